@@ -1,0 +1,1 @@
+//! The baked model of Ben, one of pml-player's bundled characters.

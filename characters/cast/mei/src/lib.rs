@@ -1,0 +1,1 @@
+//! The baked model of Mei, one of pml-player's bundled characters.

@@ -1,0 +1,1 @@
+//! Loads glTF characters and maps them to a normalised humanoid.

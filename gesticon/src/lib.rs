@@ -1,0 +1,1 @@
+//! The lexicon of gestures, faces and postures for any humanoid.

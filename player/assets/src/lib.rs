@@ -1,0 +1,1 @@
+//! Resolves and decodes the files that PML documents name.

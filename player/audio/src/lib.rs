@@ -1,0 +1,1 @@
+//! Mixes pml-player's sound to a device or to a buffer.

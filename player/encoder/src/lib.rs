@@ -1,0 +1,1 @@
+//! The Action Encoder: PML documents to exact schedules.

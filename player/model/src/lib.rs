@@ -1,0 +1,1 @@
+//! What the parts of pml-player say to each other.

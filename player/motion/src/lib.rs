@@ -1,0 +1,1 @@
+//! The normalised humanoid and the maths that moves it.

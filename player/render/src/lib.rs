@@ -1,0 +1,1 @@
+//! Draws pml-player's frames, on screen or off.

@@ -1,0 +1,1 @@
+//! The shell: command line, window, sockets, threads and clocks.

@@ -1,0 +1,1 @@
+//! The world and its timeline: plans in, frames and events out.

@@ -1,0 +1,1 @@
+//! Subtitles and overlays for pml-player, on screen and in recordings.

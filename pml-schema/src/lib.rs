@@ -1,0 +1,1 @@
+//! Reads and writes PML, the Player Markup Language.
