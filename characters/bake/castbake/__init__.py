@@ -1,0 +1,1 @@
+"""Bakes the bundled characters from MakeHuman data. See docs/cast.md."""

@@ -1,0 +1,74 @@
+"""Puts one character together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .body import build_body
+from .cards import build_cards
+from .clothes import dye, showing_skin, tailor
+from .complexions import paint_complexions
+from .eyes import build_eyes, eyeballs
+from .figure import Figure, build_figure
+from .hair_cropped import build_cropped
+from .hair_loose import groom_loose
+from .lids import build_lashes, trace_opening
+from .maths import MM, blob
+from .mouth import build_mouth
+from .primitive import Primitive, primitive
+from .rays import Caster, openness
+from .recipe import Hair, Recipe
+from .rig import Rig
+from .skin import face_uvs, paint_body, paint_face, survey_face
+from .skull import Skull
+from .sources import Sources
+
+
+@dataclass(frozen=True)
+class Character:
+    rig: Rig
+    parts: list[Primitive]
+    complexions: dict[str, bytes]
+
+
+def build_hair(figure: Figure, hair: Hair) -> list[Primitive]:
+    skull = Skull(figure)
+    if hair.style == "cropped":
+        return build_cropped(figure, skull, hair)
+    return [build_cards(groom_loose(skull, hair), hair, figure.rig)]
+
+
+def build_character(sources: Sources, recipe: Recipe, face_texels: int = 2048) -> Character:
+    body = build_body(sources, recipe)
+    figure = build_figure(body)
+    balls = eyeballs(figure)
+    opening = trace_opening(figure, balls)
+    pieces = tailor(sources, body, recipe.outfit)
+    shown = showing_skin(figure, pieces)
+
+    skin = figure.skin
+    blockers = Caster.of(skin.select(shown | figure.head), balls, *(piece.mesh for piece in pieces))
+    light = openness(skin, blockers, 30 * MM, 48)
+    face = paint_face(
+        sources, figure, survey_face(sources, figure, opening, recipe, face_texels), recipe, light
+    )
+    care = 0.5 + 1.5 * blob(figure.reference, (0, -35, 25), (60, 70, 55))
+    parts = [
+        primitive(replace(skin, uvs=face_uvs(figure)), face, kept=figure.head, budget=13000, care=care),
+        primitive(
+            skin.without_morphs(), paint_body(sources, figure, shown, recipe, light), kept=shown, budget=4400
+        ),
+        build_eyes(balls, recipe.eyes),
+        *build_mouth(sources, body, figure),
+        *(dye(piece, blockers) for piece in pieces),
+        build_lashes(figure, opening, recipe.eyes),
+        *build_hair(figure, recipe.hair),
+    ]
+    complexions = paint_complexions(survey_face(sources, figure, opening, recipe, 768), recipe.skin)
+
+    lift = np.array([0, -min(part.positions[:, 1].min() for part in parts), 0])
+    return Character(
+        replace(figure.rig, positions=figure.rig.positions + lift),
+        [replace(part, positions=part.positions + lift) for part in parts],
+        complexions,
+    )

@@ -1,0 +1,75 @@
+"""The 52 ARKit shapes and the 15 visemes, mixed from MakeHuman's face units."""
+
+import numpy as np
+
+from .maths import Array, ramp
+from .sources import Sources
+
+_PAIRED = (
+    "browDown browOuterUp cheekSquint eyeBlink eyeLookDown eyeLookIn eyeLookOut eyeLookUp eyeSquint eyeWide "
+    "jaw mouth mouthDimple mouthFrown mouthLowerDown mouthPress mouthSmile mouthStretch mouthUpperUp noseSneer"
+)
+_SINGLE = (
+    "browInnerUp cheekPuff jawForward jawOpen mouthClose mouthFunnel mouthPucker mouthRollLower "
+    "mouthRollUpper mouthShrugLower mouthShrugUpper tongueOut"
+)
+SIDES = ("Left", "Right")
+ARKIT = sorted([name + side for name in _PAIRED.split() for side in SIDES] + _SINGLE.split())
+
+# Shapes that are more than their face unit. A lower-case name with dashes is a MakeHuman expression
+# unit; those for the whole face are cut down to the side in question.
+STRENGTHENED: dict[str, dict[str, float]] = {
+    "browInnerUp": {"browInnerUp": 1.6},
+    "browDown": {"browDown": 1.4},
+    "browOuterUp": {"browOuterUp": 1.3},
+    "mouthFrown": {"mouthFrown": 1.4},
+    "mouthSmile": {"mouthSmile": 1, "cheekSquint": 0.6},
+}
+
+VISEMES: dict[str, dict[str, float]] = {
+    "sil": {},
+    "PP": {"mouthRollLower": 0.25, "mouthRollUpper": 0.25, "mouthPress": 0.3},
+    "FF": {"jawOpen": 0.06, "mouthRollLower": 0.7, "mouthUpperUp": 0.3},
+    "TH": {"jawOpen": 0.18, "tongueOut": 0.45, "mouthUpperUp": 0.2},
+    "DD": {"jawOpen": 0.12, "mouthLowerDown": 0.25, "mouthUpperUp": 0.2},
+    "kk": {"jawOpen": 0.19, "mouthStretch": 0.15, "mouthLowerDown": 0.2, "mouthUpperUp": 0.15},
+    "CH": {"jawOpen": 0.05, "mouthFunnel": 0.6, "mouthUpperUp": 0.25},
+    "SS": {"mouthLowerDown": 0.4, "mouthUpperUp": 0.25, "mouthSmile": 0.15},
+    "nn": {"jawOpen": 0.12, "mouthLowerDown": 0.15, "mouthUpperUp": 0.12},
+    "RR": {"jawOpen": 0.1, "mouthFunnel": 0.35, "mouthPucker": 0.3},
+    "aa": {"jawOpen": 0.4, "mouthUpperUp": 0.2, "mouthLowerDown": 0.1},
+    "E": {"jawOpen": 0.22, "mouthStretch": 0.2, "mouthSmile": 0.2, "mouthUpperUp": 0.22},
+    "I": {"jawOpen": 0.1, "mouthSmile": 0.28, "mouthLowerDown": 0.25, "mouthUpperUp": 0.18},
+    "O": {"jawOpen": 0.28, "mouthFunnel": 0.45, "mouthPucker": 0.5},
+    "U": {"jawOpen": 0.1, "mouthPucker": 0.8, "mouthFunnel": 0.3},
+}
+
+MORPH_NAMES = ARKIT + [f"viseme_{name}" for name in VISEMES]
+
+
+def build_morphs(sources: Sources, positions: Array) -> Array:
+    """The offsets of the base mesh, as (vertex, morph, xyz) in the order of `MORPH_NAMES`."""
+    units = {name: sources.face_unit(name) for name in ARKIT}
+    left = ramp(positions[:, :1], -0.012, 0.012)
+    share = {"": 1, "Left": left, "Right": 1 - left}
+
+    def term(name: str, side: str) -> Array:
+        if "-" in name:
+            names = {name.replace("*", other.lower()) for other in SIDES}
+            whole = np.sum(
+                [sources.shape_target(f"expression/units/caucasian/{n}") for n in sorted(names)], axis=0
+            )
+            return whole * share[side]
+        if name in units:
+            return units[name] * share[side]
+        return units[name + side] if side else units[name + "Left"] + units[name + "Right"]
+
+    def blend(terms: dict[str, float], side: str = "") -> Array:
+        return sum((term(name, side) * weight for name, weight in terms.items()), np.zeros_like(positions))
+
+    shapes = dict(units)
+    for name, terms in STRENGTHENED.items():
+        for side in [""] if name in units else SIDES:
+            shapes[name + side] = blend(terms, side)
+    shapes |= {f"viseme_{name}": blend(terms) for name, terms in VISEMES.items()}
+    return np.stack([shapes[name] for name in MORPH_NAMES], axis=1).astype(np.float32)

@@ -1,0 +1,67 @@
+"""The eyeballs and their texture."""
+
+import numpy as np
+
+from .figure import Figure
+from .maths import MM, Array, bell, colour, length, mix, ramp
+from .mesh import Mesh, grid_quads, join
+from .primitive import Material, Primitive, primitive
+from .recipe import Eyes
+from .texels import colour_jpeg, noise, unit_square
+
+IRIS_RADIUS = 6.2 * MM
+PUPIL_RADIUS = 2.1 * MM
+TEXTURE_RADIUS = 16 * MM
+LATITUDES = np.radians([0.01, 6, 12, 18, 23, 28, 35, 46, 60, 78, 100, 125])
+LONGITUDES = 20
+
+
+def eye_radius(figure: Figure) -> float:
+    """The largest eyeball that the lids close over."""
+    lids = figure.skin.positions[np.unique(figure.skin.quads[figure.head])] - figure.rig.position("LeftEye")
+    return float(np.median(np.sort(length(lids))[:60]))
+
+
+def eyeballs(figure: Figure) -> Mesh:
+    polar, turn = np.meshgrid(LATITUDES, np.arange(LONGITUDES + 1) * 2 * np.pi / LONGITUDES, indexing="ij")
+    directions = np.stack([np.sin(polar) * np.cos(turn), np.sin(polar) * np.sin(turn), np.cos(polar)], -1)
+    cornea = 0.55 * MM * ramp(polar, np.radians(32), 0)
+    offsets = (directions * (eye_radius(figure) + cornea)[..., None]).reshape(-1, 3)
+    quads = grid_quads(len(LATITUDES), LONGITUDES + 1)
+    quads = np.where(quads % (LONGITUDES + 1) == LONGITUDES, quads - LONGITUDES, quads)
+    uvs = 0.5 + offsets[:, :2] * [1, -1] / (2 * TEXTURE_RADIUS)
+    rig, still = figure.rig, np.zeros((len(offsets), 0, 3), np.float32)
+    return join(
+        [
+            Mesh(rig.position(name) + offsets, quads, uvs, quads, rig.rigid(name, len(offsets)), still)
+            for name in ("LeftEye", "RightEye")
+        ]
+    )
+
+
+def build_eyes(balls: Mesh, eyes: Eyes) -> Primitive:
+    return primitive(balls, Material("eyes", "eye", 0.08, colour_jpeg(_texture(eyes), 93)))
+
+
+def _texture(eyes: Eyes) -> Array:
+    points = (unit_square(768, 768) - 0.5) * 2 * TEXTURE_RADIUS
+    radius = length(points)
+    spoke = points / radius[..., None]
+    out = (radius - PUPIL_RADIUS) / (IRIS_RADIUS - PUPIL_RADIUS)
+
+    def fibres(count: float, stretch: float, seed: int) -> Array:
+        return noise(np.dstack([spoke * count / 6.28, out * stretch]), 1, seed)
+
+    iris = mix(colour(eyes.inner), colour(eyes.outer), ramp(out + 0.07 * fibres(24, 1, 1), 0.15, 0.6))
+    grain = 0.22 * fibres(150, 1.5, 2) + 0.2 * fibres(50, 3, 3) + 0.25 * bell(out - 0.35, 0.12)
+    # Light through the cornea gathers on the side of the iris away from it, which is mostly below.
+    gathered = 0.45 * spoke[..., 1] * bell(out - 0.55, 0.45)
+    iris = iris * (np.exp(grain + gathered) * (1 - 0.75 * ramp(out, 0.72, 1)))[..., None]
+    iris = mix(iris, colour("#050404"), ramp(out, 0.05, -0.04))
+
+    sclera = mix(colour("#e2dcd6"), colour("#d6b0a8"), ramp(radius, 8 * MM, 16 * MM))
+    veins = bell(fibres(26, 0.9, 4) + 0.3 * noise(points, 0.7 * MM, 5), 0.07) * ramp(
+        radius, 7.5 * MM, 14 * MM
+    )
+    sclera = mix(sclera, colour("#b8605a"), 0.3 * veins)
+    return mix(iris, sclera, ramp(radius, IRIS_RADIUS - 0.25 * MM, IRIS_RADIUS + 0.45 * MM) ** 1.5)

@@ -1,0 +1,63 @@
+"""What describes a character. Colours are sRGB; face lengths are millimetres on the reference head."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Skin:
+    photo: str  # the MakeHuman skin that lends its shading, under `skins/`
+    tone: str
+    lips: str
+    flush: str  # the tone where blood shows most
+    pallor: str
+    make_up: float = 0
+    freckles: float = 0
+    beard: float = 0
+
+
+@dataclass(frozen=True)
+class Brows:
+    colour: str
+    height: float  # of the inner end above the eyes
+    arch: float
+    thickness: float
+
+
+@dataclass(frozen=True)
+class Eyes:
+    inner: str  # the iris next to the pupil
+    outer: str
+    lashes: float  # length
+
+
+@dataclass(frozen=True)
+class Hair:
+    style: Literal["loose", "gathered", "cropped"]
+    dark: str
+    light: str
+    parting: float = 0  # towards the character's left
+
+
+@dataclass(frozen=True)
+class Garment:
+    asset: str
+    piece: Literal["top", "trousers", "shoes"]
+    colour: str
+    budget: int  # triangles
+    pattern: float = 0  # how much of the asset's own light and dark shows
+    roughness: float = 0.85
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    sex: Literal["female", "male"]
+    ancestry: dict[str, float]
+    height: float  # metres, barefoot
+    shape: dict[str, float]  # MakeHuman targets; `*` stands for both sides
+    skin: Skin
+    brows: Brows
+    eyes: Eyes
+    hair: Hair
+    outfit: tuple[Garment, ...]
