@@ -1,1 +1,40 @@
-//! Resolves and decodes the files that PML documents name.
+//! The one resolver of `src`. Every file that a document names is found, checked against the roots and read here.
+
+mod origin;
+mod sound;
+mod src;
+
+use std::path::PathBuf;
+
+pub use origin::{File, Origin};
+pub use sound::Samples;
+pub use src::{Repository, Src};
+
+/// The largest file that is read, in bytes.
+pub const FILE_BYTES: u64 = 1 << 30;
+
+/// Why a `src` could not be used. Each names the file as the document wrote it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("`{src}` is not a file; the player reads paths, `file://` and `rep://`, and never the network")]
+    NotLocal { src: String },
+    #[error("no repository `{id}` is defined")]
+    UnknownRepository { id: String },
+    #[error("there is no file `{src}` (looked for {})", list(tried))]
+    NotFound { src: String, tried: Vec<PathBuf> },
+    #[error("`{src}` lies outside the folders that this sender may read, which `--root` names")]
+    OutsideRoots { src: String },
+    #[error("`{src}` is a folder or a device, not a file")]
+    NotAFile { src: String },
+    #[error("`{src}` is over the limit of {} MiB a file", FILE_BYTES >> 20)]
+    TooLarge { src: String },
+    #[error("cannot read `{src}`: {cause}")]
+    Unreadable { src: String, cause: std::io::Error },
+    #[error("`{src}` is not a WAV, MP3, Ogg Vorbis or FLAC sound that can be played: {cause}")]
+    NotSound { src: String, cause: String },
+}
+
+fn list(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,167 @@
+//! Where a document comes from, and so which files it means and may read.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::src::readings;
+use crate::{Error, FILE_BYTES, Repository, Src};
+
+/// The folder that a document's relative paths start from, and the roots that confine it, if any do.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    base: Arc<Path>,
+    /// With symlinks resolved.
+    roots: Option<Arc<[PathBuf]>>,
+}
+
+/// A regular file that its document may read.
+#[derive(Clone, Debug)]
+pub struct File {
+    src: String,
+    /// With symlinks resolved.
+    path: PathBuf,
+    neighbours: Origin,
+}
+
+impl Origin {
+    /// For a document that the user gave as this file. It may name any file.
+    pub fn file(document: impl AsRef<Path>) -> Origin {
+        Origin::folder(document.as_ref().parent().unwrap_or(Path::new("")))
+    }
+
+    /// For a document of the user's that has no file, as on standard input. It may name any file.
+    pub fn folder(folder: impl AsRef<Path>) -> Origin {
+        let folder = Path::new(".").join(folder);
+        let base = folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder);
+        Origin { base: base.into(), roots: None }
+    }
+
+    /// For documents from a socket, which may name files only below `roots`. With none, that is the working directory.
+    /// A relative path is looked for in each root in turn.
+    pub fn confined(roots: &[PathBuf]) -> Result<Origin, Error> {
+        let resolve = |root: &PathBuf| {
+            let folder = root
+                .canonicalize()
+                .and_then(|path| if path.is_dir() { Ok(path) } else { Err(io::ErrorKind::NotADirectory.into()) });
+            folder.map_err(|cause| Error::Unreadable { src: root.display().to_string(), cause })
+        };
+        let default = [PathBuf::from(".")];
+        let roots = if roots.is_empty() { &default } else { roots };
+        let roots: Arc<[PathBuf]> = roots.iter().map(resolve).collect::<Result<_, _>>()?;
+        Ok(Origin { base: roots[0].as_path().into(), roots: Some(roots) })
+    }
+
+    /// Finds the file that `src` names. `repositories` looks up the id in a `rep://`.
+    pub fn find<'a>(&self, src: &str, repositories: impl Fn(&str) -> Option<&'a Repository>) -> Result<File, Error> {
+        let (mut tried, mut outside) = (Vec::new(), false);
+        for candidate in self.candidates(src, repositories)? {
+            match candidate.canonicalize() {
+                Ok(path) if !self.allows(&path) => outside = true,
+                Ok(path) if !path.is_file() => return Err(Error::NotAFile { src: src.into() }),
+                Ok(path) => {
+                    let base = candidate.parent().unwrap_or(&self.base).into();
+                    return Ok(File { src: src.into(), path, neighbours: Origin { base, roots: self.roots.clone() } });
+                }
+                // Outside the roots a missing file gets the same answer as one that exists.
+                Err(_) if !self.would_allow(&candidate) => outside = true,
+                Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
+                    return Err(Error::Unreadable { src: src.into(), cause });
+                }
+                Err(_) => tried.push(candidate),
+            }
+        }
+        Err(if outside { Error::OutsideRoots { src: src.into() } } else { Error::NotFound { src: src.into(), tried } })
+    }
+
+    /// The repository of one `<path src>`. The folder need not exist: a repository may list one for each machine.
+    pub fn repository<'a>(
+        &self,
+        src: &str,
+        repositories: impl Fn(&str) -> Option<&'a Repository>,
+    ) -> Result<Repository, Error> {
+        let mut folders = self.candidates(src, repositories)?;
+        folders.retain(|folder| self.would_allow(folder));
+        if folders.is_empty() {
+            return Err(Error::OutsideRoots { src: src.into() });
+        }
+        let first = folders[0].clone();
+        folders.retain(|folder| folder.is_dir());
+        Ok(Repository { folders: if folders.is_empty() { vec![first] } else { folders } })
+    }
+
+    fn candidates<'a>(
+        &self,
+        src: &str,
+        repositories: impl Fn(&str) -> Option<&'a Repository>,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let own = [self.base.to_path_buf()];
+        let (folders, path) = match Src::parse(src) {
+            Src::Path(path) => (self.roots.as_deref().filter(|roots| roots[0] == own[0]).unwrap_or(&own), path),
+            Src::Repository { id, path } => {
+                (&repositories(id).ok_or_else(|| Error::UnknownRepository { id: id.into() })?.folders[..], path)
+            }
+            _ => return Err(Error::NotLocal { src: src.into() }),
+        };
+        let (readings, mut all) = (readings(path), Vec::new());
+        for candidate in folders.iter().flat_map(|folder| readings.iter().map(|path| tidy(&folder.join(path)))) {
+            if !all.contains(&candidate) {
+                all.push(candidate);
+            }
+        }
+        Ok(all)
+    }
+
+    fn allows(&self, resolved: &Path) -> bool {
+        self.roots.as_ref().is_none_or(|roots| roots.iter().any(|root| resolved.starts_with(root)))
+    }
+
+    /// Whether as much of `path` as exists lies below a root.
+    fn would_allow(&self, path: &Path) -> bool {
+        let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
+        self.roots.is_none() || existing.and_then(|part| part.canonicalize().ok()).is_some_and(|it| self.allows(&it))
+    }
+}
+
+/// Removes `.` and `..` as an address would, so that no folder is visited on the way to another.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = tidied.pop(),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}
+
+impl File {
+    /// As the document wrote it.
+    pub fn src(&self) -> &str {
+        &self.src
+    }
+
+    /// Absolute, with symlinks resolved.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The origin of the files that this one names in its turn. The same roots hold for them.
+    pub fn origin(&self) -> &Origin {
+        &self.neighbours
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>, Error> {
+        let unreadable = |cause| Error::Unreadable { src: self.src.clone(), cause };
+        let file = fs::File::open(&self.path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        if size > FILE_BYTES {
+            return Err(Error::TooLarge { src: self.src.clone() });
+        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
+        Ok(bytes)
+    }
+}

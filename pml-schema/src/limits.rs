@@ -1,0 +1,20 @@
+//! The sizes past which a document is refused.
+
+/// Bytes in one document.
+pub const DOCUMENT_BYTES: usize = 16 << 20;
+/// Elements open at once, the root included.
+pub const NESTING: usize = 64;
+/// Elements in one document.
+pub const ELEMENTS: usize = 500_000;
+/// Attributes on one element.
+pub const ATTRIBUTES: usize = 100;
+/// Actions in one document.
+pub const ACTIONS: usize = 5_000;
+/// Characters in the text of one speech.
+pub const SPEECH_CHARACTERS: usize = 20_000;
+/// Characters in an id or a reference to one.
+pub const ID_CHARACTERS: usize = 256;
+/// Any time or duration in a document, in milliseconds: 24 hours.
+pub const MILLISECONDS: u32 = 86_400_000;
+/// Diagnostics listed for one document; the rest are counted.
+pub const DIAGNOSTICS: usize = 200;

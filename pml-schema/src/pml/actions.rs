@@ -1,0 +1,275 @@
+//! `<actions>`: what happens, and when.
+
+use crate::names::keywords;
+use crate::{Amounts, ImplicitKind, Name, Placement, Source, Span, Speak};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Actions {
+    pub id: String,
+    pub start: bool,
+    pub mode: Mode,
+    pub on_error: OnError,
+    /// May be started again and again.
+    pub keep: bool,
+    pub groups: Vec<Group>,
+    pub schedule: Option<Schedule>,
+    /// The text that the spans in this document point into.
+    pub source: Source,
+}
+
+keywords!(
+    /// How a document gets on with those that already play.
+    #[derive(Default)]
+    Mode { #[default] Merge = "merge", Append = "append", Replace = "replace" }
+);
+
+keywords!(
+    /// What a faulty action or conflicting relation does to its document.
+    #[derive(Default)]
+    OnError { #[default] Fail = "fail", Drop = "drop" }
+);
+
+/// The actions of one character or object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    pub kind: GroupKind,
+    pub ref_id: Name,
+    pub actions: Vec<Action>,
+}
+
+keywords!(GroupKind { Character = "character", Object = "object" });
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Action {
+    pub id: Name,
+    /// `alignTo` with `alignType`, then the `<align>` children.
+    pub aligns: Vec<Align>,
+    pub syncs: Vec<SyncPoint>,
+    /// From the document's start.
+    pub begin: Option<u32>,
+    pub kind: ActionKind,
+    pub at: Span,
+}
+
+impl Action {
+    /// An unaligned action.
+    pub fn new(id: impl Into<Name>, kind: ActionKind) -> Self {
+        Self { id: id.into(), aligns: Vec::new(), syncs: Vec::new(), begin: None, kind, at: Span::default() }
+    }
+}
+
+/// Reads "this action `relation` `to`".
+#[derive(Clone, Debug, PartialEq)]
+pub struct Align {
+    pub to: Name,
+    pub relation: Relation,
+}
+
+keywords!(
+    /// Allen's 13 relations between intervals, and two that tie one end only.
+    Relation {
+        Before = "before",
+        After = "after",
+        Meets = "meets",
+        MetBy = "metBy",
+        Overlaps = "overlaps",
+        OverlappedBy = "overlappedBy",
+        Starts = "starts",
+        StartedBy = "startedBy",
+        During = "during",
+        Contains = "contains",
+        Finishes = "finishes",
+        FinishedBy = "finishedBy",
+        Equals = "equals",
+        StartsWith = "startsWith",
+        EndsWith = "endsWith",
+    }
+);
+
+/// `<sync>`: this action's `point` falls `offset` after `to`, which is `ACTION:POINT`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SyncPoint {
+    pub point: Name,
+    pub to: Name,
+    pub offset: i32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ActionKind {
+    Speak(Speak),
+    Animate(Box<Animate>),
+    Complexion {
+        ref_id: Name,
+        intensity: Option<f32>,
+        dur: Option<u32>,
+    },
+    /// `None` releases everything.
+    Release {
+        kind: Option<ReleaseKind>,
+    },
+    Affect {
+        emotion: Option<Name>,
+        intensity: Option<f32>,
+        mood: Option<Name>,
+    },
+    Liveliness(Amounts),
+    StartIdleList {
+        ref_id: Name,
+    },
+    /// `None` stops whichever runs.
+    StopIdleList {
+        ref_id: Option<Name>,
+    },
+    Pause {
+        dur: Option<u32>,
+    },
+    /// `ref_id` is an image or a control; without it, the group's own character or object.
+    Show {
+        ref_id: Option<Name>,
+    },
+    Hide {
+        ref_id: Option<Name>,
+    },
+    Transform {
+        to: Placement,
+        dur: Option<u32>,
+    },
+    Body {
+        kind: BodyAction,
+        target: Option<Name>,
+    },
+    Media {
+        kind: MediaAction,
+        ref_id: Name,
+    },
+    SetCamera {
+        ref_id: Name,
+        dur: Option<u32>,
+    },
+    SetValue {
+        ref_id: Name,
+        value: String,
+    },
+}
+
+impl ActionKind {
+    /// The name of its element.
+    pub fn element(&self) -> &'static str {
+        match self {
+            Self::Speak(_) => "speak",
+            Self::Animate(_) => "animate",
+            Self::Complexion { .. } => "complexion",
+            Self::Release { .. } => "release",
+            Self::Affect { .. } => "affect",
+            Self::Liveliness(_) => "liveliness",
+            Self::StartIdleList { .. } => "startIdleList",
+            Self::StopIdleList { .. } => "stopIdleList",
+            Self::Pause { .. } => "pause",
+            Self::Show { .. } => "show",
+            Self::Hide { .. } => "hide",
+            Self::Transform { .. } => "transform",
+            Self::Body { kind, .. } => crate::Keyword::as_str(*kind),
+            Self::Media { kind, .. } => crate::Keyword::as_str(*kind),
+            Self::SetCamera { .. } => "setCamera",
+            Self::SetValue { .. } => "setValue",
+        }
+    }
+
+    /// The one kind of group that it may stand in, if it is not for both.
+    pub fn only_for(&self) -> Option<GroupKind> {
+        match self {
+            Self::Speak(_)
+            | Self::Complexion { .. }
+            | Self::Release { .. }
+            | Self::Affect { .. }
+            | Self::Liveliness(_)
+            | Self::Body { .. } => Some(GroupKind::Character),
+            Self::Media { .. } | Self::SetCamera { .. } | Self::SetValue { .. } => Some(GroupKind::Object),
+            _ => None,
+        }
+    }
+}
+
+keywords!(ReleaseKind { Gaze = "gaze", Face = "face", Posture = "posture", Affect = "affect" });
+
+keywords!(BodyAction {
+    Walk = "walk",
+    Turn = "turn",
+    PickUp = "pickUp",
+    Drop = "drop",
+    Sit = "sit",
+    Lie = "lie",
+    Stand = "stand",
+});
+
+keywords!(MediaAction {
+    StartVideo = "startVideo",
+    StartAudio = "startAudio",
+    StopVideo = "stopVideo",
+    StopAudio = "stopAudio",
+});
+
+/// Has an intent, a pose or both. Where it has both, the pose plays.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Animate {
+    pub dur: Option<u32>,
+    pub speed: Option<f32>,
+    /// 1 to 8.
+    pub track: Option<u8>,
+    /// How much of the animation plays, up to 100.
+    pub percent: Option<f32>,
+    pub reverse: bool,
+    /// How many times it plays.
+    pub repeat: Option<u32>,
+    /// Keeps the peak after the action ends.
+    pub hold: bool,
+    pub intent: Option<Intent>,
+    pub pose: Option<Pose>,
+}
+
+/// `gesture`, `face` or `posture`: what to show, left to the encoder to refine.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Intent {
+    pub kind: IntentKind,
+    pub ref_id: Option<Name>,
+    /// A communicative function, in place of `ref_id`.
+    pub function: Option<Name>,
+    pub manner: Manner,
+}
+
+keywords!(IntentKind { Gesture = "gesture", Face = "face", Posture = "posture" });
+
+/// `multiPoses`, `singlePose` or `implicitPose`: what plays.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pose {
+    pub kind: PoseKind,
+    pub ref_id: Option<Name>,
+    /// The `type` of an `implicitPose`, in place of `ref_id`.
+    pub implicit: Option<ImplicitKind>,
+    pub manner: Manner,
+}
+
+keywords!(PoseKind { Multi = "multiPoses", Single = "singlePose", Implicit = "implicitPose" });
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Manner {
+    pub intensity: Option<f32>,
+    pub hand: Option<Hand>,
+    pub target: Option<Name>,
+}
+
+keywords!(Hand { Left = "left", Right = "right", Both = "both" });
+
+/// The SMIL `<par>` of an encoded document.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Schedule {
+    pub slots: Vec<Slot>,
+    pub at: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slot {
+    pub action: Name,
+    pub begin: u32,
+    pub dur: u32,
+}

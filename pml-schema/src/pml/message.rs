@@ -1,0 +1,101 @@
+//! `<message>`: commands to the player, its replies, and facts.
+
+use crate::names::keywords;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Message {
+    pub id: String,
+    pub items: Vec<MessageItem>,
+}
+
+/// Every `time` is on the stage clock, and `document` is written as `refId`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum MessageItem {
+    Command(Command),
+    State(State),
+    /// `point` is `ACTION:MARK`.
+    Progress {
+        document: String,
+        point: String,
+        time: u64,
+    },
+    Warning {
+        document: Option<String>,
+        text: String,
+    },
+    Fact {
+        ref_id: String,
+        value: String,
+    },
+    Pong {
+        time: u64,
+    },
+    Chunk(Chunk),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Start {
+        document: String,
+    },
+    /// With neither, all of the sender's documents.
+    Stop {
+        document: Option<String>,
+        character: Option<String>,
+    },
+    Reset,
+    Hello {
+        token: Option<String>,
+        subscribe: Vec<Topic>,
+        stop_on_disconnect: bool,
+    },
+    Ping,
+}
+
+keywords!(Topic { Affect = "affect", Actions = "actions", Words = "words", Minds = "minds" });
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub kind: StateKind,
+    pub document: String,
+    pub time: u64,
+    /// Why it failed.
+    pub reason: Option<String>,
+    /// Of a stopped document: the words heard so far.
+    pub spoken: Option<String>,
+    pub spoken_ms: Option<u64>,
+}
+
+impl State {
+    pub fn new(kind: StateKind, document: impl Into<String>, time: u64) -> Self {
+        Self { kind, document: document.into(), time, reason: None, spoken: None, spoken_ms: None }
+    }
+}
+
+keywords!(StateKind {
+    Fetched = "fetched",
+    Started = "started",
+    Finished = "finished",
+    Failed = "failed",
+    Stopped = "stopped",
+});
+
+/// More of an open speech.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Chunk {
+    pub document: String,
+    pub action: String,
+    pub last: bool,
+    /// Text with its spaces as sent, or base64 samples.
+    pub content: String,
+    pub words: Vec<Timed>,
+    pub visemes: Vec<Timed>,
+}
+
+/// A word or viseme in a chunk of sound, timed from the start of the speech.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Timed {
+    pub name: String,
+    pub begin: u32,
+    pub dur: u32,
+}

@@ -1,0 +1,233 @@
+//! Takes an element apart, and reports whatever in it was missing, malformed or never asked for.
+
+use std::cell::{Cell, RefCell};
+
+use super::values::{self, Invalid};
+use crate::diagnostic::brief;
+use crate::xml::{Element, Node};
+use crate::{Diagnostic, Name, Source, Span, limits, nearest_name};
+
+/// Collects the diagnostics of one document.
+pub(super) struct Context<'a> {
+    pub source: &'a Source,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+    unlisted: Cell<usize>,
+    /// Errors met, tolerated ones included.
+    faults: Cell<usize>,
+    failed: Cell<bool>,
+    /// While set, errors become warnings that end with it.
+    outcome: Cell<Option<&'static str>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        let (diagnostics, unlisted, faults, failed, outcome) = Default::default();
+        Self { source, diagnostics, unlisted, faults, failed, outcome }
+    }
+
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        let mut all = self.diagnostics.into_inner();
+        all.sort_by_key(|diagnostic| diagnostic.location.as_ref().map(|at| (at.line, at.column)));
+        if self.unlisted.get() > 0 {
+            let report = if self.failed.get() { Diagnostic::error } else { Diagnostic::warning };
+            all.push(report(self.source, Span::default(), format!("and {} more", self.unlisted.get())));
+        }
+        all
+    }
+
+    fn list(&self, make: impl FnOnce() -> Diagnostic) {
+        let mut all = self.diagnostics.borrow_mut();
+        if all.len() < limits::DIAGNOSTICS {
+            all.push(make());
+        } else {
+            self.unlisted.update(|count| count + 1);
+        }
+    }
+
+    /// Reports an error, which `refine` may add help to.
+    pub fn error_with(&self, at: Span, message: impl Into<String>, refine: impl FnOnce(Diagnostic) -> Diagnostic) {
+        self.faults.update(|count| count + 1);
+        self.failed.update(|failed| failed || self.outcome.get().is_none());
+        self.list(|| {
+            let error = refine(Diagnostic::error(self.source, at, message));
+            match self.outcome.get() {
+                Some(outcome) => error.tolerated(outcome),
+                None => error,
+            }
+        });
+    }
+
+    pub fn error(&self, at: Span, message: impl Into<String>) {
+        self.error_with(at, message, |error| error);
+    }
+
+    pub fn warn(&self, at: Span, message: impl Into<String>) {
+        self.list(|| Diagnostic::warning(self.source, at, message));
+    }
+
+    /// The result of `read` if it met no error. With an `outcome`, its errors are only warnings.
+    pub fn attempt<T>(&self, outcome: Option<&'static str>, read: impl FnOnce() -> T) -> Option<T> {
+        let (before, outer) = (self.faults.get(), self.outcome.replace(outcome));
+        let value = read();
+        self.outcome.set(outer);
+        (self.faults.replace(before) == before).then_some(value)
+    }
+
+    /// Runs `read` on an element, then reports what it left untouched.
+    pub fn element<T>(&self, element: &Element, read: impl FnOnce(&mut Fields) -> T) -> T {
+        let (asked, missing) = (Vec::new(), Vec::new());
+        let mut fields = Fields { context: self, element, asked, missing, took_children: false, took_text: false };
+        let value = read(&mut fields);
+        fields.finish();
+        value
+    }
+
+    /// The canonical spelling of a child's name, if it is one of `known`.
+    pub fn recognise(&self, parent: &Element, child: &Element, known: &[&'static str]) -> Option<&'static str> {
+        let name = known.iter().copied().find(|name| child.is(name));
+        match (name, child.foreign) {
+            (Some(name), true) => self.warn(child.at, format!("this `{name}` has a foreign prefix and is skipped")),
+            (None, false) => {
+                let message = format!("unknown element `<{}>` in `<{}>`", brief(&child.name), parent.name);
+                self.error_with(child.at, message, |error| error.suggesting(&child.name, known.iter().copied()));
+            }
+            _ => {}
+        }
+        name.filter(|_| !child.foreign)
+    }
+}
+
+pub(super) struct Fields<'a> {
+    pub context: &'a Context<'a>,
+    pub element: &'a Element,
+    asked: Vec<&'static str>,
+    missing: Vec<&'static str>,
+    took_children: bool,
+    took_text: bool,
+}
+
+impl<'a> Fields<'a> {
+    /// An attribute that may be left out or empty.
+    pub fn optional<T>(&mut self, name: &'static str, parse: impl FnOnce(&str) -> Result<T, Invalid>) -> Option<T> {
+        self.asked.push(name);
+        let attribute = self.element.attribute(name).filter(|attribute| !attribute.value.is_empty())?;
+        let report = |Invalid { reason, choices }| {
+            let message = format!("`{name}` is `{}`, which {reason}", brief(&attribute.value));
+            self.context.error_with(attribute.value_at, message, |error| error.suggesting(&attribute.value, choices));
+        };
+        parse(&attribute.value).map_err(report).ok()
+    }
+
+    /// An attribute that must be there. `None` only after an error.
+    pub fn required<T>(&mut self, name: &'static str, parse: impl FnOnce(&str) -> Result<T, Invalid>) -> Option<T> {
+        if !self.has(name) {
+            self.missing.push(name);
+        }
+        self.optional(name, parse)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.element.attribute(name).is_some_and(|attribute| !attribute.value.is_empty())
+    }
+
+    /// The place of an attribute's value, or else of the element.
+    pub fn at(&self, name: &str) -> Span {
+        self.element.attribute(name).map_or(self.element.at, |attribute| attribute.value_at)
+    }
+
+    pub fn flag(&mut self, name: &'static str) -> bool {
+        self.optional(name, values::switch).unwrap_or(false)
+    }
+
+    /// An attribute for which empty is a value like any other.
+    pub fn string(&mut self, name: &'static str) -> Option<String> {
+        self.asked.push(name);
+        self.element.attribute(name).map(|attribute| attribute.value.clone())
+    }
+
+    pub fn required_string(&mut self, name: &'static str) -> String {
+        self.string(name).unwrap_or_else(|| {
+            self.missing.push(name);
+            String::new()
+        })
+    }
+
+    pub fn optional_name(&mut self, name: &'static str) -> Option<Name> {
+        self.optional(name, values::id).map(|text| Name { text, at: self.at(name) })
+    }
+
+    pub fn name(&mut self, name: &'static str) -> Name {
+        Name { text: self.required(name, values::id).unwrap_or_default(), at: self.at(name) }
+    }
+
+    pub fn optional_src(&mut self, name: &'static str) -> Option<Name> {
+        self.optional(name, values::src).map(|text| Name { text, at: self.at(name) })
+    }
+
+    pub fn src(&mut self) -> Name {
+        Name { text: self.required("src", values::src).unwrap_or_default(), at: self.at("src") }
+    }
+
+    /// Reports an error at the element.
+    pub fn error(&self, message: impl Into<String>) {
+        self.context.error(self.element.at, message);
+    }
+
+    /// Leaves the checking of child elements to the caller.
+    pub fn raw_children(&mut self) -> impl Iterator<Item = &'a Element> + use<'a> {
+        self.took_children = true;
+        self.element.children.iter().filter_map(|node| match node {
+            Node::Element(element) => Some(element),
+            Node::Text(..) => None,
+        })
+    }
+
+    /// The children that have one of the `known` names, each with its canonical spelling. Others are errors.
+    pub fn children(&mut self, known: &[&'static str]) -> Vec<(&'static str, &'a Element)> {
+        let recognise = |child| Some((self.context.recognise(self.element, child, known)?, child));
+        let known = self.element.children.iter().filter_map(|node| match node {
+            Node::Element(child) => recognise(child),
+            Node::Text(..) => None,
+        });
+        let known = known.collect();
+        self.took_children = true;
+        known
+    }
+
+    /// Reads the children of an element that has only one kind.
+    pub fn each<T>(&mut self, name: &'static str, mut read: impl FnMut(&mut Fields) -> T) -> Vec<T> {
+        self.children(&[name]).into_iter().map(|(_, child)| self.context.element(child, &mut read)).collect()
+    }
+
+    /// The element's own text, untrimmed.
+    pub fn text(&mut self) -> String {
+        self.took_text = true;
+        self.element.text()
+    }
+
+    fn finish(mut self) {
+        let Element { name: element, attributes, children, at, .. } = self.element;
+        let unknown = attributes.iter().filter(|a| !self.asked.iter().any(|name| name.eq_ignore_ascii_case(&a.name)));
+        for attribute in unknown {
+            // One slip makes one error: a misspelt attribute is not also a missing one.
+            let meant = nearest_name(&attribute.name, self.asked.iter().copied());
+            self.missing.retain(|name| Some(*name) != meant);
+            let message = format!("unknown attribute `{}` on `<{element}>`", brief(&attribute.name));
+            let asked = self.asked.iter().copied();
+            self.context.error_with(attribute.name_at, message, |error| error.suggesting(&attribute.name, asked));
+        }
+        for name in &self.missing {
+            self.context.error(*at, format!("`<{element}>` needs the attribute `{name}`"));
+        }
+        if !self.took_children {
+            self.children(&[]);
+        }
+        for node in children.iter().filter(|_| !self.took_text) {
+            if let Node::Text(text, at) = node
+                && !text.trim().is_empty()
+            {
+                self.context.error(*at, format!("`<{element}>` takes no text, but holds `{}`", brief(text.trim())));
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Reads `<message>`.
+
+use super::fields::{Context, Fields};
+use super::values::{self, clock, keyword, one_of, time};
+use crate::xml::Element;
+use crate::{Chunk, Command, Message, MessageItem, State, Timed};
+
+pub(super) fn read(context: &Context, root: &Element, id: String) -> Message {
+    context.element(root, |f| {
+        f.optional_name("id");
+        let children = f.children(&["command", "state", "progress", "warning", "fact", "pong", "chunk"]);
+        let items = children.into_iter().filter_map(|(name, child)| context.element(child, |f| item(name, f)));
+        Message { id, items: items.collect() }
+    })
+}
+
+fn item(element: &str, f: &mut Fields) -> Option<MessageItem> {
+    let stage_time = |f: &mut Fields| f.optional("time", clock).unwrap_or(0);
+    Some(match element {
+        "command" => MessageItem::Command(command(f)?),
+        "state" => MessageItem::State(State {
+            document: f.name("refId").text,
+            time: stage_time(f),
+            reason: Some(f.text().trim().to_owned()).filter(|reason| !reason.is_empty()),
+            spoken: f.string("spoken"),
+            spoken_ms: f.optional("spokenMs", clock),
+            kind: f.required("type", keyword)?,
+        }),
+        "progress" => MessageItem::Progress {
+            document: f.name("refId").text,
+            point: f.required_string("point"),
+            time: stage_time(f),
+        },
+        "warning" => MessageItem::Warning { document: f.optional("refId", values::id), text: f.text().trim().into() },
+        "fact" => MessageItem::Fact { ref_id: f.name("refId").text, value: f.required_string("value") },
+        "pong" => MessageItem::Pong { time: stage_time(f) },
+        _ => MessageItem::Chunk(chunk(f)),
+    })
+}
+
+fn command(f: &mut Fields) -> Option<Command> {
+    match f.required("type", one_of(&["start", "stop", "reset", "hello", "ping"])) {
+        Some("start") => Some(Command::Start { document: f.name("refId").text }),
+        Some("stop") => Some(Command::Stop {
+            document: f.optional("refId", values::id),
+            character: f.optional("character", values::id),
+        }),
+        Some("hello") => {
+            let topics = |list: &str| list.split([' ', ',']).filter(|word| !word.is_empty()).map(keyword).collect();
+            Some(Command::Hello {
+                token: f.string("token"),
+                subscribe: f.optional("subscribe", topics).unwrap_or_default(),
+                stop_on_disconnect: f.optional("onDisconnect", one_of(&["stop", "continue"])) == Some("stop"),
+            })
+        }
+        Some("reset") => Some(Command::Reset),
+        Some(_) => Some(Command::Ping),
+        None => {
+            // With no type to go by, any command's attributes may be right.
+            for name in ["refId", "character", "token", "subscribe", "onDisconnect"] {
+                f.string(name);
+            }
+            None
+        }
+    }
+}
+
+fn chunk(f: &mut Fields) -> Chunk {
+    let (document, action) = (f.name("refId").text, f.name("action").text);
+    let mut it = Chunk { document, action, last: f.flag("last"), content: f.text(), ..Chunk::default() };
+    for (element, child) in f.children(&["word", "viseme"]) {
+        f.context.element(child, |f| {
+            let (list, name) = match element {
+                "word" => (&mut it.words, f.text().trim().to_owned()),
+                _ => (&mut it.visemes, f.name("refId").text),
+            };
+            let [begin, dur] = ["begin", "dur"].map(|name| f.required(name, time).unwrap_or(0));
+            list.push(Timed { name, begin, dur });
+        });
+    }
+    it
+}

@@ -1,0 +1,103 @@
+//! XML trees to PML documents.
+
+mod actions;
+mod definitions;
+mod fields;
+mod message;
+mod speech;
+mod values;
+
+use crate::diagnostic::brief;
+use crate::xml::{self, Tree};
+use crate::{Diagnostic, Document, Source};
+use fields::Context;
+
+/// What became of one document.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The document's id, generated if it has none. Known even when it is invalid, so that a reply can name it.
+    pub id: String,
+    /// `None` if `diagnostics` holds an error.
+    pub document: Option<Document>,
+    /// The sound parts of an invalid `actions` document, each faulty action replaced by a pause.
+    /// Never to be played: encoding it finds the errors that only the stage can tell.
+    pub remainder: Option<crate::Actions>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Reads every document of a file. `name` stands for it in diagnostics.
+pub fn read(name: &str, bytes: &[u8]) -> Vec<Reading> {
+    Reader::default().read(name, bytes)
+}
+
+/// Reads the documents of one sender. Those without an id get `auto::1`, `auto::2` and so on.
+#[derive(Default)]
+pub struct Reader {
+    stream: xml::Stream,
+    generated: u64,
+}
+
+impl Reader {
+    /// Reads a whole file, in any encoding. A file without a document is an error.
+    pub fn read(&mut self, name: &str, bytes: &[u8]) -> Vec<Reading> {
+        self.whole(name, xml::read(name, bytes))
+    }
+
+    /// Reads a whole text that is already decoded, such as a WebSocket frame.
+    pub fn read_text(&mut self, name: &str, text: &str) -> Vec<Reading> {
+        self.whole(name, xml::read_source(&Source::new(name, text)))
+    }
+
+    /// Reads the next bytes of a stream and returns the documents that they complete or fail. See [`xml::Stream`].
+    pub fn feed(&mut self, name: &str, bytes: &[u8]) -> Vec<Reading> {
+        let trees = self.stream.feed(name, bytes);
+        self.readings(trees)
+    }
+
+    /// Ends the stream, which fails a document that is still open.
+    pub fn finish(&mut self, name: &str) -> Vec<Reading> {
+        let trees = self.stream.finish(name);
+        self.readings(trees)
+    }
+
+    fn whole(&mut self, name: &str, mut trees: Vec<Tree>) -> Vec<Reading> {
+        if trees.is_empty() {
+            let diagnostics = vec![Diagnostic::unplaced(format!("{name} holds no document"))];
+            trees.push(Tree { source: Source::default(), root: None, diagnostics });
+        }
+        self.readings(trees)
+    }
+
+    fn readings(&mut self, trees: Vec<Tree>) -> Vec<Reading> {
+        trees.into_iter().map(|tree| self.reading(tree)).collect()
+    }
+
+    fn reading(&mut self, Tree { source, root, mut diagnostics }: Tree) -> Reading {
+        let written = root.as_ref().and_then(|root| root.attribute("id")).map(|id| id.value.as_str());
+        let id = written.and_then(|id| values::id(id).ok()).filter(|id| !id.is_empty()).unwrap_or_else(|| {
+            self.generated += 1;
+            format!("auto::{}", self.generated)
+        });
+        let mut document = None;
+        if let Some(root) = root.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
+            let context = Context::new(&source);
+            let id = id.clone();
+            match root.name.to_ascii_lowercase().as_str() {
+                "definitions" => document = Some(Document::Definitions(definitions::read(&context, &root, id))),
+                "actions" => document = Some(Document::Actions(actions::read(&context, &root, id))),
+                "message" => document = Some(Document::Message(message::read(&context, &root, id))),
+                _ => diagnostics.push(
+                    Diagnostic::error(&source, root.at, format!("`<{}>` is no kind of document", brief(&root.name)))
+                        .suggesting(&root.name, ["definitions", "actions", "message"]),
+                ),
+            }
+            diagnostics.extend(context.into_diagnostics());
+        }
+        let (document, remainder) = match (document, diagnostics.iter().any(Diagnostic::is_error)) {
+            (document, false) => (document, None),
+            (Some(Document::Actions(actions)), true) => (None, Some(actions)),
+            (_, true) => (None, None),
+        };
+        Reading { id, document, remainder, diagnostics }
+    }
+}

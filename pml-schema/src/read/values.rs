@@ -1,0 +1,191 @@
+//! The values of attributes: numbers, times, vectors, switches and keywords.
+
+use std::ops::RangeInclusive;
+
+use crate::pml::Steps;
+use crate::{Keyword, Level, limits};
+
+/// Why a value was refused. `reason` follows "which".
+pub(super) struct Invalid {
+    pub reason: String,
+    pub choices: Vec<&'static str>,
+}
+
+fn invalid<T>(reason: impl Into<String>) -> Result<T, Invalid> {
+    Err(Invalid { reason: reason.into(), choices: Vec::new() })
+}
+
+pub(super) fn id(text: &str) -> Result<String, Invalid> {
+    match text.chars().nth(limits::ID_CHARACTERS) {
+        Some(_) => invalid(format!("is over the limit of {} characters", limits::ID_CHARACTERS)),
+        None => Ok(text.to_owned()),
+    }
+}
+
+pub(super) fn src(text: &str) -> Result<String, Invalid> {
+    if text.len() > 4096 { invalid("is over the limit of 4096 bytes") } else { Ok(text.to_owned()) }
+}
+
+pub(super) fn keyword<K: Keyword>(text: &str) -> Result<K, Invalid> {
+    K::from_word(text).ok_or_else(|| unknown_word(K::ALL.iter().map(|keyword| keyword.as_str())))
+}
+
+fn unknown_word(choices: impl IntoIterator<Item = &'static str>) -> Invalid {
+    Invalid { reason: "is not one of its keywords".into(), choices: choices.into_iter().collect() }
+}
+
+/// The canonical spelling of one of `words`.
+pub(super) fn one_of(words: &'static [&'static str]) -> impl Fn(&str) -> Result<&'static str, Invalid> {
+    move |text| {
+        let found = words.iter().copied().find(|word| word.eq_ignore_ascii_case(text));
+        found.ok_or_else(|| unknown_word(words.iter().copied()))
+    }
+}
+
+pub(super) fn switch(text: &str) -> Result<bool, Invalid> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Ok(true),
+        "false" | "no" | "off" | "0" => Ok(false),
+        _ => Err(unknown_word(["true", "false"])),
+    }
+}
+
+fn finite(text: &str) -> Result<f64, Invalid> {
+    match text.trim().replace(',', ".").replace('\u{2212}', "-").parse::<f64>() {
+        Ok(number) if number.is_nan() => invalid("is NaN, not a number"),
+        Ok(number) if number.is_infinite() => invalid("is infinite"),
+        Ok(number) => Ok(number),
+        Err(_) => invalid("is not a number"),
+    }
+}
+
+fn within(number: f64, range: &RangeInclusive<f32>) -> Result<f32, Invalid> {
+    let number = number as f32;
+    if range.contains(&number) {
+        Ok(number)
+    } else {
+        invalid(format!("is outside {} to {}", range.start(), range.end()))
+    }
+}
+
+pub(super) fn number(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, Invalid> {
+    move |text| within(finite(text)?, &range)
+}
+
+/// A number that may be written as a percentage.
+pub(super) fn share(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, Invalid> {
+    move |text| match text.strip_suffix('%') {
+        Some(percent) => within(finite(percent)? / 100.0, &range),
+        None => within(finite(text)?, &range),
+    }
+}
+
+pub(super) fn intensity(text: &str) -> Result<f32, Invalid> {
+    share(0.0..=2.0)(text)
+}
+
+pub(super) fn percent(text: &str) -> Result<f32, Invalid> {
+    number(1.0..=100.0)(text.trim_end_matches('%'))
+}
+
+/// A switch or a number.
+pub(super) fn amount(text: &str) -> Result<f32, Invalid> {
+    switch(text).map(f32::from).or_else(|_| share(0.0..=10.0)(text))
+}
+
+pub(super) fn whole(range: RangeInclusive<u32>) -> impl Fn(&str) -> Result<u32, Invalid> {
+    move |text| match finite(text)? {
+        number if number.fract() != 0.0 => invalid("is not a whole number"),
+        number => within(number, &(*range.start() as f32..=*range.end() as f32)).map(|number| number as u32),
+    }
+}
+
+fn milliseconds(text: &str) -> Result<f64, Invalid> {
+    let text = text.to_ascii_lowercase();
+    let digits = text.strip_suffix("ms").unwrap_or(&text).trim();
+    if let Some(seconds) = digits.strip_suffix('s') {
+        return Ok((finite(seconds)? * 1000.0).round());
+    }
+    if let Some((thousands, rest)) = digits.trim_start_matches(['-', '+']).split_once([',', '.'])
+        && (1..=3).contains(&thousands.len())
+        && rest.len() == 3
+        && !thousands.starts_with('0')
+        && thousands.bytes().chain(rest.bytes()).all(|byte| byte.is_ascii_digit())
+    {
+        return invalid(format!("is ambiguous: write `{thousands}{rest}` for milliseconds, with no separator"));
+    }
+    match finite(digits) {
+        Err(_) if !digits.contains(['n', 'e']) => invalid("is not a time such as `200`, `200ms` or `1.5s`"),
+        number => Ok(number?.round()),
+    }
+}
+
+pub(super) fn offset(text: &str) -> Result<i32, Invalid> {
+    match milliseconds(text)? {
+        ms if ms.abs() > f64::from(limits::MILLISECONDS) => invalid("is over the limit of 24 hours"),
+        ms => Ok(ms as i32),
+    }
+}
+
+pub(super) fn time(text: &str) -> Result<u32, Invalid> {
+    u32::try_from(offset(text)?).or_else(|_| invalid("is negative"))
+}
+
+/// A time on the stage clock, which runs for longer than any document.
+pub(super) fn clock(text: &str) -> Result<u64, Invalid> {
+    match milliseconds(text)? {
+        ms if (0.0..9e15).contains(&ms) => Ok(ms as u64),
+        _ => invalid("is not a time on the stage clock"),
+    }
+}
+
+/// Three numbers. Between spaces or semicolons a comma is a decimal point; without them, it separates.
+fn triple(text: &str, range: RangeInclusive<f32>) -> Result<[f32; 3], Invalid> {
+    let spaced = text.split(|c: char| c.is_whitespace() || c == ';').map(|part| part.trim_end_matches(','));
+    let mut parts: Vec<&str> = spaced.filter(|part| !part.is_empty()).take(4).collect();
+    if parts.len() < 3 && !text.contains(';') {
+        parts = text.split(',').take(4).collect();
+    }
+    let [x, y, z] = parts[..] else { return invalid("is not three numbers, `x y z`") };
+    let component = |part| finite(part).and_then(|number| within(number, &range));
+    Ok([component(x)?, component(y)?, component(z)?])
+}
+
+pub(super) fn position(text: &str) -> Result<[f32; 3], Invalid> {
+    triple(text, -10_000.0..=10_000.0)
+}
+
+pub(super) fn rotation(text: &str) -> Result<[f32; 3], Invalid> {
+    triple(text, -36_000.0..=36_000.0)
+}
+
+/// One factor or three.
+pub(super) fn scale(text: &str) -> Result<[f32; 3], Invalid> {
+    let range = 0.0001..=10_000.0;
+    if text.contains([' ', ';']) || text.matches(',').count() > 1 {
+        triple(text, range)
+    } else {
+        share(range)(text).map(|factor| [factor; 3])
+    }
+}
+
+/// One of `steps`, or a percentage within `range`: of the usual value, or with a sign, a change to it.
+pub(super) fn level(steps: Steps, range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<Level, Invalid> {
+    move |text| {
+        if let Some(percent) = text.strip_suffix('%') {
+            let base = if percent.starts_with(['+', '-', '\u{2212}']) { 100.0 } else { 0.0 };
+            let outside = |_| invalid(format!("is outside {}% to {}% of the usual", range.start(), range.end()));
+            return within(base + finite(percent)?, &range).map(Level::Percent).or_else(outside);
+        }
+        let word = text.to_ascii_lowercase().replace('_', "-");
+        match (word.as_str(), steps.iter().position(|step| *step == word)) {
+            (_, Some(index)) => Ok(Level::Step(index as i8 - 2)),
+            ("default", _) => Ok(Level::Default),
+            ("silent", _) if steps == crate::pml::VOLUMES => Ok(Level::Percent(0.0)),
+            _ => Err(Invalid {
+                reason: "is neither one of its keywords nor a percentage".into(),
+                choices: steps.into_iter().chain(["default"]).collect(),
+            }),
+        }
+    }
+}
