@@ -1,1 +1,18 @@
-//! Loads glTF characters and maps them to a normalised humanoid.
+//! Loads glTF characters and props, and maps characters to a normalised humanoid.
+//!
+//! Nothing here reads a file or knows a GPU: bytes come from the caller, and the result is plain data.
+
+pub mod cast;
+mod complexion;
+mod error;
+mod humanoid;
+mod image;
+mod load;
+mod material;
+mod model;
+
+pub use self::image::{Image, ImageError};
+pub use complexion::Complexion;
+pub use error::LoadError;
+pub use material::{Alpha, Material, Surface, Texture, Wrap};
+pub use model::{Geometry, Joint, Mesh, Model, MorphDelta, Simplified, Vertex};

@@ -1,0 +1,46 @@
+//! The bundled characters, embedded in the program.
+
+use std::sync::Arc;
+
+use crate::{Complexion, Image, LoadError, Model};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Member {
+    Ada,
+    Ben,
+    Mei,
+}
+
+impl Member {
+    pub const ALL: [Member; 3] = [Member::Ada, Member::Ben, Member::Mei];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Member::Ada => "Ada",
+            Member::Ben => "Ben",
+            Member::Mei => "Mei",
+        }
+    }
+
+    /// The member of this name, in any letter case.
+    pub fn from_name(name: &str) -> Option<Member> {
+        Self::ALL.into_iter().find(|member| member.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Decodes the model and its complexions. Each call does so anew: keep the result.
+    pub fn load(self) -> Result<(Model, Vec<Complexion>), LoadError> {
+        let (model, complexions) = match self {
+            Member::Ada => (pml_cast_ada::MODEL, pml_cast_ada::COMPLEXIONS),
+            Member::Ben => (pml_cast_ben::MODEL, pml_cast_ben::COMPLEXIONS),
+            Member::Mei => (pml_cast_mei::MODEL, pml_cast_mei::COMPLEXIONS),
+        };
+        let model = Model::load_self_contained(model)?;
+        let material = model.find_material("face").ok_or_else(|| LoadError::invalid(self.name(), "it has no face"))?;
+        let decode = |&(name, bytes): &(&str, &[u8])| {
+            let image = Image::decode(bytes).map_err(|e| LoadError::invalid(format!("the complexion {name}"), e))?;
+            Ok(Complexion { name: name.into(), material, image: Arc::new(image) })
+        };
+        Ok((model, complexions.iter().map(decode).collect::<Result<_, _>>()?))
+    }
+}

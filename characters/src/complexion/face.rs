@@ -1,0 +1,115 @@
+//! Finds a model's face, and where on the head each texel of its skin lies.
+
+use glam::{Vec2, Vec3, vec3};
+use pml_motion::{Bone, Rig};
+
+use crate::{Model, Surface};
+
+/// The width and height of a generated complexion.
+pub const SIDE: usize = 512;
+
+#[derive(Clone, Copy)]
+pub struct Texel {
+    /// From between the eyes' fronts, in distances between the pupils: X to the model's left, Y up, Z forward.
+    pub place: Vec3,
+    /// The base colour, sRGB.
+    pub colour: Vec3,
+}
+
+/// The material that covers most of the front of the head, skin if there is any.
+pub fn material(model: &Model) -> Option<usize> {
+    let Some(rig) = &model.armature.rig else {
+        return model.materials.iter().position(|material| material.surface == Surface::Skin);
+    };
+    let (places, on_head) = (in_character_space(model, rig), on_head(model, rig));
+    let mut areas = vec![0.0; model.materials.len()];
+    for mesh in &model.geometry.meshes {
+        for corners in model.geometry.triangles(mesh).iter().filter(|corners| on_head[corners[0] as usize]) {
+            let [a, b, c] = corners.map(|corner| places[corner as usize]);
+            areas[mesh.material] += (b - a).cross(c - a).z.max(0.0);
+        }
+    }
+    let rank = |index: usize| match model.materials[index].surface {
+        Surface::Skin => 2,
+        Surface::Plain | Surface::Unlit => 1 - u8::from(model.materials[index].name.to_lowercase().contains("hair")),
+        _ => 0,
+    };
+    let candidates = (0..areas.len()).filter(|&index| areas[index] > 0.0);
+    candidates.max_by(|&a, &b| rank(a).cmp(&rank(b)).then(areas[a].total_cmp(&areas[b])))
+}
+
+/// Draws the material's triangles in UV space, row by row. `None` where no triangle lies.
+pub fn texels(model: &Model, material: usize) -> Option<Vec<Option<Texel>>> {
+    let rig = model.armature.rig.as_ref()?;
+    let mut places = in_character_space(model, rig);
+    let (between_eyes, apart) = eyes(model, rig, &places);
+    places.iter_mut().for_each(|place| *place = (*place - between_eyes) / apart);
+
+    let mut texels: Vec<Option<Texel>> = vec![None; SIDE * SIDE];
+    // Overlapping UVs could make this arbitrarily slow.
+    let mut budget = 64 * SIDE * SIDE;
+    let meshes = model.geometry.meshes.iter().filter(|mesh| mesh.material == material);
+    for corners in meshes.flat_map(|mesh| model.geometry.triangles(mesh)) {
+        let points = corners.map(|corner| places[corner as usize]);
+        let uvs = corners.map(|corner| model.geometry.vertices[corner as usize].uv[0]);
+        let tile = ((uvs[0] + uvs[1] + uvs[2]) / 3.0).floor();
+        let [a, b, c] = uvs.map(|uv| (uv - tile) * SIDE as f32);
+        let area = (b - a).perp_dot(c - a);
+        if !area.is_normal() || points[0].length() > 6.0 {
+            continue;
+        }
+        // Each triangle reaches a little past its edges, so that filtering finds no gap at seams.
+        const MARGIN: f32 = 2.0;
+        let slack = vec3((c - b).length(), (a - c).length(), (b - a).length()) * MARGIN / area.abs();
+        let texel_of = |point: Vec2| point.clamp(Vec2::ZERO, Vec2::splat(SIDE as f32 - 1.0)).as_usizevec2();
+        let (low, high) = (texel_of(a.min(b).min(c) - MARGIN), texel_of(a.max(b).max(c) + MARGIN));
+        budget = budget.checked_sub((high - low + 1).element_product())?;
+        for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
+            let p = Vec2::new(x as f32, y as f32) + 0.5;
+            let shares = vec3((c - b).perp_dot(p - b), (a - c).perp_dot(p - c), (b - a).perp_dot(p - a)) / area;
+            let texel = &mut texels[y * SIDE + x];
+            if shares.min_element() >= 0.0 || texel.is_none() && shares.cmpge(-slack).all() {
+                let place = points[0] * shares.x + points[1] * shares.y + points[2] * shares.z;
+                *texel = Some(Texel { place, colour: base_colour(model, material, p / SIDE as f32) });
+            }
+        }
+    }
+    Some(texels)
+}
+
+fn base_colour(model: &Model, material: usize, uv: Vec2) -> Vec3 {
+    let material = &model.materials[material];
+    let factor = material.base_colour.truncate().map(f32::sqrt);
+    let Some(texture) = material.base_colour_texture else { return factor };
+    let image = &model.images[texture.image];
+    let (x, y) = ((uv.x * image.width() as f32) as usize, (uv.y * image.height() as f32) as usize);
+    let pixel = &image.rgba()[(y * image.width() as usize + x) * 4..];
+    factor * vec3(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 255.0
+}
+
+fn in_character_space(model: &Model, rig: &Rig) -> Vec<Vec3> {
+    model.rest_positions().into_iter().map(|place| rig.character_from_model().transform_point3(place)).collect()
+}
+
+/// For each vertex, whether the head carries it.
+fn on_head(model: &Model, rig: &Rig) -> Vec<bool> {
+    let mut nodes: Vec<bool> = Vec::new();
+    for (index, node) in model.armature.skeleton.nodes.iter().enumerate() {
+        nodes.push(rig.node(Bone::Head) == Some(index) || node.parent.is_some_and(|parent| nodes[parent]));
+    }
+    (0..model.geometry.vertices.len()).map(|vertex| nodes[model.geometry.node_of(vertex)]).collect()
+}
+
+/// The point between the eyes' fronts, and their distance. Eyeballs tell best: stylised eye bones lie deep in the head.
+fn eyes(model: &Model, rig: &Rig, places: &[Vec3]) -> (Vec3, f32) {
+    let joints = [Bone::LeftEye, Bone::RightEye].map(|eye| rig.body.joints[eye]);
+    let middle = joints[0].midpoint(joints[1]);
+    let eyeballs = model.geometry.meshes.iter().filter(|mesh| model.materials[mesh.material].surface == Surface::Eye);
+    let corners = eyeballs.flat_map(|mesh| model.geometry.triangles(mesh).as_flattened());
+    let left = corners.map(|&corner| places[corner as usize]).filter(|place| place.x > middle.x);
+    let (centre, apart) = match left.map(|place| (place, place)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) {
+        Some((low, high)) => (vec3(middle.x, low.y.midpoint(high.y), high.z), low.x + high.x - 2.0 * middle.x),
+        None => (middle, joints[0].distance(joints[1])),
+    };
+    (centre, apart.max(1e-3))
+}

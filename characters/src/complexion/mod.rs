@@ -1,0 +1,45 @@
+//! Skin textures that a character fades to.
+
+mod face;
+mod paint;
+
+use std::sync::Arc;
+
+use crate::{Image, Model};
+
+/// A picture laid over one material's base colour, in that material's UVs: `mix(base, rgb, alpha * weight)`.
+#[derive(Clone, Debug)]
+pub struct Complexion {
+    pub name: String,
+    /// Index into [`Model::materials`].
+    pub material: usize,
+    pub image: Arc<Image>,
+}
+
+impl Complexion {
+    /// `redCheeks`, `redHead`, `pale` and `tears`, painted to fit the model's head.
+    ///
+    /// There are always four. On a model without a face, or without UVs on it, they show nothing.
+    pub fn standard(model: &Model) -> Vec<Complexion> {
+        let material = face::material(model);
+        let texels = material.and_then(|material| face::texels(model, material));
+        let paint = |(name, brush): (&str, paint::Brush)| {
+            let image = match &texels {
+                Some(texels) => Image::from_rgba(face::SIDE as u32, face::SIDE as u32, paint::fill(texels, brush)),
+                None => Image::from_rgba(1, 1, vec![0; 4]),
+            };
+            Some(Complexion { name: name.into(), material: material.unwrap_or(0), image: Arc::new(image?) })
+        };
+        paint::STANDARD.into_iter().filter_map(paint).collect()
+    }
+}
+
+impl Model {
+    /// The index of the material with this name, in any letter case. `face` finds the skin of the face.
+    pub fn find_material(&self, name: &str) -> Option<usize> {
+        let names = || self.materials.iter().map(|material| material.name.as_str());
+        let face = name.eq_ignore_ascii_case("face").then(|| face::material(self)).flatten();
+        let exact = names().position(|own| own == name);
+        exact.or_else(|| names().position(|own| own.eq_ignore_ascii_case(name))).or(face)
+    }
+}

@@ -1,0 +1,27 @@
+//! Why a model could not be loaded.
+
+use std::fmt::Display;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    #[error("not a glTF 2.0 file: {0}")]
+    NotGltf(String),
+    #[error("the file is cut short: it has {actual} of {expected} bytes")]
+    Truncated { expected: u64, actual: u64 },
+    #[error("the model needs the extension {0}, which is not supported; export it again without")]
+    UnsupportedExtension(String),
+    #[error("cannot read \"{uri}\", which the model refers to: {reason}")]
+    External { uri: String, reason: String },
+    /// `part` is a place in the file, such as `accessor 12`.
+    #[error("{part} is damaged: {reason}")]
+    Invalid { part: String, reason: String },
+    #[error("the model has more than {limit} {what}")]
+    TooLarge { what: &'static str, limit: u64 },
+}
+
+impl LoadError {
+    pub(crate) fn invalid(part: impl Display, reason: impl Display) -> Self {
+        Self::Invalid { part: part.to_string(), reason: reason.to_string() }
+    }
+}

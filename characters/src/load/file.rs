@@ -1,0 +1,172 @@
+//! Opens a .gltf or .glb: its JSON, its buffers and their views.
+//!
+//! The loader reads `gltf::json` and checks each index where it uses it, because the crate's higher layer panics on
+//! some damaged files and refuses the extensions that are handled here.
+
+use std::{borrow::Cow, cell::Cell};
+
+use base64::Engine;
+use gltf::json::{self, Index};
+use serde_json::Value;
+
+use super::{compression, container, limits};
+use crate::LoadError;
+
+/// Reads a file that the model names, by its percent-decoded relative path.
+pub type Resolve<'a> = dyn FnMut(&str) -> Result<Vec<u8>, String> + 'a;
+
+/// Extensions that a file may require. `KHR_materials_*` are accepted too: each falls back to the core material.
+const SUPPORTED: &[&str] = &[
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_transform",
+    "VRM",
+    "VRMC_materials_mtoon",
+    "VRMC_node_constraint",
+    "VRMC_springBone",
+    "VRMC_vrm",
+    "VRMC_vrm_animation",
+];
+
+pub struct File<'a> {
+    pub root: json::Root,
+    /// The same document untyped, for extensions and extras.
+    pub raw: Value,
+    buffers: Vec<Cow<'a, [u8]>>,
+    /// For each buffer view, its decompressed bytes if it was compressed.
+    decompressed: Vec<Option<Vec<u8>>>,
+    /// How many numbers the accessors have yielded so far.
+    pub numbers_read: Cell<u64>,
+}
+
+impl<'a> File<'a> {
+    pub fn open(bytes: &'a [u8], resolve: &mut Resolve) -> Result<Self, LoadError> {
+        let (text, mut binary) = container::open(bytes)?;
+        let mut raw: Value = serde_json::from_str(&text).map_err(|e| LoadError::invalid("the model's JSON", e))?;
+        check_header(&raw)?;
+        forgive(&mut raw);
+        let root: json::Root =
+            serde::Deserialize::deserialize(&raw).map_err(|e| LoadError::invalid("the model's JSON", e))?;
+
+        let mut total = 0;
+        let mut buffers = Vec::new();
+        for buffer in &root.buffers {
+            let data = match &buffer.uri {
+                Some(uri) => Cow::Owned(read_uri(uri, resolve)?),
+                // After the first, a buffer without a URI only stands for decompressed data.
+                None => binary.take().unwrap_or_default(),
+            };
+            total += data.len() as u64;
+            limits::BUFFER_BYTES.check(total)?;
+            buffers.push(data);
+        }
+        let mut decompressed = Vec::new();
+        for index in 0..root.buffer_views.len() {
+            let data = compression::decompress(&raw["bufferViews"][index], index, &buffers, &mut total)?;
+            decompressed.push(data);
+        }
+        Ok(Self { root, raw, buffers, decompressed, numbers_read: Cell::new(0) })
+    }
+
+    /// A buffer view's bytes, and its stride if it states one.
+    pub fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>), LoadError> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
+        if let Some(data) = &self.decompressed[index.value()] {
+            return Ok((data, stride));
+        }
+        let offset = view.byte_offset.map_or(0, |offset| offset.0);
+        let data = self.buffers.get(view.buffer.value()).and_then(|buffer| slice(buffer, offset, view.byte_length.0));
+        let outside = || LoadError::invalid(format!("buffer view {index}"), "it lies outside its buffer");
+        Ok((data.ok_or_else(outside)?, stride))
+    }
+}
+
+/// The item that `index` refers to; `kind` names it in the error.
+pub fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, LoadError> {
+    items.get(index.value()).ok_or_else(|| LoadError::invalid(format!("{kind} {index}"), "it is used but missing"))
+}
+
+pub fn slice(data: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
+    data.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(length).ok()?)
+}
+
+pub fn read_uri(uri: &str, resolve: &mut Resolve) -> Result<Vec<u8>, LoadError> {
+    if let Some(rest) = uri.strip_prefix("data:") {
+        let damaged = |reason: String| LoadError::invalid("a data URI", reason);
+        let (header, data) = rest.split_once(',').ok_or_else(|| damaged("it has no comma".into()))?;
+        if !header.ends_with(";base64") {
+            return Ok(percent_encoding::percent_decode_str(data).collect());
+        }
+        let unpadded = data.trim_end_matches('=');
+        return base64::engine::general_purpose::STANDARD_NO_PAD.decode(unpadded).map_err(|e| damaged(e.to_string()));
+    }
+    let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    resolve(&path).map_err(|reason| LoadError::External { uri: path.into_owned(), reason })
+}
+
+fn check_header(raw: &Value) -> Result<(), LoadError> {
+    match raw["asset"]["version"].as_str() {
+        Some(version) if version.starts_with('2') => {}
+        Some(version) => return Err(LoadError::NotGltf(format!("it is version {version}"))),
+        None => return Err(LoadError::NotGltf("its JSON has no asset.version".into())),
+    }
+    let mut required = raw["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    match required.find(|name| !SUPPORTED.contains(name) && !name.starts_with("KHR_materials_")) {
+        Some(name) => Err(LoadError::UnsupportedExtension(name.into())),
+        None => Ok(()),
+    }
+}
+
+/// Rewrites what is legal or common, but which `gltf::json` refuses.
+fn forgive(raw: &mut Value) {
+    fn each<'a>(parent: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> {
+        parent.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
+    }
+    // Some JSON writers give every number a fraction, as in `"count": 3.0`.
+    fn make_whole(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(make_whole),
+            Value::Object(fields) => fields.values_mut().for_each(make_whole),
+            _ => {
+                if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
+                    *value = (whole as i64).into();
+                }
+            }
+        }
+    }
+    make_whole(raw);
+    for scene in each(raw, "scenes").filter_map(Value::as_object_mut) {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    for animation in each(raw, "animations") {
+        if let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) {
+            channels.retain(|channel| channel["target"]["node"].is_u64());
+        }
+    }
+    // Early VRM exporters write -1 for "none".
+    let drop_negatives = |value: &mut Value| {
+        if let Some(fields) = value.as_object_mut() {
+            fields.retain(|_, field| field.as_i64() != Some(-1));
+        }
+    };
+    each(raw, "nodes").for_each(drop_negatives);
+    each(raw, "skins").for_each(drop_negatives);
+    for mesh in each(raw, "meshes") {
+        for primitive in each(mesh, "primitives") {
+            drop_negatives(primitive);
+            primitive.get_mut("attributes").into_iter().for_each(drop_negatives);
+            each(primitive, "targets").for_each(drop_negatives);
+        }
+    }
+    // The player has its own cameras and lights, so a fault in the file's must not stop it.
+    if let Some(root) = raw.as_object_mut() {
+        root.remove("cameras");
+    }
+    if let Some(extensions) = raw.get_mut("extensions").and_then(Value::as_object_mut) {
+        extensions.remove("KHR_lights_punctual");
+    }
+}

@@ -1,0 +1,97 @@
+//! What is worked out once at load, so that every frame is cheaper or looks better.
+
+use std::{ops::Range, sync::Arc};
+
+use glam::Vec3;
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+use pml_motion::Rig;
+
+use crate::{Alpha, Geometry, Image, Material, Mesh, Simplified, Surface};
+
+pub fn bounds(points: impl Iterator<Item = Vec3>) -> Option<[Vec3; 2]> {
+    points.map(|point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+/// Each mesh has a run of vertices to itself.
+fn vertices_of(geometry: &Geometry, mesh: &Mesh) -> Range<usize> {
+    let corners = || geometry.triangles(mesh).as_flattened().iter().map(|&index| index as usize);
+    corners().min().unwrap_or(0)..corners().max().map_or(0, |last| last + 1)
+}
+
+/// Exporters often mark everything as masked or blended, which costs an alpha test or a second pass.
+pub fn drop_needless_alpha(materials: &mut [Material], images: &[Arc<Image>], geometry: &Geometry) {
+    let mut fades = vec![false; materials.len()];
+    for mesh in &geometry.meshes {
+        fades[mesh.material] |= geometry.vertices[vertices_of(geometry, mesh)].iter().any(|v| v.colour[3] < 1.0);
+    }
+    for (material, fades) in materials.iter_mut().zip(fades) {
+        let opaque_texture = material.base_colour_texture.is_none_or(|texture| images[texture.image].is_opaque());
+        let hidden = matches!(material.alpha, Alpha::Mask(cutoff) if cutoff > 1.0);
+        if opaque_texture && !fades && !hidden && material.base_colour.w >= 1.0 {
+            material.alpha = Alpha::Opaque;
+        }
+    }
+}
+
+pub fn find_centres_and_bounds(geometry: &mut Geometry, at_rest: &[Vec3]) {
+    for index in 0..geometry.meshes.len() {
+        let vertices = vertices_of(geometry, &geometry.meshes[index]);
+        let [low, high] = bounds(at_rest[vertices.clone()].iter().copied()).unwrap_or_default();
+        let distance = |vertex: &usize| at_rest[*vertex].distance_squared(low.midpoint(high));
+        geometry.meshes[index].centre = vertices.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0) as u32;
+    }
+    // A joint's bounds leave room for the morphs, one at a time.
+    let Geometry { vertices, morphs, joints, .. } = geometry;
+    let morphed = morphs.iter().flatten().map(|delta| (&vertices[delta.vertex as usize], delta.position));
+    for (vertex, offset) in vertices.iter().map(|vertex| (vertex, Vec3::ZERO)).chain(morphed) {
+        let joint = &mut joints[usize::from(vertex.joints[0])];
+        joint.bounds = bounds(joint.bounds.into_iter().flatten().chain([vertex.position + offset]));
+    }
+}
+
+/// The errors aimed at, as fractions of the model's size: about 1, 4 and 15 mm on an adult.
+const SIMPLIFICATIONS: [f32; 3] = [0.0005, 0.002, 0.008];
+
+pub fn simplify(geometry: &mut Geometry, materials: &[Material], at_rest: &[Vec3]) {
+    let Some([low, high]) = bounds(at_rest.iter().copied()) else { return };
+    for index in 0..geometry.meshes.len() {
+        let mesh = &geometry.meshes[index];
+        let vertices = vertices_of(geometry, mesh);
+        let base = vertices.start as u32;
+        let Ok(points) = VertexDataAdapter::new(bytemuck::cast_slice(&at_rest[vertices]), 12, 0) else { continue };
+        let mut indices: Vec<u32> = geometry.triangles(mesh).as_flattened().iter().map(|i| i - base).collect();
+        if materials[mesh.material].alpha == Alpha::Opaque {
+            indices = meshopt::generate_shadow_indices(&indices, &points);
+        }
+        for fraction in SIMPLIFICATIONS {
+            let error = fraction * (high - low).max_element();
+            // Regular triangles bend better at joints than the slivers that would fit the rest pose best.
+            let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Regularize;
+            let fewer = meshopt::simplify(&indices, &points, 0, error, options, None);
+            if fewer.is_empty() || fewer.len() * 5 > indices.len() * 4 {
+                continue;
+            }
+            indices = fewer;
+            let start = geometry.indices.len() as u32;
+            geometry.indices.extend(indices.iter().map(|index| base + index));
+            geometry.meshes[index].simplified.push(Simplified { indices: start..geometry.indices.len() as u32, error });
+        }
+    }
+}
+
+/// Darkens teeth and tongue with depth into the mouth, unless the file has vertex colours of its own there.
+pub fn shade_mouths(geometry: &mut Geometry, materials: &[Material], at_rest: &[Vec3], rig: &Rig) {
+    /// Light falls to 1/e this far behind the front teeth, in metres.
+    const REACH: f32 = 0.018;
+    let mouths = geometry.meshes.iter().filter(|mesh| materials[mesh.material].surface == Surface::Mouth);
+    let vertices: Vec<usize> = mouths.flat_map(|mesh| vertices_of(geometry, mesh)).collect();
+    if vertices.iter().any(|&vertex| geometry.vertices[vertex].colour[..3] != [1.0; 3]) {
+        return;
+    }
+    let forward = |vertex: usize| rig.character_from_model().transform_point3(at_rest[vertex]).z;
+    let front = vertices.iter().map(|&vertex| forward(vertex)).fold(f32::MIN, f32::max);
+    for vertex in vertices {
+        let light = ((forward(vertex) - front) / REACH).exp().max(0.08);
+        geometry.vertices[vertex].colour[..3].fill(light);
+    }
+}

@@ -1,0 +1,193 @@
+//! Gathers the scene's primitives into one geometry, with one list of joints and one of morphs.
+
+use std::collections::{HashMap, hash_map::Entry};
+
+use glam::{Affine3A, Mat4};
+use gltf::json::{self, Index};
+
+use super::{
+    file::{File, item},
+    limits,
+    materials::Mapping,
+    nodes::Nodes,
+    primitive::{self, Primitive},
+};
+use crate::{Geometry, Joint, LoadError, Mesh, MorphDelta};
+
+#[derive(Default)]
+pub struct Morphs {
+    /// Each with its weight at rest.
+    pub named: Vec<(String, f32)>,
+    /// For a node of the skeleton, the morph that each of its mesh's targets became.
+    pub of_node: HashMap<usize, Vec<usize>>,
+}
+
+/// A skin's run of the geometry's joints.
+#[derive(Clone, Copy)]
+struct Skin {
+    first: usize,
+    count: usize,
+}
+
+struct Builder<'a> {
+    file: &'a File<'a>,
+    nodes: &'a Nodes,
+    geometry: Geometry,
+    morphs: Morphs,
+    deltas: u64,
+}
+
+/// `mappings` has an entry for each of the file's materials, and last for the default one.
+pub fn read(
+    file: &File,
+    nodes: &Nodes,
+    mappings: &[Vec<Mapping>],
+    warnings: &mut Vec<String>,
+) -> Result<(Geometry, Morphs), LoadError> {
+    let mut builder = Builder { file, nodes, geometry: Geometry::default(), morphs: Morphs::default(), deltas: 0 };
+    let mut skins = HashMap::new();
+    let (mut primitives, mut without_triangles) = (0, 0);
+    for &index in &nodes.shown {
+        let source = &file.root.nodes[index];
+        let Some(mesh_index) = source.mesh else { continue };
+        let mesh = item(&file.root.meshes, mesh_index, "mesh")?;
+        let skin = match source.skin.map(|skin| (skin, skins.entry(skin.value()))) {
+            Some((_, Entry::Occupied(known))) => Some(*known.get()),
+            Some((skin, Entry::Vacant(place))) => Some(*place.insert(builder.add_skin(skin)?)),
+            None => None,
+        };
+        let node = nodes.ours_from_file[index];
+        let morphs = builder.add_morphs(node, source, mesh_index)?;
+        for (number, primitive) in mesh.primitives.iter().enumerate() {
+            primitives += 1;
+            limits::MESHES.check(primitives)?;
+            let material = match primitive.material {
+                Some(material) => item(&file.root.materials, material, "material").map(|_| material.value())?,
+                None => mappings.len() - 1,
+            };
+            let part = format!("primitive {number} of mesh {mesh_index}");
+            match primitive::read(file, primitive, &mappings[material], &part)? {
+                Some(mut primitive) => {
+                    builder.bind(&mut primitive, node, skin, &part)?;
+                    builder.add_primitive(primitive, material, &morphs)?;
+                }
+                None => without_triangles += 1,
+            }
+        }
+        builder.morphs.of_node.insert(node, morphs);
+    }
+    if without_triangles > 0 {
+        warnings
+            .push(format!("primitives without triangles, such as points or lines, are not drawn: {without_triangles}"));
+    }
+    Ok((builder.geometry, builder.morphs))
+}
+
+impl Builder<'_> {
+    fn add_joint(&mut self, node: usize, node_from_mesh: Affine3A) -> Result<u16, LoadError> {
+        self.geometry.joints.push(Joint { node, node_from_mesh, bounds: None });
+        limits::JOINTS.check(self.geometry.joints.len() as u64)?;
+        Ok((self.geometry.joints.len() - 1) as u16)
+    }
+
+    fn add_skin(&mut self, index: Index<json::Skin>) -> Result<Skin, LoadError> {
+        let skin = item(&self.file.root.skins, index, "skin")?;
+        let matrices: Vec<[f32; 16]> = match skin.inverse_bind_matrices {
+            Some(accessor) => self.file.elements(accessor)?,
+            None => vec![Mat4::IDENTITY.to_cols_array(); skin.joints.len()],
+        };
+        if matrices.len() < skin.joints.len() {
+            return Err(LoadError::invalid(format!("skin {index}"), "it has fewer bind matrices than joints"));
+        }
+        let first = self.geometry.joints.len();
+        for (&joint, matrix) in skin.joints.iter().zip(&matrices) {
+            self.add_joint(self.nodes.ours(joint)?, Affine3A::from_mat4(Mat4::from_cols_array(matrix)))?;
+        }
+        Ok(Skin { first, count: skin.joints.len() })
+    }
+
+    /// Targets that share a name share a morph. One without a name is named after its node.
+    fn add_morphs(
+        &mut self,
+        node: usize,
+        source: &json::Node,
+        mesh: Index<json::Mesh>,
+    ) -> Result<Vec<usize>, LoadError> {
+        let raw = &self.file.raw["meshes"][mesh.value()];
+        let names = raw["extras"].get("targetNames").unwrap_or(&raw["primitives"][0]["extras"]["targetNames"]);
+        let mesh = &self.file.root.meshes[mesh.value()];
+        let count = mesh.primitives.iter().filter_map(|primitive| primitive.targets.as_ref()).map(Vec::len).max();
+        let weights = source.weights.as_ref().or(mesh.weights.as_ref());
+        let mut morphs = Vec::new();
+        for target in 0..count.unwrap_or(0) {
+            let given = names[target].as_str().filter(|name| !name.is_empty() && name.parse::<u32>().is_err());
+            let known = self.morphs.named.iter().position(|(name, _)| Some(name.as_str()) == given);
+            if let Some(known) = known.filter(|known| !morphs.contains(known)) {
+                morphs.push(known);
+                continue;
+            }
+            let own_name = || format!("{}_{target}", self.nodes.skeleton.nodes[node].name);
+            let name = given.filter(|_| known.is_none()).map_or_else(own_name, str::to_owned);
+            let weight =
+                weights.and_then(|weights| weights.get(target)).map_or(0.0, |weight| weight.clamp(-10.0, 10.0));
+            morphs.push(self.morphs.named.len());
+            self.morphs.named.push((name, weight));
+            self.geometry.morphs.push(Vec::new());
+            limits::MORPHS.check(self.morphs.named.len() as u64)?;
+        }
+        Ok(morphs)
+    }
+
+    /// Points the vertices at the geometry's joints. Those without weights follow their node.
+    fn bind(
+        &mut self,
+        primitive: &mut Primitive,
+        node: usize,
+        skin: Option<Skin>,
+        part: &str,
+    ) -> Result<(), LoadError> {
+        let mut rigid = None;
+        for vertex in &mut primitive.vertices {
+            let total: f32 = vertex.weights.iter().sum();
+            if let Some(skin) = skin.filter(|_| total > 1e-6) {
+                for (joint, weight) in vertex.joints.iter_mut().zip(&mut vertex.weights) {
+                    if usize::from(*joint) >= skin.count {
+                        return Err(LoadError::invalid(part, format!("it uses joint {joint} of {}", skin.count)));
+                    }
+                    *joint += skin.first as u16;
+                    *weight /= total;
+                }
+            } else {
+                let joint = rigid.map_or_else(|| self.add_joint(node, Affine3A::IDENTITY), Ok)?;
+                rigid = Some(joint);
+                (vertex.joints, vertex.weights) = ([joint; 4], [1.0, 0.0, 0.0, 0.0]);
+            }
+        }
+        // A mirroring transform turns triangles inside out.
+        let joint = &self.geometry.joints[usize::from(primitive.vertices[0].joints[0])];
+        if (self.nodes.model_from_node[joint.node] * joint.node_from_mesh).matrix3.determinant() < 0.0 {
+            primitive.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|corners| corners.swap(1, 2));
+        }
+        Ok(())
+    }
+
+    fn add_primitive(&mut self, primitive: Primitive, material: usize, morphs: &[usize]) -> Result<(), LoadError> {
+        let geometry = &mut self.geometry;
+        let (base, start) = (geometry.vertices.len() as u32, geometry.indices.len() as u32);
+        geometry.vertices.extend(primitive.vertices);
+        geometry.indices.extend(primitive.indices.iter().map(|index| base + index));
+        let end = geometry.indices.len() as u32;
+        match geometry.meshes.last_mut() {
+            Some(last) if last.material == material => last.indices.end = end,
+            _ => geometry.meshes.push(Mesh { material, indices: start..end, simplified: Vec::new(), centre: base }),
+        }
+        for (target, &morph) in primitive.targets.into_iter().zip(morphs) {
+            self.deltas += target.len() as u64;
+            let moved = target.into_iter().map(|delta| MorphDelta { vertex: base + delta.vertex, ..delta });
+            geometry.morphs[morph].extend(moved);
+        }
+        limits::VERTICES.check(geometry.vertices.len() as u64)?;
+        limits::TRIANGLES.check(u64::from(end) / 3)?;
+        limits::MORPH_DELTAS.check(self.deltas)
+    }
+}
