@@ -1,1 +1,39 @@
-//! Draws pml-player's frames, on screen or off.
+//! Draws a [`Frame`](pml_model::Frame), in a window or offscreen.
+//!
+//! This crate knows neither the stage nor a clock nor a windowing library: the same frame gives the same picture.
+//!
+//! ```no_run
+//! use pml_render::{Gpu, Offscreen, Quality, Renderer};
+//!
+//! let gpu = Gpu::headless()?;
+//! let picture = Offscreen::new(&gpu, [1280, 720])?;
+//! let mut renderer = Renderer::new(&gpu, Offscreen::FORMAT, Quality::High);
+//! renderer.draw(&pml_model::Frame::default(), picture.view());
+//! let mut rgba = Vec::new();
+//! picture.read(&mut rgba)?;
+//! # Ok::<(), pml_render::RenderError>(())
+//! ```
+
+mod actor;
+mod bind;
+mod bounds;
+mod floor;
+mod gpu;
+mod material;
+mod model;
+mod offscreen;
+mod pipelines;
+mod quality;
+mod renderer;
+mod scene;
+mod screen;
+mod skinning;
+mod studio;
+mod textures;
+mod timer;
+
+pub use gpu::{Gpu, RenderError};
+pub use offscreen::Offscreen;
+pub use quality::{Quality, UnknownQuality};
+pub use renderer::Renderer;
+pub use screen::{Canvas, Screen};

@@ -1,0 +1,154 @@
+//! What the device keeps for one instance: its posed vertices, where its parts are, and its complexions.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat3A, Vec3A, Vec4};
+use pml_model::Instance;
+use pml_motion::Bone;
+use wgpu::{BindingResource, BufferUsages};
+
+use crate::{
+    Gpu,
+    bind::{self, COMPLEXION_LAYERS, Layouts},
+    bounds::Bounds,
+    skinning::{Posed, Rest},
+    textures::Textures,
+};
+
+/// A prop that reaches further than this, in metres, is a room or a landscape. It casts no shadow, or its ceiling
+/// would put out the studio's lights.
+const SCENERY_SIZE: f32 = 4.0;
+
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+struct Uniforms {
+    /// The head's axes in world space, by which eyes and hair are shaded.
+    head_left: Vec4,
+    head_up: Vec4,
+    complexion_weights: [f32; COMPLEXION_LAYERS],
+}
+
+/// The bind group for one material that shows complexions, or for all that show none.
+struct Layers {
+    material: Option<usize>,
+    views: [wgpu::TextureView; COMPLEXION_LAYERS],
+    uniforms: Uniforms,
+    buffer: wgpu::Buffer,
+    group: wgpu::BindGroup,
+}
+
+pub struct Actor {
+    pub posed: Posed,
+    /// For each joint.
+    pub world_from_mesh: Vec<Affine3A>,
+    joint_bounds: Vec<Bounds>,
+    /// In world space, as are all bounds here.
+    pub mesh_bounds: Vec<Bounds>,
+    pub bounds: Bounds,
+    pub casts_shadows: bool,
+    /// World units in one of the model's.
+    pub scale: f32,
+    /// Turns the head node's axes into the humanoid's.
+    node_from_head: Option<(usize, Mat3A)>,
+    rest_joint_size: f32,
+    layers: Vec<Layers>,
+}
+
+impl Actor {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, rest: &Rest, instance: &Instance) -> Actor {
+        let (armature, joints) = (&instance.model.armature, &instance.model.geometry.joints);
+        let model_from_node = armature.skeleton.rest_matrices();
+        let node_from_head = armature.rig.as_ref().and_then(|rig| {
+            let node = rig.node(Bone::Head)?;
+            Some((node, (rig.character_from_model() * model_from_node[node]).matrix3.inverse()))
+        });
+        Actor {
+            posed: Posed::new(gpu, &layouts.skinning, rest, joints.len()),
+            world_from_mesh: Vec::new(),
+            joint_bounds: Vec::new(),
+            mesh_bounds: Vec::new(),
+            bounds: Bounds::EMPTY,
+            casts_shadows: true,
+            scale: 1.0,
+            node_from_head,
+            rest_joint_size: joints
+                .first()
+                .map_or(1.0, |joint| size(model_from_node[joint.node] * joint.node_from_mesh)),
+            layers: Vec::new(),
+        }
+    }
+
+    /// Works out where everything is. A node that the instance does not place is not drawn.
+    pub fn place(&mut self, instance: &Instance, joints_of_mesh: &[Vec<u16>]) {
+        self.world_from_mesh.clear();
+        self.joint_bounds.clear();
+        for joint in &instance.model.geometry.joints {
+            let world_from_node = instance.world_from_node.get(joint.node).filter(|place| place.is_finite());
+            let world_from_mesh = world_from_node.map_or(Affine3A::ZERO, |&place| place * joint.node_from_mesh);
+            let bounds = joint.bounds.filter(|_| world_from_node.is_some());
+            self.joint_bounds.push(bounds.map_or(Bounds::EMPTY, |own| Bounds::new(own).transformed(&world_from_mesh)));
+            self.world_from_mesh.push(world_from_mesh);
+        }
+        self.mesh_bounds.clear();
+        self.mesh_bounds.extend(joints_of_mesh.iter().map(|joints| {
+            let bounds =
+                joints.iter().fold(Bounds::EMPTY, |all, &joint| all.union(self.joint_bounds[usize::from(joint)]));
+            // Vertices between two joints, or under several morphs, stray a little.
+            bounds.grown(0.02 * bounds.size().max_element().max(0.0))
+        }));
+        self.bounds = self.mesh_bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+        self.casts_shadows = instance.is_character || self.bounds.size().max_element() < SCENERY_SIZE;
+        self.scale = self.world_from_mesh.first().map_or(1.0, |&first| size(first) / self.rest_joint_size);
+    }
+
+    /// Brings the bind groups up to date. Nothing is allocated while the same complexions show.
+    pub fn dress(&mut self, gpu: &Gpu, layouts: &Layouts, textures: &mut Textures, instance: &Instance) {
+        let world_from_head = self
+            .node_from_head
+            .and_then(|(node, node_from_head)| Some(instance.world_from_node.get(node)?.matrix3 * node_from_head));
+        let axis = |axis: Vec3A| world_from_head.map_or(axis, |turn| (turn * axis).normalize_or(axis)).extend(0.0);
+        let showing = || instance.complexions.iter().filter(|(_, weight)| *weight > 0.0);
+        self.layers.retain(|layers| layers.material.is_none_or(|own| showing().any(|(c, _)| c.material == own)));
+
+        for material in showing().map(|(complexion, _)| Some(complexion.material)).chain([None]) {
+            let on_material = || showing().filter(|(complexion, _)| Some(complexion.material) == material);
+            let among_heaviest =
+                |weight: f32| on_material().filter(|other| other.1 > weight).count() < COMPLEXION_LAYERS;
+            let mut chosen = on_material().filter(|(_, weight)| among_heaviest(*weight));
+            let chosen: [Option<&(Arc<_>, f32)>; COMPLEXION_LAYERS] = std::array::from_fn(|_| chosen.next());
+            let views = chosen.map(|layer| match layer {
+                Some((complexion, _)) => textures.view(gpu, &complexion.image),
+                None => textures.unused.clone(),
+            });
+            let complexion_weights = chosen.map(|layer| layer.map_or(0.0, |(_, weight)| weight.min(1.0)));
+            let uniforms = Uniforms { head_left: axis(Vec3A::X), head_up: axis(Vec3A::Y), complexion_weights };
+
+            self.layers.retain(|layers| layers.material != material || layers.views == views);
+            if let Some(layers) = self.layers.iter_mut().find(|layers| layers.material == material) {
+                if std::mem::replace(&mut layers.uniforms, uniforms) != uniforms {
+                    gpu.queue.write_buffer(&layers.buffer, 0, bytemuck::bytes_of(&uniforms));
+                }
+                continue;
+            }
+            let buffer = gpu.buffer_with("actor", bytemuck::bytes_of(&uniforms), BufferUsages::UNIFORM);
+            let resources =
+                [buffer.as_entire_binding()].into_iter().chain(views.iter().map(BindingResource::TextureView));
+            let group = bind::group(gpu, &layouts.actor, resources);
+            self.layers.push(Layers { material, views, uniforms, buffer, group });
+        }
+    }
+
+    pub fn has_complexion(&self, material: usize) -> bool {
+        self.layers.iter().any(|layers| layers.material == Some(material))
+    }
+
+    pub fn group(&self, material: usize) -> Option<&wgpu::BindGroup> {
+        let of = |material| self.layers.iter().find(|layers| layers.material == material);
+        of(Some(material)).or(of(None)).map(|layers| &layers.group)
+    }
+}
+
+fn size(transform: Affine3A) -> f32 {
+    transform.matrix3.x_axis.length()
+}

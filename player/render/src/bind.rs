@@ -1,0 +1,61 @@
+//! The layouts of the shaders' bind groups. Bindings are numbered in the order given.
+
+use wgpu::{BindingResource, BindingType, ShaderStages, TextureSampleType};
+
+use crate::Gpu;
+
+/// How many complexions one material can show at once.
+pub const COMPLEXION_LAYERS: usize = 4;
+
+pub struct Layouts {
+    /// Group 0 of every render pass: the studio's uniforms, and in the last pass its shadow maps too.
+    pub studio: wgpu::BindGroupLayout,
+    pub lit_studio: wgpu::BindGroupLayout,
+    /// Group 1.
+    pub material: wgpu::BindGroupLayout,
+    /// Group 2.
+    pub actor: wgpu::BindGroupLayout,
+    pub skinning: wgpu::BindGroupLayout,
+    pub blur: wgpu::BindGroupLayout,
+}
+
+impl Layouts {
+    pub fn new(gpu: &Gpu) -> Layouts {
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let texture = |sample_type| BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let uniform = buffer(wgpu::BufferBindingType::Uniform);
+        let storage = buffer(wgpu::BufferBindingType::Storage { read_only: false });
+        let image = texture(TextureSampleType::Float { filterable: true });
+        let table = texture(TextureSampleType::Uint);
+        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+        let layout = |visibility, types: &[BindingType]| {
+            let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+            let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        };
+        let (both, fragment) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::FRAGMENT);
+        Layouts {
+            studio: layout(both, &[uniform]),
+            lit_studio: layout(both, &[uniform, texture(TextureSampleType::Depth), comparison, image, sampler]),
+            material: layout(both, &[&[uniform][..], &[image, sampler].repeat(5)].concat()),
+            actor: layout(fragment, &[&[uniform][..], &[image; COMPLEXION_LAYERS]].concat()),
+            skinning: layout(ShaderStages::COMPUTE, &[table, table, storage]),
+            blur: layout(fragment, &[image]),
+        }
+    }
+}
+
+pub fn group<'a>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        resources.into_iter().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}

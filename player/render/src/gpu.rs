@@ -1,0 +1,121 @@
+//! Finds a graphics adapter and opens it.
+
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    #[error("no graphics adapter was found ({0}); without a GPU, install Mesa's lavapipe (mesa-vulkan-drivers)")]
+    NoAdapter(String),
+    #[error("the graphics adapter {adapter} cannot be used: {reason}")]
+    Unsuitable { adapter: String, reason: String },
+    #[error("cannot draw in the window: {0}")]
+    Window(String),
+    #[error("cannot draw a picture of {width}x{height}: each side must be from 1 to {most} pixels")]
+    Size { width: u32, height: u32, most: u32 },
+    #[error("the graphics device failed: {0}")]
+    Device(String),
+}
+
+/// An open graphics device. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub(crate) adapter: wgpu::Adapter,
+    /// The first thing that went wrong on the device.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, for drawing offscreen. `WGPU_BACKEND` and `WGPU_POWER_PREF` override the choice.
+    pub fn headless() -> Result<Gpu, RenderError> {
+        Gpu::open(&instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
+    }
+
+    pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Gpu, RenderError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|error| RenderError::NoAdapter(error.to_string()))?;
+        let unsuitable = |reason: String| RenderError::Unsuitable { adapter: adapter.get_info().name, reason };
+        if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
+            return Err(unsuitable("it has no compute shaders".into()));
+        }
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| unsuitable(error.to_string()))?;
+
+        // wgpu would panic otherwise, and take the daemon with it.
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
+        device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("it was lost. {message}"))));
+        Ok(Gpu { device, queue, adapter, fault })
+    }
+
+    /// The adapter's name and its interface, such as `llvmpipe (LLVM 15.0.6, 256 bits), vulkan`.
+    pub fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{}, {}", info.name, info.backend)
+    }
+
+    /// Whether the CPU does the drawing.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Blocks until all that was submitted is drawn.
+    pub fn wait(&self) -> Result<(), RenderError> {
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        polled.map(drop).map_err(|error| RenderError::Device(error.to_string()))
+    }
+
+    /// Fails from the moment that the device is lost, runs out of memory or refuses a command. It does not block.
+    pub fn check(&self) -> Result<(), RenderError> {
+        self.fault.get().map_or(Ok(()), |fault| Err(RenderError::Device(fault.clone())))
+    }
+
+    /// Waits for the device, and lends `read` the bytes of a mappable buffer.
+    pub(crate) fn read<T>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> T) -> Result<T, RenderError> {
+        // A failure to map shows below, as a failure to get the range.
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        let value = self.wait().and_then(|()| {
+            let bytes = buffer.get_mapped_range(..).map_err(|error| RenderError::Device(error.to_string()))?;
+            Ok(read(&bytes))
+        });
+        buffer.unmap();
+        value
+    }
+
+    pub(crate) fn buffer(&self, label: &str, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let size = size.max(16) as u64;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// `contents` must be a whole number of 32-bit words.
+    pub(crate) fn buffer_with(&self, label: &str, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let buffer = self.buffer(label, contents.len(), usage | wgpu::BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, contents);
+        buffer
+    }
+}
+
+pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    // A debug build should draw as fast as a release; `WGPU_VALIDATION=1` brings the driver's checks back.
+    wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
+}

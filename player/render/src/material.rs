@@ -1,0 +1,109 @@
+//! A material on the device, and the variant of the surface shader that it needs.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec4, vec4};
+use pml_characters::{Alpha, Image, Material, Surface};
+use wgpu::BindingResource;
+
+use crate::{Gpu, Quality, bind, textures::Textures};
+
+/// From this alpha up, a blended surface counts as solid and hides what is behind it.
+const SOLID_ALPHA: f32 = 0.92;
+
+/// What the surface shader is specialised for. A software rasteriser runs both sides of a branch, so a feature that a
+/// material does not use has to be compiled out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shading {
+    pub surface: Surface,
+    /// Base colour, metal and roughness, normal, occlusion, emission.
+    pub maps: [bool; 5],
+    pub second_uv: bool,
+    pub double_sided: bool,
+    pub complexions: bool,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Uniforms {
+    base_colour: Vec4,
+    emissive: Vec4,
+    /// Metal, roughness, normal scale, occlusion strength.
+    factors: Vec4,
+    /// Which UV the four maps after the base colour read.
+    uv_sets: Vec4,
+    /// Coverage is alpha times x plus y.
+    coverage: Vec4,
+}
+
+pub struct GpuMaterial {
+    pub group: wgpu::BindGroup,
+    pub shading: Shading,
+    pub opaque: bool,
+    /// Whether any of it can be solid. Glass cannot, and casts no shadow.
+    pub solid: bool,
+}
+
+impl GpuMaterial {
+    pub fn new(
+        gpu: &Gpu,
+        layout: &wgpu::BindGroupLayout,
+        textures: &mut Textures,
+        quality: Quality,
+        material: &Material,
+        images: &[Arc<Image>],
+    ) -> GpuMaterial {
+        let lit = material.surface != Surface::Unlit;
+        let detailed = lit && quality != Quality::Low;
+        let maps = [
+            material.base_colour_texture,
+            // Without its map, the factors of such a material would often make it all metal.
+            material.metallic_roughness_texture.filter(|_| detailed || lit && material.metallic > 0.0),
+            material.normal_texture.filter(|_| detailed),
+            material.occlusion_texture.filter(|_| lit),
+            material.emissive_texture.filter(|_| lit),
+        ];
+        let mut roughness = material.roughness;
+        if let (Some(dropped), None) = (material.metallic_roughness_texture, maps[1]) {
+            roughness *= images[dropped.image].levels().last().map_or(1.0, |mean| f32::from(mean[1]) / 255.0);
+        }
+        let uv_sets = maps.map(|map| map.map_or(0.0, |map| map.uv as f32));
+        let coverage = match material.alpha {
+            Alpha::Opaque => vec4(0.0, 1.0, 0.0, 0.0),
+            // A steep ramp through the cutoff, so that cut edges are smooth.
+            Alpha::Mask(cutoff) => {
+                let slope = 1.0 / cutoff.min(1.0 - cutoff).clamp(1e-3, 0.25);
+                vec4(slope, 1.0 - slope * (cutoff + 0.5 / slope).min(cutoff.max(1.0)) + 1e-3, 0.0, 0.0)
+            }
+            Alpha::Blend => vec4(1.0 / SOLID_ALPHA, 0.0, 0.0, 0.0),
+        };
+        let uniforms = Uniforms {
+            base_colour: material.base_colour,
+            emissive: material.emissive.extend(0.0),
+            factors: vec4(material.metallic, roughness, material.normal_scale, material.occlusion_strength),
+            uv_sets: Vec4::from_slice(&uv_sets[1..]),
+            coverage,
+        };
+        let buffer = gpu.buffer_with("material", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
+        let bound = maps.map(|map| {
+            let view = map.map(|map| textures.view(gpu, &images[map.image]));
+            (view.unwrap_or_else(|| textures.unused.clone()), textures.sampler(gpu, map))
+        });
+        let resources = bound
+            .iter()
+            .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
+        GpuMaterial {
+            group: bind::group(gpu, layout, [buffer.as_entire_binding()].into_iter().chain(resources)),
+            shading: Shading {
+                surface: material.surface,
+                maps: maps.map(|map| map.is_some()),
+                second_uv: uv_sets.contains(&1.0),
+                double_sided: material.double_sided,
+                complexions: false,
+            },
+            opaque: material.alpha == Alpha::Opaque,
+            solid: material.base_colour.w * coverage.x + coverage.y >= 1.0,
+        }
+    }
+}

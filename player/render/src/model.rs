@@ -1,0 +1,101 @@
+//! A model on the device, shared by all who wear it.
+
+use std::sync::{Arc, Weak};
+
+use bytemuck::{Pod, Zeroable};
+use pml_characters::{Model, Surface};
+use wgpu::BufferUsages;
+
+use crate::{
+    Gpu, Quality,
+    actor::Actor,
+    bind::Layouts,
+    material::{GpuMaterial, Shading},
+    pipelines::{Pass, Pipelines},
+    skinning::Rest,
+    textures::Textures,
+};
+
+/// The part of a vertex that no pose changes.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Paint {
+    uv: [f32; 4],
+    /// The square roots of red, green and blue, which spends the bits on dark shades; then alpha.
+    colour: [u8; 4],
+}
+
+pub struct GpuModel {
+    /// Keeps the address from being reused, and tells when the model is gone.
+    pub source: Weak<Model>,
+    pub rest: Rest,
+    pub paint: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    pub materials: Vec<GpuMaterial>,
+    /// For each mesh, the joints whose bounds hold it.
+    pub joints_of_mesh: Vec<Vec<u16>>,
+    /// The meshes, with those first that are likely to hide others.
+    pub order: Vec<usize>,
+    /// One for each instance on stage, and how many of them this frame has taken.
+    pub actors: Vec<Actor>,
+    pub actors_taken: usize,
+}
+
+impl GpuModel {
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &Layouts,
+        textures: &mut Textures,
+        pipelines: &mut Pipelines,
+        quality: Quality,
+        model: &Arc<Model>,
+    ) -> GpuModel {
+        let geometry = &model.geometry;
+        let paint: Vec<_> = (geometry.vertices.iter())
+            .map(|vertex| {
+                let [r, g, b, a] = vertex.colour;
+                let colour = [r.sqrt(), g.sqrt(), b.sqrt(), a].map(|channel| (channel * 255.0).round() as u8);
+                Paint { uv: bytemuck::cast(vertex.uv), colour }
+            })
+            .collect();
+        let materials: Vec<_> = (model.materials.iter())
+            .map(|material| GpuMaterial::new(gpu, &layouts.material, textures, quality, material, &model.images))
+            .collect();
+        let joints_of_mesh = geometry.meshes.iter().map(|mesh| {
+            let corners = geometry.triangles(mesh).as_flattened().iter();
+            let mut joints: Vec<_> = corners.map(|&corner| geometry.vertices[corner as usize].joints[0]).collect();
+            joints.dedup();
+            joints.sort_unstable();
+            joints.dedup();
+            joints
+        });
+        let mut order: Vec<_> = (0..geometry.meshes.len()).collect();
+        order.sort_by_key(|&mesh| match model.materials[geometry.meshes[mesh].material].surface {
+            Surface::Hair | Surface::Cloth | Surface::Plain | Surface::Unlit => 0,
+            Surface::Skin => 1,
+            Surface::Eye | Surface::Mouth => 2,
+        });
+        // A first blush should not wait for a shader.
+        for material in materials.iter().filter(|material| material.shading.surface == Surface::Skin && material.opaque)
+        {
+            pipelines.surface(gpu, Pass::Opaque, Shading { complexions: true, ..material.shading });
+        }
+        GpuModel {
+            source: Arc::downgrade(model),
+            rest: Rest::new(gpu, geometry),
+            paint: gpu.buffer_with("paint", bytemuck::cast_slice(&paint), BufferUsages::VERTEX),
+            indices: gpu.buffer_with("indices", bytemuck::cast_slice(&geometry.indices), BufferUsages::INDEX),
+            materials,
+            joints_of_mesh: joints_of_mesh.collect(),
+            order,
+            actors: Vec::new(),
+            actors_taken: 0,
+        }
+    }
+
+    /// Without its textures, which models may share.
+    pub fn bytes(&self) -> u64 {
+        let posed: u64 = self.actors.iter().map(|actor| actor.posed.vertices.size()).sum();
+        self.rest.bytes() + self.paint.size() + self.indices.size() + posed
+    }
+}

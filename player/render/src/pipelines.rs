@@ -1,0 +1,246 @@
+//! Every pipeline. Those for surfaces are built when a material first needs them, and shared from then on.
+
+use std::collections::HashMap;
+
+use pml_characters::Surface;
+use wgpu::{
+    BlendComponent, BlendFactor, BlendOperation, BlendState, ColorWrites, CompareFunction, RenderPipeline,
+    TextureFormat, vertex_attr_array,
+};
+
+use crate::{Gpu, Quality, bind::Layouts, floor, material::Shading, model::Paint};
+
+pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
+const POSED: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: 16,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &vertex_attr_array![0 => Float32x3, 1 => Uint32],
+};
+const PAINT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Paint>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &vertex_attr_array![2 => Float32x4, 3 => Unorm8x4],
+};
+
+/// A see-through mesh, such as hair, takes the last three in turn, and so needs no sorting of its triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pass {
+    Shadow,
+    CutShadow,
+    Opaque,
+    /// Writes the depth of what is solid.
+    CoreDepth,
+    /// Shades the nearest solid layer, once.
+    Core,
+    /// Blends what lies in front of that.
+    Fringe,
+}
+
+pub struct Pipelines {
+    pub skinning: wgpu::ComputePipeline,
+    pub backdrop: RenderPipeline,
+    pub floor_caster: RenderPipeline,
+    pub floor_shadow: RenderPipeline,
+    /// Across, then down.
+    pub blurs: [RenderPipeline; 2],
+    pub surfaces: Vec<RenderPipeline>,
+    known: HashMap<(Pass, Shading), usize>,
+    shader: wgpu::ShaderModule,
+    lit: wgpu::PipelineLayout,
+    unlit: wgpu::PipelineLayout,
+    format: TextureFormat,
+    quality: Quality,
+}
+
+#[derive(Default)]
+struct Recipe<'a> {
+    vertex: &'a str,
+    fragment: Option<&'a str>,
+    buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    constants: &'a [(&'a str, f64)],
+    target: Option<wgpu::ColorTargetState>,
+    /// The test, and whether depth is written.
+    depth: Option<(CompareFunction, bool)>,
+    cull_mode: Option<wgpu::Face>,
+    samples: Option<u32>,
+}
+
+macro_rules! shader {
+    ($gpu:expr, $($file:literal),+) => {
+        $gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(concat!($($file, " "),+)),
+            source: wgpu::ShaderSource::Wgsl(concat!($(include_str!(concat!("shaders/", $file, ".wgsl"))),+).into()),
+        })
+    };
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, format: TextureFormat, quality: Quality) -> Pipelines {
+        let layout = |groups: &[&wgpu::BindGroupLayout]| {
+            let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+            let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
+            gpu.device.create_pipeline_layout(&descriptor)
+        };
+        let skinning = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("skinning"),
+            layout: Some(&layout(&[&layouts.skinning])),
+            module: &shader!(gpu, "skinning"),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+
+        let set = shader!(gpu, "common", "backdrop", "floor");
+        let behind = |vertex, fragment, blend| {
+            let recipe = Recipe {
+                vertex,
+                fragment: Some(fragment),
+                constants: &[("LINEAR_TARGET", f64::from(wants_linear(format)))],
+                target: Some(wgpu::ColorTargetState { blend, ..format.into() }),
+                depth: Some((CompareFunction::GreaterEqual, false)),
+                samples: Some(quality.samples()),
+                ..Recipe::default()
+            };
+            build(gpu, &set, &layout(&[&layouts.lit_studio]), recipe)
+        };
+        let max = BlendComponent {
+            src_factor: BlendFactor::One,
+            dst_factor: BlendFactor::One,
+            operation: BlendOperation::Max,
+        };
+        let darkest = Some(BlendState { color: max, alpha: max });
+        let floor_caster = Recipe {
+            vertex: "flatten",
+            fragment: Some("darkness"),
+            buffers: &[Some(POSED)],
+            target: Some(wgpu::ColorTargetState { blend: darkest, ..floor::FORMAT.into() }),
+            ..Recipe::default()
+        };
+        let blur = shader!(gpu, "blur");
+        let blurs = ["across", "down"].map(|way| {
+            let target = Some(floor::FORMAT.into());
+            let recipe = Recipe { vertex: "cover", fragment: Some(way), target, ..Recipe::default() };
+            build(gpu, &blur, &layout(&[&layouts.blur]), recipe)
+        });
+        Pipelines {
+            skinning,
+            backdrop: behind("backdrop_corner", "backdrop", None),
+            floor_shadow: behind("floor_corner", "floor_shadow", Some(BlendState::ALPHA_BLENDING)),
+            floor_caster: build(gpu, &set, &layout(&[&layouts.studio]), floor_caster),
+            blurs,
+            surfaces: Vec::new(),
+            known: HashMap::new(),
+            shader: shader!(gpu, "common", "lighting", "surface"),
+            lit: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor]),
+            unlit: layout(&[&layouts.studio, &layouts.material]),
+            format,
+            quality,
+        }
+    }
+
+    /// An index into `surfaces`.
+    pub fn surface(&mut self, gpu: &Gpu, pass: Pass, shading: Shading) -> usize {
+        // Passes that only write depth share their pipelines among nearly all materials.
+        let bare =
+            Shading { surface: Surface::Plain, maps: [false; 5], second_uv: false, complexions: false, ..shading };
+        let shading = match pass {
+            Pass::Shadow => bare,
+            Pass::CutShadow | Pass::CoreDepth => {
+                Shading { maps: [shading.maps[0], false, false, false, false], ..bare }
+            }
+            Pass::Opaque | Pass::Core | Pass::Fringe => shading,
+        };
+        if let Some(&index) = self.known.get(&(pass, shading)) {
+            return index;
+        }
+        self.known.insert((pass, shading), self.surfaces.len());
+        self.surfaces.push(self.build_surface(gpu, pass, shading));
+        self.surfaces.len() - 1
+    }
+
+    fn build_surface(&self, gpu: &Gpu, pass: Pass, shading: Shading) -> RenderPipeline {
+        let is = |surface| shading.surface == surface;
+        let switches = [
+            ("LINEAR_TARGET", wants_linear(self.format)),
+            ("SKIN", is(Surface::Skin)),
+            ("EYE", is(Surface::Eye)),
+            ("HAIR", is(Surface::Hair)),
+            ("MOUTH", is(Surface::Mouth)),
+            ("CLOTH", is(Surface::Cloth)),
+            ("UNLIT", is(Surface::Unlit)),
+            ("BASE_MAP", shading.maps[0]),
+            ("METAL_ROUGH_MAP", shading.maps[1]),
+            ("NORMAL_MAP", shading.maps[2]),
+            ("OCCLUSION_MAP", shading.maps[3]),
+            ("EMISSIVE_MAP", shading.maps[4]),
+            ("SECOND_UV", shading.second_uv),
+            ("DOUBLE_SIDED", shading.double_sided),
+            ("COMPLEXIONS", shading.complexions),
+            ("BLENDED", pass == Pass::Fringe),
+        ];
+        let mut constants = switches.map(|(name, on)| (name, f64::from(on))).to_vec();
+        constants.push(("SHADOW_TAPS", self.quality.shadow_taps().into()));
+        let (vertex, fragment, depth) = match pass {
+            Pass::Shadow => ("to_light", None, (CompareFunction::Less, true)),
+            Pass::CutShadow => ("cut_to_light", Some("cut_shadow"), (CompareFunction::Less, true)),
+            Pass::Opaque => ("to_camera", Some("shade"), (CompareFunction::GreaterEqual, true)),
+            Pass::CoreDepth => ("cut_to_camera", Some("cut_core"), (CompareFunction::Greater, true)),
+            Pass::Core => ("to_camera", Some("shade"), (CompareFunction::Equal, false)),
+            Pass::Fringe => ("to_camera", Some("shade"), (CompareFunction::Greater, false)),
+        };
+        let seen = !matches!(pass, Pass::Shadow | Pass::CutShadow);
+        let recipe = Recipe {
+            vertex,
+            fragment,
+            buffers: &[Some(POSED), Some(PAINT)],
+            constants: &constants,
+            target: seen.then_some(wgpu::ColorTargetState {
+                format: self.format,
+                blend: (pass == Pass::Fringe).then_some(BlendState::ALPHA_BLENDING),
+                write_mask: if pass == Pass::CoreDepth { ColorWrites::empty() } else { ColorWrites::ALL },
+            }),
+            depth: Some(depth),
+            cull_mode: (!shading.double_sided).then_some(wgpu::Face::Back),
+            samples: seen.then_some(self.quality.samples()),
+        };
+        build(gpu, &self.shader, if seen { &self.lit } else { &self.unlit }, recipe)
+    }
+}
+
+/// Whether the target does the sRGB encoding itself.
+pub fn wants_linear(format: TextureFormat) -> bool {
+    format.is_srgb() || format == TextureFormat::Rgba16Float
+}
+
+fn build(gpu: &Gpu, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout, recipe: Recipe) -> RenderPipeline {
+    let options = wgpu::PipelineCompilationOptions { constants: recipe.constants, ..Default::default() };
+    let targets = [recipe.target];
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(recipe.fragment.unwrap_or(recipe.vertex)),
+        layout: Some(layout),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some(recipe.vertex),
+            compilation_options: options.clone(),
+            buffers: recipe.buffers,
+        },
+        fragment: recipe.fragment.map(|entry| wgpu::FragmentState {
+            module,
+            entry_point: Some(entry),
+            compilation_options: options,
+            targets: if targets[0].is_some() { &targets } else { &[] },
+        }),
+        primitive: wgpu::PrimitiveState { cull_mode: recipe.cull_mode, ..Default::default() },
+        depth_stencil: recipe.depth.map(|(compare, write)| wgpu::DepthStencilState {
+            format: DEPTH,
+            depth_write_enabled: Some(write),
+            depth_compare: Some(compare),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: recipe.samples.unwrap_or(1), ..Default::default() },
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,80 @@
+//! How much work a picture gets.
+
+use std::{fmt, str::FromStr};
+
+use crate::Gpu;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quality {
+    /// No multisampling, no normal or roughness maps, and one shadow sample.
+    Low,
+    /// Four samples a pixel, and four shadow samples.
+    Medium,
+    /// Four samples a pixel, nine shadow samples from a larger map, and the best texture filtering.
+    #[default]
+    High,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("\"{0}\" is no quality level; use low, medium or high")]
+pub struct UnknownQuality(String);
+
+impl Quality {
+    pub const ALL: [Quality; 3] = [Quality::Low, Quality::Medium, Quality::High];
+
+    /// A level at which a live window stays fluid.
+    pub fn for_gpu(gpu: &Gpu) -> Quality {
+        if gpu.is_software() { Quality::Low } else { Quality::High }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Quality::Low => "low",
+            Quality::Medium => "medium",
+            Quality::High => "high",
+        }
+    }
+
+    pub(crate) fn samples(self) -> u32 {
+        if self == Quality::Low { 1 } else { 4 }
+    }
+
+    /// The side of the key light's shadow map, in texels.
+    pub(crate) fn shadow_side(self) -> u32 {
+        if self == Quality::High { 1024 } else { 512 }
+    }
+
+    /// The shadow filter takes this many samples across, and as many down.
+    pub(crate) fn shadow_taps(self) -> u32 {
+        match self {
+            Quality::Low => 1,
+            Quality::Medium => 2,
+            Quality::High => 3,
+        }
+    }
+
+    /// The smallest shadow texel in metres. It sets the softness, so a narrower filter gets larger texels.
+    pub(crate) fn shadow_texel(self) -> f32 {
+        match self {
+            Quality::Low => 0.006,
+            Quality::Medium => 0.005,
+            Quality::High => 0.004,
+        }
+    }
+}
+
+impl fmt::Display for Quality {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Quality {
+    type Err = UnknownQuality;
+
+    fn from_str(name: &str) -> Result<Quality, UnknownQuality> {
+        let known = Quality::ALL.into_iter().find(|quality| quality.name().eq_ignore_ascii_case(name));
+        known.ok_or_else(|| UnknownQuality(name.into()))
+    }
+}

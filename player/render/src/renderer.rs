@@ -1,0 +1,199 @@
+//! The passes of one frame: skinning, the key light's shadows, the floor's shadows, then the picture.
+
+use pml_model::Frame;
+use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
+
+use crate::{
+    Gpu, Quality, bind,
+    floor::Floor,
+    pipelines::{self, DEPTH},
+    scene::Scene,
+    studio::{self, Studio},
+    textures,
+    timer::Timer,
+};
+
+pub struct Renderer {
+    gpu: Gpu,
+    format: TextureFormat,
+    quality: Quality,
+    scene: Scene,
+    floor: Floor,
+    shadow_map: TextureView,
+    uniforms: wgpu::Buffer,
+    studio: wgpu::BindGroup,
+    lit_studio: wgpu::BindGroup,
+    attachments: Option<Attachments>,
+    timer: Option<Timer>,
+}
+
+/// What must match the picture's size.
+struct Attachments {
+    depth: TextureView,
+    multisampled: Option<TextureView>,
+}
+
+impl Renderer {
+    /// `format` is that of the pictures: [`Screen::format`](crate::Screen::format) or
+    /// [`Offscreen::FORMAT`](crate::Offscreen::FORMAT).
+    pub fn new(gpu: &Gpu, format: TextureFormat, quality: Quality) -> Renderer {
+        let scene = Scene::new(gpu, format, quality);
+        let floor = Floor::new(gpu, &scene.layouts.blur);
+        let shadow_map = textures::blank(gpu, "shadows", [quality.shadow_side(); 2], DEPTH, 1, textures::INTERMEDIATE);
+        let uniforms =
+            gpu.buffer("studio", size_of::<studio::Uniforms>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let [comparing, smooth] = [Some(wgpu::CompareFunction::LessEqual), None].map(|compare| {
+            let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter,
+                min_filter,
+                compare,
+                ..Default::default()
+            })
+        });
+        let lit = [
+            uniforms.as_entire_binding(),
+            BindingResource::TextureView(&shadow_map),
+            BindingResource::Sampler(&comparing),
+            BindingResource::TextureView(&floor.maps[0]),
+            BindingResource::Sampler(&smooth),
+        ];
+        Renderer {
+            studio: bind::group(gpu, &scene.layouts.studio, [uniforms.as_entire_binding()]),
+            lit_studio: bind::group(gpu, &scene.layouts.lit_studio, lit),
+            gpu: gpu.clone(),
+            format,
+            quality,
+            scene,
+            floor,
+            shadow_map,
+            uniforms,
+            attachments: None,
+            timer: None,
+        }
+    }
+
+    pub fn quality(&self) -> Quality {
+        self.quality
+    }
+
+    /// The next frame is a slow one, as pipelines are built and models uploaded anew.
+    pub fn set_quality(&mut self, quality: Quality) {
+        if quality != self.quality {
+            *self = Renderer { timer: self.timer.take(), ..Renderer::new(&self.gpu, self.format, quality) };
+        }
+    }
+
+    /// Whether frames are timed for [`Renderer::gpu_ms`].
+    pub fn measure_gpu(&mut self, on: bool) {
+        self.timer = on.then(|| Timer::new(&self.gpu)).flatten();
+    }
+
+    /// Waits for the last frame and gives its time on the device. `None` unless it was measured and the adapter can.
+    pub fn gpu_ms(&self) -> Option<f64> {
+        self.timer.as_ref()?.milliseconds(&self.gpu)
+    }
+
+    /// About how much of the device's memory the models and their textures take, in bytes.
+    ///
+    /// A model is uploaded when a frame first shows it, and freed by the first frame after its last `Arc` is dropped.
+    pub fn model_bytes(&self) -> u64 {
+        self.scene.bytes()
+    }
+
+    /// Submits the frame, all but its subtitles, and does not wait for it. `target` may change size at any time.
+    pub fn draw(&mut self, frame: &Frame, target: &TextureView) {
+        let size = textures::size(target);
+        let mut studio = Studio::new(&frame.view, size);
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.scene.admit(&self.gpu, frame);
+        let timestamp_writes = self.timer.as_ref().map(Timer::start);
+        let mut skinning =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("skinning"), timestamp_writes });
+        self.scene.arrange(&self.gpu, frame, &mut studio, &mut skinning);
+        drop(skinning);
+        self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&studio.uniforms));
+
+        self.draw_shadows(&mut encoder);
+        let kept = self.attachments.take().filter(|attachments| textures::size(&attachments.depth) == size);
+        let attachments = kept.unwrap_or_else(|| self.make_attachments(size));
+        self.draw_picture(&mut encoder, &attachments, target, frame.background);
+        self.attachments = Some(attachments);
+        if let Some(timer) = &self.timer {
+            timer.stop(&mut encoder);
+        }
+        self.gpu.queue.submit([encoder.finish()]);
+    }
+
+    fn make_attachments(&self, size: [u32; 2]) -> Attachments {
+        let samples = self.quality.samples();
+        let make =
+            |format| textures::blank(&self.gpu, "picture", size, format, samples, TextureUsages::RENDER_ATTACHMENT);
+        Attachments { depth: make(DEPTH), multisampled: (samples > 1).then(|| make(self.format)) }
+    }
+
+    fn draw_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
+        let Scene { lists, pipelines, .. } = &self.scene;
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("shadows"),
+            depth_stencil_attachment: Some(depth_attachment(&self.shadow_map, 1.0, StoreOp::Store)),
+            ..Default::default()
+        });
+        pass.set_bind_group(0, &self.studio, &[]);
+        self.scene.draw(&mut pass, &lists.shadow);
+        drop(pass);
+        if !lists.floor.is_empty() {
+            self.floor.draw(encoder, pipelines, lists.floor_texels, |pass| {
+                pass.set_pipeline(&pipelines.floor_caster);
+                pass.set_bind_group(0, &self.studio, &[]);
+                self.scene.draw(pass, &lists.floor);
+            });
+        }
+    }
+
+    fn draw_picture(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        attachments: &Attachments,
+        target: &TextureView,
+        background: Option<[f32; 3]>,
+    ) {
+        let Scene { lists, pipelines, .. } = &self.scene;
+        let decode = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+        let [r, g, b] = background.unwrap_or_default().map(f64::from);
+        let [r, g, b] = if pipelines::wants_linear(self.format) { [r, g, b].map(decode) } else { [r, g, b] };
+        let (view, resolve_target, store) = match &attachments.multisampled {
+            Some(multisampled) => (multisampled, Some(target), StoreOp::Discard),
+            None => (target, None, StoreOp::Store),
+        };
+        let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }), store };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("picture"),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target,
+                ops,
+            })],
+            // Depth is reversed: 0 is infinitely far.
+            depth_stencil_attachment: Some(depth_attachment(&attachments.depth, 0.0, StoreOp::Discard)),
+            ..Default::default()
+        });
+        pass.set_bind_group(0, &self.lit_studio, &[]);
+        self.scene.draw(&mut pass, &lists.solid);
+        if background.is_none() {
+            pass.set_pipeline(&pipelines.backdrop);
+            pass.draw(0..3, 0..1);
+        }
+        if !lists.floor.is_empty() {
+            pass.set_pipeline(&pipelines.floor_shadow);
+            pass.draw(0..6, 0..1);
+        }
+        self.scene.draw(&mut pass, &lists.blended);
+    }
+}
+
+fn depth_attachment(view: &TextureView, far: f32, store: StoreOp) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let depth_ops = Some(wgpu::Operations { load: LoadOp::Clear(far), store });
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
+}

@@ -1,0 +1,123 @@
+//! The surface of a window.
+
+use std::{fmt::Debug, sync::Arc};
+
+use wgpu::{
+    CurrentSurfaceTexture, PresentMode,
+    rwh::{HasDisplayHandle, HasWindowHandle},
+};
+
+use crate::{Gpu, RenderError, gpu};
+
+type MakeSurface = dyn Fn() -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError> + Send + Sync;
+
+pub struct Screen {
+    gpu: Gpu,
+    surface: wgpu::Surface<'static>,
+    make_surface: Box<MakeSurface>,
+    configuration: wgpu::SurfaceConfiguration,
+    /// The surface must be configured before its next picture.
+    stale: bool,
+}
+
+/// The window's next picture. Draw on it, then give it to [`Screen::present`].
+pub struct Canvas {
+    texture: wgpu::SurfaceTexture,
+    view: wgpu::TextureView,
+}
+
+impl Canvas {
+    pub fn view(&self) -> &wgpu::TextureView {
+        &self.view
+    }
+}
+
+impl Screen {
+    /// Opens the fastest adapter that can draw in `window`, whose inner size in physical pixels is `size`.
+    pub fn new<W>(window: Arc<W>, size: [u32; 2]) -> Result<Screen, RenderError>
+    where
+        W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static,
+    {
+        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(Arc::clone(&window))));
+        let maker = instance.clone();
+        let make_surface = Box::new(move || maker.create_surface(Arc::clone(&window)));
+        let surface = make_surface().map_err(|error| RenderError::Window(error.to_string()))?;
+        let gpu = Gpu::open(&instance, Some(&surface))?;
+        let mut configuration = surface
+            .get_default_config(&gpu.adapter, 1, 1)
+            .ok_or_else(|| RenderError::Window(format!("{} cannot present to it", gpu.name())))?;
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let offered = surface.get_capabilities(&gpu.adapter).formats;
+        configuration.format =
+            offered.into_iter().find(|format| plain.contains(format)).unwrap_or(configuration.format);
+        configuration.present_mode = PresentMode::AutoVsync;
+        let mut screen = Screen { gpu, surface, make_surface, configuration, stale: true };
+        screen.resize(size);
+        Ok(screen)
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.configuration.format
+    }
+
+    /// In physical pixels.
+    pub fn size(&self) -> [u32; 2] {
+        [self.configuration.width, self.configuration.height]
+    }
+
+    /// Takes effect with the next picture. While a side is zero, as in a minimised window, there are no pictures.
+    pub fn resize(&mut self, size: [u32; 2]) {
+        let size = size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
+        self.stale |= size != self.size();
+        [self.configuration.width, self.configuration.height] = size;
+    }
+
+    /// Whether presenting waits for the display. It does at first.
+    pub fn set_vsync(&mut self, on: bool) {
+        self.configuration.present_mode = if on { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
+        self.stale = true;
+    }
+
+    /// `None` when the window cannot take a picture just now: skip the frame.
+    pub fn acquire(&mut self) -> Option<Canvas> {
+        if self.size().contains(&0) {
+            return None;
+        }
+        if std::mem::take(&mut self.stale) {
+            // It fails when the window changes size again meanwhile, which is no fault of the device.
+            let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+            self.surface.configure(&self.gpu.device, &self.configuration);
+            if let Some(error) = pollster::block_on(scope.pop()) {
+                log::debug!("cannot configure the window's surface: {error}");
+                self.stale = true;
+                return None;
+            }
+        }
+        let current = self.surface.get_current_texture();
+        self.stale = !matches!(
+            current,
+            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
+        );
+        match current {
+            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+                Some(Canvas { view: texture.texture.create_view(&Default::default()), texture })
+            }
+            CurrentSurfaceTexture::Lost => {
+                match (self.make_surface)() {
+                    Ok(surface) => self.surface = surface,
+                    Err(error) => log::debug!("cannot get the window's surface back: {error}"),
+                }
+                None
+            }
+            _ => None,
+        }
+    }
+
+    pub fn present(&self, canvas: Canvas) {
+        self.gpu.queue.present(canvas.texture);
+    }
+}

@@ -1,0 +1,54 @@
+// What every pass knows about the frame. Places and directions are in world space.
+struct Studio {
+    clip_from_world: mat4x4f,
+    shadow_from_world: mat4x4f,
+    eye: vec4f,
+    // The ray through a point of clip space is ray[0] * x + ray[1] * y + ray[2].
+    ray: array<vec4f, 3>,
+    // What the camera looks at; w is the picture's aspect.
+    focus: vec4f,
+    // Toward each light.
+    key: vec4f,
+    fill: vec4f,
+    rim: vec4f,
+    // The shadow map: metres in a texel, texels in a side, the reciprocal of that, depth in a metre.
+    shadow: vec4f,
+    // The floor's shadows: the x and z of their corner, then their extent.
+    floor_region: vec4f,
+    // How far a shadow on the floor shifts in x and z for each metre of height; z is the map's UV in a metre.
+    floor_shear: vec4f,
+}
+
+@group(0) @binding(0) var<uniform> studio: Studio;
+@group(0) @binding(1) var shadow_map: texture_depth_2d;
+@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+@group(0) @binding(3) var floor_map: texture_2d<f32>;
+@group(0) @binding(4) var floor_sampler: sampler;
+
+override LINEAR_TARGET = false;
+
+// The sRGB curve is close to a quadratic times its argument. That, and its exact inverse, need no `pow`.
+fn linear_from_srgb(c: vec3f) -> vec3f {
+    return c * (c * (c * 0.325 + 0.645) + 0.03);
+}
+
+fn srgb_from_linear(c: vec3f) -> vec3f {
+    // A guess from square roots, and one step of Newton's method.
+    let root = sqrt(c);
+    let guess = root * (1.18 - 0.18 * root);
+    return guess - (linear_from_srgb(guess) - c) / (guess * (guess * 0.975 + 1.29) + 0.03);
+}
+
+fn for_target(srgb: vec3f) -> vec3f {
+    if LINEAR_TARGET {
+        return linear_from_srgb(srgb);
+    }
+    return srgb;
+}
+
+// Rises smoothly from 0 at `start` to 1 at `end`, which may be the lower of the two.
+fn ramp(start: f32, end: f32, value: f32) -> f32 {
+    let t = saturate((value - start) * (1.0 / (end - start)));
+    return t * t * (3.0 - 2.0 * t);
+}
+

@@ -1,0 +1,188 @@
+// Three soft lights and a room, on each kind of surface. Colours are linear.
+
+override SKIN = false;
+override EYE = false;
+override HAIR = false;
+override MOUTH = false;
+override CLOTH = false;
+override SHADOW_TAPS = 1;
+
+// What a white surface that faces each light gives back.
+const KEY = vec3f(0.92, 0.86, 0.78);
+const FILL = vec3f(0.20, 0.215, 0.245);
+const RIM = vec3f(0.72, 0.76, 0.84);
+const CEILING = vec3f(0.27, 0.28, 0.31);
+const GROUND = vec3f(0.17, 0.145, 0.13);
+
+struct Point {
+    position: vec3f,
+    // Of the mesh, and with the normal map.
+    smooth_normal: vec3f,
+    normal: vec3f,
+    albedo: vec3f,
+    metal: f32,
+    roughness: f32,
+    // How much of the room it sees.
+    openness: f32,
+    head_left: vec3f,
+    head_up: vec3f,
+}
+
+fn shadow_tap(uv: vec2f, depth: f32) -> f32 {
+    return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, depth);
+}
+
+// How much of the key light arrives. Bilinear taps are placed and weighted so that together they make a smooth bell.
+fn key_visibility(position: vec3f, normal: vec3f) -> f32 {
+    // Stepping off the surface, further where it slopes, keeps it from shading itself under so wide a filter.
+    let facing = dot(normal, studio.key.xyz);
+    let lift = studio.shadow.x * (0.6 + (0.5 + 0.55 * f32(SHADOW_TAPS)) * sqrt(saturate(1.0 - facing * facing)));
+    let place = (studio.shadow_from_world * vec4f(position + normal * lift, 1.0)).xyz;
+    let depth = min(place.z - studio.shadow.x * studio.shadow.w, 1.0);
+    let uv = place.xy * vec2f(0.5, -0.5) + 0.5;
+    if SHADOW_TAPS == 1 {
+        return shadow_tap(uv, depth);
+    }
+    let texel = uv * studio.shadow.y - 0.5;
+    let f = fract(texel);
+    let corner = texel - f + 0.5;
+    if SHADOW_TAPS == 2 {
+        let w = (3.0 - 2.0 * f) / 4.0;
+        let a = (corner - 1.0 + (2.0 - f) / (3.0 - 2.0 * f)) * studio.shadow.z;
+        let b = (corner + 1.0 + f / (1.0 + 2.0 * f)) * studio.shadow.z;
+        let upper = mix(shadow_tap(vec2f(b.x, a.y), depth), shadow_tap(a, depth), w.x);
+        let lower = mix(shadow_tap(b, depth), shadow_tap(vec2f(a.x, b.y), depth), w.x);
+        return mix(lower, upper, w.y);
+    }
+    // Texel weights of 1 2 3 2 1, slid by the fraction.
+    let wa = 3.0 - 2.0 * f;
+    let wc = 1.0 + 2.0 * f;
+    let a = (corner - 2.0 + (2.0 - f) / wa) * studio.shadow.z;
+    let b = (corner + (2.0 + f) / 5.0) * studio.shadow.z;
+    let c = (corner + 2.0 + f / wc) * studio.shadow.z;
+    let us = vec3f(a.x, b.x, c.x);
+    let rows = mat3x3f(shadow_row(us, a.y, depth), shadow_row(us, b.y, depth), shadow_row(us, c.y, depth));
+    return dot(vec3f(wa.x, 5.0, wc.x), rows * vec3f(wa.y, 5.0, wc.y)) / 81.0;
+}
+
+fn shadow_row(us: vec3f, v: f32, depth: f32) -> vec3f {
+    return vec3f(shadow_tap(vec2f(us.x, v), depth), shadow_tap(vec2f(us.y, v), depth), shadow_tap(vec2f(us.z, v), depth));
+}
+
+// Lambert's cosine with its corner rounded off over `wrap`, as under a large light. Red wraps furthest in skin.
+fn diffuse(cosine: f32, wrap: vec3f) -> vec3f {
+    let knee = clamp(cosine + wrap, vec3f(0.0), 2.0 * wrap);
+    return max(knee * knee * (0.25 / wrap), vec3f(cosine));
+}
+
+// GGX with Kelemen's visibility term, times the cosine; Fresnel is left to the caller. `spread` is roughness^4.
+fn gloss(normal: vec3f, view: vec3f, light: vec3f, spread: f32) -> f32 {
+    let between = view + light;
+    let length_squared = max(dot(between, between), 0.05);
+    let along = dot(normal, between);
+    let d = min(along * along / length_squared, 1.0) * (spread - 1.0) + 1.0;
+    return spread / (d * d * length_squared) * saturate(dot(normal, light));
+}
+
+fn room(up: f32) -> vec3f {
+    return mix(GROUND, CEILING, up * 0.5 + 0.5);
+}
+
+// A band of light across strands that run along `strand`.
+fn strand_gloss(strand: vec3f, halfway: vec3f, narrowness: f32) -> f32 {
+    let along = dot(strand, halfway);
+    let band = 1.0 / (1.0 + along * along * narrowness);
+    return band * band;
+}
+
+fn light_eye(p: Point, view: vec3f) -> vec3f {
+    // The lids and the corners shade the ball. Without that, eyes glow and stare.
+    let up = dot(p.smooth_normal, p.head_up);
+    let across = abs(dot(p.smooth_normal, p.head_left));
+    let open = (1.0 - 0.68 * ramp(-0.02, 0.42, up + 0.3 * across * across)) * (1.0 - 0.5 * ramp(0.45, 0.95, across));
+    let lit = KEY * (0.42 + 0.36 * saturate(dot(p.normal, studio.key.xyz))) + FILL * 0.5 + room(p.normal.y) * 0.8;
+
+    // The catchlight lies lower than the key light would put it, where the upper lid does not hide it.
+    let mirrored = reflect(-view, p.smooth_normal);
+    let catchlight = distance(mirrored, normalize(studio.key.xyz + view * 0.25));
+    let blur = 0.03 + 0.6 * fwidth(catchlight);
+    let glint = ramp(0.15 + blur, 0.15 - blur, catchlight) * min(0.16 / blur, 1.0);
+    let sheen = ramp(0.5, 0.1, distance(mirrored, studio.fill.xyz - vec3f(0.0, 0.3, 0.0)));
+    return p.albedo * lit * open + vec3f(1.3 * glint + 0.03 * sheen + 0.004);
+}
+
+fn light(p: Point) -> vec3f {
+    let view = normalize(studio.eye.xyz - p.position);
+    if EYE {
+        return light_eye(p, view);
+    }
+    let n = p.normal;
+    let visible = key_visibility(p.position, p.smooth_normal);
+    let edge = 1.0 - saturate(dot(n, view));
+    let fresnel = edge * edge * edge * edge;
+
+    var wrap = vec3f(0.25);
+    var key = KEY * visible;
+    var bounce = vec3f(1.0);
+    if SKIN {
+        // Light that has travelled under the skin comes out red, at the edges of shadows and within them.
+        wrap = vec3f(0.62, 0.40, 0.33);
+        key = KEY * mix(vec3f(0.20, 0.12, 0.10), vec3f(1.0), visible + visible * (1.0 - visible) * vec3f(0.45, 0.05, 0.0));
+        bounce = vec3f(1.08, 0.98, 0.94);
+    } else if HAIR {
+        wrap = vec3f(0.7);
+        key = KEY * (0.3 + 0.7 * visible);
+    } else if MOUTH {
+        wrap = vec3f(0.7);
+        key = KEY * (0.35 + 0.5 * visible);
+    } else if CLOTH {
+        wrap = vec3f(0.4);
+    }
+    // The rim light has no shadows, so it is kept to the outline, where nothing is likely to be in its way.
+    var rim = RIM * (saturate(dot(n, studio.rim.xyz)) * edge * p.openness);
+    if MOUTH {
+        rim = vec3f(0.0);
+    }
+    let soft = (FILL * diffuse(dot(n, studio.fill.xyz), wrap) + room(n.y)) * bounce * p.openness;
+    let matt = p.albedo * (key * diffuse(dot(n, studio.key.xyz), wrap) + soft + rim);
+
+    if HAIR {
+        // Strands are taken to run down from the crown. One band is off the surface, one tinted from within.
+        let strand = normalize(p.head_up - n * dot(n, p.head_up) * 0.97);
+        let halfway = normalize(view + studio.key.xyz);
+        let tint = sqrt(p.albedo);
+        let bands = vec3f(0.2 * tint.g) * strand_gloss(strand + 0.08 * n, halfway, 55.0)
+            + p.albedo * 0.55 * strand_gloss(strand - 0.1 * n, halfway, 14.0);
+        return matt + bands * key * saturate(dot(n, studio.key.xyz)) + rim * tint * 0.45;
+    }
+
+    // The lights are large, so even a mirror shows them wide.
+    let alpha = p.roughness * p.roughness;
+    let spread = alpha * alpha + 0.004;
+    var reflectance = mix(vec3f(0.04), p.albedo, p.metal);
+    var shine = KEY * (visible * gloss(n, view, studio.key.xyz, spread)) + FILL * gloss(n, view, studio.fill.xyz, spread);
+    let mirrored = room(reflect(-view, n).y) * p.openness;
+    if MOUTH {
+        return matt + shine * p.albedo.g * 0.08;
+    }
+    if SKIN {
+        return matt + shine * (0.036 * p.openness) + mirrored * (0.012 + 0.12 * fresnel) + rim * (0.03 + 0.2 * fresnel);
+    }
+    var glow = vec3f(0.0);
+    if CLOTH {
+        reflectance = mix(vec3f(0.022), p.albedo, p.metal);
+        glow = sqrt(p.albedo) * (soft * 0.16 + rim * 0.35) * edge * edge;
+    }
+    let grazing = fresnel * (1.0 - p.roughness) * 0.6;
+    return matt * (1.0 - p.metal) + (shine + rim) * reflectance + mirrored * (reflectance * (1.0 + p.metal) + grazing) + glow;
+}
+
+// Colours keep their value and hue up to a knee; above it they roll off toward white.
+fn tone_map(colour: vec3f) -> vec3f {
+    const KNEE = 0.62;
+    let peak = max(max(colour.r, colour.g), max(colour.b, KNEE));
+    let mapped = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    let paling = 1.0 - 1.0 / (1.0 + 0.25 * (peak - mapped));
+    return mix(max(colour, vec3f(0.0)) * (mapped / peak), vec3f(mapped), paling);
+}
+

@@ -1,0 +1,136 @@
+//! The camera, the three lights, and the regions that the shadow maps cover.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{
+    Affine3A, Mat3, Mat4, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
+    camera::rh::{proj::directx, view},
+    vec3, vec4,
+};
+use pml_model::View;
+
+use crate::{
+    Quality,
+    bounds::{Bounds, Frustum},
+    floor,
+};
+
+/// Toward each light, as degrees to the camera's right and degrees up. The lights turn with the camera, so that
+/// whoever it faces gets a portrait's light.
+const KEY: (f32, f32) = (-30.0, 27.0);
+const FILL: (f32, f32) = (48.0, 4.0);
+const RIM: (f32, f32) = (140.0, 28.0);
+
+/// How far a shadow on the floor reaches for each metre of height, away from the key light.
+const FLOOR_SHADOW_LENGTH: f32 = 0.55;
+/// Above this height in metres, nothing darkens the floor. `floor.wgsl` fades toward it.
+const FLOOR_SHADOW_HEIGHT: f32 = 2.0;
+
+/// `Studio` in `common.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Uniforms {
+    clip_from_world: Mat4,
+    shadow_from_world: Mat4,
+    eye: Vec4,
+    ray: [Vec4; 3],
+    focus: Vec4,
+    key: Vec4,
+    fill: Vec4,
+    rim: Vec4,
+    shadow: Vec4,
+    floor_region: Vec4,
+    floor_shear: Vec4,
+}
+
+pub struct Studio {
+    pub uniforms: Uniforms,
+    pub frustum: Frustum,
+    light_from_world: Affine3A,
+    floor_from_world: Affine3A,
+}
+
+impl Studio {
+    pub fn new(view: &View, [width, height]: [u32; 2]) -> Studio {
+        let sane = view.position.is_finite() && view.look_at.is_finite() && view.fov.is_finite();
+        let view = if sane { *view } else { View::default() };
+        let (fov, aspect) = (view.fov.clamp(0.005, 3.0), width as f32 / height as f32);
+        let forward = (view.look_at - view.position).normalize_or(Vec3::NEG_Z);
+        let level = forward.with_y(0.0).normalize_or(Vec3::NEG_Z);
+        let right = level.cross(Vec3::Y);
+        let up = right.cross(forward);
+        let clip_from_world =
+            directx::perspective_infinite_reverse(fov, aspect, 0.02) * view::look_to_mat4(view.position, forward, up);
+
+        let toward = |(across, above): (f32, f32)| {
+            let (across, above) = (across.to_radians(), above.to_radians());
+            Quat::from_rotation_y(across) * -level * above.cos() + Vec3::Y * above.sin()
+        };
+        let key = toward(KEY);
+        let shear = -key.xz().normalize() * FLOOR_SHADOW_LENGTH;
+        let reach = (fov / 2.0).tan();
+        let uniforms = Uniforms {
+            clip_from_world,
+            eye: view.position.extend(1.0),
+            ray: [right * reach * aspect, up * reach, forward].map(|axis| axis.extend(0.0)),
+            focus: view.look_at.extend(aspect),
+            key: key.extend(0.0),
+            fill: toward(FILL).extend(0.0),
+            rim: toward(RIM).extend(0.0),
+            floor_shear: vec4(shear.x, shear.y, 0.0, 0.0),
+            ..Uniforms::zeroed()
+        };
+        Studio {
+            uniforms,
+            frustum: Frustum::new(clip_from_world),
+            light_from_world: view::look_to_affine3a(Vec3::ZERO, -key, Vec3::Y),
+            floor_from_world: Affine3A::from_mat3(Mat3::from_cols(Vec3::X, vec3(shear.x, 0.0, shear.y), Vec3::Z)),
+        }
+    }
+
+    /// In the key light's space, where +Z points at the light.
+    pub fn seen_from_key(&self, bounds: Bounds) -> Bounds {
+        bounds.transformed(&self.light_from_world)
+    }
+
+    /// Where on the floor something casts its shadow, blur included.
+    pub fn on_floor(&self, bounds: Bounds) -> Bounds {
+        let low_part = Bounds { high: bounds.high.with_y(bounds.high.y.min(FLOOR_SHADOW_HEIGHT)), ..bounds };
+        if low_part.is_empty() {
+            return Bounds::EMPTY;
+        }
+        let Bounds { low, high } = low_part.transformed(&self.floor_from_world).grown(floor::TEXEL * floor::BLUR_REACH);
+        Bounds { low: low.with_y(0.0), high: high.with_y(0.0) }
+    }
+
+    /// Lays the shadow map over `region`, in the key light's space. Returns the size of a texel in metres.
+    pub fn cover_with_shadow_map(&mut self, region: Bounds, quality: Quality) -> f32 {
+        let region = if region.is_empty() { Bounds { low: Vec3A::ZERO, high: Vec3A::ONE } } else { region };
+        let side = quality.shadow_side() as f32;
+        let (corner, texel) = fit(region.low.xy(), region.high.xy(), quality.shadow_texel(), side, 4.0);
+        let (low, high) = (corner, corner + texel * side);
+        // The depth runs on well behind the casters, to the walls and floors that they shade.
+        let (near, far) = (-region.high.z - 0.1, -region.low.z + 8.0);
+        let projection = directx::orthographic(low.x, high.x, low.y, high.y, near, far);
+        self.uniforms.shadow_from_world = projection * Mat4::from(self.light_from_world);
+        self.uniforms.shadow = vec4(texel, side, 1.0 / side, 1.0 / (far - near));
+        texel
+    }
+
+    /// Lays the floor's shadow map over `region`. Returns how many texels it uses, and the size of one in metres.
+    pub fn cover_floor(&mut self, region: Bounds) -> ([u32; 2], f32) {
+        let side = floor::SIDE as f32;
+        let (corner, texel) = fit(region.low.xz(), region.high.xz(), floor::TEXEL, side, floor::BLUR_REACH);
+        let used = ((region.high.xz() - corner) / texel + floor::BLUR_REACH).ceil().min(Vec2::splat(side));
+        self.uniforms.floor_region = vec4(corner.x, corner.y, used.x * texel, used.y * texel);
+        self.uniforms.floor_shear.z = 1.0 / (texel * side);
+        (used.as_uvec2().to_array(), texel)
+    }
+}
+
+/// The corner and the texel size of a map that covers `low` to `high` with `margin` texels to spare. Sizes go in steps
+/// and the corner in whole texels, so that shadows do not crawl as the characters move.
+fn fit(low: Vec2, high: Vec2, smallest: f32, side: f32, margin: f32) -> (Vec2, f32) {
+    let needed = (high - low).max_element() / (side - 2.0 * margin - 2.0);
+    let texel = smallest * 1.5_f32.powf((needed / smallest).log(1.5).ceil().max(0.0));
+    (((low / texel).floor() - margin) * texel, texel)
+}

@@ -1,0 +1,127 @@
+//! Textures and samplers. An image is uploaded once, and freed when nobody else holds it any more.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
+
+use pml_characters::{Image, Texture, Wrap};
+use wgpu::{FilterMode, MipmapFilterMode, TextureFormat, TextureUsages, TextureView};
+
+use crate::{Gpu, Quality};
+
+/// Drawn to, then sampled.
+pub const INTERMEDIATE: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
+/// Written by the CPU, then sampled.
+pub const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::TEXTURE_BINDING);
+
+pub struct Textures {
+    /// By address, which the weak reference keeps from being reused.
+    images: HashMap<usize, (Weak<Image>, TextureView)>,
+    samplers: HashMap<([Wrap; 2], bool), wgpu::Sampler>,
+    /// Fills the bindings that a shader does not read; transparent black.
+    pub unused: TextureView,
+    quality: Quality,
+}
+
+impl Textures {
+    pub fn new(gpu: &Gpu, quality: Quality) -> Textures {
+        let unused = blank(gpu, "unused", [1, 1], TextureFormat::Rgba8Unorm, 1, UPLOADED);
+        Textures { images: HashMap::new(), samplers: HashMap::new(), unused, quality }
+    }
+
+    pub fn view(&mut self, gpu: &Gpu, image: &Arc<Image>) -> TextureView {
+        let entry = self.images.entry(Arc::as_ptr(image).addr());
+        entry.or_insert_with(|| (Arc::downgrade(image), upload(gpu, image))).1.clone()
+    }
+
+    pub fn sampler(&mut self, gpu: &Gpu, texture: Option<Texture>) -> wgpu::Sampler {
+        let (wrap, pixelated) = texture.map_or(([Wrap::Clamp; 2], false), |texture| (texture.wrap, texture.pixelated));
+        let best = self.quality == Quality::High;
+        let make = || {
+            let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+                Wrap::Repeat => wgpu::AddressMode::Repeat,
+                Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+                Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+            });
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u,
+                address_mode_v,
+                mag_filter: if pixelated { FilterMode::Nearest } else { FilterMode::Linear },
+                min_filter: FilterMode::Linear,
+                mipmap_filter: if best { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },
+                // On lavapipe anisotropic filtering takes half as long again for a whole frame.
+                anisotropy_clamp: if best && !pixelated && !gpu.is_software() { 8 } else { 1 },
+                ..Default::default()
+            })
+        };
+        self.samplers.entry((wrap, pixelated)).or_insert_with(make).clone()
+    }
+
+    pub fn free_unused(&mut self) {
+        self.images.retain(|_, (image, _)| image.strong_count() > 0);
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.images.values().map(|(_, view)| size(view).map(u64::from).iter().product::<u64>() * 16 / 3).sum()
+    }
+}
+
+/// Colours stay sRGB-encoded and the shaders decode them: a software rasteriser then filters in 8-bit integers.
+fn upload(gpu: &Gpu, image: &Image) -> TextureView {
+    let size = [image.width(), image.height()];
+    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        mip_level_count: image.levels().len() as u32,
+        ..descriptor("image", size, TextureFormat::Rgba8Unorm, UPLOADED)
+    });
+    for (pixels, level) in image.levels().zip(0..) {
+        write_rows(gpu, &texture, level, pixels);
+    }
+    texture.create_view(&Default::default())
+}
+
+/// Writes whole rows, from the top.
+pub fn write_rows(gpu: &Gpu, texture: &wgpu::Texture, mip_level: u32, bytes: &[u8]) {
+    let width = (texture.width() >> mip_level).max(1);
+    let row = width * texture.format().block_copy_size(None).unwrap_or(4);
+    gpu.queue.write_texture(
+        wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+        bytes,
+        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None },
+        wgpu::Extent3d { width, height: (bytes.len() / row as usize) as u32, depth_or_array_layers: 1 },
+    );
+}
+
+pub fn blank(
+    gpu: &Gpu,
+    label: &str,
+    size: [u32; 2],
+    format: TextureFormat,
+    sample_count: u32,
+    usage: TextureUsages,
+) -> TextureView {
+    let descriptor = wgpu::TextureDescriptor { sample_count, ..descriptor(label, size, format, usage) };
+    gpu.device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+pub fn size(view: &TextureView) -> [u32; 2] {
+    [view.texture().width(), view.texture().height()]
+}
+
+fn descriptor(
+    label: &str,
+    [width, height]: [u32; 2],
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}
