@@ -1,0 +1,267 @@
+//! Plays to a sound device, which may be missing, vanish or come back.
+//!
+//! A thread of its own opens the device and watches it. While there is none, that thread mixes into nothing, so that
+//! sounds still end and are freed.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use kira::backend::cpal::cpal;
+use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use pml_model::Cue;
+
+use crate::mixer::{Mixer, Pump, SharedTime};
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(100);
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
+/// How long start-up waits for a device to open and settle.
+const OPEN_TIMEOUT: Duration = Duration::from_millis(1500);
+/// A device that asks for nothing for this long is lost.
+const STALL_MS: f64 = 3000.0;
+/// When the device is further than this from the stage clock, it jumps there. Smaller gaps are the clock's to close.
+const RESYNC_MS: f64 = 100.0;
+/// Small enough for prompt starts and stops, large enough for a busy machine.
+const BUFFER_FRAMES: u32 = 1024;
+
+/// Where a device has got to.
+#[derive(Clone, Copy, Debug)]
+pub struct Playback {
+    /// The stage time of the sample that is being heard, by the count of samples played.
+    pub heard_ms: f64,
+    /// A sound must be cued at least this far ahead, or its beginning is lost.
+    pub lead_ms: f64,
+}
+
+/// Times are in ms. "Wall" times count from `epoch`, and an offset is a stage time less the wall time.
+struct Shared {
+    epoch: Instant,
+    pump: Mutex<Pump>,
+    /// NaN until the stage clock runs.
+    stage_offset: SharedTime,
+    heard_offset: SharedTime,
+    lead: SharedTime,
+    last_callback: SharedTime,
+    /// Since the stream was opened.
+    mixed: SharedTime,
+    failed: AtomicBool,
+}
+
+impl Shared {
+    fn wall_ms(&self) -> f64 {
+        self.epoch.elapsed().as_secs_f64() * 1000.0
+    }
+}
+
+pub struct DeviceOutput {
+    mixer: Mixer,
+    shared: Arc<Shared>,
+    troubles: Receiver<String>,
+    /// Dropping it ends the thread.
+    _alive: Sender<()>,
+}
+
+impl DeviceOutput {
+    /// Opens the first device whose name contains `name`, or the default one. It never fails: see [`Self::trouble`].
+    pub fn open(name: Option<&str>) -> Self {
+        let (mixer, pump) = Mixer::new(48_000);
+        let shared = Arc::new(Shared {
+            epoch: Instant::now(),
+            pump: Mutex::new(pump),
+            stage_offset: SharedTime::default(),
+            heard_offset: SharedTime::default(),
+            lead: SharedTime::default(),
+            last_callback: SharedTime::default(),
+            mixed: SharedTime::default(),
+            failed: AtomicBool::new(false),
+        });
+        shared.stage_offset.set(f64::NAN);
+        shared.heard_offset.set(f64::NAN);
+        let (alive, ended) = crossbeam_channel::bounded(0);
+        let (report, troubles) = crossbeam_channel::bounded(4);
+        let (opening, opened) = crossbeam_channel::bounded::<()>(0);
+        let keeper = Keeper { name: name.map(str::to_owned), shared: shared.clone(), report: report.clone(), ended };
+        if let Err(error) = std::thread::Builder::new().name("audio".into()).spawn(move || keeper.run(opening)) {
+            report.try_send(format!("no sound: {error}")).ok();
+        }
+        opened.recv_timeout(OPEN_TIMEOUT).ok();
+        Self { mixer, shared, troubles, _alive: alive }
+    }
+
+    pub fn cue(&mut self, cue: &Cue) {
+        self.mixer.cue(cue);
+    }
+
+    /// Tells the device the present stage time, and returns its own, unless it is not playing.
+    pub fn follow(&self, stage_ms: f64) -> Option<Playback> {
+        let wall_ms = self.shared.wall_ms();
+        self.shared.stage_offset.set(stage_ms - wall_ms);
+        let heard_ms = wall_ms + self.shared.heard_offset.get();
+        let heard_ms = if heard_ms.is_nan() { stage_ms } else { heard_ms };
+        self.is_playing().then(|| Playback { heard_ms, lead_ms: self.shared.lead.get() })
+    }
+
+    /// Whether a device is open and asking for sound.
+    pub fn is_playing(&self) -> bool {
+        self.shared.mixed.get() > 0.0 && self.shared.wall_ms() - self.shared.last_callback.get() < 500.0
+    }
+
+    /// Why there is no sound. It is said once for each time that the device goes missing.
+    pub fn trouble(&self) -> Option<String> {
+        self.troubles.try_recv().ok()
+    }
+}
+
+struct Keeper {
+    name: Option<String>,
+    shared: Arc<Shared>,
+    report: Sender<String>,
+    ended: Receiver<()>,
+}
+
+impl Keeper {
+    /// `opening` is dropped once the first try has had its outcome.
+    fn run(self, opening: Sender<()>) {
+        let mut opening = Some(opening);
+        let mut reported = false;
+        loop {
+            let trouble = match self.start_stream() {
+                Err(cause) => format!("no sound device ({cause}); playing without sound"),
+                Ok(_stream) => {
+                    let since_ms = self.shared.wall_ms();
+                    let Some(cause) = self.watch(&mut opening) else { return };
+                    reported &= self.shared.wall_ms() - since_ms < 2.0 * STALL_MS;
+                    format!("lost the sound device ({cause}); playing without sound until it is back")
+                }
+            };
+            self.shared.mixed.set(0.0);
+            if !std::mem::replace(&mut reported, true) {
+                self.report.try_send(trouble).ok();
+            }
+            opening = None;
+            if !self.sleep(RETRY_INTERVAL) {
+                return;
+            }
+            let time_ms = self.shared.wall_ms() + self.shared.stage_offset.get();
+            if !time_ms.is_nan() {
+                self.shared.pump.lock().unwrap_or_else(PoisonError::into_inner).fill(&mut [0.0], 1, time_ms);
+            }
+        }
+    }
+
+    /// Whether the output is still wanted afterwards.
+    fn sleep(&self, duration: Duration) -> bool {
+        self.ended.recv_timeout(duration) == Err(RecvTimeoutError::Timeout)
+    }
+
+    /// Returns why the stream is no good any more, or `None` when the output is dropped.
+    fn watch(&self, opening: &mut Option<Sender<()>>) -> Option<&'static str> {
+        let since_ms = self.shared.wall_ms();
+        while self.sleep(WATCH_INTERVAL) {
+            let (wall_ms, mixed_ms) = (self.shared.wall_ms(), self.shared.mixed.get());
+            if self.shared.failed.load(Ordering::Acquire) {
+                return Some("it reported an error");
+            } else if wall_ms - self.shared.last_callback.get().max(since_ms) > STALL_MS {
+                return Some("it stopped asking for sound");
+            } else if mixed_ms > 2.0 * (wall_ms - since_ms) + STALL_MS {
+                return Some("it does not play in real time");
+            } else if mixed_ms > 0.0 {
+                *opening = None;
+            }
+        }
+        None
+    }
+
+    fn find_device(&self) -> Result<cpal::Device, String> {
+        let host = cpal::default_host();
+        let Some(name) = &self.name else {
+            return host.default_output_device().ok_or_else(|| "the system has none".to_owned());
+        };
+        let label = |device: &cpal::Device| match device.id() {
+            Ok(id) => format!("{device} [{id}]"),
+            Err(_) => device.to_string(),
+        };
+        let devices: Vec<_> = host.output_devices().map_err(|error| error.to_string())?.collect();
+        let found = devices.iter().find(|device| label(device).to_lowercase().contains(&name.to_lowercase()));
+        found.cloned().ok_or_else(|| match devices.iter().map(label).collect::<Vec<_>>().join(", ") {
+            known if known.is_empty() => format!("none is called \"{name}\", and the system has none"),
+            known => format!("none is called \"{name}\"; there are: {known}"),
+        })
+    }
+
+    fn start_stream(&self) -> Result<cpal::Stream, String> {
+        // ALSA prints several lines for each device that it cannot open. This collects them instead.
+        #[cfg(target_os = "linux")]
+        let _complaints = alsa::Output::local_error_handler();
+
+        let device = self.find_device()?;
+        let supported = device.default_output_config().map_err(|error| error.to_string())?;
+        let usual = supported.config();
+        self.shared.failed.store(false, Ordering::Release);
+        self.shared.pump.lock().unwrap_or_else(PoisonError::into_inner).set_sample_rate(usual.sample_rate);
+        let build = |config| match supported.sample_format() {
+            cpal::SampleFormat::I16 => self.build_stream::<i16>(&device, config),
+            cpal::SampleFormat::I32 => self.build_stream::<i32>(&device, config),
+            _ => self.build_stream::<f32>(&device, config),
+        };
+        let prompt = cpal::StreamConfig { buffer_size: cpal::BufferSize::Fixed(BUFFER_FRAMES), ..usual };
+        let stream = build(prompt).or_else(|_| build(usual)).map_err(|error| error.to_string())?;
+        stream.play().map_err(|error| error.to_string())?;
+        Ok(stream)
+    }
+
+    fn build_stream<T>(&self, device: &cpal::Device, config: cpal::StreamConfig) -> Result<cpal::Stream, cpal::Error>
+    where
+        T: cpal::SizedSample + cpal::FromSample<f32>,
+    {
+        let mut feeder = Feeder { shared: self.shared.clone(), config, next_ms: f64::NAN, mixed: Vec::new() };
+        let shared = self.shared.clone();
+        let on_data = move |out: &mut [T], info: &cpal::OutputCallbackInfo| {
+            let latency = info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
+            let mixed = feeder.mix(out.len(), latency.as_secs_f64() * 1000.0);
+            out.iter_mut().zip(mixed).for_each(|(out, &sample)| *out = T::from_sample(sample));
+        };
+        let on_error = move |error: cpal::Error| {
+            use cpal::ErrorKind::{DeviceChanged, RealtimeDenied, Xrun};
+            if !matches!(error.kind(), Xrun | RealtimeDenied | DeviceChanged) {
+                shared.failed.store(true, Ordering::Release);
+            }
+        };
+        device.build_output_stream(config, on_data, on_error, Some(OPEN_TIMEOUT))
+    }
+}
+
+/// The state of the device's callback.
+struct Feeder {
+    shared: Arc<Shared>,
+    config: cpal::StreamConfig,
+    /// The stage time of the next sample.
+    next_ms: f64,
+    mixed: Vec<f32>,
+}
+
+impl Feeder {
+    /// The next `length` samples, of which the first will be heard in `latency_ms`.
+    fn mix(&mut self, length: usize, latency_ms: f64) -> &[f32] {
+        let shared = &self.shared;
+        self.mixed.clear();
+        self.mixed.resize(length, 0.0);
+        let wall_ms = shared.wall_ms();
+        let due_ms = wall_ms + shared.stage_offset.get() + latency_ms;
+        if self.next_ms.is_nan() || (self.next_ms - due_ms).abs() > RESYNC_MS {
+            self.next_ms = due_ms;
+        }
+        let length_ms =
+            (length / usize::from(self.config.channels)) as f64 * 1000.0 / f64::from(self.config.sample_rate);
+        shared.heard_offset.set(self.next_ms - latency_ms - wall_ms);
+        shared.lead.set(latency_ms + length_ms);
+        shared.last_callback.set(wall_ms);
+        shared.mixed.set(shared.mixed.get() + length_ms);
+        // The lock is only ever contended while a stream opens or closes.
+        if let (false, Ok(mut pump)) = (self.next_ms.is_nan(), shared.pump.try_lock()) {
+            self.next_ms = pump.fill(&mut self.mixed, self.config.channels, self.next_ms);
+        }
+        &self.mixed
+    }
+}

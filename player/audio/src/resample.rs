@@ -1,0 +1,45 @@
+//! Reads a sound between its samples, through a windowed sinc. Cheaper interpolation makes 16 kHz speech sound metallic.
+
+use std::f64::consts::PI;
+use std::sync::OnceLock;
+
+/// Zero crossings of the kernel on each side.
+const HALF_WIDTH: usize = 12;
+/// Table entries between two zero crossings.
+const RESOLUTION: usize = 256;
+
+pub(crate) struct Resampler {
+    /// One side of the kernel.
+    kernel: &'static [f32],
+}
+
+impl Resampler {
+    pub fn new() -> Self {
+        static KERNEL: OnceLock<Vec<f32>> = OnceLock::new();
+        let tap = |index: usize| {
+            let x = PI * index as f64 / RESOLUTION as f64;
+            let edge = x / HALF_WIDTH as f64;
+            let blackman = 0.42 + 0.5 * edge.cos() + 0.08 * (2.0 * edge).cos();
+            if index == 0 { 1.0 } else { (x.sin() / x * blackman) as f32 }
+        };
+        Self { kernel: KERNEL.get_or_init(|| (0..=HALF_WIDTH * RESOLUTION).map(tap).collect()) }
+    }
+
+    /// The value at `position`, in samples, for a reader that moves `step` samples at a time. Silence lies all around.
+    pub fn sample(&self, samples: &[f32], position: f64, step: f64) -> f32 {
+        // A reader that skips samples needs a wider kernel, or high tones fold down.
+        let stretch = step.max(1.0);
+        let reach = HALF_WIDTH as f64 * stretch;
+        let first = (position - reach).ceil().max(0.0) as usize;
+        let end = ((position + reach).ceil().max(0.0) as usize).min(samples.len());
+        let scale = RESOLUTION as f64 / stretch;
+        let mut sum = 0.0;
+        for (index, sample) in samples.iter().enumerate().take(end).skip(first) {
+            let distance = ((index as f64 - position).abs() * scale) as f32;
+            if let Some(&[near, far]) = self.kernel.get(distance as usize..distance as usize + 2) {
+                sum += sample * (near + (far - near) * (distance - (distance as usize) as f32));
+            }
+        }
+        sum / stretch as f32
+    }
+}

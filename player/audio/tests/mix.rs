@@ -1,0 +1,84 @@
+use std::f64::consts::TAU;
+
+use pml_audio::{BufferOutput, DeviceOutput};
+use pml_model::{Cue, Sound};
+
+fn play(run: u64, start_ms: f64, rate: u32, samples: impl IntoIterator<Item = f32>) -> Cue {
+    Cue::Play { run, start_ms, sound: Sound { rate, samples: samples.into_iter().collect() } }
+}
+
+fn tone(hz: f64, rate: u32) -> impl Iterator<Item = f32> {
+    (0..rate).map(move |index| (0.5 * (TAU * hz * f64::from(index) / f64::from(rate)).sin()) as f32)
+}
+
+/// The left channel, mixed a frame's worth at a time.
+fn mix(output: &mut BufferOutput, frames: std::ops::RangeInclusive<u32>) -> Vec<f32> {
+    let mut left = Vec::new();
+    frames.for_each(|frame| left.extend(output.mix_until(f64::from(frame) * 1000.0 / 60.0).iter().step_by(2)));
+    left
+}
+
+#[test]
+fn a_sound_starts_on_its_exact_sample() {
+    let mut output = BufferOutput::new();
+    output.cue(&play(1, 37.0, 48_000, [0.5]));
+    let left = mix(&mut output, 1..=6);
+    assert_eq!(left.len(), 4800);
+    let heard: Vec<_> = (0..left.len()).filter(|&index| left[index].abs() > 1e-4).collect();
+    assert_eq!(heard, [37 * 48]);
+    assert!((left[37 * 48] - 0.5).abs() < 1e-4);
+}
+
+#[test]
+fn other_rates_keep_pitch_and_phase() {
+    for rate in [8000, 16_000, 19_000, 44_100, 96_000] {
+        let mut output = BufferOutput::new();
+        output.cue(&play(1, 0.0, rate, tone(2500.0, rate)));
+        let left = mix(&mut output, 1..=12);
+        let error = left.iter().zip(tone(2500.0, 48_000)).skip(480).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+        assert!(error < 1e-3, "{rate} Hz: {error}");
+    }
+}
+
+#[test]
+fn a_stop_fades_its_own_run_and_cancels_what_is_to_come() {
+    let mut output = BufferOutput::new();
+    output.cue(&play(1, 0.0, 48_000, [0.5; 48_000]));
+    output.cue(&play(1, 120.0, 48_000, [0.2; 48_000]));
+    output.cue(&play(2, 0.0, 48_000, [0.1; 48_000]));
+    mix(&mut output, 1..=6);
+    output.cue(&Cue::Stop { run: 1, time_ms: 100.0 });
+    let left = mix(&mut output, 7..=12);
+    assert!((left[0] - 0.6).abs() < 1e-3);
+    assert!(left.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 1e-3), "no click");
+    assert!(left[60 * 48..].iter().all(|sample| (sample - 0.1).abs() < 1e-3));
+}
+
+#[test]
+fn a_late_cue_stays_in_step() {
+    let mut output = BufferOutput::new();
+    mix(&mut output, 1..=6);
+    output.cue(&play(1, 0.0, 48_000, (0..48_000).map(|index| index as f32 / 48_000.0)));
+    assert!((mix(&mut output, 7..=7)[0] - 0.1).abs() < 1e-3);
+}
+
+#[test]
+fn ended_sounds_make_room_for_new_ones() {
+    let mut output = BufferOutput::new();
+    for index in 0..3000 {
+        output.cue(&play(index, index as f64 * 2.0, 48_000, [0.5]));
+        assert!(output.mix_until((index + 1) as f64 * 2.0)[0] > 0.4, "sound {index}");
+    }
+}
+
+#[test]
+fn a_missing_device_is_reported_once() {
+    let mut output = DeviceOutput::open(Some("no such loudspeaker"));
+    output.cue(&play(1, 0.0, 48_000, [0.5]));
+    let trouble = (0..200).find_map(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        output.trouble()
+    });
+    assert!(trouble.unwrap().contains("no such loudspeaker"));
+    assert!(output.trouble().is_none() && output.follow(0.0).is_none());
+}

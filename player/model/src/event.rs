@@ -1,0 +1,74 @@
+//! What goes to the stage, and what it says back.
+
+use std::sync::Arc;
+
+use crate::{Id, Plan, SceneChange, Sound};
+
+/// A source of documents. Document ids belong to their client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClientId(pub u64);
+
+impl ClientId {
+    /// The start-up files. Any client may start their documents, and a reset returns to what they left.
+    pub const STARTUP: ClientId = ClientId(0);
+}
+
+#[derive(Clone, Debug)]
+pub enum Request {
+    Define { document: Id, changes: Vec<SceneChange> },
+    Perform(Arc<Plan>),
+    Start(Id),
+    Stop(Id),
+    /// Stops all of the sender's documents.
+    StopAll,
+    /// Stops the documents of this character, whoever sent them.
+    StopCharacter(Id),
+    Reset,
+    /// The sender will send no more, so the documents that it has not started are given up.
+    Leave,
+    /// Comes back as an event, in order with the sender's others: for what is found out before the stage.
+    Report { document: Id, kind: EventKind },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// Whose document it is; for one of the start-up files, who started it.
+    pub client: ClientId,
+    pub document: Id,
+    /// The exact moment on the stage clock, which may lie between two frames.
+    pub time_ms: f64,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EventKind {
+    Fetched,
+    Started,
+    Finished,
+    Failed(String),
+    /// With the words heard so far, and the milliseconds of speech that have sounded.
+    Stopped { spoken: String, spoken_ms: u32 },
+    Progress { action: Id, point: Point },
+    Warning(String),
+    /// The answer to a ping.
+    Pong,
+}
+
+/// A moment within an action.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Point {
+    Start,
+    End,
+    Mark(Id),
+    /// Words count from 1 in each speech.
+    Word { number: u32, text: Id },
+}
+
+/// An order to the mixer. `run` stands for one start of one document.
+#[derive(Clone, Debug)]
+pub enum Cue {
+    /// Sent ahead of its time.
+    Play { run: u64, start_ms: f64, sound: Sound },
+    /// Fades whatever the run plays, and drops what it has yet to play.
+    Stop { run: u64, time_ms: f64 },
+}

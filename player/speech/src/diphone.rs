@@ -1,0 +1,144 @@
+//! The embedded engine: Flite's `kal16` diphones, one man's recordings made into three voices.
+//!
+//! A shorter vocal tract raises every formant by one factor, and so does playing a recording faster. The women's
+//! voices are therefore synthesised too slow and too low by that factor, and declared to have a higher sample rate.
+
+use std::sync::Arc;
+
+use flite_rs::ffeature::{FeaturePath, eval};
+use flite_rs::language::Language;
+use flite_rs::value::Value;
+use flite_rs::{ResynthType, Utterance, VoiceParams, phoneset, pipeline};
+
+use crate::engine::{Clause, Engine, Phone};
+use crate::fold::Token;
+use crate::{Error, SILENCE, Speaker, Voice};
+
+/// Words that the dictionary lacks or has in another sense.
+const LEXICON: &str = "ada : ey1 d ax0\nmei : m ey1\navatar : ae1 v ax0 t aa0 r\ngesticon : jh eh1 s t ih0 k aa0 n";
+
+/// How a yes-or-no question ends, as a multiple of the mean pitch.
+const QUESTION_RISE: f32 = 1.3;
+const OPEN_QUESTION_WORDS: [&str; 9] = ["what", "why", "who", "whom", "whose", "where", "when", "which", "how"];
+
+struct Timbre {
+    /// Its ratio to the recordings' 16 kHz is the formant shift.
+    sample_rate: u32,
+    pitch_hz: f32,
+    /// The melody's intervals as a multiple of the original speaker's, who is flat.
+    range: f32,
+    rate: f32,
+}
+
+fn timbre(speaker: Speaker) -> Timbre {
+    match speaker {
+        Speaker::Ada => Timbre { sample_rate: 18_000, pitch_hz: 178.0, range: 1.35, rate: 0.97 },
+        Speaker::Ben => Timbre { sample_rate: 16_000, pitch_hz: 104.0, range: 1.3, rate: 1.0 },
+        Speaker::Mei => Timbre { sample_rate: 19_000, pitch_hz: 208.0, range: 1.45, rate: 1.02 },
+    }
+}
+
+pub(crate) struct Diphone {
+    language: Arc<Language>,
+    recordings: flite_rs::Voice,
+}
+
+impl Diphone {
+    pub fn new() -> Result<Self, Error> {
+        let damaged = |cause: &dyn std::fmt::Display| Error::Damaged(cause.to_string());
+        let mut flite = flite_rs::Engine::try_new().map_err(|error| damaged(&error))?;
+        flite.add_lex_entries(LEXICON).map_err(|error| damaged(&error))?;
+        let recordings = flite_rs::Voice::parse(flite_rs::KAL16_VOICE_DATA).map_err(|error| damaged(&error))?;
+        Ok(Self { language: flite.language(), recordings })
+    }
+}
+
+impl Engine for Diphone {
+    fn sample_rate(&self, speaker: Speaker) -> u32 {
+        timbre(speaker).sample_rate
+    }
+
+    fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Clause, Error> {
+        let timbre = timbre(voice.speaker);
+        let shift = timbre.sample_rate as f32 / self.recordings.sample_rate as f32;
+        let native = self.recordings.params();
+        let params = VoiceParams {
+            duration_stretch: native.duration_stretch * shift / (timbre.rate * voice.rate),
+            // The fixed-point filter wraps around on the loud peaks that a raised pitch brings.
+            resynth_type: ResynthType::Float,
+            ..native
+        };
+        let flite_tokens: Vec<_> = tokens.iter().map(flite_token).collect();
+        let mut utterance = pipeline::analyse(&self.language, &flite_tokens, &params);
+
+        let pitch_hz = timbre.pitch_hz * voice.pitch / shift;
+        let rise = is_closed_question(tokens).then_some(QUESTION_RISE);
+        transpose(&mut utterance, native.int_f0_target_mean, pitch_hz, timbre.range * voice.range, voice.range, rise);
+
+        let audio = flite_rs::voice::synthesise(&self.recordings, &utterance, &params);
+        let samples = audio.samples.iter().map(|&sample| f32::from(sample) / 32768.0).collect();
+        Ok(Clause { samples, phones: phones(&mut utterance, shift) })
+    }
+}
+
+fn flite_token(token: &Token) -> flite_rs::text::Token {
+    flite_rs::text::Token {
+        whitespace: " ".into(),
+        prepunctuation: String::new(),
+        name: token.name.clone(),
+        punctuation: token.punctuation.map(String::from).unwrap_or_default(),
+    }
+}
+
+fn is_closed_question(tokens: &[Token]) -> bool {
+    let opens = |token: &Token| {
+        let stem = token.name.split('\'').next().unwrap_or_default();
+        OPEN_QUESTION_WORDS.iter().any(|word| stem.eq_ignore_ascii_case(word))
+    };
+    let last_phrase = tokens.split_inclusive(|token| token.punctuation == Some(',')).next_back().unwrap_or_default();
+    tokens.last().is_some_and(|token| token.punctuation == Some('?'))
+        && !tokens.first().is_some_and(opens)
+        && !last_phrase.first().is_some_and(opens)
+}
+
+/// Moves the melody from `from_hz` to `to_hz` and widens its intervals by `range`. Flite's own pitch setting would
+/// change the melody's shape too. `rise` lifts the end of the last syllable, `rise_range` times as far.
+fn transpose(utterance: &mut Utterance, from_hz: f32, to_hz: f32, range: f32, rise_range: f32, rise: Option<f32>) {
+    let targets: Vec<_> = utterance.iter_relation("Target").collect();
+    for (index, &target) in targets.iter().enumerate() {
+        // The last three targets are the last vowel, the end of its syllable and the end of the closing pause.
+        let interval = match (rise, targets.len() - index) {
+            (Some(rise), 1 | 2) => rise.powf(rise_range),
+            // Half of the rise is over by mid-vowel, since the voice fades toward the end.
+            (Some(rise), 3) => rise.powf(rise_range / 2.0),
+            _ => (utterance.feature_f32(target, "f0") / from_hz).powf(range),
+        };
+        utterance.set_feature(target, "f0", Value::Float((to_hz * interval).clamp(45.0, 500.0)));
+    }
+}
+
+fn phones(utterance: &mut Utterance, shift: f32) -> Vec<Phone> {
+    // Counted from 1, since a feature that is missing reads as 0.
+    let tokens: Vec<_> = utterance.iter_relation("Token").collect();
+    for (index, token) in tokens.into_iter().enumerate() {
+        utterance.set_feature(token, "ordinal", Value::Float((index + 1) as f32));
+    }
+    let ordinal = FeaturePath::parse("R:SylStructure.parent.parent.R:Token.parent.ordinal");
+    let stress = FeaturePath::parse("R:SylStructure.parent.stress");
+    let accent = FeaturePath::parse("R:SylStructure.parent.accent");
+    let word_class = FeaturePath::parse("R:SylStructure.parent.parent.gpos");
+
+    let phone = |segment| {
+        let read = |path| eval(utterance, segment, path);
+        let name = phoneset::name(utterance.name(segment)).filter(|&name| name != phoneset::SILENCE);
+        let stressed = name.is_some_and(phoneset::is_vowel) && read(&stress).as_str() == "1";
+        Phone {
+            name: name.unwrap_or(SILENCE),
+            end: f64::from(utterance.feature_f32(segment, "end")) / f64::from(shift),
+            token: name.and((read(&ordinal).as_f32() as usize).checked_sub(1)),
+            stressed,
+            accented: stressed && read(&accent).as_str() != "0" && read(&word_class).as_str() == "content",
+        }
+    };
+    utterance.iter_relation("Segment").map(phone).collect()
+}

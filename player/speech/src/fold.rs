@@ -1,0 +1,114 @@
+//! Folds one written word to the ASCII tokens that an engine can read.
+
+/// Longer runs without a space are cut up, which bounds an engine's work on one token.
+const MAX_TOKEN_BYTES: usize = 48;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Token {
+    /// Printable ASCII without spaces; empty for punctuation that stands alone.
+    pub name: String,
+    /// One of `. , ; : ? !`.
+    pub punctuation: Option<char>,
+}
+
+pub(crate) fn tokens(word: &str) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    for piece in ascii(word).split_whitespace() {
+        let body = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && c != '%');
+        let tail = &piece[body.len()..];
+        let punctuation = ['?', '!', '.', ':', ';', ','].into_iter().find(|&mark| tail.contains(mark));
+        let name = match trim_start(body) {
+            "%" => "percent",
+            name => name,
+        };
+        let (name, unit) = name.strip_suffix('%').map_or((name, None), |number| (number, Some("percent")));
+        let pieces = name.as_bytes().chunks(MAX_TOKEN_BYTES).map(String::from_utf8_lossy);
+        let first = tokens.len();
+        tokens.extend(pieces.chain(unit.map(Into::into)).map(|name| Token { name: name.into(), punctuation: None }));
+        match tokens[first..].last_mut() {
+            Some(last) => last.punctuation = punctuation,
+            None if piece.bytes().all(|byte| byte == b'-') => tokens.push(Token::mark(',')),
+            None => tokens.extend(punctuation.map(Token::mark)),
+        }
+    }
+    tokens
+}
+
+impl Token {
+    fn mark(punctuation: char) -> Self {
+        Self { name: String::new(), punctuation: Some(punctuation) }
+    }
+}
+
+/// Drops opening quotes and brackets, but keeps the sign, point or dollar of a number.
+fn trim_start(text: &str) -> &str {
+    let start = text.find(|c: char| c.is_ascii_alphanumeric() || c == '%').unwrap_or(text.len());
+    let is_number = text[start..].starts_with(|c: char| c.is_ascii_digit());
+    let signed = is_number && text[..start].ends_with(['$', '-', '.']) && !text[..start].ends_with("..");
+    &text[start - usize::from(signed)..]
+}
+
+fn ascii(word: &str) -> String {
+    let mut folded = String::with_capacity(word.len());
+    // A currency sign is written before its amount and said after it.
+    let mut currency = None;
+    for c in word.replace("--", "\u{2014}").replace("...", "\u{2026}").chars() {
+        match c {
+            '€' => currency = Some(" euros"),
+            '£' => currency = Some(" pounds"),
+            '¥' => currency = Some(" yen"),
+            '&' => folded.push_str(" and "),
+            '+' => folded.push_str(" plus "),
+            '=' => folded.push_str(" equals "),
+            '@' => folded.push_str(" at "),
+            '×' => folded.push_str(" times "),
+            '°' => folded.push_str(" degrees "),
+            '\u{2014}' | '\u{2026}' | '，' | '、' => folded.push_str(", "),
+            '。' => folded.push_str(". "),
+            '？' => folded.push_str("? "),
+            '！' => folded.push_str("! "),
+            '\u{2010}'..='\u{2013}' | '\u{2212}' => folded.push('-'),
+            '\u{2018}' | '\u{2019}' | '\u{2bc}' => folded.push('\''),
+            '*' | '`' | '~' => {}
+            '_' | '#' | '|' | '\\' | '^' | '<' | '>' | '(' | ')' | '[' | ']' | '{' | '}' | '"' => folded.push(' '),
+            _ if c.is_ascii_graphic() || c == ' ' => folded.push(c),
+            // Emoji and other symbols have names in ASCII, which nobody would read out.
+            _ if c.is_alphanumeric() => {
+                let letters = deunicode::deunicode_char(c).unwrap_or_default();
+                folded.extend(letters.chars().filter(|&c| c.is_ascii_graphic() || c == ' '));
+            }
+            _ => {}
+        }
+    }
+    if let Some(unit) = currency {
+        folded.insert_str(folded.trim_end_matches(|c: char| !c.is_ascii_alphanumeric()).len(), unit);
+    }
+    folded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_fold_to_what_a_reader_would_say() {
+        for (written, said) in [
+            ("Café,", "Cafe,"),
+            ("Cafe\u{301}", "Cafe"),
+            ("“don’t!”", "don't!"),
+            ("**bold**.", "bold."),
+            ("wait—no", "wait, no"),
+            ("€5.", "5 euros."),
+            ("($3.50)", "$3.50"),
+            ("-4", "-4"),
+            ("50%?!", "50 percent?"),
+            ("R&D", "R and D"),
+            ("Straße", "Strasse"),
+            ("🙂", ""),
+            ("-", ","),
+        ] {
+            let spell = |token: &Token| token.name.chars().chain(token.punctuation).collect::<String>();
+            assert_eq!(tokens(written).iter().map(spell).collect::<Vec<_>>().join(" "), said, "{written}");
+        }
+    }
+}

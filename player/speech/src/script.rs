@@ -1,0 +1,220 @@
+//! Cuts text into words and clauses, and notes where its marks and breaks fall.
+
+use std::ops::Range;
+
+use crate::Part;
+use crate::fold::{self, Token};
+
+/// A clause without a full stop is cut here, since an engine's work grows faster than a clause's length.
+const MAX_CLAUSE_TOKENS: usize = 60;
+
+const ABBREVIATIONS: [&str; 14] =
+    ["mr", "mrs", "ms", "dr", "prof", "st", "mt", "jr", "sr", "vs", "fig", "approx", "dept", "inc"];
+
+pub(crate) struct Script {
+    pub text: String,
+    pub words: Vec<WrittenWord>,
+    pub steps: Vec<Step>,
+}
+
+pub(crate) struct WrittenWord {
+    /// Bytes of [`Script::text`], without the punctuation around the word.
+    pub span: Range<usize>,
+    pub punctuation: Option<char>,
+}
+
+pub(crate) enum Step {
+    Clause(Clause),
+    Break(u32),
+    Mark { id: String, anchor: Anchor },
+}
+
+#[derive(Default)]
+pub(crate) struct Clause {
+    pub tokens: Vec<Token>,
+    /// For each token, the index of its word.
+    pub words: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Anchor {
+    /// The start of the first word from this index on that makes a sound.
+    Before(usize),
+    /// The end of the last word below this index that makes a sound.
+    After(usize),
+    /// Wherever the steps so far have got to: next to a break.
+    Here,
+}
+
+impl Script {
+    pub fn new(parts: &[Part], pronunciations: &[(String, String)]) -> Self {
+        let (text, cues) = flatten(parts);
+        let pieces = pieces(&text);
+        let respellings = Respellings::new(pronunciations);
+        let mut builder = Builder::default();
+        let mut cues = cues.into_iter().peekable();
+        let mut respelt_until = 0;
+        for (index, piece) in pieces.iter().enumerate() {
+            let here: Vec<_> = std::iter::from_fn(|| cues.next_if(|(at, _)| *at <= core(&text, piece).start)).collect();
+            builder.cues(&here, piece.start);
+            let span = core(&text, piece);
+            let tokens = if index < respelt_until {
+                // The first word of a respelt phrase says all of it; the last adds its punctuation.
+                fold::tokens(&text[span.end..piece.end])
+            } else if let Some((count, respelling)) = respellings.find(&text, &pieces[index..]) {
+                respelt_until = index + count;
+                fold::tokens(&format!("{respelling}{}", &text[span.end..piece.end]))
+            } else {
+                fold::tokens(&text[piece.clone()])
+            };
+            builder.word(span, tokens);
+        }
+        builder.cues(&cues.collect::<Vec<_>>(), usize::MAX);
+        builder.end_clause();
+        Self { text, words: builder.words, steps: builder.steps }
+    }
+}
+
+/// The plain text, and the marks and breaks with their byte offsets in it.
+fn flatten(parts: &[Part]) -> (String, Vec<(usize, &Part)>) {
+    let (mut text, mut cues) = (String::new(), Vec::new());
+    let mut after_cue = false;
+    for part in parts {
+        let Part::Text(more) = part else {
+            cues.push((text.len(), part));
+            after_cue = true;
+            continue;
+        };
+        for c in more.chars() {
+            let ends_word = |last: char| last.is_alphanumeric() || ".,;:?!".contains(last);
+            let splits_words = after_cue && c.is_alphanumeric() && text.ends_with(ends_word);
+            if (c.is_whitespace() || splits_words) && !text.is_empty() && !text.ends_with(' ') {
+                text.push(' ');
+            }
+            if !c.is_whitespace() && !c.is_control() {
+                text.push(c);
+            }
+            after_cue = false;
+        }
+    }
+    text.truncate(text.trim_end().len());
+    (text, cues)
+}
+
+/// The runs between spaces, also cut after a dash or an ellipsis that joins two words.
+fn pieces(text: &str) -> Vec<Range<usize>> {
+    let mut start = 0;
+    let spans = text.split_inclusive([' ', '\u{2014}', '\u{2026}']).map(|piece| {
+        start += piece.len();
+        start - piece.len()..start - piece.len() + piece.trim_end().len()
+    });
+    spans.filter(|span| !span.is_empty()).collect()
+}
+
+/// `piece` without the punctuation around it; all of it if it has nothing else.
+fn core(text: &str, piece: &Range<usize>) -> Range<usize> {
+    let is_edge = |c: char| !c.is_alphanumeric() && !"$€£¥%°+".contains(c) && !('\u{300}'..='\u{36f}').contains(&c);
+    let rest = text[piece.clone()].trim_start_matches(is_edge);
+    let start = piece.end - rest.len();
+    if rest.is_empty() { piece.clone() } else { start..start + rest.trim_end_matches(is_edge).len() }
+}
+
+/// Lower-case phrases and their respellings, the longest first.
+struct Respellings<'a>(Vec<(Vec<String>, &'a str)>);
+
+impl<'a> Respellings<'a> {
+    fn new(pronunciations: &'a [(String, String)]) -> Self {
+        let words =
+            |phrase: &str| pieces(phrase).iter().map(|piece| phrase[core(phrase, piece)].to_lowercase()).collect();
+        // Reversed, so that of two entries for one phrase the later wins.
+        let mut entries: Vec<(Vec<String>, _)> =
+            pronunciations.iter().rev().map(|(phrase, respelling)| (words(phrase), respelling.as_str())).collect();
+        entries.retain(|(phrase, _)| !phrase.is_empty());
+        entries.sort_by_key(|(phrase, _)| std::cmp::Reverse(phrase.len()));
+        Self(entries)
+    }
+
+    /// How many of the leading `pieces` have a respelling, and that respelling.
+    fn find(&self, text: &str, pieces: &[Range<usize>]) -> Option<(usize, String)> {
+        let written = |index: usize| pieces.get(index).map(|piece| text[core(text, piece)].to_lowercase());
+        let first = written(0)?;
+        let owner = first.strip_suffix("'s").or_else(|| first.strip_suffix("’s"));
+        self.0.iter().find_map(|(phrase, respelling)| {
+            if phrase[0] == first && (1..phrase.len()).all(|index| written(index).as_ref() == Some(&phrase[index])) {
+                Some((phrase.len(), respelling.to_string()))
+            } else {
+                (phrase.len() == 1 && owner == Some(&phrase[0])).then(|| (1, format!("{respelling}'s")))
+            }
+        })
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    words: Vec<WrittenWord>,
+    steps: Vec<Step>,
+    clause: Clause,
+    /// Whether the last token ended a sentence. The clause stays open for punctuation that stands alone.
+    complete: bool,
+}
+
+impl Builder {
+    /// Adds the marks and breaks that lie before the word whose piece starts at byte `next`.
+    fn cues(&mut self, cues: &[(usize, &Part)], next: usize) {
+        let has_break = cues.iter().any(|(_, part)| matches!(part, Part::Break(_)));
+        if has_break {
+            self.end_clause();
+        }
+        for (at, part) in cues {
+            match part {
+                Part::Break(duration_ms) => self.steps.push(Step::Break(*duration_ms)),
+                Part::Mark(id) => {
+                    let before_punctuation = at.saturating_add(1) < next;
+                    let anchor = match (has_break, before_punctuation) {
+                        (true, _) => Anchor::Here,
+                        (false, true) => Anchor::After(self.words.len()),
+                        (false, false) => Anchor::Before(self.words.len()),
+                    };
+                    self.steps.push(Step::Mark { id: id.clone(), anchor });
+                }
+                Part::Text(_) => {}
+            }
+        }
+    }
+
+    fn word(&mut self, span: Range<usize>, tokens: Vec<Token>) {
+        self.words.push(WrittenWord { span, punctuation: None });
+        for token in tokens {
+            if token.name.is_empty() {
+                if let Some(last) = self.clause.tokens.last_mut() {
+                    last.punctuation = last.punctuation.or(token.punctuation);
+                }
+            } else {
+                if self.complete || self.clause.tokens.len() >= MAX_CLAUSE_TOKENS {
+                    self.end_clause();
+                }
+                self.clause.tokens.push(token);
+                self.clause.words.push(self.words.len() - 1);
+            }
+            if let (Some(last), Some(&word)) = (self.clause.tokens.last(), self.clause.words.last()) {
+                let punctuation = last.punctuation.filter(|&mark| mark != '.' || !is_abbreviation(&last.name));
+                self.words[word].punctuation = punctuation;
+                self.complete = punctuation.is_some_and(|mark| mark != ',');
+            }
+        }
+    }
+
+    fn end_clause(&mut self) {
+        self.complete = false;
+        if !self.clause.tokens.is_empty() {
+            self.steps.push(Step::Clause(std::mem::take(&mut self.clause)));
+        }
+    }
+}
+
+/// Whether a point after `name` leaves the sentence open: a title, an initial, or letters between points.
+fn is_abbreviation(name: &str) -> bool {
+    let is_letter = |part: &str| part.len() == 1 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
+    ABBREVIATIONS.iter().any(|known| name.eq_ignore_ascii_case(known))
+        || (name != "I" && name.split('.').all(is_letter))
+}

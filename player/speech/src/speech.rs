@@ -1,0 +1,58 @@
+//! The result of synthesis. Times are whole milliseconds from the start of the sound.
+
+use std::ops::Range;
+
+/// The name of the phoneme that fills pauses.
+pub const SILENCE: &str = "sil";
+
+/// Sound, and what happens when in it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Speech {
+    /// Mono, within ±1, and exactly `duration_ms` long.
+    pub samples: Vec<f32>,
+    /// Samples a second. It differs between speakers.
+    pub sample_rate: u32,
+    pub duration_ms: u32,
+    /// The text as written, without marks, with each run of white space made one space.
+    pub text: String,
+    /// Without gaps from 0 to `duration_ms`; none is empty.
+    pub phonemes: Vec<Phoneme>,
+    /// The words that make a sound, in order.
+    pub words: Vec<Word>,
+    /// Every mark, in order.
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Phoneme {
+    /// Lower-case ARPAbet, with `ax` for the schwa, or [`SILENCE`].
+    pub name: &'static str,
+    pub begin_ms: u32,
+    pub duration_ms: u32,
+    /// Whether this is the vowel of a stressed syllable.
+    pub stressed: bool,
+}
+
+/// A word as written: "$5" is one word, though it is spoken as two.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    /// The original spelling, without the punctuation around it.
+    pub text: String,
+    /// Where `text` lies in [`Speech::text`], in bytes.
+    pub span: Range<usize>,
+    pub begin_ms: u32,
+    pub end_ms: u32,
+    /// When the vowel of its stressed syllable begins; `begin_ms` if it has none.
+    pub stress_ms: u32,
+    /// Whether the sentence's melody picks this word out, which is where a beat belongs.
+    pub stressed: bool,
+    /// What ends the clause after this word: one of `. , ; : ? !`. A dash counts as a comma.
+    pub punctuation: Option<char>,
+}
+
+/// A mark lies at the start of the next word, unless a break, punctuation or the end of the text follows it directly.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub id: String,
+    pub time_ms: u32,
+}

@@ -1,0 +1,71 @@
+//! Who speaks, and how.
+
+/// A voice that the synthesizer knows by name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Speaker {
+    /// A woman's voice of middle pitch.
+    #[default]
+    Ada,
+    /// A man's voice.
+    Ben,
+    /// A woman's voice, lighter and quicker than Ada's.
+    Mei,
+}
+
+impl Speaker {
+    pub const ALL: &[Speaker] = &[Speaker::Ada, Speaker::Ben, Speaker::Mei];
+
+    /// Finds a speaker by name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|speaker| speaker.name().eq_ignore_ascii_case(name.trim()))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Speaker::Ada => "ada",
+            Speaker::Ben => "ben",
+            Speaker::Mei => "mei",
+        }
+    }
+}
+
+/// A speaker and its settings. Each number is a factor on the speaker's own manner, so 1 changes nothing.
+/// Numbers outside the stated bounds are brought within them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Voice {
+    pub speaker: Speaker,
+    /// Mean pitch, from 0.5 to 2.
+    pub pitch: f32,
+    /// How far the pitch moves about its mean, from 0 (a monotone) to 3.
+    pub range: f32,
+    /// Speed, from 0.25 to 4.
+    pub rate: f32,
+    /// Amplitude, from 0 to 4. Peaks are rounded off, never clipped.
+    pub volume: f32,
+    /// Words or phrases and their respellings. They match whole words in any letter case.
+    pub pronunciations: Vec<(String, String)>,
+}
+
+impl Voice {
+    pub fn new(speaker: Speaker) -> Self {
+        Self { speaker, pitch: 1.0, range: 1.0, rate: 1.0, volume: 1.0, pronunciations: Vec::new() }
+    }
+
+    pub(crate) fn clamped(&self) -> Self {
+        let within = |value: f32, low: f32, high: f32| if value.is_nan() { 1.0 } else { value.clamp(low, high) };
+        Self {
+            pitch: within(self.pitch, 0.5, 2.0),
+            range: within(self.range, 0.0, 3.0),
+            rate: within(self.rate, 0.25, 4.0),
+            volume: within(self.volume, 0.0, 4.0),
+            ..self.clone()
+        }
+    }
+}
+
+impl Default for Voice {
+    fn default() -> Self {
+        Self::new(Speaker::default())
+    }
+}
