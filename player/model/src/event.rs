@@ -15,7 +15,10 @@ impl ClientId {
 
 #[derive(Clone, Debug)]
 pub enum Request {
-    Define { document: Id, changes: Vec<SceneChange> },
+    Define {
+        document: Id,
+        changes: Vec<SceneChange>,
+    },
     Perform(Arc<Plan>),
     Start(Id),
     Stop(Id),
@@ -27,7 +30,10 @@ pub enum Request {
     /// The sender will send no more, so the documents that it has not started are given up.
     Leave,
     /// Comes back as an event, in order with the sender's others: for what is found out before the stage.
-    Report { document: Id, kind: EventKind },
+    Report {
+        document: Id,
+        kind: EventKind,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,8 +53,14 @@ pub enum EventKind {
     Finished,
     Failed(String),
     /// With the words heard so far, and the milliseconds of speech that have sounded.
-    Stopped { spoken: String, spoken_ms: u32 },
-    Progress { action: Id, point: Point },
+    Stopped {
+        spoken: String,
+        spoken_ms: u32,
+    },
+    Progress {
+        action: Id,
+        point: Point,
+    },
     Warning(String),
     /// The answer to a ping.
     Pong,
@@ -61,7 +73,10 @@ pub enum Point {
     End,
     Mark(Id),
     /// Words count from 1 in each speech.
-    Word { number: u32, text: Id },
+    Word {
+        number: u32,
+        text: Id,
+    },
 }
 
 /// An order to the mixer. `run` stands for one start of one document.

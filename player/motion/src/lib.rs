@@ -1,1 +1,41 @@
 //! The normalised humanoid and the maths that moves it.
+//!
+//! Nothing here knows a file format, a clock or one particular rig. Time is given, in milliseconds, and randomness
+//! comes from seeds.
+
+mod arm;
+mod armature;
+mod body;
+mod bone;
+mod clip;
+pub mod curve;
+mod expression;
+pub mod form;
+mod hand;
+mod ik;
+mod landmark;
+mod movement;
+mod performer;
+mod phases;
+mod pose;
+mod retarget;
+mod rig;
+mod shape;
+mod skeleton;
+mod spline;
+mod trunk;
+
+pub use armature::Armature;
+pub use body::Body;
+pub use bone::{Bone, BoneSet, PerBone, Side};
+pub use clip::{Channel, Clip, Interpolation, Property};
+pub use expression::{Expression, FaceControl, FaceUnit, Viseme};
+pub use form::{Form, Hand};
+pub use movement::{Animation, Movement, Role, Target};
+pub use performer::{Liveliness, Performer, Surroundings, Utterance, stream};
+pub use phases::Phases;
+pub use pose::{Joints, Pose};
+pub use retarget::{BoundClip, NothingToMove};
+pub use rig::{Rig, RigError};
+pub use shape::{Shape, Slice};
+pub use skeleton::{Node, Skeleton, Transform};

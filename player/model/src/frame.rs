@@ -1,0 +1,54 @@
+//! Everything that one picture shows. The stage refills one `Frame` in place, so that a steady frame allocates nothing.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use pml_characters::{Complexion, Model};
+
+use crate::Id;
+
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// The stage clock.
+    pub time_ms: f64,
+    pub view: View,
+    /// A plain colour (sRGB, 0 to 1) in place of the backdrop.
+    pub background: Option<[f32; 3]>,
+    pub instances: Vec<Instance>,
+    pub subtitles: Vec<Subtitle>,
+}
+
+/// Where the picture is taken from, in world space. Y is up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub position: Vec3,
+    pub look_at: Vec3,
+    /// Vertical, in radians.
+    pub fov: f32,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        View { position: Vec3::new(0.0, 1.45, 3.0), look_at: Vec3::new(0.0, 1.3, 0.0), fov: 0.45 }
+    }
+}
+
+/// One visible character or object.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub id: Id,
+    pub model: Arc<Model>,
+    pub is_character: bool,
+    /// For each node of the model's skeleton.
+    pub world_from_node: Vec<Affine3A>,
+    /// For each of the model's morphs.
+    pub morph_weights: Vec<f32>,
+    /// Those showing, each with a weight from 0 to 1.
+    pub complexions: Vec<(Arc<Complexion>, f32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subtitle {
+    pub speaker: Id,
+    pub text: Arc<str>,
+}

@@ -1,0 +1,147 @@
+//! The kinds of thing that a character can be asked to play, and how.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::{BoundClip, Expression, Form, Hand, Phases};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Movement {
+    Form(Arc<Form>),
+    Clip(Arc<BoundClip>),
+    Face(Arc<Expression>),
+    /// The rest are worked out from a target.
+    Gaze,
+    Point,
+    Reach,
+    /// Faces the target with head and trunk; the feet stay.
+    Turn,
+}
+
+impl Movement {
+    /// The phases at the movement's natural length.
+    pub fn phases(&self) -> Phases {
+        match self {
+            Movement::Form(form) => form.phases,
+            Movement::Clip(clip) => Phases::even(clip.duration_ms()),
+            Movement::Face(_) => Phases::held(350, 2000, 500),
+            Movement::Gaze => Phases::held(300, 1500, 0),
+            Movement::Turn => Phases::held(600, 2000, 0),
+            Movement::Point | Movement::Reach => {
+                Phases { ready: 480, stroke_start: 480, stroke: 750, stroke_end: 850, relax: 1500, end: 2200 }
+            }
+        }
+    }
+
+    pub fn needs_target(&self) -> bool {
+        matches!(self, Movement::Gaze | Movement::Point | Movement::Reach | Movement::Turn)
+    }
+}
+
+/// What a gaze, a point or a reach is aimed at.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// A character (its eyes), object, target or camera, wherever it is at the moment.
+    Element(Arc<str>),
+    ActiveCamera,
+    /// World space.
+    Point(Vec3),
+}
+
+/// What an animation is to the character: `release` and `hold` go by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    Gesture,
+    Face,
+    Posture,
+    Gaze,
+    Idle,
+}
+
+/// A movement and the manner of playing it.
+#[derive(Clone, Debug)]
+pub struct Animation {
+    /// The gesticon entry or clip, as the trace lists it.
+    pub name: Arc<str>,
+    pub movement: Movement,
+    pub role: Role,
+    /// 1 to 8; `None` takes the usual track for the role and for what moves.
+    pub track: Option<u8>,
+    /// When its phases fall, over all repeats. `end` is its duration.
+    pub phases: Phases,
+    /// 1 is as written.
+    pub intensity: f32,
+    pub hand: Option<Hand>,
+    /// How much of the movement plays, from 0 to 1.
+    pub portion: f32,
+    pub reverse: bool,
+    /// At least 1. A clip repeats whole; a form repeats its stroke.
+    pub repeat: u32,
+    /// Keeps the peak after the end, until released or replaced by the next held animation of its role.
+    pub hold: bool,
+    /// Nobody asked for it by name, so on its track it gives way to whatever was asked for.
+    pub automatic: bool,
+}
+
+impl Animation {
+    /// Plays `movement` once, as written.
+    pub fn new(name: impl Into<Arc<str>>, movement: Movement, role: Role) -> Animation {
+        Animation {
+            name: name.into(),
+            phases: movement.phases(),
+            movement,
+            role,
+            track: None,
+            intensity: 1.0,
+            hand: None,
+            portion: 1.0,
+            reverse: false,
+            repeat: 1,
+            hold: false,
+            automatic: false,
+        }
+    }
+
+    /// The track that it plays on.
+    pub fn track(&self) -> u8 {
+        self.track.unwrap_or(match (&self.movement, self.role) {
+            (_, Role::Posture) => 1,
+            (_, Role::Idle) => 2,
+            (Movement::Point | Movement::Reach, _) => 6,
+            (Movement::Form(form), _) if form.arm.is_empty() && !form.head.is_empty() => 7,
+            _ => 5,
+        })
+    }
+
+    /// The phases at natural speed, with `portion`, `reverse` and `repeat` taken into account.
+    pub fn natural_phases(&self) -> Phases {
+        let once = self.movement.phases();
+        let portion = |ms: u32| ((ms as f32 * self.portion).round() as u32).max(1);
+        match self.movement {
+            Movement::Clip(_) => Phases::even(portion(once.end).saturating_mul(self.repeat)),
+            Movement::Form(_) => {
+                let mut points = once.points();
+                if self.reverse {
+                    points.reverse();
+                    points = points.map(|point| once.end - point);
+                }
+                let stroke = points[4] - points[2];
+                let played = if stroke == 0 { 0 } else { portion(stroke) };
+                let all =
+                    played.saturating_add((played + REPEAT_RETURN_MS).saturating_mul(self.repeat.saturating_sub(1)));
+                points[3] = points[3].min(points[2] + played);
+                for point in &mut points[4..] {
+                    *point = (*point - stroke).saturating_add(all);
+                }
+                Phases::from_points(points)
+            }
+            _ => once,
+        }
+    }
+}
+
+/// The time that a repeated stroke takes to go back to its beginning.
+pub(crate) const REPEAT_RETURN_MS: u32 = 260;

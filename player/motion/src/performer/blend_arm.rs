@@ -1,0 +1,112 @@
+//! The tracks' outcome for one arm, and the way that an arm takes from one animation to another.
+
+use glam::vec3;
+
+use super::envelope::Part;
+use super::gesture::segment;
+use super::layer::{Content, Layer};
+use crate::arm::{Arm, LOWER, UPPER, limb};
+use crate::curve::smoothstep;
+use crate::form::ArmPose;
+use crate::landmark::Anchor;
+use crate::pose::blend_rotation;
+use crate::{Body, BoneSet, Joints, Side};
+
+/// How far upper arm, forearm, hand and fingers trail the keys. The wrist's place is on time.
+const LAG_MS: [f64; 4] = [-12.0, 4.0, 40.0, 50.0];
+/// How far the hand that does not lead trails the other.
+const SECOND_HAND_LAG_MS: f64 = 12.0;
+/// The share by which a hand swings past its goal, and the time that it takes to settle.
+const OVERSHOOT: f32 = 0.03;
+const SETTLE_MS: f32 = 260.0;
+
+/// The fixed poses of one arm on one body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ArmBlender {
+    side: Side,
+    rest: Arm,
+    /// Where a hand passes on its way to and from the back.
+    beside: Arm,
+}
+
+impl ArmBlender {
+    pub fn new(body: &Body, side: Side) -> ArmBlender {
+        // No one's arms hang quite alike.
+        let offset = side.pick(vec3(0.0, 0.0, -0.5), vec3(0.3, 0.5, 1.5));
+        ArmBlender {
+            side,
+            rest: Arm::from_pose(body, side, &ArmPose { offset, ..ArmPose::REST }),
+            beside: Arm::from_pose(body, side, &ArmPose { offset: vec3(7.0, 3.0, -8.0), elbow: 20.0, ..ArmPose::REST }),
+        }
+    }
+
+    /// `joints` holds the posed trunk. Also gives the share of the arm that clips move.
+    pub fn blend<'a>(
+        &self,
+        body: &Body,
+        joints: &Joints,
+        layers: impl Iterator<Item = &'a Layer>,
+        now_ms: f64,
+    ) -> (Arm, f32) {
+        let (side, part) = (self.side, Part::arm(self.side));
+        let (mut arm, mut from_clips) = (self.rest, 0.0);
+        for layer in layers {
+            let Some(envelope) = layer.envelopes[part as usize] else { continue };
+            let weights = |delay_ms: f64| LAG_MS.map(|lag| layer.weight(part, now_ms - lag - delay_ms));
+            let mut clip_share = 0.0;
+            match &layer.content {
+                Content::Gesture(gesture) => {
+                    let Some(curves) = &gesture.arms[side as usize] else { continue };
+                    let delay_ms = if side == gesture.lead { 0.0 } else { SECOND_HAND_LAG_MS };
+                    let from_arrival = ((now_ms - layer.order.start_ms) as f32 - envelope.attack_to).abs();
+                    let overshoot = if curves.arrives_freely { OVERSHOOT } else { 0.0 };
+                    let past = overshoot * (1.0 - smoothstep(from_arrival / SETTLE_MS));
+                    let wanted = curves.sample(LAG_MS.map(|lag| layer.moment(now_ms - lag - delay_ms)));
+                    self.travel(body, &mut arm, &wanted, weights(delay_ms).map(|weight| weight * (1.0 + past)));
+                }
+                Content::Aim(aim) => {
+                    let Some(target) = layer.target else { continue };
+                    let wanted = aim.arm(body, joints, side, target, layer.natural_ms(now_ms));
+                    self.travel(body, &mut arm, &wanted, weights(0.0));
+                }
+                Content::Clip(play) => {
+                    let Some(pose) = &play.pose else { continue };
+                    let mut wanted = Arm { anchor: Anchor::default(), ..arm };
+                    wanted.rotations.copy_from_slice(&pose.rotations.0[side.shoulder() as usize..][..19]);
+                    self.mix(&mut arm, &wanted, [layer.weight(part, now_ms); 4], play.clip.bones);
+                    clip_share = 1.0;
+                }
+                Content::Face(_) | Content::Look => {}
+            }
+            from_clips += (clip_share - from_clips) * layer.weight(part, now_ms);
+        }
+        (arm, from_clips)
+    }
+
+    /// Blends as an arm travels: the elbow folds while the upper arm swings far, and no hand goes through the body.
+    fn travel(&self, body: &Body, arm: &mut Arm, to: &Arm, weights: [f32; 4]) {
+        let midway = (4.0 * weights[1] * (1.0 - weights[1])).max(0.0);
+        let limb = limb(body, self.side);
+        let swing = (arm.rotations[UPPER] * limb.axis).angle_between(to.rotations[UPPER] * limb.axis);
+        let detour = (arm.anchor.behind - to.anchor.behind).abs() * midway;
+        self.mix(arm, to, weights, BoneSet::ALL);
+        let room = (1.9 - (arm.rotations[LOWER] * limb.axis).angle_between(limb.axis)).max(0.0);
+        let fold = limb.hinge(room * (0.3 * swing).min(0.6) * midway);
+        arm.rotations[LOWER] = fold * arm.rotations[LOWER];
+        if detour > 0.0 {
+            let anchor = arm.anchor;
+            self.mix(arm, &self.beside, [0.9 * detour, 0.9 * detour, 0.5 * detour, 0.0], BoneSet::ALL);
+            arm.anchor = anchor;
+        }
+    }
+
+    fn mix(&self, arm: &mut Arm, to: &Arm, weights: [f32; 4], bones: BoneSet) {
+        for (index, bone) in self.side.arm().iter().enumerate().filter(|(_, bone)| bones.contains(*bone)) {
+            arm.rotations[index] =
+                blend_rotation(bone, arm.rotations[index], to.rotations[index], weights[segment(index)]);
+        }
+        if bones.contains(self.side.upper_arm()) {
+            arm.anchor = Anchor::from_vec4(arm.anchor.to_vec4().lerp(to.anchor.to_vec4(), weights[1]));
+        }
+    }
+}

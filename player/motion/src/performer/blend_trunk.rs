@@ -1,0 +1,116 @@
+//! The tracks' outcome for pelvis, legs, torso, head and eyes.
+
+use glam::{Vec2, Vec3, Vec4Swizzles};
+
+use super::envelope::Part;
+use super::layer::{Content, Layer};
+use crate::form::Stance;
+use crate::pose::blend_rotation;
+use crate::trunk::{self, Chain};
+use crate::{Body, Pose, Role};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Trunk {
+    pub pose: Pose,
+    /// To the character's left; `feet` is the left, then the right.
+    pub stance: Stance,
+    /// From 1 down to 0 where a clip moves the legs.
+    pub planted: f32,
+    /// Degrees down and to the left, relative to the head, and how far the eyes obey that.
+    pub eyes: Vec2,
+    pub eyes_weight: f32,
+}
+
+impl Trunk {
+    /// `watching_since` is when a gaze that was asked for began: only a later gesture takes the eyes from it.
+    pub fn blend<'a>(
+        body: &Body,
+        standing: Stance,
+        layers: impl Iterator<Item = &'a Layer>,
+        watching_since: Option<f64>,
+        now_ms: f64,
+    ) -> Trunk {
+        let rest = Trunk { pose: Pose::T_POSE, stance: standing, planted: 1.0, eyes: Vec2::ZERO, eyes_weight: 0.0 };
+        // Postures replace one another. All else is an offset on the posture, so that a nod leaves a slump in place.
+        let (mut trunk, mut posture) = (rest, rest);
+        for layer in layers {
+            if layer.order.animation.role == Role::Posture {
+                let upright = Trunk { stance: Stance::default(), ..rest };
+                posture.take(layer, body, &upright, now_ms);
+                trunk.take(layer, body, &upright, now_ms);
+            } else {
+                trunk.take(layer, body, &posture, now_ms);
+            }
+            let Content::Gesture(gesture) = &layer.content else { continue };
+            let animation = &layer.order.animation;
+            let is_meant = animation.role == Role::Gesture && !animation.automatic;
+            let weight = layer.weight(Part::Eyes, now_ms);
+            if weight > 0.0 && watching_since.is_none_or(|since| is_meant && layer.order.start_ms > since) {
+                trunk.eyes_weight += (1.0 - trunk.eyes_weight) * weight;
+                trunk.eyes =
+                    trunk.eyes.lerp(gesture.eyes.sample(layer.moment(now_ms)).xy(), weight / trunk.eyes_weight);
+            }
+        }
+        trunk
+    }
+
+    fn take(&mut self, layer: &Layer, body: &Body, base: &Trunk, now_ms: f64) {
+        match &layer.content {
+            Content::Gesture(gesture) => {
+                let moment = layer.moment(now_ms);
+                for (part, chain, curve) in
+                    [(Part::Torso, trunk::TORSO, &gesture.torso), (Part::Head, trunk::HEAD, &gesture.head)]
+                {
+                    self.bend(chain, base, curve.sample(moment).xyz(), layer.weight(part, now_ms));
+                }
+                let weight = layer.weight(Part::Stance, now_ms);
+                if weight > 0.0 {
+                    let (shift, pelvis) = (gesture.shift.sample(moment), gesture.pelvis.sample(moment));
+                    let stance = Stance {
+                        shift: base.stance.shift + shift.xyz(),
+                        pelvis: base.stance.pelvis + pelvis.xyz(),
+                        feet: base.stance.feet + Vec2::new(shift.w, pelvis.w),
+                    };
+                    self.shift(stance, weight);
+                }
+            }
+            Content::Aim(aim) => {
+                let angles = layer.target.map_or(Vec3::ZERO, |target| aim.torso(body, target));
+                self.bend(trunk::TORSO, base, angles, layer.weight(Part::Torso, now_ms));
+            }
+            Content::Clip(play) => {
+                let Some(pose) = &play.pose else { return };
+                for part in [Part::Torso, Part::Head, Part::Stance, Part::Face] {
+                    let weight = layer.weight(part, now_ms);
+                    for bone in (play.clip.bones & part.bones()).iter() {
+                        let own = &mut self.pose.rotations[bone];
+                        *own = blend_rotation(bone, *own, pose.rotations[bone], weight);
+                    }
+                }
+                let weight = layer.weight(Part::Stance, now_ms);
+                self.pose.hips_offset = self.pose.hips_offset.lerp(pose.hips_offset, weight);
+                self.shift(Stance::default(), weight);
+                if !(play.clip.bones & (crate::Side::Left.leg() | crate::Side::Right.leg())).is_empty() {
+                    self.planted *= 1.0 - weight;
+                }
+            }
+            Content::Face(_) | Content::Look => {}
+        }
+    }
+
+    fn bend(&mut self, chain: &Chain, base: &Trunk, degrees: Vec3, weight: f32) {
+        for &(bone, share) in chain.iter().filter(|_| weight > 0.0) {
+            let wanted = base.pose.rotations[bone] * trunk::rotation(degrees * share);
+            self.pose.rotations[bone] = blend_rotation(bone, self.pose.rotations[bone], wanted, weight);
+        }
+    }
+
+    fn shift(&mut self, to: Stance, weight: f32) {
+        let Stance { shift, pelvis, feet } = self.stance;
+        self.stance = Stance {
+            shift: shift.lerp(to.shift, weight),
+            pelvis: pelvis.lerp(to.pelvis, weight),
+            feet: feet.lerp(to.feet, weight),
+        };
+    }
+}

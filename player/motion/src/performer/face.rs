@@ -1,0 +1,236 @@
+//! Puts the face together: expressions by track, then speech on jaw and lips, then the lids.
+
+use glam::Vec2;
+
+use super::envelope::Part;
+use super::layer::{Content, Layer};
+use super::lips::Voicing;
+use crate::FaceUnit::*;
+use crate::{Armature, Bone, Expression, FaceControl, FaceUnit, Viseme};
+
+const VISEMES: usize = FaceUnit::COUNT;
+const MORPHS: usize = VISEMES + Viseme::COUNT;
+
+/// A weight for every control: ARKit's shapes, the visemes, then the model's other morphs.
+#[derive(Debug)]
+pub(super) struct Face {
+    weights: Vec<f32>,
+    rest: Vec<f32>,
+    /// One layer's face, and which controls it drives.
+    wanted: Vec<Option<f32>>,
+    has_viseme: [bool; Viseme::COUNT],
+    has_eye_bones: bool,
+}
+
+fn slot(control: FaceControl) -> usize {
+    match control {
+        FaceControl::Unit(unit) => unit as usize,
+        FaceControl::Viseme(viseme) => VISEMES + viseme as usize,
+        FaceControl::Morph(index) => MORPHS + index,
+    }
+}
+
+impl Face {
+    pub fn new(armature: &Armature) -> Face {
+        let mut rest = vec![0.0; MORPHS + armature.controls.len()];
+        for (&control, &weight) in armature.controls.iter().zip(&armature.rest_morph_weights) {
+            rest[slot(control)] = weight;
+        }
+        Face {
+            weights: rest.clone(),
+            wanted: vec![None; rest.len()],
+            rest,
+            has_viseme: Viseme::ALL.map(|viseme| armature.has(FaceControl::Viseme(viseme))),
+            has_eye_bones: armature.rig.as_ref().is_some_and(|rig| rig.body.present.contains(Bone::LeftEye)),
+        }
+    }
+
+    /// Starts from the resting face, with its hint of a smile and of lifted brows.
+    pub fn express<'a>(&mut self, (smile, brows): (f32, f32), layers: impl Iterator<Item = &'a Layer>, now_ms: f64) {
+        self.weights.copy_from_slice(&self.rest);
+        for (unit, weight) in [
+            (MouthSmileLeft, smile),
+            (MouthSmileRight, 0.85 * smile),
+            (BrowInnerUp, brows),
+            (BrowOuterUpLeft, brows),
+            (BrowOuterUpRight, brows),
+        ] {
+            self.weights[unit as usize] += weight;
+        }
+        for layer in layers {
+            let weight = layer.weight(Part::Face, now_ms);
+            if weight <= 0.0 {
+                continue;
+            }
+            let intensity = layer.order.animation.intensity;
+            self.wanted.fill(None);
+            match &layer.content {
+                Content::Face(expression) => {
+                    if is_whole_face(expression) {
+                        self.wanted[..MORPHS].fill(Some(0.0));
+                    }
+                    self.want(expression.weights.iter().copied(), intensity);
+                }
+                Content::Gesture(gesture) => {
+                    // A gesture's face comes on top of the one beneath, and takes nothing away.
+                    for (expression, share) in gesture.faces(layer.moment(now_ms)) {
+                        self.want(expression.weights.iter().copied(), share * intensity.min(1.3));
+                    }
+                    for (wanted, beneath) in self.wanted.iter_mut().zip(&self.weights) {
+                        *wanted = wanted.map(|wanted| beneath + (1.0 - beneath) * wanted);
+                    }
+                }
+                Content::Clip(play) => {
+                    let morphs = play.clip.morphs.iter();
+                    self.want(
+                        morphs.filter_map(|&(own, control)| Some((control, *play.sample.morph_weights.get(own)?))),
+                        1.0,
+                    );
+                }
+                Content::Look | Content::Aim(_) => {}
+            }
+            for (own, wanted) in self.weights.iter_mut().zip(&self.wanted) {
+                *own += wanted.map_or(0.0, |wanted| (wanted.clamp(0.0, 1.0) - *own) * weight);
+            }
+        }
+    }
+
+    fn want(&mut self, weights: impl Iterator<Item = (FaceControl, f32)>, scale: f32) {
+        for (control, weight) in weights {
+            if let Some(wanted) = self.wanted.get_mut(slot(control)) {
+                *wanted = Some(wanted.unwrap_or(0.0) + weight * scale);
+            }
+        }
+    }
+
+    pub fn speak(&mut self, voicing: &Voicing) {
+        let closed = voicing.visemes[Viseme::Pp as usize] + voicing.visemes[Viseme::Ff as usize];
+        let rounded = voicing.visemes[Viseme::O as usize] + voicing.visemes[Viseme::U as usize];
+        for unit in FaceUnit::ALL.into_iter().filter(|unit| unit.is_mouth()) {
+            // The corners keep most of a feeling through speech, but not while the lips close or round.
+            self.weights[unit as usize] *= match unit {
+                MouthSmileLeft | MouthSmileRight | MouthFrownLeft | MouthFrownRight | MouthDimpleLeft
+                | MouthDimpleRight => (1.0 - 0.25 * voicing.speaking) * (1.0 - 0.45 * (closed + rounded)),
+                MouthUpperUpLeft | MouthUpperUpRight | MouthStretchLeft | MouthStretchRight => {
+                    (1.0 - 0.5 * voicing.speaking) * (1.0 - closed)
+                }
+                _ => 1.0 - voicing.speaking,
+            };
+        }
+        let mut visemes = voicing.visemes;
+        for (viseme, expression, share) in &voicing.own {
+            visemes[*viseme as usize] -= share;
+            for &(control, weight) in &expression.weights {
+                self.weights.get_mut(slot(control)).into_iter().for_each(|own| *own += weight * share);
+            }
+        }
+        for (viseme, spoken) in Viseme::ALL.into_iter().zip(visemes) {
+            let stands_in = voicing
+                .own
+                .iter()
+                .any(|(_, own, _)| own.weights.iter().any(|(control, _)| *control == FaceControl::Viseme(viseme)));
+            let beneath =
+                self.weights[VISEMES + viseme as usize] * if stands_in { 1.0 } else { 1.0 - voicing.speaking };
+            let weight = beneath + spoken.max(0.0);
+            self.weights[VISEMES + viseme as usize] = weight;
+            if weight > 0.0 && !self.has_viseme[viseme as usize] {
+                stand_in(viseme).iter().for_each(|&(unit, share)| self.weights[unit as usize] += share * weight);
+            }
+        }
+    }
+
+    /// `eyes` is degrees down and to the left. Eyes without bones turn by morphs, which bring the lids along.
+    pub fn move_lids(&mut self, eyes: Vec2, blink: f32) {
+        let [down, up, left, right] =
+            [eyes.x, -eyes.x, eyes.y, -eyes.y].map(|degrees| (degrees / 35.0).clamp(0.0, 1.0));
+        let mut lowered = 0.0;
+        if self.has_eye_bones {
+            lowered = 0.48 * down;
+            [EyeWideLeft, EyeWideRight].into_iter().for_each(|unit| self.weights[unit as usize] += 0.5 * up);
+        } else {
+            let looks = [
+                EyeLookDownLeft,
+                EyeLookDownRight,
+                EyeLookUpLeft,
+                EyeLookUpRight,
+                EyeLookOutLeft,
+                EyeLookInRight,
+                EyeLookInLeft,
+                EyeLookOutRight,
+            ];
+            for (index, unit) in looks.into_iter().enumerate() {
+                self.weights[unit as usize] += [down, up, left, right][index / 2];
+            }
+        }
+        for (lid, wide, squint) in
+            [(EyeBlinkLeft, EyeWideLeft, EyeSquintLeft), (EyeBlinkRight, EyeWideRight, EyeSquintRight)]
+        {
+            let open = (1.0 - self.weights[lid as usize].clamp(0.0, 1.0)) * (1.0 - lowered) * (1.0 - blink);
+            self.weights[lid as usize] = 1.0 - open;
+            self.weights[wide as usize] *= open;
+            self.weights[squint as usize] *= 0.3 + 0.7 * open;
+        }
+    }
+
+    /// The weight of each of the model's morphs.
+    pub fn write(&self, armature: &Armature, morph_weights: &mut Vec<f32>) {
+        morph_weights.clear();
+        morph_weights.extend(armature.controls.iter().map(|&control| {
+            // A weight too small to see would still cost a pass over the morph's vertices.
+            Some(self.weights[slot(control)].min(1.0)).filter(|&weight| weight > 1e-3).unwrap_or(0.0)
+        }));
+    }
+
+    /// The visemes on show, from speech and from poses.
+    pub fn visemes(&self, voicing: &Voicing) -> [f32; Viseme::COUNT] {
+        std::array::from_fn(|index| self.weights[VISEMES + index].max(voicing.visemes[index]).min(1.0))
+    }
+}
+
+/// A face that spans the mouth and the rest, or the neutral one, replaces all beneath it. Smaller ones combine.
+fn is_whole_face(expression: &Expression) -> bool {
+    let moves = |mouth: bool| {
+        expression
+            .weights
+            .iter()
+            .any(|(control, _)| matches!(control, FaceControl::Unit(unit) if unit.is_mouth() == mouth))
+    };
+    expression.weights.is_empty() || (moves(true) && moves(false))
+}
+
+/// A viseme for a model that has only ARKit's shapes.
+fn stand_in(viseme: Viseme) -> &'static [(FaceUnit, f32)] {
+    match viseme {
+        Viseme::Sil => &[],
+        Viseme::Pp => &[(MouthPressLeft, 0.45), (MouthPressRight, 0.45), (MouthRollLower, 0.25), (MouthRollUpper, 0.2)],
+        Viseme::Ff => &[(JawOpen, 0.06), (MouthRollLower, 0.6), (MouthUpperUpLeft, 0.25), (MouthUpperUpRight, 0.25)],
+        Viseme::Th => &[(JawOpen, 0.18), (TongueOut, 0.3), (MouthUpperUpLeft, 0.15), (MouthUpperUpRight, 0.15)],
+        Viseme::Dd | Viseme::Nn => &[(JawOpen, 0.14), (MouthLowerDownLeft, 0.2), (MouthLowerDownRight, 0.2)],
+        Viseme::Kk => &[(JawOpen, 0.22), (MouthLowerDownLeft, 0.15), (MouthLowerDownRight, 0.15)],
+        Viseme::Ch => &[(JawOpen, 0.06), (MouthFunnel, 0.55), (MouthUpperUpLeft, 0.2), (MouthUpperUpRight, 0.2)],
+        Viseme::Ss => &[
+            (MouthStretchLeft, 0.25),
+            (MouthStretchRight, 0.25),
+            (MouthLowerDownLeft, 0.35),
+            (MouthLowerDownRight, 0.35),
+        ],
+        Viseme::Rr => &[(JawOpen, 0.1), (MouthFunnel, 0.3), (MouthPucker, 0.25)],
+        Viseme::Aa => &[(JawOpen, 0.55), (MouthLowerDownLeft, 0.15), (MouthLowerDownRight, 0.15)],
+        Viseme::E => &[
+            (JawOpen, 0.3),
+            (MouthStretchLeft, 0.25),
+            (MouthStretchRight, 0.25),
+            (MouthLowerDownLeft, 0.25),
+            (MouthLowerDownRight, 0.25),
+        ],
+        Viseme::I => &[
+            (JawOpen, 0.14),
+            (MouthSmileLeft, 0.2),
+            (MouthSmileRight, 0.2),
+            (MouthLowerDownLeft, 0.3),
+            (MouthLowerDownRight, 0.3),
+        ],
+        Viseme::O => &[(JawOpen, 0.32), (MouthFunnel, 0.5), (MouthPucker, 0.3)],
+        Viseme::U => &[(JawOpen, 0.1), (MouthFunnel, 0.3), (MouthPucker, 0.8)],
+    }
+}

@@ -1,0 +1,50 @@
+//! The last guard against a jump: however animations start, stop and overlap, no limb moves faster than a person's can.
+
+use crate::pose::blend_rotation;
+use crate::{Body, Bone, BoneSet, Joints, Pose};
+
+/// The pose that was shown last, and the time since.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shown<'a> {
+    pub pose: &'a Pose,
+    pub joints: &'a Joints,
+    pub since_ms: f32,
+}
+
+/// Speeds a second, in character space.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limit {
+    pub degrees: f32,
+    pub metres: f32,
+}
+
+pub(super) const TRUNK: Limit = Limit { degrees: 700.0, metres: 3.0 };
+pub(super) const ARM: Limit = Limit { degrees: 900.0, metres: 3.4 };
+pub(super) const LEG: Limit = Limit { degrees: 1000.0, metres: 8.0 };
+
+impl Shown<'_> {
+    /// Holds `bones` back toward what was shown until they are within `limit`, and updates their joints.
+    pub fn hold_back(&self, body: &Body, bones: BoneSet, limit: Limit, pose: &mut Pose, joints: &mut Joints) {
+        let seconds = (self.since_ms / 1000.0).max(1e-6);
+        for _ in 0..3 {
+            let excess = |bone: Bone| {
+                let turn = self.joints.rotations[bone].inverse() * joints.rotations[bone];
+                let degrees = 2.0 * turn.xyz().length().min(1.0).asin().to_degrees();
+                let metres = self.joints.positions[bone].distance(joints.positions[bone]);
+                (degrees / limit.degrees).max(metres / limit.metres) / seconds
+            };
+            let excess = bones.iter().filter(|bone| !bone.is_finger()).map(excess).fold(0.0, f32::max);
+            if excess <= 1.02 {
+                return;
+            }
+            for bone in bones.iter() {
+                pose.rotations[bone] =
+                    blend_rotation(bone, self.pose.rotations[bone], pose.rotations[bone], 1.0 / excess);
+            }
+            if bones.contains(Bone::Hips) {
+                pose.hips_offset = self.pose.hips_offset.lerp(pose.hips_offset, 1.0 / excess);
+            }
+            joints.update(body, pose, bones);
+        }
+    }
+}

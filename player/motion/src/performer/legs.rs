@@ -1,0 +1,90 @@
+//! Keeps the feet where they are planted, whatever the pelvis does.
+
+use glam::{Quat, Vec3, vec3};
+
+use crate::form::Stance;
+use crate::ik::Limb;
+use crate::pose::blend_rotation;
+use crate::{Body, Bone, Joints, Pose, Side, trunk};
+
+/// How straight a leg gets, as a share of its length. A straighter knee would snap.
+const STRAIGHTEST: f32 = 0.9975;
+
+/// Where one foot is, in character space.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Foot {
+    pub ankle: Vec3,
+    pub rotation: Quat,
+    /// Radians by which the toes bend up.
+    pub toes: f32,
+    /// The way that the knee points.
+    pub knee: Vec3,
+}
+
+impl Foot {
+    /// Flat on the floor as one stands: toes a little out, and one foot a little ahead.
+    pub fn standing(body: &Body, side: Side) -> Foot {
+        let (ankle, cm) = (body.joints[side.foot()], body.centimetre());
+        let rotation = Quat::from_rotation_y(side.pick(9.0_f32, -7.0).to_radians());
+        let ankle = ankle + vec3(0.3 * side.sign(), 0.0, side.pick(2.0, -1.0)) * cm;
+        Foot { ankle, rotation, toes: 0.0, knee: rotation * Vec3::Z }
+    }
+
+    /// Rolls a flat foot by `degrees`: up about its heel if positive, and onto its ball if negative.
+    pub fn rolled(self, body: &Body, side: Side, degrees: f32) -> Foot {
+        let ankle = body.joints[side.foot()];
+        let pivot = if degrees > 0.0 { vec3(0.0, -ankle.y, -0.4 * ankle.y) } else { body.joints[side.toes()] - ankle };
+        let roll = Quat::from_rotation_x(-degrees.to_radians());
+        Foot {
+            ankle: self.ankle + self.rotation * (pivot - roll * pivot),
+            rotation: self.rotation * roll,
+            toes: (-degrees).max(0.0).to_radians(),
+            ..self
+        }
+    }
+}
+
+/// Moves the pelvis as the stance says. The spine curves the other way, so that the head stays over the feet.
+pub(super) fn take_stance(body: &Body, stance: &Stance, pose: &mut Pose) {
+    pose.hips_offset += stance.shift * body.centimetre();
+    pose.rotations[Bone::Hips] = trunk::rotation(stance.pelvis) * pose.rotations[Bone::Hips];
+    trunk::add(pose, trunk::TORSO, stance.pelvis * vec3(0.0, -0.5, -1.45));
+    trunk::add(pose, trunk::HEAD, stance.pelvis * vec3(0.0, -0.5, 0.4));
+}
+
+/// Lowers the pelvis until both legs reach their feet. `weight` is how far they are planted.
+pub(super) fn lower_to_reach(body: &Body, feet: &[Foot; 2], weight: f32, pose: &mut Pose) {
+    let hips = body.joints[Bone::Hips];
+    let [left, right] = Side::BOTH.map(|side| {
+        let socket = hips + pose.hips_offset + pose.rotations[Bone::Hips] * (body.joints[side.upper_leg()] - hips);
+        let leg = socket - feet[side as usize].ankle;
+        let length = STRAIGHTEST * (body.length_to(side.lower_leg()) + body.length_to(side.foot()));
+        leg.y - (length * length - leg.x * leg.x - leg.z * leg.z).max(0.0).sqrt()
+    });
+    // A rounded maximum, so that the weight passes from leg to leg without a bump.
+    let rounded_max = |a: f32, b: f32| (a + b + (a - b).hypot(0.3 * body.centimetre())) / 2.0;
+    pose.hips_offset.y -= rounded_max(rounded_max(left, right), 0.0) * weight;
+}
+
+/// Bends a leg to its foot. `joints` holds the posed pelvis, and is updated.
+pub(super) fn plant(body: &Body, side: Side, foot: &Foot, weight: f32, pose: &mut Pose, joints: &mut Joints) {
+    let limb = Limb {
+        upper: body.length_to(side.lower_leg()),
+        lower: body.length_to(side.foot()),
+        axis: Vec3::NEG_Y,
+        fold: Vec3::NEG_Z,
+        max_bend: 158.0_f32.to_radians(),
+    };
+    let socket = joints.carry(body, Bone::Hips, body.joints[side.upper_leg()]);
+    let (upper, bend) = limb.solve(foot.ankle - socket, foot.knee);
+    let solved = [
+        joints.rotations[Bone::Hips].inverse() * upper,
+        limb.hinge(bend),
+        (upper * limb.hinge(bend)).inverse() * foot.rotation,
+        Quat::from_rotation_x(-foot.toes),
+    ];
+    for (bone, rotation) in side.leg().iter().zip(solved) {
+        pose.rotations[bone] = blend_rotation(bone, pose.rotations[bone], rotation, weight);
+    }
+    joints.update(body, pose, side.leg());
+}

@@ -1,0 +1,224 @@
+//! Lip sync with co-articulation, after the rules of JALI (Edwards et al., 2016).
+//!
+//! Neighbouring sounds share the mouth by their dominance; then the closures of p, b, m, f and v override the mix.
+
+use std::sync::Arc;
+
+use crate::curve::{progress, smoothstep};
+use crate::{Expression, Viseme};
+
+/// No shape begins earlier than this before its sound, or lasts longer after it.
+const REACH_MS: f32 = 150.0;
+const STOP_MS: f64 = 140.0;
+
+/// The mouth shapes of one speech.
+#[derive(Clone, Debug, Default)]
+pub struct Utterance {
+    /// In order of time.
+    shapes: Vec<Shape>,
+    duration_ms: f32,
+}
+
+#[derive(Clone, Debug)]
+struct Shape {
+    viseme: Viseme,
+    /// What the character shows in place of the viseme.
+    own: Option<Arc<Expression>>,
+    begin_ms: f32,
+    end_ms: f32,
+    /// The weight that it would reach alone, and how it fares against its neighbours.
+    amount: f32,
+    dominance: f32,
+    stressed: bool,
+}
+
+/// The mouth at one moment.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Voicing {
+    pub visemes: [f32; Viseme::COUNT],
+    /// The character's own shapes, each with the viseme that it stands in for and its weight.
+    pub own: Vec<(Viseme, Arc<Expression>, f32)>,
+    /// From 0 to 1: how far speech owns the mouth, and whether a stressed vowel is at hand.
+    pub speaking: f32,
+    pub stress: f32,
+}
+
+impl Utterance {
+    /// Adds the next phoneme, in lower-case ARPAbet. `own` replaces its usual shape.
+    pub fn push(&mut self, phoneme: &str, dur_ms: u32, stressed: bool, own: Option<Arc<Expression>>) {
+        let phoneme = phoneme.trim_end_matches(|c: char| c.is_ascii_digit());
+        let viseme = Viseme::for_phoneme(phoneme);
+        let (begin_ms, end_ms) = (self.duration_ms, self.duration_ms + dur_ms as f32);
+        self.duration_ms = end_ms;
+        if viseme == Viseme::Sil && own.is_none() {
+            return;
+        }
+        let vowel = if stressed { 0.9 } else { 0.66 };
+        let (amount, dominance) = match (viseme, phoneme) {
+            _ if own.is_some() => (1.0, 1.5),
+            (Viseme::Pp, _) => (1.0, 0.0),
+            (Viseme::Ff, _) => (0.95, 0.0),
+            (_, "hh" | "hv") => (0.4, 0.08),
+            // The tongue alone makes these, and the lips do as their neighbours do.
+            (Viseme::Dd | Viseme::Kk | Viseme::Nn, _) => (0.65, 0.55),
+            (Viseme::Ss | Viseme::Ch | Viseme::Th, _) => (0.85, 1.8),
+            (Viseme::Rr, _) => (0.7, 0.9),
+            (Viseme::U, _) => (0.95, 2.0),
+            (Viseme::O, _) => (vowel + 0.05, 1.6),
+            (_, "ah" | "ax") => (0.7 * vowel, 1.0),
+            _ => (vowel, if stressed { 1.7 } else { 1.1 }),
+        };
+        let glide = match phoneme {
+            "ay" | "ey" | "oy" => Some(Viseme::I),
+            "aw" | "ow" => Some(Viseme::U),
+            _ => None,
+        };
+        let shape = Shape { viseme, own, begin_ms, end_ms, amount, dominance, stressed };
+        match glide.filter(|_| shape.own.is_none()) {
+            Some(viseme) => {
+                let middle = begin_ms + 0.65 * dur_ms as f32;
+                let glide =
+                    Shape { viseme, begin_ms: middle, amount: 0.75, dominance: 1.0, stressed: false, ..shape.clone() };
+                self.shapes.extend([Shape { end_ms: middle, ..shape }, glide]);
+            }
+            None => self.shapes.push(shape),
+        }
+    }
+
+    fn add_to(&self, voicing: &mut Voicing, time_ms: f32, weight: f32) {
+        let first = self.shapes.partition_point(|shape| shape.end_ms + REACH_MS < time_ms);
+        let near = || self.shapes[first..].iter().take_while(|shape| shape.begin_ms - REACH_MS < time_ms);
+        let closure = |viseme| {
+            near().filter(|shape| shape.viseme == viseme).map(|shape| shape.presence(time_ms)).fold(0.0, f32::max)
+        };
+        let lips = closure(Viseme::Pp);
+        let teeth = closure(Viseme::Ff) * (1.0 - lips);
+        let mixed = || near().filter(|shape| !shape.is_closure());
+        let claims: f32 = mixed().map(|shape| shape.dominance * shape.presence(time_ms)).sum();
+        let open = mixed().map(|shape| shape.presence(time_ms)).sum::<f32>().min(1.0) * (1.0 - lips - teeth);
+        let closures =
+            |viseme| near().filter(|shape| shape.viseme == viseme).map(|shape| shape.presence(time_ms)).sum::<f32>();
+        for shape in near() {
+            let presence = shape.presence(time_ms);
+            let share = match shape.viseme {
+                _ if presence <= 0.0 => continue,
+                Viseme::Pp => lips * presence / closures(Viseme::Pp),
+                Viseme::Ff => teeth * presence / closures(Viseme::Ff),
+                _ => open * shape.dominance * presence / claims,
+            } * shape.amount
+                * weight;
+            voicing.visemes[shape.viseme as usize] += share;
+            voicing.own.extend(shape.own.clone().map(|own| (shape.viseme, own, share)));
+            voicing.stress = voicing.stress.max(if shape.stressed { presence * weight } else { 0.0 });
+        }
+        let (Some(first), Some(last)) = (self.shapes.first(), self.shapes.last()) else { return };
+        let within = (time_ms - first.begin_ms).min(last.end_ms - time_ms);
+        voicing.speaking = voicing.speaking.max(smoothstep(1.0 + within / REACH_MS) * weight);
+    }
+}
+
+impl Shape {
+    fn is_closure(&self) -> bool {
+        matches!(self.viseme, Viseme::Pp | Viseme::Ff)
+    }
+
+    /// It is fully there at its sound's onset and holds for three quarters of it.
+    fn presence(&self, time_ms: f32) -> f32 {
+        let (rise_ms, fall_ms) = match self.viseme {
+            Viseme::Pp | Viseme::Ff => (80.0, 65.0),
+            Viseme::O | Viseme::U => (REACH_MS, REACH_MS),
+            _ => (120.0, 120.0),
+        };
+        // A closure lasts long enough to be caught by a frame at 25 a second.
+        let least_ms = if self.is_closure() { 42.0 } else { 0.0 };
+        let held_to = self.begin_ms + (0.75 * (self.end_ms - self.begin_ms)).max(least_ms);
+        smoothstep(1.0 + (time_ms - self.begin_ms) / rise_ms) * (1.0 - smoothstep((time_ms - held_to) / fall_ms))
+    }
+}
+
+#[derive(Debug)]
+struct Turn {
+    owner: u64,
+    utterance: Utterance,
+    start_ms: f64,
+    /// When the stage learnt of it: a mouth cannot prepare for a sound that comes at once.
+    known_ms: f64,
+    stopped_ms: Option<f64>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Lips {
+    turns: Vec<Turn>,
+    pub voicing: Voicing,
+}
+
+impl Lips {
+    pub fn speak(&mut self, owner: u64, utterance: Utterance, start_ms: f64, known_ms: f64) {
+        self.turns.push(Turn { owner, utterance, start_ms, known_ms, stopped_ms: None });
+    }
+
+    pub fn stop(&mut self, owner: u64, at_ms: f64) {
+        for turn in self.turns.iter_mut().filter(|turn| turn.owner == owner) {
+            turn.stopped_ms.get_or_insert(at_ms);
+        }
+    }
+
+    pub fn advance(&mut self, now_ms: f64) {
+        self.turns.retain(|turn| {
+            let end_ms = turn.start_ms + f64::from(turn.utterance.duration_ms + REACH_MS);
+            now_ms < turn.stopped_ms.map_or(end_ms, |stopped_ms| end_ms.min(stopped_ms + STOP_MS))
+        });
+        let mut own = std::mem::take(&mut self.voicing.own);
+        own.clear();
+        self.voicing = Voicing { own, ..Voicing::default() };
+        for turn in self.turns.iter().filter(|turn| now_ms > turn.start_ms - f64::from(REACH_MS)) {
+            let stopping = turn.stopped_ms.map_or(0.0, |at_ms| smoothstep(progress(now_ms, at_ms, STOP_MS)));
+            let weight = smoothstep(progress(now_ms, turn.known_ms, 25.0)) * (1.0 - stopping);
+            let time_ms = turn.stopped_ms.map_or(now_ms, |at_ms| now_ms.min(at_ms)) - turn.start_ms;
+            turn.utterance.add_to(&mut self.voicing, time_ms as f32, weight);
+        }
+        let total: f32 = self.voicing.visemes.iter().sum();
+        self.voicing.visemes.iter_mut().for_each(|weight| *weight /= total.max(1.0));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn speaking(phonemes: &[(&str, u32)]) -> Lips {
+        let (mut lips, mut utterance) = (Lips::default(), Utterance::default());
+        phonemes.iter().for_each(|&(phoneme, dur_ms)| utterance.push(phoneme, dur_ms, true, None));
+        lips.speak(1, utterance, 0.0, -1000.0);
+        lips
+    }
+
+    fn at(lips: &mut Lips, now_ms: f64, viseme: Viseme) -> f32 {
+        lips.advance(now_ms);
+        lips.voicing.visemes[viseme as usize]
+    }
+
+    #[test]
+    fn the_lips_close_on_the_shortest_m_and_open_between_two() {
+        let mut lips = speaking(&[("aa", 100), ("m", 15), ("aa", 150), ("m", 60), ("aa", 100)]);
+        assert!(at(&mut lips, 101.0, Viseme::Pp) > 0.99 && at(&mut lips, 135.0, Viseme::Pp) > 0.99);
+        assert!(at(&mut lips, 200.0, Viseme::Aa) > 0.7);
+        assert!(at(&mut lips, 280.0, Viseme::Pp) > 0.99);
+    }
+
+    #[test]
+    fn lips_round_through_a_tongue_sound_before_a_rounded_vowel() {
+        let mut lips = speaking(&[("sil", 200), ("t", 60), ("uw", 150)]);
+        assert!(at(&mut lips, 220.0, Viseme::U) > at(&mut lips, 220.0, Viseme::Dd));
+    }
+
+    #[test]
+    fn the_mouth_rests_soon_after_the_end_or_a_stop() {
+        let mut lips = speaking(&[("ow", 300)]);
+        lips.advance(460.0);
+        assert_eq!(lips.voicing.visemes, [0.0; 15]);
+        let mut lips = speaking(&[("aa", 3000)]);
+        lips.stop(1, 500.0);
+        assert!(at(&mut lips, 520.0, Viseme::Aa) > 0.5 && at(&mut lips, 650.0, Viseme::Aa) == 0.0);
+    }
+}

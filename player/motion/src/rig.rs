@@ -1,0 +1,137 @@
+//! The mapping between a model's own skeleton and the normalised humanoid.
+
+mod t_pose;
+
+use glam::{Affine3A, Mat3A, Quat, Vec3};
+
+use crate::{Body, Bone, Joints, PerBone, Pose, Skeleton, Transform};
+
+/// Why a skeleton cannot be moved as a humanoid.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RigError {
+    #[error("no node was found for these bones: {}", .0.iter().map(|bone| bone.name()).collect::<Vec<_>>().join(", "))]
+    MissingBones(Vec<Bone>),
+    #[error("the bone {} has no length, or no finite place", .0.name())]
+    Degenerate(Bone),
+}
+
+/// Character space is metres, Y up, facing +Z, with the soles on y = 0, whatever the model's own space is.
+#[derive(Clone, Debug)]
+pub struct Rig {
+    pub body: Body,
+    nodes: PerBone<Option<usize>>,
+    bone_of_node: Vec<Option<Bone>>,
+    character_from_model: Affine3A,
+    bone_from_node: PerBone<Affine3A>,
+}
+
+impl Rig {
+    /// Normalises a skeleton that rests in a T-pose, an A-pose or anything near them.
+    ///
+    /// `bones` pairs each bone found with its node. `surface` is the mesh's vertices at rest, in model space, each with
+    /// the node that moves it most; it gives the body's volume and may be empty.
+    pub fn new(skeleton: &Skeleton, bones: &[(Bone, usize)], surface: &[(Vec3, usize)]) -> Result<Rig, RigError> {
+        let mut nodes = PerBone::splat(None);
+        let mut bone_of_node = vec![None; skeleton.nodes.len()];
+        for &(bone, node) in bones {
+            if nodes[bone].is_none() && bone_of_node.get(node) == Some(&None) {
+                (nodes[bone], bone_of_node[node]) = (Some(node), Some(bone));
+            }
+        }
+        let missing: Vec<Bone> = Bone::ALL.into_iter().filter(|&b| b.is_required() && nodes[b].is_none()).collect();
+        if !missing.is_empty() {
+            return Err(RigError::MissingBones(missing));
+        }
+
+        let model_from_node = skeleton.rest_matrices();
+        let in_model = PerBone(nodes.0.map(|node| node.map(|node| Vec3::from(model_from_node[node].translation))));
+        let character_from_model = t_pose::stand_upright(&in_model, surface)?;
+        let at_rest = PerBone(in_model.0.map(|joint| joint.map(|joint| character_from_model.transform_point3(joint))));
+        let straight_from_rest = t_pose::straighten(&at_rest);
+
+        let mut owners: Vec<Option<Bone>> = Vec::with_capacity(skeleton.nodes.len());
+        for (node, bone) in skeleton.nodes.iter().zip(&bone_of_node) {
+            owners.push(bone.or_else(|| owners[node.parent?]));
+        }
+        let straight_surface: Vec<(Vec3, Bone)> = surface
+            .iter()
+            .filter_map(|&(point, node)| {
+                let bone = (*owners.get(node)?)?;
+                Some(((straight_from_rest[bone] * character_from_model).transform_point3(point), bone))
+            })
+            .collect();
+        let straight =
+            PerBone(Bone::ALL.map(|b| at_rest[b].map(|joint| straight_from_rest[b].transform_point3(joint))));
+        let body = Body::new(&straight, &straight_surface);
+        let bone_from_node = PerBone(Bone::ALL.map(|bone| {
+            let model_from_node = nodes[bone].map_or(Affine3A::IDENTITY, |node| model_from_node[node]);
+            Affine3A::from_translation(-body.joints[bone])
+                * straight_from_rest[bone]
+                * character_from_model
+                * model_from_node
+        }));
+        Ok(Rig { body, nodes, bone_of_node, character_from_model, bone_from_node })
+    }
+
+    pub fn node(&self, bone: Bone) -> Option<usize> {
+        self.nodes[bone]
+    }
+
+    pub fn bone(&self, node: usize) -> Option<Bone> {
+        self.bone_of_node.get(node).copied().flatten()
+    }
+
+    pub fn character_from_model(&self) -> Affine3A {
+        self.character_from_model
+    }
+
+    /// Places every node: humanoid bones by `joints`, and the others by `locals` under their parents.
+    pub fn to_world(
+        &self,
+        skeleton: &Skeleton,
+        world_from_character: Affine3A,
+        joints: &Joints,
+        locals: &[Transform],
+        world_from_node: &mut Vec<Affine3A>,
+    ) {
+        let world_from_model = world_from_character * self.character_from_model;
+        world_from_node.clear();
+        for ((node, local), bone) in skeleton.nodes.iter().zip(locals).zip(&self.bone_of_node) {
+            world_from_node.push(match *bone {
+                Some(bone) => {
+                    let character_from_bone =
+                        Affine3A::from_rotation_translation(joints.rotations[bone], joints.positions[bone]);
+                    world_from_character * character_from_bone * self.bone_from_node[bone]
+                }
+                None => node.parent.map_or(world_from_model, |parent| world_from_node[parent]) * local.to_affine(),
+            });
+        }
+    }
+
+    /// The normalised pose that the model's nodes are in.
+    pub fn to_pose(&self, character_from_node: &[Affine3A]) -> Pose {
+        let mut pose = Pose::T_POSE;
+        let mut in_character = PerBone::splat(Quat::IDENTITY);
+        for bone in Bone::ALL {
+            let parent = bone.parent().map_or(Quat::IDENTITY, |parent| in_character[parent]);
+            in_character[bone] = self.nodes[bone]
+                .and_then(|node| {
+                    rotation_of(character_from_node[node].matrix3 * self.bone_from_node[bone].matrix3.inverse())
+                })
+                .unwrap_or(parent);
+            pose.rotations[bone] = parent.inverse() * in_character[bone];
+        }
+        if let Some(hips) = self.nodes[Bone::Hips] {
+            pose.hips_offset = Vec3::from(character_from_node[hips].translation) - self.body.joints[Bone::Hips];
+        }
+        pose
+    }
+}
+
+/// `None` where a clip has scaled the node to nothing.
+fn rotation_of(matrix: Mat3A) -> Option<Quat> {
+    let x = matrix.x_axis.try_normalize()?;
+    let y = matrix.y_axis.reject_from_normalized(x).try_normalize()?;
+    Some(Quat::from_mat3a(&Mat3A::from_cols(x, y, x.cross(y))).normalize())
+}

@@ -1,0 +1,131 @@
+//! The volume of torso and head, which hands touch but never enter.
+
+use glam::{Vec2, Vec3, vec2, vec3};
+
+use crate::{Body, Bone, Joints, PerBone};
+
+const SLICES: usize = 12;
+
+/// A horizontal cross-section of the torso in the T-pose, in metres: a rounded box.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slice {
+    pub half_width: f32,
+    /// Z of the front and the back.
+    pub front: f32,
+    pub back: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Shape {
+    /// Evenly spaced from `bottom` to `top`.
+    slices: [Slice; SLICES],
+    /// Y of the upper thighs and of the shoulders.
+    bottom: f32,
+    top: f32,
+    /// The head as an ellipsoid, in the T-pose.
+    pub head_centre: Vec3,
+    pub head_radii: Vec3,
+}
+
+impl Shape {
+    /// Measures `surface`, or guesses from the joints where it has too few points.
+    pub(crate) fn measure(joints: &PerBone<Vec3>, surface: &[(Vec3, Bone)]) -> Shape {
+        let shoulder = joints[Bone::LeftUpperArm];
+        let hips = joints[Bone::Hips];
+        let span = (shoulder.x - hips.x).abs();
+        let height = shoulder.y - joints[Bone::LeftUpperLeg].y;
+        let (bottom, top) = (joints[Bone::LeftUpperLeg].y - 0.35 * height, shoulder.y + 0.04 * height);
+        let step = (top - bottom) / (SLICES - 1) as f32;
+        let is_trunk = |bone| bone <= Bone::Neck || matches!(bone, Bone::LeftUpperLeg | Bone::RightUpperLeg);
+        let slices = std::array::from_fn(|index| {
+            let y = bottom + step * index as f32;
+            let near = surface.iter().filter(|(point, bone)| is_trunk(*bone) && (point.y - y).abs() < step * 0.75);
+            match bounds(near.map(|(point, _)| *point)) {
+                Some((low, high)) => {
+                    // Wider than the shoulder joints, the arms could not hang.
+                    let widest = if y > shoulder.y - 0.4 * height { 0.85 * span } else { 1.5 * span };
+                    Slice { half_width: ((high.x - low.x) / 2.0).min(widest), front: high.z, back: low.z }
+                }
+                None => Slice { half_width: 0.85 * span, front: hips.z + 0.62 * span, back: hips.z - 0.62 * span },
+            }
+        });
+        let (head_centre, head_radii) = measure_head(joints[Bone::Head], height, surface);
+        Shape { slices, bottom, top, head_centre, head_radii }
+    }
+
+    /// The cross-section at a T-pose height.
+    pub fn slice(&self, y: f32) -> Slice {
+        let place = ((y - self.bottom) / (self.top - self.bottom)).clamp(0.0, 1.0) * (SLICES - 1) as f32;
+        let index = (place as usize).min(SLICES - 2);
+        let (low, high) = (self.slices[index], self.slices[index + 1]);
+        let mix = |from: f32, to: f32| from + (to - from) * (place - index as f32);
+        Slice {
+            half_width: mix(low.half_width, high.half_width),
+            front: mix(low.front, high.front),
+            back: mix(low.back, high.back),
+        }
+    }
+}
+
+fn bounds(points: impl Iterator<Item = Vec3>) -> Option<(Vec3, Vec3)> {
+    let (count, low, high) = points.fold((0, Vec3::INFINITY, Vec3::NEG_INFINITY), |(count, low, high), point| {
+        (count + 1, low.min(point), high.max(point))
+    });
+    (count >= 6 && (high - low).min_element() > 0.0).then_some((low, high))
+}
+
+fn measure_head(joint: Vec3, torso_height: f32, surface: &[(Vec3, Bone)]) -> (Vec3, Vec3) {
+    // Long hair hangs from the head bone, but is no part of the skull.
+    let skull = surface.iter().filter(|(point, bone)| *bone == Bone::Head && point.y > joint.y);
+    let Some((low, high)) = bounds(skull.map(|(point, _)| *point)) else {
+        return (joint + vec3(0.0, 0.08, 0.04) * torso_height, vec3(0.17, 0.24, 0.21) * torso_height);
+    };
+    let half_width = (high.x - low.x) / 2.0;
+    let in_front = surface.iter().filter(|(point, bone)| {
+        *bone == Bone::Head && (point.x - joint.x).abs() < 0.3 * half_width && point.z > (joint.z + high.z) / 2.0
+    });
+    let chin = in_front.map(|(point, _)| point.y).fold(joint.y, f32::min);
+    let half_height = (high.y - chin) / 2.0;
+    // A ponytail makes the box deeper than any head, and the nose stands proud of the face.
+    let half_depth = ((high.z - low.z) / 2.0).min(0.92 * half_height) * 0.95;
+    let centre = vec3(joint.x, chin + half_height, high.z - 1.08 * half_depth);
+    (centre, vec3(half_width.min(0.75 * half_height), half_height, half_depth))
+}
+
+impl Body {
+    /// The move that takes `point` to at least `margin` metres outside the posed torso and head; zero if it is there.
+    pub fn way_out(&self, joints: &Joints, point: Vec3, margin: f32) -> Vec3 {
+        let out_of_torso = self.way_out_of_torso(joints, point, margin);
+        let offset = joints.uncarry(self, Bone::Head, point + out_of_torso) - self.shape.head_centre;
+        let reach = (offset / (self.shape.head_radii + margin)).length().max(0.05);
+        out_of_torso + joints.rotations[Bone::Head] * offset * (1.0 / reach - 1.0).max(0.0)
+    }
+
+    pub(crate) fn way_out_of_torso(&self, joints: &Joints, point: Vec3, margin: f32) -> Vec3 {
+        let (low, high) = (joints.uncarry(self, Bone::Hips, point), joints.uncarry(self, Bone::UpperChest, point));
+        let (waist, chest) = (self.joints[Bone::Spine].y, self.joints[Bone::UpperChest].y);
+        let upper = crate::curve::smoothstep((low.y.midpoint(high.y) - waist) / (chest - waist).max(1e-4));
+        let at_rest = low.lerp(high, upper);
+        // The volume tapers at both ends, so that a hand slides onto it without a step.
+        let taper = 0.16 * (self.shape.top - self.shape.bottom);
+        let beyond = (at_rest.y - self.shape.top).max(self.shape.bottom - at_rest.y) / taper;
+        if beyond >= 1.0 {
+            return Vec3::ZERO;
+        }
+        let slice = self.shape.slice(at_rest.y);
+        let offset = vec2(at_rest.x - self.joints[Bone::Hips].x, at_rest.z - slice.front.midpoint(slice.back));
+        let radii = vec2(slice.half_width, (slice.front - slice.back) / 2.0) + margin;
+        let push = out_of_rounded_box(offset, radii) * crate::curve::smoothstep(1.0 - beyond);
+        joints.rotations[Bone::Hips].lerp(joints.rotations[Bone::UpperChest], upper) * vec3(push.x, 0.0, push.y)
+    }
+}
+
+fn out_of_rounded_box(offset: Vec2, radii: Vec2) -> Vec2 {
+    const SQUARENESS: f32 = 2.5;
+    let scaled = (offset / radii).abs();
+    if scaled.max_element() >= 1.0 {
+        return Vec2::ZERO;
+    }
+    let reach = scaled.powf(SQUARENESS).element_sum().powf(1.0 / SQUARENESS).max(0.05);
+    offset * (1.0 / reach - 1.0).max(0.0)
+}
