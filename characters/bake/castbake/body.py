@@ -9,7 +9,9 @@ from .maths import Array
 from .mesh import Mesh
 from .recipe import Recipe
 from .rig import Rig, build_rig
+from .smile import RESTING_SMILE, sculpt_smile
 from .sources import Sources
+from .stance import HEAD_SCALE, ease
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ def build_body(sources: Sources, recipe: Recipe) -> Body:
     targets = {f"macrodetails/{name}-{recipe.sex}-young": share for name, share in recipe.ancestry.items()}
     targets |= {
         f"macrodetails/universal-{build}": 1,
-        f"macrodetails/proportions/{build}-idealproportions": 0.7,
+        f"macrodetails/proportions/{build}-idealproportions": 0.4,
     }
     for name, weight in recipe.shape.items():
         targets |= {name.replace("*", side): weight for side in "lr"}
@@ -35,10 +37,11 @@ def build_body(sources: Sources, recipe: Recipe) -> Body:
     scale = recipe.height / np.ptp(heights)
     positions = (positions - [0, heights.min(), 0]) * scale
     rig, weights = build_rig(sources, positions)
-    morphs = build_morphs(sources, positions)
+    positions, rig = ease(positions, weights, rig)
 
     reference = base + sources.shape_target("macrodetails/caucasian-female-young")
     between_eyes = build_rig(sources, reference)[0].position("LeftEye") * [0, 1, 1]
-    return Body(
-        Mesh(positions, quads, uvs, uv_quads, weights, morphs), rig, (reference - between_eyes) * 1000
-    )
+    reference = (reference - between_eyes) * 1000
+    morphs = build_morphs(sources, reference) * np.float32(scale * HEAD_SCALE)
+    positions = positions + RESTING_SMILE * scale * HEAD_SCALE * sculpt_smile(reference)
+    return Body(Mesh(positions, quads, uvs, uv_quads, weights, morphs), rig, reference)

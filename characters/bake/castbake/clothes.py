@@ -7,14 +7,17 @@ from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
 from .body import Body
+from .creases import crease_relief
 from .figure import Figure
-from .maths import MM, Array, colour, luminance, ramp, to_linear
-from .mesh import Mesh, islands, relax
+from .maths import MM, Array, colour, dot, length, luminance, ramp, to_linear, unit
+from .mesh import Mesh, islands, open_edges, relax
+from .needlework import needlework
 from .primitive import Material, Primitive, primitive
 from .rays import Caster, openness
 from .recipe import Garment
+from .rig import Rig
 from .sources import Sources
-from .texels import Canvas, colour_jpeg, data_jpeg, noise, sample
+from .texels import Canvas, colour_jpeg, data_jpeg, sample
 from .worn import Worn, fit
 
 SOCK_QUADS = 126
@@ -27,13 +30,17 @@ class Piece:
     mesh: Mesh
 
 
-def tailor(sources: Sources, body: Body, outfit: tuple[Garment, ...]) -> list[Piece]:
+def tailor(sources: Sources, body: Body, skin: Mesh, outfit: tuple[Garment, ...]) -> list[Piece]:
     """The outfit's top, trousers and shoes, each tucked under the one before."""
     pieces: list[Piece] = []
     for garment in outfit:
         asset = fit(sources, f"clothes/{garment.asset}", body.mesh.without_morphs())
         mesh = _cut(asset.mesh, garment, body.rig.position("Spine")[1]).subdivided()
-        if pieces and pieces[-1].garment.asset != garment.asset:
+        if garment.piece == "top":
+            mesh = _fitted(_draped(mesh, body.rig), skin, garment.snug, body.rig)
+        if garment.roomy:
+            mesh = _let_out(mesh, garment.roomy, body.rig)
+        if pieces:
             mesh = _tucked(mesh, pieces[-1].mesh)
         pieces.append(Piece(garment, asset, mesh))
     return pieces
@@ -46,6 +53,45 @@ def _cut(mesh: Mesh, garment: Garment, waist: float) -> Mesh:
     panel = islands(mesh.uv_quads)
     is_top = (np.bincount(panel, mesh.centres()[:, 1]) / np.maximum(np.bincount(panel), 1))[panel] > waist
     return mesh.select(is_top == (garment.piece == "top"))
+
+
+def _draped(top: Mesh, rig: Rig) -> Mesh:
+    """Lets the cloth span the hollows of the chest instead of clinging to them."""
+    positions, chest = top.positions.copy(), rig.position("Spine2")
+    x, y, z = (positions - chest).T
+    amount = (
+        0.8 * ramp(np.abs(x), 0.16, 0.12) * ramp(y, 0.07, 0.02) * ramp(y, -0.24, -0.14) * ramp(z, 0.02, 0.08)
+    )
+    amount[open_edges(top.quads, top.quads)] = 0
+    depth = positions[:, 2]
+    for _ in range(160):
+        depth = np.maximum(depth - 0.02 * MM * amount, relax(depth, top.quads, 2, amount))
+    positions[:, 2] = depth
+    return replace(top, positions=positions)
+
+
+def _fitted(top: Mesh, skin: Mesh, snug: float, rig: Rig) -> Mesh:
+    """Takes in the slack below the chest, and lifts collar and cuffs clear of the skin."""
+    nearest = KDTree(skin.positions).query(top.positions, 4)[1]
+    normals = unit(skin.normals()[nearest].mean(axis=1))
+    slack = dot(top.positions - skin.positions[nearest].mean(axis=1), normals)
+    below_chest = ramp(top.positions[:, 1] - rig.position("Spine2")[1], -0.04, -0.16)
+    taken = relax(normals * (snug * below_chest * np.maximum(slack - 12 * MM, 0))[:, None], top.quads, 12)
+    lifted = relax(normals * np.clip(3 * MM - slack, 0, 8 * MM)[:, None], top.quads, 2)
+    # Cloth bends more gradually than skin, which keeps the armpits from crumpling.
+    folded = np.column_stack([np.abs(top.positions[:, 0]), top.positions[:, 1:]])
+    by_shoulder = ramp(length(folded - rig.position("LeftArm") + [0, 0.04, 0]), 0.15, 0.1)
+    weights = relax(top.weights, top.quads, 24, 0.5 * by_shoulder)
+    return replace(top, positions=top.positions - taken + lifted, weights=weights)
+
+
+def _let_out(trousers: Mesh, room: float, rig: Rig) -> Mesh:
+    """Straightens tight legs by widening them at the knee and the ankle."""
+    hip, knee, ankle = (rig.position("Left" + name)[1] for name in ("UpLeg", "Leg", "Foot"))
+    heights = [ankle, ankle + 0.1, knee - 0.13, knee, hip - 0.15]
+    share = relax(np.interp(trousers.positions[:, 1], heights, [1.2, 1.2, 0.35, 0.8, 0]), trousers.quads, 8)
+    outwards = relax(trousers.normals() * [1, 0, 1], trousers.quads, 4)
+    return replace(trousers, positions=trousers.positions + outwards * (room * MM * share)[:, None])
 
 
 def _tucked(inner: Mesh, outer: Mesh) -> Mesh:
@@ -69,21 +115,29 @@ def showing_skin(figure: Figure, pieces: list[Piece]) -> Array:
     return near & ~(figure.head | figure.mouth_lining | figure.sockets)
 
 
-def dye(piece: Piece, blockers: Caster) -> Primitive:
+def dye(piece: Piece, blockers: Caster, rig: Rig) -> Primitive:
     garment, source = piece.garment, piece.mesh
     uvs = 0.005 + 0.99 * (source.uvs - source.uvs.min(axis=0)) / np.ptp(source.uvs, axis=0)
     mesh = replace(source, uvs=uvs)
-    canvas = Canvas(mesh, {"top": 1536, "trousers": 1024, "shoes": 512}[garment.piece])
+    canvas = Canvas(mesh, {"top": 1536, "trousers": 768, "shoes": 512}[garment.piece])
     source_uvs = canvas.blend_uvs(source.uvs)
 
-    print_ = luminance(to_linear(sample(piece.asset.image("mapDiffuse"), source_uvs, 3))).clip(0.002)
-    shade = (print_ / np.median(print_)) ** garment.pattern
-    shade *= 1 + 0.025 * noise(canvas.positions, 1.5 * MM, 31) + 0.012 * noise(canvas.positions, 9 * MM, 32)
+    printed = luminance(to_linear(sample(piece.asset.image("mapDiffuse"), source_uvs, 3))).clip(0.002)
+    shade = (printed / np.median(printed)) ** garment.pattern
     shade *= 0.35 + 0.65 * ramp(canvas.blend(openness(mesh, blockers, 40 * MM, 32)), -0.2, 1.1)
+    relief = np.zeros(len(shade))
+    if garment.piece == "top":
+        stitches = needlework(canvas, garment, rig)
+        creases = garment.creases * crease_relief(canvas.positions, rig)
+        shade *= stitches.shade * np.exp(0.05 * creases / MM)
+        relief = stitches.relief + creases
     normal_map = None
-    if "mapNormal" in piece.asset.maps:
-        folds = gaussian_filter(piece.asset.image("mapNormal")[..., :3], (0.6, 0.6, 0))
-        normal_map = data_jpeg(canvas.image(sample(folds, source_uvs, 3)))
-    colour_map = colour_jpeg(canvas.image(colour(garment.colour) * shade[:, None]), 85)
+    if garment.weave != "leather":
+        normals = canvas.normal_map(relief)
+        if "mapNormal" in piece.asset.maps:
+            folds = gaussian_filter(piece.asset.image("mapNormal")[..., :3], (0.6, 0.6, 0))
+            normals[..., :2] += canvas.image(sample(folds[..., :2], source_uvs, 3)) - 0.5
+        normal_map = data_jpeg(unit(normals - 0.5) / 2 + 0.5, quality=80)
+    colour_map = colour_jpeg(canvas.image(colour(garment.colour) * shade[:, None]), 80)
     material = Material(garment.piece, "cloth", garment.roughness, colour_map, normal_map)
     return primitive(mesh, material, budget=garment.budget)

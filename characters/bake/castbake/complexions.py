@@ -15,10 +15,10 @@ def paint_complexions(face: Face, skin: Skin) -> dict[str, bytes]:
     bare = (1 - face.brows) ** 2 * (1 - face.hair) ** 2 * ramp(face.from_eye, 1, 5)
     bare *= ramp(points[:, 1] + 0.45 * points[:, 2], -112, -85)
     uneven = 1 + 0.05 * noise(points, 7, 21)
-    cheeks = blob(folded, (41, -29, 10), (23, 19, 36))
+    cheeks = blob(folded, (42, -27, 10), (27, 21, 40))
     nose = blob(folded, (0, -22, 40), (17, 13, 22))
 
-    blush = (0.8 * cheeks + 0.3 * nose + 0.45 * face.ears) * (1 - face.lips)
+    blush = (0.62 * cheeks + 0.24 * nose + 0.45 * face.ears) * (1 - face.lips)
     red = (0.48 + 0.3 * cheeks + 0.12 * nose + 0.25 * face.ears) * (1 - 0.7 * face.lips)
     pale = mix(pallor, pallor * [0.6, 0.52, 0.58], np.maximum(face.lips, 0.7 * ramp(face.from_eye, 13, 2)))
     layers = {

@@ -3,11 +3,13 @@
 import numpy as np
 
 from .maths import Array, ramp
+from .smile import sculpt_cheeks, sculpt_smile
 from .sources import Sources
 
 _PAIRED = (
     "browDown browOuterUp cheekSquint eyeBlink eyeLookDown eyeLookIn eyeLookOut eyeLookUp eyeSquint eyeWide "
-    "jaw mouth mouthDimple mouthFrown mouthLowerDown mouthPress mouthSmile mouthStretch mouthUpperUp noseSneer"
+    "jaw mouth mouthDimple mouthFrown mouthLowerDown mouthPress mouthSmile mouthStretch mouthUpperUp "
+    "noseSneer"
 )
 _SINGLE = (
     "browInnerUp cheekPuff jawForward jawOpen mouthClose mouthFunnel mouthPucker mouthRollLower "
@@ -16,14 +18,14 @@ _SINGLE = (
 SIDES = ("Left", "Right")
 ARKIT = sorted([name + side for name in _PAIRED.split() for side in SIDES] + _SINGLE.split())
 
-# Shapes that are more than their face unit. A lower-case name with dashes is a MakeHuman expression
-# unit; those for the whole face are cut down to the side in question.
+# Shapes that are more than their face unit.
 STRENGTHENED: dict[str, dict[str, float]] = {
     "browInnerUp": {"browInnerUp": 1.6},
     "browDown": {"browDown": 1.4},
     "browOuterUp": {"browOuterUp": 1.3},
     "mouthFrown": {"mouthFrown": 1.4},
-    "mouthSmile": {"mouthSmile": 1, "cheekSquint": 0.6},
+    "mouthSmile": {"smile": 0.95, "eyeSquint": 0.22},
+    "cheekSquint": {"cheeks": 0.8, "cheekSquint": 0.2, "eyeSquint": 0.2},
 }
 
 VISEMES: dict[str, dict[str, float]] = {
@@ -34,12 +36,12 @@ VISEMES: dict[str, dict[str, float]] = {
     "DD": {"jawOpen": 0.12, "mouthLowerDown": 0.25, "mouthUpperUp": 0.2},
     "kk": {"jawOpen": 0.19, "mouthStretch": 0.15, "mouthLowerDown": 0.2, "mouthUpperUp": 0.15},
     "CH": {"jawOpen": 0.05, "mouthFunnel": 0.6, "mouthUpperUp": 0.25},
-    "SS": {"mouthLowerDown": 0.4, "mouthUpperUp": 0.25, "mouthSmile": 0.15},
+    "SS": {"mouthLowerDown": 0.4, "mouthUpperUp": 0.25, "smile": 0.2},
     "nn": {"jawOpen": 0.12, "mouthLowerDown": 0.15, "mouthUpperUp": 0.12},
     "RR": {"jawOpen": 0.1, "mouthFunnel": 0.35, "mouthPucker": 0.3},
-    "aa": {"jawOpen": 0.4, "mouthUpperUp": 0.2, "mouthLowerDown": 0.1},
-    "E": {"jawOpen": 0.22, "mouthStretch": 0.2, "mouthSmile": 0.2, "mouthUpperUp": 0.22},
-    "I": {"jawOpen": 0.1, "mouthSmile": 0.28, "mouthLowerDown": 0.25, "mouthUpperUp": 0.18},
+    "aa": {"jawOpen": 0.38, "mouthUpperUp": 0.3, "mouthLowerDown": 0.1},
+    "E": {"jawOpen": 0.22, "mouthStretch": 0.2, "smile": 0.25, "mouthUpperUp": 0.22},
+    "I": {"jawOpen": 0.1, "smile": 0.35, "mouthLowerDown": 0.25, "mouthUpperUp": 0.18},
     "O": {"jawOpen": 0.28, "mouthFunnel": 0.45, "mouthPucker": 0.5},
     "U": {"jawOpen": 0.1, "mouthPucker": 0.8, "mouthFunnel": 0.3},
 }
@@ -47,25 +49,23 @@ VISEMES: dict[str, dict[str, float]] = {
 MORPH_NAMES = ARKIT + [f"viseme_{name}" for name in VISEMES]
 
 
-def build_morphs(sources: Sources, positions: Array) -> Array:
+def build_morphs(sources: Sources, reference: Array) -> Array:
     """The offsets of the base mesh, as (vertex, morph, xyz) in the order of `MORPH_NAMES`."""
     units = {name: sources.face_unit(name) for name in ARKIT}
-    left = ramp(positions[:, :1], -0.012, 0.012)
+    units |= {"smile": sculpt_smile(reference), "cheeks": sculpt_cheeks(reference)}
+    # Baring the teeth leaves the nose nearly still; wrinkling it is the job of noseSneer.
+    for side in SIDES:
+        units["mouthUpperUp" + side] *= 1 - 0.7 * ramp(reference[:, 1:2], -54, -38)
+    left = ramp(reference[:, :1], -12, 12)
     share = {"": 1, "Left": left, "Right": 1 - left}
 
     def term(name: str, side: str) -> Array:
-        if "-" in name:
-            names = {name.replace("*", other.lower()) for other in SIDES}
-            whole = np.sum(
-                [sources.shape_target(f"expression/units/caucasian/{n}") for n in sorted(names)], axis=0
-            )
-            return whole * share[side]
         if name in units:
             return units[name] * share[side]
         return units[name + side] if side else units[name + "Left"] + units[name + "Right"]
 
     def blend(terms: dict[str, float], side: str = "") -> Array:
-        return sum((term(name, side) * weight for name, weight in terms.items()), np.zeros_like(positions))
+        return sum((term(name, side) * weight for name, weight in terms.items()), np.zeros_like(reference))
 
     shapes = dict(units)
     for name, terms in STRENGTHENED.items():

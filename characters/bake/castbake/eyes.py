@@ -1,6 +1,7 @@
 """The eyeballs and their texture."""
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from .figure import Figure
 from .maths import MM, Array, bell, colour, length, mix, ramp
@@ -9,11 +10,13 @@ from .primitive import Material, Primitive, primitive
 from .recipe import Eyes
 from .texels import colour_jpeg, noise, unit_square
 
-IRIS_RADIUS = 6.2 * MM
-PUPIL_RADIUS = 2.1 * MM
+IRIS_RADIUS = 6.9 * MM
+PUPIL_RADIUS = 2.7 * MM
 TEXTURE_RADIUS = 16 * MM
 LATITUDES = np.radians([0.01, 6, 12, 18, 23, 28, 35, 46, 60, 78, 100, 125])
 LONGITUDES = 20
+# Degrees. They centre the iris between the lids, so that a straight gaze does not look vacant.
+TOE_IN, TOE_DOWN = 2.0, 1.0
 
 
 def eye_radius(figure: Figure) -> float:
@@ -31,10 +34,21 @@ def eyeballs(figure: Figure) -> Mesh:
     quads = np.where(quads % (LONGITUDES + 1) == LONGITUDES, quads - LONGITUDES, quads)
     uvs = 0.5 + offsets[:, :2] * [1, -1] / (2 * TEXTURE_RADIUS)
     rig, still = figure.rig, np.zeros((len(offsets), 0, 3), np.float32)
+    aims = {
+        name: Rotation.from_euler("yx", [-side * TOE_IN, TOE_DOWN], degrees=True)
+        for name, side in (("LeftEye", 1), ("RightEye", -1))
+    }
     return join(
         [
-            Mesh(rig.position(name) + offsets, quads, uvs, quads, rig.rigid(name, len(offsets)), still)
-            for name in ("LeftEye", "RightEye")
+            Mesh(
+                rig.position(name) + aim.apply(offsets),
+                quads,
+                uvs,
+                quads,
+                rig.rigid(name, len(offsets)),
+                still,
+            )
+            for name, aim in aims.items()
         ]
     )
 
@@ -44,7 +58,7 @@ def build_eyes(balls: Mesh, eyes: Eyes) -> Primitive:
 
 
 def _texture(eyes: Eyes) -> Array:
-    points = (unit_square(768, 768) - 0.5) * 2 * TEXTURE_RADIUS
+    points = (unit_square(512, 512) - 0.5) * 2 * TEXTURE_RADIUS
     radius = length(points)
     spoke = points / radius[..., None]
     out = (radius - PUPIL_RADIUS) / (IRIS_RADIUS - PUPIL_RADIUS)
@@ -64,4 +78,7 @@ def _texture(eyes: Eyes) -> Array:
         radius, 7.5 * MM, 14 * MM
     )
     sclera = mix(sclera, colour("#b8605a"), 0.3 * veins)
-    return mix(iris, sclera, ramp(radius, IRIS_RADIUS - 0.25 * MM, IRIS_RADIUS + 0.45 * MM) ** 1.5)
+    ball = mix(iris, sclera, ramp(radius, IRIS_RADIUS - 0.25 * MM, IRIS_RADIUS + 0.45 * MM) ** 1.5)
+    # The upper lid follows the gaze up and down, so its shade can be painted on the ball.
+    under_lid = ramp(-points[..., 1] + 25 * points[..., 0] ** 2, 0.5 * MM, 6.5 * MM)
+    return ball * ((1 - 0.6 * under_lid) * (1 - 0.3 * ramp(radius, 8 * MM, 15 * MM)))[..., None]

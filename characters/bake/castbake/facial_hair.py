@@ -26,9 +26,11 @@ def scalp_depth(points: Array) -> Array:
 def scalp_cover(points: Array, hair: Hair) -> Array:
     depth = scalp_depth(points)
     if hair.style == "cropped":
-        density = ramp(depth, -2, 3) * (0.62 + 0.38 * ramp(points[:, 1], 5, 55))
+        density = ramp(depth, -2, 3) * (0.76 + 0.24 * ramp(points[:, 1], -20, 40))
         return np.clip(density * (1 + 0.7 * (1.1 - density) * noise(points, 0.55, 11)), 0, 1)
-    return ramp(depth + 1.2 * noise(points, (0.5, 4, 4), 11), -3, 7)
+    # Long hair thins out in front of the ears.
+    thinning = 7 * ramp(points[:, 1], 30, 0) * ramp(points[:, 2], -75, -60)
+    return ramp(depth - thinning + 1.2 * noise(points, (0.5, 4, 0.7), 11), -3, 7)
 
 
 def brow_cover(points: Array, brows: Brows) -> Array:
@@ -37,16 +39,16 @@ def brow_cover(points: Array, brows: Brows) -> Array:
     stops = [0, 0.12, 0.35, 0.62, 0.8, 1]
 
     def middle(along: Array) -> Array:
-        curve = np.polyfit(stops, np.array([0, 0.3, 0.75, 1, 0.6, -0.55]) * brows.arch, 4)
+        curve = np.polyfit(stops, np.array([0.2, 0.48, 0.85, 0.92, 0.42, -0.8]) * brows.arch, 4)
         return brows.height + np.polyval(curve, along)
 
     def half_width(along: Array) -> Array:
         return np.interp(along, stops, [0.85, 1, 0.95, 0.8, 0.55, 0.15]) * brows.thickness / 2
 
-    inner, span = 10.0, 43.0
+    inner, span = 11.5, 41.0
     t = np.linspace(0, 1, 6)
     for side in (1, -1):
-        for along in random.uniform(0, 0.95, round(75 * brows.thickness)):
+        for along in random.uniform(0, 0.95, round(95 * brows.thickness)):
             across = np.clip(random.normal(-0.2, 0.52), -1.2, 1.1)
             root = [inner + span * along, middle(np.array(along)) + across * half_width(np.array(along))]
             # Hairs stand up at the nose and lie down outwards, and both edges lean to the middle.
@@ -59,16 +61,18 @@ def brow_cover(points: Array, brows: Brows) -> Array:
     within = np.clip(along, 0, 1)
     shade = ramp(np.abs(points[:, 1] - middle(within)) / half_width(within), 1.35, 0.3)
     shade *= ramp(along, -0.05, 0.22) * ramp(along, 1.04, 0.85)
-    return (1 - (1 - strokes.at(points[:, :2])) * (1 - 0.55 * shade)) * (points[:, 2] > -30)
+    return (1 - (1 - strokes.at(points[:, :2])) * (1 - 0.7 * shade)) * (points[:, 2] > -30)
 
 
 def beard_cover(points: Array, lips: Array) -> Array:
     """A close-trimmed beard and moustache."""
     x, y, z = np.abs(points[:, 0]), points[:, 1], points[:, 2]
-    cheek_line = np.interp(x, [0, 12, 22, 29, 38, 52, 62, 70], [-45, -44.5, -48, -55, -58, -47, -28, -5])
-    density = ramp(y - cheek_line, 3, -6) * ramp(z - np.interp(y, [-110, -70, -30], [-22, -48, -54]), -8, 8)
+    cheek_line = np.interp(x, [0, 12, 22, 29, 38, 50, 58, 66], [-46, -45.5, -49, -56, -60, -52, -34, 0])
+    density = ramp(y - cheek_line + 1.2 * noise(points, (0.5, 1.2, 0.8), 13), 4, -6) * ramp(
+        z - np.interp(y, [-110, -70, -30], [-22, -48, -54]), -8, 8
+    )
     density *= ramp(y, -116, -104) * (1 - lips)
     folded = np.stack([x, y, z], -1)
     density *= 1 - 0.85 * blob(folded, (15, -73, 20), (9, 7, 30))
-    density *= 1 - 0.3 * ramp(x, 25, 45)
-    return np.clip(density * (0.62 + 0.33 * noise(points, (0.35, 0.7, 0.5), 12)), 0, 1)
+    density *= 1 - 0.15 * ramp(x, 25, 45)
+    return np.clip(density * (0.8 + 0.14 * noise(points, (0.25, 0.6, 0.35), 12)), 0, 1)

@@ -1,87 +1,117 @@
-"""Hair that falls from a parting to below the jaw."""
+"""Wavy hair that falls in locks from a side parting to below the jaw."""
 
 import numpy as np
-from scipy.interpolate import CubicSpline, make_interp_spline
 
 from .cards import FULL, SOLID, STRAY, THIN, Card
-from .maths import MM, Array, length, ramp, unit
+from .maths import MM, Array, ramp, run_length, unit
 from .recipe import Hair
-from .skull import Skull
+from .skull import Sheet, Skull
 
-POINTS = 14
+# Locks a side, how far out they lie (as a share of the volume), how much they wave, and their lightness.
+LAYERS = ((15, 0.6, 0.7, 0.3), (19, 1.0, 1.0, 0.55))
+# The cards of a lock: density, width, how far aside and above its middle they lie, and added lightness.
+LOCK = ((SOLID, 27, 0, 0, 0), (FULL, 19, 8, -0.5, -0.05), (FULL, 19, -8, -0.5, -0.05), (THIN, 22, 0, 2, 0.25))
 
-# Cards a side, their density and width, how far out they lie (as a share of the volume) and their brightness.
-LAYERS = (
-    (22, SOLID, 36, 0.35, 0.45),
-    (30, SOLID, 26, 0.7, 0.75),
-    (44, FULL, 17, 0.95, 0.95),
-    (36, THIN, 13, 1.1, 1.0),
-    (14, STRAY, 14, 1.3, 1.0),
-)
+# Guides from the parting to the tips, front to back. The side away from the parting sweeps over the forehead.
+SWEPT_FRONT = [(0, 67, 18), (15, 65, 24), (41, 47, 19), (64, 14, -4), (71, -55, -18), (68, -150, -10)]
+NEAR_FRONT = [(0, 67, 18), (27, 63, 16), (56, 43, 2), (68, 8, -16), (71, -55, -26), (68, -150, -16)]
+BEHIND = [
+    [(0, 88, -6), (32, 84, -6), (60, 56, -16), (72, 12, -38), (72, -55, -48), (72, -156, -40)],
+    [(0, 104, -48), (34, 96, -50), (64, 62, -58), (75, 12, -68), (74, -55, -76), (74, -150, -72)],
+    [(0, 104, -88), (30, 94, -96), (54, 62, -108), (62, 12, -116), (60, -55, -118), (60, -134, -118)],
+    [(0, 96, -116), (14, 84, -132), (26, 56, -146), (32, 12, -150), (32, -55, -150), (32, -134, -150)],
+    [(0, 94, -120), (-1, 80, -138), (-2, 54, -152), (-2, 12, -158), (-2, -55, -158), (-2, -134, -158)],
+]
 
 
-def _guides(parting: float, side: int) -> Array:
-    """Curves from the parting down one side, front to back, in reference millimetres."""
-    p, s = parting, side
-    if side * parting < 0:
-        front = [
-            (p, 66, 18),
-            (p + s * 26, 62, 24),
-            (s * 42, 44, 18),
-            (s * 64, 12, -6),
-            (s * 70, -50, -14),
-            (s * 68, -128, -14),
-        ]
-    else:
-        front = [
-            (p, 66, 18),
-            (p + s * 16, 62, 16),
-            (s * 54, 42, 4),
-            (s * 67, 8, -18),
-            (s * 70, -50, -24),
-            (s * 68, -128, -22),
-        ]
-    return np.array(
-        [
-            front,
-            [(p, 88, -6), (p / 2 + s * 32, 84, -6), (s * 60, 56, -16), (s * 72, 12, -34), (s * 72, -50, -40), (s * 72, -130, -40)],
-            [(p * 0.9, 104, -48), (p / 2 + s * 34, 96, -50), (s * 64, 62, -58), (s * 75, 12, -68), (s * 74, -50, -72), (s * 74, -128, -72)],
-            [(p * 0.6, 104, -88), (p / 3 + s * 30, 94, -96), (s * 54, 62, -108), (s * 62, 12, -116), (s * 60, -50, -118), (s * 60, -124, -118)],
-            [(p * 0.3, 96, -116), (s * 14, 84, -132), (s * 26, 56, -146), (s * 32, 12, -150), (s * 32, -50, -150), (s * 32, -122, -150)],
-            [(p * 0.3, 94, -120), (-s, 80, -138), (-s * 2, 54, -152), (-s * 2, 12, -158), (-s * 2, -50, -158), (-s * 2, -122, -158)],
-        ]
-    )  # fmt: skip
+def _fall(
+    skull: Skull, sheet: Sheet, place: float, t: Array, level: float, wave: float, phase: float
+) -> Array:
+    """The path at `place` in the sheet, `level` of the volume out from the skull, swinging by `wave`."""
+    guide = sheet.curve(place, t)
+    points, height = skull.place(guide), guide[:, 1]
+    volume = np.interp(height, [-140, -70, -10, 40, 100], [17, 23, 19, 14, 12]) * MM
+    volume *= (1 - np.exp(-run_length(points) / (15 * MM))) * (1 - 0.3 * ramp(place + 0 * t, 0.15, 0))
+    swing = wave * ramp(height, 45, -50)
+    turn = height / 15.5 + phase
+    inwards = ramp(height, -30, -160) * np.interp(place, [0.3, 0.9], [12, 26]) * MM
+    points += np.cross(skull.outwards(points), [0, 1, 0]) * (6 * MM * swing * np.cos(turn))[:, None]
+    return skull.lay(points, 0.8 * MM + volume * level + 5.5 * MM * swing * np.sin(turn) - inwards)
 
 
 def groom_loose(skull: Skull, hair: Hair) -> list[Card]:
     random = np.random.default_rng(9)
-    sheets = {
-        side: make_interp_spline(np.linspace(0, 1, 6), _guides(hair.parting, side), k=2) for side in (1, -1)
-    }
     cards = []
-    for count, density, width, level, brightness in LAYERS:
-        for side, sheet in sheets.items():
-            for place in ((np.arange(count) + random.uniform(0, 1, count)) / count) ** 1.25:
-                end = 1 - random.uniform(0, 0.1) * level
-                t = np.linspace(0, end, POINTS)
-                wander = np.clip(place + random.normal(0, 0.02) * level * t, 0, 1)
-                guide = np.array(
-                    [CubicSpline(np.linspace(0, 1, 6), sheet(w))(at) for w, at in zip(wander, t, strict=True)]
+    for side in (1, -1):
+        sheet = Sheet([SWEPT_FRONT if side * hair.parting < 0 else NEAR_FRONT, *BEHIND], hair.parting, side)
+
+        def phase(place: float, side: int = side) -> float:
+            """Neighbouring locks wave nearly together."""
+            return 5 * place + side * (1 - place) + random.normal(0, 0.55)
+
+        t = np.linspace(0, 0.95, 12)
+        for place in np.linspace(0.09, 1, 14):
+            path = _fall(skull, sheet, place, t, 0.2, 0.2, phase(place))
+            cards.append(
+                Card(
+                    path,
+                    skull.outwards(path),
+                    np.full(len(t), 46 * MM) * (0.6 + 0.4 * ramp(t, 0, 0.3)),
+                    SOLID,
+                    0 * t,
                 )
-                points = skull.place(guide)
-                run = np.concatenate([[0], np.cumsum(length(np.diff(points, axis=0)))])
-                height = guide[:, 1]
-                volume = 1 - np.exp(-run / (16 * MM))
-                volume *= np.interp(height, [-130, -20, 40, 100], [12, 17, 12, 10]) * MM
-                volume *= 1 - 0.45 * ramp(wander, 0.15, 0) * ramp(height, -10, 40)
-                wave = np.sin(height / 19 + 5 * place + side + random.normal(0, 0.35)) * ramp(height, 40, -40)
-                inwards = ramp(height, -30, -150) * (12 + 26 * ramp(wander, 0.3, 0.9)) * MM
-                lift = 0.8 * MM + volume * (level + random.normal(0, 0.06)) + 3 * MM * wave - inwards
-                path = skull.lay(points, lift)
-                facing = unit(skull.outwards(path) + random.normal(0, 0.07, 3))
-                narrowing = 0.45 + 0.55 * ramp(place + 0 * t, 0, 0.12)
-                shade = brightness * random.uniform(0.75, 1) * (0.6 + 0.4 * ramp(run, 0, 50 * MM))
-                cards.append(
-                    Card(path, facing, width * MM * narrowing * (0.7 + 0.3 * ramp(t, 0, 0.4)), density, shade)
+            )
+
+        for count, level, wave, lightness in LAYERS:
+            for place in 0.03 + 0.97 * ((np.arange(count) + random.uniform(0.2, 0.8, count)) / count) ** 1.35:
+                t = np.linspace(0, 1 - random.uniform(0, 0.13) * level, 21)
+                path = _fall(skull, sheet, place, t, level + random.normal(0, 0.1), wave, phase(place))
+                tone = lightness * random.uniform(0.55, 1.35) * (0.45 + 0.8 * ramp(t, 0, 0.8))
+                size = np.interp(place, [0, 0.2], [0.6, 1]) * np.interp(
+                    t, [0, 0.4, 0.8, 1], [0.75, 1, 0.95, 0.55]
                 )
+                cards += _lock(skull, path, size, tone, whole=level == 1)
+
+        # Fine hairs soften the edge against the face, and strays the outline.
+        for place in random.uniform(-0.035, 0.02, 7):
+            t = np.linspace(0, random.uniform(0.75, 0.97), 17)
+            path = _fall(skull, sheet, place, t, random.uniform(0.1, 0.8), 0.8, phase(0))
+            cards.append(
+                Card(
+                    path,
+                    unit(skull.outwards(path) + np.array([0, 0, 0.6])),
+                    np.full(len(t), 12 * MM),
+                    THIN,
+                    0.25 + 0.4 * t,
+                )
+            )
+        for place in random.uniform(0, 1, 12) ** 1.5:
+            t = np.linspace(random.uniform(0, 0.2), random.uniform(0.8, 1), 15)
+            path = _fall(skull, sheet, place, t, random.uniform(1.1, 1.35), 1.2, random.uniform(0, 7))
+            cards.append(
+                Card(
+                    path,
+                    unit(skull.outwards(path) + random.normal(0, 0.4, 3)),
+                    np.full(len(t), 14 * MM),
+                    STRAY,
+                    0.7 + 0 * t,
+                )
+            )
     return cards
+
+
+def _lock(skull: Skull, path: Array, size: Array, tone: Array, whole: bool) -> list[Card]:
+    """A rounded bundle of cards; an inner lock needs only its middle."""
+    out = skull.outwards(path)
+    across = unit(np.cross(out, np.gradient(path, axis=0)))
+    hanging = ramp(out[:, 1:2], 0.7, 0)
+    return [
+        Card(
+            path + (across * aside + out * above * (0.4 + hanging)) * size[:, None] * MM,
+            unit(out + across * aside * (0.015 + 0.06 * hanging)),
+            width * size * MM,
+            density,
+            tone + lighter,
+        )
+        for density, width, aside, above, lighter in (LOCK if whole else LOCK[:1])
+    ]

@@ -31,7 +31,7 @@ def seal_lips(skin: Mesh, ring: Array) -> Mesh:
     pull = np.clip(to_upper - to_lower, -1, 1) * ramp(np.minimum(to_upper, to_lower), 20, 3)
 
     def closing(positions: Array) -> Array:
-        samples = np.linspace(*positions[corners, 0], 60)
+        samples = np.linspace(positions[corners[0], 0], positions[corners[1], 0], 60)
         above, below = (np.interp(samples, positions[line, 0], positions[line, 1]) for line in (upper, lower))
         gap = gaussian_filter1d(np.maximum(above - below + OVERLAP, 0), 1.5)
         gap[[0, -1]] = 0

@@ -22,6 +22,11 @@ def dot(a: Array, b: Array) -> Array:
     return np.einsum("...i,...i->...", a, b)
 
 
+def run_length(path: Array) -> Array:
+    """The distance along a path at each of its points."""
+    return np.concatenate([[0], np.cumsum(length(np.diff(path, axis=0)))])
+
+
 def ramp(x: Array, zero: Array | float, one: Array | float) -> Array:
     """A smooth step from 0 at `zero` to 1 at `one`, which may come in either order."""
     t = np.clip((x - zero) / (one - zero), 0, 1)

@@ -102,6 +102,13 @@ def islands(quads: Array) -> Array:
     return connected_components(adjacency(quads, quads.max() + 1), directed=False)[1][quads[:, 0]]
 
 
+def open_edges(quads: Array, numbering: Array) -> Array:
+    """The edges that only one of the quads has, as pairs of the matching corners in `numbering`."""
+    sides, named = (np.stack([q, np.roll(q, -1, axis=1)], axis=-1).reshape(-1, 2) for q in (quads, numbering))
+    _, edge, uses = np.unique(np.sort(sides, axis=1), axis=0, return_inverse=True, return_counts=True)
+    return named[uses[edge.ravel()] == 1]
+
+
 def relax(values: Array, quads: Array, steps: int, amount: Array | float = 0.5) -> Array:
     """Moves per-vertex values towards their neighbours' mean; `amount` may be given per vertex."""
     links = adjacency(quads, len(values))

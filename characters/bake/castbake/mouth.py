@@ -1,4 +1,4 @@
-"""Teeth, tongue and the moist linings of the mouth and eye sockets."""
+"""Fits the teeth, the tongue and the moist linings of the mouth and eye sockets."""
 
 from dataclasses import replace
 
@@ -6,42 +6,42 @@ import numpy as np
 
 from .body import Body
 from .figure import Figure
+from .lips import CONTACT_RING
 from .maths import MM, Array, colour, mix, ramp
-from .mesh import islands
+from .mesh import Mesh, join
 from .primitive import Material, Primitive, primitive
-from .rays import Caster, openness
 from .sources import Sources
+from .teeth import LOWER, UPPER, build_row
 from .worn import fit
 
-DROP = np.array([0, -2.0 * MM, 0])
+# Helper vertices of the base mesh.
+LOWER_TEETH, UPPER_TEETH = slice(14992, 15060), slice(15060, 15128)
+# How far the upper incisors reach below the line where the lips meet.
+INCISOR_SHOW = 3.6 * MM
 
 
 def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]:
-    teeth = fit(sources, "teeth/Teeth_Base", body.mesh).mesh
-    teeth = replace(teeth, positions=teeth.positions + DROP)
-    tongue = fit(sources, "tongue/tongue01", body.mesh).mesh
-    tongue = replace(tongue, positions=tongue.positions + DROP)
-    front = teeth.positions[:, 2].max()
+    skin = figure.skin
+    contact = skin.positions[figure.lip_ring == CONTACT_RING]
+    lip_line = contact[np.abs(contact[:, 0]) < 8 * MM, 1].mean()
+    front = body.mesh.positions[UPPER_TEETH, 2].max() - 0.5 * MM
+    incisors = np.array([0, lip_line - INCISOR_SHOW, front])
 
     def daylight(positions: Array) -> Array:
         """How much light gets this deep into the mouth."""
-        depth = front - positions[:, 2] + 0.4 * np.abs(positions[:, 0])
-        return (0.02 + 0.98 * np.exp(-np.square(np.maximum(depth, 0) / (21 * MM))))[:, None]
+        depth = front - positions[:, 2] + 0.3 * np.abs(positions[:, 0])
+        return (0.04 + 0.96 * np.exp(-np.square(np.maximum(depth, 0) / (26 * MM))))[:, None]
 
-    island = islands(teeth.quads)
-    is_gum = np.zeros(len(teeth.positions))
-    is_gum[teeth.quads[island == np.bincount(island).argmax()]] = 1
-    enamel = mix(colour("#efe7d8"), colour("#b96a68"), is_gum) * daylight(teeth.positions)
-    enamel *= openness(teeth, Caster.of(teeth), 3 * MM, 32)[:, None] ** 0.5
-    visible = teeth.centres()[:, 2] > front - 42 * MM
-
-    skin = figure.skin
+    teeth, enamel = _teeth(body, incisors)
+    tongue = fit(sources, "tongue/tongue01", body.mesh).mesh
+    tip = tongue.positions[tongue.positions[:, 2].argmax()]
+    tongue = replace(tongue, positions=tongue.positions + (incisors - [0, 3 * MM, 7 * MM] - tip) * [0, 1, 1])
     in_mouth = ramp(figure.reference[:, 1], -17, -18)
-    lining = mix(colour("#b8766e"), colour("#70302f") * daylight(skin.positions), in_mouth)
+    lining = mix(colour("#b8827a"), colour("#70302f") * daylight(skin.positions), in_mouth)
     return [
-        primitive(teeth, Material("teeth", "mouth", 0.3), kept=visible, budget=2600, colours=enamel),
+        primitive(teeth, Material("teeth", "mouth", 0.3), colours=enamel * daylight(teeth.positions)),
         primitive(
-            tongue, Material("tongue", "mouth", 0.45), colours=colour("#bb6465") * daylight(tongue.positions)
+            tongue, Material("tongue", "mouth", 0.45), colours=colour("#c56f70") * daylight(tongue.positions)
         ),
         primitive(
             skin,
@@ -51,3 +51,23 @@ def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]
             colours=lining,
         ),
     ]
+
+
+def _teeth(body: Body, incisors: Array) -> tuple[Mesh, Array]:
+    """Both rows and their colours. The lower row moves as the base mesh's stand-in for it does."""
+    scale = np.ptp(body.mesh.positions[UPPER_TEETH, 0]) / np.ptp(body.reference[UPPER_TEETH, 0])
+    jaw, jaw_morphs = body.mesh.positions[LOWER_TEETH], body.mesh.morphs[LOWER_TEETH]
+
+    def homogeneous(points: Array) -> Array:
+        return np.pad(points - incisors, ((0, 0), (0, 1)), constant_values=1)
+
+    motion = np.tensordot(np.linalg.pinv(homogeneous(jaw)), jaw_morphs, 1)
+    meshes, colours = [], []
+    for row in (UPPER, LOWER):
+        for patch in build_row(row):
+            points, quads = incisors + patch.points.reshape(-1, 3) * scale, patch.quads()
+            morphs = np.tensordot(homogeneous(points), motion * (row is LOWER), 1).astype(np.float32)
+            uvs, weights = np.zeros((len(points), 2)), body.rig.rigid("Head", len(points))
+            meshes.append(Mesh(points, quads, uvs, quads, weights, morphs))
+            colours.append(patch.colours.reshape(-1, 3) * (1 if row is UPPER else 0.75))
+    return join(meshes), np.concatenate(colours)

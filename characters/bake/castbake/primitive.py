@@ -14,12 +14,14 @@ from .mesh import Mesh, triangles, vertex_normals
 @dataclass(frozen=True)
 class Material:
     name: str
-    surface: Literal["skin", "eye", "hair", "mouth", "cloth"]
+    surface: Literal["skin", "eye", "hair", "mouth", "cloth", "plain"]
     roughness: float
     colour_map: bytes | None = None
     normal_map: bytes | None = None
     roughness_map: bytes | None = None
     blended: bool = False
+    tint: Array | None = None
+    metal: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def primitive(
     if budget and len(indices) > 3 * budget:
         importance = np.ones((len(vertex), 1)) if care is None else care[vertex, None]
         traits = [
-            normals[vertex] * importance * 0.004,
+            normals[vertex] * importance * 0.006,
             mesh.uvs[uv] * 0.1,
             _main_axes(mesh.weights[vertex], 8) * 0.02,
         ]

@@ -44,10 +44,12 @@ class Caster:
         return Hits(found, distance, np.maximum(raw["primID"], 0), np.stack([1 - u - v, u, v], axis=1))
 
 
-def openness(mesh: Mesh, blockers: Caster, reach: float, rays: int = 64) -> Array:
+def openness(
+    mesh: Mesh, blockers: Caster, reach: float, rays: int = 64, clearance: float = 0.3 * MM
+) -> Array:
     """For each vertex, the cosine-weighted share of its sky that nothing within `reach` hides."""
     normals = mesh.normals()
-    origins = mesh.positions + normals * 0.3 * MM
+    origins = mesh.positions + normals * clearance
     hidden = np.zeros(len(origins))
     for index in range(rays):
         # A normal plus a point of a Fibonacci sphere is distributed by the cosine.

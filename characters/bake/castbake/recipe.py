@@ -47,6 +47,11 @@ class Garment:
     budget: int  # triangles
     pattern: float = 0  # how much of the asset's own light and dark shows
     roughness: float = 0.85
+    weave: Literal["woven", "knit", "leather"] = "woven"
+    snug: float = 0  # how much of the slack round the body is taken in
+    roomy: float = 0  # millimetres added round each trouser leg
+    creases: float = 0  # the strength of the folds added to a top
+    buttons: str | None = None  # their colour
 
 
 @dataclass(frozen=True)
@@ -61,3 +66,4 @@ class Recipe:
     eyes: Eyes
     hair: Hair
     outfit: tuple[Garment, ...]
+    studs: str | None = None  # the colour of ear studs

@@ -11,6 +11,7 @@ from .lids import Opening
 from .maths import MM, Array, bell, blob, colour, luminance, mix, ramp, to_linear
 from .primitive import Material
 from .recipe import Recipe
+from .smile import CORNER_X, CORNER_Y
 from .sources import Sources, read_image
 from .texels import Canvas, colour_jpeg, data_jpeg, noise, sample
 
@@ -52,7 +53,7 @@ def survey_face(sources: Sources, figure: Figure, opening: Opening, recipe: Reci
     canvas = Canvas(head, size)
     source_uvs, points = canvas.blend_uvs(skin.uvs), canvas.blend(figure.reference)
     folded = np.column_stack([np.abs(points[:, 0]), points[:, 1:]])
-    lips = ramp(sample(gaussian_filter(sources.mask("lips"), 1.5), source_uvs), 0.3, 0.9)
+    lips = ramp(sample(gaussian_filter(sources.mask("lips"), 2.5), source_uvs), 0.42, 0.97)
     ears = sample(gaussian_filter(sources.mask("ears"), 2), source_uvs)
     hair = scalp_cover(points, recipe.hair) * ramp(ears, 0.5, 0.05)
     if recipe.skin.beard:
@@ -102,7 +103,11 @@ def paint_face(sources: Sources, figure: Figure, face: Face, recipe: Recipe, ope
     creases = noise(points, (0.55, 4.5, 4.5), 5)
     inwards = ramp(canvas.blend(figure.lip_ring), 8, 2)
     lips = mix(colour(skin.lips), colour("#a8484c"), 0.6 * inwards) * (1 + 0.045 * creases[:, None])
-    rgb = mix(rgb, lips, 0.9 * face.lips)
+    rgb = mix(rgb, lips, face.lips * (0.9 - 0.45 * ramp(folded[:, 0], 13, 25)))
+    # The crease between the lips deepens into a pit at each corner.
+    parting = ramp(canvas.blend(figure.lip_ring), 9, 4) * ramp(folded[:, 0], 10, 22)
+    pit = blob(folded[:, :2], (CORNER_X, CORNER_Y), (2.8, 2)) * (points[:, 2] > -10)
+    rgb = mix(rgb, rgb * [0.36, 0.26, 0.25], np.maximum(0.6 * parting, 0.5 * pit))
 
     rgb = _paint_lids(rgb, face, recipe)
     rgb = mix(rgb, colour(recipe.brows.colour), face.brows)
@@ -111,7 +116,7 @@ def paint_face(sources: Sources, figure: Figure, face: Face, recipe: Recipe, ope
 
     hairy = np.maximum(face.brows, face.hair)
     oily = blob(folded, (0, -18, 42), (13, 24, 20)) + 0.6 * blob(folded, (0, 38, 28), (35, 20, 30))
-    roughness = 0.56 - 0.1 * oily - 0.18 * face.lips - 0.25 * ramp(face.from_eye, 1, 0.2) + 0.4 * hairy
+    roughness = 0.56 - 0.1 * oily - 0.15 * face.lips - 0.25 * ramp(face.from_eye, 1, 0.2) + 0.4 * hairy
     relief = -0.022 * pores + 0.018 * creases * face.lips + 0.018 * noise(points, 1.3, 6) + 0.05 * hairy
     return Material(
         "face",
@@ -128,7 +133,7 @@ def _paint_lids(rgb: Array, face: Face, recipe: Recipe) -> Array:
     upper = ramp(face.above_eye - face.below_eye, -1, 1)
     outwards = ramp(face.along_eye, 0, 0.9)
     shadow = upper * ramp(face.from_eye, 9, 1) * (0.4 + 0.6 * outwards)
-    rgb = mix(rgb, tone * [0.42, 0.33, 0.33], (0.2 + 0.35 * make_up) * shadow)
+    rgb = mix(rgb, tone * [0.42, 0.33, 0.33], (0.15 + 0.25 * make_up) * shadow)
     waterline = ramp(face.from_eye, 0.9, 0.3)
     rgb = mix(rgb, colour("#c9857c") * luminance(tone) ** 0.3, 0.6 * waterline)
     liner = upper * ramp(face.from_eye / (0.8 + make_up * (0.3 + 0.8 * outwards)), 1.25, 0.6)

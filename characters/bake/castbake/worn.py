@@ -1,4 +1,4 @@
-"""Fits MakeHuman's worn assets (clothes, shoes, teeth) to a shaped body."""
+"""Fits MakeHuman's worn assets (clothes, shoes, the tongue) to a shaped body."""
 
 import json
 from dataclasses import dataclass
