@@ -1,1 +1,51 @@
-//! The shell: command line, window, sockets, threads and clocks.
+//! A desktop player and scheduler daemon for virtual humans, driven by PML.
+//!
+//! This crate is the shell: the command line, the window, sockets, threads and clocks. [`run`] is the whole program,
+//! and a [`Session`] plays documents on virtual time from Rust.
+
+mod capture;
+mod cli;
+mod commands;
+mod conductor;
+mod console;
+mod error;
+mod files;
+mod hub;
+mod live;
+mod net;
+mod painter;
+mod reply;
+mod script;
+mod session;
+mod show;
+mod vet;
+mod window;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+pub use error::Error;
+pub use pml_model::{Event, EventKind, Frame, Point, View};
+pub use pml_render::Quality;
+pub use pml_schema::Diagnostic;
+pub use pml_stage::CharacterState;
+pub use session::{Session, Settings};
+
+/// Runs the command line `arguments`, of which the first is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let cli = match cli::Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            error.print().ok();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
+    console::start_log();
+    let Err(error) = commands::run(cli) else { return ExitCode::SUCCESS };
+    if !matches!(error, Error::Reported) {
+        console::remark(format_args!("error: {error}"));
+    }
+    ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+}

@@ -1,1 +1,17 @@
-//! The world and its timeline: plans in, frames and events out.
+//! The world and its timeline.
+//!
+//! The [`Timeline`] takes clients' requests and decides what plays when. It answers them with events, and gives
+//! [`Direction`]s to the [`Stage`], which turns them into frames. Both are stepped with a time that they are given.
+//! They share nothing, so live they run on two threads and a slow picture never delays a reply or a sound.
+
+mod captions;
+mod direction;
+mod stage;
+mod timeline;
+mod trace;
+mod world;
+
+pub use direction::{Direction, Order};
+pub use stage::Stage;
+pub use timeline::{DOCUMENT_LIMIT, Timeline};
+pub use world::CharacterState;

@@ -1,0 +1,214 @@
+//! The command line. Its names are a contract with users' scripts.
+
+mod values;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use pml_encoder::Encoder;
+use pml_render::Quality;
+
+use crate::error::{Error, Result};
+pub(crate) use values::{Recording, Shot};
+
+/// A player and scheduler daemon for virtual humans, driven by PML.
+///
+/// Without a command it opens the window, plays the demo, and listens on 127.0.0.1:4848.
+#[derive(Parser)]
+#[command(name = "pml-player", version, args_conflicts_with_subcommands = true)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub stage: StageOptions,
+    #[command(flatten)]
+    pub network: NetworkOptions,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Have a bundled character speak a text, with automatic gestures
+    Say {
+        /// What to say; - reads it from standard input
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// Who speaks: Ada, Ben or Mei
+        #[arg(long, value_name = "NAME", default_value = "Ada")]
+        character: String,
+        #[command(flatten)]
+        stage: StageOptions,
+    },
+    /// Run the files' documents in order, and print the player's messages
+    Play {
+        /// PML files; - is standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        stage: StageOptions,
+    },
+    /// Load the files, then take documents from TCP, WebSocket or standard input
+    Serve {
+        /// Start-up files, whose documents belong to every client
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Take documents from standard input and reply on standard output; ends with the input
+        #[arg(long)]
+        stdio: bool,
+        #[command(flatten)]
+        stage: StageOptions,
+        #[command(flatten)]
+        network: NetworkOptions,
+    },
+    /// Print each actions document enriched, with its schedule
+    Encode {
+        /// PML files; - is standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Write each speech to a WAV file in this folder, and name that file in the output
+        #[arg(long, value_name = "FOLDER")]
+        audio_dir: Option<PathBuf>,
+        #[command(flatten)]
+        encoding: EncodingOptions,
+    },
+    /// Report every error and warning in the files; play nothing
+    Check {
+        /// PML files, in the order in which they would be played; also glTF models and gesticon files
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        encoding: EncodingOptions,
+    },
+    /// List the gestures, faces and postures, or draw some
+    Gesticon(crate::commands::gesticon::Options),
+    /// Measure frame times with speaking, gesturing characters
+    Bench(BenchOptions),
+}
+
+#[derive(Args, Default)]
+pub(crate) struct EncodingOptions {
+    /// One voice for everyone: ada, ben, mei, or builtin for each character's embedded voice
+    #[arg(long, value_name = "NAME")]
+    pub voice: Option<String>,
+    /// Make any warning or fallback a failure
+    #[arg(long)]
+    pub strict: bool,
+}
+
+impl EncodingOptions {
+    pub fn encoder(&self, audio_dir: Option<PathBuf>) -> Result<Encoder> {
+        let mut options = pml_encoder::Options::default();
+        (options.voice, options.audio_dir) = (self.voice.clone(), audio_dir);
+        Encoder::new(options).map_err(|error| Error::Failed(error.to_string()))
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct StageOptions {
+    /// No window and no sound device. Except in serve, time is virtual and runs as fast as it can
+    #[arg(long)]
+    pub headless: bool,
+    /// Record to an .mp4 file (needs ffmpeg) or a .wav file
+    #[arg(long, value_name = "FILE", value_parser = values::recording)]
+    pub record: Option<Recording>,
+    /// Save the frame at that time; may be repeated
+    #[arg(long, value_name = "MS=FILE.png", value_parser = values::shot)]
+    pub shot: Vec<Shot>,
+    /// Write the state of every frame, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Run exactly this long, idling after the last document
+    #[arg(long, value_name = "MS", value_parser = values::milliseconds)]
+    pub duration: Option<u32>,
+    /// Frames a second [default: 60; a window follows its display]
+    #[arg(long, value_name = "N", value_parser = values::fps)]
+    pub fps: Option<f64>,
+    /// Of the window, recordings and shots
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    pub size: [u32; 2],
+    /// The same seed and input give the same trace, sound and pictures
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// No idle motion, blinking or breathing: only what documents ask for
+    #[arg(long)]
+    pub still: bool,
+    /// Fill the screen
+    #[arg(long, conflicts_with = "headless")]
+    pub fullscreen: bool,
+    /// Fill the screen, and ignore the mouse and the keys
+    #[arg(long, conflicts_with = "headless")]
+    pub kiosk: bool,
+    /// Show the frame-time overlay from the start; F3 switches it
+    #[arg(long, conflicts_with_all = ["headless", "kiosk"])]
+    pub overlay: bool,
+    /// Show what is being said
+    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true, ignore_case = true)]
+    pub subtitles: Switch,
+    /// A plain background, as in #00b140 or white
+    #[arg(long, value_name = "COLOUR", value_parser = values::colour)]
+    pub background: Option<[f32; 3]>,
+    /// Play through the first sound device whose name contains this
+    #[arg(long, value_name = "NAME")]
+    pub audio_device: Option<String>,
+    /// low, medium or high
+    #[arg(long, value_name = "LEVEL")]
+    pub quality: Option<Quality>,
+    #[command(flatten)]
+    pub encoding: EncodingOptions,
+}
+
+impl StageOptions {
+    pub fn fps(&self) -> f64 {
+        self.fps.unwrap_or(60.0)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Network")]
+pub(crate) struct NetworkOptions {
+    /// HOST:PORT for TCP and WebSocket; port 0 picks a free one [default: 127.0.0.1:4848]
+    #[arg(long, value_name = "ADDR")]
+    pub listen: Option<String>,
+    /// What clients must send in their hello; needed on any but a loopback address [env: PML_TOKEN]
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub token: Option<String>,
+    /// Let web pages from this origin connect, as in https://lab.example; may be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    pub allow_origin: Vec<String>,
+    /// A folder whose files clients may name; may be repeated [default: the working directory]
+    #[arg(long, value_name = "FOLDER")]
+    pub root: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct BenchOptions {
+    /// How many stand on stage
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub characters: u32,
+    /// How many are measured, after a few to warm up
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub frames: u32,
+    /// A glTF avatar in place of the bundled cast
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// Measure animation alone; needs no graphics adapter
+    #[arg(long)]
+    pub no_render: bool,
+    /// Print JSON in place of a table
+    #[arg(long)]
+    pub json: bool,
+    /// Of the picture
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    pub size: [u32; 2],
+    /// low, medium or high
+    #[arg(long, value_name = "LEVEL")]
+    pub quality: Option<Quality>,
+    /// Save the last frame, to see what was measured
+    #[arg(long, value_name = "FILE.png", conflicts_with = "no_render")]
+    pub picture: Option<PathBuf>,
+}

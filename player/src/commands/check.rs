@@ -1,0 +1,101 @@
+//! `check` and `encode`, which take documents through the encoder and play nothing.
+
+use std::path::{Path, PathBuf};
+
+use pml_gesticon::Gesticon;
+use pml_schema::xml::Element;
+use pml_schema::{Command, Diagnostic, MessageItem};
+
+use crate::cli::EncodingOptions;
+use crate::console;
+use crate::error::{Context, Error, Result};
+use crate::files::{self, Entry, Files};
+use crate::vet::{Vetted, vet};
+
+/// Goes through documents in order, as a player would, but carries on after a failure.
+struct Review {
+    blank: pml_encoder::Encoder,
+    encoder: pml_encoder::Encoder,
+    strict: bool,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Review {
+    fn new(options: &EncodingOptions, audio_dir: Option<PathBuf>) -> Result<Self> {
+        let encoder = options.encoder(audio_dir)?;
+        Ok(Self { blank: encoder.clone(), encoder, strict: options.strict, errors: 0, warnings: 0 })
+    }
+
+    fn vet(&mut self, entry: Entry, is_placed: bool) -> Option<Vetted> {
+        let (vetted, mut diagnostics) = vet(&mut self.encoder, entry.reading, &entry.origin, self.strict);
+        diagnostics.iter_mut().filter(|_| !is_placed).for_each(|it| it.location = None);
+        diagnostics.iter().for_each(|diagnostic| self.note(diagnostic));
+        if matches!(&vetted, Some(Vetted::Message(it)) if it.items.contains(&MessageItem::Command(Command::Reset))) {
+            self.encoder = self.blank.clone();
+        }
+        vetted
+    }
+
+    fn note(&mut self, diagnostic: &Diagnostic) {
+        console::remark(diagnostic.render());
+        *if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings } += 1;
+    }
+
+    fn outcome(&self) -> Result<()> {
+        if self.errors == 0 { Ok(()) } else { Err(Error::Reported) }
+    }
+}
+
+pub(super) fn encode(paths: &[PathBuf], audio_dir: Option<PathBuf>, options: &EncodingOptions) -> Result<()> {
+    if let Some(folder) = &audio_dir {
+        std::fs::create_dir_all(folder).context(format_args!("cannot make {}", folder.display()))?;
+    }
+    let mut review = Review::new(options, audio_dir)?;
+    for entry in Files::read_all(paths)? {
+        if let Some(Vetted::Actions(encoded)) = review.vet(entry, true) {
+            console::result(encoded.document.to_xml())?;
+        }
+    }
+    review.outcome()
+}
+
+pub(super) fn check(paths: &[PathBuf], options: &EncodingOptions) -> Result<()> {
+    let mut review = Review::new(options, None)?;
+    let mut files = Files::default();
+    for path in paths {
+        let before = (review.errors, review.warnings);
+        if let Err(error) = check_file(path, &mut files, &mut review) {
+            review.note(&Diagnostic::unplaced(error.to_string()));
+        }
+        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let summary = match (review.errors - before.0, review.warnings - before.1) {
+            (0, 0) => "ok".into(),
+            (errors, warnings) => format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+        };
+        console::result(format_args!("{}: {summary}", path.display()))?;
+    }
+    review.outcome()
+}
+
+fn check_file(path: &Path, files: &mut Files, review: &mut Review) -> Result<()> {
+    let bytes = files::load(path)?;
+    // Its ASCII alone tells the kind, in UTF-16 too and whatever byte order mark it has.
+    let ascii = || bytes.iter().filter(|byte| (1..128).contains(*byte)).map(|&byte| char::from(byte));
+    match ascii().find(|c| !c.is_whitespace()) {
+        first if first == Some('{') || bytes.starts_with(b"glTF") => {
+            if !path.is_file() {
+                return Err(Error::Failed(format!("{} is a model, which must be given as a file", files::name(path))));
+            }
+            let object = Element::new("object").with("id", "check::model").with("src", files::src(path)?);
+            let definitions = Element::new("definitions").with_children([object]).to_line();
+            files.read_text("model", &definitions).into_iter().for_each(|entry| drop(review.vet(entry, false)));
+        }
+        Some(first) if first != '<' && Gesticon::recognises(&ascii().collect::<String>()) => {
+            let faults = Gesticon::bundled().extended_from_bytes(&files::name(path), &bytes).err();
+            faults.iter().flatten().for_each(|fault| review.note(fault));
+        }
+        _ => files.read(path, &bytes).into_iter().for_each(|entry| drop(review.vet(entry, true))),
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! `gesticon`: lists the entries, or draws them.
+
+mod sheet;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use pml_gesticon::{Entry, Gesticon};
+use pml_schema::Diagnostic;
+use serde_json::json;
+
+use crate::console;
+use crate::error::{Context, Error, Result};
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// List the entries as JSON
+    #[arg(long, conflicts_with = "sheet")]
+    json: bool,
+    /// Add the entries of your own gesticon file
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// Draw these entries, each as a strip of frames
+    #[arg(long, value_name = "NAME", num_args = 1.., requires = "out")]
+    sheet: Vec<String>,
+    /// The PNG file to draw the sheet in
+    #[arg(long, value_name = "FILE", requires = "sheet")]
+    out: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Sheets")]
+    layout: sheet::Layout,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let gesticon = options.file.as_deref().map_or_else(|| Ok(Gesticon::bundled().clone()), extended)?;
+    if let Some(out) = &options.out {
+        let entries = options.sheet.iter().map(|name| find(&gesticon, name)).collect::<Result<Vec<_>>>()?;
+        let sheet = sheet::draw(&entries, options.file.as_deref(), &options.layout)?;
+        return sheet
+            .save_with_format(out, image::ImageFormat::Png)
+            .context(format_args!("cannot write {}", out.display()));
+    }
+    if options.json {
+        let entries: serde_json::Value = gesticon.entries().iter().map(describe).collect();
+        return console::result(format_args!("{entries:#}"));
+    }
+    let width = gesticon.entries().iter().map(|entry| entry.name.chars().count()).max().unwrap_or(0);
+    gesticon.entries().iter().try_for_each(|entry| {
+        let dur = entry.duration_ms().map_or("clip".into(), |ms| format!("{ms} ms"));
+        let functions =
+            if entry.functions.is_empty() { String::new() } else { format!(" [{}]", entry.functions.join(", ")) };
+        console::result(format_args!(
+            "{:width$}  {:7}  {dur:>8}  {}{functions}",
+            entry.name,
+            entry.usage.name(),
+            entry.meaning
+        ))
+    })
+}
+
+fn extended(file: &Path) -> Result<Gesticon> {
+    let bytes = std::fs::read(file).context(format_args!("cannot read {}", file.display()))?;
+    Gesticon::bundled().extended_from_bytes(&file.display().to_string(), &bytes).map_err(|faults| report(&faults))
+}
+
+fn find<'a>(gesticon: &'a Gesticon, name: &str) -> Result<&'a Entry> {
+    gesticon.get(name).ok_or_else(|| {
+        let names = gesticon.entries().iter().map(|entry| entry.name.as_str());
+        report(&[Diagnostic::unplaced(format!("the gesticon has no entry `{name}`")).suggesting(name, names)])
+    })
+}
+
+fn report(faults: &[Diagnostic]) -> Error {
+    faults.iter().for_each(|fault| console::remark(fault.render()));
+    Error::Reported
+}
+
+fn describe(entry: &Entry) -> serde_json::Value {
+    json!({
+        "name": entry.name,
+        "kind": entry.kind(),
+        "use": entry.usage.name(),
+        "dur": entry.duration_ms(),
+        "meaning": entry.meaning,
+        "functions": entry.functions,
+        "cues": entry.cues,
+    })
+}

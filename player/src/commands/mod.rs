@@ -1,0 +1,24 @@
+//! What each command does.
+
+mod bench;
+mod check;
+pub(crate) mod gesticon;
+mod play;
+mod serve;
+
+use crate::cli::{Cli, Command};
+use crate::error::Result;
+use crate::files::Files;
+
+pub(crate) fn run(cli: Cli) -> Result<()> {
+    match cli.command {
+        None => serve::demo(&cli.stage, &cli.network),
+        Some(Command::Say { text, character, stage }) => play::say(&text.join(" "), &character, &stage),
+        Some(Command::Play { files, stage }) => play::play(Files::read_all(&files)?, &stage, true),
+        Some(Command::Serve { files, stdio, stage, network }) => serve::serve(&files, stdio, &stage, &network),
+        Some(Command::Encode { files, audio_dir, encoding }) => check::encode(&files, audio_dir, &encoding),
+        Some(Command::Check { files, encoding }) => check::check(&files, &encoding),
+        Some(Command::Gesticon(options)) => gesticon::run(&options),
+        Some(Command::Bench(options)) => bench::bench(&options),
+    }
+}

@@ -1,0 +1,79 @@
+//! `play` and `say`.
+
+use pml_characters::cast::Member;
+use pml_schema::xml::Element;
+
+use crate::cli::StageOptions;
+use crate::conductor::Conductor;
+use crate::console;
+use crate::error::{Error, Result};
+use crate::files::{self, Entry, Files};
+use crate::hub::Hub;
+use crate::live::{self, Ending};
+use crate::script::{RunningScript, Script};
+use crate::show::Show;
+
+pub(super) fn say(text: &str, character: &str, options: &StageOptions) -> Result<()> {
+    let Some(member) = Member::from_name(character.trim()) else {
+        let names = Member::ALL.map(Member::name).join(", ");
+        return Err(Error::Usage(format!("--character {character} is not one of the bundled cast: {names}")));
+    };
+    let text = if text == "-" {
+        String::from_utf8_lossy(&files::load("-".as_ref())?).replace('\u{feff}', "")
+    } else {
+        text.to_owned()
+    };
+    let text = text.replace(char::is_control, " ");
+    let speak = Element::new("speak").with("gestures", "auto").with_children([Element::new("text").with_text(&text)]);
+    let group = Element::new("character").with("refId", member.name()).with_children([speak]);
+    let actions = Element::new("actions").with("id", "say").with("start", "true").with_children([group]);
+    play(Files::default().read_text("say", &actions.to_line()), options, false)
+}
+
+pub(super) fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) -> Result<()> {
+    let (hub, mut conductor) = Hub::new(options.encoding.encoder(None)?, options.encoding.strict);
+    let script = Script::new(hub.connect(), entries);
+    let mut script = if prints { script.printing() } else { script };
+    // Before any file is opened for writing, so that a slip in a document does not cost the last recording.
+    script.run_until(&mut conductor, 0.0);
+    if script.has_failed() {
+        return script.finish();
+    }
+    let show = Show::new(options)?;
+    console::catch_signals();
+    if options.headless {
+        return play_virtually(script, conductor, show, options);
+    }
+    let script = RunningScript::start(script)?;
+    let ending = || match () {
+        () if script.is(Script::has_failed) => Ending::Now,
+        () if script.is(Script::is_over) => Ending::Idle,
+        () => Ending::NotYet,
+    };
+    let outcome = live::run(conductor, show, options, &mut || Ok(()), &ending);
+    outcome.and(script.take().map_or(Ok(()), Script::finish))
+}
+
+/// Frame `n` is at `n` frame lengths, and each waits for all work that is due.
+fn play_virtually(mut script: Script, mut conductor: Conductor, mut show: Show, options: &StageOptions) -> Result<()> {
+    let (mut now_ms, mut frames) = (0.0, 0u64);
+    let outcome = loop {
+        script.run_until(&mut conductor, now_ms);
+        show.direct(conductor.timeline.drain_directions());
+        if script.has_failed() || console::is_interrupted() || (frames > 0 && show.is_over(now_ms, false)) {
+            break Ok(());
+        }
+        show.step(now_ms, show.aspect);
+        let captured = show.capture();
+        frames += 1;
+        let is_last = show.is_over(now_ms, script.is_over());
+        now_ms = frames as f64 * 1000.0 / options.fps();
+        if captured.is_err() || is_last {
+            break captured;
+        }
+        // The last document's end is not to be reported from beyond the end of the run.
+        now_ms = now_ms.min(options.duration.map_or(f64::INFINITY, f64::from));
+    };
+    conductor.stop_everything();
+    outcome.and(script.finish()).and(show.finish(now_ms))
+}

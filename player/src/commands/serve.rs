@@ -1,0 +1,79 @@
+//! `serve`, and the demo, which serves too.
+
+use std::path::PathBuf;
+
+use pml_encoder::{Encoder, Origin};
+
+use crate::cli::{NetworkOptions, StageOptions};
+use crate::console;
+use crate::error::{Context, Error, Result};
+use crate::files::Files;
+use crate::hub::Hub;
+use crate::live::{self, Ending};
+use crate::net::{self, DEFAULT_ADDRESS, Door, Guard};
+use crate::script::{RunningScript, Script};
+use crate::show::Show;
+
+const DEMO: &str = include_str!("../../../examples/demo.xml");
+
+pub(super) fn serve(files: &[PathBuf], stdio: bool, options: &StageOptions, network: &NetworkOptions) -> Result<()> {
+    let guard = guard(network);
+    let address = network.listen.as_deref().or((!stdio).then_some(DEFAULT_ADDRESS));
+    let mut listener = address.map(|address| net::bind(address, &guard)).transpose()?;
+    let ends_with_input = listener.is_none();
+    let (hub, mut conductor) = Hub::new(options.encoding.encoder(None)?, options.encoding.strict);
+    let door = Door::new(hub.clone(), origin(network)?, guard, || {});
+    Script::new(hub.connect_startup(), Files::read_all(files)?).load(&mut conductor)?;
+    let show = Show::new(options)?;
+    console::spawn("cast", Encoder::preload_cast)?;
+    console::catch_signals();
+
+    let mut open = || {
+        listener.take().map_or(Ok(()), |listener| door.listen(listener))?;
+        if stdio { door.listen_to_stdio() } else { Ok(()) }
+    };
+    let ending = || if ends_with_input && door.is_deserted() { Ending::Idle } else { Ending::NotYet };
+    let outcome = live::run(conductor, show, options, &mut open, &ending);
+    door.linger();
+    outcome
+}
+
+/// Plays the demo until the first client comes, who gets an empty stage.
+pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<()> {
+    let entries = Files::default().read_text("demo.xml", DEMO);
+    if options.headless && network.listen.is_none() {
+        return super::play::play(entries, options, false);
+    }
+    let guard = guard(network);
+    let mut listener = match net::bind(network.listen.as_deref().unwrap_or(DEFAULT_ADDRESS), &guard) {
+        Ok(listener) => Some(listener),
+        Err(Error::Failed(cause)) if network.listen.is_none() && !options.encoding.strict => {
+            log::warn!("{cause}; playing the demo without listening");
+            None
+        }
+        Err(error) => return Err(error),
+    };
+    let (hub, mut conductor) = Hub::new(options.encoding.encoder(None)?, options.encoding.strict);
+    let show = Show::new(options)?;
+    let mut script = Script::new(hub.connect(), entries);
+    console::catch_signals();
+    script.run_until(&mut conductor, 0.0);
+    if script.has_failed() {
+        return script.finish();
+    }
+    let script = RunningScript::start(script)?;
+    let door = Door::new(hub, origin(network)?, guard, move || script.interrupt());
+    let mut open = || listener.take().map_or(Ok(()), |listener| door.listen(listener));
+    let outcome = live::run(conductor, show, options, &mut open, &|| Ending::NotYet);
+    door.linger();
+    outcome
+}
+
+fn guard(network: &NetworkOptions) -> Guard {
+    let from_environment = || std::env::var("PML_TOKEN").ok().filter(|token| !token.is_empty());
+    Guard { token: network.token.clone().or_else(from_environment), origins: network.allow_origin.clone() }
+}
+
+fn origin(network: &NetworkOptions) -> Result<Origin> {
+    Origin::confined(&network.root).context("cannot use --root")
+}

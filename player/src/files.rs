@@ -1,0 +1,65 @@
+//! The documents in the files that the command line names.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use pml_encoder::Origin;
+use pml_schema::{Reader, Reading};
+
+use crate::error::{Context, Result};
+
+pub(crate) struct Entry {
+    pub reading: Reading,
+    /// What its `src` attributes are relative to.
+    pub origin: Origin,
+}
+
+/// Reads several files as one sender's, so that generated ids differ between them.
+#[derive(Default)]
+pub(crate) struct Files(Reader);
+
+impl Files {
+    pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Entry>> {
+        let (mut files, mut entries) = (Self::default(), Vec::new());
+        for path in paths {
+            entries.extend(files.read(path, &load(path)?));
+        }
+        Ok(entries)
+    }
+
+    /// `bytes` are what [`load`] gave for `path`.
+    pub fn read(&mut self, path: &Path, bytes: &[u8]) -> Vec<Entry> {
+        entries(self.0.read(&name(path), bytes), &Origin::file(path))
+    }
+
+    /// Its `src` attributes are relative to the working directory.
+    pub fn read_text(&mut self, name: &str, text: &str) -> Vec<Entry> {
+        entries(self.0.read_text(name, text), &Origin::folder("."))
+    }
+}
+
+/// The bytes of a file, or of standard input for `-`.
+pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let outcome = match path.to_str() {
+        Some("-") => std::io::stdin().read_to_end(&mut bytes),
+        _ => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+    };
+    outcome.map(|_| bytes).context(format_args!("cannot read {}", name(path)))
+}
+
+/// What diagnostics call it.
+pub(crate) fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
+}
+
+fn entries(readings: Vec<Reading>, origin: &Origin) -> Vec<Entry> {
+    readings.into_iter().map(|reading| Entry { reading, origin: origin.clone() }).collect()
+}
+
+/// `path` as the value of a `src` attribute, in which some characters of file names have a meaning.
+pub(crate) fn src(path: &Path) -> Result<String> {
+    let whole = std::path::absolute(path).context(format_args!("cannot read {}", path.display()))?;
+    let text = whole.to_string_lossy().replace('%', "%25").replace('#', "%23").replace(std::path::MAIN_SEPARATOR, "/");
+    Ok(format!("file:///{}", text.trim_start_matches('/')))
+}

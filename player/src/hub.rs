@@ -1,0 +1,175 @@
+//! Where every source of documents joins in: sockets, files, and code that runs on a thread of its own.
+//!
+//! A [`Client`] encodes on the thread that calls it, against a snapshot of the definitions, and sends the result to
+//! the conductor. So one client's long speech or large model delays nobody else's actions.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crossbeam_channel::{Receiver, Sender};
+use pml_encoder::{Encoder, Origin};
+use pml_model::{ClientId, EventKind, Request};
+use pml_schema::{Command, Diagnostic, Document, MessageItem, Reading};
+
+use crate::conductor::{BACKLOG_LIMIT, Conductor, Input, Reply};
+use crate::vet::{Vetted, vet};
+
+/// With this many inputs before the conductor, sockets are not read.
+const INBOX_LIMIT: usize = 256;
+
+#[derive(Clone)]
+pub(crate) struct Hub(Arc<Shared>);
+
+struct Shared {
+    inbox: Sender<(ClientId, Input)>,
+    strict: bool,
+    clients_so_far: AtomicU64,
+    /// Locked only to take or leave a snapshot.
+    current: Mutex<Encoder>,
+    /// As the start-up files left it. Locked for the whole of a change of definitions, so that they take turns.
+    baseline: Mutex<Encoder>,
+}
+
+/// Neither encoder is ever left half changed, so a panic does them no harm.
+fn lock(encoder: &Mutex<Encoder>) -> MutexGuard<'_, Encoder> {
+    encoder.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Hub {
+    /// With `strict`, a document with a warning fails.
+    pub fn new(encoder: Encoder, strict: bool) -> (Self, Conductor) {
+        let (inbox, inputs) = crossbeam_channel::unbounded();
+        let (current, baseline) = (Mutex::new(encoder.clone()), Mutex::new(encoder));
+        let shared = Shared { inbox, strict, clients_so_far: AtomicU64::new(0), current, baseline };
+        (Self(Arc::new(shared)), Conductor::new(inputs))
+    }
+
+    pub fn connect(&self) -> Client {
+        self.join(ClientId(self.0.clients_so_far.fetch_add(1, Ordering::Relaxed) + 1))
+    }
+
+    /// The client of the start-up files.
+    pub fn connect_startup(&self) -> Client {
+        self.join(ClientId::STARTUP)
+    }
+
+    fn join(&self, id: ClientId) -> Client {
+        let (sender, replies) = crossbeam_channel::unbounded();
+        let client = Client { id, shared: self.0.clone(), replies, stops_on_leaving: false };
+        client.send(Input::Join(sender));
+        client
+    }
+}
+
+/// Once it is dropped, `replies` ends with the last of its documents.
+pub(crate) struct Client {
+    pub id: ClientId,
+    shared: Arc<Shared>,
+    pub replies: Receiver<Reply>,
+    stops_on_leaving: bool,
+}
+
+impl Client {
+    /// Carries out one document, and returns its errors and warnings, which also come as replies.
+    pub fn submit(&mut self, reading: Reading, origin: &Origin) -> Vec<Diagnostic> {
+        let id = reading.id.clone();
+        catch_unwind(AssertUnwindSafe(|| self.carry_out(reading, origin))).unwrap_or_else(|_| {
+            let fault = Diagnostic::unplaced("this document met a bug in the player; its standard error says where");
+            self.report(&id, EventKind::Failed(fault.to_string()));
+            vec![fault]
+        })
+    }
+
+    pub fn settle(&self) {
+        self.send(Input::Settle);
+    }
+
+    pub fn reset(&self) {
+        let baseline = lock(&self.shared.baseline);
+        *lock(&self.shared.current) = baseline.clone();
+        self.request(Request::Reset);
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.shared.strict
+    }
+
+    /// Whether it should wait before it submits more, for the conductor or for its own replies to be read.
+    pub fn is_ahead(&self) -> bool {
+        self.shared.inbox.len() >= INBOX_LIMIT || self.replies.len() >= BACKLOG_LIMIT
+    }
+
+    fn carry_out(&mut self, reading: Reading, origin: &Origin) -> Vec<Diagnostic> {
+        let shared = self.shared.clone();
+        let id = reading.id.clone();
+        let turn = matches!(reading.document, Some(Document::Definitions(_))).then(|| lock(&shared.baseline));
+        let mut encoder = lock(&shared.current).clone();
+        let (vetted, diagnostics) = vet(&mut encoder, reading, origin, shared.strict);
+        let Some(vetted) = vetted else {
+            let errors: Vec<_> = diagnostics.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
+            self.report(&id, EventKind::Failed(errors.join("\n")));
+            return diagnostics;
+        };
+        diagnostics.iter().for_each(|warning| self.report(&id, EventKind::Warning(warning.to_string())));
+        match vetted {
+            Vetted::Definitions(changes) => {
+                if let Some(mut baseline) = turn {
+                    if self.id == ClientId::STARTUP {
+                        *baseline = encoder.clone();
+                    }
+                    // In this order, no plan that uses the changes can reach the timeline before they do.
+                    let mut current = lock(&shared.current);
+                    self.request(Request::Define { document: id.into(), changes });
+                    *current = encoder;
+                }
+            }
+            Vetted::Actions(encoded) => self.request(Request::Perform(Arc::new(encoded.plan))),
+            Vetted::Message(message) => message.items.into_iter().for_each(|item| self.take_item(&id, item)),
+        }
+        diagnostics
+    }
+
+    fn take_item(&mut self, message: &str, item: MessageItem) {
+        let MessageItem::Command(command) = item else { return };
+        match command {
+            Command::Start { document } => self.request(Request::Start(document.into())),
+            Command::Stop { document: None, character: None } => self.request(Request::StopAll),
+            Command::Stop { document, character } => {
+                document.into_iter().for_each(|id| self.request(Request::Stop(id.into())));
+                character.into_iter().for_each(|id| self.request(Request::StopCharacter(id.into())));
+            }
+            Command::Reset => self.reset(),
+            Command::Hello { subscribe, stop_on_disconnect, .. } => {
+                self.stops_on_leaving = stop_on_disconnect;
+                self.send(Input::Subscribe(subscribe));
+            }
+            Command::Ping => self.report(message, EventKind::Pong),
+        }
+    }
+
+    fn report(&self, document: &str, kind: EventKind) {
+        self.request(Request::Report { document: document.into(), kind });
+    }
+
+    fn request(&self, request: Request) {
+        self.send(Input::Request(request));
+    }
+
+    /// This fails only once the player is ending.
+    fn send(&self, input: Input) {
+        self.shared.inbox.send((self.id, input)).ok();
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        if self.id != ClientId::STARTUP {
+            if self.stops_on_leaving {
+                self.request(Request::StopAll);
+            }
+            self.request(Request::Leave);
+        }
+        self.send(Input::Close);
+    }
+}

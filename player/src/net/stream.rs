@@ -1,0 +1,128 @@
+//! Documents in a stream of bytes, and replies one a line: TCP, and standard input and output.
+
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::time::{Duration, Instant};
+
+use pml_schema::{Reader, Reading};
+
+use super::connection::{self, Incoming};
+use super::{Door, websocket};
+
+/// What a stranger may take, of time and of bytes, to show the token or to finish an HTTP request.
+const PROBATION: (Duration, usize) = (Duration::from_secs(10), 64 << 10);
+/// No HTTP method is longer.
+const METHOD_BYTES: usize = 20;
+
+/// The reading half of a connection.
+pub(super) struct Source<'a> {
+    socket: &'a TcpStream,
+    /// Read to tell the protocol, and to be read again.
+    peeked: VecDeque<u8>,
+    /// The deadline, and the bytes that are left.
+    probation: Option<(Instant, usize)>,
+}
+
+impl Source<'_> {
+    pub fn set_on_probation(&mut self, on: bool) {
+        self.probation = on.then(|| self.probation.unwrap_or((Instant::now() + PROBATION.0, PROBATION.1)));
+        self.socket.set_read_timeout(None).ok();
+    }
+
+    /// Whether it starts with a word in capitals and a space. A web page can make a browser send any body after
+    /// that, so what follows is never read as PML.
+    fn is_http(&mut self) -> io::Result<bool> {
+        let mut start = Vec::new();
+        while start.len() <= METHOD_BYTES && start.last().is_none_or(u8::is_ascii_uppercase) {
+            if self.take(1).read_to_end(&mut start)? == 0 {
+                break;
+            }
+        }
+        let is_http = matches!(start[..], [_, .., b' ']);
+        self.peeked = start.into();
+        Ok(is_http)
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.peeked.is_empty() {
+            return self.peeked.read(buffer);
+        }
+        let Some((deadline, bytes_left)) = &mut self.probation else { return self.socket.read(buffer) };
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        if time_left.is_zero() || *bytes_left == 0 {
+            return Err(ErrorKind::TimedOut.into());
+        }
+        self.socket.set_read_timeout(Some(time_left))?;
+        let most = buffer.len().min(*bytes_left);
+        let count = self.socket.read(&mut buffer[..most]).map_err(|error| match error.kind() {
+            ErrorKind::WouldBlock => ErrorKind::TimedOut.into(),
+            _ => error,
+        })?;
+        *bytes_left -= count;
+        Ok(count)
+    }
+}
+
+struct Documents<R> {
+    input: R,
+    admit: fn(&mut R),
+    reader: Reader,
+    ready: VecDeque<Reading>,
+    has_ended: bool,
+}
+
+impl<R: Read> Documents<R> {
+    fn new(input: R, admit: fn(&mut R)) -> Self {
+        Self { input, admit, reader: Reader::default(), ready: VecDeque::new(), has_ended: false }
+    }
+}
+
+impl<R: Read> Incoming for Documents<R> {
+    fn next(&mut self) -> Option<Reading> {
+        let mut buffer = [0; 16 << 10];
+        while self.ready.is_empty() && !self.has_ended {
+            match self.input.read(&mut buffer) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Ok(0) | Err(_) => {
+                    self.has_ended = true;
+                    self.ready.extend(self.reader.finish("input"));
+                }
+                Ok(count) => self.ready.extend(self.reader.feed("input", &buffer[..count])),
+            }
+        }
+        self.ready.pop_front()
+    }
+
+    fn admit(&mut self) {
+        (self.admit)(&mut self.input);
+    }
+}
+
+fn write_line(mut out: impl Write, line: String) -> io::Result<()> {
+    out.write_all((line + "\n").as_bytes()).and_then(|()| out.flush())
+}
+
+pub(super) fn serve_stdio(door: &Door) {
+    connection::serve(door, &mut Documents::new(io::stdin(), |_| {}), |line| write_line(io::stdout(), line), false);
+}
+
+pub(super) fn serve_socket(door: &Door, socket: TcpStream) {
+    socket.set_nodelay(true).ok();
+    let mut source = Source { socket: &socket, peeked: VecDeque::new(), probation: None };
+    source.set_on_probation(door.guard.token.is_some());
+    match source.is_http() {
+        Ok(true) => websocket::serve(door, source, &socket),
+        Ok(false) => {
+            let mut documents = Documents::new(source, |source| source.set_on_probation(false));
+            connection::serve(door, &mut documents, |line| write_line(&socket, line), true);
+        }
+        Err(_) => return,
+    }
+    // Closing with unread input would reset the connection, and the last message could be lost.
+    socket.shutdown(Shutdown::Write).ok();
+    let probation = Some((Instant::now() + Duration::from_secs(1), usize::MAX));
+    io::copy(&mut Source { socket: &socket, peeked: VecDeque::new(), probation }, &mut io::sink()).ok();
+}

@@ -1,0 +1,127 @@
+//! WebSocket: one document a frame, and one reply a frame.
+
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::sync::{Mutex, PoisonError};
+
+use pml_schema::{Diagnostic, Reader, Reading, limits};
+use tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
+use tungstenite::http::{StatusCode, header};
+use tungstenite::protocol::frame::coding::CloseCode;
+use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
+use tungstenite::{Error, HandshakeError, Message, WebSocket};
+
+use super::connection::{self, Incoming};
+use super::stream::Source;
+use super::{Door, Guard};
+
+/// The reading thread answers pings while the other writes replies. Each write is whole frames, and they take turns.
+struct Duplex<'a, R> {
+    input: R,
+    output: &'a Mutex<&'a TcpStream>,
+}
+
+impl<R: Read> Read for Duplex<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.input.read(buffer)
+    }
+}
+
+impl<R> Write for Duplex<'_, R> {
+    fn write(&mut self, frames: &[u8]) -> io::Result<usize> {
+        self.output.lock().unwrap_or_else(PoisonError::into_inner).write_all(frames).map(|()| frames.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Callback for &Guard {
+    fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
+        let mut origins = request.headers().get_all(header::ORIGIN).iter();
+        if origins.all(|origin| origin.to_str().is_ok_and(|origin| self.accepts_origin(origin))) {
+            return Ok(response);
+        }
+        let mut refusal =
+            ErrorResponse::new(Some("This Origin is not local, and no --allow-origin names it.\n".into()));
+        *refusal.status_mut() = StatusCode::FORBIDDEN;
+        Err(refusal)
+    }
+}
+
+struct Frames<'a> {
+    websocket: WebSocket<Duplex<'a, Source<'a>>>,
+    socket: &'a TcpStream,
+    reader: Reader,
+    ready: VecDeque<Reading>,
+    has_ended: bool,
+}
+
+impl Incoming for Frames<'_> {
+    fn next(&mut self) -> Option<Reading> {
+        while self.ready.is_empty() && !self.has_ended {
+            match self.websocket.read() {
+                Ok(Message::Text(text)) => self.ready.extend(self.reader.read_text("frame", &text)),
+                Ok(Message::Binary(bytes)) => self.ready.extend(self.reader.read("frame", &bytes)),
+                Ok(Message::Close(_)) => {
+                    // The answer to a close is the last thing that may be sent.
+                    self.websocket.flush().ok();
+                    self.socket.shutdown(Shutdown::Write).ok();
+                    self.has_ended = true;
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    self.ready.extend(explain(&error));
+                    self.has_ended = true;
+                }
+            }
+        }
+        self.ready.pop_front()
+    }
+
+    fn admit(&mut self) {
+        self.websocket.get_mut().input.set_on_probation(false);
+    }
+}
+
+/// A fault that ends the connection, as a failed document, if it is the content's fault.
+fn explain(error: &Error) -> Option<Reading> {
+    let message = match error {
+        Error::Capacity(_) => format!("the document is over the limit of {} MiB", limits::DOCUMENT_BYTES >> 20),
+        Error::Utf8(_) => "a text frame must be UTF-8; send other encodings in a binary frame".into(),
+        _ => return None,
+    };
+    Some(Reading {
+        id: "connection".into(),
+        document: None,
+        remainder: None,
+        diagnostics: vec![Diagnostic::unplaced(message)],
+    })
+}
+
+pub(super) fn serve(door: &Door, mut input: Source, mut socket: &TcpStream) {
+    let output = Mutex::new(socket);
+    let limit = Some(limits::DOCUMENT_BYTES);
+    let config = WebSocketConfig::default().read_buffer_size(16 << 10).max_message_size(limit).max_frame_size(limit);
+    input.set_on_probation(true);
+    let mut websocket =
+        match tungstenite::accept_hdr_with_config(Duplex { input, output: &output }, &door.guard, Some(config)) {
+            Ok(websocket) => websocket,
+            Err(HandshakeError::Failure(Error::Http(_))) => return,
+            Err(_) => {
+                let body = "This port speaks PML over TCP or WebSocket, and no other HTTP.\n";
+                let head = format!("HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: {}", body.len());
+                socket.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).ok();
+                return;
+            }
+        };
+    websocket.get_mut().input.set_on_probation(door.guard.token.is_some());
+
+    let mut writer =
+        WebSocket::from_raw_socket(Duplex { input: io::empty(), output: &output }, Role::Server, Some(config));
+    let mut frames = Frames { websocket, socket, reader: Reader::default(), ready: VecDeque::new(), has_ended: false };
+    connection::serve(door, &mut frames, |line| writer.send(Message::text(line)).map_err(io::Error::other), true);
+    writer.close(Some(CloseFrame { code: CloseCode::Policy, reason: "see the last message".into() })).ok();
+}

@@ -1,0 +1,43 @@
+//! Draws frames with their subtitles, offscreen.
+
+use image::RgbaImage;
+use pml_model::Frame;
+use pml_render::{Gpu, Offscreen, Quality, Renderer};
+use pml_ui::Ui;
+
+use crate::error::{Context, Error, Result};
+
+pub(crate) const CANNOT_DRAW: &str = "cannot draw";
+
+pub(crate) struct Painter {
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    ui: Ui,
+    target: Offscreen,
+    size: [u32; 2],
+}
+
+impl Painter {
+    /// Without a `quality` it takes the best, whatever the adapter.
+    pub fn new(size: [u32; 2], quality: Option<Quality>) -> Result<Self> {
+        let gpu = Gpu::headless().context(CANNOT_DRAW)?;
+        let target = Offscreen::new(&gpu, size).context(CANNOT_DRAW)?;
+        let renderer = Renderer::new(&gpu, Offscreen::FORMAT, quality.unwrap_or_default());
+        let ui = Ui::new(&gpu.device, &gpu.queue, Offscreen::FORMAT);
+        Ok(Self { gpu, renderer, ui, target, size })
+    }
+
+    /// Returns once the adapter has the work, not once it has done it.
+    pub fn draw(&mut self, frame: &Frame) {
+        self.renderer.draw(frame, self.target.view());
+        self.ui.draw(frame, self.target.view(), 1.0, None);
+    }
+
+    pub fn picture(&mut self, frame: &Frame) -> Result<RgbaImage> {
+        self.draw(frame);
+        let mut rgba = Vec::new();
+        self.target.read(&mut rgba).context(CANNOT_DRAW)?;
+        let picture = RgbaImage::from_raw(self.size[0], self.size[1], rgba);
+        picture.ok_or_else(|| Error::Failed("the picture came back in another size".into()))
+    }
+}

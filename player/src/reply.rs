@@ -1,0 +1,45 @@
+//! Events as PML messages.
+
+use pml_model::{Event, EventKind, Point};
+use pml_schema::{Message, MessageItem, State, StateKind};
+
+/// Numbers the messages to one client.
+#[derive(Default)]
+pub(crate) struct Replies {
+    count: u64,
+}
+
+impl Replies {
+    /// One line, without its line break.
+    pub fn line(&mut self, event: Event) -> String {
+        self.count += 1;
+        Message { id: format!("player::{}", self.count), items: vec![item(event)] }.to_line()
+    }
+}
+
+fn item(event: Event) -> MessageItem {
+    let (document, time) = (event.document.to_string(), event.time_ms.round() as u64);
+    let state = |kind| State::new(kind, &document, time);
+    match event.kind {
+        EventKind::Fetched => MessageItem::State(state(StateKind::Fetched)),
+        EventKind::Started => MessageItem::State(state(StateKind::Started)),
+        EventKind::Finished => MessageItem::State(state(StateKind::Finished)),
+        EventKind::Failed(reason) => MessageItem::State(State { reason: Some(reason), ..state(StateKind::Failed) }),
+        EventKind::Stopped { spoken, spoken_ms } => MessageItem::State(State {
+            spoken: Some(spoken),
+            spoken_ms: Some(spoken_ms.into()),
+            ..state(StateKind::Stopped)
+        }),
+        EventKind::Progress { action, point } => {
+            let (point, word) = match point {
+                Point::Start => (format!("{action}:start"), None),
+                Point::End => (format!("{action}:end"), None),
+                Point::Mark(mark) => (format!("{action}:{mark}"), None),
+                Point::Word { number, text } => (format!("{action}:word{number}"), Some(text.to_string())),
+            };
+            MessageItem::Progress { document, point, time, word }
+        }
+        EventKind::Warning(text) => MessageItem::Warning { document: Some(document).filter(|id| !id.is_empty()), text },
+        EventKind::Pong => MessageItem::Pong { time },
+    }
+}

@@ -1,0 +1,195 @@
+//! The window and its frame loop.
+
+mod controls;
+mod orbit;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use pml_render::{Quality, Renderer, Screen};
+use pml_ui::{FrameTimes, Ui};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Fullscreen, Window, WindowId};
+
+use crate::cli::StageOptions;
+use crate::error::{Context, Error, Result};
+use crate::live::Performance;
+use crate::painter::CANNOT_DRAW;
+use controls::Controls;
+
+/// A window that the system does not ask to draw, as when it is hidden, still steps the stage this often.
+const UNSEEN_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Connects to the display.
+pub(crate) fn connect() -> Result<EventLoop<()>> {
+    EventLoop::new().map_err(|cause| {
+        log::info!("{cause}");
+        Error::Failed("there is no display to open a window on; add --headless, with --record or --shot".into())
+    })
+}
+
+pub(crate) fn run(event_loop: EventLoop<()>, performance: &mut Performance, options: &StageOptions) -> Result<()> {
+    let controls = Controls::new(options.overlay);
+    let mut app = App {
+        performance,
+        options,
+        controls,
+        display: None,
+        last_frame: Instant::now(),
+        asked_at: None,
+        outcome: Ok(()),
+    };
+    event_loop.run_app(&mut app).context("lost the display")?;
+    app.outcome
+}
+
+struct Display {
+    screen: Screen,
+    renderer: Renderer,
+    ui: Ui,
+    times: FrameTimes,
+    /// The least time from one frame to the next.
+    interval: Duration,
+    is_hidden: bool,
+    window: Arc<Window>,
+}
+
+impl Display {
+    fn open(event_loop: &ActiveEventLoop, options: &StageOptions) -> Result<Self> {
+        let mut attributes = Window::default_attributes()
+            .with_title("pml-player")
+            .with_inner_size(LogicalSize::new(options.size[0], options.size[1]));
+        if options.fullscreen || options.kiosk {
+            attributes = attributes.with_fullscreen(Some(Fullscreen::Borderless(None)));
+            // A kiosk often runs on X without a window manager, where nobody would carry that wish out.
+            if let Some(monitor) = event_loop.primary_monitor().filter(|_| options.kiosk) {
+                attributes = attributes.with_position(monitor.position()).with_inner_size(monitor.size());
+            }
+        }
+        let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        window.set_cursor_visible(!options.kiosk);
+        let screen = Screen::new(window.clone(), window.inner_size().into()).context(CANNOT_DRAW)?;
+        let gpu = screen.gpu();
+        let renderer = Renderer::new(gpu, screen.format(), options.quality.unwrap_or_else(|| Quality::for_gpu(gpu)));
+        let ui = Ui::new(&gpu.device, &gpu.queue, screen.format());
+        // A little above the display's rate, so that its vertical sync sets the pace wherever there is one.
+        let millihertz = window.current_monitor().and_then(|it| it.refresh_rate_millihertz()).filter(|&it| it >= 1000);
+        let fps = options.fps.unwrap_or(1.1 * f64::from(millihertz.unwrap_or(60_000)) / 1000.0);
+        let interval = Duration::from_secs_f64(1.0 / fps);
+        Ok(Self { screen, renderer, ui, times: FrameTimes::default(), interval, is_hidden: false, window })
+    }
+}
+
+struct App<'a, 'b> {
+    performance: &'a mut Performance<'b>,
+    options: &'a StageOptions,
+    controls: Controls,
+    display: Option<Display>,
+    last_frame: Instant,
+    /// When the system was asked for the frame that has yet to come.
+    asked_at: Option<Instant>,
+    outcome: Result<()>,
+}
+
+impl App<'_, '_> {
+    fn frame(&mut self, event_loop: &ActiveEventLoop, is_drawn: bool) {
+        self.asked_at = None;
+        if event_loop.exiting() {
+            return;
+        }
+        if self.controls.wants_to_quit || self.performance.is_over(self.performance.now_ms()) {
+            return event_loop.exit();
+        }
+        if let Err(error) = self.try_frame(is_drawn) {
+            self.fail(event_loop, error);
+        }
+    }
+
+    fn try_frame(&mut self, is_drawn: bool) -> Result<()> {
+        let Some(display) = &mut self.display else { return Ok(()) };
+        let began = Instant::now();
+        let elapsed = began - std::mem::replace(&mut self.last_frame, began);
+        // Getting the canvas may wait for the display, so the clock is read after it.
+        let canvas = if is_drawn { display.screen.acquire() } else { None };
+        let now_ms = self.performance.now_ms();
+        self.performance.take_directions();
+
+        let show = &mut self.performance.show;
+        let [width, height] = display.screen.size();
+        show.step(now_ms, width.max(1) as f32 / height.max(1) as f32);
+        let view = self.controls.orbit.apply(show.frame.view);
+        show.set_viewer((view != show.frame.view).then_some(view.position));
+        show.frame.view = view;
+
+        if let Some(canvas) = canvas {
+            display.times.push(elapsed.as_secs_f32() * 1000.0);
+            display.renderer.draw(&show.frame, canvas.view());
+            let overlay = self.controls.shows_overlay.then_some(&display.times);
+            display.ui.draw(&show.frame, canvas.view(), display.window.scale_factor() as f32, overlay);
+            display.window.pre_present_notify();
+            display.screen.present(canvas);
+        }
+        display.screen.gpu().check().context(CANNOT_DRAW)?;
+        show.capture()?;
+        if !self.performance.has_started() {
+            display.screen.gpu().wait().context(CANNOT_DRAW)?;
+            self.performance.start()?;
+            self.last_frame = Instant::now();
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: Error) {
+        self.outcome = Err(error);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App<'_, '_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.display.is_none() {
+            match Display::open(event_loop, self.options) {
+                Ok(display) => self.display = Some(display),
+                Err(error) => self.fail(event_loop, error),
+            }
+            self.last_frame = Instant::now();
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(display) = &mut self.display else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Resized(size) => display.screen.resize(size.into()),
+            WindowEvent::Occluded(is_hidden) => display.is_hidden = is_hidden,
+            WindowEvent::RedrawRequested => self.frame(event_loop, true),
+            _ if self.options.kiosk => {}
+            _ => self.controls.take(&event, &display.window),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(display) = &self.display else { return };
+        let now = Instant::now();
+        let due = self.last_frame + display.interval;
+        if now < due {
+            return event_loop.set_control_flow(ControlFlow::WaitUntil(due));
+        }
+        if !display.is_hidden {
+            display.window.request_redraw();
+        }
+        let overdue = *self.asked_at.get_or_insert(now) + UNSEEN_INTERVAL;
+        event_loop.set_control_flow(ControlFlow::WaitUntil(overdue));
+        if now >= overdue {
+            self.frame(event_loop, false);
+        }
+    }
+
+    /// The surface must go before the connection to the display does.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.display = None;
+    }
+}

@@ -1,0 +1,76 @@
+//! Carries out directions when their time comes, and works out each frame.
+
+use std::collections::VecDeque;
+use std::io;
+
+use glam::Vec3;
+use pml_model::Frame;
+
+use crate::captions::Captions;
+use crate::world::World;
+use crate::{CharacterState, Direction, Order, trace};
+
+pub struct Stage {
+    world: World,
+    captions: Captions,
+    ahead: VecDeque<Direction>,
+    now_ms: f64,
+}
+
+impl Stage {
+    /// With `still`, characters do only what documents ask for.
+    pub fn new(seed: u64, still: bool) -> Self {
+        Self { world: World::new(seed, still), captions: Captions::default(), ahead: VecDeque::new(), now_ms: 0.0 }
+    }
+
+    /// It takes effect in the first step that reaches its time.
+    pub fn direct(&mut self, direction: Direction) {
+        self.ahead.push_back(direction);
+    }
+
+    /// Refills `frame`, all but its background, for a picture `aspect` times as wide as high. Time never goes back.
+    pub fn step(&mut self, now_ms: f64, aspect: f32, frame: &mut Frame) {
+        self.now_ms = self.now_ms.max(now_ms);
+        while let Some(direction) = self.ahead.pop_front_if(|direction| direction.time_ms <= self.now_ms) {
+            self.carry_out(direction);
+        }
+        self.world.step(self.now_ms, aspect, frame);
+        self.captions.show(self.now_ms, &mut frame.subtitles);
+        frame.time_ms = self.now_ms;
+    }
+
+    /// Where the user's eye is, if not at the active camera.
+    pub fn set_viewer(&mut self, position: Option<Vec3>) {
+        self.world.set_viewer(position);
+    }
+
+    /// As of the last step.
+    pub fn characters(&self) -> impl Iterator<Item = CharacterState<'_>> {
+        self.world.characters()
+    }
+
+    /// Writes the last step as one line of JSON.
+    pub fn write_trace(&self, out: impl io::Write) -> io::Result<()> {
+        trace::write(out, self.now_ms, self.characters())
+    }
+
+    fn carry_out(&mut self, Direction { time_ms, order }: Direction) {
+        match order {
+            Order::Change(change) => self.world.change(&change),
+            Order::Perform { run, plan } => {
+                self.world.enter(&plan);
+                self.world.perform(run, &plan, time_ms);
+                self.captions.add(run, &plan, time_ms);
+            }
+            Order::Restore { run, plan, start_ms } => {
+                self.world.enter(&plan);
+                self.world.perform(run, &plan, start_ms);
+            }
+            Order::Stop { run } => {
+                self.world.stop(run, time_ms);
+                self.captions.stop(run);
+            }
+            Order::Clear => self.world.clear(),
+        }
+    }
+}

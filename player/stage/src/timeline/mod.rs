@@ -1,0 +1,170 @@
+//! The life of documents: fetched, waiting, started, and exactly one final state.
+
+mod queue;
+mod requests;
+mod run;
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::Arc;
+
+use pml_model::{ClientId, Element, ElementKind, Event, EventKind, Id, Plan, SceneChange};
+
+use crate::{Direction, Order};
+use run::Run;
+
+/// How many documents of one client may wait, and how many may play.
+pub const DOCUMENT_LIMIT: usize = 1000;
+
+/// A fetched document that a command can start.
+#[derive(Clone)]
+struct Stored {
+    plan: Arc<Plan>,
+    /// Whether it has had neither a start nor a final state. Only a kept document is stored beyond that.
+    is_fresh: bool,
+}
+
+/// What the start-up files left, for a reset to return to.
+#[derive(Default)]
+struct Baseline {
+    changes: Vec<SceneChange>,
+    stored: Vec<Arc<Plan>>,
+    played: Vec<Arc<Plan>>,
+}
+
+#[derive(Default)]
+pub struct Timeline {
+    now_ms: f64,
+    /// By owner and id.
+    stored: BTreeMap<(ClientId, Id), Stored>,
+    /// Waiting and playing, in order of arrival.
+    runs: Vec<Run>,
+    runs_so_far: u64,
+    next_start: Option<(f64, u64)>,
+    /// The elements on stage, and whether each is a character.
+    on_stage: HashMap<Id, bool>,
+    baseline: Baseline,
+    events: VecDeque<Event>,
+    directions: Vec<Direction>,
+}
+
+impl Timeline {
+    /// Plays out everything up to `time_ms`, at which the next requests then take effect. It never goes back.
+    ///
+    /// Live, this runs ahead of the stage clock by as much as the sound device needs.
+    pub fn advance(&mut self, time_ms: f64) {
+        let time_ms = time_ms.max(self.now_ms);
+        loop {
+            let moment = self.next_moment().filter(|&(at_ms, _)| at_ms <= time_ms);
+            let start = self.next_start.filter(|&(at_ms, _)| at_ms <= time_ms);
+            match (moment, start) {
+                (Some((at_ms, index)), _) if start.is_none_or(|(start_ms, _)| at_ms <= start_ms) => {
+                    self.now_ms = self.now_ms.max(at_ms);
+                    self.pass_moment(index);
+                }
+                (_, Some((at_ms, number))) => {
+                    self.now_ms = self.now_ms.max(at_ms);
+                    self.start(number);
+                }
+                _ => break,
+            }
+        }
+        self.now_ms = time_ms;
+    }
+
+    /// The next event that has happened by `time_ms`. Events come in order of time.
+    pub fn pop_event(&mut self, time_ms: f64) -> Option<Event> {
+        self.events.pop_front_if(|event| event.time_ms <= time_ms)
+    }
+
+    pub fn drain_directions(&mut self) -> impl Iterator<Item = Direction> {
+        self.directions.drain(..)
+    }
+
+    /// The clock time at which there is next something to do, if [`Self::advance`] is kept `lead_ms` ahead of it.
+    pub fn next_due_ms(&self, lead_ms: f64) -> Option<f64> {
+        let ahead = [self.next_moment().map(|(at_ms, _)| at_ms), self.next_start.map(|(at_ms, _)| at_ms)];
+        let held = self.events.front().map(|event| event.time_ms);
+        ahead.into_iter().flatten().map(|at_ms| at_ms - lead_ms).chain(held).min_by(f64::total_cmp)
+    }
+
+    /// Whether `client` has started a document that has not ended, or has events to come.
+    pub fn is_busy(&self, client: ClientId) -> bool {
+        self.runs.iter().any(|run| run.client == client) || self.events.iter().any(|event| event.client == client)
+    }
+
+    /// Its time, and the index of its run.
+    fn next_moment(&self) -> Option<(f64, usize)> {
+        let moments = self.runs.iter().enumerate().filter_map(|(index, run)| Some((run.next_ms()?, index)));
+        moments.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    fn pass_moment(&mut self, index: usize) {
+        let run = &mut self.runs[index];
+        let (client, document, kind) = (run.client, run.plan.id.clone(), run.take_moment());
+        let kind = kind.unwrap_or(EventKind::Finished);
+        if kind == EventKind::Finished {
+            self.runs.remove(index);
+            self.requeue();
+        }
+        self.emit(client, &document, kind);
+    }
+
+    fn start(&mut self, number: u64) {
+        if let Some(index) = self.runs.iter().position(|run| run.number == number) {
+            let (client, plan) = (self.runs[index].client, self.runs[index].plan.clone());
+            if let Some(reason) = self.obstacle(client, &plan) {
+                self.runs.remove(index);
+                self.emit(client, &plan.id, EventKind::Failed(reason));
+            } else {
+                self.runs[index].start(self.now_ms);
+                self.note_entrances(&plan);
+                self.emit(client, &plan.id, EventKind::Started);
+                self.direct(Order::Perform { run: number, plan });
+            }
+        }
+        self.requeue();
+    }
+
+    /// Why `plan` cannot start now. The stage may have changed since it was encoded.
+    fn obstacle(&self, client: ClientId, plan: &Plan) -> Option<String> {
+        let is_there = |id: &Id| self.on_stage.contains_key(id) || plan.entrances.iter().any(|it| it.id == *id);
+        if let Some(action) = plan.actions.iter().find(|action| !is_there(&action.actor)) {
+            return Some(format!("`{}` has left the stage", action.actor));
+        }
+        let playing = self.runs.iter().filter(|run| run.client == client && run.start_ms.is_some()).count();
+        (playing >= DOCUMENT_LIMIT)
+            .then(|| format!("the limit of {DOCUMENT_LIMIT} playing documents a client is reached"))
+    }
+
+    /// Stops the runs that are `chosen`, and returns who started each.
+    fn stop_runs(&mut self, chosen: impl Fn(&Run) -> bool) -> Vec<ClientId> {
+        let stopped: Vec<_> = self.runs.extract_if(.., |run| chosen(run)).collect();
+        for run in &stopped {
+            if run.start_ms.is_some() {
+                self.direct(Order::Stop { run: run.number });
+            }
+            self.emit(run.client, &run.plan.id, run.stopped(self.now_ms));
+        }
+        stopped.iter().map(|run| run.client).collect()
+    }
+
+    fn requeue(&mut self) {
+        self.next_start = queue::next_start(&self.runs, self.now_ms);
+    }
+
+    fn note(&mut self, element: &Element) {
+        self.on_stage.insert(element.id.clone(), matches!(element.kind, ElementKind::Character(_)));
+    }
+
+    fn note_entrances(&mut self, plan: &Plan) {
+        plan.entrances.iter().for_each(|element| _ = self.on_stage.entry(element.id.clone()).or_insert(true));
+    }
+
+    fn emit(&mut self, client: ClientId, document: &Id, kind: EventKind) {
+        self.events.push_back(Event { client, document: document.clone(), time_ms: self.now_ms, kind });
+    }
+
+    fn direct(&mut self, order: Order) {
+        self.directions.push(Direction { time_ms: self.now_ms, order });
+    }
+}

@@ -1,0 +1,139 @@
+//! A character or object on stage.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use pml_model::{Action, ActionKind, Figure, Id, Instance, Liveliness, Released, Speech, Target};
+use pml_motion::{Performer, Role, Surroundings, Transform, Utterance, stream};
+
+use super::idling::Idling;
+use super::tints::Tints;
+
+pub(super) struct Actor {
+    pub figure: Arc<Figure>,
+    pub is_character: bool,
+    pub is_visible: bool,
+    pub performer: Performer,
+    pub tints: Tints,
+    idling: Idling,
+    still: bool,
+}
+
+impl Actor {
+    pub fn new(figure: &Arc<Figure>, is_character: bool, seed: u64, still: bool) -> Actor {
+        let liveliness = if still || !is_character { figure.liveliness.stilled() } else { figure.liveliness };
+        Actor {
+            figure: figure.clone(),
+            is_character,
+            is_visible: true,
+            performer: Performer::new(figure.model.armature.clone(), seed, liveliness),
+            tints: Tints::default(),
+            idling: Idling::new(stream(seed, "idle list")),
+            still,
+        }
+    }
+
+    /// Where one looks to look at it, in its own space: the eyes, or else the middle.
+    pub fn focus(&self) -> Vec3 {
+        let (low, high) = self.figure.model.bounds;
+        self.performer.gaze().map_or(low.midpoint(high), |(between_eyes, _)| between_eyes)
+    }
+
+    /// Takes what can be told ahead of time. For the start of an idle list, returns the owner of its animations.
+    pub fn expect(&mut self, run: u64, action: &Action, start_ms: f64) -> Option<u64> {
+        match &action.kind {
+            ActionKind::Speak(speech) => self.speak(run, speech, start_ms),
+            ActionKind::Animate(animation, target) => {
+                self.performer.play(run, animation.clone(), target.clone(), start_ms)
+            }
+            ActionKind::Complexion { complexion, intensity } => {
+                self.tints.add(run, complexion, *intensity, start_ms, action.dur_ms)
+            }
+            ActionKind::StartIdleList(list) => return Some(self.idling.expect(list, start_ms, &mut self.performer)),
+            _ => {}
+        }
+        None
+    }
+
+    fn speak(&mut self, run: u64, speech: &Speech, start_ms: f64) {
+        let mut utterance = Utterance::default();
+        for phoneme in &speech.phonemes {
+            let own = self.figure.viseme_overrides.iter().find(|(id, _)| **id == *phoneme.id);
+            utterance.push(&phoneme.id, phoneme.dur_ms, phoneme.stressed, own.map(|(_, shape)| shape.clone()));
+        }
+        self.performer.speak(run, utterance, start_ms);
+        for part in &speech.accompaniment {
+            self.performer.play(run, part.animation.clone(), part.target.clone(), start_ms + f64::from(part.begin_ms));
+        }
+    }
+
+    /// Does what takes effect in an instant.
+    pub fn carry_out(&mut self, kind: &ActionKind, at_ms: f64, idler: Option<u64>) {
+        match (kind, idler) {
+            (ActionKind::Release(Released::Gaze), _) => self.performer.release(Some(Role::Gaze), at_ms),
+            (ActionKind::Release(Released::Face), _) => self.performer.release(Some(Role::Face), at_ms),
+            (ActionKind::Release(Released::Posture), _) => self.performer.release(Some(Role::Posture), at_ms),
+            (ActionKind::Release(Released::All), _) => self.performer.release(None, at_ms),
+            (&ActionKind::Liveliness { blink, breathe, idle, gaze, variation, tempo }, _) => {
+                let before = self.performer.liveliness;
+                self.performer.liveliness = Liveliness {
+                    blink: blink.unwrap_or(before.blink),
+                    breathe: breathe.unwrap_or(before.breathe),
+                    idle: idle.unwrap_or(before.idle),
+                    gaze: gaze.unwrap_or(before.gaze),
+                    variation: variation.unwrap_or(before.variation),
+                    tempo: tempo.unwrap_or(before.tempo),
+                };
+            }
+            (ActionKind::StartIdleList(list), Some(owner)) => {
+                self.idling.start(list, owner, at_ms, &mut self.performer)
+            }
+            (ActionKind::StopIdleList(id), _) => self.idling.stop(id.as_deref(), at_ms, &mut self.performer),
+            (ActionKind::Show, _) => self.is_visible = true,
+            (ActionKind::Hide, _) => self.is_visible = false,
+            _ => {}
+        }
+    }
+
+    pub fn stop(&mut self, owner: u64, at_ms: f64) {
+        self.performer.stop(owner, at_ms);
+        self.tints.stop(owner, at_ms);
+    }
+
+    /// `locate` and `attention` are in world space.
+    pub fn step(
+        &mut self,
+        now_ms: f64,
+        placement: &Transform,
+        locate: &dyn Fn(&Target) -> Option<Vec3>,
+        attention: Vec3,
+    ) {
+        let own_from_world = placement.to_affine().inverse();
+        // A scale of zero has no inverse.
+        let own = |point: Vec3| Some(own_from_world.transform_point3(point)).filter(|point| point.is_finite());
+        let attention = own(attention).filter(|_| self.is_character && !self.still);
+        self.idling.advance(now_ms, &mut self.performer);
+        self.performer.step(now_ms, &Surroundings { locate: &|target| locate(target).and_then(own), attention });
+        self.tints.advance(now_ms);
+    }
+
+    /// Writes itself to `instances[index]`, reusing the memory that is there.
+    pub fn draw(&self, id: &Id, placement: &Transform, instances: &mut Vec<Instance>, index: usize) {
+        let (id, model, is_character) = (id.clone(), self.figure.model.clone(), self.is_character);
+        match instances.get_mut(index) {
+            Some(instance) => (instance.id, instance.model, instance.is_character) = (id, model, is_character),
+            None => instances.push(Instance {
+                id,
+                model,
+                is_character,
+                world_from_node: Vec::new(),
+                morph_weights: Vec::new(),
+                complexions: Vec::new(),
+            }),
+        }
+        let instance = &mut instances[index];
+        self.performer.write_nodes(placement.to_affine(), &mut instance.world_from_node);
+        self.performer.write_morphs(&mut instance.morph_weights);
+        instance.complexions.clone_from(&self.tints.showing);
+    }
+}
