@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 pub use origin::{File, Origin};
 pub use sound::Samples;
-pub use src::{Repository, Src};
+pub use src::{Repository, Src, unescaped};
 
 /// The largest file that is read, in bytes.
 pub const FILE_BYTES: u64 = 1 << 30;

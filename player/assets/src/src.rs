@@ -60,10 +60,15 @@ impl Repository {
     }
 }
 
+/// With `%20` and its like decoded.
+pub fn unescaped(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
 /// What a written path may mean, the literal reading first: then with `%20` decoded, and with Windows' separators.
 pub(crate) fn readings(path: &str) -> Vec<String> {
-    let decoded = percent_decode_str(path).decode_utf8_lossy();
-    let mut all = vec![path.to_owned(), decoded.to_string(), decoded.replace('\\', "/")];
+    let decoded = unescaped(path);
+    let mut all = vec![path.to_owned(), decoded.clone(), decoded.replace('\\', "/")];
     all.dedup();
     all
 }

@@ -1,1 +1,128 @@
-//! The Action Encoder: PML documents to exact schedules.
+//! The Action Encoder: definitions to scene changes, and actions to plans with an exact schedule.
+//!
+//! It needs no stage, clock or device. An [`Encoder`] knows what has been defined; a clone is a snapshot of that.
+//!
+//! ```
+//! use pml_encoder::{Encoder, Options, Origin};
+//! use pml_schema::Document;
+//!
+//! let xml = r#"<actions><character refId="Ada">
+//!   <pause id="wait" dur="500"/>
+//!   <speak alignTo="wait" alignType="metBy"><text>Hello.</text></speak>
+//! </character></actions>"#;
+//! let Some(Document::Actions(actions)) = pml_schema::read("hello.xml", xml.as_bytes()).remove(0).document else {
+//!     panic!("not an actions document");
+//! };
+//! let encoder = Encoder::new(Options::default())?;
+//! let encoded = encoder.encode(&actions, &Origin::folder(".")).value.expect("a sound document");
+//! assert_eq!(encoded.plan.actions[1].begin_ms, 500);
+//! # Ok::<(), pml_schema::Diagnostic>(())
+//! ```
+
+mod catalog;
+mod define;
+mod encode;
+mod report;
+mod space;
+mod speech;
+mod table;
+mod timing;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use pml_assets::Origin;
+use pml_assets::{File, Repository};
+use pml_model::{Plan, SceneChange};
+use pml_schema::{Actions, Definitions, Diagnostic, Name};
+
+use catalog::Catalog;
+use define::Models;
+use report::{Fault, Report};
+use speech::Voices;
+use table::Table;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// One voice for everyone. `builtin` gives each character its own embedded voice.
+    pub voice: Option<String>,
+    /// Where synthesised speech is written as WAV files, which enriched documents then name in place of `tts:`.
+    pub audio_dir: Option<PathBuf>,
+    /// With a document's id and a character's, decides the automatic gestures and those chosen by function.
+    pub seed: u64,
+}
+
+/// What became of a document.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Outcome<T> {
+    /// `None` if `diagnostics` holds an error.
+    pub value: Option<T>,
+    /// Errors and warnings, in the order of their places in the document.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Encoded {
+    pub plan: Plan,
+    /// The same document with its concrete poses, its phonemes and its schedule.
+    pub document: Actions,
+}
+
+/// Cloning costs a few reference counts, and later definitions in one clone leave the others as they were.
+#[derive(Clone)]
+pub struct Encoder {
+    voices: Arc<Voices>,
+    audio_dir: Option<Arc<Path>>,
+    seed: u64,
+    models: Arc<Models>,
+    catalog: Arc<Catalog>,
+}
+
+impl Encoder {
+    /// An encoder with nothing defined. Fails if the voice in `options` is unknown.
+    pub fn new(options: Options) -> Result<Encoder, Diagnostic> {
+        let voices = Arc::new(Voices::new(options.voice.as_deref())?);
+        Ok(Encoder {
+            voices,
+            audio_dir: options.audio_dir.map(Into::into),
+            seed: options.seed,
+            models: Arc::default(),
+            catalog: Arc::default(),
+        })
+    }
+
+    /// Loads what a document defines, which may take seconds. After an error nothing has changed.
+    pub fn define(&mut self, document: &Definitions, origin: &Origin) -> Outcome<Vec<SceneChange>> {
+        let mut report = Report::new(&document.source);
+        let mut catalog = Catalog::clone(&self.catalog);
+        let changes = define::apply(self, document, origin, &mut catalog, &mut report);
+        if !report.has_failed() {
+            self.catalog = Arc::new(catalog);
+        }
+        report.finish(Some(changes))
+    }
+
+    /// Refines, voices and schedules a document. The first use of a member of the bundled cast decodes its model.
+    pub fn encode(&self, document: &Actions, origin: &Origin) -> Outcome<Encoded> {
+        let mut report = Report::new(&document.source);
+        let encoded = encode::encode(self, document, origin, &mut report);
+        report.finish(encoded)
+    }
+
+    /// Decodes the whole bundled cast now, so that no later document waits for it. All encoders share the result.
+    pub fn preload_cast() {
+        catalog::preload_cast();
+    }
+}
+
+fn find_file(origin: &Origin, repositories: &Table<Repository>, src: &Name) -> report::Result<File> {
+    origin.find(src, |id| repositories.get(id)).map_err(|cause| match &cause {
+        pml_assets::Error::UnknownRepository { id } => {
+            Fault::unknown(&Name { text: id.clone(), at: src.at }, &cause, repositories.ids())
+        }
+        _ => Fault::new(src.at, cause),
+    })
+}

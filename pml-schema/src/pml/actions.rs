@@ -13,6 +13,8 @@ pub struct Actions {
     pub keep: bool,
     pub groups: Vec<Group>,
     pub schedule: Option<Schedule>,
+    /// The ids of actions that could not be read and are left out. A reference to one is no error of its own.
+    pub left_out: Vec<String>,
     /// The text that the spans in this document point into.
     pub source: Source,
 }

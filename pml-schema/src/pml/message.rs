@@ -18,6 +18,8 @@ pub enum MessageItem {
         document: String,
         point: String,
         time: u64,
+        /// The word that begins, if the point is one.
+        word: Option<String>,
     },
     Warning {
         document: Option<String>,

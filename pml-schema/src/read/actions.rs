@@ -56,7 +56,7 @@ pub(super) fn read(context: &Context, root: &Element, id: String) -> Actions {
             return it;
         }
         let written = all().filter_map(|action| action.attribute("id")).map(|id| id.value.to_lowercase()).collect();
-        let mut ids = Ids { written, used: HashSet::new(), generated: 0 };
+        let mut ids = Ids { written, used: HashSet::new(), generated: 0, left_out: Vec::new() };
         let dropping = it.on_error == OnError::Drop;
         for child in children {
             let recognise = || context.recognise(root, child, &["character", "object", "schedule"]);
@@ -67,7 +67,7 @@ pub(super) fn read(context: &Context, root: &Element, id: String) -> Actions {
                 None => {}
             }
         }
-        it
+        Actions { left_out: ids.left_out, ..it }
     })
 }
 
@@ -76,6 +76,7 @@ struct Ids {
     written: HashSet<String>,
     used: HashSet<String>,
     generated: usize,
+    left_out: Vec<String>,
 }
 
 impl Ids {
@@ -107,12 +108,11 @@ fn group(context: &Context, element: &Element, kind: GroupKind, dropping: bool, 
         };
         match context.attempt(dropping.then_some("the action is dropped"), read) {
             Some(action) => actions.extend(action),
-            None if dropping => {}
-            // Stands in for the faulty action, so that references to it raise no errors of their own.
-            None => actions.extend(
-                child.attribute("id").map(|id| Action::new(id.value.as_str(), ActionKind::Pause { dur: None })),
-            ),
+            None => ids.left_out.extend(child.attribute("id").map(|id| id.value.clone())),
         }
+    }
+    if ref_id.is_empty() {
+        ids.left_out.extend(actions.drain(..).map(|action| action.id.text));
     }
     (!ref_id.is_empty()).then_some(Group { kind, ref_id, actions })
 }

@@ -74,7 +74,7 @@ impl<'a> Context<'a> {
     }
 
     /// Runs `read` on an element, then reports what it left untouched.
-    pub fn element<T>(&self, element: &Element, read: impl FnOnce(&mut Fields) -> T) -> T {
+    pub fn element<'e, T>(&'e self, element: &'e Element, read: impl FnOnce(&mut Fields<'e>) -> T) -> T {
         let (asked, missing) = (Vec::new(), Vec::new());
         let mut fields = Fields { context: self, element, asked, missing, took_children: false, took_text: false };
         let value = read(&mut fields);

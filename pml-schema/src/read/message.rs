@@ -30,6 +30,7 @@ fn item(element: &str, f: &mut Fields) -> Option<MessageItem> {
             document: f.name("refId").text,
             point: f.required_string("point"),
             time: stage_time(f),
+            word: f.string("word"),
         },
         "warning" => MessageItem::Warning { document: f.optional("refId", values::id), text: f.text().trim().into() },
         "fact" => MessageItem::Fact { ref_id: f.name("refId").text, value: f.required_string("value") },

@@ -19,7 +19,7 @@ pub struct Reading {
     pub id: String,
     /// `None` if `diagnostics` holds an error.
     pub document: Option<Document>,
-    /// The sound parts of an invalid `actions` document, each faulty action replaced by a pause.
+    /// The sound parts of an invalid `actions` document, without its faulty actions.
     /// Never to be played: encoding it finds the errors that only the stage can tell.
     pub remainder: Option<crate::Actions>,
     pub diagnostics: Vec<Diagnostic>,

@@ -17,9 +17,11 @@ fn item(item: &MessageItem) -> Element {
             .with_some("spoken", it.spoken.as_ref())
             .with_some("spokenMs", it.spoken_ms)
             .with_text(it.reason.as_deref().unwrap_or_default()),
-        MessageItem::Progress { document, point, time } => {
-            Element::new("progress").with("refId", document).with("point", point).with("time", time)
-        }
+        MessageItem::Progress { document, point, time, word } => Element::new("progress")
+            .with("refId", document)
+            .with("point", point)
+            .with("time", time)
+            .with_some("word", word.as_ref()),
         MessageItem::Warning { document, text } => {
             Element::new("warning").with_some("refId", document.as_ref()).with_text(text)
         }

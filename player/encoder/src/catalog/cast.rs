@@ -1,0 +1,32 @@
+//! The bundled cast, each member decoded once for the whole process.
+
+use std::sync::{Arc, OnceLock};
+
+use pml_characters::cast::Member;
+use pml_model::{Element, ElementKind, Figure, Liveliness};
+use pml_speech::{Speaker, Voice};
+
+use super::{Actor, Look};
+
+type Loaded = Result<(Arc<Actor>, Element), String>;
+
+static CAST: [OnceLock<Loaded>; Member::ALL.len()] = [const { OnceLock::new() }; Member::ALL.len()];
+
+/// A member as it is without a definition.
+pub(crate) fn standing_in(member: Member) -> Result<&'static (Arc<Actor>, Element), &'static String> {
+    CAST[member as usize].get_or_init(|| load(member)).as_ref()
+}
+
+fn load(member: Member) -> Loaded {
+    let name = member.name();
+    let (model, complexions) = member.load().map_err(|error| format!("the bundled {name} is damaged: {error}"))?;
+    let look = Arc::new(Look::with_complexions(model, complexions));
+    let figure = Figure { model: look.model.clone(), viseme_overrides: Vec::new(), liveliness: Liveliness::default() };
+    let actor = Actor::new(name, look, Voice::new(Speaker::named(name).unwrap_or_default()));
+    Ok((Arc::new(actor), Element { id: name.into(), placement: None, kind: ElementKind::Character(Arc::new(figure)) }))
+}
+
+pub(crate) fn preload_cast() {
+    // A failure is kept, and reported to the document that first uses the member.
+    Member::ALL.into_iter().for_each(|member| _ = standing_in(member));
+}

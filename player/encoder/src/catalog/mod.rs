@@ -1,0 +1,83 @@
+//! What has been defined, and what the names in a document mean.
+
+mod actor;
+mod cast;
+mod look;
+
+use std::sync::Arc;
+
+pub(crate) use actor::{Actor, Motion, idle_item};
+pub(crate) use cast::{preload_cast, standing_in};
+pub(crate) use look::Look;
+use pml_assets::Repository;
+use pml_characters::cast::Member;
+use pml_model::{Element, Id, Target};
+use pml_schema::Name;
+
+use crate::report::{Fault, Result};
+use crate::space;
+use crate::table::Table;
+
+/// The name by which the active camera is a target.
+pub(crate) const ACTIVE_CAMERA: &str = "camera";
+
+#[derive(Clone, Default)]
+pub(crate) struct Catalog {
+    pub repositories: Table<Repository>,
+    pub elements: Table<Defined>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Defined {
+    Character(Arc<Actor>),
+    Object(Arc<Actor>),
+    Target,
+    Camera,
+}
+
+impl Defined {
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Defined::Character(_) => "a character",
+            Defined::Object(_) => "an object",
+            Defined::Target => "a target",
+            Defined::Camera => "a camera",
+        }
+    }
+}
+
+/// The members of the bundled cast that a document uses without a definition.
+#[derive(Default)]
+pub(crate) struct Entrances(pub Vec<Element>);
+
+impl Catalog {
+    /// What `name` stands for. A member of the bundled cast that has no definition is added to `entrances`.
+    pub fn element(&self, name: &Name, entrances: &mut Entrances) -> Result<(Id, Defined)> {
+        if let Some((id, defined)) = self.elements.find(name) {
+            return Ok((id.clone(), defined.clone()));
+        }
+        let member = Member::from_name(name).ok_or_else(|| self.undefined(name))?;
+        let (actor, element) = standing_in(member).map_err(|cause| Fault::new(name.at, cause))?;
+        if entrances.0.iter().all(|earlier| earlier.id != element.id) {
+            entrances.0.push(element.clone());
+        }
+        Ok((element.id.clone(), Defined::Character(actor.clone())))
+    }
+
+    pub fn target(&self, name: &Name, entrances: &mut Entrances) -> Result<Target> {
+        if self.elements.find(name).is_none() {
+            if name.eq_ignore_ascii_case(ACTIVE_CAMERA) {
+                return Ok(Target::ActiveCamera);
+            }
+            if let Some(point) = space::point(name) {
+                return Ok(Target::Point(point));
+            }
+        }
+        self.element(name, entrances).map(|(id, _)| Target::Element(id))
+    }
+
+    pub fn undefined(&self, name: &Name) -> Fault {
+        let bundled = Member::ALL.map(Member::name).into_iter().chain([ACTIVE_CAMERA]);
+        Fault::unknown(name, format_args!("`{name}` is not defined"), self.elements.ids().chain(bundled))
+    }
+}

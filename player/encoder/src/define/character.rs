@@ -1,0 +1,109 @@
+//! `<character>` and what it holds, but for poses.
+
+use std::sync::Arc;
+
+use pml_assets::Src;
+use pml_characters::Complexion;
+use pml_gesticon::{Gesticon, Source};
+use pml_model::{Figure, Liveliness};
+use pml_motion::{Animation, Expression};
+use pml_schema::{CharacterDefinition, ComplexionDefinition, LivelinessDefinition, Name, VisemeOverride};
+use pml_speech::Speaker;
+
+use super::{Definer, files};
+use crate::catalog::Actor;
+use crate::report::{Fault, Result};
+use crate::speech;
+
+impl Definer<'_, '_> {
+    pub(super) fn character(&mut self, id: &Name, it: &CharacterDefinition) -> Result<(Actor, Figure)> {
+        let (look, bundled) = match &it.src {
+            Some(src) => {
+                let bundled = if let Src::Builtin(name) = Src::parse(src) { Speaker::named(name) } else { None };
+                (self.files.look(src, self.report)?, bundled)
+            }
+            None if Speaker::named(id).is_some() => (files::builtin(id)?, Speaker::named(id)),
+            None => {
+                let fault = Fault::new(id.at, format_args!("`{id}` needs a `src`"));
+                return Err(fault.with_help("name a glTF, GLB or VRM file, or builtin:ada, builtin:ben or builtin:mei"));
+            }
+        };
+        let mut actor = Actor::new(id, look, self.voices.define(it, bundled.unwrap_or_default(), self.report));
+        let liveliness = it.liveliness.as_ref().map(|it| self.liveliness(id, &mut actor, it)).unwrap_or_default();
+        self.add_poses(&mut actor, &it.poses);
+        self.add_idle_lists(&mut actor, &it.idle_lists);
+        for definition in &it.complexions {
+            let complexion = self.complexion(&actor, definition);
+            if let Some(complexion) = self.report.check(complexion) {
+                actor.complexions.insert(&definition.id, Arc::new(complexion));
+            }
+        }
+        let viseme_overrides = it.visemes.iter().filter_map(|it| self.report.check(viseme(&actor, it))).collect();
+        let model = actor.look.model.clone();
+        Ok((actor, Figure { model, viseme_overrides, liveliness }))
+    }
+
+    fn complexion(&self, actor: &Actor, it: &ComplexionDefinition) -> Result<Complexion> {
+        let model = &actor.look.model;
+        let wanted = it.material.clone().unwrap_or_else(|| Name { text: "face".into(), at: it.id.at });
+        let material = model.find_material(&wanted).ok_or_else(|| {
+            let message = format!("the model of `{}` has no material `{wanted}`", actor.id);
+            Fault::unknown(&wanted, message, model.materials.iter().map(|material| material.name.as_str()))
+        })?;
+        Ok(Complexion { name: it.id.text.clone(), material, image: Arc::new(self.files.image(&it.src)?) })
+    }
+
+    fn liveliness(&mut self, id: &Name, actor: &mut Actor, it: &LivelinessDefinition) -> Liveliness {
+        let files = [("repertoire", &it.repertoire), ("scripts", &it.scripts), ("displayRules", &it.display_rules)];
+        for (attribute, src) in files.into_iter().filter_map(|(attribute, src)| Some((attribute, src.as_ref()?))) {
+            self.report.error(Fault::unsupported(src.at, format_args!("`{attribute}`")));
+        }
+        if let Some(sensor) = it.sensors.first() {
+            self.report.error(Fault::unsupported(sensor.id.at, "`<sensor>`"));
+        }
+        self.report.check(crate::encode::supported_amounts(&it.amounts, id.at));
+        if let Some(src) = &it.gesticon {
+            let result = self.add_gesticon(actor, src);
+            self.report.check(result);
+        }
+        let (amounts, usual) = (it.amounts, Liveliness::default());
+        Liveliness {
+            blink: amounts.blink.unwrap_or(usual.blink),
+            breathe: amounts.breathe.unwrap_or(usual.breathe),
+            idle: amounts.idle.unwrap_or(usual.idle),
+            gaze: amounts.gaze.unwrap_or(usual.gaze),
+            variation: amounts.variation.unwrap_or(usual.variation),
+            tempo: amounts.tempo.unwrap_or(usual.tempo),
+        }
+    }
+
+    /// Extends the bundled gesticon by a file, and binds the clips that its entries name.
+    fn add_gesticon(&mut self, actor: &mut Actor, src: &Name) -> Result<()> {
+        let file = self.files.find(src)?;
+        let bytes = file.read().map_err(|cause| Fault::new(src.at, cause))?;
+        let gesticon = match Gesticon::bundled().extended_from_bytes(src, &bytes) {
+            Ok(gesticon) => gesticon,
+            Err(errors) => {
+                errors.into_iter().for_each(|error| self.report.error(Fault::new(src.at, error)));
+                return Ok(());
+            }
+        };
+        for entry in gesticon.entries() {
+            let Source::Clip(clip) = &entry.source else { continue };
+            let clip = self.clip(actor, &Name { text: clip.clone(), at: src.at }, Some(file.origin()));
+            if let Some(clip) = self.report.check(clip) {
+                let (name, role) = ((*entry.name).into(), entry.role());
+                actor.poses.insert(&entry.name, Animation { name, role, track: entry.track, ..clip.animation }.into());
+            }
+        }
+        actor.own_gesticon = Some(gesticon);
+        Ok(())
+    }
+}
+
+fn viseme(actor: &Actor, it: &VisemeOverride) -> Result<(String, Arc<Expression>)> {
+    let phoneme = speech::phoneme_id(&it.phoneme)?;
+    let mut shape = Expression::default();
+    shape.add(&super::poses::expression(actor, &it.pose)?, it.intensity.unwrap_or(1.0));
+    Ok((phoneme.into(), Arc::new(shape)))
+}

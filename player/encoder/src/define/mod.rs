@@ -1,0 +1,161 @@
+//! A definitions document to entries of the catalog and changes to the scene.
+
+mod character;
+mod files;
+mod poses;
+
+use std::sync::Arc;
+
+pub(crate) use files::Models;
+use pml_assets::{Origin, Repository};
+use pml_characters::cast::Member;
+use pml_model::{Camera, Element, ElementKind, Figure, Framing, Id, Liveliness, SceneChange, Shot, Target};
+use pml_schema::{
+    CameraDefinition, Definition, DefinitionKind, Definitions, LookAt, Name, ObjectDefinition, Placement,
+};
+use pml_speech::Voice;
+
+use crate::catalog::{Actor, Catalog, Defined, Entrances};
+use crate::report::{Fault, Report, Result};
+use crate::speech::Voices;
+use crate::table::Table;
+use crate::{Encoder, space};
+use files::Files;
+
+/// Brings `catalog` up to date. After an error it is fit only to be thrown away.
+pub(crate) fn apply(
+    encoder: &Encoder,
+    document: &Definitions,
+    origin: &Origin,
+    catalog: &mut Catalog,
+    report: &mut Report,
+) -> Vec<SceneChange> {
+    let is_repository = |it: &&Definition| matches!(it.kind, DefinitionKind::Repository { .. });
+    // Repositories come first, wherever they are written.
+    for Definition { id, kind } in &document.items {
+        if let DefinitionKind::Repository { paths } = kind {
+            let repository = repository(paths, origin, catalog, report);
+            catalog.repositories.insert(id, repository);
+        }
+    }
+    let others = document.items.iter().filter(|it| !is_repository(it));
+    let mut definer = Definer {
+        voices: &encoder.voices,
+        files: Files::new(origin, catalog.repositories.clone(), &encoder.models),
+        announced: others.clone().filter(|it| it.kind != DefinitionKind::Undefine).map(|it| (&*it.id, ())).collect(),
+        changes: Vec::new(),
+        catalog,
+        report,
+    };
+    for definition in others {
+        let result = definer.apply(definition);
+        definer.report.check(result);
+    }
+    definer.changes
+}
+
+fn repository(paths: &[Name], origin: &Origin, catalog: &Catalog, report: &mut Report) -> Repository {
+    let mut all = Repository::default();
+    for path in paths {
+        let folders = origin.repository(path, |id| catalog.repositories.get(id));
+        all.extend(report.check(folders.map_err(|cause| Fault::new(path.at, cause))).unwrap_or_default());
+    }
+    all
+}
+
+struct Definer<'a, 'source> {
+    voices: &'a Voices,
+    files: Files<'a>,
+    /// Every element that the document defines, so that one may refer to a later one.
+    announced: Table<()>,
+    changes: Vec<SceneChange>,
+    catalog: &'a mut Catalog,
+    report: &'a mut Report<'source>,
+}
+
+impl Definer<'_, '_> {
+    fn apply(&mut self, Definition { id, kind }: &Definition) -> Result<()> {
+        let at_position = |position| Placement { position: Some(position), ..Placement::default() };
+        let (defined, kind, placement) = match kind {
+            DefinitionKind::Character(it) => {
+                let (actor, figure) = self.character(id, it)?;
+                let placement = Some(it.placement).filter(|placement| *placement != Placement::default());
+                (Defined::Character(Arc::new(actor)), ElementKind::Character(Arc::new(figure)), placement)
+            }
+            DefinitionKind::Object(it) => {
+                let (actor, figure) = self.object(id, it)?;
+                (Defined::Object(Arc::new(actor)), ElementKind::Object(Arc::new(figure)), Some(it.placement))
+            }
+            DefinitionKind::Target { position } => (Defined::Target, ElementKind::Target, Some(at_position(*position))),
+            DefinitionKind::Camera(it) => {
+                (Defined::Camera, ElementKind::Camera(self.camera(id, it)?), it.position.map(at_position))
+            }
+            DefinitionKind::Undefine => return self.undefine(id),
+            other => return Err(Fault::unsupported(id.at, format_args!("`<{}>`", other.element()))),
+        };
+        self.catalog.elements.insert(id, defined);
+        let placement = placement.as_ref().map(space::transform);
+        self.changes.push(SceneChange::Define(Element { id: Id::from(&**id), placement, kind }));
+        Ok(())
+    }
+
+    fn object(&mut self, id: &Name, it: &ObjectDefinition) -> Result<(Actor, Figure)> {
+        let mut actor = Actor::new(id, self.files.look(&it.src, self.report)?, Voice::default());
+        self.add_poses(&mut actor, &it.poses);
+        self.add_idle_lists(&mut actor, &it.idle_lists);
+        let model = actor.look.model.clone();
+        Ok((actor, Figure { model, viseme_overrides: Vec::new(), liveliness: Liveliness::default().stilled() }))
+    }
+
+    fn camera(&mut self, id: &Name, it: &CameraDefinition) -> Result<Camera> {
+        let look_at = match &it.look_at {
+            Some(LookAt::Point(point)) => Some(Target::Point((*point).into())),
+            Some(LookAt::Target(name)) => match self.target(name)? {
+                Target::ActiveCamera => return Err(Fault::new(name.at, "a camera cannot look at the active camera")),
+                Target::Element(own) if *own == **id => {
+                    return Err(Fault::new(name.at, "a camera cannot look at itself"));
+                }
+                target => Some(target),
+            },
+            None => None,
+        };
+        if it.shot.is_some() && it.position.is_some() {
+            self.report.warn(Fault::new(id.at, "a `shot` places the camera, so `position` has no effect"));
+        }
+        let framing = match it.shot {
+            Some(pml_schema::Shot::CloseUp) => Framing::Shot(Shot::CloseUp),
+            Some(pml_schema::Shot::Bust) => Framing::Shot(Shot::Bust),
+            Some(pml_schema::Shot::Full) => Framing::Shot(Shot::Full),
+            None if it.position.is_some() => Framing::Placed,
+            None if look_at.is_some() => Framing::Shot(Shot::Full),
+            Some(pml_schema::Shot::Group) | None => Framing::Shot(Shot::Group),
+        };
+        Ok(Camera { look_at, framing, fov: it.fov })
+    }
+
+    fn target(&mut self, name: &Name) -> Result<Target> {
+        if let Some((id, ())) = self.announced.find(name) {
+            return Ok(Target::Element(id.clone()));
+        }
+        let mut entrances = Entrances::default();
+        let target = self.catalog.target(name, &mut entrances)?;
+        self.changes.extend(entrances.0.into_iter().map(SceneChange::Enter));
+        Ok(target)
+    }
+
+    fn undefine(&mut self, name: &Name) -> Result<()> {
+        let element = self.catalog.elements.find(name).map(|(id, _)| id.clone());
+        let repository = self.catalog.repositories.find(name).map(|(id, _)| id.clone());
+        match (element.or_else(|| Member::from_name(name).map(|member| member.name().into())), repository) {
+            (Some(id), _) => {
+                self.catalog.elements.remove(&id);
+                self.changes.push(SceneChange::Undefine(id));
+            }
+            (None, Some(id)) => self.catalog.repositories.remove(&id),
+            // Its definition, above, has an error of its own.
+            (None, None) if self.report.has_failed() && self.announced.find(name).is_some() => {}
+            (None, None) => return Err(self.catalog.undefined(name)),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! Puts the refined actions and their relations to the solver.
+
+use std::collections::HashSet;
+use std::ptr;
+
+use pml_model::Id;
+use pml_schema::{Schedule, Span, limits};
+
+use super::pace::{Moment, Pace};
+use super::relations::{Directory, Order, Place, Statement, StatementKind};
+use super::{Step, explain};
+use crate::report::{Fault, Report};
+use crate::table::Table;
+use crate::timing::{Failure, Length, Link, Point, Problem, Rule, Solution, Task};
+
+/// For each step, the times of its begin, its inner joints and its end. The relations that are dropped leave `steps`.
+pub(super) fn solve(
+    steps: &mut [Step],
+    given: Option<&Schedule>,
+    left_out: &Table<()>,
+    report: &mut Report,
+) -> Option<Vec<Vec<u32>>> {
+    let directory = Directory { steps: steps.iter().map(|step| &*step.action.id).zip(0..).collect(), left_out };
+    let stated = directory.statements(steps, report);
+    let slots = given.map(|given| slots(given, &directory, steps, report)).unwrap_or_default();
+    let mut scheduled = vec![None; steps.len()];
+    for slot in &slots {
+        if let StatementKind::Slot { dur, .. } = slot.kind {
+            scheduled[slot.step] = Some(dur);
+        }
+    }
+    // A schedule overrules the relations between its actions, but it does not say where in a gesture the stroke falls.
+    let is_open = |it: &&Statement| scheduled[it.step].is_none() || scheduled[it.other].is_none();
+    let places_phase = |it: &&Statement| {
+        matches!(
+            it.kind,
+            StatementKind::Sync { own: Moment::Phase(_), .. } | StatementKind::Sync { other: Moment::Phase(_), .. }
+        )
+    };
+    let mut binding: Vec<&Statement> = slots.iter().chain(stated.iter().filter(is_open)).collect();
+    let needed = binding.len();
+    binding.extend(stated.iter().filter(|it| !is_open(it)).filter(places_phase));
+    let attempt = |binding: &[&Statement], stretches: bool, is_lenient: bool| {
+        let problem = problem(steps, &scheduled, stretches, binding);
+        (problem.solve(is_lenient), problem)
+    };
+    let (result, problem) = match (binding.len() > needed).then(|| attempt(&binding, true, false)) {
+        Some(solved @ (Ok(_), _)) => solved,
+        _ => attempt(&binding[..needed], false, report.is_lenient),
+    };
+
+    let Solution { times, dropped } = match result {
+        Ok(solution) => solution,
+        Err(Failure::Conflicts(conflicts)) => {
+            conflicts.iter().for_each(|it| report.error(explain::conflict(it, None, &problem, steps, &binding)));
+            return None;
+        }
+        Err(Failure::Solver(cause)) => {
+            report.error(Fault::new(Span::default(), format_args!("the solver failed: {cause}")));
+            return None;
+        }
+    };
+    for (rule, conflict) in &dropped {
+        let outcome = format!("{} is dropped", explain::statement(binding[*rule], steps));
+        report.drop_or_fail(explain::conflict(conflict, Some(*rule), &problem, steps, &binding), &outcome);
+    }
+    if report.is_lenient {
+        let gone: HashSet<*const Statement> = dropped.iter().map(|(rule, _)| ptr::from_ref(binding[*rule])).collect();
+        keep_only(steps, stated.iter().filter(|it| !gone.contains(&ptr::from_ref(*it))));
+    }
+    if let Some(late) = times.iter().position(|it| it.last().is_some_and(|&end| end > limits::MILLISECONDS.into())) {
+        let action = &steps[late].action;
+        report.error(Fault::new(action.at, format_args!("`{}` would end past the limit of 24 hours", action.id)));
+        return None;
+    }
+    Some(times.into_iter().map(|joints| joints.into_iter().map(|ms| ms as u32).collect()).collect())
+}
+
+fn slots(given: &Schedule, directory: &Directory, steps: &[Step], report: &mut Report) -> Vec<Statement> {
+    let (mut all, mut is_taken) = (Vec::new(), vec![false; steps.len()]);
+    for slot in &given.slots {
+        let (name, at) = (&slot.action, slot.action.at);
+        match directory.find(name) {
+            Ok(Some(step)) if std::mem::replace(&mut is_taken[step], true) => {
+                report
+                    .drop_or_fail(Fault::new(at, format_args!("`{name}` is scheduled twice")), "the first time holds");
+            }
+            Ok(Some(step)) => {
+                if let Pace::Speech { dur, .. } = steps[step].pace
+                    && dur > slot.dur
+                {
+                    let message =
+                        format!("`{name}` takes {dur} ms to say, so the schedule's {} ms cut it short", slot.dur);
+                    report.warn(Fault::new(at, message).with_help("remove the schedule to have it worked out again"));
+                }
+                all.push(Statement {
+                    step,
+                    other: step,
+                    kind: StatementKind::Slot { begin: slot.begin, dur: slot.dur },
+                    at,
+                });
+            }
+            Ok(None) => {}
+            Err(fault) => report.drop_or_fail(fault, "its place in the schedule is dropped"),
+        }
+    }
+    all
+}
+
+/// A scheduled step has exactly its scheduled length. With `stretches`, its inner joints may still move.
+fn problem(steps: &[Step], scheduled: &[Option<u32>], stretches: bool, statements: &[&Statement]) -> Problem {
+    let mut speakers: Vec<&Id> = Vec::new();
+    let mut problem = Problem::default();
+    for (step, scheduled) in steps.iter().zip(scheduled) {
+        let length = match (step.pace.length(), scheduled) {
+            (Length::Elastic { segments, min }, Some(_)) if stretches && segments.len() > 1 => {
+                Length::Elastic { segments, min }
+            }
+            (_, Some(dur)) => Length::Rigid(*dur),
+            (length, None) => length,
+        };
+        let voice = matches!(step.pace, Pace::Speech { .. }).then(|| {
+            speakers.iter().position(|speaker| **speaker == step.actor).unwrap_or_else(|| {
+                speakers.push(&step.actor);
+                speakers.len() - 1
+            })
+        });
+        problem.tasks.push(Task { length, voice });
+    }
+    let point = |(task, moment): Place| {
+        let (joint, offset) = steps[task].pace.place(moment, &problem.tasks[task].length);
+        Point { task, joint, offset }
+    };
+    let rule = |statement: &&Statement| {
+        let mut links = Vec::new();
+        for order in statement.orders() {
+            match order {
+                Order::Before(first, second) => {
+                    links.push(Link { earlier: Some(point(first)), later: Some(point(second)), gap: 1 });
+                }
+                Order::Tie(first, second, gap) => links.extend(Link::tie(point(second), first.map(point), gap)),
+            }
+        }
+        Rule { tasks: [statement.step, statement.other], links }
+    };
+    let rules = statements.iter().map(rule).collect();
+    Problem { rules, ..problem }
+}
+
+/// Leaves the actions with only these of their statements.
+fn keep_only<'a>(steps: &mut [Step], kept: impl Iterator<Item = &'a Statement>) {
+    let take = |step: &mut Step| {
+        step.action.begin = None;
+        (std::mem::take(&mut step.action.aligns), std::mem::take(&mut step.action.syncs))
+    };
+    let written: Vec<_> = steps.iter_mut().map(take).collect();
+    for statement in kept {
+        let (action, (aligns, syncs)) = (&mut steps[statement.step].action, &written[statement.step]);
+        match statement.kind {
+            StatementKind::Begin(begin) => action.begin = Some(begin),
+            StatementKind::Align(index, _) => action.aligns.push(aligns[index].clone()),
+            StatementKind::Sync { index, .. } => action.syncs.push(syncs[index].clone()),
+            StatementKind::Slot { .. } => {}
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Collects what is wrong with one document.
+
+use std::fmt::Display;
+
+use pml_schema::{Diagnostic, Name, Source, Span, limits};
+
+use crate::Outcome;
+
+/// More candidates than this are not searched for a suggestion.
+const CANDIDATES: usize = 1000;
+
+/// An error that has yet to be placed in its document's text.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    at: Span,
+    message: String,
+    help: Help,
+}
+
+#[derive(Debug)]
+enum Help {
+    None,
+    Text(String),
+    Nearest { name: String, candidates: Vec<String> },
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Fault>;
+
+impl Fault {
+    pub fn new(at: Span, message: impl Display) -> Fault {
+        Fault { at, message: message.to_string(), help: Help::None }
+    }
+
+    /// For a name that matches none of `candidates`.
+    pub fn unknown<'a>(name: &Name, message: impl Display, candidates: impl IntoIterator<Item = &'a str>) -> Fault {
+        let candidates = candidates.into_iter().take(CANDIDATES).map(str::to_owned).collect();
+        Fault { help: Help::Nearest { name: name.text.clone(), candidates }, ..Fault::new(name.at, message) }
+    }
+
+    /// For a part of the language that is read, but that the player cannot play.
+    pub fn unsupported(at: Span, what: impl Display) -> Fault {
+        Fault::new(at, format_args!("{what} is valid PML, but this version of the player does not support it"))
+    }
+
+    pub fn with_help(self, help: impl Display) -> Fault {
+        Fault { help: Help::Text(help.to_string()), ..self }
+    }
+
+    fn placed(self, source: &Source) -> Diagnostic {
+        let error = Diagnostic::error(source, self.at, self.message);
+        match self.help {
+            Help::None => error,
+            Help::Text(help) => error.with_help(help),
+            Help::Nearest { name, candidates } => error.suggesting(&name, candidates.iter().map(String::as_str)),
+        }
+    }
+}
+
+pub(crate) struct Report<'a> {
+    source: &'a Source,
+    /// `onError="drop"`.
+    pub is_lenient: bool,
+    diagnostics: Vec<Diagnostic>,
+    unlisted: usize,
+    has_failed: bool,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(source: &'a Source) -> Report<'a> {
+        Report { source, is_lenient: false, diagnostics: Vec::new(), unlisted: 0, has_failed: false }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    pub fn error(&mut self, fault: Fault) {
+        self.has_failed = true;
+        self.list(fault, |error| error);
+    }
+
+    pub fn warn(&mut self, fault: Fault) {
+        self.list(fault, |error| Diagnostic { severity: pml_schema::Severity::Warning, ..error });
+    }
+
+    /// An error, or in a lenient document a warning that ends with `outcome`.
+    pub fn drop_or_fail(&mut self, fault: Fault, outcome: &str) {
+        if self.is_lenient { self.list(fault, |error| error.tolerated(outcome)) } else { self.error(fault) }
+    }
+
+    /// The value, or `None` once its error has been reported.
+    pub fn check<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|fault| self.error(fault)).ok()
+    }
+
+    fn list(&mut self, fault: Fault, adjust: impl FnOnce(Diagnostic) -> Diagnostic) {
+        if self.diagnostics.len() < limits::DIAGNOSTICS {
+            self.diagnostics.push(adjust(fault.placed(self.source)));
+        } else {
+            self.unlisted += 1;
+        }
+    }
+
+    pub fn finish<T>(mut self, value: Option<T>) -> Outcome<T> {
+        self.diagnostics.sort_by_key(|it| it.location.as_ref().map_or((usize::MAX, 0), |at| (at.line, at.column)));
+        if self.unlisted > 0 {
+            let report = if self.has_failed { Diagnostic::error } else { Diagnostic::warning };
+            self.diagnostics.push(report(self.source, Span::default(), format!("and {} more", self.unlisted)));
+        }
+        Outcome { value: value.filter(|_| !self.has_failed), diagnostics: self.diagnostics }
+    }
+}

@@ -1,0 +1,35 @@
+//! Writes synthesised speech to the folder that `--audio-dir` names.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Cursor};
+use std::path::{Path, PathBuf};
+
+use pml_model::Sound;
+
+/// Gives the file's absolute path. Its name holds a hash of the sound, so no speech ever overwrites another.
+pub(crate) fn save(sound: &Sound, folder: &Path, label: &str) -> io::Result<PathBuf> {
+    let bytes = wav(sound).map_err(io::Error::other)?;
+    let mut hasher = DefaultHasher::new();
+    bytes.hash(&mut hasher);
+    let label: String = label.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(60).collect();
+    std::fs::create_dir_all(folder)?;
+    let path = folder.canonicalize()?.join(format!("{}-{:016x}.wav", label.trim_matches('-'), hasher.finish()));
+    std::fs::write(&path, bytes)?;
+    Ok(path)
+}
+
+fn wav(sound: &Sound) -> hound::Result<Vec<u8>> {
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: sound.rate,
+        bits_per_sample: 16,
+        sample_format: hound::SampleFormat::Int,
+    };
+    let mut bytes = Cursor::new(Vec::new());
+    let mut writer = hound::WavWriter::new(&mut bytes, spec)?;
+    for sample in sound.samples.iter() {
+        writer.write_sample((sample * f32::from(i16::MAX)).round() as i16)?;
+    }
+    writer.finalize()?;
+    Ok(bytes.into_inner())
+}
