@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crossbeam_channel::Select;
 use pml_model::{Event, EventKind, Id};
-use pml_schema::Document;
+use pml_schema::{Diagnostic, Document};
 
 use crate::conductor::{Conductor, Reply};
 use crate::console;
@@ -22,15 +22,15 @@ pub(crate) struct Script {
     is_waiting: bool,
     /// Actions documents that have been sent and have not started.
     unstarted: Vec<Id>,
-    /// Whether the diagnostics of the document in hand have been printed, so that its events need not be.
-    is_explained: bool,
+    /// Those of the document in hand. They have been printed, so the events that repeat them need not be.
+    diagnostics: Vec<Diagnostic>,
     failure: Option<Error>,
 }
 
 impl Script {
     pub fn new(client: Client, entries: Vec<Entry>) -> Self {
         let (entries, unstarted) = (entries.into(), Vec::new());
-        Self { client, entries, printed: None, is_waiting: false, unstarted, is_explained: false, failure: None }
+        Self { client, entries, printed: None, is_waiting: false, unstarted, diagnostics: Vec::new(), failure: None }
     }
 
     pub fn printing(self) -> Self {
@@ -51,10 +51,12 @@ impl Script {
         loop {
             let at_ms = conductor.timeline.next_due_ms(0.0).map_or(now_ms, |due_ms| due_ms.min(now_ms));
             conductor.tick(at_ms, 0.0, usize::MAX);
-            if !self.poll() && at_ms == now_ms {
+            while self.poll() {
+                conductor.tick(at_ms, 0.0, usize::MAX);
+            }
+            if at_ms == now_ms {
                 return;
             }
-            conductor.tick(at_ms, 0.0, usize::MAX);
         }
     }
 
@@ -71,8 +73,10 @@ impl Script {
 
     /// Takes the last replies, and says how it went.
     pub fn finish(mut self) -> Result<()> {
+        // The end of the run stops whatever was never started, so this is settled before the last replies.
+        let forgotten = self.unstarted.first().filter(|_| self.is_over() && !self.has_failed()).cloned();
         self.take_replies();
-        if let (Some(document), None) = (self.unstarted.first(), &self.failure) {
+        if let Some(document) = forgotten {
             let text = format!("`{document}` was never started: give it start=\"true\", or send a start command");
             if self.client.is_strict() {
                 return Err(Error::Failed(text));
@@ -90,9 +94,8 @@ impl Script {
         if let Some(Document::Actions(actions)) = &entry.reading.document {
             self.unstarted.push(actions.id.as_str().into());
         }
-        let diagnostics = self.client.submit(entry.reading, &entry.origin);
-        diagnostics.iter().for_each(|diagnostic| console::remark(diagnostic.render()));
-        self.is_explained = !diagnostics.is_empty();
+        self.diagnostics = self.client.submit(entry.reading, &entry.origin);
+        self.diagnostics.iter().for_each(|diagnostic| console::remark(diagnostic.render()));
         self.client.settle();
         self.is_waiting = true;
         true
@@ -109,8 +112,8 @@ impl Script {
 
     fn take_event(&mut self, event: Event) {
         match &event.kind {
-            EventKind::Failed(_) if self.is_explained => self.fail(Error::Reported),
-            EventKind::Warning(_) if self.is_explained => {}
+            EventKind::Failed(_) if self.diagnostics.iter().any(Diagnostic::is_error) => self.fail(Error::Reported),
+            EventKind::Warning(text) if self.diagnostics.iter().any(|it| it.to_string() == *text) => {}
             EventKind::Failed(reason) => self.fail(Error::Failed(reason.clone())),
             EventKind::Warning(text) if self.client.is_strict() => self.fail(Error::Failed(text.clone())),
             EventKind::Warning(text) => log::warn!("{text}"),

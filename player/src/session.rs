@@ -10,7 +10,7 @@ use crate::cli::EncodingOptions;
 use crate::conductor::{Conductor, Reply};
 use crate::error::Error;
 use crate::files::Files;
-use crate::hub::{Client, Hub};
+use crate::hub::Client;
 use crate::painter::Painter;
 
 /// The command line's options of the same names.
@@ -65,7 +65,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(settings: Settings) -> Result<Self, Error> {
-        let (hub, conductor) = Hub::new(EncodingOptions::default().encoder(None)?, settings.strict);
+        let encoding = EncodingOptions { voice: None, seed: settings.seed, strict: settings.strict };
+        let (hub, conductor) = encoding.hub()?;
         Ok(Self {
             files: Files::default(),
             client: hub.connect(),

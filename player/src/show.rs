@@ -20,7 +20,7 @@ pub(crate) struct Show {
 impl Show {
     pub fn new(options: &StageOptions) -> Result<Self> {
         Ok(Self {
-            stage: Stage::new(options.seed, options.still),
+            stage: Stage::new(options.encoding.seed, options.still),
             frame: Frame { background: options.background, ..Frame::default() },
             capture: Capture::new(options)?,
             has_subtitles: options.subtitles == Switch::On,

@@ -78,11 +78,11 @@ fn a_stream_resumes_at_the_next_document() {
 #[test]
 fn play_stops_at_the_first_failure_and_shows_its_line() {
     let folder = Folder::new();
-    let bad = "<actions id=\"bad\" start=\"true\">\n <character refId=\"Ada\">\n  <paws/>\n </character>\n</actions>";
+    let bad = "<actions id=\"bad\" start=\"true\">\n <character refId=\"Ada\">\n  <pauze/>\n </character>\n</actions>";
     folder.write("good.xml", ada("a", &pause(9))).write("bad.xml", bad);
     let outcome = folder.run("play --headless good.xml bad.xml good.xml", "").fails(1, "bad.xml:3:4");
     assert_eq!(outcome.summaries(), ["fetched a", "started a", "finished a", "failed bad"]);
-    assert!(["<paws/>", "^", "`pause`"].iter().all(|part| outcome.stderr.contains(part)), "{}", outcome.stderr);
+    assert!(["<pauze/>", "^", "`pause`"].iter().all(|part| outcome.stderr.contains(part)), "{}", outcome.stderr);
 }
 
 #[test]

@@ -8,7 +8,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use pml_encoder::Encoder;
 use pml_render::Quality;
 
+use crate::conductor::Conductor;
 use crate::error::{Error, Result};
+use crate::hub::Hub;
 pub(crate) use values::{Recording, Shot};
 
 /// A player and scheduler daemon for virtual humans, driven by PML.
@@ -84,11 +86,14 @@ pub(crate) enum Command {
     Bench(BenchOptions),
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub(crate) struct EncodingOptions {
     /// One voice for everyone: ada, ben, mei, or builtin for each character's embedded voice
     #[arg(long, value_name = "NAME")]
     pub voice: Option<String>,
+    /// The same seed and input give the same schedule, trace, sound and pictures
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
     /// Make any warning or fallback a failure
     #[arg(long)]
     pub strict: bool,
@@ -97,8 +102,12 @@ pub(crate) struct EncodingOptions {
 impl EncodingOptions {
     pub fn encoder(&self, audio_dir: Option<PathBuf>) -> Result<Encoder> {
         let mut options = pml_encoder::Options::default();
-        (options.voice, options.audio_dir) = (self.voice.clone(), audio_dir);
+        (options.voice, options.seed, options.audio_dir) = (self.voice.clone(), self.seed, audio_dir);
         Encoder::new(options).map_err(|error| Error::Failed(error.to_string()))
+    }
+
+    pub fn hub(&self) -> Result<(Hub, Conductor)> {
+        Ok(Hub::new(self.encoder(None)?, self.strict))
     }
 }
 
@@ -125,9 +134,6 @@ pub(crate) struct StageOptions {
     /// Of the window, recordings and shots
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
     pub size: [u32; 2],
-    /// The same seed and input give the same trace, sound and pictures
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
     /// No idle motion, blinking or breathing: only what documents ask for
     #[arg(long)]
     pub still: bool,

@@ -8,7 +8,6 @@ use crate::conductor::Conductor;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::files::{self, Entry, Files};
-use crate::hub::Hub;
 use crate::live::{self, Ending};
 use crate::script::{RunningScript, Script};
 use crate::show::Show;
@@ -31,7 +30,7 @@ pub(super) fn say(text: &str, character: &str, options: &StageOptions) -> Result
 }
 
 pub(super) fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) -> Result<()> {
-    let (hub, mut conductor) = Hub::new(options.encoding.encoder(None)?, options.encoding.strict);
+    let (hub, mut conductor) = options.encoding.hub()?;
     let script = Script::new(hub.connect(), entries);
     let mut script = if prints { script.printing() } else { script };
     // Before any file is opened for writing, so that a slip in a document does not cost the last recording.

@@ -8,7 +8,6 @@ use crate::cli::{NetworkOptions, StageOptions};
 use crate::console;
 use crate::error::{Context, Error, Result};
 use crate::files::Files;
-use crate::hub::Hub;
 use crate::live::{self, Ending};
 use crate::net::{self, DEFAULT_ADDRESS, Door, Guard};
 use crate::script::{RunningScript, Script};
@@ -21,7 +20,7 @@ pub(super) fn serve(files: &[PathBuf], stdio: bool, options: &StageOptions, netw
     let address = network.listen.as_deref().or((!stdio).then_some(DEFAULT_ADDRESS));
     let mut listener = address.map(|address| net::bind(address, &guard)).transpose()?;
     let ends_with_input = listener.is_none();
-    let (hub, mut conductor) = Hub::new(options.encoding.encoder(None)?, options.encoding.strict);
+    let (hub, mut conductor) = options.encoding.hub()?;
     let door = Door::new(hub.clone(), origin(network)?, guard, || {});
     Script::new(hub.connect_startup(), Files::read_all(files)?).load(&mut conductor)?;
     let show = Show::new(options)?;
@@ -53,7 +52,7 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
         }
         Err(error) => return Err(error),
     };
-    let (hub, mut conductor) = Hub::new(options.encoding.encoder(None)?, options.encoding.strict);
+    let (hub, mut conductor) = options.encoding.hub()?;
     let show = Show::new(options)?;
     let mut script = Script::new(hub.connect(), entries);
     console::catch_signals();
