@@ -1,0 +1,168 @@
+//! Gestures for plain speech: emblems on their cue words, beats on accents, and head, brows and eyes to match.
+
+mod lane;
+mod prosody;
+
+use fastrand::Rng;
+use pml_motion::{Animation, Hand, Movement};
+
+use self::lane::Lane;
+use self::prosody::Sentence;
+use crate::{Entry, Gesticon, Source};
+
+/// Times are milliseconds from the start of the speech.
+#[derive(Clone, Copy, Debug)]
+pub struct SpokenWord<'a> {
+    /// As written, with the punctuation that follows it.
+    pub text: &'a str,
+    pub start_ms: u32,
+    pub end_ms: u32,
+    /// When its stressed vowel begins.
+    pub stress_ms: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Accompaniment {
+    pub animation: Animation,
+    /// From the start of the speech. A last retraction may outlast it.
+    pub start_ms: u32,
+}
+
+/// An emblem is not shown again within this time.
+const EMBLEM_REST_MS: u32 = 12_000;
+/// Hands stay up between two strokes for at most this long.
+const HANDS_WAIT_MS: u32 = 900;
+
+/// The gestures that go with one speech, in order of time. Another seed gives others.
+pub fn accompany(gesticon: &Gesticon, words: &[SpokenWord], seed: u64) -> Vec<Accompaniment> {
+    let mut random = Rng::with_seed(seed);
+    let sentences = prosody::sentences(words, &mut random);
+    let mut speaker =
+        Speaker { gesticon, random, arms: Lane::default(), head: Lane::default(), shown: Vec::new(), last_beat: None };
+    for sentence in &sentences {
+        speaker.emblems(sentence);
+    }
+    for (index, sentence) in sentences.iter().enumerate() {
+        // Hands rest through a sentence now and then.
+        if index == 0 || sentence.is_exclaimed || speaker.random.f32() < 0.85 {
+            speaker.beats(sentence);
+        }
+        speaker.head_and_brows(sentence, index);
+    }
+    speaker.arms.join(HANDS_WAIT_MS);
+    let mut all = speaker.arms.into_placed();
+    all.extend(speaker.head.into_placed());
+    all.sort_by_key(|placed| placed.start_ms);
+    all
+}
+
+struct Speaker<'a> {
+    gesticon: &'a Gesticon,
+    random: Rng,
+    arms: Lane,
+    /// Head, brows and eyes.
+    head: Lane,
+    /// Emblems, each with its time.
+    shown: Vec<(&'a str, u32)>,
+    last_beat: Option<&'a str>,
+}
+
+/// The hand that leads `entry`; `None` if it moves no arm.
+fn leading_hand(entry: &Entry) -> Option<Hand> {
+    match &entry.source {
+        Source::Movement(Movement::Form(form)) if !form.arm.is_empty() => Some(form.hand),
+        _ => None,
+    }
+}
+
+impl<'a> Speaker<'a> {
+    fn emblems(&mut self, sentence: &Sentence) {
+        for index in 0..sentence.words.len() {
+            let said = |entry: &'a Entry| {
+                let cues = entry
+                    .cues
+                    .iter()
+                    .filter_map(|cue| Some((cue.split(' ').count(), sentence.says(cue, index)?.stress_ms)));
+                cues.max().map(|(length, stress_ms)| (length, stress_ms, entry))
+            };
+            let mut cued: Vec<_> = self.gesticon.entries().iter().filter_map(said).collect();
+            self.random.shuffle(&mut cued);
+            cued.sort_by_key(|&(length, ..)| std::cmp::Reverse(length));
+            for (_, stress_ms, entry) in cued {
+                let uses_arms = leading_hand(entry).is_some();
+                let rest_ms = if uses_arms { EMBLEM_REST_MS } else { EMBLEM_REST_MS / 4 };
+                if self.shown.iter().any(|&(name, at_ms)| name == entry.name && stress_ms < at_ms + rest_ms) {
+                    continue;
+                }
+                let Some(animation) = self.vary(entry, if uses_arms { 0.9 } else { 0.7 }) else { continue };
+                let lane = if uses_arms { &mut self.arms } else { &mut self.head };
+                if lane.place_soon(animation, stress_ms, 1200) {
+                    self.shown.push((&entry.name, stress_ms));
+                }
+            }
+        }
+    }
+
+    /// A speaker keeps to one shape of the hands for a few beats, and then changes.
+    fn beats(&mut self, sentence: &Sentence) {
+        const RUN_MS: u32 = 3200;
+        let Some((first, last)) = sentence.words.first().zip(sentence.words.last()) else { return };
+        let runs = (last.end_ms.saturating_sub(first.start_ms) / RUN_MS) as usize + 1;
+        let styles: Vec<_> = (0..runs).filter_map(|_| self.beat_style(sentence.is_question)).collect();
+        let gap_ms = self.random.u32(850..1500);
+        for word in sentence.accents() {
+            let run = (word.stress_ms.saturating_sub(first.start_ms) / RUN_MS) as usize;
+            let Some(&(entry, hand)) = styles.get(run) else { continue };
+            let strength = 0.45 + 0.2 * word.prominence.min(3.0) + if sentence.is_exclaimed { 0.15 } else { 0.0 };
+            if let Some(animation) = self.vary(entry, strength) {
+                self.arms.place(Animation { hand, ..animation }, word.stress_ms, gap_ms);
+            }
+        }
+    }
+
+    fn beat_style(&mut self, is_question: bool) -> Option<(&'a Entry, Option<Hand>)> {
+        let suits = |entry: &&Entry| !is_question || entry.functions.iter().any(|function| function == "ask");
+        let fresh = self.gesticon.by_function("beat").filter(|entry| Some(entry.name.as_str()) != self.last_beat);
+        let entry = self.random.choice(fresh.filter(suits).collect::<Vec<_>>())?;
+        self.last_beat = Some(&entry.name);
+        let swaps = leading_hand(entry) == Some(Hand::Right) && self.random.f32() < 0.3;
+        Some((entry, swaps.then_some(Hand::Left)))
+    }
+
+    fn head_and_brows(&mut self, sentence: &Sentence, index: usize) {
+        let Some((first, last)) = sentence.words.first().zip(sentence.words.last()) else { return };
+        if sentence.is_question {
+            self.show("query", 0.9, last.stress_ms, 500);
+        }
+        // Speakers look away as they begin a long thought, and are back before it ends.
+        if last.end_ms.saturating_sub(first.start_ms) > 2500 && self.random.f32() < if index == 0 { 0.15 } else { 0.45 }
+        {
+            self.show("avert", 1.0, first.start_ms + 400, 500);
+        }
+        for (rank, word) in sentence.accents().into_iter().enumerate() {
+            if rank == 0 || self.random.f32() < 0.6 {
+                self.show("accent", 0.5 + 0.2 * word.prominence.min(3.0), word.stress_ms, 1100);
+            }
+        }
+    }
+
+    fn show(&mut self, function: &str, strength: f32, stress_ms: u32, gap_ms: u32) {
+        let entry = self.random.choice(self.gesticon.by_function(function).collect::<Vec<_>>());
+        if let Some(animation) = entry.and_then(|entry| self.vary(entry, strength)) {
+            let hand = Some(if self.random.bool() { Hand::Left } else { Hand::Right });
+            self.head.place(Animation { hand, ..animation }, stress_ms, gap_ms);
+        }
+    }
+
+    /// `None` for what cannot play by itself: a clip, or a movement that needs a target.
+    fn vary(&mut self, entry: &Entry, strength: f32) -> Option<Animation> {
+        let animation = entry.animation().filter(|animation| !animation.movement.needs_target())?;
+        let length_ms = animation.phases.end as f32 * (0.92 + 0.16 * self.random.f32());
+        Some(Animation {
+            phases: animation.phases.scaled(length_ms as u32),
+            intensity: strength * (0.88 + 0.24 * self.random.f32()),
+            automatic: true,
+            ..animation
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! The bundled entries, users' files, and gestures for speech.
+
+use std::collections::HashSet;
+
+use pml_gesticon::{Accompaniment, Gesticon, Source, SpokenWord, Usage, accompany};
+use pml_motion::{Form, Movement};
+
+const MOODS: [&str; 8] = ["Exuberant", "Dependent", "Relaxed", "Docile", "Bored", "Disdainful", "Anxious", "Hostile"];
+const EMOTIONS: &str = "Admiration Anger Disliking Disappointment Distress Fear FearsConfirmed Gloating Gratification \
+    Gratitude HappyFor Hate Hope Joy Liking Love Pity Pride Relief Remorse Reproach Resentment Satisfaction Shame";
+
+fn form<'a>(gesticon: &'a Gesticon, name: &str) -> &'a Form {
+    match &gesticon.get(name).unwrap().source {
+        Source::Movement(Movement::Form(form)) => form,
+        other => panic!("{name} is {other:?}"),
+    }
+}
+
+fn faults(text: &str) -> Vec<String> {
+    Gesticon::bundled().extended("mine.toml", text).unwrap_err().iter().map(|fault| fault.render()).collect()
+}
+
+#[test]
+fn the_bundle_covers_emotions_visemes_moods_and_functions() {
+    let gesticon = Gesticon::bundled();
+    let count = |usage| gesticon.entries().iter().filter(|entry| entry.usage == usage).count();
+    assert!(count(Usage::Gesture) >= 70 && count(Usage::Face) >= 30 && gesticon.entries().len() >= 160);
+    assert_eq!(count(Usage::Viseme), 15);
+    for emotion in EMOTIONS.split(' ') {
+        assert_eq!(gesticon.get(emotion).map(|entry| entry.usage), Some(Usage::Face), "{emotion}");
+    }
+    for mood in MOODS {
+        let list = gesticon.idle_list(mood).unwrap();
+        assert!(list.posture.as_deref() == Some(mood) && list.items.len() >= 3, "{mood}");
+        assert!(
+            ["Preparation", "Retract"].iter().all(|part| gesticon.get(&format!("{mood}{part}")).is_some()),
+            "{mood}"
+        );
+    }
+    for function in ["greet", "agree", "refuse", "doubt", "emphasise"] {
+        assert_eq!(gesticon.choose(function, 1).map(|entry| entry.usage), Some(Usage::Gesture), "{function}");
+    }
+    assert_eq!(
+        ["nod", "RelaxedRetract", "BoredPreparation"].map(|name| form(gesticon, name).phases.end),
+        [933, 1900, 2600]
+    );
+}
+
+#[test]
+fn every_entry_has_its_own_meaning_and_form_and_a_function() {
+    let (mut meanings, mut forms) = (HashSet::new(), HashSet::new());
+    for entry in Gesticon::bundled().entries() {
+        assert!(!entry.meaning.is_empty() && meanings.insert(&entry.meaning), "{}", entry.name);
+        assert!(forms.insert(format!("{:?}", entry.source)), "{} is a copy", entry.name);
+        assert!(!entry.functions.is_empty(), "{}", entry.name);
+    }
+}
+
+const MINE: &str = r#"
+[handShape.hook]
+like = "fist"
+index = [10, 80, 0]
+
+[gesture.Nod]
+meaning = "Mine, à la française"
+functions = ["agree"]
+dur = 1500
+stroke = 600
+arm = [{ t = 400, at = "chest", offset = [10, 0, 20], palm = "up in", shape = "hook" }, { t = 700, wrist = 30 }]
+"#;
+
+#[test]
+fn a_file_replaces_entries_and_its_keys_inherit() {
+    let gesticon = Gesticon::bundled().extended("mine.toml", MINE).unwrap();
+    assert_eq!(gesticon.entries().len(), Gesticon::bundled().entries().len());
+    let nod = form(&gesticon, "nod");
+    assert_eq!(nod.phases.points(), [0, 400, 400, 600, 700, 850, 1500]);
+    let (first, second) = (nod.arm[0].value, nod.arm[1].value);
+    assert_eq!(second, pml_motion::form::ArmPose { wrist: 30.0, ..first });
+    assert_eq!(first.shape.fingers[0].to_array(), [10.0, 80.0, 0.0]);
+    assert!(first.palm.abs_diff_eq(glam::vec3(-1.0, 1.0, 0.0).normalize(), 1e-6));
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let read =
+        |bytes: &[u8]| format!("{:?}", Gesticon::bundled().extended_from_bytes("mine.toml", bytes).unwrap().get("nod"));
+    let utf16: Vec<u8> = format!("\u{feff}{MINE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1: Vec<u8> = MINE.chars().map(|c| c as u8).collect();
+    for saved in [format!("\u{feff}{MINE}").into_bytes(), MINE.replace('\n', "\r\n").into_bytes(), utf16, latin1] {
+        assert_eq!(read(&saved), read(MINE.as_bytes()));
+    }
+    assert!(Gesticon::recognises(MINE) && !Gesticon::recognises("[package]\nname = 'gesture'"));
+}
+
+#[test]
+fn faults_are_placed_and_named() {
+    for (from, to, said) in [
+        ("\"chest\"", "\"chset\"", "chest"),
+        ("shape = \"hook\"", "shape = \"hok\"", "hook"),
+        ("wrist = 30", "wrist = nan", "NaN is not a number"),
+        ("wrist = 30", "wirst = 30", "wirst"),
+        ("t = 700", "t = 400", "later than the one before"),
+        ("t = 700", "t = 1700", "after the entry's end"),
+        ("stroke = 600", "stroke = 1600", "`stroke` must be"),
+        ("[10, 0, 20]", "[10, 0]", "expected 3 numbers"),
+        ("up in", "up down", "points nowhere"),
+        ("dur = 1500", "", "needs a `dur`"),
+        ("dur = 1500", "dur = 1500\nclip = 'a.glb#b'", "exactly one of"),
+        ("dur = 1500", "dur = 1500\ntrack = 9", "track 9"),
+        ("dur = 1500", "dur = 1500\nface = [{ t = 1, mouthSmil = 1 }]", "mouthSmile"),
+    ] {
+        let faults = faults(&MINE.replace(from, to));
+        assert!(faults.len() == 1 && faults[0].contains(said) && faults[0].contains("mine.toml:"), "{to}: {faults:?}");
+    }
+    assert_eq!(faults(&MINE.replace("chest", "chset").replace("t = 700", "t = 1")).len(), 2);
+}
+
+/// Each word takes 320 ms, and is stressed 80 ms in.
+fn gestures(text: &str, seed: u64) -> Vec<Accompaniment> {
+    let word = |(index, text)| {
+        let start_ms = 100 + 320 * index as u32;
+        SpokenWord { text, start_ms, stress_ms: start_ms + 80, end_ms: start_ms + 320 }
+    };
+    accompany(Gesticon::bundled(), &text.split_whitespace().enumerate().map(word).collect::<Vec<_>>(), seed)
+}
+
+fn names(gestures: &[Accompaniment]) -> Vec<&str> {
+    gestures.iter().map(|gesture| &*gesture.animation.name).collect()
+}
+
+const PARAGRAPH: &str = "The museum opened in the spring of a difficult year. Visitors came from distant towns to look at \
+    the paintings, and many of them stayed until closing time. Would you like to hear the story of the building?";
+
+#[test]
+fn cue_words_bring_their_emblems() {
+    for seed in 0..20 {
+        assert!(names(&gestures("Hello, and a good day to the visitors.", seed)).contains(&"wave"));
+        assert!(names(&gestures("That door is NOT the exit.", seed)).contains(&"shake"));
+        assert!(
+            !names(&gestures("The right door is a knot of oak.", seed))
+                .iter()
+                .any(|name| ["nod", "shake"].contains(name))
+        );
+    }
+    assert!(gestures("", 0).is_empty());
+}
+
+#[test]
+fn beats_fall_just_before_stressed_words_and_vary() {
+    let words: Vec<&str> = PARAGRAPH.split_whitespace().collect();
+    let is_beat = |gesture: &&Accompaniment| gesture.animation.name.starts_with("beat");
+    let mut seen = HashSet::new();
+    for seed in 0..20 {
+        let gestures = gestures(PARAGRAPH, seed);
+        let beats: Vec<_> = gestures.iter().filter(is_beat).collect();
+        assert!(beats.len() >= 2, "{:?}", names(&gestures));
+        for beat in &beats {
+            let stroke_ms = beat.start_ms + beat.animation.phases.stroke;
+            assert_eq!((stroke_ms + 40 - 180) % 320, 0);
+            assert!(!["the", "of", "a", "to", "in", "and"].contains(&words[(stroke_ms / 320) as usize]));
+        }
+        assert!(
+            beats.windows(2).all(|pair| pair[0].start_ms + pair[0].animation.phases.stroke_end <= pair[1].start_ms)
+        );
+        assert!(seen.insert(format!("{:?}", names(&gestures))));
+    }
+    assert_eq!(names(&gestures(PARAGRAPH, 3)), names(&gestures(PARAGRAPH, 3)));
+}
