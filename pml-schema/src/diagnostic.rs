@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::{Source, Span, nearest_name};
 
@@ -102,17 +102,17 @@ impl Diagnostic {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&self.message));
         if let Some(at) = &self.location {
-            // The snippet would count its column from the excerpt, which may start in mid-line.
-            group = group.element(Origin::path(&at.file).line(at.line).char_column(at.column)).element(
-                Snippet::source(&at.excerpt)
-                    .line_start(at.line)
-                    .annotation(AnnotationKind::Primary.span(at.marked.clone())),
-            );
+            let marked = AnnotationKind::Primary.span(at.marked.clone());
+            group = group.element(Snippet::source(&at.excerpt).path(&at.file).line_start(at.line).annotation(marked));
         }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
         }
-        Renderer::plain().term_width(2 * CONTEXT + 20).render(&[group])
+        let rendered = Renderer::plain().term_width(2 * CONTEXT + 20).render(&[group]);
+        let Some(at) = &self.location else { return rendered };
+        // The snippet counts its column from the excerpt, which may start in mid-line.
+        let place = |column: usize| format!("--> {}:{}:{column}\n", at.file, at.line);
+        rendered.replacen(&place(at.excerpt[..at.marked.start].chars().count() + 1), &place(at.column), 1)
     }
 }
 

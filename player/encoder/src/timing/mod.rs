@@ -7,6 +7,7 @@
 mod blocks;
 mod conflict;
 mod network;
+mod strands;
 mod stretch;
 mod voices;
 
@@ -128,7 +129,7 @@ enum Cause {
     Voice([usize; 2]),
 }
 
-/// A segment between two nodes, which would like to have its natural length.
+/// A segment from a node to a higher one, which would like to have its natural length.
 #[derive(Clone, Copy, Debug)]
 struct Span {
     from: usize,

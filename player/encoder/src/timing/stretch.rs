@@ -1,8 +1,10 @@
 //! Decides which elastic lengths give way, by linear programming.
 //!
 //! A block's program minimises the total change to natural lengths. Its shadow prices then describe all schedules with
-//! that least change (complementary slackness): an inequality with a price is an equation, and a length may leave its
-//! natural value only in the direction whose price is paid in full. The earliest of them is a longest path.
+//! that least change (complementary slackness): each length lies where its cost has the slope of its price. The
+//! earliest of those schedules is a longest path.
+
+use std::collections::BTreeMap;
 
 use good_lp::solvers::{DualValues, SolutionWithDual};
 use good_lp::{Expression, ProblemVariables, SolverModel, microlp, variable};
@@ -10,6 +12,7 @@ use good_lp::{Expression, ProblemVariables, SolverModel, microlp, variable};
 use super::Span;
 use super::blocks::blocks;
 use super::network::{Edge, Network};
+use super::strands::{Strand, strands};
 
 /// The time of each node. `network` holds the hard constraints, which have a solution.
 pub(super) fn earliest_of_least_change(network: &Network, spans: &[Span]) -> Result<Vec<i64>, String> {
@@ -17,7 +20,9 @@ pub(super) fn earliest_of_least_change(network: &Network, spans: &[Span]) -> Res
     if result.add(spans.iter().flat_map(natural).collect()).is_ok() {
         return Ok(result.times().to_vec());
     }
-    let edges = network.edges();
+    // Most tasks begin after the document does for another reason too, and saying so again would tie them all to it.
+    let is_implied = |edge: &Edge| edge.from == 0 && network.times()[edge.to] > edge.gap;
+    let edges: Vec<Edge> = network.edges().iter().copied().filter(|edge| !is_implied(edge)).collect();
     let span_arcs = spans.iter().flat_map(|span| [(span.from, span.to), (span.to, span.from)]);
     let arcs: Vec<_> = edges.iter().map(|edge| (edge.from, edge.to)).chain(span_arcs).collect();
     let mut optimal = Vec::new();
@@ -68,33 +73,26 @@ impl Block {
 
     /// The further inequalities that hold in exactly the schedules of least change.
     fn least_change(&self) -> Result<Vec<Edge>, String> {
+        let strands = strands(&self.edges, &self.spans);
         let mut variables = ProblemVariables::new();
-        let times = variables.add_vector(variable().min(0), self.nodes.len());
-        let longer = variables.add_vector(variable().min(0), self.spans.len());
-        let shorter = variables.add_vector(variable().min(0), self.spans.len());
-        let change: Expression = longer.iter().chain(&shorter).sum();
+        let (mut times, mut change, mut equations) = (BTreeMap::new(), Expression::default(), Vec::new());
+        for Strand { whole, .. } in &strands {
+            let mut time = |node| *times.entry(node).or_insert_with(|| variables.add(variable().min(0)));
+            let length = if whole.from == whole.to { 0.into() } else { time(whole.to) - time(whole.from) };
+            let free = variables.add(variable().min(whole.free[0]).max(whole.free[1]));
+            let [shorter, longer] = whole.give.map(|give| variables.add(variable().min(0).max(give)));
+            change += shorter + longer;
+            equations.push((free - shorter + longer - length).eq(0));
+        }
         let mut program = variables.minimise(change).using(microlp).set_presolve(false);
-        let length = |from: usize, to: usize| times[self.local(to)] - times[self.local(from)];
-
-        let inequality = |edge: &Edge| program.add_constraint(length(edge.from, edge.to).geq(edge.gap as f64));
-        let inequalities: Vec<_> = self.edges.iter().map(inequality).collect();
-        let equation = |(index, span): (usize, &Span)| {
-            program
-                .add_constraint((length(span.from, span.to) - longer[index] + shorter[index]).eq(span.natural as f64))
-        };
-        let equations: Vec<_> = self.spans.iter().enumerate().map(equation).collect();
-
+        let equations: Vec<_> = equations.into_iter().map(|equation| program.add_constraint(equation)).collect();
         let mut solution = program.solve().map_err(|error| error.to_string())?;
         let prices = solution.compute_dual();
-        // The matrix is totally unimodular, so every price is a whole number but for rounding.
         let mut optimal = Vec::new();
-        for (edge, inequality) in self.edges.iter().zip(inequalities) {
-            optimal.extend((prices.dual(inequality) > 0.5).then(|| edge.reversed()));
-        }
-        for (span, equation) in self.spans.iter().zip(equations) {
-            let ([at_least, at_most], price) = (natural(span), prices.dual(equation));
-            optimal.extend((price < 0.5).then_some(at_least));
-            optimal.extend((price > -0.5).then_some(at_most));
+        for (strand, equation) in strands.iter().zip(equations) {
+            // The matrix is totally unimodular, so every price is a whole number but for rounding.
+            let slope = prices.dual(equation).round() as i64;
+            optimal.extend(strand.parts.iter().flat_map(|part| part.at_slope(slope)));
         }
         Ok(optimal)
     }

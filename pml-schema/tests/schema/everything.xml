@@ -1,0 +1,89 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Every element and attribute of PML. -->
+<pml>
+  <definitions id="all::definitions">
+    <repository id="media"><path src="media"/><path src="file:///opt/media"/></repository>
+    <character id="Zoë" src="rep://media/zoe.glb" position="-0.8 0 0.25" rotation="0 30 0" scale="1.05">
+      <voice id="v" refId="mei" pitch="high" range="default" rate="85%" volume="x-loud"/>
+      <pronounce word="PML" as="pee em ell"/>
+      <viseme><phoneme id="aa" refId="open" intensity="0.8"/></viseme>
+      <complexion id="tan" refId="face" src="rep://media/tan.png"/>
+      <multiPoses id="fold" src="rep://media/clips.glb#Fold" dur="6166"/>
+      <singlePose id="open" src="#jawOpen" dur="2s"/>
+      <createSinglePose id="agape" dur="900">
+        <singlePose refId="open" intensity="0.7"/>
+        <singlePose refId="Neutral" intensity="-1.2"/>
+      </createSinglePose>
+      <implicitPose id="lookAway" type="gaze" target="door"/>
+      <idlePoses id="waiting" random="true"><multiPoses refId="fold" dur="7333"/></idlePoses>
+      <liveliness blink="1.5" breathe="on" idle="off" gaze="0.5" affect="0" roam="false" variation="2" tempo="0.8"
+                  repertoire="r.toml" scripts="s.txt" displayRules="d.toml" gesticon="g.toml">
+        <sensor id="score" target="1"/>
+      </liveliness>
+    </character>
+    <object id="Fan" src="fan.glb" scale="1 2 1">
+      <multiPoses id="spin" src="#Spin"/>
+      <idlePoses id="running"><multiPoses refId="spin"/></idlePoses>
+    </object>
+    <target id="door" position="3 1.5 0"/>
+    <camera id="wide" position="0 1.6 4" lookAt="0 1.2 0" fov="35"/>
+    <camera id="close" shot="closeUp" lookAt="Zoë"/>
+    <image id="logo" src="logo.png" refId="Fan"/>
+    <video id="goal" src="goal.mp4" refId="Fan"/>
+    <audio id="gong" src="gong.wav"/>
+    <menu id="guess" title="Who &amp; why?"><item value="a">The "keeper"</item></menu>
+    <slider id="level" title="Level" min="-1" max="9" value="2.5"/>
+    <textInput id="name" title="Name" value="?"/>
+    <label id="score" title="Score" value="0"/>
+    <undefine refId="logo"/>
+  </definitions>
+  <actions id="all::actions" start="true" mode="append" onError="drop" keep="true">
+    <character refId="Zoë">
+      <speak id="s1" gestures="auto" pitch="-10%" range="x-low" rate="fast" volume="silent" alignTo="null" alignType="null">
+        <text>One <mark id="m1"/>is &lt; two.<break dur="200ms"/> <![CDATA[R&D]]><break/></text>
+        <audio src="tts:" dur="300"><phoneme refId="w" dur="100"/><phoneme refId="sil" dur="200"/></audio>
+      </speak>
+      <speak id="s2" open="true" alignTo="s1" alignType="metBy"><audio format="pcm16" rate="24000"/></speak>
+      <animate id="a1" dur="900" speed="1.5" track="8" percent="50" reverse="true" repeat="2" hold="true" begin="10">
+        <gesture refId="wave" intensity="0.5" hand="left"/>
+        <multiPoses refId="fold" hand="both"/>
+        <align to="s1" type="during"/>
+        <sync point="stroke" to="s1:m1" offset="-100"/>
+      </animate>
+      <animate><gesture function="indicate" target="door"/><implicitPose type="point" target="door"/></animate>
+      <animate><face refId="Joy"/><singlePose refId="agape" intensity="0.32"/></animate>
+      <animate><posture refId="Bored"/></animate>
+      <complexion refId="tan" intensity="0.4" dur="10000"/>
+      <release type="gaze"/>
+      <affect emotion="Joy" intensity="0.6" mood="Relaxed"/>
+      <liveliness blink="0" tempo="2"/>
+      <startIdleList refId="waiting"/>
+      <stopIdleList refId="waiting"/>
+      <pause dur="1.5s"/>
+      <walk target="door"/><turn target="camera"/><pickUp target="Fan"/><drop/><sit target="Fan"/><lie/><stand/>
+    </character>
+    <object refId="Fan">
+      <show/><hide refId="guess"/>
+      <transform position="1 0 0" rotation="0 90 0" scale="2" dur="500"/>
+      <startVideo refId="goal"/><stopVideo refId="goal"/><startAudio refId="gong"/><stopAudio refId="gong"/>
+      <setCamera refId="close" dur="800"/>
+      <setValue refId="score" value=""/>
+    </object>
+    <schedule><par><action refId="s1" begin="0" dur="300"/></par></schedule>
+  </actions>
+  <message id="all::message">
+    <command type="hello" token="t" subscribe="actions words" onDisconnect="stop"/>
+    <command type="start" refId="all::actions"/>
+    <command type="stop" refId="all::actions"/>
+    <command type="stop" character="Zoë"/>
+    <command type="reset"/>
+    <command type="ping"/>
+    <pong time="12"/>
+    <state type="failed" refId="d" time="5000000000">line one&#10;line two</state>
+    <state type="stopped" refId="d" time="7" spoken="One is" spokenMs="410"/>
+    <progress refId="d" point="s1:word1" time="3" word="One"/>
+    <warning refId="d">careful</warning>
+    <fact refId="guess" value="a"/>
+    <chunk refId="d" action="s2" last="true">AAAA<word begin="0" dur="90">Hi</word><viseme refId="aa" begin="0" dur="40"/></chunk>
+  </message>
+</pml>
