@@ -3,8 +3,7 @@
 //! A thread of its own opens the device and watches it. While there is none, that thread mixes into nothing, so that
 //! sounds still end and are freed.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
@@ -20,6 +19,8 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 const OPEN_TIMEOUT: Duration = Duration::from_millis(1500);
 /// A device that asks for nothing for this long is lost.
 const STALL_MS: f64 = 3000.0;
+/// The same after an error. An error alone proves nothing, since a stream recovers from many.
+const STALL_AFTER_ERROR_MS: f64 = 500.0;
 /// When the device is further than this from the stage clock, it jumps there. Smaller gaps are the clock's to close.
 const RESYNC_MS: f64 = 100.0;
 /// Small enough for prompt starts and stops, large enough for a busy machine.
@@ -45,7 +46,13 @@ struct Shared {
     last_callback: SharedTime,
     /// Since the stream was opened.
     mixed: SharedTime,
-    failed: AtomicBool,
+    /// The stream's latest, and its wall time.
+    error: Mutex<Option<(cpal::Error, f64)>>,
+}
+
+/// What these locks guard is never left half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Shared {
@@ -74,7 +81,7 @@ impl DeviceOutput {
             lead: SharedTime::default(),
             last_callback: SharedTime::default(),
             mixed: SharedTime::default(),
-            failed: AtomicBool::new(false),
+            error: Mutex::new(None),
         });
         shared.stage_offset.set(f64::NAN);
         shared.heard_offset.set(f64::NAN);
@@ -145,7 +152,7 @@ impl Keeper {
             }
             let time_ms = self.shared.wall_ms() + self.shared.stage_offset.get();
             if !time_ms.is_nan() {
-                self.shared.pump.lock().unwrap_or_else(PoisonError::into_inner).fill(&mut [0.0], 1, time_ms);
+                lock(&self.shared.pump).fill(&mut [0.0], 1, time_ms);
             }
         }
     }
@@ -156,16 +163,18 @@ impl Keeper {
     }
 
     /// Returns why the stream is no good any more, or `None` when the output is dropped.
-    fn watch(&self, opening: &mut Option<Sender<()>>) -> Option<&'static str> {
+    fn watch(&self, opening: &mut Option<Sender<()>>) -> Option<String> {
         let since_ms = self.shared.wall_ms();
         while self.sleep(WATCH_INTERVAL) {
             let (wall_ms, mixed_ms) = (self.shared.wall_ms(), self.shared.mixed.get());
-            if self.shared.failed.load(Ordering::Acquire) {
-                return Some("it reported an error");
-            } else if wall_ms - self.shared.last_callback.get().max(since_ms) > STALL_MS {
-                return Some("it stopped asking for sound");
+            let fed_ms = self.shared.last_callback.get().max(since_ms);
+            let error = lock(&self.shared.error).clone().filter(|&(_, time_ms)| time_ms > fed_ms);
+            if let Some((error, _)) = error.filter(|_| wall_ms - fed_ms > STALL_AFTER_ERROR_MS) {
+                return Some(error.to_string());
+            } else if wall_ms - fed_ms > STALL_MS {
+                return Some("it stopped asking for sound".into());
             } else if mixed_ms > 2.0 * (wall_ms - since_ms) + STALL_MS {
-                return Some("it does not play in real time");
+                return Some("it does not play in real time".into());
             } else if mixed_ms > 0.0 {
                 *opening = None;
             }
@@ -198,8 +207,7 @@ impl Keeper {
         let device = self.find_device()?;
         let supported = device.default_output_config().map_err(|error| error.to_string())?;
         let usual = supported.config();
-        self.shared.failed.store(false, Ordering::Release);
-        self.shared.pump.lock().unwrap_or_else(PoisonError::into_inner).set_sample_rate(usual.sample_rate);
+        lock(&self.shared.pump).set_sample_rate(usual.sample_rate);
         let build = |config| match supported.sample_format() {
             cpal::SampleFormat::I16 => self.build_stream::<i16>(&device, config),
             cpal::SampleFormat::I32 => self.build_stream::<i32>(&device, config),
@@ -223,10 +231,8 @@ impl Keeper {
             out.iter_mut().zip(mixed).for_each(|(out, &sample)| *out = T::from_sample(sample));
         };
         let on_error = move |error: cpal::Error| {
-            use cpal::ErrorKind::{DeviceChanged, RealtimeDenied, Xrun};
-            if !matches!(error.kind(), Xrun | RealtimeDenied | DeviceChanged) {
-                shared.failed.store(true, Ordering::Release);
-            }
+            log::debug!("the sound device reports: {error}");
+            *lock(&shared.error) = Some((error, shared.wall_ms()));
         };
         device.build_output_stream(config, on_data, on_error, Some(OPEN_TIMEOUT))
     }
