@@ -27,12 +27,12 @@ fn red_cheeks(Texel { place, colour }: Texel) -> (Vec3, f32) {
 }
 
 fn red_head(texel: Texel) -> (Vec3, f32) {
-    (flushed(texel.colour), head(texel.place) * 0.55 + red_cheeks(texel).1 * 0.35)
+    (flushed(texel.colour), head(texel.place) * 0.48 + red_cheeks(texel).1 * 0.35)
 }
 
 fn pale(Texel { place, colour }: Texel) -> (Vec3, f32) {
     let grey = Vec3::splat(colour.dot(vec3(0.4, 0.5, 0.1)));
-    (colour.lerp(grey, 0.6) * vec3(1.05, 1.09, 1.08) + 0.02, head(place) * 0.85)
+    (colour.lerp(grey, 0.5) * vec3(1.05, 1.08, 1.06) + 0.02, head(place) * 0.8)
 }
 
 fn tears(Texel { place, colour }: Texel) -> (Vec3, f32) {
