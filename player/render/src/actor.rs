@@ -113,9 +113,12 @@ impl Actor {
 
         for material in showing().map(|(complexion, _)| Some(complexion.material)).chain([None]) {
             let on_material = || showing().filter(|(complexion, _)| Some(complexion.material) == material);
-            let among_heaviest =
-                |weight: f32| on_material().filter(|other| other.1 > weight).count() < COMPLEXION_LAYERS;
-            let mut chosen = on_material().filter(|(_, weight)| among_heaviest(*weight));
+            let place = |index: usize, weight: f32| {
+                on_material().enumerate().filter(|&(other, layer)| (layer.1, index) > (weight, other)).count()
+            };
+            let heaviest =
+                on_material().enumerate().filter(|&(index, layer)| place(index, layer.1) < COMPLEXION_LAYERS);
+            let mut chosen = heaviest.map(|(_, layer)| layer);
             let chosen: [Option<&(Arc<_>, f32)>; COMPLEXION_LAYERS] = std::array::from_fn(|_| chosen.next());
             let views = chosen.map(|layer| match layer {
                 Some((complexion, _)) => textures.view(gpu, &complexion.image),

@@ -17,6 +17,7 @@ pub struct Layouts {
     pub actor: wgpu::BindGroupLayout,
     pub skinning: wgpu::BindGroupLayout,
     pub blur: wgpu::BindGroupLayout,
+    pub smoothing: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
@@ -43,9 +44,10 @@ impl Layouts {
             studio: layout(both, &[uniform]),
             lit_studio: layout(both, &[uniform, texture(TextureSampleType::Depth), comparison, image, sampler]),
             material: layout(both, &[&[uniform][..], &[image, sampler].repeat(5)].concat()),
-            actor: layout(fragment, &[&[uniform][..], &[image; COMPLEXION_LAYERS]].concat()),
+            actor: layout(both, &[&[uniform][..], &[image; COMPLEXION_LAYERS]].concat()),
             skinning: layout(ShaderStages::COMPUTE, &[table, table, storage]),
             blur: layout(fragment, &[image]),
+            smoothing: layout(both, &[image, sampler]),
         }
     }
 }

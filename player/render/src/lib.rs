@@ -28,6 +28,7 @@ mod renderer;
 mod scene;
 mod screen;
 mod skinning;
+mod smoothing;
 mod studio;
 mod textures;
 mod timer;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use pml_characters::Surface;
 use wgpu::{
-    BlendComponent, BlendFactor, BlendOperation, BlendState, ColorWrites, CompareFunction, RenderPipeline,
-    TextureFormat, vertex_attr_array,
+    BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, RenderPipeline, TextureFormat,
+    vertex_attr_array,
 };
 
 use crate::{Gpu, Quality, bind::Layouts, floor, material::Shading, model::Paint};
@@ -23,15 +23,13 @@ const PAINT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     attributes: &vertex_attr_array![2 => Float32x4, 3 => Unorm8x4],
 };
 
-/// A see-through mesh, such as hair, takes the last three in turn, and so needs no sorting of its triangles.
+/// A see-through mesh, such as hair, takes the last two in turn, and so needs no sorting of its triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pass {
     Shadow,
     CutShadow,
     Opaque,
-    /// Writes the depth of what is solid.
-    CoreDepth,
-    /// Shades the nearest solid layer, once.
+    /// Draws what is solid, and writes its depth.
     Core,
     /// Blends what lies in front of that.
     Fringe,
@@ -44,6 +42,7 @@ pub struct Pipelines {
     pub floor_shadow: RenderPipeline,
     /// Across, then down.
     pub blurs: [RenderPipeline; 2],
+    pub smoothing: RenderPipeline,
     pub surfaces: Vec<RenderPipeline>,
     known: HashMap<(Pass, Shading), usize>,
     shader: wgpu::ShaderModule,
@@ -123,15 +122,22 @@ impl Pipelines {
             let recipe = Recipe { vertex: "cover", fragment: Some(way), target, ..Recipe::default() };
             build(gpu, &blur, &layout(&[&layouts.blur]), recipe)
         });
+        let smoothing = Recipe {
+            vertex: "cover",
+            fragment: Some("smooth_edges"),
+            target: Some(format.into()),
+            ..Recipe::default()
+        };
         Pipelines {
             skinning,
+            smoothing: build(gpu, &shader!(gpu, "smoothing"), &layout(&[&layouts.smoothing]), smoothing),
             backdrop: behind("backdrop_corner", "backdrop", None),
             floor_shadow: behind("floor_corner", "floor_shadow", Some(BlendState::ALPHA_BLENDING)),
             floor_caster: build(gpu, &set, &layout(&[&layouts.studio]), floor_caster),
             blurs,
             surfaces: Vec::new(),
             known: HashMap::new(),
-            shader: shader!(gpu, "common", "lighting", "surface"),
+            shader: shader!(gpu, "common", "lighting", "surface", "hair"),
             lit: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor]),
             unlit: layout(&[&layouts.studio, &layouts.material]),
             format,
@@ -146,9 +152,7 @@ impl Pipelines {
             Shading { surface: Surface::Plain, maps: [false; 5], second_uv: false, complexions: false, ..shading };
         let shading = match pass {
             Pass::Shadow => bare,
-            Pass::CutShadow | Pass::CoreDepth => {
-                Shading { maps: [shading.maps[0], false, false, false, false], ..bare }
-            }
+            Pass::CutShadow => Shading { maps: [shading.maps[0], false, false, false, false], ..bare },
             Pass::Opaque | Pass::Core | Pass::Fringe => shading,
         };
         if let Some(&index) = self.known.get(&(pass, shading)) {
@@ -177,17 +181,20 @@ impl Pipelines {
             ("SECOND_UV", shading.second_uv),
             ("DOUBLE_SIDED", shading.double_sided),
             ("COMPLEXIONS", shading.complexions),
+            // Only people are sure to have vertices close enough together.
+            ("SHADOW_AT_VERTICES", self.quality == Quality::Low && (is(Surface::Skin) || is(Surface::Cloth))),
+            ("CUT", pass == Pass::Core),
             ("BLENDED", pass == Pass::Fringe),
         ];
         let mut constants = switches.map(|(name, on)| (name, f64::from(on))).to_vec();
         constants.push(("SHADOW_TAPS", self.quality.shadow_taps().into()));
+        let is_cards = is(Surface::Hair) && pass != Pass::Opaque && !shading.maps[4] && !shading.complexions;
+        let (place, shade) = if is_cards { ("light_card", "shade_card") } else { ("to_camera", "shade") };
         let (vertex, fragment, depth) = match pass {
             Pass::Shadow => ("to_light", None, (CompareFunction::Less, true)),
             Pass::CutShadow => ("cut_to_light", Some("cut_shadow"), (CompareFunction::Less, true)),
-            Pass::Opaque => ("to_camera", Some("shade"), (CompareFunction::GreaterEqual, true)),
-            Pass::CoreDepth => ("cut_to_camera", Some("cut_core"), (CompareFunction::Greater, true)),
-            Pass::Core => ("to_camera", Some("shade"), (CompareFunction::Equal, false)),
-            Pass::Fringe => ("to_camera", Some("shade"), (CompareFunction::Greater, false)),
+            Pass::Opaque | Pass::Core => (place, Some(shade), (CompareFunction::GreaterEqual, true)),
+            Pass::Fringe => (place, Some(shade), (CompareFunction::Greater, false)),
         };
         let seen = !matches!(pass, Pass::Shadow | Pass::CutShadow);
         let recipe = Recipe {
@@ -196,9 +203,8 @@ impl Pipelines {
             buffers: &[Some(POSED), Some(PAINT)],
             constants: &constants,
             target: seen.then_some(wgpu::ColorTargetState {
-                format: self.format,
                 blend: (pass == Pass::Fringe).then_some(BlendState::ALPHA_BLENDING),
-                write_mask: if pass == Pass::CoreDepth { ColorWrites::empty() } else { ColorWrites::ALL },
+                ..self.format.into()
             }),
             depth: Some(depth),
             cull_mode: (!shading.double_sided).then_some(wgpu::Face::Back),

@@ -7,9 +7,9 @@ use crate::Gpu;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Quality {
-    /// No multisampling, no normal or roughness maps, and one shadow sample.
+    /// Smoothed edges, no normal or roughness maps, and shadows on skin and cloth looked up only at the vertices.
     Low,
-    /// Four samples a pixel, and four shadow samples.
+    /// Smoothed edges, all maps, and four shadow samples a pixel.
     Medium,
     /// Four samples a pixel, nine shadow samples from a larger map, and the best texture filtering.
     #[default]
@@ -37,7 +37,7 @@ impl Quality {
     }
 
     pub(crate) fn samples(self) -> u32 {
-        if self == Quality::Low { 1 } else { 4 }
+        if self == Quality::High { 4 } else { 1 }
     }
 
     /// The side of the key light's shadow map, in texels.
@@ -47,11 +47,7 @@ impl Quality {
 
     /// The shadow filter takes this many samples across, and as many down.
     pub(crate) fn shadow_taps(self) -> u32 {
-        match self {
-            Quality::Low => 1,
-            Quality::Medium => 2,
-            Quality::High => 3,
-        }
+        if self == Quality::High { 3 } else { 2 }
     }
 
     /// The smallest shadow texel in metres. It sets the softness, so a narrower filter gets larger texels.

@@ -1,4 +1,4 @@
-//! The passes of one frame: skinning, the key light's shadows, the floor's shadows, then the picture.
+//! The passes of one frame: skinning, the key light's shadows, the floor's shadows, the picture, its edges.
 
 use pml_model::Frame;
 use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
@@ -8,6 +8,7 @@ use crate::{
     floor::Floor,
     pipelines::{self, DEPTH},
     scene::Scene,
+    smoothing::Smoothing,
     studio::{self, Studio},
     textures,
     timer::Timer,
@@ -20,6 +21,7 @@ pub struct Renderer {
     scene: Scene,
     floor: Floor,
     shadow_map: TextureView,
+    bilinear: wgpu::Sampler,
     uniforms: wgpu::Buffer,
     studio: wgpu::BindGroup,
     lit_studio: wgpu::BindGroup,
@@ -30,7 +32,12 @@ pub struct Renderer {
 /// What must match the picture's size.
 struct Attachments {
     depth: TextureView,
-    multisampled: Option<TextureView>,
+    antialiasing: Antialiasing,
+}
+
+enum Antialiasing {
+    Multisampled(TextureView),
+    Smoothed(Smoothing),
 }
 
 impl Renderer {
@@ -42,7 +49,7 @@ impl Renderer {
         let shadow_map = textures::blank(gpu, "shadows", [quality.shadow_side(); 2], DEPTH, 1, textures::INTERMEDIATE);
         let uniforms =
             gpu.buffer("studio", size_of::<studio::Uniforms>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let [comparing, smooth] = [Some(wgpu::CompareFunction::LessEqual), None].map(|compare| {
+        let [comparing, bilinear] = [Some(wgpu::CompareFunction::LessEqual), None].map(|compare| {
             let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
             gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter,
@@ -56,7 +63,7 @@ impl Renderer {
             BindingResource::TextureView(&shadow_map),
             BindingResource::Sampler(&comparing),
             BindingResource::TextureView(&floor.maps[0]),
-            BindingResource::Sampler(&smooth),
+            BindingResource::Sampler(&bilinear),
         ];
         Renderer {
             studio: bind::group(gpu, &scene.layouts.studio, [uniforms.as_entire_binding()]),
@@ -67,6 +74,7 @@ impl Renderer {
             scene,
             floor,
             shadow_map,
+            bilinear,
             uniforms,
             attachments: None,
             timer: None,
@@ -116,8 +124,11 @@ impl Renderer {
 
         self.draw_shadows(&mut encoder);
         let kept = self.attachments.take().filter(|attachments| textures::size(&attachments.depth) == size);
-        let attachments = kept.unwrap_or_else(|| self.make_attachments(size));
+        let attachments = kept.unwrap_or_else(|| self.make_attachments(target));
         self.draw_picture(&mut encoder, &attachments, target, frame.background);
+        if let Antialiasing::Smoothed(smoothing) = &attachments.antialiasing {
+            smoothing.apply(&mut encoder, &self.scene.pipelines.smoothing, target, self.scene.lists.covered);
+        }
         self.attachments = Some(attachments);
         if let Some(timer) = &self.timer {
             timer.stop(&mut encoder);
@@ -125,11 +136,17 @@ impl Renderer {
         self.gpu.queue.submit([encoder.finish()]);
     }
 
-    fn make_attachments(&self, size: [u32; 2]) -> Attachments {
-        let samples = self.quality.samples();
+    fn make_attachments(&self, target: &TextureView) -> Attachments {
+        let (size, samples) = (textures::size(target), self.quality.samples());
         let make =
             |format| textures::blank(&self.gpu, "picture", size, format, samples, TextureUsages::RENDER_ATTACHMENT);
-        Attachments { depth: make(DEPTH), multisampled: (samples > 1).then(|| make(self.format)) }
+        let antialiasing = match samples {
+            1 => {
+                Antialiasing::Smoothed(Smoothing::new(&self.gpu, &self.scene.layouts.smoothing, &self.bilinear, target))
+            }
+            _ => Antialiasing::Multisampled(make(self.format)),
+        };
+        Attachments { depth: make(DEPTH), antialiasing }
     }
 
     fn draw_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -162,9 +179,9 @@ impl Renderer {
         let decode = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
         let [r, g, b] = background.unwrap_or_default().map(f64::from);
         let [r, g, b] = if pipelines::wants_linear(self.format) { [r, g, b].map(decode) } else { [r, g, b] };
-        let (view, resolve_target, store) = match &attachments.multisampled {
-            Some(multisampled) => (multisampled, Some(target), StoreOp::Discard),
-            None => (target, None, StoreOp::Store),
+        let (view, resolve_target, store) = match &attachments.antialiasing {
+            Antialiasing::Multisampled(multisampled) => (multisampled, Some(target), StoreOp::Discard),
+            Antialiasing::Smoothed(_) => (target, None, StoreOp::Store),
         };
         let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }), store };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use glam::Vec3A;
+use glam::{Vec2, Vec3A};
 use pml_characters::{Mesh, Surface};
 use pml_model::Frame;
 
@@ -45,6 +45,8 @@ pub struct Lists {
     pub blended: Vec<Draw>,
     /// How much of the floor's shadow map is in use.
     pub floor_texels: [u32; 2],
+    /// Two corners of the part of the picture that has meshes in it, from 0 to 1 across and down.
+    pub covered: [Vec2; 2],
 }
 
 pub struct Scene {
@@ -118,6 +120,7 @@ impl Scene {
 
         let Lists { shadow, floor, solid, blended, .. } = &mut self.lists;
         [&mut *shadow, floor, solid, blended].into_iter().for_each(Vec::clear);
+        let mut covered = [Vec2::ONE, Vec2::ZERO];
         let eye = Vec3A::from(frame.view.position);
         skinning.set_pipeline(&self.pipelines.skinning);
         for (instance, &slot) in frame.instances.iter().zip(&self.slots) {
@@ -152,12 +155,13 @@ impl Scene {
                 if !studio.frustum.sees(bounds) {
                     continue;
                 }
+                let [low, high] = studio.in_picture(bounds);
+                covered = [covered[0].min(low), covered[1].max(high)];
                 if material.opaque {
                     add(solid, Some(Pass::Opaque), mesh.indices.clone(), distance);
                     continue;
                 }
                 if material.solid {
-                    add(solid, Some(Pass::CoreDepth), mesh.indices.clone(), distance);
                     add(solid, Some(Pass::Core), mesh.indices.clone(), distance);
                 }
                 let centre = &geometry.vertices[mesh.centre as usize];
@@ -169,7 +173,7 @@ impl Scene {
         for list in [solid, blended] {
             list.sort_unstable_by(|a, b| a.rank.0.total_cmp(&b.rank.0).then(a.rank.1.cmp(&b.rank.1)));
         }
-        self.lists.floor_texels = floor_texels;
+        (self.lists.floor_texels, self.lists.covered) = (floor_texels, covered);
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, list: &[Draw]) {

@@ -47,7 +47,9 @@ impl Screen {
             .get_default_config(&gpu.adapter, 1, 1)
             .ok_or_else(|| RenderError::Window(format!("{} cannot present to it", gpu.name())))?;
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let offered = surface.get_capabilities(&gpu.adapter).formats;
+        let wgpu::SurfaceCapabilities { formats: offered, usages, .. } = surface.get_capabilities(&gpu.adapter);
+        // Smoothing reads the picture.
+        configuration.usage |= usages & wgpu::TextureUsages::COPY_SRC;
         configuration.format =
             offered.into_iter().find(|format| plain.contains(format)).unwrap_or(configuration.format);
         configuration.present_mode = PresentMode::AutoVsync;

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{
-    Affine3A, Mat3, Mat4, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
+    Affine3A, BVec3A, Mat3, Mat4, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
     camera::rh::{proj::directx, view},
     vec3, vec4,
 };
@@ -16,9 +16,9 @@ use crate::{
 
 /// Toward each light, as degrees to the camera's right and degrees up. The lights turn with the camera, so that
 /// whoever it faces gets a portrait's light.
-const KEY: (f32, f32) = (-30.0, 27.0);
+const KEY: (f32, f32) = (-36.0, 29.0);
 const FILL: (f32, f32) = (48.0, 4.0);
-const RIM: (f32, f32) = (140.0, 28.0);
+const RIM: (f32, f32) = (132.0, 30.0);
 
 /// How far a shadow on the floor reaches for each metre of height, away from the key light.
 const FLOOR_SHADOW_LENGTH: f32 = 0.55;
@@ -85,6 +85,21 @@ impl Studio {
             light_from_world: view::look_to_affine3a(Vec3::ZERO, -key, Vec3::Y),
             floor_from_world: Affine3A::from_mat3(Mat3::from_cols(Vec3::X, vec3(shear.x, 0.0, shear.y), Vec3::Z)),
         }
+    }
+
+    /// Two corners of a rectangle around the box, from 0 to 1 across and down the picture.
+    pub fn in_picture(&self, Bounds { low, high }: Bounds) -> [Vec2; 2] {
+        let mut rectangle = [Vec2::ONE, Vec2::ZERO];
+        for corner in 0..8 {
+            let corner = Vec3A::select(BVec3A::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), low, high);
+            let clip = self.uniforms.clip_from_world * corner.extend(1.0);
+            if clip.w <= 0.0 {
+                return [Vec2::ZERO, Vec2::ONE];
+            }
+            let place = Vec2::new(clip.x, -clip.y) / clip.w * 0.5 + 0.5;
+            rectangle = [rectangle[0].min(place), rectangle[1].max(place)];
+        }
+        rectangle
     }
 
     /// In the key light's space, where +Z points at the light.

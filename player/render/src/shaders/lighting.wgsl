@@ -5,14 +5,17 @@ override EYE = false;
 override HAIR = false;
 override MOUTH = false;
 override CLOTH = false;
-override SHADOW_TAPS = 1;
+// Across and down: 2 or 3.
+override SHADOW_TAPS = 2;
 
 // What a white surface that faces each light gives back.
-const KEY = vec3f(0.92, 0.86, 0.78);
-const FILL = vec3f(0.20, 0.215, 0.245);
-const RIM = vec3f(0.72, 0.76, 0.84);
-const CEILING = vec3f(0.27, 0.28, 0.31);
-const GROUND = vec3f(0.17, 0.145, 0.13);
+const KEY = vec3f(1.02, 0.95, 0.86);
+const FILL = vec3f(0.17, 0.185, 0.215);
+const RIM = vec3f(1.0, 1.05, 1.15);
+const CEILING = vec3f(0.23, 0.245, 0.28);
+const GROUND = vec3f(0.12, 0.10, 0.09);
+// The colour of the sheen on hair.
+const SHEEN = vec3f(1.0, 0.8, 0.62);
 
 struct Point {
     position: vec3f,
@@ -24,6 +27,8 @@ struct Point {
     roughness: f32,
     // How much of the room it sees.
     openness: f32,
+    // How much of the key light arrives.
+    visible: f32,
     head_left: vec3f,
     head_up: vec3f,
 }
@@ -40,9 +45,6 @@ fn key_visibility(position: vec3f, normal: vec3f) -> f32 {
     let place = (studio.shadow_from_world * vec4f(position + normal * lift, 1.0)).xyz;
     let depth = min(place.z - studio.shadow.x * studio.shadow.w, 1.0);
     let uv = place.xy * vec2f(0.5, -0.5) + 0.5;
-    if SHADOW_TAPS == 1 {
-        return shadow_tap(uv, depth);
-    }
     let texel = uv * studio.shadow.y - 0.5;
     let f = fract(texel);
     let corner = texel - f + 0.5;
@@ -95,18 +97,34 @@ fn strand_gloss(strand: vec3f, halfway: vec3f, narrowness: f32) -> f32 {
     return band * band;
 }
 
+// The light from within the hair, and in alpha the sheen on it, which is to be scaled by the root of the albedo.
+fn light_hair(p: Point, view: vec3f) -> vec4f {
+    let n = p.normal;
+    let facing = dot(n, studio.key.xyz);
+    let rim = saturate(dot(n, studio.rim.xyz) + 0.25) * (1.0 - saturate(dot(n, view))) * p.openness;
+    let soft = FILL * diffuse(dot(n, studio.fill.xyz), vec3f(0.7)) + room(n.y);
+
+    // Strands are taken to run down from the crown. One band is off the surface, one tinted from within.
+    let strand = normalize(p.head_up - n * dot(n, p.head_up) * 0.97);
+    let halfway = normalize(view + studio.key.xyz);
+    let direct = (0.25 + 0.75 * p.visible) * saturate(facing + 0.2) * p.openness;
+    let key = (0.3 + 0.7 * p.visible) * diffuse(facing, vec3f(0.7)) * 0.8 + 0.6 * direct * strand_gloss(strand - 0.1 * n, halfway, 12.0);
+    let sheen = 0.7 * direct * strand_gloss(strand + 0.08 * n, halfway, 110.0) + 0.45 * rim;
+    return vec4f(p.albedo * (KEY * key + soft + RIM * rim), sheen);
+}
+
 fn light_eye(p: Point, view: vec3f) -> vec3f {
     // The lids and the corners shade the ball. Without that, eyes glow and stare.
     let up = dot(p.smooth_normal, p.head_up);
     let across = abs(dot(p.smooth_normal, p.head_left));
     let open = (1.0 - 0.68 * ramp(-0.02, 0.42, up + 0.3 * across * across)) * (1.0 - 0.5 * ramp(0.45, 0.95, across));
-    let lit = KEY * (0.42 + 0.36 * saturate(dot(p.normal, studio.key.xyz))) + FILL * 0.5 + room(p.normal.y) * 0.8;
+    let lit = KEY * (0.36 + 0.36 * saturate(dot(p.normal, studio.key.xyz))) + FILL * 0.5 + room(p.normal.y) * 0.8;
 
     // The catchlight lies lower than the key light would put it, where the upper lid does not hide it.
     let mirrored = reflect(-view, p.smooth_normal);
-    let catchlight = distance(mirrored, normalize(studio.key.xyz + view * 0.25));
+    let catchlight = distance(mirrored, normalize(studio.key.xyz + view * 0.55));
     let blur = 0.03 + 0.6 * fwidth(catchlight);
-    let glint = ramp(0.15 + blur, 0.15 - blur, catchlight) * min(0.16 / blur, 1.0);
+    let glint = ramp(0.16 + blur, 0.16 - blur, catchlight) * min(0.2 / blur, 1.0);
     let sheen = ramp(0.5, 0.1, distance(mirrored, studio.fill.xyz - vec3f(0.0, 0.3, 0.0)));
     return p.albedo * lit * open + vec3f(1.3 * glint + 0.03 * sheen + 0.004);
 }
@@ -116,25 +134,26 @@ fn light(p: Point) -> vec3f {
     if EYE {
         return light_eye(p, view);
     }
+    if HAIR {
+        let hair = light_hair(p, view);
+        return hair.rgb + SHEEN * (hair.a * sqrt(p.albedo.g));
+    }
     let n = p.normal;
-    let visible = key_visibility(p.position, p.smooth_normal);
     let edge = 1.0 - saturate(dot(n, view));
     let fresnel = edge * edge * edge * edge;
 
     var wrap = vec3f(0.25);
-    var key = KEY * visible;
+    // Some of the key light always comes round by way of the room.
+    var key = KEY * (0.14 + 0.86 * p.visible);
     var bounce = vec3f(1.0);
     if SKIN {
         // Light that has travelled under the skin comes out red, at the edges of shadows and within them.
-        wrap = vec3f(0.62, 0.40, 0.33);
-        key = KEY * mix(vec3f(0.20, 0.12, 0.10), vec3f(1.0), visible + visible * (1.0 - visible) * vec3f(0.45, 0.05, 0.0));
+        wrap = vec3f(0.58, 0.38, 0.32);
+        key = KEY * mix(vec3f(0.17, 0.105, 0.09), vec3f(1.0), p.visible + p.visible * (1.0 - p.visible) * vec3f(0.45, 0.05, 0.0));
         bounce = vec3f(1.08, 0.98, 0.94);
-    } else if HAIR {
-        wrap = vec3f(0.7);
-        key = KEY * (0.3 + 0.7 * visible);
     } else if MOUTH {
         wrap = vec3f(0.7);
-        key = KEY * (0.35 + 0.5 * visible);
+        key = KEY * (0.35 + 0.5 * p.visible);
     } else if CLOTH {
         wrap = vec3f(0.4);
     }
@@ -146,27 +165,17 @@ fn light(p: Point) -> vec3f {
     let soft = (FILL * diffuse(dot(n, studio.fill.xyz), wrap) + room(n.y)) * bounce * p.openness;
     let matt = p.albedo * (key * diffuse(dot(n, studio.key.xyz), wrap) + soft + rim);
 
-    if HAIR {
-        // Strands are taken to run down from the crown. One band is off the surface, one tinted from within.
-        let strand = normalize(p.head_up - n * dot(n, p.head_up) * 0.97);
-        let halfway = normalize(view + studio.key.xyz);
-        let tint = sqrt(p.albedo);
-        let bands = vec3f(0.2 * tint.g) * strand_gloss(strand + 0.08 * n, halfway, 55.0)
-            + p.albedo * 0.55 * strand_gloss(strand - 0.1 * n, halfway, 14.0);
-        return matt + bands * key * saturate(dot(n, studio.key.xyz)) + rim * tint * 0.45;
-    }
-
     // The lights are large, so even a mirror shows them wide.
     let alpha = p.roughness * p.roughness;
     let spread = alpha * alpha + 0.004;
     var reflectance = mix(vec3f(0.04), p.albedo, p.metal);
-    var shine = KEY * (visible * gloss(n, view, studio.key.xyz, spread)) + FILL * gloss(n, view, studio.fill.xyz, spread);
+    var shine = KEY * (p.visible * gloss(n, view, studio.key.xyz, spread)) + FILL * gloss(n, view, studio.fill.xyz, spread);
     let mirrored = room(reflect(-view, n).y) * p.openness;
     if MOUTH {
         return matt + shine * p.albedo.g * 0.08;
     }
     if SKIN {
-        return matt + shine * (0.036 * p.openness) + mirrored * (0.012 + 0.12 * fresnel) + rim * (0.03 + 0.2 * fresnel);
+        return matt + shine * (0.05 * p.openness) + mirrored * (0.012 + 0.12 * fresnel) + rim * (0.03 + 0.2 * fresnel);
     }
     var glow = vec3f(0.0);
     if CLOTH {

@@ -9,6 +9,8 @@ override EMISSIVE_MAP = false;
 override SECOND_UV = false;
 override DOUBLE_SIDED = false;
 override COMPLEXIONS = false;
+override SHADOW_AT_VERTICES = false;
+override CUT = false;
 override BLENDED = false;
 
 // `material.rs` describes the fields.
@@ -52,7 +54,7 @@ struct Vertex {
 }
 
 struct Cut {
-    @builtin(position) @invariant place: vec4f,
+    @builtin(position) place: vec4f,
     // And the alpha that the texture's is multiplied by.
     @location(0) uv: vec3f,
 }
@@ -60,7 +62,8 @@ struct Cut {
 struct Fragment {
     @builtin(position) @invariant place: vec4f,
     @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    // And, if shadows are looked up at the vertices, how much of the key light arrives.
+    @location(1) normal: vec4f,
     @location(2) uv: vec4f,
     @location(3) colour: vec4f,
 }
@@ -75,16 +78,22 @@ fn cut_to_light(in: Vertex) -> Cut {
     return Cut(studio.shadow_from_world * vec4f(in.position, 1.0), vec3f(in.uv.xy, in.colour.a * material.base_colour.a));
 }
 
-@vertex
-fn cut_to_camera(in: Vertex) -> Cut {
-    return Cut(studio.clip_from_world * vec4f(in.position, 1.0), vec3f(in.uv.xy, in.colour.a * material.base_colour.a));
+fn vertex_normal(in: Vertex) -> vec3f {
+    return vec3f(vec3i((vec3u(in.normal) >> vec3u(0u, 10u, 20u)) & vec3u(1023u))) - 511.5;
+}
+
+// The material's alpha is in it, but not its colour.
+fn vertex_colour(in: Vertex) -> vec4f {
+    return in.colour * vec4f(in.colour.rgb, material.base_colour.a);
 }
 
 @vertex
 fn to_camera(in: Vertex) -> Fragment {
-    let normal = vec3f(vec3i((vec3u(in.normal) >> vec3u(0u, 10u, 20u)) & vec3u(1023u))) - 511.5;
-    let colour = vec4f(in.colour.rgb * in.colour.rgb, in.colour.a) * material.base_colour;
-    return Fragment(studio.clip_from_world * vec4f(in.position, 1.0), in.position, normal, in.uv, colour);
+    var normal = vec4f(vertex_normal(in), 1.0);
+    if SHADOW_AT_VERTICES {
+        normal.w = key_visibility(in.position, normalize(normal.xyz));
+    }
+    return Fragment(studio.clip_from_world * vec4f(in.position, 1.0), in.position, normal, in.uv, vertex_colour(in));
 }
 
 fn base(uv: vec2f) -> vec4f {
@@ -105,12 +114,17 @@ fn cut_shadow(in: Cut) {
     }
 }
 
-@fragment
-fn cut_core(in: Cut) -> @location(0) vec4f {
-    if coverage(base(in.uv.xy).a * in.uv.z) < 1.0 {
-        discard;
+// How much of the pixel this pass paints.
+fn cover(alpha: f32) -> f32 {
+    if CUT {
+        if coverage(alpha) < 1.0 {
+            discard;
+        }
     }
-    return vec4f(0.0);
+    if BLENDED {
+        return saturate(coverage(alpha));
+    }
+    return 1.0;
 }
 
 fn uv_of(in: Fragment, which: f32) -> vec2f {
@@ -140,29 +154,30 @@ fn bumped(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
 @fragment
 fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let texel = base(in.uv.xy);
-    var alpha = 1.0;
-    if BLENDED {
-        alpha = saturate(coverage(texel.a * in.colour.a));
-    }
     var p: Point;
-    // With multisampling, values are extrapolated past the edges of slivers.
-    p.albedo = linear_from_srgb(texel.rgb) * saturate(in.colour.rgb);
+    p.albedo = linear_from_srgb(texel.rgb) * material.base_colour.rgb;
     if COMPLEXIONS {
         p.albedo = overlay(p.albedo, textureSample(complexion_0, base_sampler, in.uv.xy), actor.complexion_weights.x);
         p.albedo = overlay(p.albedo, textureSample(complexion_1, base_sampler, in.uv.xy), actor.complexion_weights.y);
         p.albedo = overlay(p.albedo, textureSample(complexion_2, base_sampler, in.uv.xy), actor.complexion_weights.z);
         p.albedo = overlay(p.albedo, textureSample(complexion_3, base_sampler, in.uv.xy), actor.complexion_weights.w);
     }
+    // Vertex colours are often baked shade, which lies on a complexion too. Multisampling extrapolates them past slivers.
+    p.albedo *= saturate(in.colour.rgb);
     if UNLIT {
-        return vec4f(for_target(srgb_from_linear(p.albedo)), alpha);
+        return vec4f(for_target(srgb_from_linear(p.albedo)), cover(texel.a * in.colour.a));
     }
 
     p.position = in.position;
-    p.smooth_normal = normalize(in.normal);
+    p.smooth_normal = normalize(in.normal.xyz);
     if DOUBLE_SIDED {
-        // A card of hair stands for a volume, whose normal is the same from either side.
-        let flip = select(!front, dot(in.normal, studio.eye.xyz - in.position) < 0.0, HAIR);
+        // Hair stands for a volume, whose normal is the same from either side.
+        let flip = select(!front, dot(in.normal.xyz, studio.eye.xyz - in.position) < 0.0, HAIR);
         p.smooth_normal *= select(1.0, -1.0, flip);
+    }
+    p.visible = in.normal.w;
+    if !SHADOW_AT_VERTICES {
+        p.visible = key_visibility(in.position, p.smooth_normal);
     }
     p.normal = p.smooth_normal;
     if NORMAL_MAP {
@@ -186,5 +201,5 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     if EMISSIVE_MAP {
         emitted *= linear_from_srgb(textureSample(emissive_map, emissive_sampler, uv_of(in, material.uv_sets.w)).rgb);
     }
-    return vec4f(for_target(srgb_from_linear(tone_map(light(p) + emitted))), alpha);
+    return vec4f(for_target(srgb_from_linear(tone_map(light(p) + emitted))), cover(texel.a * in.colour.a));
 }

@@ -1,0 +1,6 @@
+//! Draws frames offscreen and looks at their pixels. Any adapter will do, lavapipe included.
+
+mod cast;
+mod geometry;
+mod studio;
+mod surfaces;

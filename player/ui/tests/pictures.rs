@@ -1,0 +1,79 @@
+//! Draws over a plain green picture, and looks at where that has changed.
+
+use std::sync::LazyLock;
+
+use pml_model::{Frame, Subtitle};
+use pml_render::{Gpu, Offscreen, Quality, Renderer};
+use pml_ui::{FrameTimes, Ui};
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+
+struct Painter(Renderer, Ui);
+
+/// The left, top, right and bottom of what was drawn, and how many of its pixels are white.
+type Marks = Option<([u32; 4], usize)>;
+
+impl Painter {
+    fn new() -> Painter {
+        let renderer = Renderer::new(&GPU, Offscreen::FORMAT, Quality::Low);
+        Painter(renderer, Ui::new(&GPU.device, &GPU.queue, Offscreen::FORMAT))
+    }
+
+    fn marks(&mut self, texts: &[&str], size: [u32; 2], scale: f32, times: Option<&FrameTimes>) -> Marks {
+        let subtitles = texts.iter().map(|&text| Subtitle { speaker: "Ada".into(), text: text.into() }).collect();
+        let frame = Frame { background: Some([0.0, 1.0, 0.0]), subtitles, ..Frame::default() };
+        let target = Offscreen::new(&GPU, size).unwrap();
+        self.0.draw(&frame, target.view());
+        self.1.draw(&frame, target.view(), scale, times);
+        let mut rgba = Vec::new();
+        target.read(&mut rgba).unwrap();
+        let pixels = rgba.as_chunks::<4>().0;
+        assert!(pixels.iter().all(|pixel| pixel[3] == 255));
+        let changed = pixels.iter().zip(0..).filter(|(pixel, _)| **pixel != [0, 255, 0, 255]);
+        let places = changed.map(|(_, index)| [index % size[0], index / size[0]]).map(|[x, y]| [x, y, x + 1, y + 1]);
+        let bounds = places.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])?;
+        Some((bounds, pixels.iter().filter(|pixel| pixel[0] > 200).count()))
+    }
+}
+
+#[test]
+fn a_subtitle_is_centred_at_the_foot_and_comes_and_goes() {
+    let mut painter = Painter::new();
+    let mut marks = |texts: &[&str]| painter.marks(texts, [1280, 720], 1.0, None);
+    let hello = marks(&["Hello, my name is Ada."]);
+    let ([left, top, right, bottom], white) = hello.unwrap();
+    assert!((left + right).abs_diff(1280) <= 2 && top > 600 && bottom < 700 && white > 600, "{hello:?}");
+    assert_eq!(marks(&[]), None);
+    assert_eq!(marks(&["Hello, my name is Ada."]), hello);
+    assert!(marks(&["Bye."]).unwrap().0[0] > left + 50);
+    assert!(marks(&["Hello.", "Bye."]).unwrap().0[1] < top - 40);
+}
+
+#[test]
+fn subtitles_go_by_the_picture_and_the_overlay_by_the_display() {
+    let mut painter = Painter::new();
+    let mut width = |texts: &[&str], size, scale, times| {
+        let ([left, _, right, _], _) = painter.marks(texts, size, scale, times).unwrap();
+        right - left
+    };
+    let small = width(&["Good morning"], [640, 480], 1.0, None);
+    assert!(width(&["Good morning"], [1280, 960], 1.0, None).abs_diff(2 * small) < 10);
+    assert!(width(&["Good morning"], [640, 480], 2.0, None).abs_diff(small) < 6);
+    let mut times = FrameTimes::default();
+    times.push(16.0);
+    let small = width(&[], [640, 480], 1.0, Some(&times));
+    assert!(width(&[], [640, 480], 2.0, Some(&times)).abs_diff(2 * small) < 4);
+}
+
+#[test]
+fn any_text_stays_inside_the_picture_and_off_the_face() {
+    let mut painter = Painter::new();
+    for text in ["word ".repeat(500), "x".repeat(2000), "a\n".repeat(50), "Grüße, Привет, 你好 🙂\u{0}\u{202e}".into()]
+    {
+        for [width, height] in [[640, 360], [360, 640]] {
+            let ([left, top, right, bottom], _) = painter.marks(&[&text], [width, height], 1.0, None).unwrap();
+            assert!(left > 0 && right < width && top > height * 2 / 3 && bottom < height, "{text:.20}: top {top}");
+        }
+        painter.marks(&[&text], [1, 1], f32::NAN, Some(&FrameTimes::default()));
+    }
+}
