@@ -7,19 +7,16 @@ from pathlib import Path
 
 from .cast import CAST
 from .character import build_character
+from .checks import check
 from .expressions import MORPH_NAMES
 from .glb import write_glb
 from .recipe import Recipe
 from .sources import BakeError, Sources
 
-MOST_TRIANGLES = 45_000
-
 
 def bake(sources: Sources, recipe: Recipe, folder: Path) -> None:
     character = build_character(sources, recipe)
-    triangles = sum(len(part.triangles) for part in character.parts)
-    if triangles > MOST_TRIANGLES:
-        raise BakeError(f"{recipe.name} has {triangles} triangles; the limit is {MOST_TRIANGLES}")
+    check(recipe.name, character)
     files = {
         f"{recipe.name.lower()}.glb": write_glb(recipe.name, character.rig, character.parts, MORPH_NAMES)
     }
@@ -27,7 +24,8 @@ def bake(sources: Sources, recipe: Recipe, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
         (folder / name).write_bytes(data)
-    print(f"{recipe.name}: {triangles} triangles, {sum(map(len, files.values())) / 1e6:.2f} MB in {folder}")
+    megabytes = sum(map(len, files.values())) / 1e6
+    print(f"{recipe.name}: {character.triangle_count} triangles, {megabytes:.2f} MB in {folder}")
 
 
 def main() -> None:

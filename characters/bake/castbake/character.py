@@ -33,6 +33,10 @@ class Character:
     parts: list[Primitive]
     complexions: dict[str, bytes]
 
+    @property
+    def triangle_count(self) -> int:
+        return sum(len(part.triangles) for part in self.parts)
+
 
 def build_hair(figure: Figure, hair: Hair) -> tuple[list[Primitive], list[Mesh]]:
     """The hair, and what of it shades the face."""

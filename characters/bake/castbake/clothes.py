@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
-from scipy.spatial import KDTree
+from scipy.spatial import ConvexHull, KDTree
 
 from .body import Body
 from .creases import crease_relief
@@ -37,10 +37,14 @@ def tailor(sources: Sources, body: Body, skin: Mesh, outfit: tuple[Garment, ...]
         asset = fit(sources, f"clothes/{garment.asset}", body.mesh.without_morphs())
         mesh = _cut(asset.mesh, garment, body.rig.position("Spine")[1]).subdivided()
         if garment.piece == "top":
-            mesh = _fitted(_draped(mesh, body.rig), skin, garment.snug, body.rig)
+            mesh = _fitted(mesh, skin, garment.snug, body.rig)
+        if garment.draped:
+            mesh = _draped(mesh, body.rig)
         if garment.roomy:
             mesh = _let_out(mesh, garment.roomy, body.rig)
-        if pieces:
+        if pieces and garment.piece == "shoes":
+            mesh = _under_hems(mesh, pieces[-1].mesh, body.rig)
+        elif pieces:
             mesh = _tucked(mesh, pieces[-1].mesh)
         pieces.append(Piece(garment, asset, mesh))
     return pieces
@@ -56,18 +60,20 @@ def _cut(mesh: Mesh, garment: Garment, waist: float) -> Mesh:
 
 
 def _draped(top: Mesh, rig: Rig) -> Mesh:
-    """Lets the cloth span the hollows of the chest instead of clinging to them."""
-    positions, chest = top.positions.copy(), rig.position("Spine2")
-    x, y, z = (positions - chest).T
-    amount = (
-        0.8 * ramp(np.abs(x), 0.16, 0.12) * ramp(y, 0.07, 0.02) * ramp(y, -0.24, -0.14) * ramp(z, 0.02, 0.08)
-    )
+    """Stretches the front over the torso's convex hull, so that it hangs from the chest without clinging."""
+    offsets = top.positions - rig.position("Spine2")
+    _, y, z = offsets.T
+    on_arms = top.weights[:, rig.below("LeftArm") | rig.below("RightArm")].sum(axis=1)
+    torso = (on_arms < 0.15) & (y > -0.17) & (y < 0.11)
+    planes = ConvexHull(offsets[torso]).equations
+    outwards = unit(offsets * [0.6, 0, 1])
+    approach = outwards @ planes[:, :3].T
+    clearance = -(offsets @ planes[:, :3].T + planes[:, 3])
+    to_hull = np.where(approach > 0.05, clearance / np.maximum(approach, 0.05), 0.06).min(axis=1).clip(0)
+    amount = ramp(on_arms, 0.2, 0.02) * ramp(y, 0.09, 0.03) * ramp(y, -0.2, -0.1) * ramp(z, -0.02, 0.06)
+    positions = top.positions + outwards * (0.85 * amount * to_hull)[:, None]
     amount[open_edges(top.quads, top.quads)] = 0
-    depth = positions[:, 2]
-    for _ in range(160):
-        depth = np.maximum(depth - 0.02 * MM * amount, relax(depth, top.quads, 2, amount))
-    positions[:, 2] = depth
-    return replace(top, positions=positions)
+    return replace(top, positions=relax(positions, top.quads, 14, 0.5 * amount))
 
 
 def _fitted(top: Mesh, skin: Mesh, snug: float, rig: Rig) -> Mesh:
@@ -82,16 +88,19 @@ def _fitted(top: Mesh, skin: Mesh, snug: float, rig: Rig) -> Mesh:
     folded = np.column_stack([np.abs(top.positions[:, 0]), top.positions[:, 1:]])
     by_shoulder = ramp(length(folded - rig.position("LeftArm") + [0, 0.04, 0]), 0.15, 0.1)
     weights = relax(top.weights, top.quads, 24, 0.5 * by_shoulder)
-    return replace(top, positions=top.positions - taken + lifted, weights=weights)
+    over_shoulder = ramp(length(folded - rig.position("LeftArm") - [0, 0.04, 0]), 0.09, 0.04)
+    positions = relax(top.positions - taken + lifted, top.quads, 10, 0.5 * over_shoulder)
+    return replace(top, positions=positions, weights=weights)
 
 
 def _let_out(trousers: Mesh, room: float, rig: Rig) -> Mesh:
-    """Straightens tight legs by widening them at the knee and the ankle."""
+    """Straightens tight legs by widening them at the knee and the ankle, and lets the hems down."""
     hip, knee, ankle = (rig.position("Left" + name)[1] for name in ("UpLeg", "Leg", "Foot"))
     heights = [ankle, ankle + 0.1, knee - 0.13, knee, hip - 0.15]
     share = relax(np.interp(trousers.positions[:, 1], heights, [1.2, 1.2, 0.35, 0.8, 0]), trousers.quads, 8)
     outwards = relax(trousers.normals() * [1, 0, 1], trousers.quads, 4)
-    return replace(trousers, positions=trousers.positions + outwards * (room * MM * share)[:, None])
+    drop = np.outer(ramp(trousers.positions[:, 1], knee, ankle), [0, -20 * MM, 0])
+    return replace(trousers, positions=trousers.positions + outwards * (room * MM * share)[:, None] + drop)
 
 
 def _tucked(inner: Mesh, outer: Mesh) -> Mesh:
@@ -101,6 +110,19 @@ def _tucked(inner: Mesh, outer: Mesh) -> Mesh:
     excess = np.clip(19 * MM - hits.distance, 0, None)
     excess = np.maximum(excess, relax(excess, inner.quads, 4) * 1.5)
     return replace(inner, positions=inner.positions - normals * excess[:, None])
+
+
+def _under_hems(shoes: Mesh, trousers: Mesh, rig: Rig) -> Mesh:
+    """Draws the top of each shoe toward the ankle until it is inside the trouser leg."""
+    x, y, _ = shoes.positions.T
+    ankle = rig.position("LeftFoot")
+    axis = np.column_stack([np.sign(x) * ankle[0], y, np.full_like(y, ankle[2])])
+    spokes = shoes.positions - axis
+    room = Caster.of(trousers).cast(axis, unit(spokes)).distance - 3 * MM
+    # Further out than this is the instep, which the hem rests on.
+    excess = np.clip(length(spokes) - room, 0, None) * (length(spokes) - room < 25 * MM)
+    excess = np.maximum(excess, relax(excess, shoes.quads, 4))
+    return replace(shoes, positions=shoes.positions - unit(spokes) * excess[:, None])
 
 
 def showing_skin(figure: Figure, pieces: list[Piece]) -> Array:

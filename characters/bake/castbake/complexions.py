@@ -13,18 +13,18 @@ def paint_complexions(face: Face, skin: Skin) -> dict[str, bytes]:
     flush, pallor = colour(skin.flush), colour(skin.pallor)
     # Painted hair and the lash line keep their colour, and the tint ends before the head's texture does.
     bare = (1 - face.brows) ** 2 * (1 - face.hair) ** 2 * ramp(face.from_eye, 1, 5)
-    bare *= ramp(points[:, 1] + 0.45 * points[:, 2], -112, -85)
+    bare *= ramp(points[:, 1] + 0.45 * points[:, 2], -114, -72)
     uneven = 1 + 0.05 * noise(points, 7, 21)
     cheeks = blob(folded, (42, -27, 10), (27, 21, 40))
     nose = blob(folded, (0, -22, 40), (17, 13, 22))
 
     blush = (0.62 * cheeks + 0.24 * nose + 0.45 * face.ears) * (1 - face.lips)
-    red = (0.48 + 0.3 * cheeks + 0.12 * nose + 0.25 * face.ears) * (1 - 0.7 * face.lips)
+    red = (0.33 + 0.3 * cheeks + 0.12 * nose + 0.25 * face.ears) * (1 - 0.7 * face.lips)
     pale = mix(pallor, pallor * [0.6, 0.52, 0.58], np.maximum(face.lips, 0.7 * ramp(face.from_eye, 13, 2)))
     layers = {
         "redCheeks": (flush, blush * uneven * bare),
         "redHead": (flush * np.array([0.92, 0.8, 0.8]), red * uneven * bare),
-        "pale": (pale, 0.62 * bare),
+        "pale": (pale, 0.42 * bare),
         "tears": _tears(face, skin, nose),
     }
     image = face.canvas.image
@@ -44,10 +44,10 @@ def _tears(face: Face, skin: Skin, nose: Array) -> tuple[Array, Array]:
         fallen = np.clip(y / end, 0, 1)
         off = x - start - drift * fallen**1.4 - 0.5 * np.sin(y / 5 + start)
         drop = bell(y - end - 2, 2.4)
-        width = 1.1 + 0.9 * drop + 1.5 * ramp(face.below_eye, 4, 0)
+        width = 1.5 + 1.1 * drop + 1.5 * ramp(face.below_eye, 4, 0)
         trail = ramp(y, end - 1, end + 1) * (face.below_eye > 0) * (z > -25)
         wet = np.maximum(wet, trail * ramp(np.abs(off) / width, 1.25, 0.7))
-        glint = np.maximum(glint, trail * bell(off + 0.3, 0.42 * np.minimum(width, 1.6)) * (0.5 + 0.5 * drop))
+        glint = np.maximum(glint, trail * bell(off + 0.3, 0.4 * np.minimum(width, 2)) * (0.62 + 0.38 * drop))
     rgb = mix(colour(skin.flush) * 0.85, tone * [0.6, 0.5, 0.5], wet)
-    rgb = mix(rgb, colour("#fff8f4") * luminance(tone) ** 0.25, glint)
-    return rgb, np.maximum.reduce([sore * (1 - face.brows) + 0.35 * nose, 0.65 * wet, glint])
+    rgb = mix(rgb, colour("#fff8f4") * luminance(tone) ** 0.5 * 1.2, glint)
+    return rgb, np.maximum.reduce([sore * (1 - face.brows) + 0.35 * nose, 0.7 * wet, glint])

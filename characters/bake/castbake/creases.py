@@ -30,7 +30,7 @@ def crease_relief(points: Array, rig: Rig) -> Array:
     from_armpit = (folded - shoulder - [0, -0.085, 0])[:, :2]
     fan = np.arctan2(from_armpit[:, 0] + 0.4 * wander, from_armpit[:, 1])
     reach = length(from_armpit)
-    relief += 1.7 * ridges(fan / 0.3, reach / 0.16, 53) * bell(reach - 0.055, 0.045) * ramp(reach, 0.01, 0.04)
+    relief += 1.7 * ridges(fan / 0.3, reach / 0.16, 53) * bell(reach - 0.035, 0.03) * ramp(reach, 0.01, 0.04)
 
     waist = rig.position("Spine")[1] + 0.02
     slant = points[:, 1] - 0.55 * folded[:, 0] + wander

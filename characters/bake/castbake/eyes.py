@@ -73,7 +73,7 @@ def _texture(eyes: Eyes) -> Array:
     iris = iris * (np.exp(grain + gathered) * (1 - 0.75 * ramp(out, 0.72, 1)))[..., None]
     iris = mix(iris, colour("#050404"), ramp(out, 0.05, -0.04))
 
-    sclera = mix(colour("#e2dcd6"), colour("#d6b0a8"), ramp(radius, 8 * MM, 16 * MM))
+    sclera = mix(colour(eyes.white), colour(eyes.white) * [0.88, 0.62, 0.58], ramp(radius, 8 * MM, 16 * MM))
     veins = bell(fibres(26, 0.9, 4) + 0.3 * noise(points, 0.7 * MM, 5), 0.07) * ramp(
         radius, 7.5 * MM, 14 * MM
     )

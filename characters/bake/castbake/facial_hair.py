@@ -26,11 +26,11 @@ def scalp_depth(points: Array) -> Array:
 def scalp_cover(points: Array, hair: Hair) -> Array:
     depth = scalp_depth(points)
     if hair.style == "cropped":
-        density = ramp(depth, -2, 3) * (0.76 + 0.24 * ramp(points[:, 1], -20, 40))
+        density = ramp(depth, -3, 5) * (0.78 + 0.2 * ramp(points[:, 1], -20, 50))
         return np.clip(density * (1 + 0.7 * (1.1 - density) * noise(points, 0.55, 11)), 0, 1)
     # Long hair thins out in front of the ears.
-    thinning = 7 * ramp(points[:, 1], 30, 0) * ramp(points[:, 2], -75, -60)
-    return ramp(depth - thinning + 1.2 * noise(points, (0.5, 4, 0.7), 11), -3, 7)
+    thinning = 5 * ramp(points[:, 1], 30, 0) * ramp(points[:, 2], -75, -60)
+    return ramp(depth - thinning + 1.2 * noise(points, (0.5, 4, 0.7), 11), -5, 4)
 
 
 def brow_cover(points: Array, brows: Brows) -> Array:
@@ -75,4 +75,4 @@ def beard_cover(points: Array, lips: Array) -> Array:
     folded = np.stack([x, y, z], -1)
     density *= 1 - 0.85 * blob(folded, (15, -73, 20), (9, 7, 30))
     density *= 1 - 0.15 * ramp(x, 25, 45)
-    return np.clip(density * (0.8 + 0.14 * noise(points, (0.25, 0.6, 0.35), 12)), 0, 1)
+    return np.clip(density * (0.84 + 0.12 * noise(points, (0.25, 0.6, 0.35), 12)), 0, 1)

@@ -19,21 +19,21 @@ SHELLS = ((0.7, -2.5), (0.9, -0.1), (1.08, 0.7))
 def build_cropped(figure: Figure, skull: Skull, hair: Hair) -> list[Primitive]:
     depth = scalp_depth(figure.reference)
     skin = replace(figure.skin.without_morphs(), weights=np.column_stack([depth, figure.reference]))
-    covered = figure.head & (depth[skin.quads].max(axis=1) > 0) & (figure.reference[skin.quads[:, 0], 1] > 8)
+    covered = figure.head & (depth[skin.quads].max(axis=1) > 0) & (figure.reference[skin.quads[:, 0], 1] > 4)
     cap = skin.select(covered)
     depth, reference = cap.weights[:, 0], cap.weights[:, 1:]
     out = skull.outwards(cap.positions)
     uvs = 0.5 + 0.49 * out[:, ::2] / (1 + out[:, 1:2])
     cap = replace(cap, uvs=uvs, uv_quads=cap.quads, weights=figure.rig.rigid("Head", len(uvs)))
-    thickness = ramp(depth, -3, 18) * np.interp(reference[:, 1], [10, 50, 90], [0.3, 4.5, 9]) * MM
+    thickness = ramp(depth, -2, 22) * np.interp(reference[:, 1], [10, 50, 90], [0.3, 3, 9]) * MM
 
     canvas = Canvas(cap, 640)
     points = canvas.blend(reference)
-    fullness = ramp(canvas.blend(depth), -1, 9) * ramp(points[:, 1], 0, 60)
+    fullness = ramp(canvas.blend(depth), -1, 9) * ramp(points[:, 1], 2, 36)
     shells = []
     for index, (level, sparseness) in enumerate(SHELLS):
         curls = 0.8 * noise(points, 0.8, 40 + index) + 0.6 * noise(points, 2.6, 39)
-        alpha = ramp(curls - sparseness - 4.5 * (1 - fullness), -0.6, 0.6)
+        alpha = ramp(curls - sparseness - 4.5 * (1 - fullness), -0.6, 0.6) * ramp(fullness, 0.15, 0.7)
         texture = grey_png(
             canvas.image(0.25 + 0.75 * ramp(curls, -1.5, 2) * (0.5 + index / 4)), canvas.image(alpha)
         )

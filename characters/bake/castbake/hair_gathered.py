@@ -9,14 +9,14 @@ from .maths import MM, Array, mix, ramp, run_length, unit
 from .recipe import Hair
 from .skull import Sheet, Skull
 
-KNOT = np.array([0.0, 92, -124])
+KNOT = np.array([0.0, 78, -138])
 # Cards a side, their density and width, how far out they lie (as a share of the volume) and their lightness.
-DRAWN_BACK = ((22, SOLID, 34, 0.45, 0.15), (30, FULL, 24, 0.9, 0.45), (26, THIN, 20, 1.15, 0.7))
+DRAWN_BACK = ((22, SOLID, 34, 0.45, 0.15), (30, FULL, 24, 0.9, 0.45), (26, THIN, 20, 1.0, 0.7))
 SWEPT = (
     (9, SOLID, 24, 0.7, 0.25),
     (16, FULL, 17, 1.0, 0.5),
-    (16, THIN, 14, 1.15, 0.75),
-    (4, STRAY, 14, 1.4, 0.8),
+    (16, THIN, 14, 1.06, 0.75),
+    (3, STRAY, 12, 1.15, 0.8),
 )
 # Guides from the parting to the knot, front to back. The side away from the parting dips over the forehead.
 LOW_FRONT = [(0, 67, 18), (19, 58, 23), (51, 33, 7), (70, 12, -32), (71, 24, -84), (44, 58, -128)]
@@ -45,7 +45,7 @@ def _drawn_back(skull: Skull, side: int, random: np.random.Generator) -> list[Ca
         - SKULL_CENTRE[1]
     )
     hairline = np.column_stack([side * 72 * np.sin(turn), rise + 2, 78 * np.cos(turn)])
-    run, t, cards = run_length(hairline), np.linspace(0, 1.06, 10), []
+    run, t, cards = run_length(hairline), np.linspace(0, 1.06, 13), []
     for count, density, width, level, lightness in DRAWN_BACK:
         for place in (np.arange(count) + random.uniform(0.2, 0.8, count)) / count * run[-1]:
             root = np.array([np.interp(place, run, axis) for axis in hairline.T])
@@ -65,7 +65,7 @@ def _drawn_back(skull: Skull, side: int, random: np.random.Generator) -> list[Ca
 def _swept(skull: Skull, parting: float, side: int, random: np.random.Generator) -> list[Card]:
     """Cards from the parting, over the corner of the forehead and back above the ear."""
     sheet = Sheet([LOW_FRONT if side * parting < 0 else HIGH_FRONT, *BEHIND], parting, side)
-    t, cards = np.linspace(0, 1, 14), []
+    t, cards = np.linspace(0, 1, 22), []
     for count, density, width, level, lightness in SWEPT:
         first = {SOLID: 0.08, FULL: 0.03}.get(density, -0.04)
         for place in first + (1 - first) * ((np.arange(count) + random.uniform(0, 1, count)) / count) ** 1.5:
@@ -74,7 +74,7 @@ def _swept(skull: Skull, parting: float, side: int, random: np.random.Generator)
                 place, [0, 0.25], [0.65, 1]
             )
             lift = (
-                np.interp(place, [0, 0.3], [1, 5]) * (t == 0) + volume * (level + random.normal(0, 0.08)) + 1
+                np.interp(place, [0, 0.3], [1, 5]) * (t == 0) + volume * (level + random.normal(0, 0.05)) + 1
             )
             path = skull.lay(skull.place(guide), lift * MM)
             widths = np.full(len(t), width * MM * np.interp(place, [0, 0.25], [0.7, 1.15]))
@@ -103,7 +103,7 @@ def _bun(skull: Skull, random: np.random.Generator) -> list[Card]:
     """Cards wound aslant round a ring that sits on the knot."""
     base = skull.lay(skull.place(KNOT[None]), 19 * MM)[0]
     upright = Rotation.align_vectors([unit(base - skull.centre)], [[0, 0, 1]])[0]
-    t, cards = np.linspace(0, 1, 11), []
+    t, cards = np.linspace(0, 1, 18), []
 
     def radial(turn: Array, height: Array) -> Array:
         return np.column_stack([np.cos(turn) * np.cos(height), np.sin(turn) * np.cos(height), np.sin(height)])
@@ -111,7 +111,7 @@ def _bun(skull: Skull, random: np.random.Generator) -> list[Card]:
     for count, density, width, thickness, lightness in (
         (14, SOLID, 30, 21, 0.1),
         (18, FULL, 20, 24, 0.5),
-        (10, THIN, 18, 26, 0.8),
+        (10, THIN, 15, 25, 0.8),
     ):
         for start in (np.arange(count) + random.uniform(0, 0.7, count)) / count * 2 * np.pi:
             turn = start + 2.3 * t

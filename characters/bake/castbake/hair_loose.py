@@ -64,7 +64,7 @@ def groom_loose(skull: Skull, hair: Hair) -> list[Card]:
 
         for count, level, wave, lightness in LAYERS:
             for place in 0.03 + 0.97 * ((np.arange(count) + random.uniform(0.2, 0.8, count)) / count) ** 1.35:
-                t = np.linspace(0, 1 - random.uniform(0, 0.13) * level, 21)
+                t = np.linspace(0, 1 - random.uniform(0, 0.13) * level, 27)
                 path = _fall(skull, sheet, place, t, level + random.normal(0, 0.1), wave, phase(place))
                 tone = lightness * random.uniform(0.55, 1.35) * (0.45 + 0.8 * ramp(t, 0, 0.8))
                 size = np.interp(place, [0, 0.2], [0.6, 1]) * np.interp(

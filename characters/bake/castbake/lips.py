@@ -30,14 +30,15 @@ def seal_lips(skin: Mesh, ring: Array) -> Mesh:
     to_upper, to_lower = (dijkstra(links, indices=line, min_only=True) for line in (upper, lower))
     pull = np.clip(to_upper - to_lower, -1, 1) * ramp(np.minimum(to_upper, to_lower), 20, 3)
 
-    def closing(positions: Array) -> Array:
+    def closing(positions: Array, least: float = 0) -> Array:
+        """The offsets that make the lips meet. With `least` below 0, lips that overlap too far are parted."""
         samples = np.linspace(positions[corners[0], 0], positions[corners[1], 0], 60)
         above, below = (np.interp(samples, positions[line, 0], positions[line, 1]) for line in (upper, lower))
-        gap = gaussian_filter1d(np.maximum(above - below + OVERLAP, 0), 1.5)
+        gap = gaussian_filter1d(np.maximum(above - below + OVERLAP, least), 1.5)
         gap[[0, -1]] = 0
         return np.outer(np.interp(positions[:, 0], samples, gap) * pull / 2, [0, 1, 0])
 
-    positions = skin.positions + closing(skin.positions)
+    positions = skin.positions + closing(skin.positions, least=-3 * MM)
     morphs = skin.morphs.copy()
     pressed = MORPH_NAMES.index("viseme_PP")
     morphs[:, pressed] += closing(positions + morphs[:, pressed])

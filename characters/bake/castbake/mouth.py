@@ -16,15 +16,15 @@ from .worn import fit
 
 # Helper vertices of the base mesh.
 LOWER_TEETH, UPPER_TEETH = slice(14992, 15060), slice(15060, 15128)
-# How far the upper incisors reach below the line where the lips meet.
-INCISOR_SHOW = 3.6 * MM
+# How far the upper incisors reach below the line where the lips meet, and how far behind it they stand.
+INCISOR_SHOW, INCISOR_SETBACK = 3.4 * MM, 5.2 * MM
 
 
 def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]:
     skin = figure.skin
     contact = skin.positions[figure.lip_ring == CONTACT_RING]
-    lip_line = contact[np.abs(contact[:, 0]) < 8 * MM, 1].mean()
-    front = body.mesh.positions[UPPER_TEETH, 2].max() - 0.5 * MM
+    _, lip_line, lip_depth = contact[np.abs(contact[:, 0]) < 8 * MM].mean(axis=0)
+    front = lip_depth - INCISOR_SETBACK
     incisors = np.array([0, lip_line - INCISOR_SHOW, front])
 
     def daylight(positions: Array) -> Array:
@@ -35,7 +35,7 @@ def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]
     teeth, enamel = _teeth(body, incisors)
     tongue = fit(sources, "tongue/tongue01", body.mesh).mesh
     tip = tongue.positions[tongue.positions[:, 2].argmax()]
-    tongue = replace(tongue, positions=tongue.positions + (incisors - [0, 3 * MM, 7 * MM] - tip) * [0, 1, 1])
+    tongue = replace(tongue, positions=tongue.positions + (incisors - [0, 3 * MM, 8 * MM] - tip) * [0, 1, 1])
     in_mouth = ramp(figure.reference[:, 1], -17, -18)
     lining = mix(colour("#b8827a"), colour("#70302f") * daylight(skin.positions), in_mouth)
     return [

@@ -22,11 +22,11 @@ class Hits:
 
 
 class Caster:
-    def __init__(self, positions: Array, quads: Array) -> None:
+    def __init__(self, positions: Array, faces: Array) -> None:
+        """`faces` are quads or triangles."""
+        corners = triangles(faces) if faces.shape[1] == 4 else faces
         self._scene = rtcore_scene.EmbreeScene(robust=True)
-        mesh_construction.TriangleMesh(
-            self._scene, positions.astype(np.float32), triangles(quads).astype(np.int32)
-        )
+        mesh_construction.TriangleMesh(self._scene, positions.astype(np.float32), corners.astype(np.int32))
 
     @classmethod
     def of(cls, *meshes: Mesh) -> "Caster":

@@ -29,6 +29,7 @@ class Eyes:
     inner: str  # the iris next to the pupil
     outer: str
     lashes: float  # length
+    white: str = "#e2dcd6"
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Garment:
     roughness: float = 0.85
     weave: Literal["woven", "knit", "leather"] = "woven"
     snug: float = 0  # how much of the slack round the body is taken in
+    draped: bool = False  # hangs from the chest
     roomy: float = 0  # millimetres added round each trouser leg
     creases: float = 0  # the strength of the folds added to a top
     buttons: str | None = None  # their colour

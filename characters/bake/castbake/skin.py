@@ -105,9 +105,9 @@ def paint_face(sources: Sources, figure: Figure, face: Face, recipe: Recipe, ope
     lips = mix(colour(skin.lips), colour("#a8484c"), 0.6 * inwards) * (1 + 0.045 * creases[:, None])
     rgb = mix(rgb, lips, face.lips * (0.9 - 0.45 * ramp(folded[:, 0], 13, 25)))
     # The crease between the lips deepens into a pit at each corner.
-    parting = ramp(canvas.blend(figure.lip_ring), 9, 4) * ramp(folded[:, 0], 10, 22)
+    parting = ramp(canvas.blend(figure.lip_ring), 9, 4) * ramp(folded[:, 0], -10, 20)
     pit = blob(folded[:, :2], (CORNER_X, CORNER_Y), (2.8, 2)) * (points[:, 2] > -10)
-    rgb = mix(rgb, rgb * [0.36, 0.26, 0.25], np.maximum(0.6 * parting, 0.5 * pit))
+    rgb = mix(rgb, rgb * [0.36, 0.26, 0.25], np.maximum(0.7 * parting, 0.6 * pit))
 
     rgb = _paint_lids(rgb, face, recipe)
     rgb = mix(rgb, colour(recipe.brows.colour), face.brows)

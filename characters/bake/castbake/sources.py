@@ -17,6 +17,7 @@ from PIL import Image
 from .maths import Array
 
 BASE_VERTICES = 19158
+BODY_VERTICES = 13380  # these come first; the rest are invisible helpers
 DECIMETRE = 0.1
 
 WHEEL = "anny-0.6.2-py3-none-any.whl"

@@ -16,15 +16,24 @@ ARCH = np.array([(0, 0), (8.4, 1.3), (14.2, 4.4), (18.8, 10), (21.6, 16.5), (23.
 class Row:
     rootwards: int  # 1 is up
     inset: float  # from the upper arch
+    lean: float  # how far the roots slope inwards, for each millimetre of height
     bite: float  # the height of the front edges above those of the upper row
     widths: tuple[float, ...]
     heights: tuple[float, ...]
     setbacks: tuple[float, ...]  # of each edge from the biting plane
 
 
-UPPER = Row(1, 0, 0, (8.5, 6.7, 7.3, 6.8, 6.8, 10), (10.5, 9, 10, 8.5, 8, 7.5), (0, 0.7, 0.5, 1.1, 1.5, 1.9))
+UPPER = Row(
+    1, 0, 0.08, 0, (8.5, 6.7, 7.3, 6.8, 6.8, 10), (10.5, 9, 10, 8.5, 8, 7.5), (0, 0.7, 0.5, 1.1, 1.5, 1.9)
+)
 LOWER = Row(
-    -1, 2.2, 1.2, (5.3, 5.7, 6.6, 6.8, 7, 10.5), (8.5, 8.5, 9.5, 8.5, 8, 7.5), (0, 0, -0.2, -0.3, -0.7, -1)
+    -1,
+    2.4,
+    0.33,
+    1.2,
+    (5.3, 5.7, 6.6, 6.8, 7, 10.5),
+    (8.5, 8.5, 9.5, 8.5, 8, 7.5),
+    (0, 0, -0.2, -0.3, -0.7, -1),
 )
 
 # A crown's outline from the root over the edge to the back: height and depth, as shares of the tooth's.
@@ -48,7 +57,7 @@ def _on_arch(row: Row, along: Array, height: Array, depth: Array) -> Array:
     arch = CubicSpline(run - run[-1] / 2, points)
     along, height, depth = np.broadcast_arrays(along * row.rootwards, height, depth)
     inwards = unit(arch(along, 1))[..., ::-1] * [1, -1]
-    flat = arch(along) + inwards * (depth + row.inset)[..., None]
+    flat = arch(along) + inwards * (depth + row.inset + row.lean * height)[..., None]
     return np.stack([flat[..., 0], row.bite + height * row.rootwards, flat[..., 1]], axis=-1)
 
 

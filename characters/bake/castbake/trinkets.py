@@ -38,7 +38,7 @@ def build_buttons(shirt: Mesh, tint: str) -> Primitive:
     weights = hits.blend(shirt.weights, shirt.quads)
     front = np.flatnonzero(hits.found & (places[:, 2] > shirt.positions[:, 2].mean()))
     buttons = []
-    for at in range(front[0] + 22, front[-1] - 25, round(BUTTON_PITCH / MM)):
+    for at in range(front[0] + 32, front[-1] - 25, round(BUTTON_PITCH / MM)):
         normal = unit(np.cross(places[at + 6] - places[at - 6], [1, 0, 0]))
         buttons.append(_turned(BUTTON, places[at] + normal * MM, normal, weights[at]))
     return primitive(join(buttons), Material("buttons", "plain", 0.35, tint=colour(tint)))
