@@ -59,6 +59,11 @@ impl<'a> File<'a> {
                 // After the first, a buffer without a URI only stands for decompressed data.
                 None => binary.take().unwrap_or_default(),
             };
+            if let Some(uri) = buffer.uri.as_ref().filter(|_| data.len() as u64 + 3 < buffer.byte_length.0) {
+                let reason = format!("it is cut short, with {} of {} bytes", data.len(), buffer.byte_length.0);
+                let name = if uri.starts_with("data:") { "an embedded buffer" } else { uri };
+                return Err(LoadError::invalid(name, reason));
+            }
             total += data.len() as u64;
             limits::BUFFER_BYTES.check(total)?;
             buffers.push(data);

@@ -76,6 +76,8 @@ fn what_is_no_model_is_told_apart() {
     assert!(error(b"Kaydara FBX Binary  \0").contains("FBX"));
     assert!(error(b"{\n\"asset\": }").contains("line 2"));
     assert!(error(sample().text("gone.bin").as_bytes()).starts_with("cannot read \"gone.bin\""));
+    let short = Model::load(Gltf::triangle().text("half.bin").as_bytes(), &mut |_| Ok(vec![0; 18])).unwrap_err();
+    assert_eq!(short.to_string(), "half.bin is damaged: it is cut short, with 18 of 36 bytes");
     assert!(error(&sample().glb()[..100]).starts_with("the file is cut short: it has 100 of"));
 }
 

@@ -127,7 +127,7 @@ impl Renderer {
         let attachments = kept.unwrap_or_else(|| self.make_attachments(target));
         self.draw_picture(&mut encoder, &attachments, target, frame.background);
         if let Antialiasing::Smoothed(smoothing) = &attachments.antialiasing {
-            smoothing.apply(&mut encoder, &self.scene.pipelines.smoothing, target, self.scene.lists.covered);
+            smoothing.apply(&mut encoder, &self.scene.pipelines.smoothing, target, &self.scene.lists.covered);
         }
         self.attachments = Some(attachments);
         if let Some(timer) = &self.timer {

@@ -45,8 +45,8 @@ pub struct Lists {
     pub blended: Vec<Draw>,
     /// How much of the floor's shadow map is in use.
     pub floor_texels: [u32; 2],
-    /// Two corners of the part of the picture that has meshes in it, from 0 to 1 across and down.
-    pub covered: [Vec2; 2],
+    /// The parts of the picture that have meshes in them, each as two corners from 0 to 1 across and down.
+    pub covered: Vec<[Vec2; 2]>,
 }
 
 pub struct Scene {
@@ -118,9 +118,9 @@ impl Scene {
         let (floor_texels, floor_texel) =
             if floor_region.is_empty() { ([0; 2], 0.0) } else { studio.cover_floor(floor_region) };
 
-        let Lists { shadow, floor, solid, blended, .. } = &mut self.lists;
+        let Lists { shadow, floor, solid, blended, covered, .. } = &mut self.lists;
         [&mut *shadow, floor, solid, blended].into_iter().for_each(Vec::clear);
-        let mut covered = [Vec2::ONE, Vec2::ZERO];
+        covered.clear();
         let eye = Vec3A::from(frame.view.position);
         skinning.set_pipeline(&self.pipelines.skinning);
         for (instance, &slot) in frame.instances.iter().zip(&self.slots) {
@@ -155,8 +155,7 @@ impl Scene {
                 if !studio.frustum.sees(bounds) {
                     continue;
                 }
-                let [low, high] = studio.in_picture(bounds);
-                covered = [covered[0].min(low), covered[1].max(high)];
+                cover(covered, studio.in_picture(bounds));
                 if material.opaque {
                     add(solid, Some(Pass::Opaque), mesh.indices.clone(), distance);
                     continue;
@@ -173,7 +172,7 @@ impl Scene {
         for list in [solid, blended] {
             list.sort_unstable_by(|a, b| a.rank.0.total_cmp(&b.rank.0).then(a.rank.1.cmp(&b.rank.1)));
         }
-        (self.lists.floor_texels, self.lists.covered) = (floor_texels, covered);
+        self.lists.floor_texels = floor_texels;
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, list: &[Draw]) {
@@ -194,6 +193,15 @@ impl Scene {
             pass.draw_indexed(draw.indices.clone(), 0, 0..1);
         }
     }
+}
+
+/// Adds a rectangle, joined with all that it overlaps.
+fn cover(covered: &mut Vec<[Vec2; 2]>, [mut low, mut high]: [Vec2; 2]) {
+    while let Some(index) = covered.iter().position(|other| other[0].cmple(high).all() && low.cmple(other[1]).all()) {
+        let other = covered.swap_remove(index);
+        (low, high) = (low.min(other[0]), high.max(other[1]));
+    }
+    covered.push([low, high]);
 }
 
 /// The fewest triangles that stay within `tolerance` of the mesh, in the model's units.

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, pos2, vec2};
 
 /// Frames in the graph, each one point wide.
 const KEPT: usize = 240;
-/// The top of the graph.
+/// The top of the graph, unless a frame was slower.
 const GRAPH_MS: f32 = 66.7;
 /// Frames slower than these miss 60 and 30 a second, with a little room for jitter.
 const LIMITS_MS: [f32; 2] = [18.0, 35.0];
@@ -33,7 +33,11 @@ impl FrameTimes {
         let Some(&slowest) = sorted.last().filter(|&&slowest| slowest > 0.0) else { return "no frames yet".into() };
         let rate = 1000.0 * sorted.len() as f32 / sorted.iter().sum::<f32>();
         let percentile = |percent: usize| sorted[(sorted.len() * percent).div_ceil(100) - 1];
-        format!("{rate:.0} frames/s\np50 {:.1}  p95 {:.1}  max {slowest:.1} ms", percentile(50), percentile(95))
+        format!(
+            "{rate:.0} frames/s, slowest {slowest:.0} ms\np50 {:.1} ms, p95 {:.1} ms",
+            percentile(50),
+            percentile(95)
+        )
     }
 }
 
@@ -43,7 +47,8 @@ pub fn paint(painter: &Painter, picture: Rect, times: &FrameTimes) {
     let inside = plate.shrink(8.0);
     painter.text(inside.min, Align2::LEFT_TOP, times.summary(), FontId::monospace(12.0), Color32::WHITE);
 
-    let level = |milliseconds: f32| inside.bottom() - 42.0 * (milliseconds / GRAPH_MS).min(1.0);
+    let top_ms = times.milliseconds.iter().copied().fold(GRAPH_MS, f32::max).min(4.0 * GRAPH_MS);
+    let level = |milliseconds: f32| inside.bottom() - 42.0 * (milliseconds / top_ms).min(1.0);
     let mut graph = Mesh::default();
     for (age, &milliseconds) in times.milliseconds.iter().rev().enumerate() {
         let right = inside.right() - age as f32;
@@ -67,6 +72,6 @@ mod tests {
         assert_eq!(times.summary(), "no frames yet");
         times.push(500.0);
         (0..KEPT).for_each(|frame| times.push(if frame % 10 == 0 { 110.0 } else { 10.0 }));
-        assert_eq!(times.summary(), "50 frames/s\np50 10.0  p95 110.0  max 110.0 ms");
+        assert_eq!(times.summary(), "50 frames/s, slowest 110 ms\np50 10.0 ms, p95 110.0 ms");
     }
 }

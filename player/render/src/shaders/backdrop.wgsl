@@ -23,7 +23,7 @@ fn backdrop(in: Backdrop) -> @location(0) vec4f {
     var colour = mix(WALL_EDGE, WALL_GLOW, glow * glow);
 
     // The pool of light on the floor grows with the camera's distance, and has faded out by the horizon.
-    let on_floor = studio.eye.xz - in.ray.xz * (max(studio.eye.y, 0.05) / min(in.ray.y, -1e-4)) - studio.focus.xz;
+    let on_floor = studio.eye.xz - in.ray.xz * (max(studio.eye.y, 0.4) / min(in.ray.y, -1e-4)) - studio.focus.xz;
     let to_focus = studio.focus.xyz - studio.eye.xyz;
     let pool = 1.0 / (1.0 + dot(on_floor, on_floor) / (5.0 + 0.2 * dot(to_focus, to_focus)));
     colour = mix(colour, FLOOR, pool * pool * (0.45 + 0.45 * glow));

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3, Vec4, vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 use pml_characters::MorphDelta;
 use pml_model::Frame;
 use pml_render::{Offscreen, Quality};
@@ -36,15 +36,17 @@ fn morphs_add_up_by_weight() {
 
 #[test]
 fn slanted_edges_are_smooth_at_every_quality() {
-    let frame = frame([place(square(unlit(Vec4::ONE)), Affine3A::from_rotation_z(0.3))]);
+    let turned =
+        |x| Affine3A::from_scale_rotation_translation(Vec3::splat(0.5), Quat::from_rotation_z(0.3), Vec3::X * x);
+    let frame = frame([-0.6, 0.6].map(|x| place(square(unlit(Vec4::ONE)), turned(x))));
     let mut renderer = renderer(Quality::Low);
     for quality in Quality::ALL {
         renderer.set_quality(quality);
         let picture = shoot(&mut renderer, &frame);
         let grey = picture.pixels().filter(|pixel| (30..225).contains(&pixel[0])).count();
-        // The outline is 200 pixels long.
+        // The outlines are 200 pixels long.
         assert!((100..400).contains(&grey), "{quality}: {grey} grey pixels");
-        assert_eq!([picture.at(0.0, 0.0), picture.at(0.9, 0.9)], [WHITE, BLACK]);
+        assert_eq!([picture.at(0.6, 0.0), picture.at(0.0, 0.0)], [WHITE, BLACK]);
     }
 }
 
