@@ -5,13 +5,11 @@
     <character id="Ben" src="builtin:ben" position="-1.05 0 0.1" rotation="0 20 0"/>
     <character id="Ada" src="builtin:ada" position="0 0 0"/>
     <character id="Mei" src="builtin:mei" position="1 0 0.1" rotation="0 -20 0"/>
-    <target id="beforeBen" position="-1.05 1.05 0.65"/>
-    <target id="beforeMei" position="1 1.05 0.65"/>
     <camera id="onAll" position="0 1.5 4.2" lookAt="0 1.2 0" fov="23"/>
     <camera id="onBen" position="-0.5 1.6 3" lookAt="-0.6 1.34 0.1" fov="24"/>
     <camera id="onMei" shot="bust" lookAt="Mei"/>
     <!-- The camera defined last is the first to be active. -->
-    <camera id="onAda" shot="bust" lookAt="Ada"/>
+    <camera id="onAda" shot="waist" lookAt="Ada"/>
   </definitions>
 
   <!-- A sync puts a gesture's stroke on a mark in the text. -->
@@ -30,11 +28,11 @@
         <text>This is <mark id="ben"/>Ben, <break dur="900"/>and this is <mark id="mei"/>Mei.</text>
       </speak>
       <animate id="toBen">
-        <gesture refId="reach" hand="right" target="beforeBen"/>
+        <gesture refId="reach" hand="right" target="Ben"/>
         <sync point="stroke" to="names:ben"/>
       </animate>
       <animate id="toMei">
-        <gesture refId="reach" hand="left" target="beforeMei"/>
+        <gesture refId="reach" hand="left" target="Mei"/>
         <sync point="stroke" to="names:mei"/>
       </animate>
       <animate dur="1400" alignTo="toBen" alignType="startsWith"><gesture refId="gazeAtBen"/></animate>

@@ -17,16 +17,18 @@ pub(super) fn say(text: &str, character: &str, options: &StageOptions) -> Result
         let names = Member::ALL.map(Member::name).join(", ");
         return Err(Error::Usage(format!("--character {character} is not one of the bundled cast: {names}")));
     };
-    let text = if text == "-" {
-        String::from_utf8_lossy(&files::load("-".as_ref())?).replace('\u{feff}', "")
-    } else {
-        text.to_owned()
-    };
+    let text = if text == "-" { decode(&files::load("-".as_ref())?) } else { text.to_owned() };
     let text = text.replace(char::is_control, " ");
     let speak = Element::new("speak").with("gestures", "auto").with_children([Element::new("text").with_text(&text)]);
     let group = Element::new("character").with("refId", member.name()).with_children([speak]);
     let actions = Element::new("actions").with("id", "say").with("start", "true").with_children([group]);
     play(Files::default().read_text("say", &actions.to_line()), options, false)
+}
+
+/// UTF-8, UTF-16 with a byte order mark, or else Windows-1252.
+fn decode(bytes: &[u8]) -> String {
+    let unmarked = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    unmarked.decode(bytes).0.into_owned()
 }
 
 pub(super) fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) -> Result<()> {
@@ -75,4 +77,14 @@ fn play_virtually(mut script: Script, mut conductor: Conductor, mut show: Show, 
     };
     conductor.stop_everything();
     outcome.and(script.finish()).and(show.finish(now_ms))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn piped_text_is_read_in_the_usual_encodings() {
+        for bytes in [&b"n\xc3\xa9"[..], b"\xef\xbb\xbfn\xc3\xa9", b"\xff\xfen\0\xe9\0", b"n\xe9"] {
+            assert_eq!(super::decode(bytes), "né");
+        }
+    }
 }
