@@ -3,6 +3,7 @@
 //! The entries are TOML; `docs/gesticon.md` gives the format.
 
 mod accompany;
+mod display_rules;
 mod entry;
 mod read;
 
@@ -10,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 pub use accompany::{Accompaniment, SpokenWord, accompany};
+pub use display_rules::display_rules;
 pub use entry::{Entry, IdleList, Source, Usage};
 use pml_motion::form::HandShape;
 use pml_schema::Diagnostic;

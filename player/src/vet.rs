@@ -34,6 +34,10 @@ pub(crate) fn vet(
             diagnostics.extend(message.items.iter().filter_map(objection));
             Some(Vetted::Message(message))
         }
+        (Some(Document::Affect(_)), _) => {
+            diagnostics.push(Diagnostic::unplaced("AffectML is not supported"));
+            None
+        }
         (None, None) => None,
     };
     diagnostics.sort_by_key(|it| it.location.as_ref().map_or((usize::MAX, 0), |at| (at.line, at.column)));

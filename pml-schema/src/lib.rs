@@ -1,4 +1,5 @@
-//! Reads and writes PML, the Player Markup Language. This crate does no I/O: bytes in, documents and diagnostics out.
+//! Reads and writes PML, the Player Markup Language, and AffectML.
+//! This crate does no I/O: bytes in, documents and diagnostics out.
 //!
 //! ```
 //! let xml = r#"<actions id="hi"><character refId="Ada"><speak><text>Hello.</text></speak></character></actions>"#;
@@ -6,6 +7,7 @@
 //! assert_eq!(reading.document.unwrap().id(), "hi");
 //! ```
 
+pub mod affect;
 mod diagnostic;
 pub mod limits;
 mod names;

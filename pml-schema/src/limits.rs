@@ -18,3 +18,9 @@ pub const ID_CHARACTERS: usize = 256;
 pub const MILLISECONDS: u32 = 86_400_000;
 /// Diagnostics listed for one document; the rest are counted.
 pub const DIAGNOSTICS: usize = 200;
+/// Characters whose affect is computed.
+pub const FEELING_CHARACTERS: usize = 1_000;
+/// Basic tags in one appraisal rule.
+pub const RULE_TAGS: usize = 100;
+/// Bytes in the elicitor of an appraisal.
+pub const ELICITOR_BYTES: usize = 4_096;

@@ -61,13 +61,26 @@ impl Default for Temperament {
 /// What elicits one emotion. The signs of the values pick which.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Condition {
-    Event { desirability: f64 },
-    EventForOther { desirability: f64, liking: f64 },
-    Prospect { desirability: f64, likelihood: f64 },
+    Event {
+        desirability: f64,
+    },
+    EventForOther {
+        desirability: f64,
+        liking: f64,
+    },
+    Prospect {
+        desirability: f64,
+        likelihood: f64,
+    },
     /// Positive confirms a prospect.
     Realization(f64),
-    Action { praiseworthiness: f64, agency: Agency },
-    Thing { appealingness: f64 },
+    Action {
+        praiseworthiness: f64,
+        agency: Agency,
+    },
+    Thing {
+        appealingness: f64,
+    },
 }
 
 impl Condition {

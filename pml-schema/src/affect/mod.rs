@@ -7,6 +7,7 @@ mod definition;
 mod input;
 mod output;
 mod rules;
+mod spelling;
 mod vocabulary;
 
 pub use computation::Computation;
@@ -14,6 +15,7 @@ pub use definition::{Condition, Profile, Rule, Temperament, Trigger, Viewpoint};
 pub use input::{Input, Item, Signal};
 pub use output::{CharacterAffect, MoodReport, Output};
 pub use rules::{DisplayRules, EmotionRule, MoodRule, Vigour};
+pub(crate) use spelling::*;
 pub use vocabulary::{Agency, Decay, Emotion, Mood, Pad, Strength, Tag, Traits};
 
 /// The elicitor of an input that names none.

@@ -3,7 +3,7 @@
 use super::{Emotion, Mood};
 use crate::{Name, Source};
 
-/// Clones are deep; the spans of its names point into the `source` of their rule.
+/// The spans of its names point into the `source` of their rule.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DisplayRules {
     pub emotions: Vec<EmotionRule>,

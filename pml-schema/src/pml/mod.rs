@@ -15,6 +15,7 @@ pub enum Document {
     Definitions(Definitions),
     Actions(Actions),
     Message(Message),
+    Affect(crate::affect::AffectMl),
 }
 
 impl Document {
@@ -23,6 +24,7 @@ impl Document {
             Self::Definitions(document) => &document.id,
             Self::Actions(document) => &document.id,
             Self::Message(document) => &document.id,
+            Self::Affect(document) => &document.id,
         }
     }
 }

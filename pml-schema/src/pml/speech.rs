@@ -13,6 +13,8 @@ pub struct Speak {
     pub prosody: Prosody,
     /// More arrives later, in chunks.
     pub open: bool,
+    /// Applied when it starts. Their `character` is empty: it is the speaker.
+    pub appraisals: Vec<crate::affect::Input>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -123,7 +123,7 @@ fn action(element: &'static str, f: &mut Fields, group: GroupKind, ids: &mut Ids
         f.context.error(id.at, format!("another action in this document has the id `{id}`"));
     }
     let children = f.children(match element {
-        "speak" => &["align", "sync", "text", "audio", "mark", "break"],
+        "speak" => &["align", "sync", "text", "audio", "appraisal", "mark", "break"],
         "animate" => &["align", "sync", "gesture", "face", "posture", "multiPoses", "singlePose", "implicitPose"],
         _ => &["align", "sync"],
     });

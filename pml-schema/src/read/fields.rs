@@ -76,7 +76,15 @@ impl<'a> Context<'a> {
     /// Runs `read` on an element, then reports what it left untouched.
     pub fn element<'e, T>(&'e self, element: &'e Element, read: impl FnOnce(&mut Fields<'e>) -> T) -> T {
         let (asked, missing) = (Vec::new(), Vec::new());
-        let mut fields = Fields { context: self, element, asked, missing, took_children: false, took_text: false };
+        let mut fields = Fields {
+            context: self,
+            element,
+            asked,
+            missing,
+            took_children: false,
+            took_text: false,
+            strays: Strays::Refused,
+        };
         let value = read(&mut fields);
         fields.finish();
         value
@@ -104,6 +112,15 @@ pub(super) struct Fields<'a> {
     missing: Vec<&'static str>,
     took_children: bool,
     took_text: bool,
+    strays: Strays,
+}
+
+/// What becomes of the attributes that were not asked for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strays {
+    Refused,
+    Tolerated,
+    Ignored,
 }
 
 impl<'a> Fields<'a> {
@@ -205,14 +222,27 @@ impl<'a> Fields<'a> {
         self.element.text()
     }
 
+    /// Makes the attributes that were not asked for warnings. One that looks like a slip for another stays an error.
+    pub fn tolerate_strays(&mut self) {
+        self.strays = self.strays.max(Strays::Tolerated);
+    }
+
+    pub fn ignore_attributes(&mut self) {
+        self.strays = Strays::Ignored;
+    }
+
     fn finish(mut self) {
         let Element { name: element, attributes, children, at, .. } = self.element;
         let unknown = attributes.iter().filter(|a| !self.asked.iter().any(|name| name.eq_ignore_ascii_case(&a.name)));
-        for attribute in unknown {
+        for attribute in unknown.filter(|_| self.strays != Strays::Ignored) {
             // One slip makes one error: a misspelt attribute is not also a missing one.
             let meant = nearest_name(&attribute.name, self.asked.iter().copied());
             self.missing.retain(|name| Some(*name) != meant);
             let message = format!("unknown attribute `{}` on `<{element}>`", brief(&attribute.name));
+            if self.strays == Strays::Tolerated && meant.is_none() {
+                self.context.warn(attribute.name_at, format!("{message}; it is skipped"));
+                continue;
+            }
             let asked = self.asked.iter().copied();
             self.context.error_with(attribute.name_at, message, |error| error.suggesting(&attribute.name, asked));
         }

@@ -1,6 +1,7 @@
 //! XML trees to PML documents.
 
 mod actions;
+mod affect;
 mod definitions;
 mod fields;
 mod message;
@@ -86,9 +87,15 @@ impl Reader {
                 "definitions" => document = Some(Document::Definitions(definitions::read(&context, &root, id))),
                 "actions" => document = Some(Document::Actions(actions::read(&context, &root, id))),
                 "message" => document = Some(Document::Message(message::read(&context, &root, id))),
+                _ if crate::affect::ROOTS.iter().any(|name| root.is(name)) => {
+                    document = affect::read(&context, &root, id).map(Document::Affect);
+                }
                 _ => diagnostics.push(
                     Diagnostic::error(&source, root.at, format!("`<{}>` is no kind of document", brief(&root.name)))
-                        .suggesting(&root.name, ["definitions", "actions", "message"]),
+                        .suggesting(
+                            &root.name,
+                            ["definitions", "actions", "message"].into_iter().chain(crate::affect::ROOTS),
+                        ),
                 ),
             }
             diagnostics.extend(context.into_diagnostics());

@@ -26,6 +26,7 @@ pub(super) fn speak(f: &mut Fields, children: &[(&'static str, &Element)]) -> Sp
                 once(&mut it.text, text(f), f);
             }),
             "audio" => f.context.element(child, |f| once(&mut it.audio, audio(f), f)),
+            "appraisal" => it.appraisals.extend(f.context.element(child, super::affect::appraisal)),
             _ => {}
         }
     }

@@ -50,7 +50,7 @@ pub(super) fn switch(text: &str) -> Result<bool, Invalid> {
     }
 }
 
-fn finite(text: &str) -> Result<f64, Invalid> {
+pub(super) fn finite(text: &str) -> Result<f64, Invalid> {
     match text.trim().replace(',', ".").replace('\u{2212}', "-").parse::<f64>() {
         Ok(number) if number.is_nan() => invalid("is NaN, not a number"),
         Ok(number) if number.is_infinite() => invalid("is infinite"),

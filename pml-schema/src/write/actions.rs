@@ -86,6 +86,7 @@ fn speak(element: Element, it: &Speak) -> Element {
         .with_flag("open", it.open)
         .with_children(it.text.iter().map(text))
         .with_children(it.audio.iter().map(audio))
+        .with_children(it.appraisals.iter().filter_map(super::affect::appraisal))
 }
 
 fn animate(element: Element, it: &Animate) -> Element {

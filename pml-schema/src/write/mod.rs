@@ -1,6 +1,7 @@
 //! PML documents to XML, in the canonical spelling that PML.xsd describes.
 
 mod actions;
+mod affect;
 mod definitions;
 mod message;
 
@@ -25,12 +26,14 @@ macro_rules! writable {
 }
 
 writable!(Document => document, Definitions => definitions::root, Actions => actions::root, Message => message::root);
+writable!(crate::affect::AffectMl => affect::root, crate::affect::Output => affect::output);
 
 fn document(document: &Document) -> Element {
     match document {
         Document::Definitions(it) => definitions::root(it),
         Document::Actions(it) => actions::root(it),
         Document::Message(it) => message::root(it),
+        Document::Affect(it) => affect::root(it),
     }
 }
 

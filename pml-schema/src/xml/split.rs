@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::decode::declared_label;
 use crate::diagnostic::brief;
-use crate::limits;
+use crate::{affect, limits};
 
 /// The roots at which reading resumes after an error.
 const DOCUMENT_ROOTS: [&str; 3] = ["definitions", "actions", "message"];
@@ -73,6 +73,8 @@ pub(super) struct Splitter {
     skipping: bool,
     /// Between the brackets of a DOCTYPE.
     in_subset: bool,
+    /// Before the end tag of an `<AffectScript>`, even a failed one: an `<AffectInput>` there is no document.
+    in_script: bool,
     encoding: Option<String>,
 }
 
@@ -149,7 +151,9 @@ impl Splitter {
             (State::Stray, b'\n') => self.fail_outside(out),
             (State::Open, b'?') => self.state = State::Opaque { mark: b'?', needed: 1, seen: 0 },
             (State::Open, b'!') => self.state = State::Bang,
-            (State::Open, b'/') => self.state = if self.skipping { State::Text } else { State::EndTag },
+            (State::Open, b'/') => {
+                self.state = if self.skipping && !self.in_script { State::Text } else { State::EndTag };
+            }
             (State::Open, _) if byte.is_ascii_alphabetic() || byte == b'_' || byte >= 0x80 => {
                 self.state = State::StartName;
             }
@@ -189,7 +193,9 @@ impl Splitter {
     fn start_name(&mut self, out: &mut Vec<Piece>) {
         let name = self.tag + 1..self.buffer.len() - 1;
         let (prefix, local) = split_name(&self.buffer[name.clone()]);
-        let is_root = DOCUMENT_ROOTS.iter().any(|root| root.as_bytes().eq_ignore_ascii_case(local));
+        let is = |name: &str| name.as_bytes().eq_ignore_ascii_case(local);
+        let is_root = DOCUMENT_ROOTS.into_iter().chain(affect::ROOTS).any(is) && !(self.in_script && is("AffectInput"));
+        let is_script = is("AffectScript");
         let ours = |root: &Range<usize>| prefix.is_empty() || prefix == split_name(&self.buffer[root.clone()]).0;
         if is_root && self.open.first().is_none_or(ours) {
             if let Some(unclosed) = self.open.last().cloned() {
@@ -200,7 +206,7 @@ impl Splitter {
                 self.offset += tag.len();
                 (self.buffer, self.tag) = (tag, 0);
             }
-            (self.skipping, self.in_subset) = (false, false);
+            (self.skipping, self.in_subset, self.in_script) = (false, false, is_script);
         }
         if self.skipping {
             self.state = State::Text;
@@ -219,6 +225,7 @@ impl Splitter {
         let written = self.buffer[self.tag + 2..self.buffer.len() - 1].trim_ascii_end();
         let name = self.tag + 2..self.tag + 2 + written.len();
         self.state = State::Text;
+        self.in_script &= !split_name(written).1.eq_ignore_ascii_case(b"AffectScript");
         match self.open.last() {
             Some(open) if self.buffer[open.clone()].eq_ignore_ascii_case(written) => self.close(out),
             Some(open) => {
@@ -239,6 +246,7 @@ impl Splitter {
         let wrapper = self.is_wrapper();
         self.open.pop();
         if self.open.is_empty() {
+            self.in_script = false;
             out.extend(Some(self.take(None)).filter(|_| !wrapper));
         }
     }

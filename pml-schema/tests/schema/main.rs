@@ -1,5 +1,6 @@
 //! PML as its users write it, through the crate's public interface.
 
+mod affect;
 mod errors;
 mod leniency;
 mod streams;

@@ -2,7 +2,7 @@
 
 use super::values::{emotion_or_undefined, pad, traits};
 use super::{each, skip};
-use crate::affect::Computation;
+use crate::affect::{Computation, MOOD_RELATIONS, PERSONALITY_RELATIONS};
 use crate::read::fields::Fields;
 use crate::read::values::switch;
 
@@ -14,16 +14,6 @@ const PARTS: [&str; 6] = [
     "RealtimeOutput",
     "RuntimeInteractionMonitor",
 ];
-/// The first five are in the order of the traits.
-const MOOD_RELATIONS: [&str; 6] = [
-    "OpennessRelation",
-    "ConscientiousnessRelation",
-    "ExtraversionRelation",
-    "AgreeablenessRelation",
-    "NeurotismRelation",
-    "EmotionRelation",
-];
-const PERSONALITY_RELATIONS: [&str; 3] = ["PleasureRelation", "ArousalRelation", "DominanceRelation"];
 
 pub(super) fn read(f: &mut Fields) -> Computation {
     let mut it = Computation::default();

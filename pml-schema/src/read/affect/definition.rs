@@ -122,7 +122,9 @@ fn condition(tag: Tag, f: &mut Fields) -> Condition {
         Condition::Thing { appealingness } => Condition::Thing { appealingness: or("appealingness", appealingness) },
         Condition::Realization(usual) => {
             let truth = |text: &str| switch(text).map(|is_true| if is_true { 1.0 } else { -1.0 });
-            Condition::Realization(f.optional("realization", |text| truth(text).or_else(|_| signed(text))).unwrap_or(usual))
+            Condition::Realization(
+                f.optional("realization", |text| truth(text).or_else(|_| signed(text))).unwrap_or(usual),
+            )
         }
     }
 }

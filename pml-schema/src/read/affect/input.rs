@@ -58,7 +58,10 @@ fn weighed(signal: Option<Signal>, usual_intensity: f64, f: &mut Fields) -> Opti
     let intensity = f.optional("intensity", intensity).unwrap_or(usual_intensity);
     let elicitor = f.string("elicitor").filter(|text| !text.is_empty()).unwrap_or_else(|| NO_ELICITOR.into());
     if elicitor.len() > crate::limits::ELICITOR_BYTES {
-        f.context.error(f.at("elicitor"), format!("the elicitor is over the limit of {} bytes", crate::limits::ELICITOR_BYTES));
+        f.context.error(
+            f.at("elicitor"),
+            format!("the elicitor is over the limit of {} bytes", crate::limits::ELICITOR_BYTES),
+        );
     }
     Some(Input { character: String::new(), signal: signal?, intensity, elicitor })
 }
@@ -70,7 +73,8 @@ fn social(trigger: Option<Trigger>, f: &mut Fields) -> Option<Signal> {
 
 /// A variable of 0 is absent, and the first pattern that fits wins.
 fn conditions(f: &mut Fields) -> Vec<Condition> {
-    let truth = |text: &str| signed(text).or_else(|fault| switch(text).map(|it| if it { 1.0 } else { -1.0 }).or(Err(fault)));
+    let truth =
+        |text: &str| signed(text).or_else(|fault| switch(text).map(|it| if it { 1.0 } else { -1.0 }).or(Err(fault)));
     let realization = f.optional("realization", truth).unwrap_or(0.0);
     let agency = f.optional("agency", keyword).unwrap_or(Agency::Own);
     let [desirability, praiseworthiness, appealingness, likelihood, liking] =

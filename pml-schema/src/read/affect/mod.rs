@@ -11,11 +11,8 @@ pub(super) use input::appraisal;
 
 use super::fields::{Context, Fields};
 use crate::Keyword;
-use crate::affect::{AffectMl, Body};
+use crate::affect::{AffectMl, Body, ROOTS};
 use crate::xml::Element;
-
-pub(crate) const ROOTS: [&str; 5] =
-    ["AffectComputation", "AffectDefinition", "AffectInput", "AffectScript", "AffectOutput"];
 
 /// `None` if `root` is no kind of AffectML document.
 pub(super) fn read(context: &Context, root: &Element, id: String) -> Option<AffectMl> {

@@ -36,7 +36,9 @@ impl DisplayRules {
 /// Those that are not empty, without their comments.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     let lines = text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or(line));
-    lines.map(|line| line.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{1a}".contains(c))).filter(|it| !it.is_empty())
+    lines
+        .map(|line| line.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{1a}".contains(c)))
+        .filter(|it| !it.is_empty())
 }
 
 fn split_at_arrow(line: &str) -> Option<(&str, &str)> {
@@ -57,7 +59,8 @@ fn parts(text: &str) -> Vec<&str> {
 
 /// What stands between commas. A comma between two digits is a decimal point.
 fn items(text: &str) -> Vec<&str> {
-    let is_digit = |index: Option<usize>| index.and_then(|index| text.as_bytes().get(index)).is_some_and(u8::is_ascii_digit);
+    let is_digit =
+        |index: Option<usize>| index.and_then(|index| text.as_bytes().get(index)).is_some_and(u8::is_ascii_digit);
     let (mut items, mut start) = (Vec::new(), 0);
     for (at, _) in text.match_indices(',').filter(|&(at, _)| !(is_digit(at.checked_sub(1)) && is_digit(Some(at + 1)))) {
         items.push(text[start..at].trim());
@@ -102,7 +105,8 @@ impl Reader<'_> {
             self.context.error(self.at(text), "a name is missing here");
         } else if text.contains(['=', '*']) {
             let message = format!("`{}` is no name", brief(text));
-            self.context.error_with(self.at(text), message, |error| error.with_help("join the parts of a rule with `AND`"));
+            self.context
+                .error_with(self.at(text), message, |error| error.with_help("join the parts of a rule with `AND`"));
         }
         Name { text: text.into(), at: self.at(text) }
     }

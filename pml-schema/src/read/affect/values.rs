@@ -2,12 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::affect::{Emotion, Pad, Traits};
+use crate::affect::{AXES, Emotion, Pad, TRAITS, Traits};
 use crate::read::fields::Fields;
 use crate::read::values::{Invalid, finite, keyword};
 
-const AXES: [&str; 3] = ["pleasure", "arousal", "dominance"];
-const TRAITS: [&str; 5] = ["openness", "conscientiousness", "extraversion", "agreeableness", "neurotism"];
 /// The name of no emotion.
 const UNDEFINED: &str = "Undefined";
 
@@ -28,7 +26,8 @@ const INTENSITY_WORDS: [(&str, f64); 11] = [
 /// A number that may be written as a percentage.
 pub(super) fn within(text: &str, range: RangeInclusive<f64>) -> Result<f64, Invalid> {
     let number = text.strip_suffix('%').map_or_else(|| finite(text), |percent| Ok(finite(percent)? / 100.0))?;
-    let outside = || Invalid { reason: format!("is outside {} to {}", range.start(), range.end()), choices: Vec::new() };
+    let outside =
+        || Invalid { reason: format!("is outside {} to {}", range.start(), range.end()), choices: Vec::new() };
     range.contains(&number).then_some(number).ok_or_else(outside)
 }
 
