@@ -40,6 +40,12 @@ fn squeezed(count: usize) -> String {
     chain(count - 1) + &format!(r#"<pause dur="{}">{ends}</pause>"#, count * 1500)
 }
 
+/// The worst case known: each lies within the one before it, so all lengths change and none apart from the others.
+fn nested(count: usize) -> String {
+    let link = |index: usize| format!(r#"<pause id="a{index}" alignTo="a{}" alignType="during"/>"#, index - 1);
+    r#"<pause id="a0"/>"#.to_owned() + &(1..count).map(link).collect::<String>()
+}
+
 fn median_ms(encoder: &Encoder, actions: &str) -> f64 {
     let xml = format!(r#"<actions><character refId="Ada">{actions}</character></actions>"#);
     let Some(Document::Actions(document)) = pml_schema::read("bench", xml.as_bytes()).remove(0).document else {
@@ -70,6 +76,9 @@ fn main() -> ExitCode {
                 status = ExitCode::FAILURE;
             }
         }
+    }
+    for count in [20, 1000] {
+        println!("nested    {count:7}  {:9.3}", median_ms(&encoder, &nested(count)));
     }
     status
 }

@@ -10,6 +10,11 @@ const REPORTED: usize = 10;
 const PARED_TASKS: usize = 100;
 /// The search for a smaller conflict elsewhere ends when the sets that it has made hold this many tasks and rules.
 const SEARCH_EFFORT: usize = 200_000;
+/// After so many clashes of voices, speeches are put in their own order, and every rule against it is dropped.
+const CLASHES: usize = 20;
+
+/// The rules that were left out, each with the conflict that it closed.
+pub(crate) type Dropped = Vec<(usize, Conflict)>;
 
 /// Tasks and rules, both ascending, that have no schedule.
 #[derive(Clone, Debug, PartialEq)]
@@ -130,26 +135,32 @@ fn smaller_than(
 }
 
 /// Keeps each rule that fits with those before it. Where voices then clash, the last rule in the clash goes.
-pub(super) fn drop_rules<'a>(
-    problem: &'a Problem,
-    tasks: &[usize],
-) -> Result<(Model<'a>, Vec<(usize, Conflict)>), Conflict> {
-    let mut model = Model::new(problem, tasks);
-    let (mut kept, mut dropped) = (Vec::new(), Vec::new());
-    // Only the first few are worth the time of a neat explanation.
-    let explain = |conflict: Conflict, count: usize| if count < 100 { conflict.pared(problem) } else { conflict };
-    for rule in 0..problem.rules.len() {
-        match model.add_rules([rule]) {
-            Ok(()) => kept.push(rule),
-            Err(conflict) => dropped.push((rule, explain(conflict, dropped.len()))),
-        }
-    }
-    while let Err(conflict) = voices::order(&mut model) {
-        let conflict = explain(conflict, dropped.len());
+pub(super) fn drop_rules<'a>(problem: &'a Problem, tasks: &[usize]) -> Result<(Model<'a>, Dropped), Conflict> {
+    let (mut model, mut dropped) = (Model::new(problem, tasks), Vec::new());
+    let mut kept = add_those_that_fit(&mut model, 0..problem.rules.len(), &mut dropped);
+    for _ in 0..CLASHES {
+        let Err(conflict) = voices::order(&mut model) else { return Ok((model, dropped)) };
+        let conflict = conflict.pared(problem);
         let Some(&last) = conflict.rules.last() else { return Err(conflict) };
         kept.retain(|&rule| rule != last);
         dropped.push((last, conflict));
         model = Model::settled(problem, tasks, kept.iter().copied(), false)?;
     }
+    model = Model::settled(problem, tasks, [], true)?;
+    add_those_that_fit(&mut model, kept, &mut dropped);
     Ok((model, dropped))
+}
+
+/// Gives the rules that were added.
+fn add_those_that_fit(model: &mut Model, rules: impl IntoIterator<Item = usize>, dropped: &mut Dropped) -> Vec<usize> {
+    let mut kept = Vec::new();
+    for rule in rules {
+        match model.add_rules([rule]) {
+            Ok(()) => kept.push(rule),
+            // Only the first few are worth the time of a neat explanation.
+            Err(conflict) if dropped.len() < 100 => dropped.push((rule, conflict.pared(model.problem))),
+            Err(conflict) => dropped.push((rule, conflict)),
+        }
+    }
+    kept
 }

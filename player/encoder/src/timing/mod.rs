@@ -75,8 +75,7 @@ pub(crate) struct Problem {
 pub(crate) struct Solution {
     /// For each task, the times of its begin, its inner joints and its end.
     pub times: Vec<Vec<i64>>,
-    /// The rules that were left out, each with the conflict that it closed.
-    pub dropped: Vec<(usize, Conflict)>,
+    pub dropped: conflict::Dropped,
 }
 
 #[derive(Debug)]

@@ -117,7 +117,7 @@ fn what_cannot_be_played_is_refused_by_name() {
     let mut session = Session::new();
     for (action, name) in [
         (r#"<walk target="Ben"/>"#, "`<walk>`"),
-        (r#"<affect emotion="Joy"/>"#, "`<affect>`"),
+        ("<sit/>", "`<sit>`"),
         (r#"<liveliness roam="on"/>"#, "`<liveliness roam>`"),
         (r#"<speak open="true"/>"#, "`<speak open>`"),
     ] {

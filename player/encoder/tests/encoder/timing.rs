@@ -149,6 +149,13 @@ fn on_error_drop_plays_the_rest() {
 }
 
 #[test]
+fn on_error_drop_puts_any_number_of_clashing_speeches_in_turn() {
+    let speeches: String = (0..40).map(|begin| format!(r#"<speak begin="{begin}">Hi.</speak>"#)).collect();
+    let plan = Session::new().encode(&of("Ada", &speeches).replace("id=\"d\"", "onError=\"drop\"")).plan;
+    assert!(plan.actions.len() == 40 && plan.actions.windows(2).all(|pair| pair[0].end_ms() == pair[1].begin_ms));
+}
+
+#[test]
 fn a_given_schedule_overrules_the_relations() {
     let scheduled = |actions: &str, slots: &str| {
         of("Ada", actions).replace("</actions>", &format!("<schedule><par>{slots}</par></schedule></actions>"))
