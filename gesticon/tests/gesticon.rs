@@ -167,3 +167,14 @@ fn beats_fall_just_before_stressed_words_and_vary() {
     }
     assert_eq!(names(&gestures(PARAGRAPH, 3)), names(&gestures(PARAGRAPH, 3)));
 }
+
+#[test]
+fn emblems_keep_their_distance_and_only_a_long_speech_raises_the_hands_to_wait() {
+    let count = |text: &str, function: &str, seed: u64| {
+        let serves = |name: &&&str| Gesticon::bundled().by_function(function).any(|entry| entry.name == ***name);
+        names(&gestures(text, seed)).iter().filter(serves).count()
+    };
+    assert_eq!(count("It was huge and tiny and tall.", "size", 0), 1);
+    assert!((0..20).all(|seed| count("That is a painting.", "home", seed) == 0));
+    assert!((0..20).filter(|&seed| count(PARAGRAPH, "home", seed) > 0).count() >= 12);
+}

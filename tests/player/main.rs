@@ -7,6 +7,7 @@ mod daemon;
 mod definitions;
 mod documents;
 mod guards;
+mod motion;
 mod recording;
 mod support;
 mod window;

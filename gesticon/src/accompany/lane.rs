@@ -54,13 +54,13 @@ impl Lane {
         self.place(animation, stress_ms.max(earliest_ms), gap_ms)
     }
 
-    /// Keeps each gesture's hands up until the next begins, if that is within `reach_ms` of its retraction.
-    pub fn join(&mut self, reach_ms: u32) {
+    /// Keeps a gesture's hands up until the next begins, if that is within `reach_ms` of its retraction.
+    pub fn join(&mut self, reach_ms: impl Fn(&Animation) -> u32) {
         for index in 1..self.placed.len() {
             let next_ms = self.placed[index].start_ms;
             let Accompaniment { animation, start_ms } = &mut self.placed[index - 1];
             let wait_ms = next_ms.saturating_sub(*start_ms + animation.phases.relax);
-            if wait_ms <= reach_ms {
+            if wait_ms <= reach_ms(animation) {
                 animation.phases = animation.phases.fitted(animation.phases.end + wait_ms);
             }
         }

@@ -30,7 +30,9 @@ pub struct Accompaniment {
 
 /// An emblem is not shown again within this time.
 const EMBLEM_REST_MS: u32 = 12_000;
-/// Hands stay up between two strokes for at most this long.
+/// Two emblems this close look like miming.
+const EMBLEM_GAP_MS: u32 = 3800;
+/// Hands stay up after a beat for at most this long.
 const HANDS_WAIT_MS: u32 = 900;
 
 /// The gestures that go with one speech, in order of time. Another seed gives others.
@@ -49,8 +51,10 @@ pub fn accompany(gesticon: &Gesticon, words: &[SpokenWord], seed: u64) -> Vec<Ac
         }
         speaker.head_and_brows(sentence, index);
     }
-    speaker.arms.join(HANDS_WAIT_MS);
-    let mut all = speaker.arms.into_placed();
+    let is_beat = |animation: &Animation| gesticon.by_function("beat").any(|entry| entry.name == *animation.name);
+    speaker.arms.join(|animation| if is_beat(animation) { HANDS_WAIT_MS } else { 0 });
+    let mut all = speaker.homes(&sentences);
+    all.extend(speaker.arms.into_placed());
     all.extend(speaker.head.into_placed());
     all.sort_by_key(|placed| placed.start_ms);
     all
@@ -96,7 +100,7 @@ impl<'a> Speaker<'a> {
                 }
                 let Some(animation) = self.vary(entry, if uses_arms { 0.9 } else { 0.7 }) else { continue };
                 let lane = if uses_arms { &mut self.arms } else { &mut self.head };
-                if lane.place_soon(animation, stress_ms, 1200) {
+                if lane.place_soon(animation, stress_ms, if uses_arms { EMBLEM_GAP_MS } else { 1200 }) {
                     self.shown.push((&entry.name, stress_ms));
                 }
             }
@@ -127,6 +131,31 @@ impl<'a> Speaker<'a> {
         self.last_beat = Some(&entry.name);
         let swaps = leading_hand(entry) == Some(Hand::Right) && self.random.f32() < 0.3;
         Some((entry, swaps.then_some(Hand::Left)))
+    }
+
+    /// Through a long speech the hands wait in front of the body, a few sentences at a time, rather than drop after
+    /// every stroke.
+    fn homes(&mut self, sentences: &[Sentence]) -> Vec<Accompaniment> {
+        const SHORTEST_MS: u32 = 4000;
+        let (mut homes, mut rest) = (Vec::new(), sentences);
+        let mut choices: Vec<_> = self.gesticon.by_function("home").map(Some).chain([None]).collect();
+        self.random.shuffle(&mut choices);
+        for choice in choices.into_iter().cycle() {
+            let Some(start_ms) = rest.first().and_then(|sentence| sentence.words.first()).map(|word| word.start_ms)
+            else {
+                break;
+            };
+            let end_ms = |sentence: &Sentence| sentence.words.last().map_or(start_ms, |word| word.end_ms);
+            let wanted_ms = start_ms + self.random.u32(6000..11_000);
+            let last = rest.iter().position(|sentence| end_ms(sentence) >= wanted_ms).unwrap_or(rest.len() - 1);
+            let length_ms = end_ms(&rest[last]).saturating_sub(start_ms);
+            rest = &rest[last + 1..];
+            if let Some(animation) = choice.and_then(Entry::animation).filter(|_| length_ms >= SHORTEST_MS) {
+                let phases = animation.phases.fitted(length_ms + animation.phases.end - animation.phases.relax);
+                homes.push(Accompaniment { animation: Animation { phases, automatic: true, ..animation }, start_ms });
+            }
+        }
+        homes
     }
 
     fn head_and_brows(&mut self, sentence: &Sentence, index: usize) {

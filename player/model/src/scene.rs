@@ -75,6 +75,7 @@ pub enum Framing {
 pub enum Shot {
     CloseUp,
     Bust,
+    Waist,
     Full,
     Group,
 }

@@ -48,13 +48,13 @@ impl Landmark {
                 shoulder - Vec3::Y * cm + down * (0.982 * body.arm_length())
             }
             Landmark::Shoulder => shoulder,
-            Landmark::Chest => vec3(middle, level(0.75).0, level(0.75).1.front),
-            Landmark::Belly => vec3(middle, level(0.3).0, level(0.3).1.front),
+            Landmark::Chest => vec3(middle, level(0.8).0, level(0.8).1.front),
+            Landmark::Belly => vec3(middle, level(0.43).0, level(0.43).1.front),
             Landmark::Hip => {
-                let (y, slice) = level(0.22);
+                let (y, slice) = level(0.3);
                 vec3(middle + slice.half_width * side.sign(), y, slice.front.midpoint(slice.back))
             }
-            Landmark::Back => vec3(middle, level(0.1).0, level(0.1).1.back),
+            Landmark::Back => vec3(middle, level(0.16).0, level(0.16).1.back),
             Landmark::Chin => on_head(0.0, -0.95, 0.75),
             Landmark::Mouth => on_head(0.0, -0.6, 0.98),
             Landmark::Eyes => on_head(0.0, 0.0, 0.95).with_y(body.joints[side.eye()].y),

@@ -206,7 +206,7 @@ pub enum LookAt {
     Point([f32; 3]),
 }
 
-keywords!(Shot { CloseUp = "closeUp", Bust = "bust", Full = "full", Group = "group" });
+keywords!(Shot { CloseUp = "closeUp", Bust = "bust", Waist = "waist", Full = "full", Group = "group" });
 keywords!(MediumKind { Image = "image", Video = "video", Audio = "audio" });
 
 #[derive(Clone, Debug, PartialEq)]

@@ -125,6 +125,7 @@ impl Definer<'_, '_> {
         let framing = match it.shot {
             Some(pml_schema::Shot::CloseUp) => Framing::Shot(Shot::CloseUp),
             Some(pml_schema::Shot::Bust) => Framing::Shot(Shot::Bust),
+            Some(pml_schema::Shot::Waist) => Framing::Shot(Shot::Waist),
             Some(pml_schema::Shot::Full) => Framing::Shot(Shot::Full),
             None if it.position.is_some() => Framing::Placed,
             None if look_at.is_some() => Framing::Shot(Shot::Full),

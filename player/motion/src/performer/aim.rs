@@ -42,8 +42,9 @@ impl Aim {
         let bearing = self.bearing(target);
         let turn = (0.12 * bearing + 0.8 * (bearing - bearing.clamp(right_end, left_end))).clamp(-55.0, 55.0);
         let shoulders = body.joints[Bone::LeftUpperArm].with_x(0.0);
-        let beyond = (target.distance(shoulders) / body.arm_length() - 1.0).clamp(0.0, 0.6);
-        let bend = if self.reaches { 55.0 * beyond } else { 2.0 };
+        let arms_away = target.distance(shoulders) / body.arm_length();
+        let strain = (arms_away - 1.0).clamp(0.0, 0.6) * (1.0 - out_of_reach(arms_away));
+        let bend = 2.0 + if self.reaches { 52.0 * strain } else { 0.0 };
         let toward = (bearing - turn).to_radians();
         vec3(bend * toward.cos(), turn, 0.5 * bend * toward.sin())
     }
@@ -81,9 +82,13 @@ impl Aim {
             fingers: finger_rotations(side, &HandShape::RELAXED.lerp(&HandShape::OPEN, 0.7)),
         };
         let goal = if self.reaches {
-            let distance = distance.min(1.2 * body.arm_length()) * (0.7 + 0.3 * extended);
+            // What cannot be touched is offered the palm, from a bent elbow and well below the line of sight.
+            let far = out_of_reach(distance / body.arm_length());
+            let offered = (direction + Vec3::NEG_Y * 0.5).normalize_or(direction) * (1.02 * body.arm_length());
+            let place = (direction * distance.min(1.2 * body.arm_length())).lerp(offered, far) * (0.7 + 0.3 * extended);
+            let upturned = Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::Y + inward * 0.5);
             let contact = contact_point(body, side, Contact::Palm, &base.fingers);
-            Goal { place: shoulder + direction * distance, contact, ..base }
+            Goal { place: shoulder + place, contact, palm: palm.lerp(upturned, far), elbow: 8.0 * (1.0 - far), ..base }
         } else {
             let fingers = finger_rotations(side, &HandShape::POINTING);
             let tip = contact_point(body, side, Contact::IndexTip, &fingers);
@@ -104,4 +109,9 @@ fn within_range(side: Side, offset: Vec3) -> Vec3 {
     let outward = (offset.x * side.sign()).atan2(offset.z).to_degrees();
     let outward = if outward < -140.0 { outward + 360.0 } else { outward };
     Quat::from_rotation_y(side.sign() * (outward.clamp(-55.0, 120.0) - outward).to_radians()) * offset
+}
+
+/// From 0 for a target that a person would stretch for to 1 for one that they would not, by its distance in arms.
+fn out_of_reach(arms_away: f32) -> f32 {
+    smoothstep((arms_away - 1.5) / 0.5)
 }

@@ -13,7 +13,7 @@ use crate::pose::blend_rotation;
 use crate::{Body, BoneSet, Joints, Side};
 
 /// How far upper arm, forearm, hand and fingers trail the keys. The wrist's place is on time.
-const LAG_MS: [f64; 4] = [-12.0, 4.0, 40.0, 50.0];
+const LAG_MS: [f64; 4] = [-18.0, -4.0, 32.0, 42.0];
 /// How far the hand that does not lead trails the other.
 const SECOND_HAND_LAG_MS: f64 = 12.0;
 /// The share by which a hand swings past its goal, and the time that it takes to settle.

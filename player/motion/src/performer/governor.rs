@@ -20,6 +20,8 @@ pub(super) struct Limit {
 
 pub(super) const TRUNK: Limit = Limit { degrees: 700.0, metres: 3.0 };
 pub(super) const ARM: Limit = Limit { degrees: 900.0, metres: 3.4 };
+/// For an arm that is being kept out of the body, which comes before looking unhurried.
+pub(super) const ARM_AT_MOST: Limit = Limit { degrees: 1080.0, metres: 4.3 };
 pub(super) const LEG: Limit = Limit { degrees: 1000.0, metres: 8.0 };
 
 impl Shown<'_> {

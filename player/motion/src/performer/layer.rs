@@ -38,6 +38,8 @@ pub(super) struct Layer {
     waited_ms: f64,
     /// It was cut short, or its hold has been released.
     ended: bool,
+    /// When it was cut short.
+    cut_ms: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -72,8 +74,17 @@ impl Layer {
             Movement::Point | Movement::Reach => Content::Aim(Aim::new(animation, target)),
         };
         let (natural, held) = (animation.natural_phases(), animation.hold);
-        let mut layer =
-            Layer { order, content, envelopes: [None; 8], target, natural, held, waited_ms: 0.0, ended: false };
+        let mut layer = Layer {
+            order,
+            content,
+            envelopes: [None; 8],
+            target,
+            natural,
+            held,
+            waited_ms: 0.0,
+            ended: false,
+            cut_ms: None,
+        };
         layer.envelopes = Part::ALL.map(|part| layer.envelope(part));
         layer
     }
@@ -135,7 +146,7 @@ impl Layer {
 
     /// When it ends on the stage clock, unless it is held.
     pub fn end_ms(&self) -> f64 {
-        self.order.start_ms + self.waited_ms + f64::from(self.order.animation.phases.end)
+        self.cut_ms.unwrap_or(self.order.start_ms + self.waited_ms + f64::from(self.order.animation.phases.end))
     }
 
     /// Milliseconds at natural speed, over all repeats.
@@ -218,9 +229,11 @@ impl Layer {
         if since_relax >= 0.0 {
             self.waited_ms = if self.held { since_relax } else { 0.0 };
         } else {
+            self.cut_ms = Some(at_ms);
             for (part, envelope) in Part::ALL.into_iter().zip(&mut self.envelopes) {
                 if let Some(envelope) = envelope.as_mut().filter(|envelope| envelope.released_at.is_none()) {
-                    (envelope.released_at, envelope.release_ms) = (Some(at_ms), 1.5 * part.blend_ms());
+                    envelope.release_from = (at_ms - self.order.start_ms) as f32;
+                    envelope.release_ms = 1.5 * part.blend_ms();
                 }
             }
         }

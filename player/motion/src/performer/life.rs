@@ -69,6 +69,8 @@ impl Life {
         let filled = smoothstep(if phase < inhaling { phase / inhaling } else { (1.0 - phase) / (1.0 - inhaling) });
         self.lungs.follow(filled, 250.0, dt_ms);
 
+        // Speakers shift their weight twice as often.
+        self.next_shift -= seconds * f64::from(talking);
         if liveliness.idle > 0.0 && self.clock >= self.next_shift {
             self.bearing = -self.bearing.signum() * (0.55 + 0.45 * self.random.f32());
             self.next_shift =
@@ -98,9 +100,10 @@ impl Life {
         let (idle, talking) = (self.amounts.value.x, self.talking.value);
         stance.shift += self.wander3(1, 0.3) * vec3(0.55, 0.0, 0.6) * idle;
         let breath = (self.lungs.value - 0.5) * self.amounts.value.y;
-        let torso = self.wander3(4, 0.28) * vec3(0.7, 1.1, 0.5) + self.wander3(7, 0.7) * vec3(0.7, 1.5, 0.7) * talking;
+        let torso = self.wander3(4, 0.28) * vec3(0.7, 1.1, 0.5) + self.wander3(7, 0.55) * vec3(2.2, 5.0, 2.4) * talking;
         trunk::add(pose, trunk::TORSO, torso * idle + self.effort.value - Vec3::X * (1.5 * breath));
-        let head = self.wander3(10, 0.4) * vec3(1.1, 1.4, 1.7)
+        let head = self.wander3(10, 0.33) * vec3(1.5, 2.2, 2.8)
+            + self.wander3(25, 0.6) * vec3(2.8, 5.5, 5.0) * talking
             + self.wander3(13, 1.5) * vec3(1.7, 2.4, 1.9) * talking
             + Vec3::X * (3.6 * self.stress.value - 1.0 * talking);
         trunk::add(pose, trunk::HEAD, head * idle - self.effort.value + Vec3::X * (1.2 * breath));
@@ -137,6 +140,6 @@ impl Life {
         let (idle, talking) = (self.amounts.value.x.min(1.0), self.talking.value);
         let brows =
             0.03 * (1.0 + self.wander(23, 0.3)) + talking * 0.3 * self.stress.value * self.wander(24, 0.8).max(0.0);
-        ((0.13 + 0.06 * self.wander(22, 0.2)) * idle, brows * idle)
+        ((0.18 + 0.06 * self.wander(22, 0.2) + talking * (0.08 + 0.14 * self.wander(28, 0.35))) * idle, brows * idle)
     }
 }

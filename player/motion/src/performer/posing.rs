@@ -94,6 +94,7 @@ impl Posing {
             clearance::keep_outside(body, side, pose, joints);
             hold_back(side.arm(), governor::ARM, pose, joints);
             clearance::keep_outside(body, side, pose, joints);
+            hold_back(side.arm(), governor::ARM_AT_MOST, pose, joints);
             pull
         });
         self.life.follow_arms(pulls, dt_ms);

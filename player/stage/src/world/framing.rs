@@ -74,6 +74,7 @@ impl Crop {
         match shot {
             Shot::CloseUp => Crop(0.812, 1.025, 0.22),
             Shot::Bust => Crop(0.64, 1.04, 0.5),
+            Shot::Waist => Crop(0.52, 1.05, 0.75),
             Shot::Full | Shot::Group => Crop::WHOLE,
         }
     }

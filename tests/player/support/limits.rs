@@ -1,0 +1,157 @@
+//! The limits of natural motion, checked frame by frame at 60 frames a second.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Quat, Vec3, vec3};
+use pml_model::Instance;
+use pml_motion::{Bone, PerBone, Side};
+use pml_player::{CharacterState, Session};
+
+pub const FRAME_MS: f64 = 1000.0 / 60.0;
+
+/// The hulls are convex and a body is not, so a hand that lies on it may be this far inside them, in metres.
+const HULL_SLACK: f32 = 0.012;
+
+/// Watches the first character on stage.
+#[derive(Default)]
+pub struct Watch {
+    /// Said with each breach.
+    pub doing: String,
+    /// Whether the feet may leave their places.
+    pub walks: bool,
+    last: Option<PerBone<(Vec3, Quat)>>,
+    /// Heel and ball of each foot, in the first frame.
+    footing: Option<[[Vec3; 2]; 2]>,
+    hulls: Vec<Hull>,
+    /// The worst of each kind, for each thing done.
+    breaches: BTreeMap<(String, String), (f32, f64)>,
+}
+
+/// The convex hull of the skin and clothes that one bone carries, from the mesh and in the space of the bone's node.
+struct Hull {
+    bone: Bone,
+    node: usize,
+    planes: Vec<(Vec3, f32)>,
+}
+
+impl Hull {
+    fn of(instance: &Instance, bone: Bone) -> Option<Hull> {
+        let (model, geometry) = (&instance.model, &instance.model.geometry);
+        let node = model.armature.rig.as_ref()?.node(bone)?;
+        // A hand may go into hair.
+        let meshes = geometry
+            .meshes
+            .iter()
+            .filter(|mesh| bone != Bone::Head || Some(mesh.material) == model.find_material("face"));
+        let vertices =
+            meshes.flat_map(|mesh| geometry.triangles(mesh).as_flattened()).map(|&at| &geometry.vertices[at as usize]);
+        let points: Vec<Vec3> = vertices
+            .map(|vertex| (&geometry.joints[usize::from(vertex.joints[0])], vertex))
+            .filter(|(joint, vertex)| joint.node == node && vertex.weights[0] > 0.5)
+            .map(|(joint, vertex)| joint.node_from_mesh.transform_point3(vertex.position))
+            .collect();
+        let plane = |index: usize| {
+            let (y, turn) = (1.0 - (index as f32 + 0.5) / 100.0, index as f32 * 2.399_963);
+            let normal = vec3(turn.cos(), 0.0, turn.sin()) * (1.0 - y * y).sqrt() + Vec3::Y * y;
+            (normal, points.iter().map(|point| point.dot(normal)).fold(f32::MIN, f32::max))
+        };
+        Some(Hull { bone, node, planes: (0..200).map(plane).collect() })
+    }
+
+    /// In metres; negative outside.
+    fn depth(&self, world_from_node: &Affine3A, point: Vec3) -> f32 {
+        let point = world_from_node.inverse().transform_point3(point);
+        let depth = self.planes.iter().map(|(normal, reach)| reach - point.dot(*normal)).fold(f32::MAX, f32::min);
+        depth * world_from_node.x_axis.length()
+    }
+}
+
+/// The tip of a finger, as far beyond its last joint as that is from the one before. Finger 0 is the thumb.
+pub fn fingertip(state: &CharacterState, side: Side, finger: usize) -> Vec3 {
+    let [_, (middle, middle_turn), (last, last_turn)] = side.finger(finger).map(|bone| state.bone(bone).unwrap());
+    last + last_turn * middle_turn.inverse() * (last - middle) * 0.9
+}
+
+impl Watch {
+    /// Plays on for `ms`.
+    pub fn run(&mut self, session: &mut Session, ms: f64) {
+        for _ in 0..(ms / FRAME_MS).ceil() as u32 {
+            session.step(FRAME_MS);
+            self.look(session);
+        }
+    }
+
+    /// Plays until the documents have ended, and the body has settled.
+    pub fn run_out(&mut self, session: &mut Session) {
+        while session.is_playing() {
+            self.run(session, FRAME_MS);
+        }
+        self.run(session, 700.0);
+    }
+
+    #[track_caller]
+    pub fn assert_within_limits(&self) {
+        let lines: Vec<_> = self
+            .breaches
+            .iter()
+            .map(|((doing, what), (by, at_ms))| format!("{doing}: {what} {by:.3} at {at_ms:.0} ms"))
+            .collect();
+        assert!(self.last.is_some() && lines.is_empty(), "{} breaches:\n{}", lines.len(), lines.join("\n"));
+    }
+
+    fn look(&mut self, session: &Session) {
+        let (frame, state) = (session.frame(), session.characters().next().unwrap());
+        let instance = frame.instances.iter().find(|instance| *instance.id == *state.id()).unwrap();
+        if self.hulls.is_empty() {
+            let carriers = [Bone::Hips, Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Head];
+            self.hulls = carriers.into_iter().filter_map(|bone| Hull::of(instance, bone)).collect();
+        }
+        let now = PerBone(Bone::ALL.map(|bone| state.bone(bone).unwrap_or_default()));
+        let mut limit = |value: f32, most: f32, what: &dyn Fn() -> String| {
+            if value > most || value.is_nan() {
+                let worst = self.breaches.entry((self.doing.clone(), what())).or_insert((value, frame.time_ms));
+                *worst = if value > worst.0 { (value, frame.time_ms) } else { *worst };
+            }
+        };
+
+        let last = self.last.replace(now).unwrap_or(now);
+        for bone in
+            Bone::ALL.into_iter().filter(|bone| !bone.is_finger() && ![Bone::LeftEye, Bone::RightEye].contains(bone))
+        {
+            limit(now[bone].1.angle_between(last[bone].1).to_degrees(), 20.0, &|| {
+                format!("{} jumps, degrees", bone.name())
+            });
+        }
+        let rest = &instance.model.armature.rig.as_ref().unwrap().body.joints;
+        let soles = Side::BOTH.map(|side| {
+            let ((ankle, turn), height) = (now[side.foot()], rest[side.foot()].y);
+            [ankle + turn * vec3(0.0, -height, -0.4 * height), now[side.toes()].0]
+        });
+        for side in Side::BOTH {
+            let wrist = now[side.hand()].0;
+            limit(wrist.distance(last[side.hand()].0), 0.08, &|| format!("{side:?} wrist jumps, m"));
+            let along =
+                |upper: Bone, lower: Bone, end: Bone| now[upper].1.inverse() * (now[end].0 - now[lower].0).normalize();
+            limit(-along(side.upper_arm(), side.lower_arm(), side.hand()).z, 0.03, &|| {
+                format!("{side:?} elbow bends backward")
+            });
+            limit(along(side.upper_leg(), side.lower_leg(), side.foot()).z, 0.03, &|| {
+                format!("{side:?} knee bends backward")
+            });
+            for point in (0..5).map(|finger| fingertip(&state, side, finger)).chain([wrist]) {
+                for hull in &self.hulls {
+                    let depth = hull.depth(&instance.world_from_node[hull.node], point);
+                    limit(depth, HULL_SLACK, &|| format!("{side:?} hand is inside {}, m", hull.bone.name()));
+                }
+            }
+            let ([heel, ball], [first_heel, first_ball]) =
+                (soles[side as usize], self.footing.get_or_insert(soles)[side as usize]);
+            limit((first_heel.y - heel.y).max(first_ball.y - ball.y), 0.01, &|| format!("{side:?} foot sinks, m"));
+            if !self.walks {
+                limit(heel.distance(first_heel).min(ball.distance(first_ball)), 0.005, &|| {
+                    format!("{side:?} foot slides, m")
+                });
+            }
+        }
+    }
+}
