@@ -116,7 +116,7 @@ BEN = Recipe(
     hair=Hair("cropped", dark="#110d0b", light="#302621"),
     outfit=(
         Garment("male_casualsuit01", "top", "#87a3c6", 9000, pattern=0.3, buttons="#ece8e0"),
-        Garment("male_casualsuit01", "trousers", "#33363f", 3500, pattern=0.5),
+        Garment("male_casualsuit01", "trousers", "#33363f", 3500, pattern=0.5, roomy=2),
         Garment("shoes01", "shoes", "#5a3520", 1400, pattern=1, weave="leather", roughness=0.45),
     ),
 )

@@ -6,8 +6,9 @@ import numpy as np
 
 from .body import build_body
 from .cards import build_cards
-from .clothes import dye, showing_skin, tailor
+from .clothes import showing_skin, tailor
 from .complexions import paint_complexions
+from .dye import dye
 from .eyes import build_eyes, eyeballs
 from .figure import Figure, build_figure
 from .hair_cropped import build_cropped

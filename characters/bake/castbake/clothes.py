@@ -1,23 +1,18 @@
-"""Tailors and dyes the garments, and finds the skin that they leave showing."""
+"""Tailors the garments, and finds the skin that they leave showing."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 from scipy.spatial import ConvexHull, KDTree
 
 from .body import Body
-from .creases import crease_relief
 from .figure import Figure
-from .maths import MM, Array, colour, dot, length, luminance, ramp, to_linear, unit
+from .maths import MM, Array, dot, length, ramp, unit
 from .mesh import Mesh, islands, open_edges, relax
-from .needlework import needlework
-from .primitive import Material, Primitive, primitive
-from .rays import Caster, openness
+from .rays import Caster
 from .recipe import Garment
 from .rig import Rig
 from .sources import Sources
-from .texels import Canvas, colour_jpeg, data_jpeg, sample
 from .worn import Worn, fit
 
 SOCK_QUADS = 126
@@ -43,7 +38,7 @@ def tailor(sources: Sources, body: Body, skin: Mesh, outfit: tuple[Garment, ...]
         if garment.roomy:
             mesh = _let_out(mesh, garment.roomy, body.rig)
         if pieces and garment.piece == "shoes":
-            mesh = _under_hems(mesh, pieces[-1].mesh, body.rig)
+            mesh = _under_hems(_heeled(mesh, body.rig), pieces[-1].mesh, body.rig)
         elif pieces:
             mesh = _tucked(mesh, pieces[-1].mesh)
         pieces.append(Piece(garment, asset, mesh))
@@ -112,6 +107,15 @@ def _tucked(inner: Mesh, outer: Mesh) -> Mesh:
     return replace(inner, positions=inner.positions - normals * excess[:, None])
 
 
+def _heeled(shoes: Mesh, rig: Rig) -> Mesh:
+    """Builds the heels down to the level of the toes, from which shaping the feet lifts them."""
+    _, y, z = shoes.positions.T
+    ankle, toes = rig.position("LeftFoot"), rig.position("LeftToeBase")
+    gap = y[z < ankle[2] - 0.025].min() - y.min()
+    share = np.interp(z, [ankle[2] - 0.04, toes[2]], [1, 0]) * ramp(y, ankle[1] + 0.02, ankle[1] - 0.05)
+    return replace(shoes, positions=shoes.positions - np.outer(gap * share, [0, 1, 0]))
+
+
 def _under_hems(shoes: Mesh, trousers: Mesh, rig: Rig) -> Mesh:
     """Draws the top of each shoe toward the ankle until it is inside the trouser leg."""
     x, y, _ = shoes.positions.T
@@ -135,31 +139,3 @@ def showing_skin(figure: Figure, pieces: list[Piece]) -> Array:
     seen = np.unique(skin.quads[quads][np.bincount(island)[island] > 2000])
     near = KDTree(skin.positions[seen]).query(skin.centres(), distance_upper_bound=25 * MM)[0] < np.inf
     return near & ~(figure.head | figure.mouth_lining | figure.sockets)
-
-
-def dye(piece: Piece, blockers: Caster, rig: Rig) -> Primitive:
-    garment, source = piece.garment, piece.mesh
-    uvs = 0.005 + 0.99 * (source.uvs - source.uvs.min(axis=0)) / np.ptp(source.uvs, axis=0)
-    mesh = replace(source, uvs=uvs)
-    canvas = Canvas(mesh, {"top": 1536, "trousers": 768, "shoes": 512}[garment.piece])
-    source_uvs = canvas.blend_uvs(source.uvs)
-
-    printed = luminance(to_linear(sample(piece.asset.image("mapDiffuse"), source_uvs, 3))).clip(0.002)
-    shade = (printed / np.median(printed)) ** garment.pattern
-    shade *= 0.35 + 0.65 * ramp(canvas.blend(openness(mesh, blockers, 40 * MM, 32)), -0.2, 1.1)
-    relief = np.zeros(len(shade))
-    if garment.piece == "top":
-        stitches = needlework(canvas, garment, rig)
-        creases = garment.creases * crease_relief(canvas.positions, rig)
-        shade *= stitches.shade * np.exp(0.05 * creases / MM)
-        relief = stitches.relief + creases
-    normal_map = None
-    if garment.weave != "leather":
-        normals = canvas.normal_map(relief)
-        if "mapNormal" in piece.asset.maps:
-            folds = gaussian_filter(piece.asset.image("mapNormal")[..., :3], (0.6, 0.6, 0))
-            normals[..., :2] += canvas.image(sample(folds[..., :2], source_uvs, 3)) - 0.5
-        normal_map = data_jpeg(unit(normals - 0.5) / 2 + 0.5, quality=80)
-    colour_map = colour_jpeg(canvas.image(colour(garment.colour) * shade[:, None]), 80)
-    material = Material(garment.piece, "cloth", garment.roughness, colour_map, normal_map)
-    return primitive(mesh, material, budget=garment.budget)

@@ -80,7 +80,7 @@ class _Writer:
         return {"index": self._known[key]}
 
     def material(self, material: Material) -> int:
-        pbr: dict[str, Any] = {"metallicFactor": int(material.metal), "roughnessFactor": material.roughness}
+        pbr: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": material.roughness}
         entry = {"name": material.name, "pbrMetallicRoughness": pbr, "extras": {"surface": material.surface}}
         if material.tint is not None:
             pbr["baseColorFactor"] = [*(round(float(value), 5) for value in material.tint), 1]

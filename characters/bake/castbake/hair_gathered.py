@@ -71,7 +71,7 @@ def _swept(skull: Skull, parting: float, side: int, random: np.random.Generator)
         for place in first + (1 - first) * ((np.arange(count) + random.uniform(0, 1, count)) / count) ** 1.5:
             guide = sheet.curve(place + random.normal(0, 0.03) * np.sin(np.pi * t), t)
             volume = np.interp(t, [0, 0.08, 0.25, 0.6, 1], [0.5, 8, 14, 12, 8]) * np.interp(
-                place, [0, 0.25], [0.65, 1]
+                place, [0, 0.3], [0.35, 1]
             )
             lift = (
                 np.interp(place, [0, 0.3], [1, 5]) * (t == 0) + volume * (level + random.normal(0, 0.05)) + 1

@@ -21,7 +21,6 @@ class Material:
     roughness_map: bytes | None = None
     blended: bool = False
     tint: Array | None = None
-    metal: bool = False
 
 
 @dataclass(frozen=True)
