@@ -9,7 +9,7 @@
     <camera id="onBen" position="-0.5 1.6 3" lookAt="-0.6 1.34 0.1" fov="24"/>
     <camera id="onMei" shot="bust" lookAt="Mei"/>
     <!-- The camera defined last is the first to be active. -->
-    <camera id="onAda" shot="waist" lookAt="Ada"/>
+    <camera id="onAda" shot="bust" lookAt="Ada"/>
   </definitions>
 
   <!-- A sync puts a gesture's stroke on a mark in the text. -->

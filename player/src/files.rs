@@ -59,7 +59,8 @@ fn entries(readings: Vec<Reading>, origin: &Origin) -> Vec<Entry> {
 
 /// `path` as the value of a `src` attribute, in which some characters of file names have a meaning.
 pub(crate) fn src(path: &Path) -> Result<String> {
-    let whole = std::path::absolute(path).context(format_args!("cannot read {}", path.display()))?;
+    let whole = path.metadata().and_then(|_| std::path::absolute(path));
+    let whole = whole.context(format_args!("cannot read {}", path.display()))?;
     let text = whole.to_string_lossy().replace('%', "%25").replace('#', "%23").replace(std::path::MAIN_SEPARATOR, "/");
     Ok(format!("file:///{}", text.trim_start_matches('/')))
 }
