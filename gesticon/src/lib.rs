@@ -32,6 +32,7 @@ const BUNDLED: &[(&str, &str)] = &bundle![
     "iconics.toml",
     "postures.toml",
     "idles.toml",
+    "feelings.toml",
     "moods.toml"
 ];
 

@@ -17,6 +17,11 @@ pub struct Complexion {
 }
 
 impl Complexion {
+    /// Tears run down the cheeks as they come; other complexions only fade in.
+    pub fn is_tears(&self) -> bool {
+        self.name.eq_ignore_ascii_case("tears")
+    }
+
     /// `redCheeks`, `redHead`, `pale` and `tears`, painted to fit the model's head.
     ///
     /// There are always four. On a model without a face, or without UVs on it, they show nothing.

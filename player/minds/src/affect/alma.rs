@@ -145,6 +145,17 @@ impl Alma {
         self.index_or_new(name).map(|index| &mut self.members[index].character)
     }
 
+    /// Forgets what a character feels, and the character too unless it has a profile of its own.
+    pub fn dismiss(&mut self, name: &str) {
+        let Some(index) = self.index(name) else { return };
+        let member = &mut self.members[index];
+        member.character.reset();
+        member.mask = None;
+        if *member.character.profile() == Profile::new(&member.character.profile().name) {
+            self.members.remove(index);
+        }
+    }
+
     pub fn output(&self) -> Output {
         Output { time_ms: None, characters: self.characters().map(Character::report).collect() }
     }

@@ -25,6 +25,8 @@ pub struct Feeling {
     pub intensity: f64,
     pub baseline: f64,
     pub point: Pad,
+    /// How long it has been decaying.
+    pub age_ms: u32,
     pub(super) cause: Cause,
 }
 
@@ -71,6 +73,7 @@ impl Character {
             intensity: it.fading.intensity(),
             baseline: it.fading.baseline(),
             point: it.point.unwrap_or(self.computation.points[it.emotion as usize]),
+            age_ms: it.fading.steps().saturating_mul(super::TICK_MS),
             cause: it.cause,
         })
     }

@@ -50,6 +50,10 @@ impl Fading {
         self.intensity = next.max(self.baseline);
     }
 
+    pub(super) fn steps(&self) -> u32 {
+        self.steps
+    }
+
     pub(super) fn end(&mut self) {
         self.intensity = self.intensity.min(self.baseline);
     }

@@ -11,6 +11,10 @@ const COMPLEXION_MS: u32 = 10_000;
 /// About as long as a change of stance takes. A mood that wavers about an axis changes the stance no more often.
 const STANCE_MS: f64 = 4500.0;
 
+/// How far the mood must have come from the origin before a neutral character takes up a stance. The face comes
+/// first, and a faint emotion passes without one.
+const LEAST_MOOD: f64 = 0.025;
+
 /// What a character is to show.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Shown {
@@ -23,7 +27,17 @@ pub struct Shown {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Display {
     pub actions: Actions,
+    /// If the stance changes, the index of the first action that does it. There may be none: then it only ends.
+    pub stance: Option<usize>,
     pub vigour: Vigour,
+}
+
+impl Display {
+    /// Whether the action with this id is part of the change of stance.
+    pub fn is_of_stance(&self, id: &str) -> bool {
+        let actions = self.actions.groups.iter().flat_map(|group| &group.actions);
+        actions.skip(self.stance.unwrap_or(usize::MAX)).any(|action| *action.id == *id)
+    }
 }
 
 /// Remembers what one character shows, so that it can be taken back.
@@ -37,6 +51,8 @@ pub struct Presenter {
     changed_ms: Option<f64>,
     /// An idle list of somebody else's runs, which no mood replaces.
     is_directed: bool,
+    /// That list has ended the stance, of which the last display knew nothing.
+    is_cut_short: bool,
 }
 
 impl Presenter {
@@ -56,10 +72,13 @@ impl Presenter {
             kinds.push(ActionKind::Release { kind: Some(ReleaseKind::Affect) });
         }
         let side_by_side = kinds.len();
-        let mood = shown.mood.unwrap_or_default();
+        let is_neutral = self.stance.is_none_or(|stance| stance == Mood::Neutral);
+        let mood =
+            shown.mood.filter(|&it| !is_neutral || super::mood::dot(it, it).sqrt() >= LEAST_MOOD).unwrap_or_default();
         kinds.extend(self.change_stance(Mood::of(mood), rules, now_ms));
+        let stance = (std::mem::take(&mut self.is_cut_short) || kinds.len() > side_by_side).then_some(side_by_side);
         let vigour = vigour(mood, rules);
-        if std::mem::replace(&mut self.vigour, vigour) == vigour && kinds.is_empty() {
+        if std::mem::replace(&mut self.vigour, vigour) == vigour && kinds.is_empty() && stance.is_none() {
             return None;
         }
 
@@ -70,13 +89,14 @@ impl Presenter {
         };
         let actions = kinds.into_iter().enumerate().map(action).collect();
         let groups = vec![Group { kind: GroupKind::Character, ref_id: name.into(), actions }];
-        Some(Display { actions: Actions { id: id.into(), start: true, groups, ..Actions::default() }, vigour })
+        Some(Display { actions: Actions { id: id.into(), start: true, groups, ..Actions::default() }, stance, vigour })
     }
 
     /// Says whether an idle list of somebody else's runs. Starting one has ended the mood's.
     pub fn set_directed(&mut self, is_directed: bool) {
         self.is_directed = is_directed;
-        self.stance.take_if(|_| is_directed);
+        self.is_cut_short |= self.stance.take_if(|_| is_directed).is_some();
+        self.changed_ms.take_if(|_| is_directed);
     }
 
     /// Lets the next display change the stance, however recent the last change is.

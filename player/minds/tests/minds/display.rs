@@ -89,6 +89,15 @@ fn a_wavering_mood_lets_each_change_of_stance_finish() {
 }
 
 #[test]
+fn a_faint_mood_starts_no_stance_but_keeps_one() {
+    let mut presenter = Presenter::default();
+    let mut at = |now_ms, axis: f64| present(&mut presenter, Shown { emotion: None, mood: Some([axis; 3]) }, now_ms);
+    assert_eq!(at(0.0, -0.01), None);
+    assert_eq!(at(500.0, -0.02).unwrap(), "BoredPreparation startIdleList");
+    assert_eq!(at(60_000.0, -0.01), None);
+}
+
+#[test]
 fn no_mood_replaces_an_idle_list_that_a_document_has_started() {
     let mut presenter = Presenter::default();
     present(&mut presenter, shown(None, Mood::Bored), 0.0);

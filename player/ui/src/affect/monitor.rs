@@ -1,0 +1,161 @@
+//! The monitor: a panel at the window's right edge.
+
+use egui::{
+    Align2, Context, FontId, Frame, Painter, Panel, PlatformOutput, RawInput, Rect, ScrollArea, Sense, Ui, pos2, vec2,
+};
+use egui_wgpu::{RendererOptions, ScreenDescriptor};
+
+use super::chart::{Chart, MARGIN};
+use super::{AXES, EMOTION, FAINT, INK, MOOD, PAPER, Subject, Wish, bars, controls, cube, mood_words};
+
+/// In points.
+const WIDTH: f32 = 440.0;
+/// Two minutes of ticks, and the present.
+const HISTORY: usize = 241;
+
+pub struct Monitor {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    context: Context,
+    renderer: egui_wgpu::Renderer,
+    choices: Choices,
+}
+
+struct Choices {
+    character: String,
+    tab: Tab,
+    intensity: f64,
+    /// Of the cube, in radians.
+    turn: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Appraise,
+    Personality,
+    Decay,
+}
+
+impl Monitor {
+    /// `format` is that of the pictures to draw on.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Monitor {
+        let context = Context::default();
+        context.set_theme(egui::Theme::Dark);
+        context.style_mut_of(egui::Theme::Dark, |style| style.visuals.override_text_color = Some(INK));
+        let options = RendererOptions { dithering: false, ..RendererOptions::default() };
+        Monitor {
+            device: device.clone(),
+            queue: queue.clone(),
+            context,
+            renderer: egui_wgpu::Renderer::new(device, format, options),
+            choices: Choices { character: String::new(), tab: Tab::Appraise, intensity: 1.0, turn: 0.45 },
+        }
+    }
+
+    /// The context that `input` must be gathered for.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Submits the panel, and tells `grant` what the user asks of whom.
+    pub fn draw(
+        &mut self,
+        input: RawInput,
+        subjects: &[Subject],
+        target: &wgpu::TextureView,
+        mut grant: impl FnMut(&str, Wish),
+    ) -> PlatformOutput {
+        let mut output = self.context.run_ui(input, |ui| {
+            let panel = Panel::right("affect").resizable(false).exact_size(WIDTH);
+            panel.frame(Frame::new().fill(PAPER).inner_margin(10.0)).show(ui, |ui| {
+                ScrollArea::vertical().show(ui, |ui| self.choices.show(ui, subjects, &mut grant));
+            });
+        });
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.renderer.update_texture(&self.device, &self.queue, id, delta));
+        }
+        let size_in_pixels = [target.texture().width(), target.texture().height()];
+        let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
+        let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        self.renderer.update_buffers(&self.device, &self.queue, &mut encoder, &primitives, &screen);
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        let picture = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("affect monitor"),
+            color_attachments: &[Some(picture)],
+            ..Default::default()
+        });
+        self.renderer.render(&mut pass.forget_lifetime(), &primitives, &screen);
+        self.queue.submit([encoder.finish()]);
+        output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
+        output.platform_output
+    }
+}
+
+impl Choices {
+    fn show(&mut self, ui: &mut Ui, subjects: &[Subject], grant: &mut dyn FnMut(&str, Wish)) {
+        let Some(subject) = subjects.iter().find(|it| it.name == self.character).or(subjects.first()) else {
+            ui.label("Nobody is on stage, and no AffectML has named a character.");
+            return;
+        };
+        self.character.clone_from(&subject.name);
+        ui.horizontal_wrapped(|ui| {
+            ui.strong("Affect of");
+            for Subject { name, .. } in subjects {
+                ui.selectable_value(&mut self.character, name.clone(), name);
+            }
+        });
+        let (area, painter) = (ui.allocate_space(vec2(ui.available_width(), bars::HEIGHT)).1, ui.painter().clone());
+        bars::paint(&painter, area, &subject.feelings);
+
+        let (area, drag) = ui.allocate_exact_size(vec2(ui.available_width(), 186.0), Sense::drag());
+        self.turn -= drag.drag_delta().x / 80.0;
+        let (space, words) = area.split_left_right_at_fraction(0.58);
+        cube::paint(&painter, space, self.turn, subject);
+        paint_state(&painter, words.shrink2(vec2(0.0, 6.0)), subject);
+
+        let area = ui.allocate_space(vec2(ui.available_width(), 100.0)).1;
+        let area = area.with_min_x(area.left() + MARGIN);
+        let font = FontId::proportional(10.5);
+        let chart = Chart { painter: &painter, samples: &subject.history, span: HISTORY, font: font.clone() };
+        chart.mood(area.with_max_y(area.top() + 72.0));
+        chart.mood_words(area.with_min_y(area.top() + 73.0).with_max_y(area.top() + 87.0));
+        painter.text(area.left_bottom(), Align2::LEFT_BOTTOM, "mood two minutes ago", font.clone(), FAINT);
+        painter.text(area.right_bottom(), Align2::RIGHT_BOTTOM, "now", font, FAINT);
+
+        ui.separator();
+        ui.horizontal(|ui| {
+            for (tab, name) in [(Tab::Appraise, "Appraise"), (Tab::Personality, "Personality"), (Tab::Decay, "Decay")] {
+                ui.selectable_value(&mut self.tab, tab, name);
+            }
+        });
+        let wish = match self.tab {
+            Tab::Appraise => controls::appraisals(ui, &mut self.intensity),
+            Tab::Personality => controls::personality(ui, subject.temperament),
+            Tab::Decay => controls::decay(ui, subject.temperament),
+        };
+        wish.into_iter().for_each(|wish| grant(&subject.name, wish));
+    }
+}
+
+fn paint_state(painter: &Painter, area: Rect, subject: &Subject) {
+    let Some(now) = subject.history.last() else { return };
+    let dominant = now.active.iter().find(|(emotion, _)| Some(*emotion) == now.dominant);
+    let dominant = dominant.map_or_else(|| "none".into(), |(emotion, intensity)| format!("{emotion} {intensity:.2}"));
+    let mut top = area.top();
+    let mut write = |text: String, size: f32, colour, gap: f32| {
+        top = painter.text(pos2(area.left(), top), Align2::LEFT_TOP, text, FontId::proportional(size), colour).bottom()
+            + gap;
+    };
+    write("dominant emotion".into(), 11.0, FAINT, 0.0);
+    write(dominant, 16.0, EMOTION, 8.0);
+    write("mood".into(), 11.0, FAINT, 0.0);
+    write(mood_words(now.mood), 16.0, MOOD, 2.0);
+    AXES.into_iter()
+        .zip(now.mood)
+        .for_each(|((name, colour), value)| write(format!("{value:+.2}  {name}"), 12.0, colour, 0.0));
+    write(String::new(), 6.0, FAINT, 0.0);
+    write("default mood".into(), 11.0, FAINT, 0.0);
+    write(mood_words(subject.default_mood), 13.0, INK, 0.0);
+}
