@@ -5,6 +5,7 @@ use pml_gesticon::{Entry, Gesticon, Usage};
 use pml_motion::{Bone, Side};
 use pml_player::{CharacterState, EventKind, Session, Settings};
 
+use crate::support::flesh::Flesh;
 use crate::support::limits::{FRAME_MS, Watch, fingertip};
 use crate::support::{actions, ada, command};
 
@@ -61,6 +62,19 @@ fn gaze_error(session: &Session, target: Vec3) -> f32 {
 }
 
 #[test]
+fn the_measure_of_depth_tells_inside_from_outside() {
+    for character in CAST {
+        let mut session = aimed_at(Vec3::ZERO, character, "nod");
+        session.step(0.0);
+        let instance = &session.frame().instances[0];
+        let depth =
+            |bone, ahead: f32| Flesh::of(instance).depth(instance, position(&session, bone) + Vec3::Z * ahead, 0.005);
+        assert!(depth(Bone::Chest, 0.04) > 0.03 && depth(Bone::LeftEye, -0.08) > 0.01, "{character}");
+        assert_eq!([depth(Bone::Chest, 0.3), depth(Bone::Neck, 0.15)], [0.0; 2], "{character}");
+    }
+}
+
+#[test]
 fn every_entry_keeps_the_limits_on_every_character() {
     for character in CAST {
         let (mut session, mut watch) = (session(1, false), Watch::default());
@@ -75,11 +89,14 @@ fn every_entry_keeps_the_limits_on_every_character() {
     }
 }
 
+/// `PML_SEEDS` asks for a longer search.
 #[test]
 fn random_overlaps_and_stops_keep_the_limits() {
     let entries: Vec<&Entry> =
         Gesticon::bundled().entries().iter().filter(|entry| entry.usage != Usage::Viseme).collect();
-    for seed in 0..9 {
+    let seeds = std::env::var("PML_SEEDS").map_or(0..9, |count| 0..count.parse().unwrap());
+    let mut watches = Vec::new();
+    for seed in seeds {
         let (character, mut random) = (CAST[seed as usize % 3], fastrand::Rng::with_seed(seed));
         let (mut session, mut watch) = (session(seed, false), Watch::default());
         for turn in 0..120_u32 {
@@ -104,8 +121,10 @@ fn random_overlaps_and_stops_keep_the_limits() {
             }
         }
         watch.run_out(&mut session);
-        watch.assert_within_limits();
+        watches.push(watch);
     }
+    let breaches: Vec<_> = watches.iter().flat_map(Watch::breaches).collect();
+    assert!(breaches.is_empty(), "{}", breaches.join("\n"));
 }
 
 fn targets() -> impl Iterator<Item = Vec3> {

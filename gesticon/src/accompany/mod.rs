@@ -45,8 +45,8 @@ pub fn accompany(gesticon: &Gesticon, words: &[SpokenWord], seed: u64) -> Vec<Ac
         speaker.emblems(sentence);
     }
     for (index, sentence) in sentences.iter().enumerate() {
-        // Hands rest through a sentence now and then.
-        if index == 0 || sentence.is_exclaimed || speaker.random.f32() < 0.85 {
+        // Hands rest through a short sentence now and then.
+        if index == 0 || sentence.is_exclaimed || sentence.words.len() > 7 || speaker.random.f32() < 0.75 {
             speaker.beats(sentence);
         }
         speaker.head_and_brows(sentence, index);
@@ -113,11 +113,11 @@ impl<'a> Speaker<'a> {
         let Some((first, last)) = sentence.words.first().zip(sentence.words.last()) else { return };
         let runs = (last.end_ms.saturating_sub(first.start_ms) / RUN_MS) as usize + 1;
         let styles: Vec<_> = (0..runs).filter_map(|_| self.beat_style(sentence.is_question)).collect();
-        let gap_ms = self.random.u32(850..1500);
+        let gap_ms = self.random.u32(750..1300);
         for word in sentence.accents() {
             let run = (word.stress_ms.saturating_sub(first.start_ms) / RUN_MS) as usize;
             let Some(&(entry, hand)) = styles.get(run) else { continue };
-            let strength = 0.45 + 0.2 * word.prominence.min(3.0) + if sentence.is_exclaimed { 0.15 } else { 0.0 };
+            let strength = 0.55 + 0.2 * word.prominence.min(3.0) + if sentence.is_exclaimed { 0.15 } else { 0.0 };
             if let Some(animation) = self.vary(entry, strength) {
                 self.arms.place(Animation { hand, ..animation }, word.stress_ms, gap_ms);
             }

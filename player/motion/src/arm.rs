@@ -64,7 +64,7 @@ pub(crate) fn limb(body: &Body, side: Side) -> Limb {
         lower: body.length_to(side.hand()),
         axis: Vec3::X * side.sign(),
         fold: Vec3::Z,
-        max_bend: 150.0_f32.to_radians(),
+        max_bend: 154.0_f32.to_radians(),
     }
 }
 

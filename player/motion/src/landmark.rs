@@ -43,9 +43,9 @@ impl Landmark {
             Landmark::Rest => {
                 let (_, thigh) = level(-0.1);
                 let outward = (thigh.half_width + 4.5 * cm - (shoulder.x - middle).abs()).max(3.0 * cm);
-                let ahead = (thigh.front.midpoint(thigh.back) + 3.5 * cm - shoulder.z).clamp(3.0 * cm, 9.0 * cm);
+                let ahead = (thigh.front.midpoint(thigh.back) + 4.5 * cm - shoulder.z).clamp(5.0 * cm, 10.0 * cm);
                 let down = vec3(outward * side.sign(), -body.arm_length(), ahead).normalize();
-                shoulder - Vec3::Y * cm + down * (0.982 * body.arm_length())
+                shoulder - Vec3::Y * cm + down * (0.972 * body.arm_length())
             }
             Landmark::Shoulder => shoulder,
             Landmark::Chest => vec3(middle, level(0.8).0, level(0.8).1.front),

@@ -12,6 +12,7 @@ pub mod curve;
 mod expression;
 pub mod form;
 mod hand;
+mod head_shape;
 mod ik;
 mod landmark;
 mod movement;

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
 
+use crate::head_shape::{Relief, measure_head, measure_neck};
 use crate::{Body, Bone, Joints, PerBone};
 
 const SLICES: usize = 12;
@@ -30,6 +31,9 @@ pub struct Shape {
     /// The head as an ellipsoid, in the T-pose.
     pub head_centre: Vec3,
     pub head_radii: Vec3,
+    /// The neck as an ellipsoid that reaches into head and torso: its centre and its radii.
+    neck: (Vec3, Vec3),
+    face: Relief,
 }
 
 impl Shape {
@@ -59,7 +63,16 @@ impl Shape {
         });
         let (slices, outlines) = (sections.map(|(slice, _)| slice), sections.map(|(_, outline)| outline));
         let (head_centre, head_radii) = measure_head(joints[Bone::Head], height, surface);
-        Shape { slices, outlines, bottom, top, head_centre, head_radii }
+        Shape {
+            slices,
+            outlines,
+            bottom,
+            top,
+            head_centre,
+            head_radii,
+            face: Relief::measure(head_centre, head_radii, surface),
+            neck: measure_neck(joints, head_radii, surface),
+        }
     }
 
     /// The slice below a T-pose height, and the share of the way to the next.
@@ -107,38 +120,23 @@ fn outline(points: impl Iterator<Item = Vec2>) -> [f32; BEARINGS] {
     })
 }
 
-fn bounds(points: impl Iterator<Item = Vec3>) -> Option<(Vec3, Vec3)> {
+pub(crate) fn bounds(points: impl Iterator<Item = Vec3>) -> Option<(Vec3, Vec3)> {
     let (count, low, high) = points.fold((0, Vec3::INFINITY, Vec3::NEG_INFINITY), |(count, low, high), point| {
         (count + 1, low.min(point), high.max(point))
     });
     (count >= 6 && (high - low).min_element() > 0.0).then_some((low, high))
 }
 
-fn measure_head(joint: Vec3, torso_height: f32, surface: &[(Vec3, Bone)]) -> (Vec3, Vec3) {
-    // Long hair hangs from the head bone, but is no part of the skull.
-    let skull = surface.iter().filter(|(point, bone)| *bone == Bone::Head && point.y > joint.y);
-    let Some((low, high)) = bounds(skull.map(|(point, _)| *point)) else {
-        return (joint + vec3(0.0, 0.08, 0.04) * torso_height, vec3(0.17, 0.24, 0.21) * torso_height);
-    };
-    let half_width = (high.x - low.x) / 2.0;
-    let in_front = surface.iter().filter(|(point, bone)| {
-        *bone == Bone::Head && (point.x - joint.x).abs() < 0.3 * half_width && point.z > (joint.z + high.z) / 2.0
-    });
-    let chin = in_front.map(|(point, _)| point.y).fold(joint.y, f32::min);
-    let half_height = (high.y - chin) / 2.0;
-    // A ponytail makes the box deeper than any head, and the nose stands proud of the face.
-    let half_depth = ((high.z - low.z) / 2.0).min(0.92 * half_height) * 0.95;
-    let centre = vec3(joint.x, chin + half_height, high.z - 1.08 * half_depth);
-    (centre, vec3(half_width.min(0.75 * half_height), half_height, half_depth))
-}
-
 impl Body {
     /// The move that takes `point` to at least `margin` metres outside the posed torso and head; zero if it is there.
     pub fn way_out(&self, joints: &Joints, point: Vec3, margin: f32) -> Vec3 {
-        let out_of_torso = self.way_out_of_torso(joints, point, margin);
-        let offset = joints.uncarry(self, Bone::Head, point + out_of_torso) - self.shape.head_centre;
-        let reach = (offset / (self.shape.head_radii + margin)).length().max(0.05);
-        out_of_torso + joints.rotations[Bone::Head] * offset * (1.0 / reach - 1.0).max(0.0)
+        let ellipsoids = [(Bone::Neck, self.shape.neck), (Bone::Head, (self.shape.head_centre, self.shape.head_radii))];
+        ellipsoids.into_iter().fold(self.way_out_of_torso(joints, point, margin), |push, (bone, (centre, radii))| {
+            let offset = joints.uncarry(self, bone, point + push) - centre;
+            let (direction, reach) = (offset / (radii + margin)).normalize_and_length();
+            let skin = if bone == Bone::Head { self.shape.face.at(direction) } else { 1.0 };
+            push + joints.rotations[bone] * offset * (skin / reach.max(0.05) - 1.0).max(0.0)
+        })
     }
 
     pub(crate) fn way_out_of_torso(&self, joints: &Joints, point: Vec3, margin: f32) -> Vec3 {

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Quat, Vec3, vec3};
-use pml_model::Instance;
+use glam::{Quat, Vec3, vec3};
 use pml_motion::{Bone, PerBone, Side};
 use pml_player::{CharacterState, Session};
 
+use super::flesh::Flesh;
+
 pub const FRAME_MS: f64 = 1000.0 / 60.0;
 
-/// The hulls are convex and a body is not, so a hand that lies on it may be this far inside them, in metres.
-const HULL_SLACK: f32 = 0.012;
+/// How far a fingertip may press into clothes or skin, in metres.
+const GIVE: f32 = 0.008;
 
 /// Watches the first character on stage.
 #[derive(Default)]
@@ -22,48 +23,9 @@ pub struct Watch {
     last: Option<PerBone<(Vec3, Quat)>>,
     /// Heel and ball of each foot, in the first frame.
     footing: Option<[[Vec3; 2]; 2]>,
-    hulls: Vec<Hull>,
+    flesh: Option<Flesh>,
     /// The worst of each kind, for each thing done.
     breaches: BTreeMap<(String, String), (f32, f64)>,
-}
-
-/// The convex hull of the skin and clothes that one bone carries, from the mesh and in the space of the bone's node.
-struct Hull {
-    bone: Bone,
-    node: usize,
-    planes: Vec<(Vec3, f32)>,
-}
-
-impl Hull {
-    fn of(instance: &Instance, bone: Bone) -> Option<Hull> {
-        let (model, geometry) = (&instance.model, &instance.model.geometry);
-        let node = model.armature.rig.as_ref()?.node(bone)?;
-        // A hand may go into hair.
-        let meshes = geometry
-            .meshes
-            .iter()
-            .filter(|mesh| bone != Bone::Head || Some(mesh.material) == model.find_material("face"));
-        let vertices =
-            meshes.flat_map(|mesh| geometry.triangles(mesh).as_flattened()).map(|&at| &geometry.vertices[at as usize]);
-        let points: Vec<Vec3> = vertices
-            .map(|vertex| (&geometry.joints[usize::from(vertex.joints[0])], vertex))
-            .filter(|(joint, vertex)| joint.node == node && vertex.weights[0] > 0.5)
-            .map(|(joint, vertex)| joint.node_from_mesh.transform_point3(vertex.position))
-            .collect();
-        let plane = |index: usize| {
-            let (y, turn) = (1.0 - (index as f32 + 0.5) / 100.0, index as f32 * 2.399_963);
-            let normal = vec3(turn.cos(), 0.0, turn.sin()) * (1.0 - y * y).sqrt() + Vec3::Y * y;
-            (normal, points.iter().map(|point| point.dot(normal)).fold(f32::MIN, f32::max))
-        };
-        Some(Hull { bone, node, planes: (0..200).map(plane).collect() })
-    }
-
-    /// In metres; negative outside.
-    fn depth(&self, world_from_node: &Affine3A, point: Vec3) -> f32 {
-        let point = world_from_node.inverse().transform_point3(point);
-        let depth = self.planes.iter().map(|(normal, reach)| reach - point.dot(*normal)).fold(f32::MAX, f32::min);
-        depth * world_from_node.x_axis.length()
-    }
 }
 
 /// The tip of a finger, as far beyond its last joint as that is from the one before. Finger 0 is the thumb.
@@ -89,23 +51,21 @@ impl Watch {
         self.run(session, 700.0);
     }
 
+    pub fn breaches(&self) -> impl Iterator<Item = String> {
+        assert!(self.last.is_some(), "nothing was watched");
+        self.breaches.iter().map(|((doing, what), (by, at_ms))| format!("{doing}: {what} {by:.3} at {at_ms:.0} ms"))
+    }
+
     #[track_caller]
     pub fn assert_within_limits(&self) {
-        let lines: Vec<_> = self
-            .breaches
-            .iter()
-            .map(|((doing, what), (by, at_ms))| format!("{doing}: {what} {by:.3} at {at_ms:.0} ms"))
-            .collect();
-        assert!(self.last.is_some() && lines.is_empty(), "{} breaches:\n{}", lines.len(), lines.join("\n"));
+        let lines: Vec<_> = self.breaches().collect();
+        assert!(lines.is_empty(), "{} breaches:\n{}", lines.len(), lines.join("\n"));
     }
 
     fn look(&mut self, session: &Session) {
         let (frame, state) = (session.frame(), session.characters().next().unwrap());
         let instance = frame.instances.iter().find(|instance| *instance.id == *state.id()).unwrap();
-        if self.hulls.is_empty() {
-            let carriers = [Bone::Hips, Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Head];
-            self.hulls = carriers.into_iter().filter_map(|bone| Hull::of(instance, bone)).collect();
-        }
+        let flesh = self.flesh.get_or_insert_with(|| Flesh::of(instance));
         let now = PerBone(Bone::ALL.map(|bone| state.bone(bone).unwrap_or_default()));
         let mut limit = |value: f32, most: f32, what: &dyn Fn() -> String| {
             if value > most || value.is_nan() {
@@ -138,11 +98,11 @@ impl Watch {
             limit(along(side.upper_leg(), side.lower_leg(), side.foot()).z, 0.03, &|| {
                 format!("{side:?} knee bends backward")
             });
-            for point in (0..5).map(|finger| fingertip(&state, side, finger)).chain([wrist]) {
-                for hull in &self.hulls {
-                    let depth = hull.depth(&instance.world_from_node[hull.node], point);
-                    limit(depth, HULL_SLACK, &|| format!("{side:?} hand is inside {}, m", hull.bone.name()));
-                }
+            let tips = (0..5).map(|finger| (side.finger(finger)[2], fingertip(&state, side, finger)));
+            for (bone, point) in tips.chain([(side.hand(), wrist)]) {
+                limit(flesh.depth(instance, point, GIVE), GIVE, &|| {
+                    format!("{} is in the body at {:.1}, m", bone.name(), point)
+                });
             }
             let ([heel, ball], [first_heel, first_ball]) =
                 (soles[side as usize], self.footing.get_or_insert(soles)[side as usize]);

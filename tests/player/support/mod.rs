@@ -1,6 +1,7 @@
 //! What the tests share: running the program, writing documents, and reading what comes back.
 
 pub mod daemon;
+pub mod flesh;
 pub mod limits;
 pub mod trace;
 

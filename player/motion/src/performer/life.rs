@@ -140,6 +140,6 @@ impl Life {
         let (idle, talking) = (self.amounts.value.x.min(1.0), self.talking.value);
         let brows =
             0.03 * (1.0 + self.wander(23, 0.3)) + talking * 0.3 * self.stress.value * self.wander(24, 0.8).max(0.0);
-        ((0.18 + 0.06 * self.wander(22, 0.2) + talking * (0.08 + 0.14 * self.wander(28, 0.35))) * idle, brows * idle)
+        ((0.12 + 0.06 * self.wander(22, 0.2) + talking * (0.08 + 0.14 * self.wander(28, 0.35))) * idle, brows * idle)
     }
 }

@@ -5,6 +5,7 @@ mod sheet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use image::{DynamicImage, ImageFormat};
 use pml_gesticon::{Entry, Gesticon};
 use pml_schema::Diagnostic;
 use serde_json::json;
@@ -23,7 +24,7 @@ pub(crate) struct Options {
     /// Draw these entries, each as a strip of frames
     #[arg(long, value_name = "NAME", num_args = 1.., requires = "out")]
     sheet: Vec<String>,
-    /// The PNG file to draw the sheet in
+    /// The PNG or JPEG file to draw the sheet in
     #[arg(long, value_name = "FILE", requires = "sheet")]
     out: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Sheets")]
@@ -35,9 +36,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     if let Some(out) = &options.out {
         let entries = options.sheet.iter().map(|name| find(&gesticon, name)).collect::<Result<Vec<_>>>()?;
         let sheet = sheet::draw(&entries, options.file.as_deref(), &options.layout)?;
-        return sheet
-            .save_with_format(out, image::ImageFormat::Png)
-            .context(format_args!("cannot write {}", out.display()));
+        let is_jpeg = ImageFormat::from_path(out).is_ok_and(|format| format == ImageFormat::Jpeg);
+        let format = if is_jpeg { ImageFormat::Jpeg } else { ImageFormat::Png };
+        let saved = DynamicImage::from(sheet).into_rgb8().save_with_format(out, format);
+        return saved.context(format_args!("cannot write {}", out.display()));
     }
     if options.json {
         let entries: serde_json::Value = gesticon.entries().iter().map(describe).collect();

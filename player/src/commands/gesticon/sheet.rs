@@ -18,6 +18,9 @@ const STEP_MS: f64 = 1000.0 / 60.0;
 const PAUSE_MS: f64 = 1500.0;
 /// What is shown of a clip whose length is not known before it plays.
 const CLIP_MS: u32 = 3000;
+/// A frame's height over its width.
+const TALLNESS: f32 = 7.0 / 6.0;
+const BLANK: image::Rgba<u8> = image::Rgba([40, 46, 56, 255]);
 const MOST_PIXELS: u64 = 200_000_000;
 
 #[derive(Args)]
@@ -49,7 +52,7 @@ enum Viewpoint {
 }
 
 pub(super) fn draw(entries: &[&Entry], file: Option<&Path>, layout: &Layout) -> Result<RgbaImage> {
-    let size = [layout.width, layout.width * 7 / 6];
+    let size = [layout.width, (layout.width as f32 * TALLNESS).round() as u32];
     let cells = entries.len() as u64 * layout.views.len() as u64 * u64::from(layout.frames);
     let (columns, rows) = (cells.min(layout.columns.into()), cells.div_ceil(layout.columns.into()));
     if columns * rows * u64::from(size[0] * size[1]) > MOST_PIXELS {
@@ -60,14 +63,15 @@ pub(super) fn draw(entries: &[&Entry], file: Option<&Path>, layout: &Layout) -> 
     let mut session = Session::new(Settings { still: true, ..Settings::default() })?;
     session.send(&definitions(&layout.character, file))?;
     let mut painter = Painter::new(size, None)?;
-    let mut sheet = RgbaImage::new(columns as u32 * size[0], rows as u32 * size[1]);
+    let mut sheet = RgbaImage::from_pixel(columns as u32 * size[0], rows as u32 * size[1], BLANK);
     let mut places =
         (0..).map(|cell: u32| (i64::from(cell % layout.columns * size[0]), i64::from(cell / layout.columns * size[1])));
     for entry in entries {
         let mut frames = play(&mut session, entry, layout.frames)?;
         for &viewpoint in &layout.views {
+            let view = view(entry, &frames, viewpoint);
             for (frame, (x, y)) in frames.iter_mut().zip(&mut places) {
-                frame.view = view(entry, frame, viewpoint);
+                frame.view = view;
                 image::imageops::replace(&mut sheet, &painter.picture(frame)?, x, y);
             }
         }
@@ -174,16 +178,17 @@ fn moments(entry: &Entry, count: usize) -> Vec<u32> {
 }
 
 /// As close as shows all that the entry moves.
-fn view(entry: &Entry, frame: &Frame, viewpoint: Viewpoint) -> View {
+fn view(entry: &Entry, frames: &[Frame], viewpoint: Viewpoint) -> View {
     const FOV: f32 = 0.35;
     let (from, to) = match &entry.source {
         Source::Movement(Movement::Face(_)) => (0.83, 1.01),
-        Source::Movement(Movement::Form(form)) if !form.stance.is_empty() => (-0.1, 1.12),
+        Source::Movement(Movement::Form(form)) if !form.stance.is_empty() => (-0.2, 1.1),
         Source::Movement(Movement::Form(form)) if form.arm.is_empty() && form.torso.is_empty() => (0.74, 1.03),
         Source::Movement(_) => (0.36, 1.1),
-        Source::Clip(_) => (-0.1, 1.12),
+        Source::Clip(_) => (-0.2, 1.1),
     };
-    let model = frame.instances.first().map(|instance| &instance.model);
+    let instances = || frames.iter().flat_map(|frame| &frame.instances);
+    let model = instances().next().map(|instance| &instance.model);
     let height =
         model.map_or(1.7, |model| model.armature.rig.as_ref().map_or(model.bounds.1.y, |rig| rig.body.height()));
     let (degrees, ahead) = match viewpoint {
@@ -192,6 +197,10 @@ fn view(entry: &Entry, frame: &Frame, viewpoint: Viewpoint) -> View {
         Viewpoint::Side => (-90.0, 0.14),
     };
     let look_at = Vec3::new(0.0, f32::midpoint(from, to), ahead * (to - from)) * height;
-    let back = Vec3::new(0.0, 0.06, 1.0) * ((to - from) * height / 2.0 / (FOV / 2.0).tan());
+    let nodes = instances().flat_map(|instance| &instance.world_from_node).filter(|_| from < 0.5);
+    let needs =
+        |node: &glam::Affine3A| (node.translation.x.abs() * TALLNESS).max(node.translation.y - look_at.y) * 1.15;
+    let half_height = nodes.map(needs).fold((to - from) * height / 2.0, f32::max);
+    let back = Vec3::new(0.0, 0.06, 1.0) * (half_height / (FOV / 2.0).tan());
     View { position: look_at + Quat::from_rotation_y(degrees.to_radians()) * back, look_at, fov: FOV }
 }
