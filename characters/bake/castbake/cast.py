@@ -164,7 +164,17 @@ MEI = Recipe(
     hair=Hair("gathered", dark="#1a1414", light="#4a3832", parting=-22),
     studs="#f0e8dc",
     outfit=(
-        Garment("male_casualsuit02", "top", "#a5513f", 6000, weave="knit", snug=0.9, draped=True, creases=1),
+        Garment(
+            "male_casualsuit02",
+            "top",
+            "#a5513f",
+            6000,
+            weave="knit",
+            snug=0.9,
+            draped=True,
+            shortened=True,
+            creases=1,
+        ),
         Garment("male_casualsuit02", "trousers", "#34343b", 2400, pattern=0.25),
         Garment("shoes04", "shoes", "#26221f", 1200, pattern=1, weave="leather", roughness=0.5),
     ),

@@ -68,10 +68,11 @@ def build_character(sources: Sources, recipe: Recipe, face_texels: int = 2048) -
         sources, figure, survey_face(sources, figure, opening, recipe, face_texels), recipe, light
     )
     care = 0.5 + 1.5 * blob(figure.reference, (0, -35, 25), (60, 70, 55))
+    head, arms = figure.head | (shown & figure.neck), shown & ~figure.neck
     parts = [
-        primitive(replace(skin, uvs=face_uvs(figure)), face, kept=figure.head, budget=14500, care=care),
+        primitive(replace(skin, uvs=face_uvs(figure)), face, kept=head, budget=15200, care=care),
         primitive(
-            skin.without_morphs(), paint_body(sources, figure, shown, recipe, light), kept=shown, budget=4400
+            skin.without_morphs(), paint_body(sources, figure, arms, recipe, light), kept=arms, budget=3800
         ),
         build_eyes(balls, recipe.eyes),
         *build_mouth(sources, body, figure),
@@ -81,7 +82,7 @@ def build_character(sources: Sources, recipe: Recipe, face_texels: int = 2048) -
         build_lashes(figure, opening, recipe.eyes),
         *hair,
     ]
-    complexions = paint_complexions(survey_face(sources, figure, opening, recipe, 768), recipe.skin)
+    complexions = paint_complexions(survey_face(sources, figure, opening, recipe, 768), recipe.skin, light)
 
     lift = np.array([0, -min(part.positions[:, 1].min() for part in parts), 0])
     return Character(

@@ -8,10 +8,11 @@ from .maths import MM, Array
 from .primitive import Primitive
 from .rays import Caster, Hits
 from .sources import BakeError
+from .visemes import VISEMES
 
 MOST_TRIANGLES = 45_000
 RAY_PITCH = 0.25 * MM
-BACKWARDS = np.array([0, 0, -1])
+BACKWARDS, DOWN = np.array([0, 0, -1]), np.array([0, -1, 0])
 
 # Mixes of morphs; a name without Left or Right means both.
 Mix = dict[str, float]
@@ -43,6 +44,28 @@ def find_flaws(character: Character) -> list[str]:
         outer = face.normals[face.triangles[skin.triangle, 0], 2] > 0.5
         if (outer & (tooth.distance < skin.distance) & (skin.distance < tooth.distance + 5 * MM)).any():
             flaws.append(f"the teeth or gums come through the skin in {mix}")
+    return flaws + _viseme_flaws(face, teeth, parts["tongue"])
+
+
+def _viseme_flaws(face: Primitive, teeth: Primitive, tongue: Primitive) -> list[str]:
+    flaws, at_mouth = [], _grid(teeth, 15 * MM)[::5]
+    for name in VISEMES:
+        mix: Mix = {f"viseme_{name}": 1}
+        # Inside the head, or on the lower lip, the tongue has skin beneath it.
+        skin = Caster(_posed(face, mix), face.triangles)
+        blade = _posed(tongue, mix)
+        if not skin.cast(blade[blade[:, 2] > blade[:, 2].max() - 40 * MM], DOWN).found.all():
+            flaws.append(f"the tongue comes through the skin in viseme_{name}")
+
+    def first_seen(name: str) -> Array:
+        """For each ray: 0 for skin or nothing, 1 for teeth, 2 for the tongue before the teeth."""
+        skin, tooth, blade = (_cast(part, {name: 1}, at_mouth).distance for part in (face, teeth, tongue))
+        return np.argmin([skin, tooth, np.where(blade < tooth.min(), blade, np.inf)], axis=0)
+
+    if not (first_seen("viseme_TH") == 2).any():
+        flaws.append("the tongue does not show in viseme_TH")
+    if (first_seen("viseme_U") == 1).any():
+        flaws.append("teeth show in viseme_U")
     return flaws
 
 
@@ -59,8 +82,12 @@ def _grid(part: Primitive, margin: float) -> Array:
 
 
 def _cast(part: Primitive, mix: Mix, origins: Array) -> Hits:
+    return Caster(_posed(part, mix), part.triangles).cast(origins, BACKWARDS)
+
+
+def _posed(part: Primitive, mix: Mix) -> Array:
     positions = part.positions.copy()
     for name, weight in mix.items():
         for morph in [name] if name in MORPH_NAMES else [name + side for side in SIDES]:
             positions += weight * part.morphs[:, MORPH_NAMES.index(morph)]
-    return Caster(positions, part.triangles).cast(origins, BACKWARDS)
+    return positions

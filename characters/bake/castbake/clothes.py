@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import ConvexHull, KDTree
 
+from .bending import raise_hem, raise_waist, set_sleeves
 from .body import Body
 from .figure import Figure
 from .maths import MM, Array, dot, length, ramp, unit
@@ -32,13 +33,17 @@ def tailor(sources: Sources, body: Body, skin: Mesh, outfit: tuple[Garment, ...]
         asset = fit(sources, f"clothes/{garment.asset}", body.mesh.without_morphs())
         mesh = _cut(asset.mesh, garment, body.rig.position("Spine")[1]).subdivided()
         if garment.piece == "top":
-            mesh = _fitted(mesh, skin, garment.snug, body.rig)
+            mesh = set_sleeves(_fitted(mesh, skin, garment.snug, body.rig), body.rig)
         if garment.draped:
             mesh = _draped(mesh, body.rig)
+        if garment.shortened:
+            mesh = raise_hem(mesh, body.rig)
         if garment.roomy:
             mesh = _let_out(mesh, garment.roomy, body.rig)
         if pieces and garment.piece == "shoes":
             mesh = _under_hems(_heeled(mesh, body.rig), pieces[-1].mesh, body.rig)
+        elif pieces and pieces[-1].garment.shortened:
+            mesh = raise_waist(mesh, pieces[-1].mesh, body.rig)
         elif pieces:
             mesh = _tucked(mesh, pieces[-1].mesh)
         pieces.append(Piece(garment, asset, mesh))
@@ -79,13 +84,10 @@ def _fitted(top: Mesh, skin: Mesh, snug: float, rig: Rig) -> Mesh:
     below_chest = ramp(top.positions[:, 1] - rig.position("Spine2")[1], -0.04, -0.16)
     taken = relax(normals * (snug * below_chest * np.maximum(slack - 12 * MM, 0))[:, None], top.quads, 12)
     lifted = relax(normals * np.clip(3 * MM - slack, 0, 8 * MM)[:, None], top.quads, 2)
-    # Cloth bends more gradually than skin, which keeps the armpits from crumpling.
     folded = np.column_stack([np.abs(top.positions[:, 0]), top.positions[:, 1:]])
-    by_shoulder = ramp(length(folded - rig.position("LeftArm") + [0, 0.04, 0]), 0.15, 0.1)
-    weights = relax(top.weights, top.quads, 24, 0.5 * by_shoulder)
     over_shoulder = ramp(length(folded - rig.position("LeftArm") - [0, 0.04, 0]), 0.09, 0.04)
     positions = relax(top.positions - taken + lifted, top.quads, 10, 0.5 * over_shoulder)
-    return replace(top, positions=positions, weights=weights)
+    return replace(top, positions=positions)
 
 
 def _let_out(trousers: Mesh, room: float, rig: Rig) -> Mesh:

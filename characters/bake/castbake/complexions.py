@@ -4,16 +4,18 @@ import numpy as np
 
 from .maths import Array, bell, blob, colour, luminance, mix, ramp
 from .recipe import Skin
-from .skin import Face
+from .skin import Face, shaded
 from .texels import colour_png, noise
 
 
-def paint_complexions(face: Face, skin: Skin) -> dict[str, bytes]:
+def paint_complexions(face: Face, skin: Skin, openness: Array) -> dict[str, bytes]:
     points, folded = face.points, face.folded
     flush, pallor = colour(skin.flush), colour(skin.pallor)
-    # Painted hair and the lash line keep their colour, and the tint ends before the head's texture does.
+    # Painted hair and the lash line keep their colour.
     bare = (1 - face.brows) ** 2 * (1 - face.hair) ** 2 * ramp(face.from_eye, 1, 5)
-    bare *= ramp(points[:, 1] + 0.45 * points[:, 2], -114, -72)
+    # The tint fades toward the collar, which is lower in front.
+    bare *= ramp(points[:, 1] + 0.45 * points[:, 2], -235, -125)
+    light = face.canvas.blend(openness)
     uneven = 1 + 0.05 * noise(points, 7, 21)
     cheeks = blob(folded, (42, -27, 10), (27, 21, 40))
     nose = blob(folded, (0, -22, 40), (17, 13, 22))
@@ -23,8 +25,8 @@ def paint_complexions(face: Face, skin: Skin) -> dict[str, bytes]:
     pale = mix(pallor, pallor * [0.6, 0.52, 0.58], np.maximum(face.lips, 0.7 * ramp(face.from_eye, 13, 2)))
     layers = {
         "redCheeks": (flush, blush * uneven * bare),
-        "redHead": (flush * np.array([0.92, 0.8, 0.8]), red * uneven * bare),
-        "pale": (pale, 0.42 * bare),
+        "redHead": (shaded(flush * np.array([0.92, 0.8, 0.8]), light), red * uneven * bare),
+        "pale": (shaded(pale, light), 0.42 * bare),
         "tears": _tears(face, skin, nose),
     }
     image = face.canvas.image

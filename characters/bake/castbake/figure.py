@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from .body import Body
-from .lips import seal_lips
+from .lips import fit_lips
 from .maths import Array
 from .mesh import Mesh, adjacency, islands
 from .rig import Rig
@@ -20,7 +20,8 @@ class Figure:
     skin: Mesh
     rig: Rig
     reference: Array  # see `Body.reference`
-    head: Array  # these three mark quads
+    head: Array  # these four mark quads
+    neck: Array  # with as much of the chest as a collar can show
     mouth_lining: Array
     sockets: Array
     lip_ring: Array  # edges from the mouth's lining; the lips end near 14
@@ -43,5 +44,7 @@ def build_figure(body: Body) -> Figure:
     reference = replace(body.mesh.without_morphs(), positions=body.reference).select(everything).subdivided()
     links = adjacency(skin.quads, len(skin.positions))
     lip_ring = dijkstra(links, indices=np.unique(skin.quads[lining]), min_only=True)
-    skin = seal_lips(skin, lip_ring)
-    return Figure(skin, body.rig, reference.positions, head, lining, sockets, lip_ring)
+    skin = fit_lips(skin, lip_ring)
+    x, y, _ = reference.centres().T
+    neck = ~(head | lining | sockets) & (y > -320) & (np.abs(x) < 105)
+    return Figure(skin, body.rig, reference.positions, head, neck, lining, sockets, lip_ring)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .body import Body
+from .expressions import MORPH_NAMES
 from .figure import Figure
 from .lips import CONTACT_RING
 from .maths import MM, Array, colour, mix, ramp
@@ -12,6 +13,7 @@ from .mesh import Mesh, join
 from .primitive import Material, Primitive, primitive
 from .sources import Sources
 from .teeth import LOWER, UPPER, build_row
+from .visemes import VISEMES
 from .worn import fit
 
 # Helper vertices of the base mesh.
@@ -33,9 +35,7 @@ def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]
         return (0.04 + 0.96 * np.exp(-np.square(np.maximum(depth, 0) / (26 * MM))))[:, None]
 
     teeth, enamel = _teeth(body, incisors)
-    tongue = fit(sources, "tongue/tongue01", body.mesh).mesh
-    tip = tongue.positions[tongue.positions[:, 2].argmax()]
-    tongue = replace(tongue, positions=tongue.positions + (incisors - [0, 3 * MM, 8 * MM] - tip) * [0, 1, 1])
+    tongue = _tongue(fit(sources, "tongue/tongue01", body.mesh).mesh, incisors)
     in_mouth = ramp(figure.reference[:, 1], -17, -18)
     lining = mix(colour("#b8827a"), colour("#70302f") * daylight(skin.positions), in_mouth)
     return [
@@ -51,6 +51,22 @@ def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]
             colours=lining,
         ),
     ]
+
+
+def _tongue(tongue: Mesh, incisors: Array) -> Mesh:
+    """Lays the tongue behind the teeth, and bends it to where each viseme wants its tip."""
+    tip = tongue.positions[:, 2].argmax()
+    positions = tongue.positions + (incisors - [0, 3 * MM, 8 * MM] - tongue.positions[tip]) * [0, 1, 1]
+    behind_tip = positions[tip, 2] - positions[:, 2:]
+    morphs = tongue.morphs.copy()
+    for name, viseme in VISEMES.items():
+        if wanted := viseme.tongue:
+            morph = morphs[:, MORPH_NAMES.index(f"viseme_{name}")]
+            from_tip = (positions - positions[tip] * [0, 1, 1]) * [wanted.width - 1, wanted.thickness - 1, 0]
+            to_place = incisors + np.array([0, wanted.up, wanted.forward]) * MM - positions[tip] - morph[tip]
+            morph += from_tip * ramp(behind_tip, 45 * MM, 15 * MM)
+            morph += to_place * [0, 1, 1] * ramp(behind_tip, 80 * MM, 5 * MM)
+    return replace(tongue, positions=positions, morphs=morphs)
 
 
 def _teeth(body: Body, incisors: Array) -> tuple[Mesh, Array]:

@@ -51,6 +51,7 @@ class Garment:
     weave: Literal["woven", "knit", "leather"] = "woven"
     snug: float = 0  # how much of the slack round the body is taken in
     draped: bool = False  # hangs from the chest
+    shortened: bool = False  # a long top is taken up, clear of the thighs
     roomy: float = 0  # millimetres added round each trouser leg
     creases: float = 0  # the strength of the folds added to a top
     buttons: str | None = None  # their colour

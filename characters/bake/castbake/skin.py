@@ -1,4 +1,4 @@
-"""Paints the skin. The head gets a texture of its own, most of which goes to the face."""
+"""Paints the skin. Head and neck get a texture of their own, most of which goes to the face."""
 
 from dataclasses import dataclass, replace
 
@@ -18,18 +18,24 @@ from .texels import Canvas, colour_jpeg, data_jpeg, noise, sample
 # Where things are in MakeHuman's UVs, which lay the head on its side.
 FACE_MIDDLE = np.array([0.875, 0.5167])
 CHEEK = np.array([0.885, 0.57])
+# The corner of the face's texture that the head leaves free.
+NECK_CORNER, NECK_SIZE = np.array([0.004, 0.932]), np.array([0.21, 0.064])
 
 
 def face_uvs(figure: Figure) -> Array:
-    """The head's island turned upright and filling the square, magnified about the face."""
+    """The head's island turned upright and filling the square, magnified about the face; and the neck's."""
     warped = np.arctan((figure.skin.uvs - FACE_MIDDLE) / [0.13, 0.115])[:, ::-1] * [-1, 1]
     used = warped[figure.skin.uv_quads[figure.head]].reshape(-1, 2)
-    return 0.004 + 0.992 * (warped - used.min(axis=0)) / np.ptp(used, axis=0)
+    uvs = 0.004 + 0.992 * (warped - used.min(axis=0)) / np.ptp(used, axis=0)
+    on_neck = np.unique(figure.skin.uv_quads[figure.neck])
+    neck = figure.skin.uvs[on_neck]
+    uvs[on_neck] = NECK_CORNER + NECK_SIZE * (neck - neck.min(axis=0)) / np.ptp(neck, axis=0)
+    return uvs
 
 
 @dataclass(frozen=True)
 class Face:
-    """What the painters know about each texel of the head."""
+    """What the painters know about each texel of the head and neck."""
 
     canvas: Canvas
     source_uvs: Array
@@ -47,9 +53,8 @@ class Face:
 
 def survey_face(sources: Sources, figure: Figure, opening: Opening, recipe: Recipe, size: int) -> Face:
     skin = figure.skin.without_morphs()
-    head = replace(
-        skin, quads=skin.quads[figure.head], uvs=face_uvs(figure), uv_quads=skin.uv_quads[figure.head]
-    )
+    covered = figure.head | figure.neck
+    head = replace(skin, quads=skin.quads[covered], uvs=face_uvs(figure), uv_quads=skin.uv_quads[covered])
     canvas = Canvas(head, size)
     source_uvs, points = canvas.blend_uvs(skin.uvs), canvas.blend(figure.reference)
     folded = np.column_stack([np.abs(points[:, 0]), points[:, 1:]])
@@ -82,7 +87,7 @@ def _bare_skin(sources: Sources, recipe: Recipe, uvs: Array, points: Array, trus
     )
 
 
-def _shaded(rgb: Array, openness: Array) -> Array:
+def shaded(rgb: Array, openness: Array) -> Array:
     """Occlusion in skin is warm, because red light scatters furthest."""
     return rgb * np.clip(openness[:, None], 0.03, 1) ** np.array([0.42, 0.6, 0.66], np.float32)
 
@@ -97,7 +102,9 @@ def paint_face(sources: Sources, figure: Figure, face: Face, recipe: Recipe, ope
     rgb = mix(rgb, colour(skin.flush), blood)
     freckles = ramp(noise(points, 1.1, 3), 1.3, 2.6) * blob(folded, (18, -18, 25), (36, 17, 40))
     rgb = mix(rgb, tone * [0.6, 0.45, 0.35], skin.freckles * freckles)
-    pores = ramp(noise(points, 0.42, 4), 0.4, 2.2) * (1 - face.lips) * ramp(face.from_eye, 3, 10)
+    # The neck's texels are too large for pores.
+    fine = ramp(points[:, 1] + 0.45 * points[:, 2], -112, -85)
+    pores = ramp(noise(points, 0.42, 4), 0.4, 2.2) * (1 - face.lips) * ramp(face.from_eye, 3, 10) * fine
     rgb *= 1 - 0.07 * pores[:, None]
 
     creases = noise(points, (0.55, 4.5, 4.5), 5)
@@ -112,12 +119,13 @@ def paint_face(sources: Sources, figure: Figure, face: Face, recipe: Recipe, ope
     rgb = _paint_lids(rgb, face, recipe)
     rgb = mix(rgb, colour(recipe.brows.colour), face.brows)
     rgb = mix(rgb, colour(recipe.hair.dark), face.hair)
-    rgb = _shaded(rgb, canvas.blend(openness))
+    rgb = shaded(rgb, canvas.blend(openness))
 
     hairy = np.maximum(face.brows, face.hair)
     oily = blob(folded, (0, -18, 42), (13, 24, 20)) + 0.6 * blob(folded, (0, 38, 28), (35, 20, 30))
     roughness = 0.56 - 0.1 * oily - 0.15 * face.lips - 0.25 * ramp(face.from_eye, 1, 0.2) + 0.4 * hairy
-    relief = -0.022 * pores + 0.018 * creases * face.lips + 0.018 * noise(points, 1.3, 6) + 0.05 * hairy
+    relief = -0.022 * pores + 0.018 * creases * face.lips + 0.018 * noise(points, 1.3, 6) * fine
+    relief += 0.05 * hairy
     return Material(
         "face",
         "skin",
@@ -148,4 +156,4 @@ def paint_body(sources: Sources, figure: Figure, shown: Array, recipe: Recipe, o
     rgb = _bare_skin(sources, recipe, canvas.uvs, points, np.full(len(points), 0.55, np.float32))
     nails = sample(sources.mask("fingernails"), canvas.uvs)
     rgb = mix(rgb, (colour(recipe.skin.tone) + colour("#dba69c")) / 2, 0.8 * nails)
-    return Material("body", "skin", 0.56, colour_jpeg(canvas.image(_shaded(rgb, canvas.blend(openness)))))
+    return Material("body", "skin", 0.56, colour_jpeg(canvas.image(shaded(rgb, canvas.blend(openness)))))
