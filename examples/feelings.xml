@@ -16,8 +16,8 @@
     </CharacterAffect>
     <CharacterAffect name="Ben">
       <Appraisal>
-        <SelfAct type="Scold"><BadEvent/><BadActOther praiseworthiness="-0.7"/></SelfAct>
-        <SelfAct type="Praise"><GoodActOther praiseworthiness="0.7"/></SelfAct>
+        <SelfAct type="Scold"><BadEvent/><BadActOther praiseworthiness="-0.6"/></SelfAct>
+        <SelfAct type="Praise"><GoodEvent desirability="1"/><GoodActOther/></SelfAct>
       </Appraisal>
     </CharacterAffect>
     <CharacterAffect name="Mei">

@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file or knows a GPU: bytes come from the caller, and the result is plain data.
 
+mod canvas;
 pub mod cast;
 mod complexion;
 mod error;
@@ -10,8 +11,11 @@ mod image;
 mod load;
 mod material;
 mod model;
+pub mod props;
+mod ray;
 
 pub use self::image::{Image, ImageError};
+pub use canvas::Canvas;
 pub use complexion::Complexion;
 pub use error::LoadError;
 pub use material::{Alpha, Material, Surface, Texture, Wrap};

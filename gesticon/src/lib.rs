@@ -32,6 +32,7 @@ const BUNDLED: &[(&str, &str)] = &bundle![
     "iconics.toml",
     "postures.toml",
     "idles.toml",
+    "fidgets.toml",
     "feelings.toml",
     "moods.toml"
 ];

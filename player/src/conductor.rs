@@ -1,21 +1,50 @@
 //! Owns the timeline: takes every client's requests from one channel, and sends each client its events.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
-use pml_model::{ClientId, Event, EventKind, Point, Request};
+use pml_model::{ClientId, Event, EventKind, Point, Request, SceneChange};
 use pml_schema::Topic;
+use pml_schema::affect::AffectMl;
 use pml_stage::Timeline;
+
+use crate::affect::{Desk, Outcome, Stimulus};
+use crate::hub::Hub;
+use crate::liveliness::{self, News};
+use crate::streams::{Streams, Voiced};
 
 /// With this many replies unread, a client gets no more progress, and no more is read from it. No state is dropped.
 pub(crate) const BACKLOG_LIMIT: usize = 50_000;
+
+/// With this many, it gets no `AffectOutput`, which is large, and which the next one supersedes.
+const OUTPUT_BACKLOG_LIMIT: usize = 256;
 
 pub(crate) enum Input {
     Join(Sender<Reply>),
     Subscribe(Vec<Topic>),
     Request(Request),
+    /// With what brings on the members of the cast that it needs.
+    Affect(Arc<AffectMl>, Vec<SceneChange>),
+    /// From the window's monitor.
+    Stimulate(Stimulus),
+    /// From ALMA's thread.
+    Felt(Box<Outcome>),
+    /// What the user has done, for all clients to hear.
+    Fact { name: String, value: String },
+    /// For the minds alone: a message's id, and its facts.
+    Context(pml_model::Id, Vec<(String, String)>),
+    /// With what brings on a character, should there be none.
+    Recite(liveliness::Recital, Vec<SceneChange>),
+    /// From the competition's thread.
+    Thought(Box<liveliness::Outcome>),
+    /// A plan with open speech.
+    Stream(Arc<pml_model::Plan>, Vec<pml_encoder::Feed>),
+    Chunk(pml_schema::Chunk),
+    /// From an open speech's thread.
+    Voiced(Box<Voiced>),
     /// Asks for [`Reply::Settled`].
-    Settle,
+    Settle { has_chunks: bool },
     /// Ends the client's replies once its documents have ended.
     Close,
 }
@@ -30,7 +59,13 @@ struct Member {
     replies: Sender<Reply>,
     topics: Vec<Topic>,
     is_settling: bool,
+    /// Whether it will send chunks once it has settled.
+    has_chunks: bool,
     is_closing: bool,
+    /// It is not settled before ALMA has answered this many stimuli.
+    awaited: u64,
+    /// Whether one of its AffectScripts ran at the last delivery.
+    has_script: bool,
 }
 
 impl Member {
@@ -47,43 +82,150 @@ impl Member {
 
 pub(crate) struct Conductor {
     pub timeline: Timeline,
+    pub affect: Desk,
+    pub liveliness: liveliness::Desk,
+    pub streams: Streams,
     pub inbox: Receiver<(ClientId, Input)>,
+    pub hub: Hub,
+    /// Gets a copy of the events, for as long as it keeps up.
+    pub tap: Option<Sender<Event>>,
     members: BTreeMap<ClientId, Member>,
 }
 
 impl Conductor {
-    pub fn new(inbox: Receiver<(ClientId, Input)>) -> Self {
-        Self { timeline: Timeline::default(), inbox, members: BTreeMap::new() }
+    pub fn new(inbox: Receiver<(ClientId, Input)>, hub: Hub) -> Self {
+        Self { timeline: Timeline::default(), streams: Streams::new(hub.clone()), affect: Desk::new(hub.clone()), liveliness: liveliness::Desk::new(hub.clone()), inbox, hub, tap: None, members: BTreeMap::new() }
     }
 
     /// Takes up to `most` inputs and sends the events due by `now_ms`. Decisions are made `lead_ms` ahead.
     pub fn tick(&mut self, now_ms: f64, lead_ms: f64, most: usize) {
-        self.timeline.advance(now_ms + lead_ms);
+        while let Some(due_ms) = self.next_due_ms().filter(|&due_ms| due_ms < now_ms + lead_ms) {
+            self.attended(|conductor| conductor.timeline.advance(due_ms));
+        }
+        self.attended(|conductor| conductor.timeline.advance(now_ms + lead_ms));
         for _ in 0..most {
             let Ok((client, input)) = self.inbox.try_recv() else { break };
-            self.take(client, input);
+            self.attended(|conductor| conductor.take(client, input));
         }
         self.deliver(now_ms);
     }
 
+    /// When there is next something to do outside the timeline, on its time.
+    pub fn next_due_ms(&self) -> Option<f64> {
+        let times = [self.affect.next_due_ms(), self.liveliness.next_due_ms(), self.streams.next_due_ms(&self.timeline)];
+        times.into_iter().flatten().min_by(f64::total_cmp)
+    }
+
     /// Gives every document its final state, for the player is about to end.
     pub fn stop_everything(&mut self) {
+        self.liveliness.end_recitals(|_, _| true, &mut self.timeline);
         for &client in self.members.keys() {
+            self.affect.intercept(client, &Request::StopAll, &mut self.timeline);
             self.timeline.request(client, Request::StopAll);
         }
         self.deliver(f64::INFINITY);
     }
 
+    /// Makes a change, and lets ALMA know what has come of it.
+    fn attended(&mut self, change: impl FnOnce(&mut Self)) {
+        let unseen = self.timeline.directions().len();
+        change(self);
+        self.streams.attend(&mut self.timeline);
+        self.affect.attend(unseen, &mut self.timeline).into_iter().for_each(|outcome| self.pass_on(outcome));
+        self.liveliness.attend(unseen, &mut self.timeline);
+        std::mem::take(&mut self.liveliness.news).into_iter().for_each(|news| self.spread(news));
+    }
+
+    fn spread(&mut self, news: News) {
+        let kind = match news {
+            News::Appraisal(input) => return self.affect.link.send(self.timeline.now_ms(), Stimulus::Input(input)),
+            News::Announcement(name, value) => return self.take(ClientId::MINDS, Input::Fact { name, value }),
+            News::Report(name, value) => EventKind::Fact { name, value },
+            News::Warning(text) => EventKind::Warning(text),
+        };
+        for (&client, member) in &self.members {
+            if member.topics.contains(&Topic::Minds) && member.replies.len() < BACKLOG_LIMIT {
+                self.timeline.request(client, Request::Report { document: "".into(), kind: kind.clone() });
+            }
+        }
+    }
+
+    fn pass_on(&mut self, outcome: Outcome) {
+        self.affect.link.answered = outcome.taken;
+        for display in outcome.displays {
+            self.timeline.request(ClientId::MINDS, Request::Display(Arc::new(display)));
+        }
+        let mut report = |client, document, kind| self.timeline.request(client, Request::Report { document, kind });
+        outcome
+            .warnings
+            .into_iter()
+            .for_each(|(client, document, text)| report(client, document, EventKind::Warning(text)));
+        for (&client, member) in self.members.iter().filter(|(_, member)| member.replies.len() < BACKLOG_LIMIT) {
+            let is_meant = outcome.only_for.as_ref().is_none_or(|clients| clients.contains(&client))
+                && member.replies.len() < OUTPUT_BACKLOG_LIMIT;
+            if let Some(output) = outcome.output.as_ref().filter(|_| is_meant && member.topics.contains(&Topic::Affect))
+            {
+                report(client, "".into(), EventKind::Affect(output.clone()));
+            }
+            for (name, value) in outcome.facts.iter().filter(|_| member.topics.contains(&Topic::Minds)).cloned() {
+                report(client, "".into(), EventKind::Fact { name, value });
+            }
+        }
+    }
+
     fn take(&mut self, client: ClientId, input: Input) {
         match (input, self.members.get_mut(&client)) {
             (Input::Join(replies), _) => {
-                self.members
-                    .insert(client, Member { replies, topics: Vec::new(), is_settling: false, is_closing: false });
+                self.members.insert(
+                    client,
+                    Member {
+                        replies,
+                        topics: Vec::new(),
+                        is_settling: false,
+                        has_chunks: false,
+                        is_closing: false,
+                        awaited: 0,
+                        has_script: false,
+                    },
+                );
             }
-            (Input::Request(request), _) => self.timeline.request(client, request),
-            (Input::Subscribe(topics), Some(member)) => member.topics = topics,
-            (Input::Settle, Some(member)) => member.is_settling = true,
-            (Input::Close, Some(member)) => member.is_closing = true,
+            (Input::Request(request), _) => {
+                if !self.affect.intercept(client, &request, &mut self.timeline) {
+                    self.timeline.request(client, request);
+                }
+            }
+            (Input::Affect(document, entrances), _) => {
+                self.affect.fetch(client, document, entrances, &mut self.timeline)
+            }
+            (Input::Stimulate(stimulus), _) => self.affect.link.send(self.timeline.now_ms(), stimulus),
+            (Input::Context(message, facts), _) => self.liveliness.hear(client, message, facts, self.timeline.now_ms()),
+            (Input::Recite(recital, entrance), _) => self.liveliness.recite(client, recital, entrance, &mut self.timeline),
+            (Input::Thought(outcome), _) => self.liveliness.arrived = Some(*outcome),
+            (Input::Fact { name, value }, _) => {
+                self.liveliness.hear(client, "".into(), vec![(name.clone(), value.clone())], self.timeline.now_ms());
+                let hearers = self.members.iter().filter(|(_, member)| member.replies.len() < BACKLOG_LIMIT);
+                for client in hearers.map(|(&client, _)| client).chain([ClientId::MINDS]) {
+                    let kind = EventKind::Fact { name: name.clone(), value: value.clone() };
+                    self.timeline.request(client, Request::Report { document: "".into(), kind });
+                }
+            }
+            (Input::Felt(outcome), _) => self.pass_on(*outcome),
+            (Input::Subscribe(topics), Some(member)) => {
+                if topics.contains(&Topic::Affect) {
+                    self.affect.link.send(self.timeline.now_ms(), Stimulus::Introduce(client));
+                }
+                member.topics = topics;
+            }
+            (Input::Stream(plan, feeds), _) => {
+                self.take(client, Input::Request(Request::Perform(plan.clone())));
+                self.streams.open(client, &plan, feeds, &mut self.timeline);
+            }
+            (Input::Chunk(chunk), _) => self.streams.take_chunk(client, chunk, &mut self.timeline),
+            (Input::Voiced(voiced), _) => self.streams.take_voiced(*voiced),
+            (Input::Settle { has_chunks }, Some(member)) => {
+                (member.is_settling, member.has_chunks, member.awaited) = (true, has_chunks, self.affect.link.sent);
+            }
+            (Input::Close, Some(member)) => (member.is_closing, member.awaited) = (true, self.affect.link.sent),
             (_, None) => {}
         }
     }
@@ -91,16 +233,32 @@ impl Conductor {
     /// A send fails only if the client has gone, whose documents play on all the same.
     fn deliver(&mut self, now_ms: f64) {
         while let Some(event) = self.timeline.pop_event(now_ms) {
+            if event.client == ClientId::MINDS {
+                self.liveliness.note(&event);
+            }
+            // Of a fact's copies, the minds' one stands for all.
+            let is_copy = matches!(event.kind, EventKind::Fact { .. }) && event.client != ClientId::MINDS;
+            if let Some(tap) = self.tap.as_ref().filter(|_| !is_copy) {
+                tap.try_send(event.clone()).ok();
+            }
             if let Some(member) = self.members.get(&event.client).filter(|member| member.wants(&event.kind)) {
                 member.replies.send(Reply::Event(event)).ok();
             }
         }
         self.members.retain(|&client, member| {
-            let is_settled = (member.is_settling || member.is_closing) && !self.timeline.is_busy(client);
+            // One who leaves still hears what the last item of its script brings about.
+            if std::mem::replace(&mut member.has_script, self.affect.runs_script_of(client)) && member.is_closing {
+                member.awaited = self.affect.link.sent;
+            }
+            let has_chunks = member.has_chunks && !member.is_closing;
+            let is_settled = (member.is_settling || member.is_closing)
+                && !self.timeline.is_busy_but_for(client, self.streams.awaiting(client).filter(|_| has_chunks))
+                && !self.liveliness.keeps_waiting(client)
+                && self.affect.link.has_answered(member.awaited);
             if is_settled && std::mem::take(&mut member.is_settling) {
                 member.replies.send(Reply::Settled).ok();
             }
-            !(is_settled && member.is_closing)
+            !(is_settled && member.is_closing && !member.has_script)
         });
     }
 }

@@ -12,6 +12,8 @@ pub(crate) struct Entry {
     pub reading: Reading,
     /// What its `src` attributes are relative to.
     pub origin: Origin,
+    /// If the file holds behaviour scripts, `reading` is an empty message that stands in for them.
+    pub scripts: Option<pml_schema::Source>,
 }
 
 /// Reads several files as one sender's, so that generated ids differ between them.
@@ -29,6 +31,13 @@ impl Files {
 
     /// `bytes` are what [`load`] gave for `path`.
     pub fn read(&mut self, path: &Path, bytes: &[u8]) -> Vec<Entry> {
+        // XML is not worth decoding twice.
+        let is_xml = bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<');
+        let text = (!is_xml).then(|| pml_liveliness::decode(&name(path), bytes));
+        if let Some(scripts) = text.filter(pml_liveliness::script::Library::recognises) {
+            let stand_in = self.read_text(scripts.name(), "<message/>").into_iter();
+            return stand_in.map(|entry| Entry { scripts: Some(scripts.clone()), ..entry }).collect();
+        }
         entries(self.0.read(&name(path), bytes), &Origin::file(path))
     }
 
@@ -54,7 +63,7 @@ pub(crate) fn name(path: &Path) -> String {
 }
 
 fn entries(readings: Vec<Reading>, origin: &Origin) -> Vec<Entry> {
-    readings.into_iter().map(|reading| Entry { reading, origin: origin.clone() }).collect()
+    readings.into_iter().map(|reading| Entry { reading, origin: origin.clone(), scripts: None }).collect()
 }
 
 /// `path` as the value of a `src` attribute, in which some characters of file names have a meaning.

@@ -3,16 +3,19 @@
 //! A [`Client`] encodes on the thread that calls it, against a snapshot of the definitions, and sends the result to
 //! the conductor. So one client's long speech or large model delays nobody else's actions.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
 use pml_encoder::{Encoder, Origin};
-use pml_model::{ClientId, EventKind, Request};
-use pml_schema::{Command, Diagnostic, Document, MessageItem, Reading};
+use pml_model::{ClientId, EventKind, Id, Request};
+use pml_schema::affect::Body;
+use pml_schema::{Command, Diagnostic, Document, MessageItem, Reading, Source};
 
 use crate::conductor::{BACKLOG_LIMIT, Conductor, Input, Reply};
+use crate::liveliness::Recital;
 use crate::vet::{Vetted, vet};
 
 /// With this many inputs before the conductor, sockets are not read.
@@ -24,16 +27,20 @@ pub(crate) struct Hub(Arc<Shared>);
 struct Shared {
     inbox: Sender<(ClientId, Input)>,
     strict: bool,
+    /// Whether documents play on the wall clock, where a speech must be made in time.
+    is_live: AtomicBool,
     clients_so_far: AtomicU64,
     /// Locked only to take or leave a snapshot.
     current: Mutex<Encoder>,
     /// As the start-up files left it. Locked for the whole of a change of definitions, so that they take turns.
     baseline: Mutex<Encoder>,
+    /// What each character's mood makes of the speed of its gestures.
+    speeds: Mutex<Arc<BTreeMap<Id, f32>>>,
 }
 
-/// Neither encoder is ever left half changed, so a panic does them no harm.
-fn lock(encoder: &Mutex<Encoder>) -> MutexGuard<'_, Encoder> {
-    encoder.lock().unwrap_or_else(PoisonError::into_inner)
+/// Nothing here is ever left half changed, so a panic does it no harm.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Hub {
@@ -41,8 +48,36 @@ impl Hub {
     pub fn new(encoder: Encoder, strict: bool) -> (Self, Conductor) {
         let (inbox, inputs) = crossbeam_channel::unbounded();
         let (current, baseline) = (Mutex::new(encoder.clone()), Mutex::new(encoder));
-        let shared = Shared { inbox, strict, clients_so_far: AtomicU64::new(0), current, baseline };
-        (Self(Arc::new(shared)), Conductor::new(inputs))
+        let shared =
+            Shared { inbox, strict, is_live: AtomicBool::new(false), clients_so_far: AtomicU64::new(0), current, baseline, speeds: Mutex::default() };
+        let hub = Self(Arc::new(shared));
+        (hub.clone(), Conductor::new(inputs, hub))
+    }
+
+    /// A snapshot of the definitions, for the minds.
+    pub fn encoder(&self) -> Encoder {
+        let mut encoder = lock(&self.0.current).clone();
+        encoder.set_gesture_speeds(Arc::default());
+        encoder
+    }
+
+    /// Gives the conductor an input of the minds'. This fails only once the player is ending.
+    pub fn tell(&self, input: Input) {
+        self.0.inbox.send((ClientId::MINDS, input)).ok();
+    }
+
+    /// Tells every client what the user has done.
+    pub fn announce(&self, name: &str, value: &str) {
+        self.tell(Input::Fact { name: name.into(), value: value.into() });
+    }
+
+    pub fn set_gesture_speeds(&self, speeds: BTreeMap<Id, f32>) {
+        *lock(&self.0.speeds) = Arc::new(speeds);
+    }
+
+    /// From now on, each document's speech gets a head start before the timeline has it.
+    pub fn go_live(&self) {
+        self.0.is_live.store(true, Ordering::Relaxed);
     }
 
     pub fn connect(&self) -> Client {
@@ -81,14 +116,30 @@ impl Client {
         })
     }
 
-    pub fn settle(&self) {
-        self.send(Input::Settle);
+    /// Has the first character on stage, or else Ada, play a script file. Returns as [`Client::submit`] does.
+    pub fn recite(&self, source: &Source) -> Vec<Diagnostic> {
+        let (recital, diagnostics) = Recital::read(source, self.shared.strict);
+        let errors: Vec<_> = diagnostics.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
+        match recital {
+            Some(recital) => self.send(Input::Recite(recital, Hub(self.shared.clone()).encoder().entrances(["Ada"]))),
+            None => self.report(source.name(), EventKind::Failed(errors.join("\n"))),
+        }
+        diagnostics
+    }
+
+    /// With `has_chunks`, the documents that wait for chunks are not waited for.
+    pub fn settle(&self, has_chunks: bool) {
+        self.send(Input::Settle { has_chunks });
     }
 
     pub fn reset(&self) {
         let baseline = lock(&self.shared.baseline);
         *lock(&self.shared.current) = baseline.clone();
         self.request(Request::Reset);
+    }
+
+    pub fn stop_all(&self) {
+        self.request(Request::StopAll);
     }
 
     pub fn is_strict(&self) -> bool {
@@ -105,6 +156,10 @@ impl Client {
         let id = reading.id.clone();
         let turn = matches!(reading.document, Some(Document::Definitions(_))).then(|| lock(&shared.baseline));
         let mut encoder = lock(&shared.current).clone();
+        encoder.set_gesture_speeds(lock(&shared.speeds).clone());
+        if self.id != ClientId::STARTUP && turn.is_none() {
+            encoder.set_hasty();
+        }
         let (vetted, diagnostics) = vet(&mut encoder, reading, origin, shared.strict);
         let Some(vetted) = vetted else {
             let errors: Vec<_> = diagnostics.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
@@ -112,6 +167,11 @@ impl Client {
             return diagnostics;
         };
         diagnostics.iter().for_each(|warning| self.report(&id, EventKind::Warning(warning.to_string())));
+        if let (Vetted::Actions(encoded), true) = (&vetted, shared.is_live.load(Ordering::Relaxed)) {
+            let openings = encoded.feeds.iter().filter_map(|feed| feed.opening.as_ref()?.voiced.as_ref());
+            crate::head_start::give(openings.map(|speech| &speech.sound));
+            crate::head_start::give_to(&encoded.plan);
+        }
         match vetted {
             Vetted::Definitions(changes) => {
                 if let Some(mut baseline) = turn {
@@ -124,13 +184,35 @@ impl Client {
                     *current = encoder;
                 }
             }
+            Vetted::Actions(encoded) if !encoded.feeds.is_empty() => {
+                self.send(Input::Stream(Arc::new(encoded.plan), encoded.feeds));
+            }
             Vetted::Actions(encoded) => self.request(Request::Perform(Arc::new(encoded.plan))),
-            Vetted::Message(message) => message.items.into_iter().for_each(|item| self.take_item(&id, item)),
+            Vetted::Affect(document) => {
+                let is_about_feeling = matches!(document.body, Body::Input(_) | Body::Script(_));
+                let entrances = encoder.entrances(document.body.characters().into_iter().filter(|_| is_about_feeling));
+                self.send(Input::Affect(Arc::new(document), entrances));
+            }
+            Vetted::Message(message) => {
+                let mut facts = Vec::new();
+                for item in message.items {
+                    match item {
+                        MessageItem::Fact { ref_id, value } => facts.push((ref_id, value)),
+                        item => self.take_item(&id, item),
+                    }
+                }
+                if !facts.is_empty() {
+                    self.send(Input::Context(id.into(), facts));
+                }
+            }
         }
         diagnostics
     }
 
     fn take_item(&mut self, message: &str, item: MessageItem) {
+        if let MessageItem::Chunk(chunk) = item {
+            return self.send(Input::Chunk(chunk));
+        }
         let MessageItem::Command(command) = item else { return };
         match command {
             Command::Start { document } => self.request(Request::Start(document.into())),

@@ -3,6 +3,7 @@
 //! This crate is the shell: the command line, the window, sockets, threads and clocks. [`run`] is the whole program,
 //! and a [`Session`] plays documents on virtual time from Rust.
 
+mod affect;
 mod capture;
 mod cli;
 mod commands;
@@ -10,14 +11,18 @@ mod conductor;
 mod console;
 mod error;
 mod files;
+mod head_start;
 mod hub;
 mod live;
+mod liveliness;
 mod net;
 mod painter;
+mod projector;
 mod reply;
 mod script;
 mod session;
 mod show;
+mod streams;
 mod vet;
 mod window;
 

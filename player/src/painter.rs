@@ -30,7 +30,7 @@ impl Painter {
     /// Returns once the adapter has the work, not once it has done it.
     pub fn draw(&mut self, frame: &Frame) {
         self.renderer.draw(frame, self.target.view());
-        self.ui.draw(frame, self.target.view(), 1.0, None);
+        self.ui.draw(frame, self.target.view());
     }
 
     pub fn picture(&mut self, frame: &Frame) -> Result<RgbaImage> {

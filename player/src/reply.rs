@@ -12,15 +12,19 @@ pub(crate) struct Replies {
 impl Replies {
     /// One line, without its line break.
     pub fn line(&mut self, event: Event) -> String {
+        if let EventKind::Affect(output) = &event.kind {
+            return output.to_line();
+        }
         self.count += 1;
-        Message { id: format!("player::{}", self.count), items: vec![item(event)] }.to_line()
+        Message { id: format!("player::{}", self.count), items: Vec::from_iter(item(event)) }.to_line()
     }
 }
 
-fn item(event: Event) -> MessageItem {
+/// `None` for what is a document of its own.
+fn item(event: Event) -> Option<MessageItem> {
     let (document, time) = (event.document.to_string(), event.time_ms.round() as u64);
     let state = |kind| State::new(kind, &document, time);
-    match event.kind {
+    Some(match event.kind {
         EventKind::Fetched => MessageItem::State(state(StateKind::Fetched)),
         EventKind::Started => MessageItem::State(state(StateKind::Started)),
         EventKind::Finished => MessageItem::State(state(StateKind::Finished)),
@@ -41,5 +45,7 @@ fn item(event: Event) -> MessageItem {
         }
         EventKind::Warning(text) => MessageItem::Warning { document: Some(document).filter(|id| !id.is_empty()), text },
         EventKind::Pong => MessageItem::Pong { time },
-    }
+        EventKind::Fact { name, value } => MessageItem::Fact { ref_id: name, value },
+        EventKind::Affect(_) => return None,
+    })
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crossbeam_channel::Select;
 use pml_model::{Event, EventKind, Id};
+use pml_schema::affect::{AffectMl, Body};
 use pml_schema::{Diagnostic, Document};
 
 use crate::conductor::{Conductor, Reply};
@@ -22,6 +23,8 @@ pub(crate) struct Script {
     is_waiting: bool,
     /// Actions documents that have been sent and have not started.
     unstarted: Vec<Id>,
+    /// AffectScripts that have not ended. The next document does not wait for them, but the end of the run does.
+    running: Vec<Id>,
     /// Those of the document in hand. They have been printed, so the events that repeat them need not be.
     diagnostics: Vec<Diagnostic>,
     failure: Option<Error>,
@@ -30,7 +33,16 @@ pub(crate) struct Script {
 impl Script {
     pub fn new(client: Client, entries: Vec<Entry>) -> Self {
         let (entries, unstarted) = (entries.into(), Vec::new());
-        Self { client, entries, printed: None, is_waiting: false, unstarted, diagnostics: Vec::new(), failure: None }
+        Self {
+            client,
+            entries,
+            printed: None,
+            is_waiting: false,
+            unstarted,
+            running: Vec::new(),
+            diagnostics: Vec::new(),
+            failure: None,
+        }
     }
 
     pub fn printing(self) -> Self {
@@ -38,11 +50,16 @@ impl Script {
     }
 
     pub fn is_over(&self) -> bool {
-        self.failure.is_some() || (!self.is_waiting && self.entries.is_empty())
+        self.failure.is_some() || (!self.is_waiting && self.entries.is_empty() && self.running.is_empty())
     }
 
     pub fn has_failed(&self) -> bool {
         self.failure.is_some()
+    }
+
+    /// Of the document in hand.
+    pub fn first_error(&self) -> Option<String> {
+        self.diagnostics.iter().find(|it| it.is_error()).map(Diagnostic::to_string)
     }
 
     /// On virtual time: does all that is due by `now_ms`, each thing at its own moment, so that the frame rate
@@ -67,6 +84,7 @@ impl Script {
             conductor.tick(0.0, 0.0, usize::MAX);
             self.take_replies();
             self.is_waiting = false;
+            self.running.clear();
         }
         self.failure.map_or(Ok(()), Err)
     }
@@ -87,16 +105,22 @@ impl Script {
     }
 
     /// Sends the next document if its turn has come, and says whether it had.
-    fn poll(&mut self) -> bool {
+    pub fn poll(&mut self) -> bool {
         self.take_replies();
         let is_due = !self.is_waiting && self.failure.is_none();
         let Some(entry) = self.entries.pop_front_if(|_| is_due) else { return false };
         if let Some(Document::Actions(actions)) = &entry.reading.document {
             self.unstarted.push(actions.id.as_str().into());
         }
-        self.diagnostics = self.client.submit(entry.reading, &entry.origin);
+        if let Some(Document::Affect(AffectMl { id, body: Body::Script(_) })) = &entry.reading.document {
+            self.running.push(id.as_str().into());
+        }
+        self.diagnostics = match &entry.scripts {
+            Some(scripts) => self.client.recite(scripts),
+            None => self.client.submit(entry.reading, &entry.origin),
+        };
         self.diagnostics.iter().for_each(|diagnostic| console::remark(diagnostic.render()));
-        self.client.settle();
+        self.client.settle(self.entries.iter().any(has_chunks));
         self.is_waiting = true;
         true
     }
@@ -111,6 +135,9 @@ impl Script {
     }
 
     fn take_event(&mut self, event: Event) {
+        if matches!(event.kind, EventKind::Finished | EventKind::Stopped { .. }) {
+            self.running.retain(|id| *id != event.document);
+        }
         match &event.kind {
             EventKind::Failed(_) if self.diagnostics.iter().any(Diagnostic::is_error) => self.fail(Error::Reported),
             EventKind::Warning(text) if self.diagnostics.iter().any(|it| it.to_string() == *text) => {}
@@ -128,6 +155,11 @@ impl Script {
     fn fail(&mut self, error: Error) {
         self.failure.get_or_insert(error);
     }
+}
+
+fn has_chunks(entry: &Entry) -> bool {
+    let Some(Document::Message(message)) = &entry.reading.document else { return false };
+    message.items.iter().any(|item| matches!(item, pml_schema::MessageItem::Chunk(_)))
 }
 
 /// A script that runs on the wall clock, on a thread of its own.

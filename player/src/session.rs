@@ -12,12 +12,15 @@ use crate::error::Error;
 use crate::files::Files;
 use crate::hub::Client;
 use crate::painter::Painter;
+use crate::projector::Projector;
 
 /// The command line's options of the same names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     pub seed: u64,
+    /// Folders of Piper voices. Without any, the embedded voices speak.
+    pub voices: Vec<std::path::PathBuf>,
     pub still: bool,
     pub strict: bool,
     pub subtitles: bool,
@@ -31,6 +34,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             seed: 0,
+            voices: Vec::new(),
             still: false,
             strict: false,
             subtitles: true,
@@ -61,12 +65,15 @@ pub struct Session {
     stage: Stage,
     frame: Frame,
     painter: Option<Painter>,
+    projector: Projector,
 }
 
 impl Session {
     pub fn new(settings: Settings) -> Result<Self, Error> {
-        let encoding = EncodingOptions { voice: None, seed: settings.seed, strict: settings.strict };
-        let (hub, conductor) = encoding.hub()?;
+        let voices = crate::commands::voices::Folders { given: Some(settings.voices.clone()) };
+        let encoding = EncodingOptions { voice: None, voices, seed: settings.seed, strict: settings.strict };
+        let (hub, mut conductor) = encoding.hub()?;
+        conductor.liveliness.set_up(settings.seed, settings.still);
         Ok(Self {
             files: Files::default(),
             client: hub.connect(),
@@ -74,6 +81,7 @@ impl Session {
             stage: Stage::new(settings.seed, settings.still),
             frame: Frame { background: settings.background, ..Frame::default() },
             painter: None,
+            projector: Projector::new(settings.size),
             settings,
         })
     }
@@ -100,6 +108,7 @@ impl Session {
         self.conductor.timeline.drain_directions().for_each(|direction| self.stage.direct(direction));
         let [width, height] = self.settings.size;
         self.stage.step(now_ms, width as f32 / height.max(1) as f32, &mut self.frame);
+        self.projector.forget_ended(&self.frame);
         if !self.settings.subtitles {
             self.frame.subtitles.clear();
         }
@@ -139,12 +148,18 @@ impl Session {
         self.picture_from(self.frame.view)
     }
 
+    /// About how much of the graphics adapter's memory the last picture's models, images and videos take, in bytes.
+    pub fn graphics_bytes(&self) -> u64 {
+        self.painter.as_ref().map_or(0, |painter| painter.renderer.model_bytes())
+    }
+
     /// Draws the last step's frame from a view of the caller's.
     pub fn picture_from(&mut self, view: pml_model::View) -> Result<RgbaImage, Error> {
         let painter = match &mut self.painter {
             Some(painter) => painter,
             none => none.insert(Painter::new(self.settings.size, self.settings.quality)?),
         };
+        self.projector.project(&mut self.frame, true)?;
         let own = std::mem::replace(&mut self.frame.view, view);
         let picture = painter.picture(&self.frame);
         self.frame.view = own;

@@ -1,16 +1,24 @@
 //! The frame loop's side of a run: the stage, and the files that it is captured to.
 
+use pml_audio::Hearing;
 use pml_model::Frame;
 use pml_stage::{Direction, Stage};
 
 use crate::capture::Capture;
 use crate::cli::{StageOptions, Switch};
 use crate::error::Result;
+use crate::projector::Projector;
 
 pub(crate) struct Show {
-    stage: Stage,
+    pub stage: Stage,
     pub frame: Frame,
     pub capture: Capture,
+    projector: Projector,
+    /// On the wall clock no frame waits for a video, and one that fails to decode ends nothing.
+    pub is_live: bool,
+    has_window: bool,
+    hearing: Hearing,
+    is_hearing_new: bool,
     has_subtitles: bool,
     /// Of `--size`.
     pub aspect: f32,
@@ -23,6 +31,11 @@ impl Show {
             stage: Stage::new(options.encoding.seed, options.still),
             frame: Frame { background: options.background, ..Frame::default() },
             capture: Capture::new(options)?,
+            projector: Projector::new(options.size),
+            is_live: false,
+            has_window: !options.headless,
+            hearing: Hearing::default(),
+            is_hearing_new: false,
             has_subtitles: options.subtitles == Switch::On,
             aspect: options.size[0] as f32 / options.size[1] as f32,
             duration_ms: options.duration.map(f64::from),
@@ -42,6 +55,19 @@ impl Show {
         if !self.has_subtitles {
             self.frame.subtitles.clear();
         }
+        if self.hearing.update(&self.frame) {
+            self.capture.hear(&self.hearing);
+            self.is_hearing_new = true;
+        }
+        self.projector.forget_ended(&self.frame);
+        if self.is_live && (self.has_window || self.capture.wants_picture(f64::INFINITY)) {
+            self.projector.project(&mut self.frame, false).unwrap_or_else(|error| log::warn!("{error}"));
+        }
+    }
+
+    /// Where sounds are heard from, if that has changed since this was last asked.
+    pub fn new_hearing(&mut self) -> Option<Hearing> {
+        std::mem::take(&mut self.is_hearing_new).then(|| self.hearing.clone())
     }
 
     /// Tells the characters where the user has moved the view to, so that they still look at the user.
@@ -50,6 +76,9 @@ impl Show {
     }
 
     pub fn capture(&mut self) -> Result<()> {
+        if !self.is_live && self.capture.wants_picture(self.frame.time_ms) {
+            self.projector.project(&mut self.frame, true)?;
+        }
         self.capture.take(&self.stage, &self.frame)
     }
 
@@ -62,7 +91,10 @@ impl Show {
     }
 
     /// Completes the files. The run has lasted until `now_ms`.
-    pub fn finish(self, now_ms: f64) -> Result<()> {
-        self.capture.finish(&self.frame, now_ms.min(self.duration_ms.unwrap_or(f64::INFINITY)))
+    pub fn finish(mut self, now_ms: f64) -> Result<()> {
+        if !self.is_live && self.capture.wants_picture(now_ms) {
+            self.projector.project(&mut self.frame, true)?;
+        }
+        self.capture.finish(&self.stage, &self.frame, now_ms.min(self.duration_ms.unwrap_or(f64::INFINITY)))
     }
 }

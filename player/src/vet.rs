@@ -8,6 +8,7 @@ pub(crate) enum Vetted {
     Definitions(Vec<SceneChange>),
     Actions(Box<Encoded>),
     Message(Message),
+    Affect(pml_schema::affect::AffectMl),
 }
 
 /// Gives `None` if there is an error, and then leaves `encoder` as it was. With `strict`, warnings are errors.
@@ -23,6 +24,7 @@ pub(crate) fn vet(
         (Some(Document::Definitions(definitions)), _) => {
             let outcome = changed.define(&definitions, origin);
             diagnostics.extend(outcome.diagnostics);
+            diagnostics.extend(outcome.value.iter().flat_map(|changes| crate::liveliness::vet(&changed, changes)));
             outcome.value.map(Vetted::Definitions)
         }
         (Some(Document::Actions(actions)), _) | (None, Some(actions)) => {
@@ -34,10 +36,7 @@ pub(crate) fn vet(
             diagnostics.extend(message.items.iter().filter_map(objection));
             Some(Vetted::Message(message))
         }
-        (Some(Document::Affect(_)), _) => {
-            diagnostics.push(Diagnostic::unplaced("AffectML is not supported"));
-            None
-        }
+        (Some(Document::Affect(document)), _) => Some(Vetted::Affect(document)),
         (None, None) => None,
     };
     diagnostics.sort_by_key(|it| it.location.as_ref().map_or((usize::MAX, 0), |at| (at.line, at.column)));
@@ -55,7 +54,7 @@ fn objection(item: &MessageItem) -> Option<Diagnostic> {
     match item {
         // A fact is context, which the player is free to make nothing of.
         MessageItem::Command(_) | MessageItem::Fact { .. } => None,
-        MessageItem::Chunk(_) => Some(Diagnostic::unplaced("`<chunk>` is not supported: send each speech whole")),
+        MessageItem::Chunk(_) => None,
         _ => Some(Diagnostic::unplaced("only the player sends `<state>`, `<progress>`, `<warning>` and `<pong>`")),
     }
 }

@@ -16,6 +16,10 @@ pub const SPEECH_CHARACTERS: usize = 20_000;
 pub const ID_CHARACTERS: usize = 256;
 /// Any time or duration in a document, in milliseconds: 24 hours.
 pub const MILLISECONDS: u32 = 86_400_000;
+/// Items in one menu.
+pub const MENU_ITEMS: usize = 200;
+/// Characters in a control's title, in its value, or in one of its items.
+pub const CONTROL_CHARACTERS: usize = 2_000;
 /// Diagnostics listed for one document; the rest are counted.
 pub const DIAGNOSTICS: usize = 200;
 /// Characters whose affect is computed.

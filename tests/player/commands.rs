@@ -138,6 +138,18 @@ fn the_demo_brings_on_the_whole_cast() {
 }
 
 #[test]
+fn the_demo_needs_no_file_and_no_ffmpeg_and_its_feelings_show() {
+    let folder = Folder::new();
+    let mut command = crate::support::player();
+    command.current_dir(folder.path("")).env("PATH", "").args(["--headless", "--fps", "4", "--trace", "t"]);
+    let outcome = crate::support::Outcome::of(&mut command, "").succeeds();
+    assert!(outcome.stderr.contains("stills") && outcome.stderr.contains("ffmpeg"), "{}", outcome.stderr);
+    let trace = Trace::parse(&folder.read("t"));
+    let first = |complexion| trace.of("Mei").position(|state| state.weight("complexion", complexion) > 0.4).unwrap();
+    assert!(first("redCheeks") < first("redHead"));
+}
+
+#[test]
 fn bench_reports_ordered_percentiles() {
     for (options, measured) in [("--no-render", "animation_ms"), ("--size 160x90", "gpu_ms")] {
         let outcome = Folder::new().run(&format!("bench --characters 2 --frames 20 --json {options}"), "").succeeds();

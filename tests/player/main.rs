@@ -1,13 +1,21 @@
 //! The player end to end. It is one executable, because linking is slow.
 
+mod affect;
 mod bad_input;
 mod commands;
+mod controls;
 mod corpus;
 mod daemon;
 mod definitions;
 mod documents;
 mod guards;
+mod interaction;
+mod locomotion;
+mod media;
 mod motion;
 mod recording;
+mod scenery;
+mod streaming;
 mod support;
+mod voices;
 mod window;

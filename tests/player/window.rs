@@ -14,13 +14,13 @@ use crate::support::{Folder, Outcome, ada, difference, pause, player, repository
 const NO_SOUND: [&str; 2] = ["--audio-device", "no such loudspeaker"];
 const GREEN: [u8; 4] = [0, 255, 0, 255];
 
-struct Xvfb {
+pub struct Xvfb {
     server: Child,
-    display: String,
+    pub display: String,
 }
 
 impl Xvfb {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let arguments = ["-displayfd", "1", "-screen", "0", "640x360x24", "-nolisten", "tcp", "-noreset"];
         let spawned = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = spawned.expect("these tests need Xvfb, which scripts/test installs");
@@ -28,19 +28,25 @@ impl Xvfb {
         Self { server, display: format!(":{number}") }
     }
 
-    fn player(&self, arguments: &str) -> Command {
+    pub fn player(&self, arguments: &str) -> Command {
         let mut command = player();
         command.env("DISPLAY", &self.display).args(arguments.split(' ')).args(NO_SOUND);
         command
     }
 
-    fn xdotool(&self, arguments: &str) {
+    pub fn xdotool(&self, arguments: &str) {
         Outcome::of(Command::new("xdotool").env("DISPLAY", &self.display).args(arguments.split(' ')), "").succeeds();
+    }
+
+    pub fn drop_file(&self, path: &std::path::Path) {
+        let mut search = Command::new("xdotool");
+        let found = Outcome::of(search.env("DISPLAY", &self.display).args(["search", "--name", "pml-player"]), "");
+        crate::support::dragging::drop_file(&self.display, found.stdout.trim().parse().unwrap(), path);
     }
 
     /// The first picture of the screen that passes `test`.
     #[track_caller]
-    fn wait_for(&self, test: impl Fn(&RgbaImage) -> bool) -> RgbaImage {
+    pub fn wait_for(&self, test: impl Fn(&RgbaImage) -> bool) -> RgbaImage {
         let since = Instant::now();
         loop {
             let grab =

@@ -5,7 +5,7 @@ mod clips;
 mod compression;
 mod container;
 mod file;
-mod finish;
+pub(crate) mod finish;
 mod geometry;
 mod limits;
 mod materials;

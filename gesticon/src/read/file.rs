@@ -44,6 +44,7 @@ pub(super) struct Written {
     pub procedure: Option<Name>,
     pub weights: Option<Table<Number>>,
     pub hand: Option<Name>,
+    pub prop: Option<Name>,
     pub ready: Option<Spanned<u32>>,
     pub stroke_start: Option<Spanned<u32>>,
     pub stroke: Option<Spanned<u32>>,

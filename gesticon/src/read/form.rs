@@ -14,6 +14,7 @@ use crate::Source;
 const RETRACTION_MS: u32 = 650;
 
 const HANDS: [(&str, Hand); 3] = [("left", Hand::Left), ("right", Hand::Right), ("both", Hand::Both)];
+const PROPS: [&str; 3] = ["glasses", "pen", "book"];
 const CONTACTS: [(&str, Contact); 3] =
     [("wrist", Contact::Wrist), ("palm", Contact::Palm), ("indexTip", Contact::IndexTip)];
 const LANDMARKS: [(&str, Landmark); 13] = [
@@ -148,6 +149,7 @@ impl Reader<'_> {
             eyes: self.keys(&written.eyes, end_ms, |form| &form.eyes),
             stance: self.keys(&written.stance, end_ms, |form| &form.stance),
             face: self.face_keys(&written.face, end_ms),
+            prop: written.prop.as_ref().and_then(|prop| self.keyword("prop", prop, &PROPS.map(|name| (name, name)))),
         };
         form.phases = self.phases(written, main_span(&form), end_ms);
         form

@@ -1,14 +1,20 @@
 //! The one resolver of `src`. Every file that a document names is found, checked against the roots and read here.
 
+mod ffmpeg;
 mod origin;
+mod reel;
 mod sound;
 mod src;
+mod video;
+mod whole;
 
 use std::path::PathBuf;
 
 pub use origin::{File, Origin};
+pub use reel::Reel;
 pub use sound::Samples;
 pub use src::{Repository, Src, unescaped};
+pub use video::Footage;
 
 /// The largest file that is read, in bytes.
 pub const FILE_BYTES: u64 = 1 << 30;
@@ -33,6 +39,12 @@ pub enum Error {
     Unreadable { src: String, cause: std::io::Error },
     #[error("`{src}` is not a WAV, MP3, Ogg Vorbis or FLAC sound that can be played: {cause}")]
     NotSound { src: String, cause: String },
+    #[error("`{src}` is cut short")]
+    CutShort { src: String },
+    #[error("cannot play the video `{src}`: {cause}")]
+    NotVideo { src: String, cause: String },
+    #[error("the video `{src}` needs ffmpeg, which is not on the PATH: install the package `ffmpeg`")]
+    NoFfmpeg { src: String },
 }
 
 fn list(paths: &[PathBuf]) -> String {

@@ -26,18 +26,42 @@ impl Samples {
 impl File {
     /// Decodes WAV, MP3, Ogg Vorbis or FLAC, told by content.
     pub fn read_sound(&self) -> Result<Samples, Error> {
+        Ok(channel(&self.decode_sound()?, |frame| (frame.left + frame.right) / 2.0))
+    }
+
+    /// The same as one channel or, if it `keeps_stereo` and they differ, as the left and the right.
+    pub fn read_channels(&self, keeps_stereo: bool) -> Result<Vec<Samples>, Error> {
+        let sound = self.decode_sound()?;
+        Ok(if keeps_stereo && sound.frames.iter().any(|frame| frame.left != frame.right) {
+            vec![channel(&sound, |frame| frame.left), channel(&sound, |frame| frame.right)]
+        } else {
+            vec![channel(&sound, |frame| (frame.left + frame.right) / 2.0)]
+        })
+    }
+
+    fn decode_sound(&self) -> Result<StaticSoundData, Error> {
         let refuse = |cause: String| Error::NotSound { src: self.src().into(), cause };
         let mut bytes = self.read()?;
         close_piped_wav(&mut bytes);
-        let sound = StaticSoundData::from_cursor(Cursor::new(bytes)).map_err(|error| refuse(error.to_string()))?;
+        let cut_short = || Error::CutShort { src: self.src().into() };
+        if crate::whole::is_cut_short(Cursor::new(&bytes)).unwrap_or(false) {
+            return Err(cut_short());
+        }
+        let is_known = [b"RIFF", b"OggS", b"fLaC"].iter().any(|magic| bytes.starts_with(*magic));
+        let sound = StaticSoundData::from_cursor(Cursor::new(bytes)).map_err(|error| match error.to_string() {
+            cause if is_known && cause.contains("end of file") => cut_short(),
+            cause => refuse(cause),
+        })?;
         if !(1_000..=384_000).contains(&sound.sample_rate) {
             return Err(refuse(format!("it claims {} samples a second", sound.sample_rate)));
         }
-        let mix = |frame: &kira::Frame| (frame.left + frame.right) / 2.0;
-        let mono =
-            sound.frames.iter().map(mix).map(|sample| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) });
-        Ok(Samples { rate: sound.sample_rate, mono: mono.collect() })
+        Ok(sound)
     }
+}
+
+fn channel(sound: &StaticSoundData, pick: fn(&kira::Frame) -> f32) -> Samples {
+    let mono = sound.frames.iter().map(pick).map(|sample| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) });
+    Samples { rate: sound.sample_rate, mono: mono.collect() }
 }
 
 /// A program that writes WAV to a pipe cannot go back to fill in the lengths, and leaves 0 or a huge number there.

@@ -11,6 +11,7 @@ use kira::backend::cpal::cpal;
 use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use pml_model::Cue;
 
+use crate::backlog::Backlog;
 use crate::mixer::{Mixer, Pump, SharedTime};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -65,6 +66,8 @@ pub struct DeviceOutput {
     mixer: Mixer,
     shared: Arc<Shared>,
     troubles: Receiver<String>,
+    /// To the thread that makes the samples of speech.
+    backlog: Sender<Cue>,
     /// Dropping it ends the thread.
     _alive: Sender<()>,
 }
@@ -92,12 +95,27 @@ impl DeviceOutput {
         if let Err(error) = std::thread::Builder::new().name("audio".into()).spawn(move || keeper.run(opening)) {
             report.try_send(format!("no sound: {error}")).ok();
         }
+        let (backlog, cues) = crossbeam_channel::unbounded();
+        if let Err(error) = std::thread::Builder::new().name("voice".into()).spawn(|| Backlog::default().work(cues)) {
+            report.try_send(format!("no speech: {error}")).ok();
+        }
         opened.recv_timeout(OPEN_TIMEOUT).ok();
-        Self { mixer, shared, troubles, _alive: alive }
+        Self { mixer, shared, troubles, backlog, _alive: alive }
     }
 
     pub fn cue(&mut self, cue: &Cue) {
+        self.backlog.send(cue.clone()).ok();
         self.mixer.cue(cue);
+    }
+
+    /// Moves the sounds that come from elements.
+    pub fn hear(&mut self, hearing: &crate::Hearing) {
+        self.mixer.hear(hearing);
+    }
+
+    /// Frees the sounds that have ended.
+    pub fn tidy(&mut self) {
+        self.mixer.tidy();
     }
 
     /// Tells the device the present stage time, and returns its own, unless it is not playing.

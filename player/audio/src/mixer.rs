@@ -6,15 +6,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use kira::backend::{Backend, Renderer};
 use kira::track::MainTrackBuilder;
-use kira::{AudioManager, AudioManagerSettings};
-use pml_model::Cue;
+use kira::{AudioManager, AudioManagerSettings, Capacities, Frame};
+use pml_model::{Cue, Emitter, Id, Place};
 
 use crate::sound::{Chunk, ChunkedSound, SoundHandle};
+use crate::space::{Hearing, Space};
 
 /// Frames that kira mixes in one go.
 const BLOCK_FRAMES: usize = 128;
 /// Sounds that may play or be cued at once.
-const SOUND_CAPACITY: usize = 1024;
+pub(crate) const SOUND_CAPACITY: usize = 1024;
+/// No cue is thought to come later than this after its time.
+const LATEST_CUE_MS: f64 = 1000.0;
 
 /// Milliseconds, shared between threads without a lock.
 #[derive(Default)]
@@ -52,14 +55,44 @@ impl Backend for Handover {
 pub(crate) struct Mixer {
     manager: AudioManager<Handover>,
     block_start: Arc<SharedTime>,
-    /// With the run that each belongs to.
-    sounds: Vec<(u64, SoundHandle)>,
+    space: Space,
+    sounds: Vec<Playing>,
+    hushes: Vec<Hush>,
+    cues_so_far: u64,
+}
+
+/// A time on the stage clock, and the number of the cue, which puts those at one time in order.
+type Moment = (f64, u64);
+
+struct Playing {
+    run: u64,
+    names: Vec<Id>,
+    /// Of its start.
+    moment: Moment,
+    end_ms: f64,
+    /// When its run was stopped.
+    stop_ms: f64,
+    handle: SoundHandle,
+}
+
+/// Kept until its time, since a sound that is cued later may still start before it, and its own run may be stopped.
+struct Hush {
+    run: u64,
+    moment: Moment,
+    name: Id,
+}
+
+impl Playing {
+    fn settle_end(&self, hushes: &[Hush]) {
+        let own = hushes.iter().filter(|hush| self.moment < hush.moment && self.names.contains(&hush.name));
+        self.handle.stop(own.map(|hush| hush.moment.0).fold(self.stop_ms, f64::min));
+    }
 }
 
 impl Mixer {
     pub fn new(sample_rate: u32) -> (Self, Pump) {
         let Ok(mut manager) = AudioManager::<Handover>::new(AudioManagerSettings {
-            capacities: Default::default(),
+            capacities: Capacities { sub_track_capacity: SOUND_CAPACITY, ..Capacities::default() },
             main_track_builder: MainTrackBuilder::new().sound_capacity(SOUND_CAPACITY),
             internal_buffer_size: BLOCK_FRAMES,
             backend_settings: sample_rate,
@@ -67,25 +100,75 @@ impl Mixer {
         let renderer = manager.backend_mut().renderer.take().expect("kira starts its back end when it is made");
         let block_start = Arc::<SharedTime>::default();
         let pump = Pump { renderer, sample_rate, block_start: block_start.clone() };
-        (Self { manager, block_start, sounds: Vec::new() }, pump)
+        let space = Space::new(&mut manager);
+        (Self { manager, block_start, space, sounds: Vec::new(), hushes: Vec::new(), cues_so_far: 0 }, pump)
     }
 
     pub fn cue(&mut self, cue: &Cue) {
-        self.sounds.retain(|(_, handle)| !handle.is_finished());
+        self.tidy();
+        self.cues_so_far += 1;
         match cue {
-            Cue::Play { run, start_ms, sound } => {
-                let (data, mut handle) = ChunkedSound::new(self.block_start.clone());
-                handle.feed(Chunk { start_ms: *start_ms, sound: sound.clone() });
-                handle.close();
-                match self.manager.play(data) {
-                    Ok(()) => self.sounds.push((*run, handle)),
-                    Err(_) => log::warn!("more than {SOUND_CAPACITY} sounds at once; one is left out"),
+            Cue::Play { run, start_ms, sound, emitter } => {
+                let is_sequel = self.sounds.iter().any(|it| it.run == *run && it.moment.0 < it.end_ms && (it.end_ms - start_ms).abs() < 1e-3);
+                let end_ms = start_ms + sound.samples.len() as f64 * 1000.0 / f64::from(sound.rate.max(1));
+                if let Some(handle) = self.open(*run, *start_ms..end_ms, emitter) {
+                    if is_sequel {
+                        handle.join_fades();
+                    }
+                    handle.feed(Chunk { start_ms: *start_ms, sound: sound.clone() });
+                    handle.close();
                 }
             }
+            Cue::Hush { run, time_ms, name } => {
+                self.hushes.push(Hush { run: *run, moment: (*time_ms, self.cues_so_far), name: name.clone() });
+                self.sounds.iter().filter(|it| it.names.contains(name)).for_each(|it| it.settle_end(&self.hushes));
+            }
             Cue::Stop { run, time_ms } => {
-                self.sounds.iter().filter(|(owner, _)| owner == run).for_each(|(_, handle)| handle.stop(*time_ms));
+                self.hushes.retain(|hush| hush.run != *run || hush.moment.0 <= *time_ms);
+                for playing in &mut self.sounds {
+                    playing.stop_ms = playing.stop_ms.min(if playing.run == *run { *time_ms } else { f64::INFINITY });
+                    playing.settle_end(&self.hushes);
+                }
             }
         }
+    }
+
+    /// A new sound that waits for its chunks, unless there is no room for one.
+    fn open(&mut self, run: u64, span: std::ops::Range<f64>, emitter: &Emitter) -> Option<&mut SoundHandle> {
+        let sides = match emitter.place {
+            Place::Left => Frame::new(1.0, 0.0),
+            Place::Right => Frame::new(0.0, 1.0),
+            Place::Everywhere | Place::Element(_) => Frame::new(1.0, 1.0),
+        };
+        let (data, handle) = ChunkedSound::new(self.block_start.clone(), sides);
+        let track = match &emitter.place {
+            Place::Element(element) => self.space.track(&mut self.manager, element),
+            _ => None,
+        };
+        let played = match track {
+            Some(track) => track.play(data),
+            None => self.manager.play(data),
+        };
+        if played.is_err() {
+            log::warn!("more than {SOUND_CAPACITY} sounds at once; one is left out");
+            return None;
+        }
+        let (names, moment) = (emitter.names.clone(), (span.start, self.cues_so_far));
+        let playing = Playing { run, names, moment, end_ms: span.end, stop_ms: f64::INFINITY, handle };
+        playing.settle_end(&self.hushes);
+        self.sounds.push(playing);
+        self.sounds.last_mut().map(|playing| &mut playing.handle)
+    }
+
+    pub fn hear(&mut self, hearing: &Hearing) {
+        self.space.hear(hearing);
+    }
+
+    /// Frees what has ended.
+    pub fn tidy(&mut self) {
+        self.sounds.retain(|playing| !playing.handle.is_finished());
+        self.hushes.retain(|hush| hush.moment.0 + LATEST_CUE_MS > self.block_start.get());
+        self.space.tidy();
     }
 }
 

@@ -1,10 +1,15 @@
 use std::f64::consts::TAU;
 
 use pml_audio::{BufferOutput, DeviceOutput};
-use pml_model::{Cue, Sound};
+use pml_model::{Cue, Emitter, Sound};
 
 fn play(run: u64, start_ms: f64, rate: u32, samples: impl IntoIterator<Item = f32>) -> Cue {
-    Cue::Play { run, start_ms, sound: Sound { rate, samples: samples.into_iter().collect() } }
+    Cue::Play {
+        run,
+        start_ms,
+        sound: Sound { rate, samples: samples.into_iter().collect() },
+        emitter: Emitter::default(),
+    }
 }
 
 fn tone(hz: f64, rate: u32) -> impl Iterator<Item = f32> {
@@ -81,4 +86,40 @@ fn a_missing_device_is_reported_once() {
     });
     assert!(trouble.unwrap().contains("no such loudspeaker"));
     assert!(output.trouble().is_none() && output.follow(0.0).is_none());
+}
+
+fn named(run: u64, start_ms: f64, level: f32) -> Cue {
+    let emitter = Emitter { names: vec!["music".into()], ..Emitter::default() };
+    Cue::Play { run, start_ms, sound: Sound { rate: 48_000, samples: [level; 48_000].into() }, emitter }
+}
+
+#[test]
+fn a_hush_ends_what_has_begun_by_its_time_unless_its_run_is_stopped_first() {
+    let hush = |run, time_ms| Cue::Hush { run, time_ms, name: "music".into() };
+    let mut output = BufferOutput::new();
+    [hush(1, 100.0), hush(2, 300.0), hush(3, 500.0), named(4, 0.0, 0.1), named(5, 200.0, 0.2)]
+        .iter()
+        .for_each(|cue| output.cue(cue));
+    let mut left = mix(&mut output, 1..=15);
+    output.cue(&Cue::Stop { run: 2, time_ms: 250.0 });
+    left.extend(mix(&mut output, 16..=40));
+    assert_eq!([90, 180, 290, 490, 570].map(|ms| (left[ms * 48] * 10.0).round()), [1.0, 0.0, 2.0, 2.0, 0.0]);
+}
+
+#[test]
+fn a_sound_is_freed_once_it_has_ended() {
+    let mut output = BufferOutput::new();
+    for round in 0..1500 {
+        let samples: std::sync::Arc<[f32]> = [0.5; 96].into();
+        let kept = std::sync::Arc::downgrade(&samples);
+        let emitter = Emitter { place: pml_model::Place::Element(format!("thing {round}").into()), names: Vec::new() };
+        output.cue(&Cue::Play {
+            run: round,
+            start_ms: round as f64 * 10.0,
+            sound: Sound { rate: 48_000, samples: samples.into() },
+            emitter,
+        });
+        assert!((output.mix_until((round + 1) as f64 * 10.0)[96] - 0.5).abs() < 0.01, "round {round}");
+        assert_eq!(kept.strong_count(), 0);
+    }
 }

@@ -19,12 +19,15 @@
 //! # Ok::<(), pml_schema::Diagnostic>(())
 //! ```
 
+mod affect;
 mod catalog;
+mod controls;
 mod define;
 mod encode;
 mod report;
 mod space;
 mod speech;
+mod stream;
 mod table;
 mod timing;
 
@@ -40,13 +43,18 @@ use catalog::Catalog;
 use define::Models;
 use report::{Fault, Report};
 use speech::Voices;
+pub use stream::{Feed, Prompt, Urge};
 use table::Table;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// One voice for everyone. `builtin` gives each character its own embedded voice.
+    /// One voice for everyone: a name, or a Piper model's file. `builtin` gives each character its own embedded voice.
     pub voice: Option<String>,
+    /// Where Piper voices are looked for. Without any, the embedded voices speak.
+    pub voice_folders: Vec<PathBuf>,
+    /// Called the first time that an embedded voice speaks because one of the cast's neural voices is not installed.
+    pub on_missing_voice: Option<fn()>,
     /// Where synthesised speech is written as WAV files, which enriched documents then name in place of `tts:`.
     pub audio_dir: Option<PathBuf>,
     /// With a document's id and a character's, decides the automatic gestures and those chosen by function.
@@ -69,6 +77,8 @@ pub struct Encoded {
     pub plan: Plan,
     /// The same document with its concrete poses, its phonemes and its schedule.
     pub document: Actions,
+    /// One for each open speech of the plan.
+    pub feeds: Vec<Feed>,
 }
 
 /// Cloning costs a few reference counts, and later definitions in one clone leave the others as they were.
@@ -79,18 +89,23 @@ pub struct Encoder {
     seed: u64,
     models: Arc<Models>,
     catalog: Arc<Catalog>,
+    is_hasty: bool,
+    /// Of each character's gestures, by its mood.
+    speeds: Arc<std::collections::BTreeMap<pml_model::Id, f32>>,
 }
 
 impl Encoder {
     /// An encoder with nothing defined. Fails if the voice in `options` is unknown.
     pub fn new(options: Options) -> Result<Encoder, Diagnostic> {
-        let voices = Arc::new(Voices::new(options.voice.as_deref())?);
+        let voices = Arc::new(Voices::new(&options)?);
         Ok(Encoder {
             voices,
             audio_dir: options.audio_dir.map(Into::into),
             seed: options.seed,
             models: Arc::default(),
             catalog: Arc::default(),
+            is_hasty: false,
+            speeds: Arc::default(),
         })
     }
 
@@ -107,9 +122,23 @@ impl Encoder {
 
     /// Refines, voices and schedules a document. The first use of a member of the bundled cast decodes its model.
     pub fn encode(&self, document: &Actions, origin: &Origin) -> Outcome<Encoded> {
+        if let Some(encoded) = self.is_hasty.then(|| encode::hastily(self, document, origin)).flatten() {
+            return Outcome { value: Some(encoded), diagnostics: Vec::new() };
+        }
         let mut report = Report::new(&document.source);
         let encoded = encode::encode(self, document, origin, &mut report);
         report.finish(encoded)
+    }
+
+    /// Loads the cast's neural voices now, so that no later speech waits for them. All clones share the result.
+    pub fn preload_voices(&self) {
+        self.voices.preload();
+    }
+
+    /// Lets [`Self::encode`] voice only the opening of a long speech, and leave the rest to a [`Feed`], wherever that
+    /// changes nothing that is seen or heard. The enriched document is then incomplete.
+    pub fn set_hasty(&mut self) {
+        self.is_hasty = true;
     }
 
     /// Decodes the whole bundled cast now, so that no later document waits for it. All encoders share the result.

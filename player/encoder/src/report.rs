@@ -46,7 +46,11 @@ impl Fault {
         Fault { help: Help::Text(help.to_string()), ..self }
     }
 
-    fn placed(self, source: &Source) -> Diagnostic {
+    pub fn into_message(self) -> String {
+        self.message
+    }
+
+    pub fn placed(self, source: &Source) -> Diagnostic {
         let error = Diagnostic::error(source, self.at, self.message);
         match self.help {
             Help::None => error,
@@ -72,6 +76,10 @@ impl<'a> Report<'a> {
 
     pub fn has_failed(&self) -> bool {
         self.has_failed
+    }
+
+    pub fn messages(&self) -> impl Iterator<Item = &str> {
+        self.diagnostics.iter().map(|it| it.message.as_str())
     }
 
     pub fn error(&mut self, fault: Fault) {

@@ -11,6 +11,8 @@ pub struct ClientId(pub u64);
 impl ClientId {
     /// The start-up files. Any client may start their documents, and a reset returns to what they left.
     pub const STARTUP: ClientId = ClientId(0);
+    /// The characters' own minds.
+    pub const MINDS: ClientId = ClientId(u64::MAX);
 }
 
 #[derive(Clone, Debug)]
@@ -20,6 +22,7 @@ pub enum Request {
         changes: Vec<SceneChange>,
     },
     Perform(Arc<Plan>),
+    Display(Arc<crate::Display>),
     Start(Id),
     Stop(Id),
     /// Stops all of the sender's documents.
@@ -64,6 +67,12 @@ pub enum EventKind {
     Warning(String),
     /// The answer to a ping.
     Pong,
+    /// For subscribers: how the characters feel.
+    Affect(Arc<pml_schema::affect::Output>),
+    Fact {
+        name: String,
+        value: String,
+    },
 }
 
 /// A moment within an action.
@@ -83,7 +92,28 @@ pub enum Point {
 #[derive(Clone, Debug)]
 pub enum Cue {
     /// Sent ahead of its time.
-    Play { run: u64, start_ms: f64, sound: Sound },
+    Play { run: u64, start_ms: f64, sound: Sound, emitter: Emitter },
+    /// Fades the sounds that have this among their names and have begun by then, whichever run plays them.
+    Hush { run: u64, time_ms: f64, name: Id },
     /// Fades whatever the run plays, and drops what it has yet to play.
     Stop { run: u64, time_ms: f64 },
+}
+
+/// Where a sound is heard from, and what it answers to.
+#[derive(Clone, Debug, Default)]
+pub struct Emitter {
+    pub place: Place,
+    /// For [`Cue::Hush`]: its medium, and the canvas of a video.
+    pub names: Vec<Id>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Place {
+    /// In both ears alike.
+    #[default]
+    Everywhere,
+    Left,
+    Right,
+    /// Wherever this element is.
+    Element(Id),
 }

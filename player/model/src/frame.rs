@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use pml_characters::{Complexion, Model};
 
-use crate::Id;
+use crate::{Id, Picture, Screening};
 
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
@@ -14,8 +14,25 @@ pub struct Frame {
     pub view: View,
     /// A plain colour (sRGB, 0 to 1) in place of the backdrop.
     pub background: Option<[f32; 3]>,
+    pub backdrop: Backdrop,
     pub instances: Vec<Instance>,
+    /// Until these have been decoded, their canvases' pictures are the videos' first frames.
+    pub screenings: Vec<Screening>,
+    /// Where each element is heard from, in world space.
+    pub emitters: Vec<(Id, Vec3)>,
     pub subtitles: Vec<Subtitle>,
+    /// In order of definition.
+    pub controls: Vec<crate::ShownControl>,
+}
+
+/// What lies behind every instance.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Backdrop {
+    /// A floor that melts into a wall.
+    #[default]
+    Seamless,
+    /// The bundled studio, with its `world_from_studio`.
+    Studio(Affine3A),
 }
 
 /// Where the picture is taken from, in world space. Y is up.
@@ -43,8 +60,12 @@ pub struct Instance {
     pub world_from_node: Vec<Affine3A>,
     /// For each of the model's morphs.
     pub morph_weights: Vec<f32>,
+    /// What its canvas shows in place of its own material.
+    pub picture: Option<Picture>,
     /// Those showing, each with a weight from 0 to 1.
     pub complexions: Vec<(Arc<Complexion>, f32)>,
+    /// For how long its tears have been running; 0 without any.
+    pub weeping_ms: f32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

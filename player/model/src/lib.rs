@@ -2,17 +2,27 @@
 //!
 //! Plain data only. Stage times are `f64` milliseconds; times within a document are whole milliseconds.
 
+mod control;
+mod display;
 mod event;
 mod frame;
+mod media;
 mod plan;
+mod samples;
 mod scene;
 mod speech;
+mod stream;
 
-pub use event::{ClientId, Cue, Event, EventKind, Point, Request};
-pub use frame::{Frame, Instance, Subtitle, View};
-pub use plan::{Action, ActionKind, Mode, Plan, Released, Target};
-pub use scene::{Camera, Element, ElementKind, Figure, Framing, IdleList, Liveliness, SceneChange, Shot};
+pub use control::{Anchor, Control, ControlAction, ControlKind, MenuItem, Scale, ShownControl};
+pub use display::Display;
+pub use event::{ClientId, Cue, Emitter, Event, EventKind, Place, Point, Request};
+pub use frame::{Backdrop, Frame, Instance, Subtitle, View};
+pub use media::{Medium, MediumAction, Picture, Screening, Video};
+pub use plan::{Action, ActionKind, BodyAction, Mode, OpenSchedule, Plan, Released, Target};
+pub use samples::Samples;
+pub use scene::{Camera, Element, ElementKind, Figure, Framing, HabitFile, Habits, IdleList, Liveliness, SceneChange, Shot};
 pub use speech::{Accompaniment, Mark, Phoneme, Sound, Speech, Word};
+pub use stream::{Known, Piece, Standing, UNKNOWN_MS};
 
 /// The id of a scene element, document or action, in its defined spelling.
 pub type Id = std::sync::Arc<str>;

@@ -6,7 +6,9 @@ use glam::{Quat, Vec3};
 use pml_characters::Complexion;
 use pml_motion::Animation;
 pub use pml_motion::Target;
-pub use pml_schema::Mode;
+use pml_schema::Diagnostic;
+pub use pml_schema::{BodyAction, Mode};
+use pml_schema::affect::{Emotion, Mood};
 
 use crate::{Element, Id, IdleList, Speech};
 
@@ -20,6 +22,32 @@ pub struct Plan {
     pub entrances: Vec<Element>,
     /// In document order.
     pub actions: Vec<Action>,
+    /// Present if it has body actions or open speech. The times of `actions` are then only a guess until the document starts.
+    pub schedule: Option<Arc<dyn OpenSchedule>>,
+}
+
+/// The relations of a plan's actions, which are numbered as in [`Plan::actions`].
+pub trait OpenSchedule: std::fmt::Debug + Send + Sync {
+    /// The actions at their times, and any warnings, if the body actions last `lengths`. `None` is any length.
+    ///
+    /// # Errors
+    /// The relations conflict.
+    fn solve(&self, lengths: &[Option<u32>]) -> Result<(Vec<Action>, Vec<Diagnostic>), Vec<Diagnostic>>;
+
+    /// Whether the document came with a time and a length for this action.
+    fn is_fixed(&self, action: usize) -> bool;
+
+    /// Says that an action cannot be done: an error, or a warning if the document drops such actions.
+    fn fault(&self, action: usize, reason: &str) -> Diagnostic;
+
+    fn warning(&self, action: usize, text: &str) -> Diagnostic;
+
+    /// The speeches that arrive in pieces.
+    fn open_speeches(&self) -> Vec<usize>;
+
+    /// The same relations in a document that has got this far. Its `solve` counts times from now, gives
+    /// [`crate::UNKNOWN_MS`] for what depends on speech to come, and makes a pause of what cannot be played now.
+    fn resume(self: Arc<Self>, standing: crate::Standing) -> Arc<dyn OpenSchedule>;
 }
 
 impl Plan {
@@ -63,6 +91,13 @@ pub enum ActionKind {
         gaze: Option<f32>,
         variation: Option<f32>,
         tempo: Option<f32>,
+        affect: Option<f32>,
+        roam: Option<f32>,
+    },
+    /// Shown in place of what the character feels, until released. Without a mood, its own shows.
+    Affect {
+        emotion: Option<(Emotion, f32)>,
+        mood: Option<Mood>,
     },
     StartIdleList(Arc<IdleList>),
     /// Stops the running list if it has this id, or whichever runs.
@@ -76,8 +111,12 @@ pub enum ActionKind {
         rotation: Option<Quat>,
         scale: Option<Vec3>,
     },
+    /// A walk, a turn, a change of repose, or the handling of an object.
+    Body(BodyAction, Option<Target>),
     /// A cut, or a move over the action's duration.
     SetCamera(Id),
+    Control(Id, crate::ControlAction),
+    Medium(crate::MediumAction, Arc<crate::Medium>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -31,8 +31,11 @@ pub enum ElementKind {
     Character(Arc<Figure>),
     Object(Arc<Figure>),
     Target,
+    /// An image, video or sound. Plans bring it along, and it takes no place on stage.
+    Medium,
     /// The camera defined last is the active one.
     Camera(Camera),
+    Control(Arc<crate::Control>),
 }
 
 /// A model and how it behaves when left alone.
@@ -42,6 +45,25 @@ pub struct Figure {
     /// Mouth shapes that replace the usual ones, by lower-case ARPAbet phoneme, with their intensity applied.
     pub viseme_overrides: Vec<(String, Arc<Expression>)>,
     pub liveliness: Liveliness,
+    /// How much it shows of what it feels: 0 is nothing and 1 is as the rules say.
+    pub affect: f32,
+    pub display_rules: Arc<pml_schema::affect::DisplayRules>,
+    pub habits: Habits,
+}
+
+/// What a character's definition says of its own business. The minds read the files.
+#[derive(Clone, Debug, Default)]
+pub struct Habits {
+    pub roam: f32,
+    pub repertoire: Option<HabitFile>,
+    pub scripts: Option<HabitFile>,
+    pub sensors: Vec<pml_schema::Sensor>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HabitFile {
+    pub name: String,
+    pub bytes: Arc<[u8]>,
 }
 
 /// Animations that play one after another until stopped.

@@ -1,11 +1,10 @@
 //! One utterance, with everything that is timed to it. Times are milliseconds from its start.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use pml_motion::Animation;
 
-use crate::{Id, Target};
+use crate::{Id, Samples, Target};
 
 #[derive(Clone, Debug)]
 pub struct Speech {
@@ -18,14 +17,15 @@ pub struct Speech {
     pub marks: Vec<Mark>,
     /// What `gestures="auto"` adds.
     pub accompaniment: Vec<Accompaniment>,
+    /// What the speaker appraises or does as it starts.
+    pub appraisals: Vec<pml_schema::affect::Input>,
 }
 
-/// Mono samples from -1 to 1.
 #[derive(Clone, Debug)]
 pub struct Sound {
     /// Samples a second.
     pub rate: u32,
-    pub samples: Arc<[f32]>,
+    pub samples: Samples,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

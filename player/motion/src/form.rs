@@ -25,6 +25,8 @@ pub struct Form {
     pub eyes: Vec<Key<Vec2>>,
     pub stance: Vec<Key<Stance>>,
     pub face: Vec<Key<Expression>>,
+    /// A bundled prop that is in the leading hand from `ready` to `relax`.
+    pub prop: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]

@@ -62,6 +62,13 @@ impl Phases {
         Phases::from_points(std::array::from_fn(|index| spans[..index].iter().sum())).scaled(end)
     }
 
+    /// Cuts the hold after the stroke to end at `end`, but retracts no sooner than `elapsed`.
+    pub(crate) fn end_hold(&mut self, end: u32, elapsed: u32) {
+        let retraction = self.end - self.relax;
+        self.relax = end.saturating_sub(retraction).max(self.stroke_end).max(elapsed);
+        self.end = self.relax + retraction;
+    }
+
     /// The time in `natural` that corresponds to `elapsed_ms` in these phases.
     pub(crate) fn to_natural(self, natural: &Phases, elapsed_ms: f32) -> f32 {
         let (from, to) = (self.points().map(|ms| ms as f32), natural.points().map(|ms| ms as f32));

@@ -154,6 +154,8 @@ fn pose(model: &Arc<Model>, options: &Options, turn: f32) -> Result<Frame> {
         is_character: true,
         world_from_node: Vec::new(),
         morph_weights: armature.rest_morph_weights.clone(),
+        weeping_ms: 0.0,
+        picture: None,
         complexions: Vec::new(),
     };
     if options.rest {

@@ -27,6 +27,9 @@ struct Uniforms {
     head_left: Vec4,
     head_up: Vec4,
     complexion_weights: [f32; COMPLEXION_LAYERS],
+    /// `surface.wgsl` describes these two.
+    eyes: Vec4,
+    weeping: [f32; COMPLEXION_LAYERS],
 }
 
 /// The bind group for one material that shows complexions, or for all that show none.
@@ -47,6 +50,8 @@ pub struct Actor {
     pub mesh_bounds: Vec<Bounds>,
     pub bounds: Bounds,
     pub casts_shadows: bool,
+    /// The picture on its canvas.
+    pub shown: Option<crate::canvas::Shown>,
     /// World units in one of the model's.
     pub scale: f32,
     /// Turns the head node's axes into the humanoid's.
@@ -70,6 +75,7 @@ impl Actor {
             mesh_bounds: Vec::new(),
             bounds: Bounds::EMPTY,
             casts_shadows: true,
+            shown: None,
             scale: 1.0,
             node_from_head,
             rest_joint_size: joints
@@ -81,6 +87,7 @@ impl Actor {
 
     /// Works out where everything is. A node that the instance does not place is not drawn.
     pub fn place(&mut self, instance: &Instance, joints_of_mesh: &[Vec<u16>]) {
+        self.shown.take_if(|_| instance.picture.is_none());
         self.world_from_mesh.clear();
         self.joint_bounds.clear();
         for joint in &instance.model.geometry.joints {
@@ -125,7 +132,14 @@ impl Actor {
                 None => textures.unused.clone(),
             });
             let complexion_weights = chosen.map(|layer| layer.map_or(0.0, |(_, weight)| weight.min(1.0)));
-            let uniforms = Uniforms { head_left: axis(Vec3A::X), head_up: axis(Vec3A::Y), complexion_weights };
+            // Tears run only where the eyes are known, and when somebody counts the time.
+            let runs =
+                |layer: &&(Arc<pml_characters::Complexion>, f32)| layer.0.is_tears() && instance.weeping_ms > 0.0;
+            let eyes = chosen.iter().flatten().any(runs).then(|| eyes(instance)).flatten();
+            let weeping =
+                chosen.map(|layer| layer.filter(runs).and(eyes).map_or(-1.0, |_| instance.weeping_ms / 1000.0));
+            let (head_left, head_up, eyes) = (axis(Vec3A::X), axis(Vec3A::Y), eyes.unwrap_or(Vec4::ONE));
+            let uniforms = Uniforms { head_left, head_up, complexion_weights, eyes, weeping };
 
             self.layers.retain(|layers| layers.material != material || layers.views == views);
             if let Some(layers) = self.layers.iter_mut().find(|layers| layers.material == material) {
@@ -150,6 +164,14 @@ impl Actor {
         let of = |material| self.layers.iter().find(|layers| layers.material == material);
         of(Some(material)).or(of(None)).map(|layers| &layers.group)
     }
+}
+
+/// The point between the eyes' bones, and the distance between them.
+fn eyes(instance: &Instance) -> Option<Vec4> {
+    let rig = instance.model.armature.rig.as_ref()?;
+    let place = |bone| Some(instance.world_from_node.get(rig.node(bone)?)?.translation);
+    let (left, right) = (place(Bone::LeftEye)?, place(Bone::RightEye)?);
+    Some(left.midpoint(right).extend(left.distance(right))).filter(|eyes| eyes.w.is_normal())
 }
 
 fn size(transform: Affine3A) -> f32 {

@@ -15,6 +15,8 @@ pub struct Layouts {
     pub material: wgpu::BindGroupLayout,
     /// Group 2.
     pub actor: wgpu::BindGroupLayout,
+    /// Group 1, in place of a material.
+    pub canvas: wgpu::BindGroupLayout,
     pub skinning: wgpu::BindGroupLayout,
     pub blur: wgpu::BindGroupLayout,
     pub smoothing: wgpu::BindGroupLayout,
@@ -45,6 +47,7 @@ impl Layouts {
             lit_studio: layout(both, &[uniform, texture(TextureSampleType::Depth), comparison, image, sampler]),
             material: layout(both, &[&[uniform][..], &[image, sampler].repeat(5)].concat()),
             actor: layout(both, &[&[uniform][..], &[image; COMPLEXION_LAYERS]].concat()),
+            canvas: layout(both, &[uniform, image, sampler]),
             skinning: layout(ShaderStages::COMPUTE, &[table, table, storage]),
             blur: layout(fragment, &[image]),
             smoothing: layout(both, &[image, sampler]),

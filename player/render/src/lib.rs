@@ -17,6 +17,7 @@
 mod actor;
 mod bind;
 mod bounds;
+mod canvas;
 mod floor;
 mod gpu;
 mod material;
@@ -27,6 +28,7 @@ mod quality;
 mod renderer;
 mod scene;
 mod screen;
+mod set;
 mod skinning;
 mod smoothing;
 mod studio;

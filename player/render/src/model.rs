@@ -1,9 +1,10 @@
 //! A model on the device, shared by all who wear it.
 
+use std::cell::OnceCell;
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
-use pml_characters::{Model, Surface};
+use pml_characters::{Canvas, Model, Surface};
 use wgpu::BufferUsages;
 
 use crate::{
@@ -36,6 +37,8 @@ pub struct GpuModel {
     pub joints_of_mesh: Vec<Vec<u16>>,
     /// The meshes, with those first that are likely to hide others.
     pub order: Vec<usize>,
+    /// Looked for when a picture is first shown.
+    pub canvas: OnceCell<Option<Canvas>>,
     /// One for each instance on stage, and how many of them this frame has taken.
     pub actors: Vec<Actor>,
     pub actors_taken: usize,
@@ -88,6 +91,7 @@ impl GpuModel {
             materials,
             joints_of_mesh: joints_of_mesh.collect(),
             order,
+            canvas: OnceCell::new(),
             actors: Vec::new(),
             actors_taken: 0,
         }
@@ -96,6 +100,7 @@ impl GpuModel {
     /// Without its textures, which models may share.
     pub fn bytes(&self) -> u64 {
         let posed: u64 = self.actors.iter().map(|actor| actor.posed.vertices.size()).sum();
-        self.rest.bytes() + self.paint.size() + self.indices.size() + posed
+        let pictures: u64 = self.actors.iter().flat_map(|actor| &actor.shown).map(|shown| shown.bytes()).sum();
+        pictures + self.rest.bytes() + self.paint.size() + self.indices.size() + posed
     }
 }

@@ -21,7 +21,7 @@ impl Offscreen {
         if width.min(height) == 0 || width.max(height) > most {
             return Err(RenderError::Size { width, height, most });
         }
-        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let view = textures::blank(gpu, "offscreen", [width, height], Self::FORMAT, 1, usage);
         let bytes = padded_row(width) as usize * height as usize;
         let readback = gpu.buffer("readback", bytes, BufferUsages::COPY_DST | BufferUsages::MAP_READ);

@@ -38,6 +38,11 @@ pub enum Pass {
 pub struct Pipelines {
     pub skinning: wgpu::ComputePipeline,
     pub backdrop: RenderPipeline,
+    pub set: RenderPipeline,
+    /// Stretch the traced set: in the picture's pass, and in a pass of its own.
+    pub enlarge_behind: RenderPipeline,
+    pub enlarge_alone: RenderPipeline,
+    pub canvas: RenderPipeline,
     pub floor_caster: RenderPipeline,
     pub floor_shadow: RenderPipeline,
     /// Across, then down.
@@ -90,7 +95,7 @@ impl Pipelines {
             cache: None,
         });
 
-        let set = shader!(gpu, "common", "backdrop", "floor");
+        let set = shader!(gpu, "colour", "common", "backdrop", "floor");
         let behind = |vertex, fragment, blend| {
             let recipe = Recipe {
                 vertex,
@@ -128,8 +133,39 @@ impl Pipelines {
             target: Some(format.into()),
             ..Recipe::default()
         };
+        let target = Some(crate::set::FORMAT.into());
+        let trace = Recipe { vertex: "aim", fragment: Some("trace"), target, ..Recipe::default() };
+        let constants = [("LINEAR_TARGET", f64::from(wants_linear(format)))];
+        let enlarging = shader!(gpu, "colour", "enlarge");
+        let enlarge = |is_behind: bool| {
+            let recipe = Recipe {
+                vertex: "stretch",
+                fragment: Some("enlarge"),
+                constants: &constants,
+                target: Some(format.into()),
+                depth: is_behind.then_some((CompareFunction::GreaterEqual, false)),
+                samples: is_behind.then_some(quality.samples()),
+                ..Recipe::default()
+            };
+            build(gpu, &enlarging, &layout(&[&layouts.smoothing]), recipe)
+        };
+        let canvas = Recipe {
+            vertex: "place_canvas",
+            fragment: Some("show_picture"),
+            buffers: &[Some(POSED), Some(PAINT)],
+            constants: &constants,
+            target: Some(format.into()),
+            depth: Some((CompareFunction::GreaterEqual, true)),
+            samples: Some(quality.samples()),
+            ..Recipe::default()
+        };
+        let on_canvas = layout(&[&layouts.lit_studio, &layouts.canvas]);
         Pipelines {
             skinning,
+            set: build(gpu, &shader!(gpu, "colour", "set"), &layout(&[&layouts.studio]), trace),
+            enlarge_behind: enlarge(true),
+            enlarge_alone: enlarge(false),
+            canvas: build(gpu, &shader!(gpu, "colour", "common", "canvas"), &on_canvas, canvas),
             smoothing: build(gpu, &shader!(gpu, "smoothing"), &layout(&[&layouts.smoothing]), smoothing),
             backdrop: behind("backdrop_corner", "backdrop", None),
             floor_shadow: behind("floor_corner", "floor_shadow", Some(BlendState::ALPHA_BLENDING)),
@@ -137,7 +173,7 @@ impl Pipelines {
             blurs,
             surfaces: Vec::new(),
             known: HashMap::new(),
-            shader: shader!(gpu, "common", "lighting", "surface", "hair"),
+            shader: shader!(gpu, "colour", "common", "lighting", "tears", "surface", "hair"),
             lit: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor]),
             unlit: layout(&[&layouts.studio, &layouts.material]),
             format,

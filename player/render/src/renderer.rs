@@ -1,6 +1,7 @@
 //! The passes of one frame: skinning, the key light's shadows, the floor's shadows, the picture, its edges.
 
-use pml_model::Frame;
+use glam::Vec3;
+use pml_model::{Backdrop, Frame};
 use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
 
 use crate::{
@@ -8,6 +9,7 @@ use crate::{
     floor::Floor,
     pipelines::{self, DEPTH},
     scene::Scene,
+    set::Set,
     smoothing::Smoothing,
     studio::{self, Studio},
     textures,
@@ -33,7 +35,21 @@ pub struct Renderer {
 struct Attachments {
     depth: TextureView,
     antialiasing: Antialiasing,
+    set: Set,
 }
+
+/// What is left to do behind the models.
+#[derive(Clone, Copy, PartialEq)]
+enum Behind {
+    Colour([f32; 3]),
+    Seamless,
+    Set,
+    /// The target holds the set already.
+    Nothing,
+}
+
+/// A background whose channels lie further apart than this is a chroma key, which shadows would spoil.
+const KEY_SATURATION: f32 = 0.6;
 
 enum Antialiasing {
     Multisampled(TextureView),
@@ -122,10 +138,22 @@ impl Renderer {
         drop(skinning);
         self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&studio.uniforms));
 
+        if frame.background.map(Vec3::from).is_some_and(|it| it.max_element() - it.min_element() > KEY_SATURATION) {
+            self.scene.lists.floor.clear();
+        }
         self.draw_shadows(&mut encoder);
         let kept = self.attachments.take().filter(|attachments| textures::size(&attachments.depth) == size);
-        let attachments = kept.unwrap_or_else(|| self.make_attachments(target));
-        self.draw_picture(&mut encoder, &attachments, target, frame.background);
+        let mut attachments = kept.unwrap_or_else(|| self.make_attachments(target));
+        let behind = match (frame.background, frame.backdrop) {
+            (Some(colour), _) => Behind::Colour(colour),
+            (None, Backdrop::Seamless) => Behind::Seamless,
+            (None, Backdrop::Studio(world_from_set)) => {
+                let (set, pipelines) = (&mut attachments.set, &self.scene.pipelines);
+                let is_there = set.prepare(&self.gpu, &mut encoder, pipelines, &studio, world_from_set, target);
+                if is_there { Behind::Nothing } else { Behind::Set }
+            }
+        };
+        self.draw_picture(&mut encoder, &attachments, target, behind);
         if let Antialiasing::Smoothed(smoothing) = &attachments.antialiasing {
             smoothing.apply(&mut encoder, &self.scene.pipelines.smoothing, target, &self.scene.lists.covered);
         }
@@ -146,7 +174,8 @@ impl Renderer {
             }
             _ => Antialiasing::Multisampled(make(self.format)),
         };
-        Attachments { depth: make(DEPTH), antialiasing }
+        let set = Set::new(&self.gpu, &self.scene.layouts, &self.bilinear, target, samples);
+        Attachments { depth: make(DEPTH), antialiasing, set }
     }
 
     fn draw_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -173,17 +202,19 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         attachments: &Attachments,
         target: &TextureView,
-        background: Option<[f32; 3]>,
+        behind: Behind,
     ) {
         let Scene { lists, pipelines, .. } = &self.scene;
         let decode = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-        let [r, g, b] = background.unwrap_or_default().map(f64::from);
+        let [r, g, b] = if let Behind::Colour(colour) = behind { colour.map(f64::from) } else { [0.0; 3] };
         let [r, g, b] = if pipelines::wants_linear(self.format) { [r, g, b].map(decode) } else { [r, g, b] };
         let (view, resolve_target, store) = match &attachments.antialiasing {
             Antialiasing::Multisampled(multisampled) => (multisampled, Some(target), StoreOp::Discard),
             Antialiasing::Smoothed(_) => (target, None, StoreOp::Store),
         };
-        let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }), store };
+        let load =
+            if behind == Behind::Nothing { LoadOp::Load } else { LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }) };
+        let ops = wgpu::Operations { load, store };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("picture"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -198,9 +229,17 @@ impl Renderer {
         });
         pass.set_bind_group(0, &self.lit_studio, &[]);
         self.scene.draw(&mut pass, &lists.solid);
-        if background.is_none() {
-            pass.set_pipeline(&pipelines.backdrop);
-            pass.draw(0..3, 0..1);
+        self.scene.draw_canvases(&mut pass);
+        match behind {
+            Behind::Seamless => {
+                pass.set_pipeline(&pipelines.backdrop);
+                pass.draw(0..3, 0..1);
+            }
+            Behind::Set => {
+                attachments.set.draw(&mut pass, pipelines);
+                pass.set_bind_group(0, &self.lit_studio, &[]);
+            }
+            Behind::Colour(_) | Behind::Nothing => {}
         }
         if !lists.floor.is_empty() {
             pass.set_pipeline(&pipelines.floor_shadow);

@@ -11,6 +11,7 @@ use crate::{
     actor::Actor,
     bind::Layouts,
     bounds::Bounds,
+    canvas::{self, Shown},
     material::Shading,
     model::GpuModel,
     pipelines::{Pass, Pipelines},
@@ -41,6 +42,8 @@ pub struct Lists {
     pub floor: Vec<Draw>,
     /// Nearest first, so that hidden surfaces are not shaded.
     pub solid: Vec<Draw>,
+    /// Meshes that show a picture.
+    pub canvases: Vec<Draw>,
     /// Furthest first.
     pub blended: Vec<Draw>,
     /// How much of the floor's shadow map is in use.
@@ -118,8 +121,8 @@ impl Scene {
         let (floor_texels, floor_texel) =
             if floor_region.is_empty() { ([0; 2], 0.0) } else { studio.cover_floor(floor_region) };
 
-        let Lists { shadow, floor, solid, blended, covered, .. } = &mut self.lists;
-        [&mut *shadow, floor, solid, blended].into_iter().for_each(Vec::clear);
+        let Lists { shadow, floor, solid, canvases, blended, covered, .. } = &mut self.lists;
+        [&mut *shadow, floor, solid, canvases, blended].into_iter().for_each(Vec::clear);
         covered.clear();
         let eye = Vec3A::from(frame.view.position);
         skinning.set_pipeline(&self.pipelines.skinning);
@@ -133,6 +136,13 @@ impl Scene {
             }
             actor.posed.update(gpu, skinning, &model.rest, &actor.world_from_mesh, &instance.morph_weights);
             actor.dress(gpu, &self.layouts, &mut self.textures, instance);
+            if let Some(picture) = &instance.picture
+                && let Some(canvas) = model.canvas.get_or_init(|| instance.model.canvas())
+            {
+                let (last, aspect) = (actor.shown.take(), canvas::aspect(canvas, &actor.world_from_mesh));
+                actor.shown =
+                    Some(Shown::update(last, gpu, &self.layouts, &mut self.textures, canvas, picture, aspect));
+            }
 
             let distance = if actor.casts_shadows { eye.distance(actor.bounds.centre()) } else { f32::MAX };
             for &index in &model.order {
@@ -156,6 +166,10 @@ impl Scene {
                     continue;
                 }
                 cover(covered, studio.in_picture(bounds));
+                if actor.shown.as_ref().is_some_and(|shown| shown.material == mesh.material) {
+                    add(canvases, None, mesh.indices.clone(), distance);
+                    continue;
+                }
                 if material.opaque {
                     add(solid, Some(Pass::Opaque), mesh.indices.clone(), distance);
                     continue;
@@ -173,6 +187,15 @@ impl Scene {
             list.sort_unstable_by(|a, b| a.rank.0.total_cmp(&b.rank.0).then(a.rank.1.cmp(&b.rank.1)));
         }
         self.lists.floor_texels = floor_texels;
+    }
+
+    pub fn draw_canvases(&self, pass: &mut wgpu::RenderPass) {
+        for draw in &self.lists.canvases {
+            let shown = self.models[draw.slot.model].actors[draw.slot.actor].shown.as_ref();
+            pass.set_pipeline(&self.pipelines.canvas);
+            pass.set_bind_group(1, shown.map(|shown| &shown.group), &[]);
+            self.draw(pass, std::slice::from_ref(draw));
+        }
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, list: &[Draw]) {

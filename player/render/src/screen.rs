@@ -48,8 +48,8 @@ impl Screen {
             .ok_or_else(|| RenderError::Window(format!("{} cannot present to it", gpu.name())))?;
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let wgpu::SurfaceCapabilities { formats: offered, usages, .. } = surface.get_capabilities(&gpu.adapter);
-        // Smoothing reads the picture.
-        configuration.usage |= usages & wgpu::TextureUsages::COPY_SRC;
+        // Smoothing reads the picture, which begins as a copy of the set.
+        configuration.usage |= usages & (wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST);
         configuration.format =
             offered.into_iter().find(|format| plain.contains(format)).unwrap_or(configuration.format);
         configuration.present_mode = PresentMode::AutoVsync;

@@ -87,6 +87,12 @@ impl Studio {
         }
     }
 
+    /// The eye, what it looks at, and the axes of its rays: right and up to the picture's edge, and forward.
+    pub fn camera(&self) -> (Vec3, Vec3, [Vec3; 3]) {
+        let Uniforms { eye, focus, ray, .. } = self.uniforms;
+        (eye.truncate(), focus.truncate(), ray.map(Vec4::truncate))
+    }
+
     /// Two corners of a rectangle around the box, from 0 to 1 across and down the picture.
     pub fn in_picture(&self, Bounds { low, high }: Bounds) -> [Vec2; 2] {
         let mut rectangle = [Vec2::ONE, Vec2::ZERO];

@@ -63,21 +63,31 @@ impl Textures {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.images.values().map(|(_, view)| size(view).map(u64::from).iter().product::<u64>() * 16 / 3).sum()
+        self.images.values().map(|(_, view)| bytes(view)).sum()
     }
 }
 
+/// Of an image with its mipmaps.
+pub fn bytes(view: &TextureView) -> u64 {
+    size(view).map(u64::from).iter().product::<u64>() * 16 / 3
+}
+
 /// Colours stay sRGB-encoded and the shaders decode them: a software rasteriser then filters in 8-bit integers.
-fn upload(gpu: &Gpu, image: &Image) -> TextureView {
+pub fn upload(gpu: &Gpu, image: &Image) -> TextureView {
     let size = [image.width(), image.height()];
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
         mip_level_count: image.levels().len() as u32,
         ..descriptor("image", size, TextureFormat::Rgba8Unorm, UPLOADED)
     });
-    for (pixels, level) in image.levels().zip(0..) {
-        write_rows(gpu, &texture, level, pixels);
-    }
+    overwrite(gpu, &texture, image);
     texture.create_view(&Default::default())
+}
+
+/// The texture must have the image's size.
+pub fn overwrite(gpu: &Gpu, texture: &wgpu::Texture, image: &Image) {
+    for (pixels, level) in image.levels().zip(0..) {
+        write_rows(gpu, texture, level, pixels);
+    }
 }
 
 /// Writes whole rows, from the top.

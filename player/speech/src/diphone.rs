@@ -5,17 +5,13 @@
 
 use std::sync::Arc;
 
-use flite_rs::ffeature::{FeaturePath, eval};
-use flite_rs::language::Language;
 use flite_rs::value::Value;
-use flite_rs::{ResynthType, Utterance, VoiceParams, phoneset, pipeline};
+use flite_rs::{ResynthType, Utterance, VoiceParams};
 
-use crate::engine::{Clause, Engine, Phone};
+use crate::engine::{Clause, Engine, loudness_gain};
+use crate::english::{self, English};
 use crate::fold::Token;
-use crate::{Error, SILENCE, Speaker, Voice};
-
-/// Words that the dictionary lacks or has in another sense.
-const LEXICON: &str = "ada : ey1 d ax0\nmei : m ey1\navatar : ae1 v ax0 t aa0 r\ngesticon : jh eh1 s t ih0 k aa0 n";
+use crate::{Error, Speaker, Voice};
 
 /// How a yes-or-no question ends, as a multiple of the mean pitch.
 const QUESTION_RISE: f32 = 1.3;
@@ -39,23 +35,29 @@ fn timbre(speaker: Speaker) -> Timbre {
 }
 
 pub(crate) struct Diphone {
-    language: Arc<Language>,
-    recordings: flite_rs::Voice,
+    english: English,
+    recordings: Arc<flite_rs::Voice>,
 }
 
 impl Diphone {
     pub fn new() -> Result<Self, Error> {
-        let damaged = |cause: &dyn std::fmt::Display| Error::Damaged(cause.to_string());
-        let mut flite = flite_rs::Engine::try_new().map_err(|error| damaged(&error))?;
-        flite.add_lex_entries(LEXICON).map_err(|error| damaged(&error))?;
-        let recordings = flite_rs::Voice::parse(flite_rs::KAL16_VOICE_DATA).map_err(|error| damaged(&error))?;
-        Ok(Self { language: flite.language(), recordings })
+        let recordings = flite_rs::Voice::parse(flite_rs::KAL16_VOICE_DATA);
+        let recordings = recordings.map_err(|error| Error::Damaged(error.to_string()))?;
+        Ok(Self { english: English::new(recordings.params())?, recordings: recordings.into() })
+    }
+
+    pub fn english(&self) -> &English {
+        &self.english
     }
 }
 
 impl Engine for Diphone {
     fn sample_rate(&self, speaker: Speaker) -> u32 {
         timbre(speaker).sample_rate
+    }
+
+    fn is_english(&self) -> bool {
+        true
     }
 
     fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Clause, Error> {
@@ -68,25 +70,21 @@ impl Engine for Diphone {
             resynth_type: ResynthType::Float,
             ..native
         };
-        let flite_tokens: Vec<_> = tokens.iter().map(flite_token).collect();
-        let mut utterance = pipeline::analyse(&self.language, &flite_tokens, &params);
+        let mut utterance = self.english.analyse(tokens, &params);
 
         let pitch_hz = timbre.pitch_hz * voice.pitch / shift;
         let rise = is_closed_question(tokens).then_some(QUESTION_RISE);
         transpose(&mut utterance, native.int_f0_target_mean, pitch_hz, timbre.range * voice.range, voice.range, rise);
 
-        let audio = flite_rs::voice::synthesise(&self.recordings, &utterance, &params);
-        let samples = audio.samples.iter().map(|&sample| f32::from(sample) / 32768.0).collect();
-        Ok(Clause { samples, phones: phones(&mut utterance, shift) })
-    }
-}
-
-fn flite_token(token: &Token) -> flite_rs::text::Token {
-    flite_rs::text::Token {
-        whitespace: " ".into(),
-        prepunctuation: String::new(),
-        name: token.name.clone(),
-        punctuation: token.punctuation.map(String::from).unwrap_or_default(),
+        let phones = english::phones(&mut utterance, shift).into_iter().map(|(phone, _)| phone).collect();
+        let recordings = self.recordings.clone();
+        let sound = std::iter::once_with(move || {
+            let audio = flite_rs::voice::synthesise(&recordings, &utterance, &params);
+            let samples: Vec<f32> = audio.samples.iter().map(|&sample| f32::from(sample) / 32768.0).collect();
+            let gain = loudness_gain(&samples, timbre.sample_rate);
+            samples.into_iter().map(|sample| sample * gain).collect()
+        });
+        Ok(Clause::new(phones, sound))
     }
 }
 
@@ -115,30 +113,4 @@ fn transpose(utterance: &mut Utterance, from_hz: f32, to_hz: f32, range: f32, ri
         };
         utterance.set_feature(target, "f0", Value::Float((to_hz * interval).clamp(45.0, 500.0)));
     }
-}
-
-fn phones(utterance: &mut Utterance, shift: f32) -> Vec<Phone> {
-    // Counted from 1, since a feature that is missing reads as 0.
-    let tokens: Vec<_> = utterance.iter_relation("Token").collect();
-    for (index, token) in tokens.into_iter().enumerate() {
-        utterance.set_feature(token, "ordinal", Value::Float((index + 1) as f32));
-    }
-    let ordinal = FeaturePath::parse("R:SylStructure.parent.parent.R:Token.parent.ordinal");
-    let stress = FeaturePath::parse("R:SylStructure.parent.stress");
-    let accent = FeaturePath::parse("R:SylStructure.parent.accent");
-    let word_class = FeaturePath::parse("R:SylStructure.parent.parent.gpos");
-
-    let phone = |segment| {
-        let read = |path| eval(utterance, segment, path);
-        let name = phoneset::name(utterance.name(segment)).filter(|&name| name != phoneset::SILENCE);
-        let stressed = name.is_some_and(phoneset::is_vowel) && read(&stress).as_str() == "1";
-        Phone {
-            name: name.unwrap_or(SILENCE),
-            end: f64::from(utterance.feature_f32(segment, "end")) / f64::from(shift),
-            token: name.and((read(&ordinal).as_f32() as usize).checked_sub(1)),
-            stressed,
-            accented: stressed && read(&accent).as_str() != "0" && read(&word_class).as_str() == "content",
-        }
-    };
-    utterance.iter_relation("Segment").map(phone).collect()
 }

@@ -1,22 +1,57 @@
-//! What a speech engine must do: voice one clause.
+//! What a speech engine must do: time one clause at once, and make its sound when that is asked for.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use crate::fold::Token;
 use crate::{Error, Speaker, Voice};
+
+/// Root mean square of speech at volume 1: about 20 dB below full scale.
+const LOUDNESS: f32 = 0.1;
 
 pub(crate) trait Engine {
     /// Samples a second of this speaker's sound.
     fn sample_rate(&self, speaker: Speaker) -> u32;
 
-    /// Voices `tokens` with the pitch, range and rate of `voice`. Loudness is the caller's business.
+    /// An English engine gets ASCII words to say; any other gets the words as they are written.
+    fn is_english(&self) -> bool;
+
+    /// Voices `tokens` with the pitch, range and rate of `voice`, at volume 1.
     fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Clause, Error>;
 }
 
 /// One clause of sound. It may begin and end with silence of any length.
 pub(crate) struct Clause {
-    pub samples: Vec<f32>,
     pub phones: Vec<Phone>,
+    sound: Mutex<Making>,
 }
 
+struct Making {
+    samples: Vec<f32>,
+    rest: Option<Box<dyn Iterator<Item = Vec<f32>> + Send>>,
+}
+
+impl Clause {
+    /// `sound` gives the samples a piece at a time.
+    pub fn new(phones: Vec<Phone>, sound: impl Iterator<Item = Vec<f32>> + Send + 'static) -> Self {
+        Self { phones, sound: Mutex::new(Making { samples: Vec::new(), rest: Some(Box::new(sound)) }) }
+    }
+
+    /// The samples in `range`, or as many of them as there are. It makes those that are yet to be made.
+    pub fn samples(&self, range: Range<usize>) -> Vec<f32> {
+        let mut making = self.sound.lock().unwrap_or_else(PoisonError::into_inner);
+        while making.samples.len() < range.end {
+            let Some(piece) = making.rest.as_mut().and_then(Iterator::next) else {
+                making.rest = None;
+                break;
+            };
+            making.samples.extend(piece);
+        }
+        making.samples.get(range.start..range.end.min(making.samples.len())).unwrap_or_default().to_vec()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Phone {
     pub name: &'static str,
     /// Seconds from the first sample. A phone begins where the one before it ends.
@@ -27,4 +62,14 @@ pub(crate) struct Phone {
     pub stressed: bool,
     /// A stressed vowel that also carries a pitch accent, in a content word.
     pub accented: bool,
+}
+
+/// The factor that brings `samples` to the loudness of volume 1. Pauses do not count.
+pub(crate) fn loudness_gain(samples: &[f32], sample_rate: u32) -> f32 {
+    let power = |part: &[f32]| part.iter().map(|sample| sample * sample).sum::<f32>() / part.len() as f32;
+    let mut powers: Vec<f32> = samples.chunks(sample_rate as usize / 20).map(power).collect();
+    let loudest = powers.iter().copied().fold(0.0, f32::max);
+    powers.retain(|&power| power > loudest / 1000.0);
+    // The floor keeps a clause of hardly any sound from being raised into noise.
+    LOUDNESS / (powers.iter().sum::<f32>() / powers.len().max(1) as f32).sqrt().max(0.01)
 }

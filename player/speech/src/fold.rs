@@ -1,11 +1,11 @@
-//! Folds one written word to the ASCII tokens that an engine can read.
+//! Cuts the reading of one word into the tokens that an engine takes.
 
 /// Longer runs without a space are cut up, which bounds an engine's work on one token.
 const MAX_TOKEN_BYTES: usize = 48;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Token {
-    /// Printable ASCII without spaces; empty for punctuation that stands alone.
+    /// Without spaces, and in English printable ASCII; empty for punctuation that stands alone.
     pub name: String,
     /// One of `. , ; : ? !`.
     pub punctuation: Option<char>,
@@ -34,6 +34,22 @@ pub(crate) fn tokens(word: &str) -> Vec<Token> {
     tokens
 }
 
+/// For another language than English: the word as it is, which espeak-ng reads by that language's rules.
+pub(crate) fn foreign(word: &str) -> Vec<Token> {
+    let is_edge = |c: char| !c.is_alphanumeric() && !"$€£¥%°+&=".contains(c) && !('\u{300}'..'\u{e80}').contains(&c);
+    let body = word.trim_end_matches(is_edge);
+    let tail = ascii(&word[body.len()..]);
+    let mut punctuation = ['?', '!', '.', ':', ';', ','].into_iter().find(|&mark| tail.contains(mark));
+    // In many languages "3." is an ordinal, and "z.B." goes on.
+    let is_short = body.len() <= 2 && body.bytes().all(|byte| byte.is_ascii_digit());
+    if !body.is_empty() && tail == "." && (is_short || body.contains('.')) {
+        punctuation = None;
+    }
+    // Double brackets would be taken for phonemes.
+    let name = body.trim_start_matches(|c| c != '-' && is_edge(c)).replace(['[', ']'], "");
+    vec![Token { name, punctuation }]
+}
+
 impl Token {
     fn mark(punctuation: char) -> Self {
         Self { name: String::new(), punctuation: Some(punctuation) }
@@ -50,13 +66,10 @@ fn trim_start(text: &str) -> &str {
 
 fn ascii(word: &str) -> String {
     let mut folded = String::with_capacity(word.len());
-    // A currency sign is written before its amount and said after it.
-    let mut currency = None;
     for c in word.replace("--", "\u{2014}").replace("...", "\u{2026}").chars() {
         match c {
-            '€' => currency = Some(" euros"),
-            '£' => currency = Some(" pounds"),
-            '¥' => currency = Some(" yen"),
+            '€' => folded.push_str(" euros "),
+            '£' => folded.push_str(" pounds "),
             '&' => folded.push_str(" and "),
             '+' => folded.push_str(" plus "),
             '=' => folded.push_str(" equals "),
@@ -83,9 +96,6 @@ fn ascii(word: &str) -> String {
             _ => {}
         }
     }
-    if let Some(unit) = currency {
-        folded.insert_str(folded.trim_end_matches(|c: char| !c.is_ascii_alphanumeric()).len(), unit);
-    }
     folded
 }
 
@@ -101,7 +111,6 @@ mod tests {
             ("“don’t!”", "don't!"),
             ("**bold**.", "bold."),
             ("wait—no", "wait, no"),
-            ("€5.", "5 euros."),
             ("($3.50)", "$3.50"),
             ("-4", "-4"),
             ("50%?!", "50 percent?"),

@@ -4,12 +4,10 @@ use std::ops::Range;
 
 use crate::Part;
 use crate::fold::{self, Token};
+use crate::reading::{self, Written};
 
 /// A clause without a full stop is cut here, since an engine's work grows faster than a clause's length.
 const MAX_CLAUSE_TOKENS: usize = 60;
-
-const ABBREVIATIONS: [&str; 14] =
-    ["mr", "mrs", "ms", "dr", "prof", "st", "mt", "jr", "sr", "vs", "fig", "approx", "dept", "inc"];
 
 pub(crate) struct Script {
     pub text: String,
@@ -47,9 +45,10 @@ pub(crate) enum Anchor {
 }
 
 impl Script {
-    pub fn new(parts: &[Part], pronunciations: &[(String, String)]) -> Self {
+    pub fn new(parts: &[Part], pronunciations: &[(String, String)], is_english: bool) -> Self {
         let (text, cues) = flatten(parts);
         let pieces = pieces(&text);
+        let written: Vec<_> = pieces.iter().map(|piece| Written::new(&text[piece.clone()])).collect();
         let respellings = Respellings::new(pronunciations);
         let mut builder = Builder::default();
         let mut cues = cues.into_iter().peekable();
@@ -58,14 +57,18 @@ impl Script {
             let here: Vec<_> = std::iter::from_fn(|| cues.next_if(|(at, _)| *at <= core(&text, piece).start)).collect();
             builder.cues(&here, piece.start);
             let span = core(&text, piece);
+            let tail = reading::plain(&text[span.end..piece.end]);
             let tokens = if index < respelt_until {
                 // The first word of a respelt phrase says all of it; the last adds its punctuation.
-                fold::tokens(&text[span.end..piece.end])
+                fold::tokens(&tail)
             } else if let Some((count, respelling)) = respellings.find(&text, &pieces[index..]) {
                 respelt_until = index + count;
-                fold::tokens(&format!("{respelling}{}", &text[span.end..piece.end]))
+                let respelt = format!("{respelling}{tail}");
+                if is_english { fold::tokens(&respelt) } else { respelt.split(' ').flat_map(fold::foreign).collect() }
+            } else if is_english {
+                fold::tokens(&reading::read(&written, index))
             } else {
-                fold::tokens(&text[piece.clone()])
+                fold::foreign(&reading::plain(&text[piece.clone()]))
             };
             builder.word(span, tokens);
         }
@@ -73,6 +76,26 @@ impl Script {
         builder.end_clause();
         Self { text, words: builder.words, steps: builder.steps }
     }
+}
+
+/// How many bytes at the start of `text` are a finished sentence, whatever is added to `text` later.
+///
+/// It is for text that arrives bit by bit. Speaking such sentences one by one gives the sound of speaking them all.
+pub fn first_sentence(text: &str) -> Option<usize> {
+    let mut end = 0;
+    let ended = text.split_inclusive(char::is_whitespace).filter(|piece| piece.ends_with(char::is_whitespace));
+    let pieces = ended.map(|piece| {
+        end += piece.len();
+        (Written::new(piece.trim_end()), end)
+    });
+    let (mut written, ends): (Vec<_>, Vec<_>) = pieces.unzip();
+    // As long as the next word is unknown, an abbreviation's point ends nothing.
+    written.push(Written::new("and"));
+    let closes = |index: &usize| {
+        let punctuation = fold::tokens(&reading::read(&written, *index)).last().and_then(|token| token.punctuation);
+        punctuation.is_some_and(|mark| mark != ',')
+    };
+    (0..ends.len()).find(closes).map(|index| ends[index])
 }
 
 /// The plain text, and the marks and breaks with their byte offsets in it.
@@ -114,6 +137,9 @@ fn pieces(text: &str) -> Vec<Range<usize>> {
 /// `piece` without the punctuation around it; all of it if it has nothing else.
 fn core(text: &str, piece: &Range<usize>) -> Range<usize> {
     let is_edge = |c: char| !c.is_alphanumeric() && !"$€£¥%°+".contains(c) && !('\u{300}'..='\u{36f}').contains(&c);
+    // A Markdown link's address is no part of its last word.
+    let piece =
+        &(piece.start..text[piece.clone()].find("](").filter(|&at| at > 0).map_or(piece.end, |at| piece.start + at));
     let rest = text[piece.clone()].trim_start_matches(is_edge);
     let start = piece.end - rest.len();
     if rest.is_empty() { piece.clone() } else { start..start + rest.trim_end_matches(is_edge).len() }
@@ -197,9 +223,8 @@ impl Builder {
                 self.clause.words.push(self.words.len() - 1);
             }
             if let (Some(last), Some(&word)) = (self.clause.tokens.last(), self.clause.words.last()) {
-                let punctuation = last.punctuation.filter(|&mark| mark != '.' || !is_abbreviation(&last.name));
-                self.words[word].punctuation = punctuation;
-                self.complete = punctuation.is_some_and(|mark| mark != ',');
+                self.words[word].punctuation = last.punctuation;
+                self.complete = last.punctuation.is_some_and(|mark| mark != ',');
             }
         }
     }
@@ -210,11 +235,4 @@ impl Builder {
             self.steps.push(Step::Clause(std::mem::take(&mut self.clause)));
         }
     }
-}
-
-/// Whether a point after `name` leaves the sentence open: a title, an initial, or letters between points.
-fn is_abbreviation(name: &str) -> bool {
-    let is_letter = |part: &str| part.len() == 1 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
-    ABBREVIATIONS.iter().any(|known| name.eq_ignore_ascii_case(known))
-        || (name != "I" && name.split('.').all(is_letter))
 }

@@ -2,17 +2,20 @@
 
 use std::ops::Range;
 
+use crate::Sound;
+
 /// The name of the phoneme that fills pauses.
 pub const SILENCE: &str = "sil";
 
 /// Sound, and what happens when in it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Speech {
-    /// Mono, within ±1, and exactly `duration_ms` long.
-    pub samples: Vec<f32>,
-    /// Samples a second. It differs between speakers.
-    pub sample_rate: u32,
+    /// Exactly `duration_ms` long.
+    pub sound: Sound,
     pub duration_ms: u32,
+    /// The silence to leave before a speech that goes on with the same text.
+    pub pause_ms: u32,
     /// The text as written, without marks, with each run of white space made one space.
     pub text: String,
     /// Without gaps from 0 to `duration_ms`; none is empty.

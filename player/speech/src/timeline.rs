@@ -1,26 +1,32 @@
 //! Lays voiced clauses, pauses and marks on one timeline of whole milliseconds.
 
-use crate::engine::{Clause, Engine};
+use std::sync::Arc;
+
+use crate::engine::Clause;
+use crate::fold::Token;
 use crate::script::{Anchor, Script, Step};
-use crate::{Error, MAX_DURATION_MS, Mark, Phoneme, SILENCE, Speech, Voice, Word};
+use crate::sound::Placement;
+use crate::{Error, MAX_DURATION_MS, Mark, Phoneme, SILENCE, Sound, Speech, Voice, Word};
 
 /// Silence before the first sound, in which the lips take their first shape.
 const LEAD_IN_MS: u32 = 80;
 /// Silence after the last sound, in which it dies away.
 const LEAD_OUT_MS: u32 = 120;
-/// How much of an engine's own silence is kept on each side of a clause, faded.
+/// How much of an engine's own silence is kept before a clause, faded. After it, as much as the lead-out is.
 const MARGIN_MS: u32 = 60;
-/// Root mean square of the sound at volume 1: about -20 dB below full scale.
-const LOUDNESS: f32 = 0.1;
-/// Samples above this level are compressed toward full scale.
-const KNEE: f32 = 0.6;
 
-pub(crate) fn assemble(script: Script, engine: &dyn Engine, voice: &Voice) -> Result<Speech, Error> {
+/// `engine` voices a clause at `sample_rate`.
+pub(crate) fn assemble(
+    script: Script,
+    voice: &Voice,
+    sample_rate: u32,
+    engine: impl Fn(&[Token]) -> Result<Arc<Clause>, Error>,
+) -> Result<Speech, Error> {
     let mut timeline = Timeline {
         speech: Speech {
-            samples: Vec::new(),
-            sample_rate: engine.sample_rate(voice.speaker),
+            sound: Sound { rate: sample_rate, len: 0, volume: voice.volume, placements: Vec::new() },
             duration_ms: 0,
+            pause_ms: 0,
             text: String::new(),
             phonemes: Vec::new(),
             words: Vec::new(),
@@ -34,10 +40,10 @@ pub(crate) fn assemble(script: Script, engine: &dyn Engine, voice: &Voice) -> Re
     for step in &script.steps {
         match step {
             Step::Clause(written) => {
-                let clause = engine.voice(&written.tokens, voice)?;
+                let clause = engine(&written.tokens)?;
                 if clause.phones.iter().any(|phone| phone.token.is_some()) {
                     timeline.silence(pause_ms)?;
-                    timeline.clause(&clause, &written.words, &script, voice.volume)?;
+                    timeline.clause(&clause, &written.words, &script)?;
                     let punctuation = written.tokens.last().and_then(|token| token.punctuation);
                     pause_ms = (pause_after(punctuation) / voice.rate) as u32;
                 }
@@ -58,8 +64,8 @@ pub(crate) fn assemble(script: Script, engine: &dyn Engine, voice: &Voice) -> Re
     timeline.place_marks(&anchors);
 
     let mut speech = timeline.speech;
-    speech.samples.resize(sample_at(speech.duration_ms, speech.sample_rate), 0.0);
-    speech.samples.iter_mut().for_each(|sample| *sample = limit(*sample));
+    speech.sound.len = sample_at(speech.duration_ms, sample_rate);
+    speech.pause_ms = pause_ms.saturating_sub(LEAD_OUT_MS + LEAD_IN_MS);
     speech.text = script.text;
     Ok(speech)
 }
@@ -75,11 +81,6 @@ fn pause_after(punctuation: Option<char>) -> f32 {
 
 fn sample_at(time_ms: u32, sample_rate: u32) -> usize {
     (u64::from(time_ms) * u64::from(sample_rate) / 1000) as usize
-}
-
-fn limit(sample: f32) -> f32 {
-    let excess = sample.abs() - KNEE;
-    if excess <= 0.0 { sample } else { (KNEE + (1.0 - KNEE) * (excess / (1.0 - KNEE)).tanh()).copysign(sample) }
 }
 
 struct Timeline {
@@ -106,7 +107,7 @@ impl Timeline {
     }
 
     /// Appends `clause` without the silence at its two ends. `words` gives each token's word in `script`.
-    fn clause(&mut self, clause: &Clause, words: &[usize], script: &Script, volume: f32) -> Result<(), Error> {
+    fn clause(&mut self, clause: &Arc<Clause>, words: &[usize], script: &Script) -> Result<(), Error> {
         let first = clause.phones.iter().position(|phone| phone.token.is_some()).unwrap_or(0);
         let last = clause.phones.iter().rposition(|phone| phone.token.is_some()).unwrap_or(0);
         let to_ms = |seconds: f64| (seconds * 1000.0).round() as u32;
@@ -139,30 +140,17 @@ impl Timeline {
                 }
             }
         }
-        self.mix(&clause.samples, skipped_ms, origin_ms, volume);
+        self.place(clause, skipped_ms, origin_ms);
         Ok(())
     }
 
-    /// Adds `samples`, so that their time `from_ms` falls on `to_ms` and they last until the present end.
-    fn mix(&mut self, samples: &[f32], from_ms: u32, to_ms: u32, volume: f32) {
-        let at = |time_ms| sample_at(time_ms, self.speech.sample_rate);
-        let length = at(self.speech.duration_ms - to_ms);
-        let (from, to) = (at(from_ms).min(samples.len()), at(to_ms));
-        let body = &samples[from..samples.len().min(from + length)];
-        let power = body.iter().map(|sample| sample * sample).sum::<f32>() / body.len().max(1) as f32;
-        // The floor keeps a clause of hardly any sound from being raised into noise.
-        let gain = volume * LOUDNESS / power.sqrt().max(0.02);
-
-        let before = at(MARGIN_MS).min(from).min(to);
-        let after = at(MARGIN_MS).min(samples.len() - from - body.len());
-        let source = &samples[from - before..from + body.len() + after];
-        let output = &mut self.speech.samples;
-        output.resize(output.len().max(to - before + source.len()), 0.0);
-        for (index, (mixed, sample)) in output[to - before..].iter_mut().zip(source).enumerate() {
-            let fade_in = (index + 1) as f32 / (before + 1) as f32;
-            let fade_out = (source.len() - index) as f32 / (after + 1) as f32;
-            *mixed += sample * gain * fade_in.min(fade_out).min(1.0);
-        }
+    /// Adds the sound of `clause`, so that its time `from_ms` falls on `to_ms` and it lasts until the present end.
+    fn place(&mut self, clause: &Arc<Clause>, from_ms: u32, to_ms: u32) {
+        let at = |time_ms| sample_at(time_ms, self.speech.sound.rate);
+        let (fade_in, fade_out) = (at(MARGIN_MS.min(from_ms).min(to_ms)), at(LEAD_OUT_MS));
+        let span = at(to_ms) - fade_in..at(self.speech.duration_ms) + fade_out;
+        let placement = Placement { clause: clause.clone(), from: at(from_ms) - fade_in, span, fade_in, fade_out };
+        self.speech.sound.placements.push(placement);
     }
 
     fn place_marks(&mut self, anchors: &[Anchor]) {

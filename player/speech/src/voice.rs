@@ -1,6 +1,6 @@
 //! Who speaks, and how.
 
-/// A voice that the synthesizer knows by name.
+/// One of the cast's voices. Each is a neural voice where that is installed, and an embedded one everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Speaker {
@@ -28,6 +28,27 @@ impl Speaker {
             Speaker::Mei => "mei",
         }
     }
+
+    /// The name of its neural voice.
+    pub fn model(self) -> &'static str {
+        match self {
+            Speaker::Ada => "en_US-ljspeech-medium",
+            Speaker::Ben => "en_US-john-medium",
+            Speaker::Mei => "en_GB-cori-high",
+        }
+    }
+}
+
+/// What makes a speaker's sound.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Model {
+    /// The speaker's own neural voice if it is installed, or else the embedded one.
+    #[default]
+    Best,
+    Embedded,
+    /// A Piper voice of the library, with `#SPEAKER` after its name if it has several.
+    Named(String),
 }
 
 /// A speaker and its settings. Each number is a factor on the speaker's own manner, so 1 changes nothing.
@@ -35,6 +56,9 @@ impl Speaker {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Voice {
     pub speaker: Speaker,
+    pub model: Model,
+    /// A neural voice says a sentence a little differently with each seed.
+    pub seed: u64,
     /// Mean pitch, from 0.5 to 2.
     pub pitch: f32,
     /// How far the pitch moves about its mean, from 0 (a monotone) to 3.
@@ -49,7 +73,16 @@ pub struct Voice {
 
 impl Voice {
     pub fn new(speaker: Speaker) -> Self {
-        Self { speaker, pitch: 1.0, range: 1.0, rate: 1.0, volume: 1.0, pronunciations: Vec::new() }
+        Self {
+            speaker,
+            model: Model::Best,
+            seed: 0,
+            pitch: 1.0,
+            range: 1.0,
+            rate: 1.0,
+            volume: 1.0,
+            pronunciations: Vec::new(),
+        }
     }
 
     pub(crate) fn clamped(&self) -> Self {

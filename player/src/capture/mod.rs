@@ -1,6 +1,7 @@
 //! What a run leaves in files: the recording, the shots and the trace.
 
 mod sound;
+mod subtitles;
 mod video;
 
 use std::fs::File;
@@ -15,6 +16,7 @@ use crate::cli::{Recording, Shot, StageOptions};
 use crate::error::{Context, Error, Result};
 use crate::painter::Painter;
 use sound::Soundtrack;
+use subtitles::Subtitles;
 use video::Video;
 
 pub(crate) struct Capture {
@@ -22,6 +24,7 @@ pub(crate) struct Capture {
     trace: Option<(BufWriter<File>, PathBuf)>,
     sound: Option<Soundtrack>,
     video: Option<Video>,
+    subtitles: Vec<Subtitles>,
     /// Still to be taken; the next one last.
     shots: Vec<Shot>,
     /// Present only if pictures are wanted, since it needs a graphics adapter.
@@ -48,10 +51,14 @@ impl Capture {
         if let Some(shot) = shots.iter().find(|shot| shot.path.parent().is_some_and(is_missing)) {
             return Err("its folder does not exist").context(cannot_write(&shot.path));
         }
-        let wants_pictures = !shots.is_empty() || matches!(options.record, Some(Recording::Video(_)));
+        let mut recordings = options.record.iter().filter(|it| !matches!(it, Recording::Subtitles(_)));
+        let (record, None) = (recordings.next(), recordings.next()) else {
+            return Err(Error::Usage("--record takes one .mp4 or .wav file, and any number of .srt and .vtt files".into()));
+        };
+        let wants_pictures = !shots.is_empty() || matches!(record, Some(Recording::Video(_)));
         let painter = wants_pictures.then(|| Painter::new(options.size, options.quality)).transpose()?;
-        let (sound, video) = match &options.record {
-            None => (None, None),
+        let (sound, video) = match record {
+            None | Some(Recording::Subtitles(_)) => (None, None),
             Some(Recording::Sound(path)) => (Some(Soundtrack::create(path)?), None),
             Some(Recording::Video(path)) => {
                 let video = Video::create(path, options.size, options.fps())?;
@@ -59,11 +66,23 @@ impl Capture {
             }
         };
         let trace = options.trace.as_ref().map(|path| Ok::<_, Error>((create(path)?, path.clone()))).transpose()?;
-        Ok(Self { frame_ms: 1000.0 / options.fps(), trace, sound, video, shots, painter })
+        let files = options.record.iter().filter_map(|it| if let Recording::Subtitles(file) = it { Some(file) } else { None });
+        let subtitles = files.map(Subtitles::create).collect::<Result<_>>()?;
+        Ok(Self { frame_ms: 1000.0 / options.fps(), subtitles, trace, sound, video, shots, painter })
     }
 
     pub fn has_shots_to_take(&self) -> bool {
         !self.shots.is_empty()
+    }
+
+    /// Whether a frame at `time_ms` would be drawn.
+    pub fn wants_picture(&self, time_ms: f64) -> bool {
+        let is_due = |shot: &Shot| f64::from(shot.time_ms) <= time_ms + self.frame_ms / 2.0;
+        self.video.is_some() || self.shots.last().is_some_and(is_due)
+    }
+
+    pub fn hear(&mut self, hearing: &pml_audio::Hearing) {
+        self.sound.iter_mut().for_each(|sound| sound.mixer.hear(hearing));
     }
 
     pub fn direct(&mut self, direction: &Direction) {
@@ -73,6 +92,7 @@ impl Capture {
     }
 
     pub fn take(&mut self, stage: &Stage, frame: &Frame) -> Result<()> {
+        self.subtitles.iter_mut().for_each(|subtitles| subtitles.take(stage));
         if let Some((file, path)) = &mut self.trace {
             stage.write_trace(&mut *file).context(cannot_write(path))?;
         }
@@ -85,7 +105,8 @@ impl Capture {
     }
 
     /// Completes the files, so that they last until `end_ms`. `frame` is the last one.
-    pub fn finish(mut self, frame: &Frame, end_ms: f64) -> Result<()> {
+    pub fn finish(mut self, stage: &Stage, frame: &Frame, end_ms: f64) -> Result<()> {
+        self.subtitles.drain(..).try_for_each(|subtitles| subtitles.finish(stage, end_ms))?;
         self.take_pictures(frame, end_ms, end_ms - self.frame_ms / 2.0)?;
         if let Some((mut file, path)) = self.trace {
             file.flush().context(cannot_write(&path))?;

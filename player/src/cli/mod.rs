@@ -11,7 +11,7 @@ use pml_render::Quality;
 use crate::conductor::Conductor;
 use crate::error::{Error, Result};
 use crate::hub::Hub;
-pub(crate) use values::{Recording, Shot};
+pub(crate) use values::{Recording, Shot, SubtitleFile, milliseconds};
 
 /// A player and scheduler daemon for virtual humans, driven by PML.
 ///
@@ -42,7 +42,7 @@ pub(crate) enum Command {
     },
     /// Run the files' documents in order, and print the player's messages
     Play {
-        /// PML files; - is standard input
+        /// PML and AffectML files; - is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -74,7 +74,7 @@ pub(crate) enum Command {
     },
     /// Report every error and warning in the files; play nothing
     Check {
-        /// PML files, in the order in which they would be played; also glTF models and gesticon files
+        /// PML files, in the order in which they would be played; also AffectML, display rules, glTF models and gesticons
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -82,15 +82,21 @@ pub(crate) enum Command {
     },
     /// List the gestures, faces and postures, or draw some
     Gesticon(crate::commands::gesticon::Options),
+    /// Run AffectML without a stage, and print each character's emotions and mood every 500 ms
+    Affect(crate::commands::affect::Options),
+    /// List the voices, or download natural ones
+    Voices(crate::commands::voices::Options),
     /// Measure frame times with speaking, gesturing characters
     Bench(BenchOptions),
 }
 
 #[derive(Args)]
 pub(crate) struct EncodingOptions {
-    /// One voice for everyone: ada, ben, mei, or builtin for each character's embedded voice
+    /// One voice for everyone: one that `voices` lists, or a Piper model's .onnx file
     #[arg(long, value_name = "NAME")]
     pub voice: Option<String>,
+    #[command(flatten)]
+    pub voices: crate::commands::voices::Folders,
     /// The same seed and input give the same schedule, trace, sound and pictures
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -103,6 +109,7 @@ impl EncodingOptions {
     pub fn encoder(&self, audio_dir: Option<PathBuf>) -> Result<Encoder> {
         let mut options = pml_encoder::Options::default();
         (options.voice, options.seed, options.audio_dir) = (self.voice.clone(), self.seed, audio_dir);
+        (options.voice_folders, options.on_missing_voice) = (self.voices.all(), self.voices.hint());
         Encoder::new(options).map_err(|error| Error::Failed(error.to_string()))
     }
 
@@ -116,9 +123,9 @@ pub(crate) struct StageOptions {
     /// No window and no sound device. Except in serve, time is virtual and runs as fast as it can
     #[arg(long)]
     pub headless: bool,
-    /// Record to an .mp4 file (needs ffmpeg) or a .wav file
+    /// Record to an .mp4 file (needs ffmpeg) or a .wav file; may be repeated for subtitles, as .srt or .vtt
     #[arg(long, value_name = "FILE", value_parser = values::recording)]
-    pub record: Option<Recording>,
+    pub record: Vec<Recording>,
     /// Save the frame at that time; may be repeated
     #[arg(long, value_name = "MS=FILE.png", value_parser = values::shot)]
     pub shot: Vec<Shot>,
@@ -146,6 +153,15 @@ pub(crate) struct StageOptions {
     /// Show the frame-time overlay from the start; F3 switches it
     #[arg(long, conflicts_with_all = ["headless", "kiosk"])]
     pub overlay: bool,
+    /// Show the timeline panel from the start; F1 switches it
+    #[arg(long, conflicts_with_all = ["headless", "kiosk"])]
+    pub timeline: bool,
+    /// Show the affect monitor from the start; F2 switches it
+    #[arg(long, conflicts_with_all = ["headless", "kiosk"])]
+    pub monitor: bool,
+    /// Show the panel of idle behaviours and sensations from the start; F4 switches it
+    #[arg(long, conflicts_with_all = ["headless", "kiosk"])]
+    pub minds: bool,
     /// Show what is being said
     #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true, ignore_case = true)]
     pub subtitles: Switch,
@@ -163,6 +179,12 @@ pub(crate) struct StageOptions {
 }
 
 impl StageOptions {
+    pub fn hub(&self) -> Result<(Hub, Conductor)> {
+        let (hub, mut conductor) = self.encoding.hub()?;
+        conductor.liveliness.set_up(self.encoding.seed, self.still);
+        Ok((hub, conductor))
+    }
+
     pub fn fps(&self) -> f64 {
         self.fps.unwrap_or(60.0)
     }

@@ -9,6 +9,14 @@ const LONGEST_SIDE: u32 = 8192;
 pub(crate) enum Recording {
     Video(PathBuf),
     Sound(PathBuf),
+    Subtitles(SubtitleFile),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SubtitleFile {
+    pub path: PathBuf,
+    /// WebVTT, or else SubRip.
+    pub is_vtt: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -21,7 +29,8 @@ pub(super) fn recording(text: &str) -> Result<Recording, String> {
     match text.to_ascii_lowercase().rsplit_once('.') {
         Some((_, "mp4")) => Ok(Recording::Video(text.into())),
         Some((_, "wav")) => Ok(Recording::Sound(text.into())),
-        _ => Err("the name must end in .mp4 or .wav".into()),
+        Some((_, kind @ ("srt" | "vtt"))) => Ok(Recording::Subtitles(SubtitleFile { path: text.into(), is_vtt: kind == "vtt" })),
+        _ => Err("the name must end in .mp4 or .wav, or for subtitles in .srt or .vtt".into()),
     }
 }
 
@@ -35,7 +44,7 @@ pub(super) fn shot(text: &str) -> Result<Shot, String> {
 }
 
 /// As in PML: `1500`, `1500ms` or `1.5s`.
-pub(super) fn milliseconds(text: &str) -> Result<u32, String> {
+pub(crate) fn milliseconds(text: &str) -> Result<u32, String> {
     let text = text.trim().to_ascii_lowercase().replace(',', ".");
     let (number, unit_ms) = match (text.strip_suffix("ms"), text.strip_suffix('s')) {
         (Some(number), _) => (number, 1.0),

@@ -1,10 +1,13 @@
 //! `check` and `encode`, which take documents through the encoder and play nothing.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pml_gesticon::Gesticon;
+use pml_schema::affect::DisplayRules;
 use pml_schema::xml::Element;
-use pml_schema::{Command, Diagnostic, MessageItem};
+use pml_schema::{Command, Diagnostic, MessageItem, Severity};
+use pml_stage::Blocking;
 
 use crate::cli::EncodingOptions;
 use crate::console;
@@ -16,6 +19,9 @@ use crate::vet::{Vetted, vet};
 struct Review {
     blank: pml_encoder::Encoder,
     encoder: pml_encoder::Encoder,
+    /// Where the documents so far have left everything, and when they have ended.
+    blocking: Blocking,
+    now_ms: f64,
     strict: bool,
     errors: usize,
     warnings: usize,
@@ -24,17 +30,43 @@ struct Review {
 impl Review {
     fn new(options: &EncodingOptions, audio_dir: Option<PathBuf>) -> Result<Self> {
         let encoder = options.encoder(audio_dir)?;
-        Ok(Self { blank: encoder.clone(), encoder, strict: options.strict, errors: 0, warnings: 0 })
+        let (blank, blocking) = (encoder.clone(), Blocking::default());
+        Ok(Self { blank, encoder, blocking, now_ms: 0.0, strict: options.strict, errors: 0, warnings: 0 })
     }
 
     fn vet(&mut self, entry: Entry, is_placed: bool) -> Option<Vetted> {
-        let (vetted, mut diagnostics) = vet(&mut self.encoder, entry.reading, &entry.origin, self.strict);
+        let (mut vetted, mut diagnostics) = vet(&mut self.encoder, entry.reading, &entry.origin, self.strict);
+        vetted.take_if(|vetted| !self.block(vetted, &mut diagnostics));
         diagnostics.iter_mut().filter(|_| !is_placed).for_each(|it| it.location = None);
         diagnostics.iter().for_each(|diagnostic| self.note(diagnostic));
         if matches!(&vetted, Some(Vetted::Message(it)) if it.items.contains(&MessageItem::Command(Command::Reset))) {
-            self.encoder = self.blank.clone();
+            (self.encoder, self.blocking) = (self.blank.clone(), Blocking::default());
         }
         vetted
+    }
+
+    /// Moves things as the document would, which gives its body actions their lengths. Says whether it could.
+    fn block(&mut self, vetted: &mut Vetted, diagnostics: &mut Vec<Diagnostic>) -> bool {
+        match vetted {
+            Vetted::Definitions(changes) => changes.iter().for_each(|change| self.blocking.change(change, self.now_ms)),
+            Vetted::Actions(encoded) => {
+                // Documents begin at different times, which tells their runs apart.
+                let rehearsed = match self.blocking.rehearse(self.now_ms as u64, &Arc::new(encoded.plan.clone()), self.now_ms) {
+                    Ok(rehearsed) => rehearsed,
+                    Err(faults) => {
+                        diagnostics.extend(faults);
+                        return false;
+                    }
+                };
+                let slots = encoded.document.schedule.iter_mut().flat_map(|schedule| &mut schedule.slots);
+                slots.zip(&rehearsed.plan.actions).for_each(|(slot, it)| (slot.begin, slot.dur) = (it.begin_ms, it.dur_ms));
+                (self.blocking, self.now_ms) = (rehearsed.blocking, rehearsed.end_ms.ceil() + 1.0);
+                let severity = if self.strict { Severity::Error } else { Severity::Warning };
+                diagnostics.extend(rehearsed.warnings.into_iter().map(|it| Diagnostic { severity, ..it }));
+            }
+            _ => {}
+        }
+        !diagnostics.iter().any(Diagnostic::is_error)
     }
 
     fn note(&mut self, diagnostic: &Diagnostic) {
@@ -80,6 +112,11 @@ pub(super) fn check(paths: &[PathBuf], options: &EncodingOptions) -> Result<()> 
 
 fn check_file(path: &Path, files: &mut Files, review: &mut Review) -> Result<()> {
     let bytes = files::load(path)?;
+    if let Some(mut faults) = crate::liveliness::check_file(&files::name(path), &bytes) {
+        faults.iter_mut().filter(|_| review.strict).for_each(|fault| fault.severity = Severity::Error);
+        faults.iter().for_each(|fault| review.note(fault));
+        return Ok(());
+    }
     // Its ASCII alone tells the kind, in UTF-16 too and whatever byte order mark it has.
     let ascii = || bytes.iter().filter(|byte| (1..128).contains(*byte)).map(|&byte| char::from(byte));
     match ascii().find(|c| !c.is_whitespace()) {
@@ -94,6 +131,9 @@ fn check_file(path: &Path, files: &mut Files, review: &mut Review) -> Result<()>
         Some(first) if first != '<' && Gesticon::recognises(&ascii().collect::<String>()) => {
             let faults = Gesticon::bundled().extended_from_bytes(&files::name(path), &bytes).err();
             faults.iter().flatten().for_each(|fault| review.note(fault));
+        }
+        _ if DisplayRules::recognises(&bytes) => {
+            DisplayRules::read(&files::name(path), &bytes).1.iter().for_each(|fault| review.note(fault));
         }
         _ => files.read(path, &bytes).into_iter().for_each(|entry| drop(review.vet(entry, true))),
     }

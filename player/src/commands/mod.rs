@@ -1,10 +1,13 @@
 //! What each command does.
 
+pub(crate) mod affect;
 mod bench;
 mod check;
+mod demo;
 pub(crate) mod gesticon;
 mod play;
 mod serve;
+pub(crate) mod voices;
 
 use crate::cli::{Cli, Command};
 use crate::error::Result;
@@ -19,6 +22,8 @@ pub(crate) fn run(cli: Cli) -> Result<()> {
         Some(Command::Encode { files, audio_dir, encoding }) => check::encode(&files, audio_dir, &encoding),
         Some(Command::Check { files, encoding }) => check::check(&files, &encoding),
         Some(Command::Gesticon(options)) => gesticon::run(&options),
+        Some(Command::Affect(options)) => affect::run(&options),
+        Some(Command::Voices(options)) => voices::run(&options),
         Some(Command::Bench(options)) => bench::bench(&options),
     }
 }

@@ -8,6 +8,7 @@ use crate::conductor::Conductor;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::files::{self, Entry, Files};
+use crate::hub::Hub;
 use crate::live::{self, Ending};
 use crate::script::{RunningScript, Script};
 use crate::show::Show;
@@ -32,8 +33,15 @@ fn decode(bytes: &[u8]) -> String {
 }
 
 pub(super) fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) -> Result<()> {
-    let (hub, mut conductor) = options.encoding.hub()?;
-    let script = Script::new(hub.connect(), entries);
+    play_from(|_| Ok(entries), options, prints)
+}
+
+pub(super) fn play_from(entries: impl FnOnce(&Hub) -> Result<Vec<Entry>>, options: &StageOptions, prints: bool) -> Result<()> {
+    let (hub, mut conductor) = options.hub()?;
+    if !options.headless {
+        hub.go_live();
+    }
+    let script = Script::new(hub.connect(), entries(&hub)?);
     let mut script = if prints { script.printing() } else { script };
     // Before any file is opened for writing, so that a slip in a document does not cost the last recording.
     script.run_until(&mut conductor, 0.0);
@@ -51,7 +59,7 @@ pub(super) fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) ->
         () if script.is(Script::is_over) => Ending::Idle,
         () => Ending::NotYet,
     };
-    let outcome = live::run(conductor, show, options, &mut || Ok(()), &ending);
+    let outcome = live::run(conductor, show, options, &mut || Ok(()), &ending, std::sync::Arc::new(|| {}));
     outcome.and(script.take().map_or(Ok(()), Script::finish))
 }
 

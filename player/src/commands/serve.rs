@@ -1,9 +1,11 @@
 //! `serve`, and the demo, which serves too.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use pml_encoder::{Encoder, Origin};
 
+use super::demo::{self, Demo};
 use crate::cli::{NetworkOptions, StageOptions};
 use crate::console;
 use crate::error::{Context, Error, Result};
@@ -13,14 +15,13 @@ use crate::net::{self, DEFAULT_ADDRESS, Door, Guard};
 use crate::script::{RunningScript, Script};
 use crate::show::Show;
 
-const DEMO: &str = include_str!("../../../examples/demo.xml");
-
 pub(super) fn serve(files: &[PathBuf], stdio: bool, options: &StageOptions, network: &NetworkOptions) -> Result<()> {
     let guard = guard(network);
     let address = network.listen.as_deref().or((!stdio).then_some(DEFAULT_ADDRESS));
     let mut listener = address.map(|address| net::bind(address, &guard)).transpose()?;
     let ends_with_input = listener.is_none();
-    let (hub, mut conductor) = options.encoding.hub()?;
+    let (hub, mut conductor) = options.hub()?;
+    prepare_voices(&hub)?;
     let door = Door::new(hub.clone(), origin(network)?, guard, || {});
     Script::new(hub.connect_startup(), Files::read_all(files)?).load(&mut conductor)?;
     let show = Show::new(options)?;
@@ -32,16 +33,16 @@ pub(super) fn serve(files: &[PathBuf], stdio: bool, options: &StageOptions, netw
         if stdio { door.listen_to_stdio() } else { Ok(()) }
     };
     let ending = || if ends_with_input && door.is_deserted() { Ending::Idle } else { Ending::NotYet };
-    let outcome = live::run(conductor, show, options, &mut open, &ending);
+    let outcome = live::run(conductor, show, options, &mut open, &ending, Arc::new(|| {}));
     door.linger();
     outcome
 }
 
 /// Plays the demo until the first client comes, who gets an empty stage.
 pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<()> {
-    let entries = Files::default().read_text("demo.xml", DEMO);
+    let demo = Demo::unpack()?;
     if options.headless && network.listen.is_none() {
-        return super::play::play(entries, options, false);
+        return super::play::play_from(|hub| demo.begin(hub), options, false);
     }
     let guard = guard(network);
     let mut listener = match net::bind(network.listen.as_deref().unwrap_or(DEFAULT_ADDRESS), &guard) {
@@ -52,20 +53,30 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
         }
         Err(error) => return Err(error),
     };
-    let (hub, mut conductor) = options.encoding.hub()?;
+    let (hub, mut conductor) = options.hub()?;
+    prepare_voices(&hub)?;
     let show = Show::new(options)?;
-    let mut script = Script::new(hub.connect(), entries);
+    let mut script = Script::new(hub.connect(), demo.begin(&hub)?);
     console::catch_signals();
     script.run_until(&mut conductor, 0.0);
     if script.has_failed() {
         return script.finish();
     }
     let script = RunningScript::start(script)?;
-    let door = Door::new(hub, origin(network)?, guard, move || script.interrupt());
+    let listening = hub.connect();
+    console::spawn("demo", || demo::repeat_lines(listening))?;
+    let make_way = move || script.interrupt();
+    let door = Door::new(hub, origin(network)?, guard, make_way.clone());
     let mut open = || listener.take().map_or(Ok(()), |listener| door.listen(listener));
-    let outcome = live::run(conductor, show, options, &mut open, &|| Ending::NotYet);
+    let outcome = live::run(conductor, show, options, &mut open, &|| Ending::NotYet, Arc::new(make_way));
     door.linger();
     outcome
+}
+
+fn prepare_voices(hub: &crate::hub::Hub) -> Result<()> {
+    hub.go_live();
+    let encoder = hub.encoder();
+    console::spawn("voices", move || encoder.preload_voices()).map(drop)
 }
 
 fn guard(network: &NetworkOptions) -> Guard {

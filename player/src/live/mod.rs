@@ -29,6 +29,11 @@ pub(crate) enum Ending {
 /// What a frame loop drives.
 pub(crate) struct Performance<'a> {
     pub show: Show,
+    pub affect: crate::affect::Watch,
+    pub minds: crate::liveliness::Watch,
+    pub hub: crate::hub::Hub,
+    pub journal: window::Journal,
+    pub make_way: window::MakeWay,
     /// Until the clock starts.
     waiting: Option<(Conductor, Option<DeviceOutput>)>,
     live: Option<Live>,
@@ -45,14 +50,21 @@ pub(crate) fn run(
     options: &StageOptions,
     on_ready: &mut dyn FnMut() -> Result<()>,
     ending: &dyn Fn() -> Ending,
+    make_way: window::MakeWay,
 ) -> Result<()> {
     let event_loop = (!options.headless).then(window::connect).transpose()?;
     let mut device = (!options.headless).then(|| DeviceOutput::open(options.audio_device.as_deref()));
+    show.is_live = true;
+    let has_panels = !(options.headless || options.kiosk);
+    let mut journal = if has_panels { window::Journal::listening_to(&mut conductor) } else { Default::default() };
     show.direct(conductor.timeline.drain_directions().inspect(|direction| {
+        journal.note(direction);
         device.iter_mut().for_each(|device| direction.cue(|cue| device.cue(cue)));
     }));
+    let (affect, minds) = (conductor.affect.link.watch.clone(), conductor.liveliness.watch.clone());
+    let hub = conductor.hub.clone();
     let waiting = Some((conductor, device));
-    let mut performance = Performance { show, waiting, live: None, options, on_ready, ending, idle_since_ms: None };
+    let mut performance = Performance { show, affect, minds, hub, journal, make_way, waiting, live: None, options, on_ready, ending, idle_since_ms: None };
     let outcome = match event_loop {
         Some(event_loop) => window::run(event_loop, &mut performance, options),
         None => performance.run_unseen(),
@@ -78,16 +90,22 @@ impl Performance<'_> {
         self.live.as_ref().map_or(0.0, |live| live.clock.now_ms().max(0.0))
     }
 
-    /// Passes on what the timeline has decided, without waiting.
+    /// Passes on what the timeline has decided, and tells the sound device where things are, without waiting.
     pub fn take_directions(&mut self) {
-        self.show.direct(self.live.iter().flat_map(|live| live.directions.try_iter()));
+        self.show.direct(self.live.iter().flat_map(|live| live.directions.try_iter()).inspect(|it| self.journal.note(it)));
+        if let Some(live) = &self.live {
+            // This fails only once the timeline's thread has ended.
+            self.show.new_hearing().and_then(|hearing| live.hearings.send(hearing).ok());
+        }
     }
 
-    pub fn is_over(&mut self, now_ms: f64) -> bool {
+    /// `is_busy` says that the window has documents of its own to see out.
+    pub fn is_over(&mut self, now_ms: f64, is_busy: bool) -> bool {
+        self.idle_since_ms.take_if(|_| is_busy);
         let Some(live) = &self.live else { return console::is_interrupted() };
         let ending = (self.ending)();
         let linger_ms = if self.options.headless { 0.0 } else { LINGER_MS };
-        let is_idle = ending == Ending::Idle && now_ms >= *self.idle_since_ms.get_or_insert(now_ms) + linger_ms;
+        let is_idle = ending == Ending::Idle && !is_busy && now_ms >= *self.idle_since_ms.get_or_insert(now_ms) + linger_ms;
         ending == Ending::Now || live.has_failed() || console::is_interrupted() || self.show.is_over(now_ms, is_idle)
     }
 
@@ -100,7 +118,7 @@ impl Performance<'_> {
             next = next.max((self.now_ms() / frame_ms).floor());
             let time_ms = next * frame_ms;
             std::thread::sleep(Duration::from_secs_f64((time_ms - self.now_ms()).max(0.0) / 1000.0));
-            if self.is_over(time_ms) {
+            if self.is_over(time_ms, false) {
                 return Ok(());
             }
             self.take_directions();

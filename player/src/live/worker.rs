@@ -4,7 +4,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
-use pml_audio::DeviceOutput;
+use pml_audio::{DeviceOutput, Hearing};
 use pml_stage::Direction;
 
 use super::clock::Clock;
@@ -22,6 +22,7 @@ const INPUTS_A_TICK: usize = 32;
 pub(crate) struct Live {
     pub clock: Clock,
     pub directions: Receiver<Direction>,
+    pub hearings: Sender<Hearing>,
     /// Dropping it ends the thread.
     alive: Sender<()>,
     thread: JoinHandle<Result<()>>,
@@ -29,14 +30,19 @@ pub(crate) struct Live {
 
 impl Live {
     /// Starts the clock. With `strict`, having no sound is a failure.
-    pub fn start(conductor: Conductor, device: Option<DeviceOutput>, strict: bool) -> Result<Self> {
+    pub fn start(mut conductor: Conductor, device: Option<DeviceOutput>, strict: bool) -> Result<Self> {
         // What is cued for time 0 must not be too late for the device.
         let clock =
             Clock::starting_at(if device.as_ref().is_some_and(DeviceOutput::is_playing) { -100.0 } else { 0.0 });
+        conductor.streams.is_live = true;
+        let minds_clock = clock.clone();
+        conductor.affect.link.go_live(move || minds_clock.now_ms())?;
+        conductor.liveliness.go_live()?;
         let (to_stage, directions) = crossbeam_channel::unbounded();
+        let (hearings, heard) = crossbeam_channel::unbounded();
         let (alive, ended) = crossbeam_channel::bounded(0);
-        let worker = Worker { conductor, device, strict, clock: clock.clone(), to_stage, ended };
-        Ok(Self { clock, directions, alive, thread: console::spawn("timeline", move || worker.run())? })
+        let worker = Worker { conductor, device, strict, clock: clock.clone(), to_stage, heard, ended };
+        Ok(Self { clock, directions, hearings, alive, thread: console::spawn("timeline", move || worker.run())? })
     }
 
     pub fn has_failed(&self) -> bool {
@@ -56,6 +62,7 @@ struct Worker {
     strict: bool,
     clock: Clock,
     to_stage: Sender<Direction>,
+    heard: Receiver<Hearing>,
     ended: Receiver<()>,
 }
 
@@ -79,6 +86,11 @@ impl Worker {
                 self.clock.follow(playback.heard_ms - now_ms, now_ms - last_ms);
             }
             last_ms = now_ms;
+            let hearing = self.heard.try_iter().last();
+            if let Some(device) = &mut self.device {
+                hearing.iter().for_each(|hearing| device.hear(hearing));
+                device.tidy();
+            }
             let lead_ms = playback.map_or(0.0, |playback| playback.lead_ms + LEAD_MARGIN_MS);
             self.conductor.tick(now_ms, lead_ms, INPUTS_A_TICK);
             for direction in self.conductor.timeline.drain_directions() {
@@ -96,6 +108,7 @@ impl Worker {
     /// Until something is due, an input comes or the run ends.
     fn sleep(&self, lead_ms: f64) {
         let due_ms = self.conductor.timeline.next_due_ms(lead_ms).unwrap_or(f64::INFINITY);
+        let due_ms = due_ms.min(self.conductor.next_due_ms().map_or(f64::INFINITY, |at_ms| at_ms - lead_ms));
         let sleep_ms = (due_ms - self.clock.now_ms()).clamp(0.0, LONGEST_SLEEP_MS);
         let mut select = Select::new();
         select.recv(&self.conductor.inbox);

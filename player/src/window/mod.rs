@@ -1,13 +1,18 @@
 //! The window and its frame loop.
 
-mod controls;
+mod dropped;
+mod interface;
+mod journal;
+mod minds;
 mod orbit;
+mod panels;
+mod selection;
+mod viewing;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use pml_render::{Quality, Renderer, Screen};
-use pml_ui::{FrameTimes, Ui};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -18,7 +23,9 @@ use crate::cli::StageOptions;
 use crate::error::{Context, Error, Result};
 use crate::live::Performance;
 use crate::painter::CANNOT_DRAW;
-use controls::Controls;
+pub(crate) use dropped::MakeWay;
+use interface::Interface;
+pub(crate) use journal::Journal;
 
 /// A window that the system does not ask to draw, as when it is hidden, still steps the stage this often.
 const UNSEEN_INTERVAL: Duration = Duration::from_millis(100);
@@ -32,11 +39,9 @@ pub(crate) fn connect() -> Result<EventLoop<()>> {
 }
 
 pub(crate) fn run(event_loop: EventLoop<()>, performance: &mut Performance, options: &StageOptions) -> Result<()> {
-    let controls = Controls::new(options.overlay);
     let mut app = App {
         performance,
         options,
-        controls,
         display: None,
         last_frame: Instant::now(),
         asked_at: None,
@@ -49,8 +54,9 @@ pub(crate) fn run(event_loop: EventLoop<()>, performance: &mut Performance, opti
 struct Display {
     screen: Screen,
     renderer: Renderer,
-    ui: Ui,
-    times: FrameTimes,
+    interface: Interface,
+    /// Of the stage's picture in the last frame, in pixels.
+    stage_size: [u32; 2],
     /// The least time from one frame to the next.
     interval: Duration,
     is_hidden: bool,
@@ -74,19 +80,18 @@ impl Display {
         let screen = Screen::new(window.clone(), window.inner_size().into()).context(CANNOT_DRAW)?;
         let gpu = screen.gpu();
         let renderer = Renderer::new(gpu, screen.format(), options.quality.unwrap_or_else(|| Quality::for_gpu(gpu)));
-        let ui = Ui::new(&gpu.device, &gpu.queue, screen.format());
+        let interface = Interface::new(&screen, &window, options);
         // A little above the display's rate, so that its vertical sync sets the pace wherever there is one.
         let millihertz = window.current_monitor().and_then(|it| it.refresh_rate_millihertz()).filter(|&it| it >= 1000);
         let fps = options.fps.unwrap_or(1.1 * f64::from(millihertz.unwrap_or(60_000)) / 1000.0);
         let interval = Duration::from_secs_f64(1.0 / fps);
-        Ok(Self { screen, renderer, ui, times: FrameTimes::default(), interval, is_hidden: false, window })
+        Ok(Self { stage_size: screen.size(), screen, renderer, interface, interval, is_hidden: false, window })
     }
 }
 
 struct App<'a, 'b> {
     performance: &'a mut Performance<'b>,
     options: &'a StageOptions,
-    controls: Controls,
     display: Option<Display>,
     last_frame: Instant,
     /// When the system was asked for the frame that has yet to come.
@@ -100,7 +105,9 @@ impl App<'_, '_> {
         if event_loop.exiting() {
             return;
         }
-        if self.controls.wants_to_quit || self.performance.is_over(self.performance.now_ms()) {
+        let Some(Display { interface, .. }) = &self.display else { return };
+        let is_busy = interface.dropped.is_playing();
+        if interface.viewing.wants_to_quit || self.performance.is_over(self.performance.now_ms(), is_busy) {
             return event_loop.exit();
         }
         if let Err(error) = self.try_frame(is_drawn) {
@@ -117,26 +124,33 @@ impl App<'_, '_> {
         let now_ms = self.performance.now_ms();
         self.performance.take_directions();
 
+        let interface = &mut display.interface;
+        interface.report_clicks(self.performance, display.stage_size);
+        interface.dropped.attend(&self.performance.hub, &self.performance.make_way);
+
         let show = &mut self.performance.show;
-        let [width, height] = display.screen.size();
+        let inset = interface.ui.inset(display.screen.size());
+        display.stage_size = inset.as_ref().map_or(display.screen.size(), |it| [it.texture().width(), it.texture().height()]);
+        let [width, height] = display.stage_size;
         show.step(now_ms, width.max(1) as f32 / height.max(1) as f32);
-        let view = self.controls.orbit.apply(show.frame.view);
+        let view = interface.viewing.orbit.apply(show.frame.view);
         show.set_viewer((view != show.frame.view).then_some(view.position));
         show.frame.view = view;
+        self.performance.journal.observe(now_ms, &show.stage);
 
         if let Some(canvas) = canvas {
-            display.times.push(elapsed.as_secs_f32() * 1000.0);
-            display.renderer.draw(&show.frame, canvas.view());
-            let overlay = self.controls.shows_overlay.then_some(&display.times);
-            display.ui.draw(&show.frame, canvas.view(), display.window.scale_factor() as f32, overlay);
+            interface.times.push(elapsed.as_secs_f32() * 1000.0);
+            display.renderer.draw(&show.frame, inset.as_ref().unwrap_or(canvas.view()));
+            interface.draw(self.performance, &display.window, canvas.view());
             display.window.pre_present_notify();
             display.screen.present(canvas);
         }
         display.screen.gpu().check().context(CANNOT_DRAW)?;
-        show.capture()?;
+        self.performance.show.capture()?;
         if !self.performance.has_started() {
             display.screen.gpu().wait().context(CANNOT_DRAW)?;
             self.performance.start()?;
+            crate::console::spawn("fonts", pml_ui::list_system_fonts)?;
             self.last_frame = Instant::now();
         }
         Ok(())
@@ -166,8 +180,7 @@ impl ApplicationHandler for App<'_, '_> {
             WindowEvent::Resized(size) => display.screen.resize(size.into()),
             WindowEvent::Occluded(is_hidden) => display.is_hidden = is_hidden,
             WindowEvent::RedrawRequested => self.frame(event_loop, true),
-            _ if self.options.kiosk => {}
-            _ => self.controls.take(&event, &display.window),
+            _ => display.interface.take(&event, &display.window, &self.performance.show.frame),
         }
     }
 

@@ -6,13 +6,15 @@ use std::io;
 use glam::Vec3;
 use pml_model::Frame;
 
-use crate::captions::Captions;
+use crate::board::Board;
+use crate::captions::{Caption, Captions};
 use crate::world::World;
 use crate::{CharacterState, Direction, Order, trace};
 
 pub struct Stage {
     world: World,
     captions: Captions,
+    board: Board,
     ahead: VecDeque<Direction>,
     now_ms: f64,
 }
@@ -20,7 +22,7 @@ pub struct Stage {
 impl Stage {
     /// With `still`, characters do only what documents ask for.
     pub fn new(seed: u64, still: bool) -> Self {
-        Self { world: World::new(seed, still), captions: Captions::default(), ahead: VecDeque::new(), now_ms: 0.0 }
+        Self { world: World::new(seed, still), captions: Captions::default(), board: Board::default(), ahead: VecDeque::new(), now_ms: 0.0 }
     }
 
     /// It takes effect in the first step that reaches its time.
@@ -36,6 +38,7 @@ impl Stage {
         }
         self.world.step(self.now_ms, aspect, frame);
         self.captions.show(self.now_ms, &mut frame.subtitles);
+        self.board.show(self.now_ms, &mut frame.controls);
         frame.time_ms = self.now_ms;
     }
 
@@ -44,9 +47,24 @@ impl Stage {
         self.world.set_viewer(position);
     }
 
+    /// Keeps what the user has entered in a control.
+    pub fn set_value(&mut self, control: &str, value: std::sync::Arc<str>) {
+        self.board.set(control, value);
+    }
+
     /// As of the last step.
     pub fn characters(&self) -> impl Iterator<Item = CharacterState<'_>> {
         self.world.characters()
+    }
+
+    /// The subtitles that show in the last step.
+    pub fn captions(&self) -> impl Iterator<Item = &Caption> {
+        self.captions.showing(self.now_ms)
+    }
+
+    /// The subtitles that ended between the last two steps.
+    pub fn ended_captions(&self) -> &[Caption] {
+        &self.captions.ended
     }
 
     /// Writes the last step as one line of JSON.
@@ -56,21 +74,34 @@ impl Stage {
 
     fn carry_out(&mut self, Direction { time_ms, order }: Direction) {
         match order {
-            Order::Change(change) => self.world.change(&change),
+            Order::Change(change) => {
+                self.world.change(&change);
+                self.board.change(&change, time_ms);
+            }
             Order::Perform { run, plan } => {
                 self.world.enter(&plan);
                 self.world.perform(run, &plan, time_ms);
                 self.captions.add(run, &plan, time_ms);
+                self.board.perform(run, &plan, time_ms);
             }
             Order::Restore { run, plan, start_ms } => {
                 self.world.enter(&plan);
                 self.world.perform(run, &plan, start_ms);
+                self.board.perform(run, &plan, start_ms);
             }
+            Order::End { run, action, start_ms } => self.world.end(run, &action, start_ms, time_ms),
+            Order::Caption { run, speaker, action, wording } => self.captions.write(run, &speaker, &action, wording),
             Order::Stop { run } => {
                 self.world.stop(run, time_ms);
-                self.captions.stop(run);
+                self.captions.stop(run, time_ms);
+                self.board.stop(run, time_ms);
             }
-            Order::Clear => self.world.clear(),
+            Order::Display { run, display } => self.world.display(run, &display, time_ms),
+            Order::Steer { id, course } => self.world.steer(id, course),
+            Order::Clear => {
+                self.world.clear();
+                self.board = Board::default();
+            }
         }
     }
 }

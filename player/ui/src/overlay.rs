@@ -27,6 +27,12 @@ impl FrameTimes {
         self.milliseconds.push_back(milliseconds.max(0.0));
     }
 
+    /// Paints over the room that is left in `ui`.
+    pub fn show(&self, ui: &egui::Ui) {
+        let layer = egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("frame times"));
+        paint(&ui.ctx().layer_painter(layer), ui.available_rect_before_wrap(), self);
+    }
+
     fn summary(&self) -> String {
         let mut sorted = Vec::from(self.milliseconds.clone());
         sorted.sort_unstable_by(f32::total_cmp);
@@ -41,7 +47,7 @@ impl FrameTimes {
     }
 }
 
-pub fn paint(painter: &Painter, picture: Rect, times: &FrameTimes) {
+fn paint(painter: &Painter, picture: Rect, times: &FrameTimes) {
     let plate = Rect::from_min_size(picture.min + vec2(10.0, 10.0), vec2(KEPT as f32 + 16.0, 92.0));
     painter.rect_filled(plate, 6.0, Color32::from_black_alpha(185));
     let inside = plate.shrink(8.0);

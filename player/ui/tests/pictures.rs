@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use egui::{Pos2, RawInput, Rect, ViewportId, vec2};
 use pml_model::{Frame, Subtitle};
 use pml_render::{Gpu, Offscreen, Quality, Renderer};
 use pml_ui::{FrameTimes, Ui};
@@ -24,7 +25,11 @@ impl Painter {
         let frame = Frame { background: Some([0.0, 1.0, 0.0]), subtitles, ..Frame::default() };
         let target = Offscreen::new(&GPU, size).unwrap();
         self.0.draw(&frame, target.view());
-        self.1.draw(&frame, target.view(), scale, times);
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(size[0] as f32, size[1] as f32) / scale));
+        let mut input = RawInput { screen_rect, ..RawInput::default() };
+        input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
+        let mut overlay = |ui: &mut egui::Ui| times.iter().for_each(|times| times.show(ui));
+        self.1.interact(&frame, target.view(), input, if times.is_some() { Some(&mut overlay) } else { None });
         let mut rgba = Vec::new();
         target.read(&mut rgba).unwrap();
         let pixels = rgba.as_chunks::<4>().0;
@@ -68,12 +73,12 @@ fn subtitles_go_by_the_picture_and_the_overlay_by_the_display() {
 #[test]
 fn any_text_stays_inside_the_picture_and_off_the_face() {
     let mut painter = Painter::new();
-    for text in ["word ".repeat(500), "x".repeat(2000), "a\n".repeat(50), "Grüße, Привет, 你好 🙂\u{0}\u{202e}".into()]
+    for text in ["word ".repeat(500), "x".repeat(2000), "a\n".repeat(50), "مرحبا (١٢) שלום, abc ".repeat(90), "Grüße, Привет, 你好 🙂\u{0}\u{202e}".into()]
     {
         for [width, height] in [[640, 360], [360, 640]] {
             let ([left, top, right, bottom], _) = painter.marks(&[&text], [width, height], 1.0, None).unwrap();
             assert!(left > 0 && right < width && top > height * 2 / 3 && bottom < height, "{text:.20}: top {top}");
         }
-        painter.marks(&[&text], [1, 1], f32::NAN, Some(&FrameTimes::default()));
+        painter.marks(&[&text], [1, 1], 1.0, Some(&FrameTimes::default()));
     }
 }

@@ -36,10 +36,7 @@ pub enum DefinitionKind {
         src: Name,
         object: Option<Name>,
     },
-    Control {
-        title: Option<String>,
-        kind: ControlKind,
-    },
+    Control(ControlDefinition),
     Undefine,
 }
 
@@ -53,10 +50,10 @@ impl DefinitionKind {
             Self::Target { .. } => "target",
             Self::Camera(_) => "camera",
             Self::Medium { kind, .. } => crate::Keyword::as_str(*kind),
-            Self::Control { kind: ControlKind::Menu { .. }, .. } => "menu",
-            Self::Control { kind: ControlKind::Slider { .. }, .. } => "slider",
-            Self::Control { kind: ControlKind::TextInput { .. }, .. } => "textInput",
-            Self::Control { kind: ControlKind::Label { .. }, .. } => "label",
+            Self::Control(ControlDefinition { kind: ControlKind::Menu { .. }, .. }) => "menu",
+            Self::Control(ControlDefinition { kind: ControlKind::Slider { .. }, .. }) => "slider",
+            Self::Control(ControlDefinition { kind: ControlKind::TextInput { .. }, .. }) => "textInput",
+            Self::Control(ControlDefinition { kind: ControlKind::Label { .. }, .. }) => "label",
             Self::Undefine => "undefine",
         }
     }
@@ -210,9 +207,32 @@ keywords!(Shot { CloseUp = "closeUp", Bust = "bust", Waist = "waist", Full = "fu
 keywords!(MediumKind { Image = "image", Video = "video", Audio = "audio" });
 
 #[derive(Clone, Debug, PartialEq)]
+pub struct ControlDefinition {
+    pub title: Option<String>,
+    pub place: Option<Anchor>,
+    pub visible: Option<bool>,
+    pub kind: ControlKind,
+}
+
+keywords!(
+    /// Where in the picture a control is.
+    Anchor {
+        TopLeft = "topLeft",
+        Top = "top",
+        TopRight = "topRight",
+        Left = "left",
+        Center = "center",
+        Right = "right",
+        BottomLeft = "bottomLeft",
+        Bottom = "bottom",
+        BottomRight = "bottomRight",
+    }
+);
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum ControlKind {
     Menu { items: Vec<MenuItem> },
-    Slider { min: f32, max: f32, value: f32 },
+    Slider { min: f32, max: f32, value: f32, step: Option<f32> },
     TextInput { value: Option<String> },
     Label { value: Option<String> },
 }

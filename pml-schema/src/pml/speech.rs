@@ -37,6 +37,7 @@ pub struct SpeechAudio {
     /// Of streamed sound, in samples a second.
     pub rate: Option<u32>,
     pub phonemes: Vec<Phoneme>,
+    pub words: Vec<crate::Timed>,
 }
 
 keywords!(SampleFormat { Pcm16 = "pcm16" });

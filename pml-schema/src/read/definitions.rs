@@ -60,7 +60,12 @@ fn definition(element: &str, f: &mut Fields) -> Definition {
         ("target", _) => DefinitionKind::Target { position: f.required("position", position).unwrap_or_default() },
         ("camera", _) => DefinitionKind::Camera(camera(f)),
         ("undefine", _) => DefinitionKind::Undefine,
-        _ => DefinitionKind::Control { title: f.string("title"), kind: control(element, f) },
+        _ => DefinitionKind::Control(ControlDefinition {
+            title: f.string("title"),
+            place: f.optional("place", keyword),
+            visible: f.optional("visible", values::switch),
+            kind: control(element, f),
+        }),
     };
     Definition { id, kind }
 }
@@ -200,7 +205,7 @@ fn control(element: &str, f: &mut Fields) -> ControlKind {
             if min >= max || !(min..=max).contains(&value) {
                 f.error(format!("a slider needs min < max and its value between them, not {min}, {max} and {value}"));
             }
-            ControlKind::Slider { min, max, value }
+            ControlKind::Slider { min, max, value, step: f.optional("step", number(1e-6..=1e9)) }
         }
         "textInput" => ControlKind::TextInput { value: f.string("value") },
         _ => ControlKind::Label { value: f.string("value") },

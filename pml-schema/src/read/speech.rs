@@ -5,7 +5,7 @@ use super::fields::Fields;
 use super::values::{keyword, level, one_of, time, whole};
 use crate::pml::{HEIGHTS, RATES, VOLUMES};
 use crate::xml::{Element, Node};
-use crate::{Phoneme, Prosody, Speak, SpeechAudio, TextPart, limits};
+use crate::{Phoneme, Prosody, Speak, SpeechAudio, TextPart, Timed, limits};
 
 pub(super) fn prosody(f: &mut Fields) -> Prosody {
     Prosody {
@@ -93,11 +93,23 @@ fn push_words(parts: &mut Vec<TextPart>, more: &str) {
 }
 
 fn audio(f: &mut Fields) -> SpeechAudio {
-    SpeechAudio {
+    let mut it = SpeechAudio {
         src: f.optional_src("src"),
         dur: f.optional("dur", time),
         format: f.optional("format", keyword),
         rate: f.optional("rate", whole(8_000..=192_000)),
-        phonemes: f.each("phoneme", |f| Phoneme { ref_id: f.name("refId"), dur: f.required("dur", time).unwrap_or(0) }),
+        ..SpeechAudio::default()
+    };
+    for (name, child) in f.children(&["phoneme", "word"]) {
+        f.context.element(child, |f| {
+            let dur = f.required("dur", time).unwrap_or(0);
+            if name == "word" {
+                let begin = f.required("begin", time).unwrap_or(0);
+                it.words.push(Timed { name: f.text().trim().to_owned(), begin, dur });
+            } else {
+                it.phonemes.push(Phoneme { ref_id: f.name("refId"), dur });
+            }
+        });
     }
+    it
 }

@@ -72,6 +72,7 @@ fn speak(element: Element, it: &Speak) -> Element {
         })
     };
     let phoneme = |it: &Phoneme| Element::new("phoneme").with("refId", &it.ref_id).with("dur", it.dur);
+    let word = |it: &crate::Timed| Element::new("word").with("begin", it.begin).with("dur", it.dur).with_text(&it.name);
     let audio = |it: &SpeechAudio| {
         Element::new("audio")
             .with_some("src", it.src.as_ref())
@@ -79,6 +80,7 @@ fn speak(element: Element, it: &Speak) -> Element {
             .with_some("format", it.format)
             .with_some("rate", it.rate)
             .with_children(it.phonemes.iter().map(phoneme))
+            .with_children(it.words.iter().map(word))
     };
     element
         .with_some("gestures", it.auto_gestures.then_some("auto"))

@@ -30,7 +30,10 @@ fn definition(Definition { id, kind }: &Definition) -> Element {
             element.with_some("fov", it.fov).with_some("shot", it.shot)
         }
         DefinitionKind::Medium { src, object, .. } => element.with("src", src).with_some("refId", object.as_ref()),
-        DefinitionKind::Control { title, kind } => control(element.with_some("title", title.as_ref()), kind),
+        DefinitionKind::Control(it) => {
+            let element = element.with_some("title", it.title.as_ref()).with_some("place", it.place);
+            control(element.with_some("visible", it.visible), &it.kind)
+        }
         DefinitionKind::Undefine => element,
     }
 }
@@ -95,7 +98,9 @@ fn control(element: Element, kind: &ControlKind) -> Element {
     match kind {
         ControlKind::Menu { items } => element
             .with_children(items.iter().map(|it| Element::new("item").with("value", &it.value).with_text(&it.label))),
-        ControlKind::Slider { min, max, value } => element.with("min", min).with("max", max).with("value", value),
+        ControlKind::Slider { min, max, value, step } => {
+            element.with("min", min).with("max", max).with("value", value).with_some("step", *step)
+        }
         ControlKind::TextInput { value } | ControlKind::Label { value } => element.with_some("value", value.as_ref()),
     }
 }

@@ -104,6 +104,10 @@ impl Client {
 
     /// `None` once the player has closed the connection.
     pub fn next(&mut self) -> Option<Reply> {
+        self.line().map(|line| Reply::parse(&line))
+    }
+
+    pub fn line(&mut self) -> Option<String> {
         let line = match self {
             Self::Tcp(reader) => reader.lines().next()?.unwrap(),
             Self::Web(websocket) => match websocket.read().unwrap() {
@@ -111,7 +115,7 @@ impl Client {
                 message => message.into_text().unwrap().to_string(),
             },
         };
-        Some(Reply::parse(&line))
+        Some(line)
     }
 
     /// The next replies must have these summaries.

@@ -1,8 +1,11 @@
 //! What the tests share: running the program, writing documents, and reading what comes back.
 
 pub mod daemon;
+pub mod dragging;
 pub mod flesh;
+pub mod footing;
 pub mod limits;
+pub mod media;
 pub mod trace;
 
 use std::io::Write;
@@ -18,6 +21,7 @@ pub fn player() -> Command {
     for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "PML_TOKEN", "PML_LOG"] {
         command.env_remove(name);
     }
+    command.env("PML_VOICES", "");
     command
 }
 
@@ -133,6 +137,7 @@ impl Reply {
                 (format!("warning {}", document.unwrap_or_default()), 0, Some(text))
             }
             MessageItem::Pong { time } => ("pong".into(), time, None),
+            MessageItem::Fact { ref_id, value } => (format!("fact {ref_id}={value}"), 0, None),
             other => panic!("not a reply: {other:?}"),
         };
         Self { summary, time_ms, text: text.unwrap_or_default() }

@@ -21,7 +21,13 @@ fn load(member: Member) -> Loaded {
     let name = member.name();
     let (model, complexions) = member.load().map_err(|error| format!("the bundled {name} is damaged: {error}"))?;
     let look = Arc::new(Look::with_complexions(model, complexions));
-    let figure = Figure { model: look.model.clone(), viseme_overrides: Vec::new(), liveliness: Liveliness::default() };
+    let figure = Figure {
+        model: look.model.clone(),
+        viseme_overrides: Vec::new(),
+        liveliness: Liveliness::default(),
+        affect: 1.0,
+        display_rules: pml_gesticon::display_rules().clone(), habits: Default::default(),
+    };
     let actor = Actor::new(name, look, Voice::new(Speaker::named(name).unwrap_or_default()));
     Ok((Arc::new(actor), Element { id: name.into(), placement: None, kind: ElementKind::Character(Arc::new(figure)) }))
 }

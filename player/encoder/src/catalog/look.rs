@@ -7,15 +7,20 @@ use pml_characters::{Complexion, Model};
 pub(crate) struct Look {
     pub model: Arc<Model>,
     complexions: OnceLock<Vec<Arc<Complexion>>>,
+    has_canvas: OnceLock<bool>,
 }
 
 impl Look {
-    pub fn new(model: Model) -> Look {
-        Look { model: Arc::new(model), complexions: OnceLock::new() }
+    pub fn new(model: impl Into<Arc<Model>>) -> Look {
+        Look { model: model.into(), complexions: OnceLock::new(), has_canvas: OnceLock::new() }
     }
 
     pub fn with_complexions(model: Model, complexions: Vec<Complexion>) -> Look {
-        Look { model: Arc::new(model), complexions: Vec::from_iter(complexions.into_iter().map(Arc::new)).into() }
+        Look { complexions: Vec::from_iter(complexions.into_iter().map(Arc::new)).into(), ..Look::new(model) }
+    }
+
+    pub fn has_canvas(&self) -> bool {
+        *self.has_canvas.get_or_init(|| self.model.canvas().is_some())
     }
 
     /// Those of a user's model are painted when first asked for.

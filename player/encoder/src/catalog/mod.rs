@@ -3,6 +3,7 @@
 mod actor;
 mod cast;
 mod look;
+mod media;
 
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ pub(crate) enum Defined {
     Object(Arc<Actor>),
     Target,
     Camera,
+    Control(Arc<pml_model::Control>),
+    Medium(Arc<pml_model::Medium>),
 }
 
 impl Defined {
@@ -42,6 +45,8 @@ impl Defined {
             Defined::Object(_) => "an object",
             Defined::Target => "a target",
             Defined::Camera => "a camera",
+            Defined::Control(control) => crate::controls::noun(control),
+            Defined::Medium(medium) => media::noun(medium),
         }
     }
 }
@@ -73,7 +78,15 @@ impl Catalog {
                 return Ok(Target::Point(point));
             }
         }
-        self.element(name, entrances).map(|(id, _)| Target::Element(id))
+        match self.element(name, entrances)? {
+            (id, medium @ Defined::Medium(_)) => {
+                Err(Fault::new(name.at, format_args!("`{id}` is {}, which has no place; name its object", medium.noun())))
+            }
+            (id, control @ Defined::Control(_)) => {
+                Err(Fault::new(name.at, format_args!("`{id}` is {}, which has no place on stage", control.noun())))
+            }
+            (id, _) => Ok(Target::Element(id)),
+        }
     }
 
     pub fn undefined(&self, name: &Name) -> Fault {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pml_assets::Src;
 use pml_characters::Complexion;
 use pml_gesticon::{Gesticon, Source};
-use pml_model::{Figure, Liveliness};
+use pml_model::{Figure, HabitFile, Habits, Liveliness};
 use pml_motion::{Animation, Expression};
 use pml_schema::{CharacterDefinition, ComplexionDefinition, LivelinessDefinition, Name, VisemeOverride};
 use pml_speech::Speaker;
@@ -29,7 +29,7 @@ impl Definer<'_, '_> {
             }
         };
         let mut actor = Actor::new(id, look, self.voices.define(it, bundled.unwrap_or_default(), self.report));
-        let liveliness = it.liveliness.as_ref().map(|it| self.liveliness(id, &mut actor, it)).unwrap_or_default();
+        let liveliness = it.liveliness.as_ref().map(|it| self.liveliness(&mut actor, it)).unwrap_or_default();
         self.add_poses(&mut actor, &it.poses);
         self.add_idle_lists(&mut actor, &it.idle_lists);
         for definition in &it.complexions {
@@ -40,7 +40,14 @@ impl Definer<'_, '_> {
         }
         let viseme_overrides = it.visemes.iter().filter_map(|it| self.report.check(viseme(&actor, it))).collect();
         let model = actor.look.model.clone();
-        Ok((actor, Figure { model, viseme_overrides, liveliness }))
+        let affect = it.liveliness.as_ref().and_then(|it| it.amounts.affect).unwrap_or(1.0);
+        let own_rules = it.liveliness.as_ref().and_then(|it| it.display_rules.as_ref()).and_then(|src| {
+            let bytes = self.files.find(src).and_then(|file| file.read().map_err(|cause| Fault::new(src.at, cause)));
+            crate::affect::display_rules(src, &self.report.check(bytes)?, &actor, self.report)
+        });
+        let display_rules = own_rules.unwrap_or_else(|| pml_gesticon::display_rules().clone());
+        let habits = it.liveliness.as_ref().map(|it| self.habits(it)).unwrap_or_default();
+        Ok((actor, Figure { model, viseme_overrides, liveliness, affect, display_rules, habits }))
     }
 
     fn complexion(&self, actor: &Actor, it: &ComplexionDefinition) -> Result<Complexion> {
@@ -53,15 +60,16 @@ impl Definer<'_, '_> {
         Ok(Complexion { name: it.id.text.clone(), material, image: Arc::new(self.files.image(&it.src)?) })
     }
 
-    fn liveliness(&mut self, id: &Name, actor: &mut Actor, it: &LivelinessDefinition) -> Liveliness {
-        let files = [("repertoire", &it.repertoire), ("scripts", &it.scripts), ("displayRules", &it.display_rules)];
-        for (attribute, src) in files.into_iter().filter_map(|(attribute, src)| Some((attribute, src.as_ref()?))) {
-            self.report.error(Fault::unsupported(src.at, format_args!("`{attribute}`")));
-        }
-        if let Some(sensor) = it.sensors.first() {
-            self.report.error(Fault::unsupported(sensor.id.at, "`<sensor>`"));
-        }
-        self.report.check(crate::encode::supported_amounts(&it.amounts, id.at));
+    fn habits(&mut self, it: &LivelinessDefinition) -> Habits {
+        let [repertoire, scripts] = [&it.repertoire, &it.scripts].map(|src| {
+            let src = src.as_ref()?;
+            let bytes = self.files.find(src).and_then(|file| file.read().map_err(|cause| Fault::new(src.at, cause)));
+            Some(HabitFile { name: src.to_string(), bytes: self.report.check(bytes)?.into() })
+        });
+        Habits { roam: it.amounts.roam.unwrap_or(0.0), repertoire, scripts, sensors: it.sensors.clone() }
+    }
+
+    fn liveliness(&mut self, actor: &mut Actor, it: &LivelinessDefinition) -> Liveliness {
         if let Some(src) = &it.gesticon {
             let result = self.add_gesticon(actor, src);
             self.report.check(result);

@@ -7,15 +7,13 @@ use std::time::SystemTime;
 
 use pml_assets::{File, Origin, Repository, Src};
 use pml_characters::cast::Member;
+use pml_characters::props::Prop;
 use pml_characters::{Image, Model};
 use pml_schema::Name;
 
 use crate::catalog::{Look, standing_in};
 use crate::report::{Fault, Report, Result};
 use crate::table::Table;
-
-/// The bundled sets and props that PML names.
-const SCENERY: [&str; 4] = ["studio", "screen", "desk", "chair"];
 
 /// A file as it was when it was read: its path, its size and when it was last changed.
 type Version = (PathBuf, u64, SystemTime);
@@ -95,11 +93,12 @@ impl<'a> Files<'a> {
 }
 
 pub(super) fn builtin(name: &Name) -> Result<Arc<Look>> {
-    match Member::from_name(name) {
-        Some(member) => Ok(standing_in(member).map_err(|cause| Fault::new(name.at, cause))?.0.look.clone()),
-        None if SCENERY.iter().any(|it| it.eq_ignore_ascii_case(name)) => {
-            Err(Fault::unsupported(name.at, format_args!("`builtin:{name}`")))
+    match (Member::from_name(name), Prop::from_name(name)) {
+        (Some(member), _) => Ok(standing_in(member).map_err(|cause| Fault::new(name.at, cause))?.0.look.clone()),
+        (None, Some(prop)) => Ok(Arc::new(Look::new(prop.model()))),
+        (None, None) => {
+            let names = ["ada", "ben", "mei"].into_iter().chain(Prop::ALL.map(Prop::name));
+            Err(Fault::unknown(name, format_args!("there is no `builtin:{name}`"), names))
         }
-        None => Err(Fault::unknown(name, format_args!("there is no `builtin:{name}`"), ["ada", "ben", "mei"])),
     }
 }

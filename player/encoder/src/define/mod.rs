@@ -2,6 +2,7 @@
 
 mod character;
 mod files;
+mod media;
 mod poses;
 
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 pub(crate) use files::Models;
 use pml_assets::{Origin, Repository};
 use pml_characters::cast::Member;
+use pml_characters::props::Prop;
 use pml_model::{Camera, Element, ElementKind, Figure, Framing, Id, Liveliness, SceneChange, Shot, Target};
 use pml_schema::{
     CameraDefinition, Definition, DefinitionKind, Definitions, LookAt, Name, ObjectDefinition, Placement,
@@ -51,6 +53,12 @@ pub(crate) fn apply(
         let result = definer.apply(definition);
         definer.report.check(result);
     }
+    for Definition { id, kind } in &document.items {
+        if let DefinitionKind::Medium { object: Some(object), .. } = kind {
+            let result = definer.check_host(id, object);
+            definer.report.check(result);
+        }
+    }
     definer.changes
 }
 
@@ -84,14 +92,23 @@ impl Definer<'_, '_> {
             }
             DefinitionKind::Object(it) => {
                 let (actor, figure) = self.object(id, it)?;
-                (Defined::Object(Arc::new(actor)), ElementKind::Object(Arc::new(figure)), Some(it.placement))
+                let position = it.placement.position.or(Prop::of(&figure.model).map(|prop| prop.home().into()));
+                let placement = Placement { position, ..it.placement };
+                (Defined::Object(Arc::new(actor)), ElementKind::Object(Arc::new(figure)), Some(placement))
+            }
+            DefinitionKind::Medium { kind, src, object } => {
+                (Defined::Medium(Arc::new(self.medium(id, *kind, src, object.as_ref())?)), ElementKind::Medium, None)
             }
             DefinitionKind::Target { position } => (Defined::Target, ElementKind::Target, Some(at_position(*position))),
             DefinitionKind::Camera(it) => {
                 (Defined::Camera, ElementKind::Camera(self.camera(id, it)?), it.position.map(at_position))
             }
+            DefinitionKind::Control(it) => {
+                let control = crate::controls::define(id, it)?;
+                (Defined::Control(control.clone()), ElementKind::Control(control), None)
+            }
             DefinitionKind::Undefine => return self.undefine(id),
-            other => return Err(Fault::unsupported(id.at, format_args!("`<{}>`", other.element()))),
+            DefinitionKind::Repository { .. } => return Ok(()),
         };
         self.catalog.elements.insert(id, defined);
         let placement = placement.as_ref().map(space::transform);
@@ -104,7 +121,16 @@ impl Definer<'_, '_> {
         self.add_poses(&mut actor, &it.poses);
         self.add_idle_lists(&mut actor, &it.idle_lists);
         let model = actor.look.model.clone();
-        Ok((actor, Figure { model, viseme_overrides: Vec::new(), liveliness: Liveliness::default().stilled() }))
+        Ok((
+            actor,
+            Figure {
+                model,
+                viseme_overrides: Vec::new(),
+                liveliness: Liveliness::default().stilled(),
+                affect: 0.0,
+                display_rules: Arc::default(), habits: Default::default(),
+            },
+        ))
     }
 
     fn camera(&mut self, id: &Name, it: &CameraDefinition) -> Result<Camera> {

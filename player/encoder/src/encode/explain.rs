@@ -22,7 +22,9 @@ pub(super) fn conflict(
     });
     let mut demands = list(&conflict.rules, |rule| statement(statements[rule], steps));
     if conflict.of_voices {
+        let moves = conflict.tasks.iter().any(|&task| matches!(steps[task].pace, super::Pace::Body(_)));
         demands.push_str(", with each character saying one thing at a time");
+        demands.push_str(if moves { " and doing one body action at a time" } else { "" });
     }
     let at = blamed.or(conflict.rules.last().copied()).map(|rule| statements[rule].at).unwrap_or_default();
     let fault = Fault::new(at, format_args!("no schedule for {actions} can have {demands}"));
@@ -34,6 +36,7 @@ pub(super) fn statement(it: &Statement, steps: &[Step]) -> String {
     let id = &action.id;
     match it.kind {
         StatementKind::Begin(begin) => format!("`{id}` beginning at {begin} ms"),
+        StatementKind::From(_, ms) => format!("`{id}` waiting until {ms} ms"),
         StatementKind::Slot { begin, dur } => format!("`{id}` scheduled at {begin} ms for {dur} ms"),
         StatementKind::Align(_, relation) => format!("`{id}` {relation} `{other}`"),
         StatementKind::Sync { index, offset, .. } => {

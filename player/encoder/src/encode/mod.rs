@@ -1,7 +1,9 @@
 //! An actions document to a plan: each action is refined on its own, then all are scheduled together.
 
 mod animate;
+mod body;
 mod explain;
+mod open;
 mod pace;
 mod refine;
 mod relations;
@@ -13,7 +15,6 @@ use std::sync::Arc;
 use pml_assets::Origin;
 use pml_model::{ActionKind, Id, Plan};
 use pml_schema::{Action, Actions, OnError, Schedule, Slot};
-pub(crate) use refine::supported_amounts;
 
 use crate::report::{Fault, Report};
 use crate::{Encoded, Encoder, speech};
@@ -21,6 +22,7 @@ use pace::Pace;
 use refine::Refiner;
 
 /// An action that is ready to be scheduled.
+#[derive(Clone)]
 struct Step {
     /// As the enriched document will have it.
     action: Action,
@@ -33,10 +35,34 @@ struct Step {
 }
 
 pub(crate) fn encode(encoder: &Encoder, document: &Actions, origin: &Origin, report: &mut Report) -> Option<Encoded> {
+    encode_with(Refiner::new(encoder, origin, document), encoder, document, report)
+}
+
+/// With only the opening of its first long speech voiced. `None` unless the document is sure to play as it would whole.
+pub(crate) fn hastily(encoder: &Encoder, document: &Actions, origin: &Origin) -> Option<Encoded> {
+    let actions = document.groups.iter().flat_map(|group| &group.actions);
+    let speeches = || actions.clone().filter_map(|it| if let pml_schema::ActionKind::Speak(it) = &it.kind { Some(it) } else { None });
+    let is_plain = document.start && !document.keep && document.schedule.is_none() && !speeches().any(|it| it.open);
+    if !is_plain || !speeches().any(crate::stream::is_long) {
+        return None;
+    }
+    let (mut refiner, mut report) = (Refiner::new(encoder, origin, document), Report::new(&document.source));
+    refiner.is_hasty = true;
+    let encoded = encode_with(refiner, encoder, document, &mut report);
+    encoded.filter(|_| report.messages().next().is_none())
+}
+
+fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, report: &mut Report) -> Option<Encoded> {
     report.is_lenient = document.on_error == OnError::Drop;
-    let mut refiner = Refiner::new(encoder, origin, document);
     let mut steps = refiner.refine(report);
     let times = schedule::solve(&mut steps, document.schedule.as_ref(), &refiner.left_out, report)?;
+    let mut feeds = std::mem::take(&mut refiner.feeds);
+    if feeds.iter().any(|feed| feed.opening.is_some()) && !open::is_foreseeable(&steps, &times, &refiner.left_out, report) {
+        return None;
+    }
+    let open = steps.iter().enumerate().filter(|(_, step)| matches!(step.pace, Pace::Open { .. }));
+    feeds.iter_mut().zip(open).for_each(|(feed, (index, _))| feed.action = index);
+    let kept = body::Kept::new(&steps, document, &refiner.left_out, report);
     if report.has_failed() {
         return None;
     }
@@ -58,7 +84,8 @@ pub(crate) fn encode(encoder: &Encoder, document: &Actions, origin: &Origin, rep
         }
     }
     let Actions { start, mode, on_error, keep, .. } = *document;
-    let plan = Plan { id: document.id.as_str().into(), mode, start, keep, entrances: refiner.entrances.0, actions };
+    let (id, entrances, schedule) = (document.id.as_str().into(), refiner.entrances.0, kept.map(|it| Arc::new(it) as _));
+    let plan = Plan { id, mode, start, keep, entrances, actions, schedule };
     let document = Actions {
         id: document.id.clone(),
         start,
@@ -66,11 +93,11 @@ pub(crate) fn encode(encoder: &Encoder, document: &Actions, origin: &Origin, rep
         on_error,
         keep,
         groups: groups.into_iter().flatten().collect(),
-        schedule: Some(Schedule { slots, ..Schedule::default() }),
+        schedule: feeds.is_empty().then(|| Schedule { slots, ..Schedule::default() }),
         left_out: Vec::new(),
         source: document.source.clone(),
     };
-    Some(Encoded { plan, document })
+    Some(Encoded { plan, document, feeds })
 }
 
 /// Fits what plays to the times of its joints.

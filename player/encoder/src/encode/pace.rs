@@ -13,6 +13,10 @@ const HOLDS: [usize; 2] = [4, 1];
 /// Preparation and retraction.
 const TRANSITS: [usize; 2] = [0, 5];
 
+/// What a body action or an open speech is taken to last until its length is known.
+const BODY_MS: u32 = 3000;
+
+#[derive(Clone)]
 pub(super) enum Pace {
     Rigid(u32),
     /// Any length from 1 ms, and this one if left alone.
@@ -21,7 +25,14 @@ pub(super) enum Pace {
         dur: u32,
         marks: Table<u32>,
     },
+    /// A speech that comes in pieces: rigid, and of any length until that is known.
+    Open {
+        dur: Option<u32>,
+        marks: Table<u32>,
+    },
     Animation(AnimationPace),
+    /// Rigid, and of any length until that is known.
+    Body(Option<u32>),
 }
 
 /// A moment in an action.
@@ -43,7 +54,7 @@ impl Pace {
             (Some(0), _) => Some(Moment::Start),
             (Some(END), _) => Some(Moment::End),
             (Some(index), Pace::Animation(pace)) => Some(pace.claim(index)),
-            (_, Pace::Speech { marks, .. }) => marks.get(name).copied().map(Moment::Fixed),
+            (_, Pace::Speech { marks, .. } | Pace::Open { marks, .. }) => marks.get(name).copied().map(Moment::Fixed),
             _ => None,
         }
     }
@@ -58,7 +69,8 @@ impl Pace {
 
     pub fn length(&self) -> Length {
         match self {
-            Pace::Rigid(dur) | Pace::Speech { dur, .. } => Length::Rigid(*dur),
+            Pace::Rigid(dur) | Pace::Speech { dur, .. } | Pace::Body(Some(dur)) | Pace::Open { dur: Some(dur), .. } => Length::Rigid(*dur),
+            Pace::Body(None) | Pace::Open { dur: None, .. } => Pace::Elastic(BODY_MS).length(),
             Pace::Elastic(natural) => {
                 Length::Elastic { segments: vec![Segment { natural: *natural, min: 1, max: None }], min: 1 }
             }
@@ -81,6 +93,7 @@ impl Pace {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct AnimationPace {
     natural: Phases,
     /// The least that it may last; `None` if it is rigid.

@@ -7,11 +7,12 @@ use pml_model::{ActionKind, Id, Released};
 use pml_schema::ActionKind as Written;
 use pml_schema::{Action, Actions, Amounts, Group, GroupKind, Name, ReleaseKind, Span, Speak};
 
-use super::{Pace, Step, animate};
+use super::{Pace, Step, animate, body};
 use crate::catalog::{ACTIVE_CAMERA, Actor, Defined, Entrances};
 use crate::report::{Fault, Report, Result};
+use crate::stream::{self, Feed, Speaker};
 use crate::table::Table;
-use crate::{Encoder, space, speech};
+use crate::{Encoder, affect, space};
 
 /// Natural lengths, in milliseconds.
 const COMPLEXION_MS: u32 = 4000;
@@ -29,6 +30,10 @@ pub(super) struct Refiner<'a> {
     pub entrances: Entrances,
     /// The faulty actions.
     pub left_out: Table<()>,
+    /// One for each open speech, in order.
+    pub feeds: Vec<Feed>,
+    /// Whether the next long speech is to be made an open one.
+    pub is_hasty: bool,
 }
 
 impl<'a> Refiner<'a> {
@@ -39,6 +44,8 @@ impl<'a> Refiner<'a> {
             origin,
             document,
             spoken_ms: 0,
+            feeds: Vec::new(),
+            is_hasty: false,
             groups: Vec::new(),
             entrances: Entrances::default(),
             left_out,
@@ -103,13 +110,24 @@ impl<'a> Refiner<'a> {
             Some(Defined::Character(actor) | Defined::Object(actor)) => Ok(&**actor),
             _ => Err(unfit()),
         };
+        let is_medium = matches!(defined, Some(Defined::Medium(_)));
+        let own_name = || Name { text: owner.to_string(), at };
+        if let Some(kind) = crate::controls::act(&action.kind, defined, catalog)? {
+            return Ok(Step { action, group, actor: owner.clone(), kind, pace: Pace::Rigid(0), is_synthesised: false });
+        }
         let instant = |kind| (kind, Pace::Rigid(0));
         let mut is_synthesised = false;
         let (kind, pace) = match &mut action.kind {
-            Written::Speak(it) => self.speak(it, actor()?, at, &mut is_synthesised)?,
+            Written::Speak(it) => match defined {
+                Some(Defined::Character(actor) | Defined::Object(actor)) => self.speak(it, actor, at, &mut is_synthesised, report)?,
+                _ => return Err(unfit()),
+            },
             Written::Animate(it) => {
                 let actor = actor()?;
-                let motion = animate::choose(it, actor, at, || self.seed(actor))?;
+                let mut motion = animate::choose(it, actor, at, || self.seed(actor))?;
+                if it.dur.is_none() && it.speed.is_none() {
+                    affect::hasten(&mut motion.animation, self.speed(actor));
+                }
                 animate::refine(it, motion, actor, at, catalog, &mut self.entrances, report)?
             }
             Written::Complexion { ref_id, intensity, dur } => (
@@ -122,9 +140,8 @@ impl<'a> Refiner<'a> {
             Written::Pause { dur } => (ActionKind::Pause, dur.map_or(Pace::Elastic(PAUSE_MS), Pace::Rigid)),
             Written::Release { kind } => instant(ActionKind::Release(released(*kind))),
             Written::Liveliness(amounts) => {
-                supported_amounts(amounts, at)?;
-                let Amounts { blink, breathe, idle, gaze, variation, tempo, .. } = *amounts;
-                instant(ActionKind::Liveliness { blink, breathe, idle, gaze, variation, tempo })
+                let Amounts { blink, breathe, idle, gaze, variation, tempo, affect, roam } = *amounts;
+                instant(ActionKind::Liveliness { blink, breathe, idle, gaze, variation, tempo, affect, roam })
             }
             Written::StartIdleList { ref_id } => instant(ActionKind::StartIdleList(actor()?.idle_list(ref_id)?)),
             Written::StopIdleList { ref_id } => {
@@ -132,13 +149,16 @@ impl<'a> Refiner<'a> {
                 let list = ref_id.as_ref().map(|name| actor.idle_list(name)).transpose()?;
                 instant(ActionKind::StopIdleList(list.map(|list| list.id.clone())))
             }
+            Written::Show { ref_id: Some(name) } => instant(catalog.show_medium(name, true)?),
+            Written::Hide { ref_id: Some(name) } => instant(catalog.show_medium(name, false)?),
+            Written::Show { ref_id: None } if is_medium => instant(catalog.show_medium(&own_name(), true)?),
+            Written::Hide { ref_id: None } if is_medium => instant(catalog.show_medium(&own_name(), false)?),
             Written::Show { ref_id: None } => instant(actor().map(|_| ActionKind::Show)?),
             Written::Hide { ref_id: None } => instant(actor().map(|_| ActionKind::Hide)?),
-            Written::Show { ref_id: Some(name) } | Written::Hide { ref_id: Some(name) } => {
-                let fault = Fault::unsupported(name.at, format_args!("`<{element}>` of an image or a control"));
-                return Err(fault.with_help(format_args!("without `refId` it acts on `{owner}`")));
+            Written::Media { kind, ref_id } => {
+                catalog.play_medium(*kind, ref_id).map(|(kind, dur_ms)| (kind, Pace::Rigid(dur_ms)))?
             }
-            Written::Transform { .. } if defined.is_none() => return Err(unfit()),
+            Written::Transform { .. } if defined.is_none() || is_medium => return Err(unfit()),
             Written::Transform { to, dur } => {
                 let (position, scale) = (to.position.map(Into::into), to.scale.map(Into::into));
                 let kind = ActionKind::Transform { position, rotation: to.rotation.map(space::rotation), scale };
@@ -147,9 +167,13 @@ impl<'a> Refiner<'a> {
             Written::SetCamera { ref_id, dur } => {
                 (ActionKind::SetCamera(self.camera(ref_id)?), Pace::Rigid(dur.unwrap_or(0)))
             }
-            Written::Affect { .. } | Written::Body { .. } | Written::Media { .. } | Written::SetValue { .. } => {
-                return Err(Fault::unsupported(at, format_args!("`<{element}>`")));
+            Written::Affect { emotion, intensity, mood } => {
+                instant(affect::mask(emotion.as_ref(), *intensity, mood.as_ref(), at)?)
             }
+            Written::Body { kind, target } => {
+                body::refine(*kind, target.as_ref(), actor()?, at, catalog, &mut self.entrances)?
+            }
+            Written::SetValue { .. } => return Err(unfit()),
         };
         Ok(Step { action, group, actor: owner.clone(), kind, pace, is_synthesised })
     }
@@ -157,22 +181,60 @@ impl<'a> Refiner<'a> {
     fn speak(
         &mut self,
         it: &mut Speak,
-        actor: &Actor,
+        actor: &Arc<Actor>,
         at: Span,
         is_synthesised: &mut bool,
+        report: &mut Report,
     ) -> Result<(ActionKind, Pace)> {
         if self.spoken_ms > SPEECH_LIMIT_MS {
             return Err(Fault::new(at, "the speeches before this one are over the limit of one hour a document"));
         }
+        let manner = Speak { text: None, audio: None, open: false, ..it.clone() };
+        let (encoder, seed, speed) = (self.encoder.clone(), self.seed(actor), self.speed(actor));
+        let speaker = Speaker { encoder, actor: actor.clone(), manner, seed, speed };
+        if let Some(pace) = self.open(it, &speaker).map_err(|cause| Fault::new(at, cause))? {
+            let speech = pml_model::Speech { appraisals: it.appraisals.clone(), ..stream::silence() };
+            return Ok((ActionKind::Speak(Arc::new(speech)), pace));
+        }
         let find = |src: &Name| crate::find_file(self.origin, &self.encoder.catalog.repositories, src);
         let mut voiced = self.encoder.voices.speak(it, &actor.voice, at, find)?;
         self.spoken_ms += u64::from(voiced.dur);
+        voiced.warning.take().into_iter().for_each(|warning| report.warn(warning));
         if it.auto_gestures && actor.is_humanoid() {
-            voiced.speech.accompaniment = speech::accompany(&voiced.speech, actor.gesticon(), self.seed(actor));
+            voiced.speech.accompaniment = stream::accompany_whole(&speaker, &voiced.speech);
         }
+        voiced.speech.appraisals = it.appraisals.clone();
         (it.audio, *is_synthesised) = (Some(voiced.audio), voiced.is_synthesised);
         let marks = voiced.speech.marks.iter().map(|mark| (&mark.id, mark.time_ms)).collect();
         Ok((ActionKind::Speak(Arc::new(voiced.speech)), Pace::Speech { dur: voiced.dur, marks }))
+    }
+
+    /// `None` for a speech that is to be voiced whole.
+    fn open(&mut self, it: &Speak, speaker: &Speaker) -> std::result::Result<Option<Pace>, String> {
+        let (feed, dur) = match it.open {
+            true if self.document.keep => return Err("an open speech plays once, so its document cannot have `keep`".into()),
+            true if self.feeds.len() == stream::LIMIT => {
+                return Err(format!("over the limit of {} open speeches a document", stream::LIMIT));
+            }
+            true => (Feed::open(speaker.clone(), it)?, None),
+            false if it.audio.as_ref().is_some_and(|audio| audio.format.is_some()) => {
+                return Err("`<audio format>` is for streamed sound: give its `<speak>` open=\"true\"".into());
+            }
+            false if self.is_hasty && stream::is_long(it) => {
+                let Some((feed, least_ms)) = Feed::long(speaker.clone(), it) else { return Ok(None) };
+                (self.is_hasty, self.spoken_ms) = (false, self.spoken_ms + 2 * u64::from(least_ms));
+                (feed, Some(least_ms))
+            }
+            false => return Ok(None),
+        };
+        let marks = feed.opening.iter().flat_map(|piece| &piece.marks).map(|mark| (&mark.id, mark.time_ms)).collect();
+        self.feeds.push(feed);
+        Ok(Some(Pace::Open { dur, marks }))
+    }
+
+    /// A document that comes with a schedule plays as scheduled, whatever the mood.
+    fn speed(&self, actor: &Actor) -> f32 {
+        if self.document.schedule.is_some() { 1.0 } else { self.encoder.gesture_speed(actor) }
     }
 
     /// Owes nothing to the other actions, so that changing one changes no other's gestures.
@@ -200,14 +262,5 @@ fn released(kind: Option<ReleaseKind>) -> Released {
         Some(ReleaseKind::Posture) => Released::Posture,
         Some(ReleaseKind::Affect) => Released::Affect,
         None => Released::All,
-    }
-}
-
-/// Refuses to switch on what characters cannot do. Switching it off asks for what they do anyway.
-pub(crate) fn supported_amounts(amounts: &Amounts, at: Span) -> Result<()> {
-    let asked = [("affect", amounts.affect), ("roam", amounts.roam)];
-    match asked.into_iter().find(|(_, amount)| amount.is_some_and(|amount| amount > 0.0)) {
-        Some((name, _)) => Err(Fault::unsupported(at, format_args!("`<liveliness {name}>`"))),
-        None => Ok(()),
     }
 }

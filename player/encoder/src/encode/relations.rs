@@ -22,6 +22,8 @@ pub(super) struct Statement {
 #[derive(Clone, Copy)]
 pub(super) enum StatementKind {
     Begin(u32),
+    /// In a document that is playing: a moment is no earlier than this.
+    From(Moment, u32),
     /// Each with its index among the action's aligns or syncs.
     Align(usize, Relation),
     Sync {
@@ -39,6 +41,8 @@ pub(super) enum StatementKind {
 
 /// How the second of two places stands to the first, where `None` is the document's start.
 pub(super) enum Order {
+    /// The place is at least this far into the document.
+    From(Place, i64),
     /// At least 1 ms later.
     Before(Place, Place),
     /// Exactly this many milliseconds later.
@@ -50,6 +54,7 @@ impl Statement {
         let (step, other) = (self.step, self.other);
         match self.kind {
             StatementKind::Begin(begin) => vec![Order::Tie(None, (step, Start), begin.into())],
+            StatementKind::From(moment, ms) => vec![Order::From((step, moment), ms.into())],
             StatementKind::Slot { begin, dur } => vec![
                 Order::Tie(None, (step, Start), begin.into()),
                 Order::Tie(None, (step, End), i64::from(begin) + i64::from(dur)),

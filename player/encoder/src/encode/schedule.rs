@@ -20,6 +20,17 @@ pub(super) fn solve(
     left_out: &Table<()>,
     report: &mut Report,
 ) -> Option<Vec<Vec<u32>>> {
+    solve_under(&[], steps, given, left_out, report)
+}
+
+/// `facts` come before all that the document says.
+pub(super) fn solve_under(
+    facts: &[Statement],
+    steps: &mut [Step],
+    given: Option<&Schedule>,
+    left_out: &Table<()>,
+    report: &mut Report,
+) -> Option<Vec<Vec<u32>>> {
     let directory = Directory { steps: steps.iter().map(|step| &*step.action.id).zip(0..).collect(), left_out };
     let stated = directory.statements(steps, report);
     let slots = given.map(|given| slots(given, &directory, steps, report)).unwrap_or_default();
@@ -37,7 +48,7 @@ pub(super) fn solve(
             StatementKind::Sync { own: Moment::Phase(_), .. } | StatementKind::Sync { other: Moment::Phase(_), .. }
         )
     };
-    let mut binding: Vec<&Statement> = slots.iter().chain(stated.iter().filter(is_open)).collect();
+    let mut binding: Vec<&Statement> = facts.iter().chain(&slots).chain(stated.iter().filter(is_open)).collect();
     let needed = binding.len();
     binding.extend(stated.iter().filter(|it| !is_open(it)).filter(places_phase));
     let attempt = |binding: &[&Statement], stretches: bool, is_lenient: bool| {
@@ -81,6 +92,10 @@ fn slots(given: &Schedule, directory: &Directory, steps: &[Step], report: &mut R
     for slot in &given.slots {
         let (name, at) = (&slot.action, slot.action.at);
         match directory.find(name) {
+            Ok(Some(step)) if matches!(steps[step].pace, Pace::Open { .. }) => {
+                let fault = Fault::new(at, format_args!("`{name}` is an open speech, whose length no schedule can know"));
+                report.drop_or_fail(fault, "its place in the schedule is dropped");
+            }
             Ok(Some(step)) if std::mem::replace(&mut is_taken[step], true) => {
                 report
                     .drop_or_fail(Fault::new(at, format_args!("`{name}` is scheduled twice")), "the first time holds");
@@ -109,7 +124,8 @@ fn slots(given: &Schedule, directory: &Directory, steps: &[Step], report: &mut R
 
 /// A scheduled step has exactly its scheduled length. With `stretches`, its inner joints may still move.
 fn problem(steps: &[Step], scheduled: &[Option<u32>], stretches: bool, statements: &[&Statement]) -> Problem {
-    let mut speakers: Vec<&Id> = Vec::new();
+    // A character has one voice, and one body.
+    let mut speakers: Vec<(&Id, bool)> = Vec::new();
     let mut problem = Problem::default();
     for (step, scheduled) in steps.iter().zip(scheduled) {
         let length = match (step.pace.length(), scheduled) {
@@ -119,9 +135,10 @@ fn problem(steps: &[Step], scheduled: &[Option<u32>], stretches: bool, statement
             (_, Some(dur)) => Length::Rigid(*dur),
             (length, None) => length,
         };
-        let voice = matches!(step.pace, Pace::Speech { .. }).then(|| {
-            speakers.iter().position(|speaker| **speaker == step.actor).unwrap_or_else(|| {
-                speakers.push(&step.actor);
+        let voice = matches!(step.pace, Pace::Speech { .. } | Pace::Open { .. } | Pace::Body(_)).then(|| {
+            let own = (&step.actor, matches!(step.pace, Pace::Body(_)));
+            speakers.iter().position(|speaker| *speaker == own).unwrap_or_else(|| {
+                speakers.push(own);
                 speakers.len() - 1
             })
         });
@@ -138,6 +155,7 @@ fn problem(steps: &[Step], scheduled: &[Option<u32>], stretches: bool, statement
                 Order::Before(first, second) => {
                     links.push(Link { earlier: Some(point(first)), later: Some(point(second)), gap: 1 });
                 }
+                Order::From(place, gap) => links.push(Link { earlier: None, later: Some(point(place)), gap }),
                 Order::Tie(first, second, gap) => links.extend(Link::tie(point(second), first.map(point), gap)),
             }
         }
@@ -160,7 +178,7 @@ fn keep_only<'a>(steps: &mut [Step], kept: impl Iterator<Item = &'a Statement>) 
             StatementKind::Begin(begin) => action.begin = Some(begin),
             StatementKind::Align(index, _) => action.aligns.push(aligns[index].clone()),
             StatementKind::Sync { index, .. } => action.syncs.push(syncs[index].clone()),
-            StatementKind::Slot { .. } => {}
+            StatementKind::Slot { .. } | StatementKind::From(..) => {}
         }
     }
 }

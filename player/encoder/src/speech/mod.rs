@@ -1,18 +1,19 @@
 //! A `<speak>` to sound with timed phonemes, words and marks.
 
 mod accompany;
+mod matching;
 mod recorded;
 mod voice;
+mod warp;
 mod wav;
-
-use std::sync::Arc;
 
 pub(crate) use accompany::accompany;
 use pml_assets::{File, Src};
-use pml_model::{Mark, Phoneme, Sound, Speech, Word};
+use pml_model::{Mark, Phoneme, Samples, Sound, Speech, Word};
 use pml_schema::{Name, Span, Speak, SpeechAudio, TextPart};
 use pml_speech::{Part, SILENCE, Voice};
 pub(crate) use voice::Voices;
+use warp::Warp;
 pub(crate) use wav::save;
 
 use crate::report::{Fault, Result};
@@ -34,6 +35,10 @@ pub(crate) struct Voiced {
     pub audio: SpeechAudio,
     pub dur: u32,
     pub is_synthesised: bool,
+    /// Why the embedded voice has stood in for a neural one.
+    pub warning: Option<Fault>,
+    /// The silence to leave before a speech that goes on with the same text.
+    pub pause_ms: u32,
 }
 
 /// The canonical spelling of an ARPAbet phoneme, which may be in capitals and carry a stress digit.
@@ -56,23 +61,25 @@ impl Voices {
         if it.audio.as_ref().is_some_and(|audio| audio.format.is_some()) {
             return Err(Fault::unsupported(at, "`<audio format>`"));
         }
-        let synthesise = |text: &Vec<TextPart>| {
-            let parts: Vec<Part> = text.iter().map(part).collect();
-            self.synthesizer.speak(&parts, &self.adjusted(own, &it.prosody)).map_err(|cause| Fault::new(at, cause))
-        };
-        let synthesised = it.text.as_ref().map(synthesise).transpose()?;
+        let parts: Option<Vec<Part>> = it.text.as_ref().map(|text| text.iter().map(part).collect());
         let recording = it.audio.as_ref().and_then(|audio| Some((audio, audio.src.as_ref()?)));
-        match (recording.filter(|(_, src)| Src::parse(src) != Src::Synthesis), synthesised) {
-            (Some((audio, src)), guide) => {
-                let samples = find(src)?.read_sound().map_err(|cause| Fault::new(src.at, cause))?;
-                recorded::voice(samples, audio, src, guide)
-            }
-            (None, Some(mut spoken)) => {
-                let sound = Sound { rate: spoken.sample_rate, samples: std::mem::take(&mut spoken.samples).into() };
-                Ok(Voiced::new(speech(&spoken, sound, |ms| ms), SYNTHESIS.into(), true))
-            }
-            (None, None) => Err(Fault::new(at, "there is no `<text>` to synthesise")),
+        if let Some((audio, src)) = recording.filter(|(_, src)| Src::parse(src) != Src::Synthesis) {
+            let samples = find(src)?.read_sound().map_err(|cause| Fault::new(src.at, cause))?;
+            let timed_words = || audio.words.iter().map(|word| Part::Text(format!("{} ", word.name))).collect();
+            let guide = self.guide(&parts.unwrap_or_else(timed_words), own, &it.prosody);
+            return recorded::voice(samples, audio, src, &guide.map_err(|cause| Fault::new(at, cause))?);
         }
+        let parts = parts.ok_or_else(|| Fault::new(at, "there is no `<text>` to synthesise"))?;
+        let (spoken, failure) = self.synthesise(&parts, own, &it.prosody).map_err(|cause| Fault::new(at, cause))?;
+        let source = spoken.sound.clone();
+        let sound =
+            Sound { rate: source.rate, samples: Samples::deferred(source.len, move |range| source.samples(range)) };
+        let unchanged = Warp::new([], (spoken.duration_ms, spoken.duration_ms));
+        Ok(Voiced {
+            warning: failure.map(|cause| Fault::new(at, format_args!("{cause}, so the embedded voice speaks instead"))),
+            pause_ms: spoken.pause_ms,
+            ..Voiced::new(speech(&spoken, sound, &unchanged), SYNTHESIS.into(), true)
+        })
     }
 }
 
@@ -84,22 +91,30 @@ fn part(part: &TextPart) -> Part {
     }
 }
 
-/// The timings of `spoken` laid on `sound`. `warp` gives the time in the sound of a time in `spoken`, and never falls.
-fn speech(spoken: &pml_speech::Speech, sound: Sound, warp: impl Fn(u32) -> u32) -> Speech {
+/// The timings of `spoken` laid on `sound`.
+fn speech(spoken: &pml_speech::Speech, sound: Sound, warp: &Warp) -> Speech {
     let phoneme = |it: &pml_speech::Phoneme| Phoneme {
         id: it.name.into(),
-        dur_ms: warp(it.begin_ms + it.duration_ms) - warp(it.begin_ms),
+        dur_ms: warp.begin(it.begin_ms + it.duration_ms) - warp.begin(it.begin_ms),
         stressed: it.stressed,
     };
-    let word =
-        |it: &pml_speech::Word| Word { span: it.span.clone(), begin_ms: warp(it.begin_ms), end_ms: warp(it.end_ms) };
+    let word = |it: &pml_speech::Word| Word {
+        span: it.span.clone(),
+        begin_ms: warp.begin(it.begin_ms),
+        end_ms: warp.end(it.end_ms),
+    };
     Speech {
         text: spoken.text.clone(),
         sound,
         phonemes: spoken.phonemes.iter().map(phoneme).collect(),
         words: spoken.words.iter().map(word).collect(),
-        marks: spoken.marks.iter().map(|it| Mark { id: it.id.as_str().into(), time_ms: warp(it.time_ms) }).collect(),
+        marks: spoken
+            .marks
+            .iter()
+            .map(|it| Mark { id: it.id.as_str().into(), time_ms: warp.begin(it.time_ms) })
+            .collect(),
         accompaniment: Vec::new(),
+        appraisals: Vec::new(),
     }
 }
 
@@ -109,7 +124,7 @@ impl Voiced {
         let phonemes = speech.phonemes.iter().map(|it| pml_schema::Phoneme { ref_id: (*it.id).into(), dur: it.dur_ms });
         let audio =
             SpeechAudio { src: Some(src), dur: Some(dur), phonemes: phonemes.collect(), ..SpeechAudio::default() };
-        Voiced { speech, audio, dur, is_synthesised }
+        Voiced { speech, audio, dur, is_synthesised, warning: None, pause_ms: 0 }
     }
 }
 
@@ -118,9 +133,11 @@ pub(crate) fn cut(speech: &mut Speech, dur_ms: u32) {
     const FADE_MS: u64 = 20;
     let count = |ms: u64| (ms * u64::from(speech.sound.rate) / 1000) as usize;
     let kept = count(dur_ms.into()).min(speech.sound.samples.len());
-    let gain = |index: usize| ((kept - index) as f32 / count(FADE_MS) as f32).min(1.0);
-    let samples = speech.sound.samples[..kept].iter().enumerate().map(|(index, sample)| sample * gain(index));
-    speech.sound.samples = Arc::from_iter(samples);
+    let (whole, fade) = (speech.sound.samples.clone(), count(FADE_MS) as f32);
+    speech.sound.samples = Samples::deferred(kept, move |range| {
+        let faded = |(sample, index): (f32, usize)| sample * ((kept - index) as f32 / fade).min(1.0);
+        whole.read(range.clone()).into_iter().zip(range).map(faded).collect()
+    });
     let mut left = dur_ms;
     speech.phonemes.retain_mut(|phoneme| {
         phoneme.dur_ms = phoneme.dur_ms.min(left);

@@ -1,103 +1,149 @@
-//! Timings for the user's own sound: as given, or else from the text, or else from loudness alone.
+//! Timings for the user's own sound: as given, or else found in the sound, with the help of its words if there are any.
+
+use std::ops::Range;
 
 use pml_assets::Samples;
-use pml_model::{Phoneme, Sound, Speech};
-use pml_schema::{Name, SpeechAudio};
+use pml_model::{Phoneme, Sound};
+use pml_schema::{Name, SpeechAudio, Timed};
 use pml_speech::SILENCE;
+use pml_speech::listen::{self, Anchor};
 
-use super::{Voiced, phoneme_id};
+use super::warp::Warp;
+use super::{Voiced, matching, phoneme_id};
 use crate::report::{Fault, Result};
 
 /// By how much given timings may run past the sound, in milliseconds. Compressed formats blur a sound's length.
 const OVERRUN_MS: u64 = 100;
-/// Loudness is measured over windows this long, in milliseconds.
-const WINDOW_MS: u32 = 40;
-/// Shares of the loudest window's amplitude, below which a window is silence and above which it is an open vowel.
-const QUIET: f32 = 0.08;
-const LOUD: f32 = 0.5;
+/// Given timings may leave this much of the speech after them, or a quarter of the sound if that is more.
+const UNTIMED_MS: u32 = 1000;
 
-/// `guide` is the same text from the synthesiser.
-pub(super) fn voice(
-    samples: Samples,
-    audio: &SpeechAudio,
-    src: &Name,
-    guide: Option<pml_speech::Speech>,
-) -> Result<Voiced> {
+/// `guide` is the same text from the synthesiser; it is empty without a text.
+pub(super) fn voice(samples: Samples, audio: &SpeechAudio, src: &Name, guide: &pml_speech::Speech) -> Result<Voiced> {
     let dur = u32::try_from(samples.duration_ms()).unwrap_or(u32::MAX);
-    let given: u64 = audio.phonemes.iter().map(|it| u64::from(it.dur)).sum();
-    if given > u64::from(dur) + OVERRUN_MS {
-        return Err(Fault::new(src.at, format_args!("`{src}` lasts {dur} ms, but its phonemes add up to {given} ms")));
-    }
-    if let Some(stated) = audio.dur.filter(|stated| u64::from(stated.abs_diff(dur)) > OVERRUN_MS) {
-        let fault = Fault::new(src.at, format_args!("`{src}` lasts {dur} ms, but its `dur` is {stated} ms"));
-        return Err(fault.with_help("leave `dur` out"));
-    }
+    check_fit(&samples, dur, audio, src)?;
     let phoneme = |it: &pml_schema::Phoneme| {
         Ok(Phoneme { id: phoneme_id(&it.ref_id)?.into(), dur_ms: it.dur, stressed: it.ref_id.ends_with('1') })
     };
-    let is_timed = !audio.phonemes.is_empty();
-    let heard =
-        if is_timed { audio.phonemes.iter().map(phoneme).collect::<Result<_>>()? } else { by_loudness(&samples) };
-    let heard = lasting(heard, dur);
+    let mut phonemes = lasting(audio.phonemes.iter().map(phoneme).collect::<Result<_>>()?, dur);
+    let anchors = anchors(guide, &audio.words, src)?;
+    let sounding: Vec<_> = guide.phonemes.iter().filter(|it| it.name != SILENCE).collect();
+    let span = |it: &pml_speech::Phoneme| it.begin_ms..it.begin_ms + it.duration_ms;
+
+    let spans: Vec<_> = if !audio.phonemes.is_empty() {
+        let matched = match_phonemes(&sounding, &mut phonemes);
+        let word = |it: &Anchor| (guide.words[it.word].begin_ms..guide.words[it.word].end_ms, it.time_ms.clone());
+        if anchors.is_empty() { matched } else { anchors.iter().map(word).collect() }
+    } else if sounding.is_empty() {
+        let heard = |it: pml_speech::Phoneme| Phoneme { id: it.name.into(), dur_ms: it.duration_ms, stressed: false };
+        phonemes = lasting(listen::recognise(&samples.mono, samples.rate).into_iter().map(heard).collect(), dur);
+        Vec::new()
+    } else {
+        let found = listen::align(guide, &samples.mono, samples.rate, &anchors);
+        let ends = [0].into_iter().chain(found.iter().map(|time| time.end));
+        let heard = sounding.iter().zip(&found).zip(ends).flat_map(|((it, time), last_end)| {
+            let phoneme = Phoneme { id: it.name.into(), dur_ms: time.len() as u32, stressed: it.stressed };
+            [silence(time.start.saturating_sub(last_end)), phoneme]
+        });
+        phonemes = lasting(heard.collect(), dur);
+        sounding.iter().map(|it| span(it)).zip(found).collect()
+    };
     let sound = Sound { rate: samples.rate, samples: samples.mono.into() };
-    let speech = match guide {
-        Some(guide) => guided(&guide, sound, heard, is_timed, dur),
-        None => {
-            let (text, words, marks, accompaniment) = Default::default();
-            Speech { text, sound, phonemes: heard, words, marks, accompaniment }
+    let mut speech = super::speech(guide, sound, &Warp::new(spans, (guide.duration_ms, dur)));
+    speech.phonemes = phonemes;
+    let mut voiced = Voiced::new(speech, src.clone(), false);
+    voiced.audio.words = audio.words.clone();
+    Ok(voiced)
+}
+
+fn check_fit(samples: &Samples, dur: u32, audio: &SpeechAudio, src: &Name) -> Result<()> {
+    let misfit = |what: String| Fault::new(src.at, format_args!("`{src}` lasts {dur} ms, but {what}"));
+    let phonemes_end: u64 = audio.phonemes.iter().map(|it| u64::from(it.dur)).sum();
+    let words_end = audio.words.iter().map(|it| u64::from(it.begin) + u64::from(it.dur)).max();
+    let ends = [
+        ("its phonemes add up to", Some(phonemes_end).filter(|_| !audio.phonemes.is_empty())),
+        ("its words end at", words_end),
+    ];
+    for (what, end) in ends.into_iter().filter_map(|(what, end)| Some((what, end?))) {
+        if end > u64::from(dur) + OVERRUN_MS {
+            return Err(misfit(format!("{what} {end} ms")));
+        }
+        let tolerated_ms = UNTIMED_MS.max(dur / 4);
+        if end + u64::from(tolerated_ms) < u64::from(dur) && speech_after(samples, end as u32) > tolerated_ms {
+            let fault = misfit(format!("{what} {end} ms, and it goes on speaking after that"));
+            return Err(fault.with_help("times are in milliseconds; leave them out, and they are found in the sound"));
+        }
+    }
+    if let Some([before, word]) = audio.words.array_windows().find(|[before, word]| word.begin < before.begin) {
+        let (name, begin) = (&word.name, word.begin);
+        return Err(Fault::new(
+            src.at,
+            format_args!("the word `{name}` begins at {begin} ms, before `{}`", before.name),
+        ));
+    }
+    match audio.dur.filter(|stated| u64::from(stated.abs_diff(dur)) > OVERRUN_MS) {
+        Some(stated) => Err(misfit(format!("its `dur` is {stated} ms")).with_help("leave `dur` out")),
+        None => Ok(()),
+    }
+}
+
+/// How many milliseconds after `time_ms` are not silent.
+fn speech_after(samples: &Samples, time_ms: u32) -> u32 {
+    let heard = listen::recognise(&samples.mono, samples.rate).into_iter().filter(|it| it.name != SILENCE);
+    heard.map(|it| (it.begin_ms + it.duration_ms).saturating_sub(it.begin_ms.max(time_ms))).sum()
+}
+
+/// The given words that are also the guide's. Others, such as "five dollars" for "$5", fall between these.
+fn anchors(guide: &pml_speech::Speech, words: &[Timed], src: &Name) -> Result<Vec<Anchor>> {
+    let plain = |word: &str| word.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let written: Vec<_> = guide.words.iter().map(|it| plain(&it.text)).collect();
+    let pairs = matching::pairs(&written, &words.iter().map(|it| plain(&it.name)).collect::<Vec<_>>());
+    if pairs.is_empty() && written.len().min(words.len()) > 1 {
+        return Err(Fault::new(src.at, format_args!("none of the timed words of `{src}` is in its `<text>`")));
+    }
+    let anchor = |(word, given): (usize, usize)| {
+        // Words that overlap a little are common. The later one wins.
+        let next_begin = words.get(given + 1).map_or(u32::MAX, |next| next.begin);
+        Anchor {
+            word,
+            time_ms: words[given].begin..words[given].begin.saturating_add(words[given].dur).min(next_begin),
         }
     };
-    Ok(Voiced::new(speech, src.clone(), false))
+    Ok(pairs.into_iter().map(anchor).filter(|it| !it.time_ms.is_empty()).collect())
 }
 
-/// Stretches the guide's words and marks over the part of the sound that is not silent, and unless `is_timed` its
-/// phonemes too. Where the phonemes are the guide's own, each is matched to its like.
-fn guided(guide: &pml_speech::Speech, sound: Sound, heard: Vec<Phoneme>, is_timed: bool, dur: u32) -> Speech {
-    let from = spans(guide.phonemes.iter().map(|it| (it.name, it.duration_ms)));
-    let to = spans(heard.iter().map(|it| (&*it.id, it.dur_ms)));
-    let is_same = from.iter().map(|it| it.0).eq(to.iter().map(|it| it.0));
-    let ends = |spans: &[Timed]| match (spans.first(), spans.last()) {
-        (Some(first), Some(last)) if !is_same => vec![first.1[0], last.1[1]],
-        _ => spans.iter().flat_map(|it| it.1).collect(),
-    };
-    let knots: Vec<(u32, u32)> =
-        [(0, 0)].into_iter().chain(ends(&from).into_iter().zip(ends(&to))).chain([(guide.duration_ms, dur)]).collect();
-    let warp = |ms: u32| {
-        let next = knots.partition_point(|knot| knot.0 <= ms);
-        let (Some(&(a, to_a)), Some(&(b, to_b))) = (knots.get(next - 1), knots.get(next)) else { return dur };
-        to_a + (u64::from(to_b - to_a) * u64::from(ms - a) / u64::from(b - a)) as u32
-    };
-    let mut speech = super::speech(guide, sound, warp);
-    if !is_timed && !from.is_empty() {
-        // A guide that sounds from its first moment has no silence to stretch over that of the recording.
-        speech.phonemes.insert(0, Phoneme { id: SILENCE.into(), dur_ms: warp(0), stressed: false });
-        speech.phonemes = lasting(speech.phonemes, dur);
-        return speech;
-    }
-    let mut stresses = guide.phonemes.iter().filter(|it| it.name != SILENCE).map(|it| it.stressed);
-    speech.phonemes = heard.clone();
-    for phoneme in speech.phonemes.iter_mut().filter(|it| is_same && &*it.id != SILENCE) {
-        phoneme.stressed |= stresses.next().unwrap_or(false);
-    }
-    speech
-}
-
-/// A phoneme with its begin and end.
-type Timed<'a> = (&'a str, [u32; 2]);
-
-/// Leaves out silence.
-fn spans<'a>(phonemes: impl Iterator<Item = (&'a str, u32)>) -> Vec<Timed<'a>> {
-    let timed = phonemes.scan(0, |now, (name, dur)| {
-        *now += dur;
-        Some((name, [*now - dur, *now]))
+/// The spans of the guide's phonemes that have their like among `given`, with those of their like, which also take
+/// their stress. The first and the last that sound always go together.
+fn match_phonemes(guide: &[&pml_speech::Phoneme], given: &mut [Phoneme]) -> Vec<(Range<u32>, Range<u32>)> {
+    let timed = given.iter_mut().scan(0, |now, it| {
+        *now += it.dur_ms;
+        Some((*now - it.dur_ms..*now, it))
     });
-    timed.filter(|(name, _)| *name != SILENCE).collect()
+    let mut given: Vec<_> = timed.filter(|(_, it)| &*it.id != SILENCE).collect();
+    let (Some(first), Some(last), Some((head, _)), Some((tail, _))) =
+        (guide.first(), guide.last(), given.first(), given.last())
+    else {
+        return Vec::new();
+    };
+    let point = |from: u32, to: u32| (from..from, to..to);
+    let (start, end) = (point(first.begin_ms, head.start), point(last.begin_ms + last.duration_ms, tail.end));
+    let names: Vec<&str> = guide.iter().map(|it| it.name).collect();
+    let pairs = matching::pairs(&names, &given.iter().map(|(_, it)| &*it.id).collect::<Vec<_>>());
+    let spans = pairs.into_iter().map(|(from, to)| {
+        let (from, (time, to)) = (guide[from], &mut given[to]);
+        to.stressed |= from.stressed;
+        (from.begin_ms..from.begin_ms + from.duration_ms, time.clone())
+    });
+    [start].into_iter().chain(spans).chain([end]).collect()
+}
+
+fn silence(dur_ms: u32) -> Phoneme {
+    Phoneme { id: SILENCE.into(), dur_ms, stressed: false }
 }
 
 /// Cut or filled with silence to last exactly `dur`, with none empty and no two silences in a row.
 fn lasting(phonemes: Vec<Phoneme>, dur: u32) -> Vec<Phoneme> {
     let (mut fitted, mut left): (Vec<Phoneme>, u32) = (Vec::new(), dur);
-    for mut phoneme in phonemes.into_iter().chain([Phoneme { id: SILENCE.into(), dur_ms: dur, stressed: false }]) {
+    for mut phoneme in phonemes.into_iter().chain([silence(dur)]) {
         phoneme.dur_ms = phoneme.dur_ms.min(left);
         left -= phoneme.dur_ms;
         match fitted.last_mut() {
@@ -107,23 +153,4 @@ fn lasting(phonemes: Vec<Phoneme>, dur: u32) -> Vec<Phoneme> {
         }
     }
     fitted
-}
-
-fn by_loudness(samples: &Samples) -> Vec<Phoneme> {
-    let start = |window: u64| (window * u64::from(WINDOW_MS) * u64::from(samples.rate) / 1000) as usize;
-    let amplitude = |window: u64| {
-        let part = samples.mono.get(start(window)..start(window + 1).min(samples.mono.len())).unwrap_or_default();
-        (part.iter().map(|sample| sample * sample).sum::<f32>() / part.len().max(1) as f32).sqrt()
-    };
-    let amplitudes: Vec<f32> = (0..samples.duration_ms().div_ceil(WINDOW_MS.into())).map(amplitude).collect();
-    // The floor keeps the hiss of an empty recording from counting as speech.
-    let loudest = amplitudes.iter().copied().fold(0.01, f32::max);
-    let shape = |amplitude: &f32| match amplitude / loudest {
-        ..QUIET => SILENCE,
-        LOUD.. => "aa",
-        _ => "ax",
-    };
-    let runs = amplitudes.chunk_by(|a, b| shape(a) == shape(b));
-    runs.map(|run| Phoneme { id: shape(&run[0]).into(), dur_ms: run.len() as u32 * WINDOW_MS, stressed: false })
-        .collect()
 }

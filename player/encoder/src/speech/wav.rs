@@ -27,7 +27,7 @@ fn wav(sound: &Sound) -> hound::Result<Vec<u8>> {
     };
     let mut bytes = Cursor::new(Vec::new());
     let mut writer = hound::WavWriter::new(&mut bytes, spec)?;
-    for sample in sound.samples.iter() {
+    for sample in sound.samples.to_vec() {
         writer.write_sample((sample * f32::from(i16::MAX)).round() as i16)?;
     }
     writer.finalize()?;

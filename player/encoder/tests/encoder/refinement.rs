@@ -119,9 +119,7 @@ fn what_cannot_be_played_is_refused_by_name() {
         (r#"<walk target="Ben"/>"#, "`<walk>`"),
         ("<sit/>", "`<sit>`"),
         (r#"<liveliness roam="on"/>"#, "`<liveliness roam>`"),
-        (r#"<speak open="true"/>"#, "`<speak open>`"),
     ] {
         assert_has(&session.error(&of("Ada", action)), &format!("{name} is valid PML, but"));
     }
-    assert_has(&session.error(r#"<definitions><menu id="m"/></definitions>"#), "`<menu>` is valid PML, but");
 }

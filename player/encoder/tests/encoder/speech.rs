@@ -48,7 +48,7 @@ fn one_voice_can_be_given_to_everyone() {
     };
     let sound = |voice, member| {
         let encoded = Session::with(options(voice), Path::new(".")).encode(&of(member, "<speak>Hello.</speak>"));
-        speech(&encoded, 0).sound.samples.clone()
+        speech(&encoded, 0).sound.samples.to_vec()
     };
     assert!(sound("ben", "Ada") == sound("builtin", "Ben") && sound("ben", "Ada") != sound("builtin", "Ada"));
     assert_has(&Encoder::new(options("benn")).err().unwrap().to_string(), "did you mean `ben`?");
@@ -78,44 +78,83 @@ fn saved_speech_plays_from_its_file_with_the_same_timings() {
     let second = Session::new().encode(&first.document.to_xml());
     let (first, second) = (speech(&first, 0), speech(&second, 0));
     assert_eq!((&first.phonemes, &first.words, &first.marks), (&second.phonemes, &second.words, &second.marks));
-    assert!(first.sound.samples.iter().zip(&*second.sound.samples).all(|(a, b)| (a - b).abs() < 1e-3));
+    assert!(first.sound.samples.to_vec().iter().zip(second.sound.samples.to_vec()).all(|(a, b)| (a - b).abs() < 1e-3));
+}
+
+/// A session beside `a.wav`, in which Mei says "My name ... is Bob Martin, you see" with a long pause; and its truth.
+fn with_recording() -> (TempDir, Session, Encoded) {
+    let (folder, mut options) = (TempDir::new().unwrap(), Options::default());
+    options.audio_dir = Some(folder.path().into());
+    let words = r#"<speak rate="slow"><break dur="400"/>My name <break dur="900"/> is Bob Martin, you see.</speak>"#;
+    let truth = Session::with(options, folder.path()).encode(&of("Mei", words));
+    std::fs::rename(folder.path().read_dir().unwrap().next().unwrap().unwrap().path(), folder.path().join("a.wav"))
+        .unwrap();
+    let session = Session::with(Options::default(), folder.path());
+    (folder, session, truth)
 }
 
 #[test]
 fn a_recording_gets_timings_from_whatever_is_given() {
-    let folder = TempDir::new().unwrap();
-    let spec =
-        hound::WavSpec { channels: 1, sample_rate: 8000, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
-    let mut writer = hound::WavWriter::create(folder.path().join("a.wav"), spec).unwrap();
-    // Two seconds, of which 400 to 1600 ms sound.
-    let sample = |index: i16| if (3200..12_800).contains(&index) { index % 40 * 400 - 8000 } else { 0 };
-    (0..16_000).for_each(|index| writer.write_sample(sample(index)).unwrap());
-    writer.finalize().unwrap();
-    let mut session = Session::with(Options::default(), folder.path());
-    let mut timed = |content: &str| {
-        let encoded = session.encode(&of("Ada", &format!("<speak>{content}</speak>")));
-        assert_eq!(encoded.plan.duration_ms(), 2000);
+    let (_folder, mut session, truth) = with_recording();
+    let mut timed = |text: &str, timings: &str| {
+        let encoded =
+            session.encode(&of("Ada", &format!(r#"<speak>{text}<audio src="a.wav">{timings}</audio></speak>"#)));
+        assert_eq!(speech(&encoded, 0).phonemes.iter().map(|it| it.dur_ms).sum::<u32>(), truth.plan.duration_ms());
+        assert_eq!(session.encode(&encoded.document.to_xml()).document.to_xml(), encoded.document.to_xml());
         encoded
     };
-    let lengths = |encoded: &Encoded| speech(encoded, 0).phonemes.iter().map(|it| it.dur_ms).collect::<Vec<_>>();
+    let times =
+        |encoded: &Encoded| speech(encoded, 0).words.iter().map(|it| (it.begin_ms, it.end_ms)).collect::<Vec<_>>();
+    let is_near = |encoded: &Encoded, within_ms: u32| {
+        times(encoded).len() == 7
+            && times(encoded).iter().zip(times(&truth)).all(|(a, b)| a.0.abs_diff(b.0) <= within_ms)
+    };
+    let (text, true_speech) = (r#"<text>My name <mark id="m"/>is Bob Martin, you see.</text>"#, speech(&truth, 0));
 
-    let bare = timed(r#"<audio src="a.wav"/>"#);
-    assert_eq!((&*phonemes(&bare), lengths(&bare)), ("aa", vec![400, 1200, 400]));
-    let with_text = timed(r#"<text>My name.</text><audio src="a.wav"/>"#);
-    let words = &speech(&with_text, 0).words;
-    assert_eq!((&*phonemes(&with_text), words[0].begin_ms, words[1].end_ms), ("m ay n ey m", 400, 1600));
-    let given = timed(r#"<audio src="a.wav"><phoneme refId="M" dur="500"/><phoneme refId="AA1" dur="900"/></audio>"#);
-    assert_eq!((&*phonemes(&given), lengths(&given)), ("m aa", vec![500, 900, 600]));
+    let bare = timed("", "");
+    assert!(
+        speech(&bare, 0).phonemes[0].dur_ms.abs_diff(400) < 60 && phonemes(&bare).ends_with("s iy"),
+        "{}",
+        phonemes(&bare)
+    );
 
-    for (audio, expected) in [
-        (
-            r#"<audio src="a.wav"><phoneme refId="m" dur="3000"/></audio>"#,
-            "lasts 2000 ms, but its phonemes add up to 3000",
-        ),
-        (r#"<audio src="a.wav"><phoneme refId="q" dur="30"/></audio>"#, "`q` is not an ARPAbet phoneme"),
-        (r#"<audio src="b.wav"/>"#, "there is no file `b.wav`"),
-        (r#"<audio src="tts:"/>"#, "no `<text>`"),
+    let with_text = timed(text, "");
+    assert!(phonemes(&with_text) == phonemes(&truth) && is_near(&with_text, 80), "{:?}", times(&with_text));
+    assert_eq!(speech(&with_text, 0).marks[0].time_ms, times(&with_text)[2].0);
+
+    let word = |it: &pml_model::Word| {
+        let (name, dur) = (&true_speech.text[it.span.clone()], it.end_ms - it.begin_ms);
+        format!(r#"<word begin="{}" dur="{dur}">{name}</word>"#, it.begin_ms)
+    };
+    let words: String = true_speech.words.iter().map(word).collect();
+    let words_alone = timed("", &words);
+    assert_eq!((times(&words_alone), &*speech(&words_alone, 0).text), (times(&truth), "My name is Bob Martin you see"));
+    assert!(is_near(&timed(text, &words.replace("Bob", "Robert")), 20));
+
+    // From another engine, which has no "r" in "Martin" and writes capitals.
+    let phoneme = |it: &pml_model::Phoneme| {
+        format!(r#"<phoneme refId="{}" dur="{}"/>"#, it.id.replace('r', "aa").to_uppercase(), it.dur_ms)
+    };
+    let given = timed(text, &true_speech.phonemes.iter().map(phoneme).collect::<String>());
+    assert_eq!((phonemes(&given), times(&given)), (phonemes(&truth).replace('r', "aa"), times(&truth)));
+}
+
+#[test]
+fn timings_that_do_not_fit_their_recording_are_refused() {
+    let (_folder, mut session, _) = with_recording();
+    let word = |begin: u32, name: &str| format!(r#"<word begin="{begin}" dur="300">{name}</word>"#);
+    for (timings, expected) in [
+        (r#"<phoneme refId="m" dur="9000"/>"#.into(), "ms, but its phonemes add up to 9000 ms"),
+        (r#"<phoneme refId="m" dur="3"/>"#.into(), "add up to 3 ms, and it goes on speaking"),
+        (r#"<phoneme refId="q" dur="3000"/>"#.into(), "`q` is not an ARPAbet phoneme"),
+        (word(9000, "name"), "its words end at 9300 ms"),
+        (word(3000, "My") + &word(400, "name"), "the word `name` begins at 400 ms, before `My`"),
+        (word(400, "Good") + &word(3000, "night"), "none of the timed words"),
     ] {
-        assert_has(&session.error(&of("Ada", &format!("<speak>{audio}</speak>"))), expected);
+        let speak = format!(r#"<speak><text>My name.</text><audio src="a.wav">{timings}</audio></speak>"#);
+        assert_has(&session.error(&of("Ada", &speak)), expected);
+    }
+    for (src, expected) in [("b.wav", "there is no file `b.wav`"), ("tts:", "no `<text>`")] {
+        assert_has(&session.error(&of("Ada", &format!(r#"<speak><audio src="{src}"/></speak>"#))), expected);
     }
 }

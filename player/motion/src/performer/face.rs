@@ -3,17 +3,21 @@
 use glam::Vec2;
 
 use super::envelope::Part;
+use super::feeling::Feeling;
 use super::layer::{Content, Layer};
 use super::lips::Voicing;
 use crate::FaceUnit::*;
-use crate::{Armature, Bone, Expression, FaceControl, FaceUnit, Viseme};
+use crate::{Armature, Bone, Expression, FaceControl, FaceUnit, Role, Viseme};
 
+/// That of the animations which show an emotion.
+const EMOTION_TRACK: u8 = 4;
 const VISEMES: usize = FaceUnit::COUNT;
 const MORPHS: usize = VISEMES + Viseme::COUNT;
 
 /// A weight for every control: ARKit's shapes, the visemes, then the model's other morphs.
 #[derive(Debug)]
 pub(super) struct Face {
+    pub feeling: Feeling,
     weights: Vec<f32>,
     rest: Vec<f32>,
     /// One layer's face, and which controls it drives.
@@ -37,6 +41,7 @@ impl Face {
             rest[slot(control)] = weight;
         }
         Face {
+            feeling: Feeling::default(),
             weights: rest.clone(),
             wanted: vec![None; rest.len()],
             rest,
@@ -46,19 +51,36 @@ impl Face {
     }
 
     /// Starts from the resting face, with its hint of a smile and of lifted brows.
-    pub fn express<'a>(&mut self, (smile, brows): (f32, f32), layers: impl Iterator<Item = &'a Layer>, now_ms: f64) {
+    pub fn express<'a>(
+        &mut self,
+        (smile, brows): (f32, f32),
+        layers: impl Iterator<Item = &'a Layer> + Clone,
+        now_ms: f64,
+    ) {
         self.weights.copy_from_slice(&self.rest);
-        for (unit, weight) in [
-            (MouthSmileLeft, smile),
-            (MouthSmileRight, 0.85 * smile),
-            (BrowInnerUp, brows),
-            (BrowOuterUpLeft, brows),
-            (BrowOuterUpRight, brows),
-        ] {
+        let is_asked_for =
+            |layer: &&Layer| layer.order.animation.role == Role::Face && !layer.order.animation.automatic;
+        let hidden: f32 = layers.clone().filter(is_asked_for).map(|layer| layer.weight(Part::Face, now_ms)).sum();
+        let felt = (1.0 - hidden).max(0.0);
+        let unfelt = 1.0 - self.feeling.presence();
+        for (control, weight) in self.feeling.weights() {
+            self.weights
+                .get_mut(slot(control))
+                .into_iter()
+                .for_each(|own| *own = (*own + weight * felt).clamp(0.0, 1.0));
+        }
+        let mut smile = smile * (1.0 - felt * self.feeling.presence());
+        for (unit, weight) in [(BrowInnerUp, brows), (BrowOuterUpLeft, brows), (BrowOuterUpRight, brows)] {
             self.weights[unit as usize] += weight;
         }
         for layer in layers {
-            let weight = layer.weight(Part::Face, now_ms);
+            // The faces of the mood's stance and of idle habits give way to an emotion, whose own animations do not.
+            let share = match (layer.order.animation.automatic, layer.order.animation.track()) {
+                (true, ..EMOTION_TRACK) => felt * unfelt,
+                (true, EMOTION_TRACK) => felt,
+                _ => 1.0,
+            };
+            let weight = layer.weight(Part::Face, now_ms) * share;
             if weight <= 0.0 {
                 continue;
             }
@@ -68,6 +90,7 @@ impl Face {
                 Content::Face(expression) => {
                     if is_whole_face(expression) {
                         self.wanted[..MORPHS].fill(Some(0.0));
+                        smile *= 1.0 - weight * intensity.min(1.0);
                     }
                     self.want(expression.weights.iter().copied(), intensity);
                 }
@@ -92,6 +115,14 @@ impl Face {
             for (own, wanted) in self.weights.iter_mut().zip(&self.wanted) {
                 *own += wanted.map_or(0.0, |wanted| (wanted.clamp(0.0, 1.0) - *own) * weight);
             }
+        }
+        let gloom: f32 = [MouthFrownLeft, MouthFrownRight, BrowDownLeft, BrowDownRight]
+            .map(|unit| self.weights[unit as usize])
+            .iter()
+            .sum();
+        for (unit, share) in [(MouthSmileLeft, 1.0), (MouthSmileRight, 0.85)] {
+            let own = &mut self.weights[unit as usize];
+            *own += (1.0 - *own) * share * smile * (1.0 - gloom).max(0.0);
         }
     }
 

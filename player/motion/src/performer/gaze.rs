@@ -23,6 +23,8 @@ pub(super) struct Sight {
     /// Added to the direction of the point.
     pub aside: Vec2,
     pub manner: Manner,
+    /// A factor on the time that the head takes.
+    pub leisure: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,7 +100,7 @@ impl Gaze {
             torso: [Spring::at(torso); 2],
             nearness: Spring::at(0.3),
         });
-        let head_ms = if sight.manner == Manner::Casual { 520.0 } else { 330.0 };
+        let head_ms = sight.leisure * if sight.manner == Manner::Casual { 520.0 } else { 330.0 };
         let eased = springs.head[0].follow(self.head_goal, 0.6 * head_ms, dt_ms);
         let head = springs.head[1].follow(eased, head_ms, dt_ms);
         let eased = springs.torso[0].follow(self.torso_goal, 400.0, dt_ms);

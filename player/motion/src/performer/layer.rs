@@ -219,6 +219,19 @@ impl Layer {
             && self.envelopes.iter().flatten().all(|envelope| envelope.is_over(now_ms))
     }
 
+    /// Shortens its hold so that it ends `end_ms` after its start, or else as soon as it can retract.
+    pub fn end_after(&mut self, end_ms: u32, now_ms: f64) {
+        if self.ended {
+            return;
+        }
+        let elapsed_ms = self.elapsed(now_ms) as u32;
+        self.order.animation.phases.end_hold(end_ms, elapsed_ms);
+        let envelopes = Part::ALL.map(|part| self.envelope(part));
+        for (own, new) in self.envelopes.iter_mut().zip(envelopes) {
+            *own = own.filter(|own| own.released_at.is_some()).or(new);
+        }
+    }
+
     /// Ends it at `at_ms`: from a hold by its own retraction, and from anywhere else by fading out.
     pub fn finish(&mut self, at_ms: f64) {
         if std::mem::replace(&mut self.ended, true) {

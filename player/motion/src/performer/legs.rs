@@ -8,11 +8,11 @@ use crate::pose::blend_rotation;
 use crate::{Body, Bone, Joints, Pose, Side, trunk};
 
 /// How straight a leg gets, as a share of its length. A straighter knee would snap.
-const STRAIGHTEST: f32 = 0.9975;
+const STRAIGHTEST: f32 = 0.999;
 
 /// Where one foot is, in character space.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Foot {
+pub(crate) struct Foot {
     pub ankle: Vec3,
     pub rotation: Quat,
     /// Radians by which the toes bend up.
@@ -62,7 +62,7 @@ pub(super) fn lower_to_reach(body: &Body, feet: &[Foot; 2], weight: f32, pose: &
         leg.y - (length * length - leg.x * leg.x - leg.z * leg.z).max(0.0).sqrt()
     });
     // A rounded maximum, so that the weight passes from leg to leg without a bump.
-    let rounded_max = |a: f32, b: f32| (a + b + (a - b).hypot(0.3 * body.centimetre())) / 2.0;
+    let rounded_max = |a: f32, b: f32| (a + b + (a - b).hypot(0.15 * body.centimetre())) / 2.0;
     pose.hips_offset.y -= rounded_max(rounded_max(left, right), 0.0) * weight;
 }
 

@@ -85,6 +85,20 @@ impl Utterance {
         }
     }
 
+    fn append(&mut self, more: Utterance, at_ms: f32) {
+        for shape in more.shapes {
+            let shape = Shape { begin_ms: at_ms + shape.begin_ms, end_ms: at_ms + shape.end_ms, ..shape };
+            match self.shapes.last_mut() {
+                // One sound, cut in two.
+                Some(last) if last.viseme == shape.viseme && last.end_ms >= self.duration_ms && shape.begin_ms <= at_ms => {
+                    last.end_ms = shape.end_ms;
+                }
+                _ => self.shapes.push(shape),
+            }
+        }
+        self.duration_ms = at_ms + more.duration_ms;
+    }
+
     fn add_to(&self, voicing: &mut Voicing, time_ms: f32, weight: f32) {
         let first = self.shapes.partition_point(|shape| shape.end_ms + REACH_MS < time_ms);
         let near = || self.shapes[first..].iter().take_while(|shape| shape.begin_ms - REACH_MS < time_ms);
@@ -154,7 +168,15 @@ pub(super) struct Lips {
 
 impl Lips {
     pub fn speak(&mut self, owner: u64, utterance: Utterance, start_ms: f64, known_ms: f64) {
-        self.turns.push(Turn { owner, utterance, start_ms, known_ms, stopped_ms: None });
+        // The pieces of a streamed speech are one utterance, so that their sounds shape each other.
+        let goes_on = |turn: &&mut Turn| {
+            let end_ms = turn.start_ms + f64::from(turn.utterance.duration_ms);
+            turn.owner == owner && turn.utterance.duration_ms > 0.0 && (start_ms - end_ms).abs() < 1.5
+        };
+        match self.turns.iter_mut().find(goes_on) {
+            Some(turn) => turn.utterance.append(utterance, (start_ms - turn.start_ms) as f32),
+            None => self.turns.push(Turn { owner, utterance, start_ms, known_ms, stopped_ms: None }),
+        }
     }
 
     pub fn stop(&mut self, owner: u64, at_ms: f64) {

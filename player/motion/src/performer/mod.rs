@@ -5,14 +5,16 @@ mod blend_arm;
 mod blend_trunk;
 mod blink;
 mod clearance;
+mod conveyance;
 mod envelope;
 mod face;
+mod feeling;
 mod gaze;
 mod gesture;
 mod glances;
 mod governor;
 mod layer;
-mod legs;
+pub(crate) mod legs;
 mod life;
 mod lips;
 mod posing;
@@ -20,7 +22,7 @@ mod tracks;
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 pub use lips::Utterance;
 
 use self::blink::Blink;
@@ -30,7 +32,7 @@ use self::layer::{Content, Order};
 use self::lips::Lips;
 use self::posing::{Occasion, Posing};
 use self::tracks::Tracks;
-use crate::{Animation, Armature, Body, Joints, Movement, PerBone, Role, Target, Transform, Viseme};
+use crate::{Animation, Armature, Body, Carriage, Joints, Movement, PerBone, Role, Side, Target, Transform, Viseme};
 
 /// Amounts of a character's own life: 0 is off and 1 is the usual amount.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,6 +84,8 @@ pub struct Performer {
     lips: Lips,
     blink: Blink,
     face: Face,
+    /// The mood's factors on `liveliness`: for blinks and for breathing.
+    vigour: (f32, f32),
     /// Draws the seed of each form that is asked for, and of each automatic one.
     variations: [fastrand::Rng; 2],
     locals: Vec<Transform>,
@@ -97,6 +101,7 @@ impl Performer {
             lips: Lips::default(),
             blink: Blink::new(stream(seed, "blink")),
             face: Face::new(&armature),
+            vigour: (1.0, 1.0),
             variations: ["gestures", "automatic"].map(|name| fastrand::Rng::with_seed(stream(seed, name))),
             locals: armature.skeleton.rest_locals(),
             now_ms: None,
@@ -115,6 +120,23 @@ impl Performer {
         self.lips.speak(owner, utterance, start_ms, self.now_ms.unwrap_or(f64::MIN).min(start_ms));
     }
 
+    /// Moves smoothly to the sum of these named faces, each at its intensity. Any face that is asked for hides them.
+    /// `blink` and `breathe` are factors on [`Liveliness`].
+    pub fn feel(
+        &mut self,
+        faces: impl IntoIterator<Item = (Arc<str>, Arc<crate::Expression>, f32)>,
+        blink: f32,
+        breathe: f32,
+    ) {
+        self.face.feeling.set(faces);
+        self.vigour = (blink, breathe);
+    }
+
+    /// Gives an animation that was asked for with a long hold its real length.
+    pub fn shorten(&mut self, owner: u64, name: &str, start_ms: f64, dur_ms: u32) {
+        self.tracks.shorten(owner, name, start_ms, dur_ms, self.now_ms.unwrap_or(start_ms));
+    }
+
     /// Blends out of all that `owner` has asked for, and drops what has yet to begin.
     pub fn stop(&mut self, owner: u64, at_ms: f64) {
         self.tracks.stop(owner, at_ms);
@@ -126,16 +148,30 @@ impl Performer {
         self.tracks.release(role, at_ms);
     }
 
+    /// For the next step: what a journey asks of the body, and the width in metres of what the left and the right
+    /// hand hold.
+    pub fn convey(&mut self, carriage: Option<Carriage>, holds: [Option<f32>; 2]) {
+        if let Some(posing) = &mut self.posing {
+            (posing.conveyance.carriage, posing.conveyance.holds) = (carriage, holds);
+        }
+    }
+
     pub fn step(&mut self, now_ms: f64, surroundings: &Surroundings) {
         /// Forms move nothing on what is no humanoid, but their faces and their timing still count.
         static ANY_BODY: LazyLock<Body> = LazyLock::new(Body::average);
         let last_ms = self.now_ms.replace(now_ms);
         let dt_ms = last_ms.map(|last_ms| (now_ms - last_ms).max(0.0) as f32);
         let body = self.armature.rig.as_ref().map_or_else(|| &*ANY_BODY, |rig| &rig.body);
+        if let Some(posing) = &self.posing {
+            self.tracks.due(now_ms).for_each(|animation| posing.conveyance.choose_hand(animation));
+        }
         self.tracks.admit(now_ms, body, self.liveliness.variation, surroundings.locate);
         self.tracks.advance(last_ms.unwrap_or(f64::MIN), now_ms, surroundings.locate);
         self.lips.advance(now_ms);
-        let (tracks, voicing, liveliness) = (&self.tracks, &self.lips.voicing, &self.liveliness);
+        self.face.feeling.advance(dt_ms.unwrap_or(0.0));
+        let (blink, breathe) = (self.liveliness.blink * self.vigour.0, self.liveliness.breathe * self.vigour.1);
+        let liveliness = &Liveliness { blink, breathe, ..self.liveliness };
+        let (tracks, voicing) = (&self.tracks, &self.lips.voicing);
         if let Some(posing) = &mut self.posing {
             posing.step(
                 body,
@@ -189,6 +225,26 @@ impl Performer {
         self.posing.as_ref().map(|posing| &posing.joints)
     }
 
+    /// The middle of a palm, and the hand's rotation from holding a cup upright, in character space.
+    pub fn palm(&self, side: Side) -> Option<(Vec3, Quat)> {
+        Some(conveyance::palm(&self.armature.rig.as_ref()?.body, self.joints()?, side))
+    }
+
+    /// What a gesture has taken out, in which hand, and its size from 0 to 1 as it comes and goes.
+    pub fn prop(&self) -> Option<(&'static str, Side, f32)> {
+        const UNFOLD_MS: f32 = 200.0;
+        let now_ms = self.now_ms?;
+        self.tracks.begun(now_ms).rev().find_map(|layer| {
+            let Content::Gesture(gesture) = &layer.content else { return None };
+            let (name, phases, elapsed) = (gesture.form.prop?, layer.order.animation.phases, layer.elapsed(now_ms));
+            let left_ms = if layer.held { UNFOLD_MS } else { phases.relax as f32 - elapsed };
+            let arms = Part::ALL.into_iter().filter(|part| part.bones().contains(gesture.lead.hand()));
+            let weight = arms.map(|part| layer.weight(part, now_ms)).fold(0.0, f32::max);
+            let size = ((elapsed - phases.ready as f32).min(left_ms) / UNFOLD_MS).min(weight * weight);
+            (size > 0.01).then_some((name, gesture.lead, size))
+        })
+    }
+
     /// The origin and direction of the ray from between the eyes, in character space.
     pub fn gaze(&self) -> Option<(Vec3, Vec3)> {
         self.posing.as_ref().map(|posing| (posing.joints.between_eyes(), posing.gaze.direction))
@@ -205,12 +261,25 @@ impl Performer {
 
     /// Each bone's winning track.
     pub fn winning_tracks(&self) -> PerBone<u8> {
-        self.tracks.winners(self.now_ms.unwrap_or(0.0))
+        let mut winners = self.tracks.winners(self.now_ms.unwrap_or(0.0));
+        self.posing.iter().for_each(|posing| posing.conveyance.claim_tracks(&mut winners));
+        winners
+    }
+
+    /// The track, role and name of each running animation.
+    pub fn animations(&self) -> impl Iterator<Item = (u8, Role, &str)> {
+        let now_ms = self.now_ms.unwrap_or(0.0);
+        let layers = self.tracks.layers.iter().filter(move |layer| layer.is_playing(now_ms));
+        let played = layers.map(|layer| &layer.order.animation).map(|it| (it.track(), it.role, &*it.name));
+        let felt = self.face.feeling.names().map(|name| (4, Role::Face, &**name));
+        let conveyed = self.posing.as_ref().and_then(|posing| posing.conveyance.track());
+        played.chain(felt).chain(conveyed.map(|track| (track, Role::Posture, "legs and trunk")))
     }
 
     /// The names of the entries and clips that are running.
     pub fn playing(&self) -> impl Iterator<Item = &Arc<str>> {
         let now_ms = self.now_ms.unwrap_or(0.0);
-        self.tracks.layers.iter().filter(move |layer| layer.is_playing(now_ms)).map(|layer| &layer.order.animation.name)
+        let layers = self.tracks.layers.iter().filter(move |layer| layer.is_playing(now_ms));
+        self.face.feeling.names().chain(layers.map(|layer| &layer.order.animation.name))
     }
 }

@@ -4,16 +4,16 @@ use glam::Vec3;
 
 use super::blend_arm::ArmBlender;
 use super::blend_trunk::Trunk;
+use super::conveyance::Conveyance;
 use super::envelope::Part;
 use super::gaze::{Gaze, Manner, Sight};
 use super::glances::Glances;
 use super::governor::{self, Shown};
 use super::layer::Content;
-use super::legs::{self, Foot};
 use super::life::Life;
 use super::lips::Voicing;
 use super::tracks::Tracks;
-use super::{Liveliness, clearance, stream};
+use super::{Liveliness, clearance, legs, stream};
 use crate::arm::UPPER;
 use crate::{Body, Bone, BoneSet, Joints, Movement, Pose, Side};
 
@@ -37,6 +37,7 @@ pub(super) struct Posing {
     pub joints: Joints,
     pub life: Life,
     pub gaze: Gaze,
+    pub conveyance: Conveyance,
     glances: Glances,
     arms: [ArmBlender; 2],
 }
@@ -48,6 +49,7 @@ impl Posing {
             joints: Joints::new(body, &Pose::T_POSE),
             life: Life::new(stream(seed, "life"), liveliness),
             gaze: Gaze::default(),
+            conveyance: Conveyance::default(),
             glances: Glances::new(stream(seed, "glances")),
             arms: Side::BOTH.map(|side| ArmBlender::new(body, side)),
         }
@@ -56,7 +58,8 @@ impl Posing {
     pub fn step(&mut self, body: &Body, occasion: &Occasion) {
         let Occasion { now_ms, tracks, .. } = *occasion;
         let dt_ms = occasion.dt_ms.unwrap_or(0.0);
-        let (last_pose, last_joints) = (self.pose, self.joints);
+        let (last_pose, mut last_joints) = (self.pose, self.joints);
+        self.conveyance.advance(dt_ms, &mut last_joints);
         let shown = occasion.dt_ms.map(|since_ms| Shown { pose: &last_pose, joints: &last_joints, since_ms });
         let hold_back = |bones, limit, pose: &mut Pose, joints: &mut Joints| {
             shown.inspect(|shown| shown.hold_back(body, bones, limit, pose, joints));
@@ -66,11 +69,10 @@ impl Posing {
         let (sight, watching_since) = self.sight(occasion, dt_ms);
         let mut trunk = Trunk::blend(body, self.life.stance(), tracks.begun(now_ms), watching_since, now_ms);
         self.life.move_trunk(&mut trunk.stance, &mut trunk.pose);
+        let feet = self.conveyance.move_trunk(body, &mut trunk);
         let (pose, joints) = (&mut self.pose, &mut self.joints);
         *pose = trunk.pose;
         legs::take_stance(body, &trunk.stance, pose);
-        let feet =
-            Side::BOTH.map(|side| Foot::standing(body, side).rolled(body, side, trunk.stance.feet[side as usize]));
         legs::lower_to_reach(body, &feet, trunk.planted, pose);
         joints.update(body, pose, BoneSet::span(Bone::Hips, Bone::RightEye));
         self.gaze.turn_trunk(&sight, joints, pose, dt_ms);
@@ -84,12 +86,15 @@ impl Posing {
         self.gaze.turn_eyes(body, &sight, &trunk, pose, joints, dt_ms);
 
         let pulls = Side::BOTH.map(|side| {
-            let (mut arm, from_clips) = self.arms[side as usize].blend(body, joints, tracks.begun(now_ms), now_ms);
+            let layers = tracks.begun(now_ms).filter(|layer| self.conveyance.admits(side, layer));
+            let (mut arm, from_clips) = self.arms[side as usize].blend(body, joints, layers, now_ms);
             let pull = (arm.rotations[0] * arm.rotations[UPPER] * Vec3::X * side.sign(), 1.0 - from_clips);
             self.life.move_arm(side, &mut arm);
+            self.conveyance.move_arm(body, joints, side, &mut arm);
             arm.write(side, pose);
             joints.update(body, pose, side.arm());
             clearance::anchor(body, side, arm.anchor, pose, joints);
+            self.conveyance.keep_above_lap(body, side, pose, joints);
             // Held back between the two, a hand slides round the body and never jumps through it.
             clearance::keep_outside(body, side, pose, joints);
             hold_back(side.arm(), governor::ARM, pose, joints);
@@ -123,9 +128,12 @@ impl Posing {
                     Movement::Turn => Manner::Facing,
                     _ => Manner::Exact(animation.intensity),
                 };
-                Sight { point: layer.target, aside, manner }
+                // A glance of its own accord is as quick as what drew it was striking.
+                let is_glance = animation.automatic && matches!(animation.movement, Movement::Gaze);
+                let leisure = animation.phases.ready as f32 / Movement::Gaze.phases().ready as f32;
+                Sight { point: layer.target, aside, manner, leisure: if is_glance { leisure.clamp(0.7, 2.0) } else { 1.0 } }
             }
-            None => Sight { point: occasion.attention, aside, manner: Manner::Casual },
+            None => Sight { point: self.conveyance.look().or(occasion.attention), aside, manner: Manner::Casual, leisure: 1.0 },
         };
         (sight, asked.map(|layer| layer.order.start_ms))
     }

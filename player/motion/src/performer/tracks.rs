@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::envelope::{Envelope, Part};
 use super::layer::{Content, Layer, Order};
-use crate::{Body, PerBone, Role, Target};
+use crate::{Animation, Body, PerBone, Role, Target};
 
 /// An animation that begins within this time of another's end starts from where that one was.
 const HAND_OVER_MS: f64 = 300.0;
@@ -36,6 +36,13 @@ impl Tracks {
         self.layers.iter_mut().filter(|layer| layer.order.owner == owner).for_each(|layer| layer.finish(at_ms));
     }
 
+    /// Gives the owner's animation of this name and start a new length.
+    pub fn shorten(&mut self, owner: u64, name: &str, start_ms: f64, dur_ms: u32, now_ms: f64) {
+        let is_meant = |it: &Order| it.owner == owner && *it.animation.name == *name && (it.start_ms - start_ms).abs() < 0.5;
+        self.waiting.iter_mut().filter(|it| is_meant(it)).for_each(|order| order.animation.phases.end_hold(dur_ms, 0));
+        self.layers.iter_mut().filter(|layer| is_meant(&layer.order)).for_each(|layer| layer.end_after(dur_ms, now_ms));
+    }
+
     /// Ends what was asked for in this role, or in any, before `at_ms`. Gestures and idles end only if they are held.
     pub fn release(&mut self, role: Option<Role>, at_ms: f64) {
         let ends = |Order { animation, start_ms, .. }: &Order| {
@@ -44,6 +51,12 @@ impl Tracks {
         };
         self.waiting.retain(|order| !ends(order));
         self.layers.iter_mut().filter(|layer| ends(&layer.order)).for_each(|layer| layer.finish(at_ms));
+    }
+
+    /// The animations that the next [`Tracks::admit`] takes.
+    pub fn due(&mut self, now_ms: f64) -> impl Iterator<Item = &mut Animation> {
+        let due = self.waiting.iter_mut().rev().take_while(move |order| order.start_ms <= now_ms + LOOK_AHEAD_MS);
+        due.map(|order| &mut order.animation)
     }
 
     /// Makes layers of the orders that are about to begin.
@@ -133,7 +146,7 @@ impl Tracks {
     }
 
     /// The layers that have begun, winners last.
-    pub fn begun(&self, now_ms: f64) -> impl DoubleEndedIterator<Item = &Layer> {
+    pub fn begun(&self, now_ms: f64) -> impl DoubleEndedIterator<Item = &Layer> + Clone {
         self.layers.iter().filter(move |layer| layer.order.start_ms <= now_ms)
     }
 }

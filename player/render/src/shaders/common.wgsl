@@ -25,27 +25,6 @@ struct Studio {
 @group(0) @binding(3) var floor_map: texture_2d<f32>;
 @group(0) @binding(4) var floor_sampler: sampler;
 
-override LINEAR_TARGET = false;
-
-// The sRGB curve is close to a quadratic times its argument. That, and its exact inverse, need no `pow`.
-fn linear_from_srgb(c: vec3f) -> vec3f {
-    return c * (c * (c * 0.325 + 0.645) + 0.03);
-}
-
-fn srgb_from_linear(c: vec3f) -> vec3f {
-    // A guess from square roots, and one step of Newton's method.
-    let root = sqrt(c);
-    let guess = root * (1.18 - 0.18 * root);
-    return guess - (linear_from_srgb(guess) - c) / (guess * (guess * 0.975 + 1.29) + 0.03);
-}
-
-fn for_target(srgb: vec3f) -> vec3f {
-    if LINEAR_TARGET {
-        return linear_from_srgb(srgb);
-    }
-    return srgb;
-}
-
 // Rises smoothly from 0 at `start` to 1 at `end`, which may be the lower of the two.
 fn ramp(start: f32, end: f32, value: f32) -> f32 {
     let t = saturate((value - start) * (1.0 / (end - start)));

@@ -38,6 +38,10 @@ struct Actor {
     head_left: vec4f,
     head_up: vec4f,
     complexion_weights: vec4f,
+    // The point between the eyes, and the distance between them.
+    eyes: vec4f,
+    // For the complexion that is tears, the seconds for which they have run. Negative for the others.
+    weeping: vec4f,
 }
 
 @group(2) @binding(0) var<uniform> actor: Actor;
@@ -134,7 +138,16 @@ fn uv_of(in: Fragment, which: f32) -> vec2f {
     return in.uv.xy;
 }
 
-fn overlay(under: vec3f, layer: vec4f, weight: f32) -> vec3f {
+fn overlay(under: vec3f, painted: vec4f, index: i32, position: vec3f) -> vec3f {
+    var layer = painted;
+    var weight = actor.complexion_weights[index];
+    if actor.weeping[index] >= 0.0 {
+        let offset = (position - actor.eyes.xyz) / actor.eyes.w;
+        let place = vec2f(dot(offset, actor.head_left.xyz), -dot(offset, actor.head_up.xyz));
+        layer = running_tears(painted, place, actor.weeping[index]);
+        // Even a few tears are wholly wet.
+        weight = 1.0 - (1.0 - weight) * (1.0 - weight) * (1.0 - weight);
+    }
     return mix(under, linear_from_srgb(layer.rgb), layer.a * weight);
 }
 
@@ -157,10 +170,10 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     var p: Point;
     p.albedo = linear_from_srgb(texel.rgb) * material.base_colour.rgb;
     if COMPLEXIONS {
-        p.albedo = overlay(p.albedo, textureSample(complexion_0, base_sampler, in.uv.xy), actor.complexion_weights.x);
-        p.albedo = overlay(p.albedo, textureSample(complexion_1, base_sampler, in.uv.xy), actor.complexion_weights.y);
-        p.albedo = overlay(p.albedo, textureSample(complexion_2, base_sampler, in.uv.xy), actor.complexion_weights.z);
-        p.albedo = overlay(p.albedo, textureSample(complexion_3, base_sampler, in.uv.xy), actor.complexion_weights.w);
+        p.albedo = overlay(p.albedo, textureSample(complexion_0, base_sampler, in.uv.xy), 0, in.position);
+        p.albedo = overlay(p.albedo, textureSample(complexion_1, base_sampler, in.uv.xy), 1, in.position);
+        p.albedo = overlay(p.albedo, textureSample(complexion_2, base_sampler, in.uv.xy), 2, in.position);
+        p.albedo = overlay(p.albedo, textureSample(complexion_3, base_sampler, in.uv.xy), 3, in.position);
     }
     // Vertex colours are often baked shade, which lies on a complexion too. Multisampling extrapolates them past slivers.
     p.albedo *= saturate(in.colour.rgb);

@@ -20,7 +20,7 @@ fn running_tears(layer: vec4f, place: vec2f, seconds: f32) -> vec4f {
     let from_drop = (fract(behind / TEARS_APART + 0.5) - 0.5) * TEARS_APART - 0.03;
     // The whole track shines, or it would vanish in any shot but a close-up.
     let track = smoothstep(0.12, 0.5, layer.a) * on_cheek * smoothstep(0.24, 0.34, place.y);
-    let shine = track * (0.42 + 0.48 * exp(-from_drop * from_drop / 0.0025));
+    let shine = track * (0.18 + 0.6 * exp(-from_drop * from_drop / 0.0025));
     let alpha = mix(layer.a, 1.0, shine) * mix(1.0, wet, on_cheek);
     return vec4f(mix(layer.rgb, vec3f(0.93, 0.97, 1.0), shine), alpha);
 }

@@ -107,6 +107,8 @@ pub fn place(model: impl Into<Arc<Model>>, world_from_model: Affine3A) -> Instan
         is_character: false,
         world_from_node: model.armature.skeleton.rest_matrices().iter().map(|&node| world_from_model * node).collect(),
         morph_weights: model.armature.rest_morph_weights.clone(),
+        weeping_ms: 0.0,
+        picture: None,
         complexions: Vec::new(),
         model,
     }

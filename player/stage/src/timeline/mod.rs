@@ -1,16 +1,23 @@
 //! The life of documents: fetched, waiting, started, and exactly one final state.
 
+mod flow;
+mod inlet;
+mod playing;
 mod queue;
 mod requests;
 mod run;
+mod staging;
+mod streaming;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 
 use pml_model::{ClientId, Element, ElementKind, Event, EventKind, Id, Plan, SceneChange};
 
-use crate::{Direction, Order};
+use crate::{Blocking, Direction, Order};
+pub use playing::Playing;
 use run::Run;
+pub use streaming::Stand;
 
 /// How many documents of one client may wait, and how many may play.
 pub const DOCUMENT_LIMIT: usize = 1000;
@@ -42,6 +49,7 @@ pub struct Timeline {
     next_start: Option<(f64, u64)>,
     /// The elements on stage, and whether each is a character.
     on_stage: HashMap<Id, bool>,
+    blocking: Blocking,
     baseline: Baseline,
     events: VecDeque<Event>,
     directions: Vec<Direction>,
@@ -76,6 +84,16 @@ impl Timeline {
         self.events.pop_front_if(|event| event.time_ms <= time_ms)
     }
 
+    /// The time last advanced to.
+    pub fn now_ms(&self) -> f64 {
+        self.now_ms
+    }
+
+    /// Those that have yet to be drained.
+    pub fn directions(&self) -> &[Direction] {
+        &self.directions
+    }
+
     pub fn drain_directions(&mut self) -> impl Iterator<Item = Direction> {
         self.directions.drain(..)
     }
@@ -99,6 +117,9 @@ impl Timeline {
     }
 
     fn pass_moment(&mut self, index: usize) {
+        if self.runs[index].flow.is_some() {
+            return self.pass_flow_moment(index);
+        }
         let run = &mut self.runs[index];
         let (client, document, kind) = (run.client, run.plan.id.clone(), run.take_moment());
         let kind = kind.unwrap_or(EventKind::Finished);
@@ -112,14 +133,18 @@ impl Timeline {
     fn start(&mut self, number: u64) {
         if let Some(index) = self.runs.iter().position(|run| run.number == number) {
             let (client, plan) = (self.runs[index].client, self.runs[index].plan.clone());
-            if let Some(reason) = self.obstacle(client, &plan) {
-                self.runs.remove(index);
-                self.emit(client, &plan.id, EventKind::Failed(reason));
-            } else {
-                self.runs[index].start(self.now_ms);
-                self.note_entrances(&plan);
-                self.emit(client, &plan.id, EventKind::Started);
-                self.direct(Order::Perform { run: number, plan });
+            match self.obstacle(client, &plan).map_or_else(|| self.block(index), Err) {
+                Err(reason) => {
+                    self.runs.remove(index);
+                    self.emit(client, &plan.id, EventKind::Failed(reason));
+                }
+                Ok(true) => {
+                    self.runs[index].start(self.now_ms);
+                    self.note_entrances(&plan);
+                    self.emit(client, &plan.id, EventKind::Started);
+                    self.direct(Order::Perform { run: number, plan: self.runs[index].opening() });
+                }
+                Ok(false) => {}
             }
         }
         self.requeue();
@@ -128,7 +153,9 @@ impl Timeline {
     /// Why `plan` cannot start now. The stage may have changed since it was encoded.
     fn obstacle(&self, client: ClientId, plan: &Plan) -> Option<String> {
         let is_there = |id: &Id| self.on_stage.contains_key(id) || plan.entrances.iter().any(|it| it.id == *id);
-        if let Some(action) = plan.actions.iter().find(|action| !is_there(&action.actor)) {
+        // The active camera needs no definition.
+        let is_camera = |id: &Id| &**id == "camera";
+        if let Some(action) = plan.actions.iter().find(|action| !is_there(&action.actor) && !is_camera(&action.actor)) {
             return Some(format!("`{}` has left the stage", action.actor));
         }
         let playing = self.runs.iter().filter(|run| run.client == client && run.start_ms.is_some()).count();
@@ -141,6 +168,7 @@ impl Timeline {
         let stopped: Vec<_> = self.runs.extract_if(.., |run| chosen(run)).collect();
         for run in &stopped {
             if run.start_ms.is_some() {
+                self.stop_blocking(run.number);
                 self.direct(Order::Stop { run: run.number });
             }
             self.emit(run.client, &run.plan.id, run.stopped(self.now_ms));

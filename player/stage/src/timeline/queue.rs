@@ -32,7 +32,7 @@ pub(super) fn next_start(runs: &[Run], now_ms: f64) -> Option<(f64, u64)> {
 
 /// `now_ms` if none of `run`'s speakers would talk over themselves. Otherwise it does not slip into a later gap: each
 /// of its speakers first says all that is scheduled.
-fn first_free_ms(run: &Run, runs: &[Run], now_ms: f64) -> f64 {
+pub(super) fn first_free_ms(run: &Run, runs: &[Run], now_ms: f64) -> f64 {
     let mut own: HashMap<&Id, Vec<&Range<f64>>> = HashMap::new();
     run.turns.iter().for_each(|(speaker, turn)| own.entry(speaker).or_default().push(turn));
     let (mut overlaps, mut after_all_ms) = (false, now_ms);

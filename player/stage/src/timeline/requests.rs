@@ -17,6 +17,10 @@ impl Timeline {
     pub fn request(&mut self, client: ClientId, request: Request) {
         match request {
             Request::Report { document, kind } => return self.emit(client, &document, kind),
+            Request::Display(display) => {
+                self.runs_so_far += 1;
+                return self.direct(Order::Display { run: self.runs_so_far, display });
+            }
             Request::Define { document, changes } => {
                 if client == ClientId::STARTUP {
                     self.baseline.changes.extend(changes.iter().cloned());
@@ -42,7 +46,7 @@ impl Timeline {
     fn change(&mut self, change: SceneChange) {
         match &change {
             SceneChange::Define(element) => {
-                self.stop_runs(|run| has_actor(&run.plan, &element.id));
+                self.stop_runs(|run| has_actor(&run.plan, &element.id) || has_medium(&run.plan, &element.id));
                 self.note(element);
             }
             SceneChange::Enter(element) => _ = self.on_stage.entry(element.id.clone()).or_insert(true),
@@ -52,6 +56,8 @@ impl Timeline {
                 self.on_stage.remove(id);
             }
         }
+        self.blocking.change(&change, self.now_ms);
+        self.steer();
         self.direct(Order::Change(change));
     }
 
@@ -125,7 +131,9 @@ impl Timeline {
         // Whoever is not on stage yet is a member of the cast who is about to enter.
         let (characters, objects): (Vec<_>, Vec<_>) =
             actors.into_iter().partition(|id| self.on_stage.get(id).is_none_or(|&is_character| is_character));
-        let subjects = if characters.is_empty() { objects } else { characters };
+        let mut subjects = if characters.is_empty() { objects } else { characters };
+        // Modes take no notice of the minds' own documents.
+        subjects.retain(|_| client != ClientId::MINDS);
         if plan.mode == Mode::Replace {
             self.stop_runs(|run| run.subjects.iter().any(|id| subjects.contains(id)));
         }
@@ -179,18 +187,12 @@ impl Timeline {
         self.stop_runs(|_| true);
         self.give_up(|_, _| true, false);
         self.on_stage.clear();
+        self.blocking = crate::Blocking::default();
         self.direct(Order::Clear);
 
         let baseline = std::mem::take(&mut self.baseline);
         baseline.changes.iter().for_each(|change| self.change(change.clone()));
-        let total_ms: f64 = baseline.played.iter().map(|plan| f64::from(plan.duration_ms())).sum();
-        let mut start_ms = self.now_ms - RESTORED_AGE_MS - total_ms;
-        for plan in &baseline.played {
-            self.note_entrances(plan);
-            self.runs_so_far += 1;
-            self.direct(Order::Restore { run: self.runs_so_far, plan: plan.clone(), start_ms });
-            start_ms += f64::from(plan.duration_ms());
-        }
+        self.restore(&baseline.played, RESTORED_AGE_MS);
         for plan in &baseline.stored {
             self.stored.insert((ClientId::STARTUP, plan.id.clone()), Stored { plan: plan.clone(), is_fresh: false });
         }
@@ -210,10 +212,16 @@ fn has_actor(plan: &Plan, id: &Id) -> bool {
     plan.actions.iter().any(|action| action.actor == *id)
 }
 
+/// Whether `id` is a medium of the plan, or the object of one.
+fn has_medium(plan: &Plan, id: &Id) -> bool {
+    plan.actions.iter().any(|action| matches!(&action.kind, ActionKind::Medium(_, medium) if medium.involves(id)))
+}
+
 fn uses(plan: &Plan, id: &Id) -> bool {
     has_actor(plan, id)
+        || has_medium(plan, id)
         || plan.actions.iter().any(|action| match &action.kind {
-            ActionKind::Animate(_, Some(Target::Element(used))) | ActionKind::SetCamera(used) => used == id,
+            ActionKind::Animate(_, Some(Target::Element(used))) | ActionKind::Body(_, Some(Target::Element(used))) | ActionKind::SetCamera(used) | ActionKind::Control(used, _) => used == id,
             _ => false,
         })
 }

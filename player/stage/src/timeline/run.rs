@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use pml_model::{Action, ActionKind, ClientId, EventKind, Id, Plan, Point, Speech};
+use pml_model::{Action, ActionKind, ClientId, EventKind, Id, Plan, Point, Speech, Word};
+
+use super::flow::Flow;
 
 pub(super) struct Run {
     /// Counts up in order of arrival.
@@ -13,54 +15,66 @@ pub(super) struct Run {
     /// Who started it, and gets its events.
     pub client: ClientId,
     pub plan: Arc<Plan>,
+    /// As it was before the lengths of its body actions were known.
+    pub encoded: Arc<Plan>,
     /// Whom its mode is about: its characters, or its objects if it has no character.
     pub subjects: Vec<Id>,
     /// Who speaks when, from the document's start, in order.
     pub turns: Vec<(Id, Range<f64>)>,
     /// `None` while it waits.
     pub start_ms: Option<f64>,
+    /// Present if it has open speech. It then keeps the times, and those of `plan` are only a guess.
+    pub flow: Option<Flow>,
     /// What is still to be reported, with its time from the start; the next one last.
     moments: Vec<(u32, EventKind)>,
 }
 
 impl Run {
     pub fn new(number: u64, owner: ClientId, client: ClientId, plan: Arc<Plan>, subjects: Vec<Id>) -> Self {
+        let (encoded, turns, moments) = (plan.clone(), Vec::new(), Vec::new());
+        let flow = Flow::new(number, &plan);
+        let mut run = Self { flow, number, owner, client, plan: plan.clone(), encoded, subjects, turns, start_ms: None, moments };
+        run.reschedule(plan);
+        run
+    }
+
+    pub fn reschedule(&mut self, plan: Arc<Plan>) {
         let mut turns: Vec<_> = speeches(&plan)
             .filter(|(action, _)| action.dur_ms > 0)
             .map(|(action, _)| (action.actor.clone(), f64::from(action.begin_ms)..f64::from(action.end_ms())))
             .collect();
         turns.sort_by(|(_, a), (_, b)| a.start.total_cmp(&b.start));
-        Self { number, owner, client, plan, subjects, turns, start_ms: None, moments: Vec::new() }
+        (self.plan, self.turns) = (plan, self.flow.as_ref().map_or(turns, Flow::turns));
     }
 
     pub fn start(&mut self, start_ms: f64) {
         self.start_ms = Some(start_ms);
-        // At one time, what ends is reported before what starts.
-        let mut points = Vec::new();
-        for action in &self.plan.actions {
-            let mut add = |time_ms: u32, point| {
-                let time_ms = time_ms.min(action.dur_ms);
-                points.push((action.begin_ms.saturating_add(time_ms), time_ms == 0, action.id.clone(), point));
-            };
-            add(0, Point::Start);
-            if let ActionKind::Speak(speech) = &action.kind {
-                speech.marks.iter().for_each(|mark| add(mark.time_ms, Point::Mark(mark.id.clone())));
-                for (number, word) in (1..).zip(&speech.words) {
-                    let text = speech.text.get(word.span.clone()).unwrap_or_default().into();
-                    add(word.begin_ms, Point::Word { number, text });
-                }
-            }
-            add(action.dur_ms, Point::End);
+        if let Some(flow) = &mut self.flow {
+            return flow.start(start_ms);
         }
-        points.sort_by_key(|&(time_ms, is_opening, ..)| (time_ms, is_opening));
+        // At one time, what ends is reported before what starts.
+        let mut all = Vec::new();
+        for action in &self.plan.actions {
+            all.extend(points(action).into_iter().map(|(ms, is_opening, point)| (ms, is_opening, action.id.clone(), point)));
+        }
+        all.sort_by_key(|&(time_ms, is_opening, ..)| (time_ms, is_opening));
         let progress =
-            points.into_iter().map(|(time_ms, _, action, point)| (time_ms, EventKind::Progress { action, point }));
+            all.into_iter().map(|(time_ms, _, action, point)| (time_ms, EventKind::Progress { action, point }));
         self.moments = progress.chain([(self.plan.duration_ms(), EventKind::Finished)]).rev().collect();
+    }
+
+    /// What the stage gets as it starts.
+    pub fn opening(&self) -> Arc<Plan> {
+        match self.flow {
+            Some(_) => Arc::new(Plan { actions: Vec::new(), schedule: None, ..Plan::clone(&self.plan) }),
+            None => self.plan.clone(),
+        }
     }
 
     /// When it next has something to report, on the stage clock.
     pub fn next_ms(&self) -> Option<f64> {
-        Some(self.start_ms? + f64::from(self.moments.last()?.0))
+        let start_ms = self.start_ms?;
+        self.flow.as_ref().map_or_else(|| Some(start_ms + f64::from(self.moments.last()?.0)), Flow::next_ms)
     }
 
     pub fn take_moment(&mut self) -> Option<EventKind> {
@@ -70,16 +84,39 @@ impl Run {
     /// Its final state if it is stopped at `time_ms`. A word counts as heard from its middle on.
     pub fn stopped(&self, time_ms: f64) -> EventKind {
         let played_ms = self.start_ms.map_or(0, |start_ms| (time_ms - start_ms).round() as u32);
-        let mut begun: Vec<_> = speeches(&self.plan).filter(|(action, _)| action.begin_ms < played_ms).collect();
-        begun.sort_by_key(|(action, _)| action.begin_ms);
-        let (mut texts, mut spoken_ms) = (Vec::new(), 0u32);
-        for (action, speech) in begun {
-            let heard_ms = (played_ms - action.begin_ms).min(action.dur_ms);
-            spoken_ms = spoken_ms.saturating_add(heard_ms);
-            texts.extend(Some(heard(speech, heard_ms, action.dur_ms)).filter(|text| !text.is_empty()));
-        }
+        let whole = || self.plan.actions.iter().filter_map(|action| heard_in(action, played_ms)).collect();
+        let mut begun: Vec<_> = self.flow.as_ref().map_or_else(whole, |flow| flow.heard(time_ms));
+        begun.sort_by_key(|&(begin_ms, ..)| begin_ms);
+        let spoken_ms = begun.iter().map(|&(.., heard_ms)| heard_ms).fold(0, u32::saturating_add);
+        let texts: Vec<_> = begun.iter().map(|&(_, text, _)| text).filter(|text| !text.is_empty()).collect();
         EventKind::Stopped { spoken: texts.join(" "), spoken_ms }
     }
+}
+
+/// What an action reports: the time in its document, whether that is the action's start, and the point.
+pub(super) fn points(action: &Action) -> Vec<(u32, bool, Point)> {
+    let mut points = Vec::new();
+    let mut add = |time_ms: u32, point| {
+        let time_ms = time_ms.min(action.dur_ms);
+        points.push((action.begin_ms.saturating_add(time_ms), time_ms == 0, point));
+    };
+    add(0, Point::Start);
+    if let ActionKind::Speak(speech) = &action.kind {
+        speech.marks.iter().for_each(|mark| add(mark.time_ms, Point::Mark(mark.id.clone())));
+        for (number, word) in (1..).zip(&speech.words) {
+            let text = speech.text.get(word.span.clone()).unwrap_or_default().into();
+            add(word.begin_ms, Point::Word { number, text });
+        }
+    }
+    add(action.dur_ms, Point::End);
+    points
+}
+
+/// For a speech that has begun `played_ms` into its document: its begin, its words heard and its milliseconds heard.
+pub(super) fn heard_in(action: &Action, played_ms: u32) -> Option<(u32, &str, u32)> {
+    let ActionKind::Speak(speech) = &action.kind else { return None };
+    let heard_ms = played_ms.checked_sub(action.begin_ms).filter(|&ms| ms > 0)?.min(action.dur_ms);
+    Some((action.begin_ms, heard(&speech.text, &speech.words, heard_ms, action.dur_ms), heard_ms))
 }
 
 fn speeches(plan: &Plan) -> impl Iterator<Item = (&Action, &Speech)> {
@@ -90,15 +127,15 @@ fn speeches(plan: &Plan) -> impl Iterator<Item = (&Action, &Speech)> {
 }
 
 /// The text up to the last word heard, with the punctuation that clings to it.
-fn heard(speech: &Speech, heard_ms: u32, dur_ms: u32) -> &str {
-    let count = speech.words.partition_point(|word| word.begin_ms.midpoint(word.end_ms) <= heard_ms);
-    let end = match (speech.words[..count].last(), speech.words.get(count)) {
+pub(super) fn heard<'a>(text: &'a str, words: &[Word], heard_ms: u32, dur_ms: u32) -> &'a str {
+    let count = words.partition_point(|word| word.begin_ms.midpoint(word.end_ms) <= heard_ms);
+    let end = match (words[..count].last(), words.get(count)) {
         (None, _) if heard_ms < dur_ms => 0,
         (Some(last), Some(next)) => {
-            let gap = speech.text.get(last.span.end..next.span.start).unwrap_or_default();
+            let gap = text.get(last.span.end..next.span.start).unwrap_or_default();
             last.span.end + gap.find(' ').unwrap_or(0)
         }
-        _ => speech.text.len(),
+        _ => text.len(),
     };
-    speech.text.get(..end).unwrap_or_default()
+    text.get(..end).unwrap_or_default()
 }

@@ -6,6 +6,7 @@ use glam::Vec3;
 use pml_model::{Action, ActionKind, Figure, Id, Instance, Liveliness, Released, Speech, Target};
 use pml_motion::{Performer, Role, Surroundings, Transform, Utterance, stream};
 
+use super::bearing::Bearing;
 use super::idling::Idling;
 use super::tints::Tints;
 
@@ -15,6 +16,7 @@ pub(super) struct Actor {
     pub is_visible: bool,
     pub performer: Performer,
     pub tints: Tints,
+    pub bearing: Bearing,
     idling: Idling,
     still: bool,
 }
@@ -28,6 +30,7 @@ impl Actor {
             is_visible: true,
             performer: Performer::new(figure.model.armature.clone(), seed, liveliness),
             tints: Tints::default(),
+            bearing: Bearing::default(),
             idling: Idling::new(stream(seed, "idle list")),
             still,
         }
@@ -74,7 +77,7 @@ impl Actor {
             (ActionKind::Release(Released::Face), _) => self.performer.release(Some(Role::Face), at_ms),
             (ActionKind::Release(Released::Posture), _) => self.performer.release(Some(Role::Posture), at_ms),
             (ActionKind::Release(Released::All), _) => self.performer.release(None, at_ms),
-            (&ActionKind::Liveliness { blink, breathe, idle, gaze, variation, tempo }, _) => {
+            (&ActionKind::Liveliness { blink, breathe, idle, gaze, variation, tempo, .. }, _) => {
                 let before = self.performer.liveliness;
                 self.performer.liveliness = Liveliness {
                     blink: blink.unwrap_or(before.blink),
@@ -106,15 +109,16 @@ impl Actor {
         now_ms: f64,
         placement: &Transform,
         locate: &dyn Fn(&Target) -> Option<Vec3>,
-        attention: Vec3,
+        attention: Option<Vec3>,
     ) {
         let own_from_world = placement.to_affine().inverse();
         // A scale of zero has no inverse.
         let own = |point: Vec3| Some(own_from_world.transform_point3(point)).filter(|point| point.is_finite());
-        let attention = own(attention).filter(|_| self.is_character && !self.still);
+        let attention = attention.and_then(own).filter(|_| self.is_character && !self.still);
         self.idling.advance(now_ms, &mut self.performer);
-        self.performer.step(now_ms, &Surroundings { locate: &|target| locate(target).and_then(own), attention });
         self.tints.advance(now_ms);
+        self.bearing.advance(now_ms, &mut self.performer, &mut self.tints.showing);
+        self.performer.step(now_ms, &Surroundings { locate: &|target| locate(target).and_then(own), attention });
     }
 
     /// Writes itself to `instances[index]`, reusing the memory that is there.
@@ -128,6 +132,8 @@ impl Actor {
                 is_character,
                 world_from_node: Vec::new(),
                 morph_weights: Vec::new(),
+                weeping_ms: 0.0,
+                picture: None,
                 complexions: Vec::new(),
             }),
         }
@@ -135,5 +141,6 @@ impl Actor {
         self.performer.write_nodes(placement.to_affine(), &mut instance.world_from_node);
         self.performer.write_morphs(&mut instance.morph_weights);
         instance.complexions.clone_from(&self.tints.showing);
+        instance.weeping_ms = self.bearing.weeping_ms;
     }
 }

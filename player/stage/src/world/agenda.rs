@@ -25,6 +25,11 @@ impl Agenda {
         self.0.pop_front_if(|due| due.time_ms <= now_ms)
     }
 
+    /// Those that will be due by `time_ms`.
+    pub fn until(&self, time_ms: f64) -> impl Iterator<Item = &Due> {
+        self.0.iter().take_while(move |due| due.time_ms <= time_ms)
+    }
+
     pub fn remove(&mut self, goes: impl Fn(&Due) -> bool) -> VecDeque<Due> {
         let (gone, kept) = std::mem::take(&mut self.0).into_iter().partition(goes);
         self.0 = kept;

@@ -36,9 +36,9 @@ impl Director {
         let active = things.iter().find(|thing| Some(&thing.id) == self.active.as_ref());
         let wanted = match active {
             Some(Thing { kind: Kind::Camera(camera), placement, .. }) => {
-                Some(shoot(camera, placement.now.translation, things, aspect))
+                Some(shoot(camera, placement.now.translation, things, now_ms, aspect))
             }
-            _ => frame(on_stage(things), Crop::TALKING, false, PORTRAIT_FOV, aspect),
+            _ => frame(on_stage(things, now_ms), Crop::TALKING, false, PORTRAIT_FOV, aspect),
         };
         // A resized picture is reframed at once.
         let dt_ms = self
@@ -77,18 +77,19 @@ impl Director {
 }
 
 /// The visible characters or, if there are none, the visible objects.
-fn on_stage(things: &[Thing]) -> impl Iterator<Item = Subject> + Clone {
+fn on_stage(things: &[Thing], now_ms: f64) -> impl Iterator<Item = Subject> + Clone {
     let visible = |is_character: bool| {
         things.iter().filter(move |thing| {
-            thing.actor().is_some_and(|actor| actor.is_visible && actor.is_character == is_character)
+            let is_shown = thing.actor().is_some_and(|actor| actor.is_visible && actor.is_character == is_character);
+            is_shown && !thing.is_studio()
         })
     };
-    visible(visible(true).next().is_some()).map(Subject::of)
+    visible(visible(true).next().is_some()).map(move |thing| Subject::of(thing, now_ms))
 }
 
-fn shoot(camera: &Camera, position: Vec3, things: &[Thing], aspect: f32) -> View {
+fn shoot(camera: &Camera, position: Vec3, things: &[Thing], now_ms: f64, aspect: f32) -> View {
     let subject = match &camera.look_at {
-        Some(Target::Element(id)) => things.iter().find(|thing| thing.id == *id).map(Subject::of),
+        Some(Target::Element(id)) => things.iter().find(|thing| thing.id == *id).map(|it| Subject::of(it, now_ms)),
         Some(Target::Point(point)) => Some(Subject::point(*point)),
         Some(Target::ActiveCamera) | None => None,
     };
@@ -96,7 +97,7 @@ fn shoot(camera: &Camera, position: Vec3, things: &[Thing], aspect: f32) -> View
     let view = match (camera.framing, subject) {
         (Framing::Placed, _) => {
             let (sum, count) =
-                on_stage(things).fold((Vec3::ZERO, 0.0), |(sum, count), one| (sum + one.middle(), count + 1.0));
+                on_stage(things, now_ms).fold((Vec3::ZERO, 0.0), |(sum, count), one| (sum + one.middle(), count + 1.0));
             let middle = subject.map(|subject| subject.middle()).or((count > 0.0).then(|| sum / count));
             let look_at = middle.unwrap_or(View::default().look_at);
             let look_at = if look_at.distance(position) > 1e-3 { look_at } else { position - Vec3::Z };
@@ -105,7 +106,7 @@ fn shoot(camera: &Camera, position: Vec3, things: &[Thing], aspect: f32) -> View
         (Framing::Shot(shot), Some(subject)) if shot != Shot::Group => {
             frame([subject].into_iter(), Crop::of(shot), true, fov, aspect)
         }
-        (Framing::Shot(shot), _) => frame(on_stage(things), Crop::of(shot), false, fov, aspect),
+        (Framing::Shot(shot), _) => frame(on_stage(things, now_ms), Crop::of(shot), false, fov, aspect),
     };
     view.unwrap_or_default()
 }

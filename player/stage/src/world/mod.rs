@@ -2,25 +2,31 @@
 
 mod actor;
 mod agenda;
+mod attention;
+mod bearing;
 mod camera;
+mod canvases;
+mod carrying;
 mod framing;
 mod idling;
-mod placement;
+mod pocket;
+mod scenery;
 mod state;
 mod tints;
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use glam::Vec3;
 use pml_model::{Action, ActionKind, Camera, Element, ElementKind, Frame, Id, Plan, SceneChange, Target};
-use pml_motion::Transform;
 pub use state::CharacterState;
 
 use self::actor::Actor;
 use self::agenda::{Agenda, Due};
 use self::camera::Director;
-use self::placement::Placement;
+use self::canvases::Canvases;
+use crate::blocking::{Course, Whereabouts};
 
-/// Metres between characters who were given no place.
-const SPOT_SPACING: f32 = 0.9;
 /// Listeners keep looking at a speaker for this long after the last word.
 const LINGER_MS: f64 = 900.0;
 
@@ -29,10 +35,13 @@ pub(crate) struct World {
     still: bool,
     /// In order of definition.
     things: Vec<Thing>,
+    /// Of the things, and of those about to come on.
+    courses: HashMap<Id, Arc<Course>>,
     /// Where each thing is to one who looks at it, as of the last frame.
     spots: Vec<(Id, Vec3)>,
     agenda: Agenda,
     director: Director,
+    canvases: Canvases,
     viewer: Option<Vec3>,
     /// Who spoke last, and when.
     speaker: Option<(Id, f64)>,
@@ -40,7 +49,9 @@ pub(crate) struct World {
 
 struct Thing {
     id: Id,
-    placement: Placement,
+    course: Option<Arc<Course>>,
+    /// As of this frame.
+    placement: Whereabouts,
     kind: Kind,
 }
 
@@ -70,9 +81,11 @@ impl World {
             seed,
             still,
             things: Vec::new(),
+            courses: HashMap::new(),
             spots: Vec::new(),
             agenda: Agenda::default(),
             director: Director::default(),
+            canvases: Canvases::default(),
             viewer: None,
             speaker: None,
         }
@@ -91,7 +104,10 @@ impl World {
             SceneChange::Define(element) => self.define(element),
             SceneChange::Enter(element) if self.things.iter().any(|thing| thing.id == element.id) => {}
             SceneChange::Enter(element) => self.define(element),
-            SceneChange::Undefine(id) => self.remove(id),
+            SceneChange::Undefine(id) => {
+                self.remove(id);
+                self.courses.remove(id);
+            }
         }
     }
 
@@ -106,6 +122,7 @@ impl World {
 
     fn remove(&mut self, id: &Id) {
         self.things.retain(|thing| thing.id != *id);
+        self.canvases.remove(id);
         self.agenda.remove(|due| due.action.actor == *id);
     }
 
@@ -123,25 +140,19 @@ impl World {
             ElementKind::Character(figure) => actor(figure, true),
             ElementKind::Object(figure) => actor(figure, false),
             ElementKind::Target => Kind::Target,
+            ElementKind::Medium | ElementKind::Control(_) => return,
             ElementKind::Camera(camera) => {
                 self.director.switch(&element.id, 0.0, 0);
                 Kind::Camera(camera.clone())
             }
         };
-        let is_character = matches!(element.kind, ElementKind::Character(_));
-        let translation = if is_character { self.free_spot() } else { Vec3::ZERO };
-        let placement = Placement::at(element.placement.unwrap_or(Transform { translation, ..Transform::IDENTITY }));
-        self.things.push(Thing { id: element.id.clone(), placement, kind });
+        let course = self.courses.get(&element.id).cloned();
+        self.things.push(Thing { id: element.id.clone(), course, placement: Whereabouts::default(), kind });
     }
 
-    /// The middle of the stage, or the nearest place beside it where no character stands.
-    fn free_spot(&self) -> Vec3 {
-        let characters = || self.things.iter().filter(|thing| thing.actor().is_some_and(|actor| actor.is_character));
-        let spots = (0..).flat_map(|step: i32| [step, -step]).map(|step| Vec3::X * (step as f32 * SPOT_SPACING));
-        let is_free = |spot: &Vec3| {
-            characters().all(|other| other.placement.now.translation.distance(*spot) > 0.7 * SPOT_SPACING)
-        };
-        spots.into_iter().find(is_free).unwrap_or_default()
+    pub fn steer(&mut self, id: Id, course: Arc<Course>) {
+        self.things.iter_mut().filter(|thing| thing.id == id).for_each(|thing| thing.course = Some(course.clone()));
+        self.courses.insert(id, course);
     }
 
     pub fn perform(&mut self, run: u64, plan: &Plan, start_ms: f64) {
@@ -155,12 +166,25 @@ impl World {
         }
     }
 
+    /// Gives its length to an action that was begun without one.
+    pub fn end(&mut self, run: u64, action: &Action, start_ms: f64, now_ms: f64) {
+        let begin_ms = start_ms + f64::from(action.begin_ms);
+        let actor = self.things.iter_mut().find(|thing| thing.id == action.actor).and_then(Thing::actor_mut);
+        match (&action.kind, actor) {
+            (ActionKind::Animate(it, _), Some(actor)) => actor.performer.shorten(run, &it.name, begin_ms, action.dur_ms),
+            (ActionKind::Complexion { complexion, .. }, Some(actor)) => {
+                actor.tints.shorten(run, complexion, begin_ms..begin_ms + f64::from(action.dur_ms), now_ms);
+            }
+            _ => {}
+        }
+    }
+
     pub fn stop(&mut self, run: u64, now_ms: f64) {
         self.carry_out_until(now_ms);
+        self.canvases.stop(run, now_ms);
         let idlers: Vec<u64> =
             self.agenda.remove(|due| due.run == run).into_iter().filter_map(|due| due.idler).collect();
         for thing in &mut self.things {
-            thing.placement.stop(run, now_ms);
             let Some(actor) = thing.actor_mut() else { continue };
             idlers.iter().chain([&run]).for_each(|&owner| actor.stop(owner, now_ms));
         }
@@ -171,10 +195,8 @@ impl World {
             let Action { actor, dur_ms, kind, .. } = action;
             let thing = self.things.iter_mut().find(|thing| thing.id == actor);
             match (kind, thing) {
+                (ActionKind::Medium(what, medium), _) => self.canvases.carry_out(what, medium, run, time_ms),
                 (ActionKind::SetCamera(camera), _) => self.director.switch(&camera, time_ms, dur_ms),
-                (ActionKind::Transform { position, rotation, scale }, Some(thing)) => {
-                    thing.placement.glide(run, time_ms, dur_ms, (position, rotation, scale));
-                }
                 (kind, Some(Thing { kind: Kind::Actor(actor), .. })) => actor.carry_out(&kind, time_ms, idler),
                 _ => {}
             }
@@ -184,11 +206,17 @@ impl World {
     /// Fills in the frame's view and instances.
     pub fn step(&mut self, now_ms: f64, aspect: f32, frame: &mut Frame) {
         self.carry_out_until(now_ms);
-        self.things.iter_mut().for_each(|thing| thing.placement.advance(now_ms));
+        for thing in &mut self.things {
+            thing.placement = thing.course.as_ref().map_or(thing.placement, |course| course.at(now_ms));
+        }
+        self.put_in_hands(now_ms);
         frame.view = self.director.view(&self.things, now_ms, aspect);
         self.spots.clear();
         self.spots.extend(self.things.iter().map(|thing| (thing.id.clone(), thing.spot())));
         self.note_speaker(now_ms);
+        frame.backdrop = scenery::backdrop(&self.things);
+        frame.emitters.clear();
+        frame.emitters.extend(self.things.iter().map(|it| (it.id.clone(), framing::Subject::of(it, now_ms).middle())));
 
         let (spots, viewer) = (&self.spots, self.viewer.unwrap_or(frame.view.position));
         let spot = |id: &str| spots.iter().find(|(own, _)| **own == *id).map(|(_, spot)| *spot);
@@ -197,18 +225,38 @@ impl World {
             Target::ActiveCamera => Some(viewer),
             Target::Point(point) => Some(*point),
         };
-        let mut shown = 0;
-        for Thing { id, placement, kind } in &mut self.things {
-            let Kind::Actor(actor) = kind else { continue };
+        for index in 0..self.things.len() {
+            let attention = attention::without_speaker(&self.things, &self.things[index], viewer);
+            let holds = carrying::holds(&self.things, index, now_ms);
+            let Thing { id, placement, kind: Kind::Actor(actor), .. } = &mut self.things[index] else { continue };
             let speaker =
                 self.speaker.as_ref().filter(|(speaker, _)| speaker != id).and_then(|(speaker, _)| spot(speaker));
-            actor.step(now_ms, &placement.now, &locate, speaker.unwrap_or(viewer));
-            if actor.is_visible {
-                actor.draw(id, &placement.now, &mut frame.instances, shown);
+            actor.performer.convey(placement.carriage, holds);
+            actor.step(now_ms, &placement.now, &locate, speaker.or(attention));
+        }
+        self.put_in_hands(now_ms);
+        let mut shown = 0;
+        for thing in &self.things {
+            if let Some(actor) = thing.actor().filter(|actor| actor.is_visible && !thing.is_studio()) {
+                actor.draw(&thing.id, &thing.placement.now, &mut frame.instances, shown);
                 shown += 1;
             }
         }
+        for thing in &self.things {
+            shown += usize::from(pocket::draw(thing, &mut frame.instances, shown));
+        }
         frame.instances.truncate(shown);
+        frame.instances.iter_mut().for_each(scenery::stand_on_floor);
+        self.canvases.draw(now_ms, &self.agenda, frame);
+    }
+
+    /// Moves what is held to where the hands were last posed.
+    fn put_in_hands(&mut self, now_ms: f64) {
+        for index in 0..self.things.len() {
+            if let Some(place) = carrying::in_hand(&self.things, &self.things[index], now_ms) {
+                self.things[index].placement.now = place;
+            }
+        }
     }
 
     fn note_speaker(&mut self, now_ms: f64) {
@@ -226,7 +274,7 @@ impl World {
     pub fn characters(&self) -> impl Iterator<Item = CharacterState<'_>> {
         self.things.iter().filter_map(|thing| {
             let actor = thing.actor().filter(|actor| actor.is_character && actor.is_visible)?;
-            Some(CharacterState::new(&thing.id, thing.placement.now, actor))
+            Some(CharacterState::new(&thing.id, &thing.placement, actor))
         })
     }
 }

@@ -4,18 +4,21 @@ use glam::{Quat, Vec3};
 use pml_motion::{Bone, BoneSet, Transform, Viseme};
 
 use super::actor::Actor;
+use crate::blocking::Whereabouts;
 
 /// Positions and rotations are in world space. Weights of zero are left out.
 #[derive(Clone, Copy)]
 pub struct CharacterState<'a> {
     id: &'a str,
     placement: Transform,
+    /// The body action that it is in.
+    doing: Option<&'static str>,
     actor: &'a Actor,
 }
 
 impl<'a> CharacterState<'a> {
-    pub(super) fn new(id: &'a str, placement: Transform, actor: &'a Actor) -> Self {
-        CharacterState { id, placement, actor }
+    pub(super) fn new(id: &'a str, at: &Whereabouts, actor: &'a Actor) -> Self {
+        CharacterState { id, placement: at.now, doing: at.carriage.map(|carriage| carriage.name), actor }
     }
 
     pub fn id(&self) -> &'a str {
@@ -64,9 +67,14 @@ impl<'a> CharacterState<'a> {
         self.present().iter().map(move |bone| (bone, winners[bone]))
     }
 
-    /// The gesticon entries and clips that are running.
+    /// The gesticon entries and clips that are running, and the body action.
     pub fn playing(&self) -> impl Iterator<Item = &'a str> {
-        self.actor.performer.playing().map(|name| &**name)
+        self.actor.performer.playing().map(|name| &**name).chain(self.doing)
+    }
+
+    /// The track, role and name of each running animation.
+    pub fn animations(self) -> impl Iterator<Item = (u8, pml_motion::Role, &'a str)> {
+        self.actor.performer.animations()
     }
 
     fn present(&self) -> BoneSet {

@@ -32,6 +32,20 @@ impl Tints {
         self.running.push(Tint { run, complexion, intensity, start_ms, end_ms, stopped_ms: f64::INFINITY });
     }
 
+    /// Gives a new end to the one that starts with `span`. Where that leaves no time for its fade, it is stopped.
+    pub fn shorten(&mut self, run: u64, complexion: &Arc<Complexion>, span: std::ops::Range<f64>, now_ms: f64) {
+        let is_meant = |it: &&mut Tint| {
+            it.run == run && Arc::ptr_eq(&it.complexion, complexion) && (it.start_ms - span.start).abs() < 0.5
+        };
+        for tint in self.running.iter_mut().filter(is_meant) {
+            if span.end - FADE_OUT_MS >= now_ms {
+                tint.end_ms = span.end;
+            } else {
+                tint.stopped_ms = now_ms.max(span.end - STOP_MS);
+            }
+        }
+    }
+
     pub fn stop(&mut self, run: u64, now_ms: f64) {
         self.running.retain(|tint| tint.run != run || tint.start_ms < now_ms);
         for tint in self.running.iter_mut().filter(|tint| tint.run == run) {

@@ -19,6 +19,8 @@ pub(super) fn appraisals(ui: &mut Ui, intensity: &mut f64) -> Option<Wish> {
         }
     });
     let width = (ui.available_width() - 8.0) / 3.0;
+    // The longest name all but fills its third of the panel.
+    ui.spacing_mut().button_padding.x = 1.0;
     Grid::new("tags").spacing(vec2(4.0, 3.0)).show(ui, |ui| {
         let rows = Tag::COUNT / 3;
         for row in 0..rows {

@@ -1,9 +1,6 @@
 //! The monitor: a panel at the window's right edge.
 
-use egui::{
-    Align2, Context, FontId, Frame, Painter, Panel, PlatformOutput, RawInput, Rect, ScrollArea, Sense, Ui, pos2, vec2,
-};
-use egui_wgpu::{RendererOptions, ScreenDescriptor};
+use egui::{Align2, FontId, Frame, Painter, Panel, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use super::chart::{Chart, MARGIN};
 use super::{AXES, EMOTION, FAINT, INK, MOOD, PAPER, Subject, Wish, bars, controls, cube, mood_words};
@@ -14,14 +11,6 @@ const WIDTH: f32 = 440.0;
 const HISTORY: usize = 241;
 
 pub struct Monitor {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    context: Context,
-    renderer: egui_wgpu::Renderer,
-    choices: Choices,
-}
-
-struct Choices {
     character: String,
     tab: Tab,
     intensity: f64,
@@ -36,65 +25,22 @@ enum Tab {
     Decay,
 }
 
-impl Monitor {
-    /// `format` is that of the pictures to draw on.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Monitor {
-        let context = Context::default();
-        context.set_theme(egui::Theme::Dark);
-        context.style_mut_of(egui::Theme::Dark, |style| style.visuals.override_text_color = Some(INK));
-        let options = RendererOptions { dithering: false, ..RendererOptions::default() };
-        Monitor {
-            device: device.clone(),
-            queue: queue.clone(),
-            context,
-            renderer: egui_wgpu::Renderer::new(device, format, options),
-            choices: Choices { character: String::new(), tab: Tab::Appraise, intensity: 1.0, turn: 0.45 },
-        }
-    }
-
-    /// The context that `input` must be gathered for.
-    pub fn context(&self) -> &Context {
-        &self.context
-    }
-
-    /// Submits the panel, and tells `grant` what the user asks of whom.
-    pub fn draw(
-        &mut self,
-        input: RawInput,
-        subjects: &[Subject],
-        target: &wgpu::TextureView,
-        mut grant: impl FnMut(&str, Wish),
-    ) -> PlatformOutput {
-        let mut output = self.context.run_ui(input, |ui| {
-            let panel = Panel::right("affect").resizable(false).exact_size(WIDTH);
-            panel.frame(Frame::new().fill(PAPER).inner_margin(10.0)).show(ui, |ui| {
-                ScrollArea::vertical().show(ui, |ui| self.choices.show(ui, subjects, &mut grant));
-            });
-        });
-        for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| self.renderer.update_texture(&self.device, &self.queue, id, delta));
-        }
-        let size_in_pixels = [target.texture().width(), target.texture().height()];
-        let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
-        let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.renderer.update_buffers(&self.device, &self.queue, &mut encoder, &primitives, &screen);
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        let picture = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
-        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("affect monitor"),
-            color_attachments: &[Some(picture)],
-            ..Default::default()
-        });
-        self.renderer.render(&mut pass.forget_lifetime(), &primitives, &screen);
-        self.queue.submit([encoder.finish()]);
-        output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
-        output.platform_output
+impl Default for Monitor {
+    fn default() -> Self {
+        Monitor { character: String::new(), tab: Tab::Appraise, intensity: 1.0, turn: 0.45 }
     }
 }
 
-impl Choices {
-    fn show(&mut self, ui: &mut Ui, subjects: &[Subject], grant: &mut dyn FnMut(&str, Wish)) {
+impl Monitor {
+    /// Takes the right edge of `ui`, and tells `grant` what the user asks of whom.
+    pub fn show(&mut self, ui: &mut Ui, subjects: &[Subject], mut grant: impl FnMut(&str, Wish)) {
+        let panel = Panel::right("affect").resizable(false).exact_size(WIDTH);
+        panel.frame(Frame::new().fill(PAPER).inner_margin(10.0)).show(ui, |ui| {
+            ScrollArea::vertical().show(ui, |ui| self.fill(ui, subjects, &mut grant));
+        });
+    }
+
+    fn fill(&mut self, ui: &mut Ui, subjects: &[Subject], grant: &mut dyn FnMut(&str, Wish)) {
         let Some(subject) = subjects.iter().find(|it| it.name == self.character).or(subjects.first()) else {
             ui.label("Nobody is on stage, and no AffectML has named a character.");
             return;

@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 use pml_motion::Transform;
 use pml_motion::curve::{progress, smoothstep};
 
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Placement {
     /// In world space.
     pub now: Transform,
@@ -12,6 +13,7 @@ pub(super) struct Placement {
     scale: Option<Glide<Vec3>>,
 }
 
+#[derive(Clone, Copy, Debug)]
 struct Glide<T> {
     run: u64,
     from: T,
@@ -46,6 +48,17 @@ impl Placement {
         advance(&mut self.position, &mut self.now.translation, now_ms, Vec3::lerp);
         advance(&mut self.rotation, &mut self.now.rotation, now_ms, Quat::slerp);
         advance(&mut self.scale, &mut self.now.scale, now_ms, Vec3::lerp);
+    }
+
+    /// When it has stopped moving and turning, if it does either.
+    pub fn end_ms(&self) -> Option<f64> {
+        let ends = [self.position.map(|it| it.start_ms + it.dur_ms), self.rotation.map(|it| it.start_ms + it.dur_ms)];
+        ends.into_iter().flatten().reduce(f64::max)
+    }
+
+    pub fn is_moved_by(mut self, run: u64, now_ms: f64) -> bool {
+        self.advance(now_ms);
+        [self.position.map(|it| it.run), self.rotation.map(|it| it.run), self.scale.map(|it| it.run)].contains(&Some(run))
     }
 
     /// Leaves the thing where the run has brought it so far.

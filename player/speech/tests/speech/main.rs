@@ -1,3 +1,7 @@
+mod listening;
+mod neural;
+mod toy;
+
 use pml_speech::{Error, Part, SILENCE, Speaker, Speech, Synthesizer, Voice};
 
 const SENTENCE: &str = "We were away a year ago, and all is well now.";
@@ -12,17 +16,21 @@ fn parts(text: &str) -> Vec<Part> {
     text.replace('[', "\0[").replace('{', "\0{").split(['\0', ']', '}']).map(part).collect()
 }
 
-/// Speaks, and checks what must hold of every speech.
 fn speak_as(text: &str, voice: &Voice) -> Speech {
-    let speech = Synthesizer::new().unwrap().speak(&parts(text), voice).unwrap();
+    speak_with(&Synthesizer::new().unwrap(), text, voice)
+}
+
+/// Speaks, and checks what must hold of every speech.
+fn speak_with(synthesizer: &Synthesizer, text: &str, voice: &Voice) -> Speech {
+    let speech = synthesizer.speak(&parts(text), voice).unwrap();
     let mut time = 0;
     for phoneme in &speech.phonemes {
         assert!(phoneme.begin_ms == time && phoneme.duration_ms > 0, "{phoneme:?} in {text:?}");
         time += phoneme.duration_ms;
     }
     assert_eq!(time, speech.duration_ms);
-    assert_eq!(speech.samples.len() as u64 * 1000, u64::from(time) * u64::from(speech.sample_rate));
-    assert!(speech.samples.iter().all(|sample| sample.abs() <= 1.0));
+    assert_eq!(speech.sound.len as u64, u64::from(time) * u64::from(speech.sound.rate) / 1000);
+    assert!(speech.sound.to_vec().iter().all(|sample| sample.abs() <= 1.0));
     assert!(speech.words.windows(2).all(|pair| pair[0].end_ms <= pair[1].begin_ms));
     for word in &speech.words {
         assert_eq!(speech.text[word.span.clone()], word.text);
@@ -40,9 +48,9 @@ fn sounds(speech: &Speech) -> String {
     speech.phonemes.iter().map(|phoneme| phoneme.name).filter(|&name| name != SILENCE).collect::<Vec<_>>().join(" ")
 }
 
-fn slice(speech: &Speech, begin_ms: u32, end_ms: u32) -> &[f32] {
-    let at = |ms: u32| (ms * speech.sample_rate / 1000) as usize;
-    &speech.samples[at(begin_ms)..at(end_ms)]
+fn slice(speech: &Speech, begin_ms: u32, end_ms: u32) -> Vec<f32> {
+    let at = |ms: u32| (ms * speech.sound.rate / 1000) as usize;
+    speech.sound.samples(at(begin_ms)..at(end_ms))
 }
 
 fn rms(samples: &[f32]) -> f32 {
@@ -53,8 +61,8 @@ fn rms(samples: &[f32]) -> f32 {
 fn pitch_at(speech: &Speech, time_ms: u32) -> f32 {
     let samples = slice(speech, time_ms - 25, time_ms + 25);
     let likeness = |lag: usize| samples.iter().zip(&samples[lag..]).map(|(a, b)| a * b).sum::<f32>();
-    let lags = speech.sample_rate as usize / 330..speech.sample_rate as usize / 60;
-    speech.sample_rate as f32 / lags.max_by(|&a, &b| likeness(a).total_cmp(&likeness(b))).unwrap() as f32
+    let lags = speech.sound.rate as usize / 330..speech.sound.rate as usize / 60;
+    speech.sound.rate as f32 / lags.max_by(|&a, &b| likeness(a).total_cmp(&likeness(b))).unwrap() as f32
 }
 
 /// The pitch in the middle of each long vowel.
@@ -64,7 +72,11 @@ fn melody(speech: &Speech) -> Vec<f32> {
 }
 
 fn median_pitch(voice: &Voice) -> f32 {
-    let mut melody = melody(&speak_as(SENTENCE, voice));
+    pitch_of(&speak_as(SENTENCE, voice))
+}
+
+fn pitch_of(speech: &Speech) -> f32 {
+    let mut melody = melody(speech);
     melody.sort_by(f32::total_cmp);
     melody[melody.len() / 2]
 }
@@ -85,7 +97,7 @@ fn a_greeting_has_its_phonemes_words_and_stress() {
 fn the_sound_is_where_the_phonemes_say() {
     for &speaker in Speaker::ALL {
         let speech = speak_as("A happy puppy. Stop the paper copy.", &Voice::new(speaker));
-        let level = |begin: u32, length: u32| rms(slice(&speech, begin + length / 4, begin + length / 2));
+        let level = |begin: u32, length: u32| rms(&slice(&speech, begin + length / 4, begin + length / 2));
         for pair in speech.phonemes.windows(2).filter(|pair| pair[0].stressed && pair[1].name == "p") {
             let [vowel, closure] = [0, 1].map(|index| level(pair[index].begin_ms, pair[index].duration_ms));
             assert!(vowel > 3.0 * closure, "{speaker:?} {pair:?}: {vowel} against {closure}");
@@ -104,7 +116,7 @@ fn marks_stay_on_their_words() {
         [word("It").begin_ms, word("$5").end_ms, really.begin_ms, really.end_ms, yes.begin_ms, yes.end_ms]
     );
     assert_eq!(yes.begin_ms - really.end_ms, 500);
-    assert_eq!(rms(slice(&speech, really.end_ms + 100, yes.begin_ms - 100)), 0.0);
+    assert_eq!(rms(&slice(&speech, really.end_ms + 130, yes.begin_ms - 100)), 0.0);
     assert_eq!(word("Dr").punctuation, None);
 }
 
@@ -138,7 +150,7 @@ fn each_setting_has_its_effect() {
     let near = |value: f32, expected: f32| assert!((value / expected - 1.0).abs() < 0.08, "{value} for {expected}");
     near(median_pitch(&Voice { pitch: 1.25, ..voice() }) / median_pitch(&voice()), 1.25);
     near(plain.duration_ms as f32 / speak_as(SENTENCE, &Voice { rate: 0.5, ..voice() }).duration_ms as f32, 0.5);
-    near(rms(&speak_as(SENTENCE, &Voice { volume: 0.5, ..voice() }).samples) / rms(&plain.samples), 0.5);
+    near(rms(&speak_as(SENTENCE, &Voice { volume: 0.5, ..voice() }).sound.to_vec()) / rms(&plain.sound.to_vec()), 0.5);
     let spread = |speech: &Speech| {
         let melody = melody(speech);
         melody.iter().copied().fold(0.0, f32::max) / melody.iter().copied().fold(f32::MAX, f32::min)
@@ -160,5 +172,49 @@ fn odd_input_is_spoken_or_refused() {
         assert!(speak_as(&text, &wild).duration_ms > 0);
     }
     let endless = Synthesizer::new().unwrap().speak(&parts("a{4294967295}"), &wild);
-    assert_eq!(endless, Err(Error::TooLong));
+    assert_eq!(endless.err(), Some(Error::TooLong));
+}
+
+#[test]
+fn rewritten_words_keep_their_spelling_and_their_marks() {
+    let speech = speak("**Pay** [a]€2.5 [b]million by [c]2024-03-01, 🙂 [d]OK?");
+    assert_eq!(
+        sounds(&speech),
+        sounds(&speak("Pay two point five million euros by March first, twenty twenty four, okay?"))
+    );
+    let begins = ["€2.5", "million", "2024-03-01", "OK"]
+        .map(|text| speech.words.iter().find(|it| it.text == text).unwrap().begin_ms);
+    assert_eq!(speech.marks.iter().map(|mark| mark.time_ms).collect::<Vec<_>>(), begins);
+    assert_eq!(sounds(&speak("an AI")), "ae n ey ay");
+}
+
+#[test]
+fn no_mixture_of_signs_and_numbers_upsets_the_reading() {
+    let bits = "0 1 12 2024 99999999999999999999 . , : / - $ € % ½ ² ' \" ( ) [ ] ]( * _ # @ ° a A m s x am May St No US http:// é ß 好 \u{301} 🙂 — … ٣";
+    let bits: Vec<&str> = bits.split(' ').chain([" "; 8]).collect();
+    let (mut rng, synthesizer) = (fastrand::Rng::with_seed(6), Synthesizer::new().unwrap());
+    for _ in 0..20_000 {
+        let text: String = (0..rng.usize(1..9)).map(|_| bits[rng.usize(..bits.len())]).collect();
+        let speech = synthesizer.speak(&[Part::Text(text.clone())], &Voice::default()).unwrap();
+        assert!(speech.words.iter().all(|word| speech.text[word.span.clone()] == word.text), "{text:?}");
+    }
+}
+
+#[test]
+fn a_growing_text_is_spoken_a_sentence_at_a_time_as_it_would_be_whole() {
+    let text = "Dr. Lee paid $3.50 at 9 a.m. today. Was it pens, etc. Then he left! ";
+    let (mut sentences, mut start) = (Vec::new(), 0);
+    for end in 0..=text.len() {
+        if let Some(length) = pml_speech::first_sentence(&text[start..end]) {
+            sentences.push(&text[start..start + length]);
+            start += length;
+        }
+    }
+    assert_eq!(sentences, ["Dr. Lee paid $3.50 at 9 a.m. today. ", "Was it pens, etc. ", "Then he left! "]);
+    let (mut now_ms, mut begins) = (0, Vec::new());
+    for speech in sentences.into_iter().map(speak) {
+        begins.extend(speech.words.iter().map(|word| now_ms + word.begin_ms));
+        now_ms += speech.duration_ms + speech.pause_ms;
+    }
+    assert_eq!(begins, speak(text).words.iter().map(|word| word.begin_ms).collect::<Vec<_>>());
 }

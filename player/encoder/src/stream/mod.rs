@@ -1,0 +1,154 @@
+//! Open speech: chunks of text or sound in, pieces for the timeline out.
+
+mod gestures;
+mod sound;
+mod text;
+mod words;
+
+use std::sync::Arc;
+
+pub(crate) use gestures::accompany_whole;
+use pml_model::{Id, Piece, Sound, Speech};
+use pml_schema::{Chunk, Speak, TextPart};
+pub(crate) use text::is_long;
+use text::opening_bytes;
+
+use crate::Encoder;
+use crate::catalog::Actor;
+use gestures::Gesturer;
+use sound::SoundFeed;
+use text::TextFeed;
+
+/// Open speeches in one document. Each is guessed to last an hour, and a document may last a day.
+pub(crate) const LIMIT: usize = 16;
+/// Of one speech, in milliseconds.
+const LONGEST_MS: f64 = 3_600_000.0;
+
+/// What a [`Feed`] is told.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Prompt {
+    /// Comes first: voices what the document itself holds.
+    Begin,
+    Chunk(Chunk),
+    /// The speech is about to run dry, so text should not wait for the end of its sentence.
+    Urge(Urge),
+}
+
+/// How much of an unfinished sentence is to be said.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urge {
+    /// Up to its last comma, or else its whole words.
+    Clause,
+    Words,
+    /// Even a word that may be incomplete.
+    Everything,
+}
+
+/// Voices one speech of a plan a piece at a time.
+#[derive(Clone)]
+pub struct Feed {
+    /// Its index among the plan's actions.
+    pub action: usize,
+    /// Present for a long speech that came whole: its first sentences. It takes no chunks.
+    pub opening: Option<Piece>,
+    source: Source,
+    gesturer: Gesturer,
+    position_ms: f64,
+}
+
+#[derive(Clone)]
+enum Source {
+    Text(TextFeed),
+    Sound(SoundFeed),
+}
+
+/// Who says a speech, and how.
+#[derive(Clone)]
+pub(crate) struct Speaker {
+    pub encoder: Encoder,
+    pub actor: Arc<Actor>,
+    /// Without its text and its sound.
+    pub manner: Speak,
+    /// Of the automatic gestures.
+    pub seed: u64,
+    pub speed: f32,
+}
+
+impl Feed {
+    /// For a `<speak open>`. Fails with what is wrong with its `<audio>`.
+    pub(crate) fn open(speaker: Speaker, speak: &Speak) -> Result<Feed, String> {
+        let text = speak.text.clone().unwrap_or_default();
+        let source = match &speak.audio {
+            None => {
+                // The reader has trimmed the text, whose last word is whole.
+                Source::Text(TextFeed::new(speaker.clone(), [text, vec![TextPart::Words(" ".into())]].concat(), true))
+            }
+            Some(audio) if audio.src.is_some() || audio.dur.is_some() || !audio.phonemes.is_empty() => {
+                return Err("the sound of an open speech comes in chunks: its `<audio>` has only `format` and `rate`".into());
+            }
+            Some(audio) => {
+                let rate = audio.format.and(audio.rate).ok_or("streamed `<audio>` needs a `format` and a `rate`")?;
+                Source::Sound(SoundFeed::new(&speaker, rate, text)?)
+            }
+        };
+        Ok(Feed { action: 0, opening: None, source, gesturer: Gesturer::new(speaker), position_ms: 0.0 })
+    }
+
+    /// For a long speech that came whole, with the least that it is thought to last. `None` if it has no opening.
+    pub(crate) fn long(speaker: Speaker, speak: &Speak) -> Option<(Feed, u32)> {
+        let mut text = TextFeed::new(speaker.clone(), speak.text.clone()?, false);
+        let (piece, least_ms) = text.opening()?;
+        let (source, gesturer) = (Source::Text(text), Gesturer::new(speaker));
+        let mut feed = Feed { action: 0, opening: None, source, gesturer, position_ms: 0.0 };
+        feed.opening = Some(feed.placed(piece).ok()?);
+        Some((feed, least_ms))
+    }
+
+    /// Gives `deliver` each piece as soon as it is made, until that returns false.
+    ///
+    /// # Errors
+    /// Why the speech cannot go on.
+    pub fn take(&mut self, prompt: &Prompt, mut deliver: impl FnMut(Piece) -> bool) -> Result<(), String> {
+        match &mut self.source {
+            Source::Text(text) => text.take(prompt)?,
+            Source::Sound(sound) => sound.take(prompt)?,
+        }
+        loop {
+            let piece = match &mut self.source {
+                Source::Text(text) => text.next()?,
+                Source::Sound(sound) => sound.next(),
+            };
+            let Some(piece) = piece else { return Ok(()) };
+            if !deliver(self.placed(piece)?) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn placed(&mut self, mut piece: Piece) -> Result<Piece, String> {
+        if self.position_ms + piece.dur_ms > LONGEST_MS {
+            return Err("the speech is over the limit of one hour".into());
+        }
+        self.position_ms += piece.dur_ms + f64::from(piece.pause_ms);
+        self.gesturer.add(&mut piece, matches!(self.source, Source::Text(_)));
+        Ok(piece)
+    }
+}
+
+impl std::fmt::Debug for Feed {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Feed").field("action", &self.action).finish_non_exhaustive()
+    }
+}
+
+/// A speech of no length and no words.
+pub(crate) fn silence() -> Speech {
+    let (text, phonemes, words, marks, accompaniment, appraisals) = Default::default();
+    let sound = Sound { rate: 16_000, samples: Vec::new().into() };
+    Speech { text, sound, phonemes, words, marks, accompaniment, appraisals }
+}
+
+fn rest(dur_ms: u32) -> pml_model::Phoneme {
+    pml_model::Phoneme { id: Id::from(pml_speech::SILENCE), dur_ms, stressed: false }
+}

@@ -1,0 +1,77 @@
+//! What facts say about the user and the task.
+
+use std::collections::BTreeMap;
+
+use crate::competition::number;
+
+/// Facts beyond so many names, and longer ones, are not kept for authors' tests.
+const MOST_FACTS: usize = 1000;
+const LONGEST_FACT: usize = 1000;
+/// Where no task sets an allowance, advice never draws near.
+const OPEN_ENDED_SHARE: f64 = 0.5;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Situation {
+    pub facts: BTreeMap<String, String>,
+    pub allowance_ms: Option<u32>,
+    /// What the character would look at, for want of anything better.
+    pub curiosity: Option<String>,
+    idle_since_ms: f64,
+    pointer_since_ms: f64,
+}
+
+impl Situation {
+    /// The error says what is wrong with the value, which is then left as it was.
+    pub fn hear(&mut self, name: &str, value: &str, now_ms: f64) -> Result<(), String> {
+        const USER: [&str; 5] = ["speaking", "silent", "left", "acted", "asked"];
+        let mut value = value.to_owned();
+        match name {
+            "user" => {
+                value.make_ascii_lowercase();
+                if !USER.contains(&value.as_str()) {
+                    return Err(format!("the fact `user` is one of: {}", USER.join(", ")));
+                }
+                self.end_idling(now_ms);
+            }
+            "task.idleAllowance" => {
+                let (digits, unit) = match value.strip_suffix("ms") {
+                    None if value.ends_with('s') => (value.trim_end_matches('s'), 1000.0),
+                    plain => (plain.unwrap_or(&value), 1.0),
+                };
+                let time_ms = if value.is_empty() { Some(0.0) } else { number(digits).filter(|it| *it >= 0.0) };
+                let time_ms = time_ms.ok_or("the fact `task.idleAllowance` is a time in milliseconds")? * unit;
+                self.allowance_ms = (time_ms >= 1.0).then_some(time_ms as u32);
+                self.end_idling(now_ms);
+            }
+            "pointer" if self.get(name) != Some(&value) => self.pointer_since_ms = now_ms,
+            _ => {}
+        }
+        self.facts.remove(name);
+        if !value.is_empty() && name.len() + value.len() <= LONGEST_FACT && self.facts.len() < MOST_FACTS {
+            self.facts.insert(name.into(), value);
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.facts.get(name).map(String::as_str)
+    }
+
+    pub fn is_user_speaking(&self) -> bool {
+        self.get("user") == Some("speaking")
+    }
+
+    pub fn end_idling(&mut self, now_ms: f64) {
+        self.idle_since_ms = now_ms;
+    }
+
+    /// `f`, with `usual_ms` for the allowance where no task sets one.
+    pub fn idle_share(&self, now_ms: f64, usual_ms: u32) -> f64 {
+        let share = (now_ms - self.idle_since_ms) / f64::from(self.allowance_ms.unwrap_or(usual_ms));
+        if self.allowance_ms.is_some() { share } else { share.min(OPEN_ENDED_SHARE) }
+    }
+
+    pub fn pointed_ms(&self, now_ms: f64) -> f64 {
+        if self.get("pointer").is_some() { now_ms - self.pointer_since_ms } else { 0.0 }
+    }
+}

@@ -1,0 +1,91 @@
+//! Menus, sliders, text inputs and labels.
+
+use std::sync::Arc;
+
+pub use pml_schema::{MenuItem, Anchor};
+
+use crate::Id;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Control {
+    pub id: Id,
+    pub title: Option<String>,
+    pub place: Anchor,
+    pub kind: ControlKind,
+    /// Its value, and whether it is shown, when it is defined.
+    pub value: Arc<str>,
+    pub is_visible: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ControlKind {
+    /// Its value is that of the chosen item, or empty.
+    Menu(Vec<MenuItem>),
+    Slider(Scale),
+    TextInput,
+    Label,
+}
+
+/// The numbers that a slider offers: `min` and each `step` above it, and `max`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    pub min: f64,
+    pub max: f64,
+    pub step: f64,
+}
+
+impl Scale {
+    /// Without a `step` it takes the power of ten that gives from 100 to 999 steps.
+    pub fn new(min: f64, max: f64, step: Option<f64>) -> Scale {
+        Scale { min, max, step: step.unwrap_or_else(|| 10f64.powi(((max - min).log10() + 1e-9).floor() as i32 - 2)) }
+    }
+
+    /// The offered number that is nearest to `number`, without the noise of binary fractions.
+    pub fn nearest(&self, number: f64) -> f64 {
+        let stepped = self.min + ((number - self.min) / self.step).round() * self.step;
+        let nearest = if self.max - number <= (stepped - number).abs() { self.max } else { stepped };
+        let decimals = (6.0 - self.step.log10()).clamp(0.0, 60.0) as usize;
+        let tidy = format!("{nearest:.decimals$}").parse().unwrap_or(nearest);
+        // Adding 0 turns -0 into 0.
+        tidy.clamp(self.min, self.max) + 0.0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ControlAction {
+    Show,
+    Hide,
+    Set(Arc<str>),
+}
+
+/// A control as one frame shows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShownControl {
+    pub control: Arc<Control>,
+    pub value: Arc<str>,
+    /// From 0 to 1.
+    pub opacity: f32,
+    /// It is fading away, and takes no more input.
+    pub is_leaving: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Scale;
+
+    #[test]
+    fn a_scale_offers_round_numbers_and_both_ends() {
+        for ((min, max, step), number, expected) in [
+            ((0.0, 1.0, None), 0.2951, "0.3"),
+            ((0.0, 100.0, None), 41.7, "42"),
+            ((0.2, 0.3, None), 0.2504, "0.25"),
+            ((-1.0, 1.0, Some(0.1)), -0.01, "0"),
+            ((1.0, 10.0, Some(4.0)), 9.6, "10"),
+            ((1.0, 10.0, Some(4.0)), 9.4, "9"),
+            ((1.0, 10.0, Some(50.0)), -70.0, "1"),
+            ((-1e9, 1e9, None), 3e9, "1000000000"),
+        ] {
+            assert_eq!(Scale::new(min, max, step).nearest(number).to_string(), expected, "{min} to {max}");
+        }
+    }
+}

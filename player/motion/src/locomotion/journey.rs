@@ -1,0 +1,250 @@
+//! One body action from start to end: steps and keyed movements, one after another.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, vec3};
+
+use super::gait::Gait;
+use super::keys::{Attitude, Keys};
+use super::repose::{self, FLOOR_SETBACK, Mat};
+use super::{Carriage, Seat, Spot, handling};
+use crate::{Body, Bone, Side, Target};
+
+/// Getting up takes this share of the time of going down.
+const RISING: f32 = 0.9;
+/// A reach that is stopped turns back in this time, if it is further than `POINT_OF_NO_RETURN_MS` from its object.
+const TURN_BACK_MS: f32 = 400.0;
+const POINT_OF_NO_RETURN_MS: f32 = 650.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Repose {
+    Standing,
+    Sitting,
+    Lying,
+}
+
+/// Where and how a character is between two journeys.
+#[derive(Clone, Debug, Default)]
+pub struct Situation {
+    pub spot: Spot,
+    /// What it sits or lies on, if not the floor.
+    pub support: Option<Target>,
+    /// The movements that have taken it down, each with how it left the character.
+    descent: Vec<(Arc<Keys>, Repose)>,
+}
+
+impl Situation {
+    pub fn standing(spot: Spot) -> Situation {
+        Situation { spot, ..Situation::default() }
+    }
+
+    pub fn repose(&self) -> Repose {
+        self.descent.last().map_or(Repose::Standing, |(_, repose)| *repose)
+    }
+
+    fn attitude(&self, body: &Body) -> Attitude {
+        self.descent.last().map_or_else(|| Attitude::standing(body), |(keys, _)| keys.last())
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Movement {
+    Steps(Gait),
+    Down(Arc<Keys>),
+    Up(Arc<Keys>),
+    Reach { keys: Keys, side: Side, contact_ms: f32, stopped_ms: Option<f32> },
+}
+
+#[derive(Clone, Debug)]
+struct Part {
+    name: &'static str,
+    start_ms: f32,
+    movement: Movement,
+    after: Situation,
+}
+
+impl Part {
+    fn end_ms(&self) -> f32 {
+        self.start_ms
+            + match &self.movement {
+                Movement::Steps(gait) => gait.duration_ms(),
+                Movement::Reach { stopped_ms: Some(ms), .. } => 2.0 * ms + TURN_BACK_MS,
+                Movement::Reach { keys, .. } => keys.duration_ms(),
+                Movement::Down(keys) => keys.duration_ms(),
+                Movement::Up(keys) => keys.duration_ms() * RISING,
+            }
+    }
+}
+
+/// Each method that plans adds to the end. All calls on one journey must be given the same body.
+#[derive(Clone, Debug)]
+pub struct Journey {
+    /// World metres in one of the body's.
+    scale: f32,
+    start: Situation,
+    parts: Vec<Part>,
+    /// Its length over its natural length.
+    stretch: f32,
+}
+
+impl Journey {
+    pub fn new(scale: f32, start: Situation) -> Journey {
+        Journey { scale, start, parts: Vec::new(), stretch: 1.0 }
+    }
+
+    pub fn duration_ms(&self) -> f32 {
+        self.natural_ms() * self.stretch
+    }
+
+    pub fn end(&self) -> &Situation {
+        self.parts.last().map_or(&self.start, |part| &part.after)
+    }
+
+    /// When an object changes hands, if one does.
+    pub fn contact_ms(&self) -> Option<f32> {
+        self.parts.iter().find_map(|part| match part.movement {
+            Movement::Reach { contact_ms, stopped_ms: None, .. } => Some((part.start_ms + contact_ms) * self.stretch),
+            _ => None,
+        })
+    }
+
+    /// Plays it `stretch` times as slowly.
+    pub fn stretch(&mut self, stretch: f32) {
+        self.stretch = stretch;
+    }
+
+    fn natural_ms(&self) -> f32 {
+        self.parts.last().map_or(0.0, Part::end_ms)
+    }
+
+    fn add(&mut self, name: &'static str, movement: Movement, after: Situation) {
+        self.parts.push(Part { name, start_ms: self.natural_ms(), movement, after });
+    }
+
+    fn descend(&mut self, name: &'static str, keys: Keys, repose: Repose, support: Option<Target>) {
+        let (keys, mut after) = (Arc::new(keys), Situation { support, ..self.end().clone() });
+        after.descent.push((keys.clone(), repose));
+        self.add(name, Movement::Down(keys), after);
+    }
+
+    /// Gets up until the character is in `repose`. On a bed, it sits on the edge.
+    pub fn rise(&mut self, repose: Repose) {
+        while self.end().repose() > repose {
+            let mut after = self.end().clone();
+            let Some((keys, _)) = after.descent.pop() else { return };
+            after.support.take_if(|_| after.descent.is_empty());
+            self.add("stand", Movement::Up(keys), after);
+        }
+    }
+
+    /// Gets up, walks along `path` and turns onto `end`, which may be a small step from the path's end.
+    pub fn walk(&mut self, body: &Body, path: &[Vec2], end: Spot) {
+        self.rise(Repose::Standing);
+        let own = 1.0 / self.scale;
+        let path: Vec<Vec2> = path.iter().map(|point| *point * own).collect();
+        if let Some(gait) = Gait::new(body, self.scale, self.end().spot.scaled(own), &path, end.scaled(own)) {
+            let after = Situation::standing(gait.end().scaled(self.scale));
+            self.add(if gait.travels { "walk" } else { "turn" }, Movement::Steps(gait), after);
+        }
+    }
+
+    /// Where to stand to sit down on `seat`.
+    pub fn spot_before(&self, body: &Body, seat: &Seat) -> Spot {
+        seat.edge.moved(0.0, seat.scaled(1.0 / self.scale).fit(body).1 * self.scale)
+    }
+
+    /// How far behind its spot a character that sits or lies on the floor has its hips.
+    pub fn floor_setback(&self, body: &Body) -> f32 {
+        FLOOR_SETBACK * body.leg_length() * self.scale
+    }
+
+    /// The character must stand on [`Journey::spot_before`] the seat.
+    pub fn sit_on(&mut self, body: &Body, seat: &Seat, support: Target) {
+        self.descend("sit", repose::onto_seat(body, &seat.scaled(1.0 / self.scale)), Repose::Sitting, Some(support));
+    }
+
+    /// The character must sit on the seat. Its legs go to the side `feet`.
+    pub fn lie_on(&mut self, body: &Body, seat: &Seat, feet: Side) {
+        let (mat, support) = (Mat::bed(body, &seat.scaled(1.0 / self.scale), feet), self.end().support.clone());
+        self.descend("lie", repose::onto_bed(body, self.end().attitude(body), &mat), Repose::Lying, support.clone());
+        self.descend("lie", repose::onto_back(body, &mat), Repose::Lying, support);
+    }
+
+    /// Goes down until the character is in `repose`. It must stand, or sit on the floor.
+    pub fn go_to_floor(&mut self, body: &Body, repose: Repose) {
+        if self.end().repose() == Repose::Standing && repose > Repose::Standing {
+            self.descend("sit", repose::onto_floor(body), Repose::Sitting, None);
+        }
+        if self.end().repose() < repose {
+            self.descend("lie", repose::onto_back(body, &Mat::floor(body)), Repose::Lying, None);
+        }
+    }
+
+    /// Whether the palm of one who is in `situation` gets to `point`, whose Y is above the floor.
+    pub fn can_reach(&self, body: &Body, situation: &Situation, side: Side, point: Vec3) -> bool {
+        let point = situation.spot.to_own(point) / self.scale;
+        situation.repose() != Repose::Lying && handling::effort(body, &situation.attitude(body), side, point).is_some()
+    }
+
+    /// Reaches for `point` and straightens up again, as the action `name`. Adds nothing if it cannot reach it.
+    pub fn reach(&mut self, body: &Body, name: &'static str, side: Side, point: Vec3) {
+        let (after, point) = (self.end().clone(), self.end().spot.to_own(point) / self.scale);
+        if let Some((keys, contact_ms)) = handling::reach(body, after.attitude(body), side, point) {
+            self.add(name, Movement::Reach { keys, side, contact_ms, stopped_ms: None }, after);
+        }
+    }
+
+    /// The same up to `time_ms`, and from there the shortest natural way to rest.
+    pub fn halted(&self, time_ms: f32) -> Journey {
+        let (mut journey, time_ms) = (self.clone(), time_ms / self.stretch);
+        journey.parts.retain(|part| part.start_ms < time_ms);
+        let Some(part) = journey.parts.last_mut() else { return journey };
+        let time_ms = time_ms - part.start_ms;
+        match &mut part.movement {
+            Movement::Steps(gait) => {
+                *gait = gait.halted(time_ms);
+                part.after.spot = gait.end().scaled(self.scale);
+            }
+            Movement::Reach { contact_ms, stopped_ms, .. } if time_ms < *contact_ms - POINT_OF_NO_RETURN_MS => {
+                *stopped_ms = stopped_ms.or(Some(time_ms));
+            }
+            _ => {}
+        }
+        journey
+    }
+
+    /// `None` while the character just stands, as it does on the spot of [`Journey::end`] once it has arrived.
+    pub fn at(&self, body: &Body, time_ms: f32) -> Option<Carriage> {
+        let time_ms = time_ms.max(0.0) / self.stretch;
+        let Some(part) = self.parts.iter().find(|part| time_ms < part.end_ms()) else {
+            let end = self.end();
+            let name = if end.descent.last()?.1 == Repose::Lying { "lie" } else { "sit" };
+            return Some(Carriage { name, scale: self.scale, ..end.attitude(body).carriage(body, end.spot) });
+        };
+        let (time_ms, spot) = (time_ms - part.start_ms, part.after.spot);
+        // One who goes down or gets up looks ahead and a little down, and not at the audience.
+        let ahead = body.joints[Bone::Head] + vec3(0.0, -0.6, 3.0) * body.stature();
+        let minding = |keys: &Keys, time_ms: f32, minds: bool| {
+            Carriage { look: minds.then_some(ahead), ..keys.at(time_ms).carriage(body, spot) }
+        };
+        let carriage = match &part.movement {
+            Movement::Steps(gait) => {
+                let carriage = gait.at(body, time_ms);
+                Carriage { spot: carriage.spot.scaled(self.scale), ..carriage }
+            }
+            Movement::Down(keys) => minding(keys, time_ms, time_ms < keys.duration_ms() - 600.0),
+            Movement::Up(keys) => minding(keys, keys.duration_ms() - time_ms / RISING, true),
+            Movement::Reach { keys, side, contact_ms, stopped_ms } => {
+                let since = stopped_ms.map_or(0.0, |ms| (time_ms - ms).max(0.0));
+                let turning = since.min(TURN_BACK_MS);
+                let time_ms = time_ms - turning * turning / TURN_BACK_MS - 2.0 * (since - turning);
+                let mut carriage = keys.at(time_ms).carriage(body, spot);
+                carriage.touches[*side as usize].grips = true;
+                let object = carriage.to_character(keys.at(*contact_ms).hands[*side as usize].place);
+                let look = if time_ms < contact_ms + 350.0 && since == 0.0 { object } else { ahead };
+                Carriage { look: (time_ms < keys.duration_ms() - 300.0).then_some(look), ..carriage }
+            }
+        };
+        Some(Carriage { name: part.name, scale: self.scale, ..carriage })
+    }
+}

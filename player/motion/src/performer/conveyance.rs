@@ -1,0 +1,250 @@
+//! Fits track 3 into the pose: the trunk, feet and idle arms of a journey, and hands that hold something.
+
+use glam::{Affine3A, Quat, Vec2, Vec3, vec3};
+
+use super::blend_trunk::Trunk;
+use super::layer::Layer;
+use super::legs::Foot;
+use crate::arm::{Arm, Goal, HAND, LOWER, UPPER, limb, move_wrist};
+use crate::curve::{Spring, smoothstep};
+use crate::form::{ArmPose, Contact, HandShape, Landmark, Stance};
+use crate::hand::{contact_point, finger_rotations};
+use crate::landmark::Anchor;
+use crate::locomotion::Touch;
+use crate::pose::blend_rotation;
+use crate::{Animation, Body, Bone, BoneSet, Carriage, Hand, Joints, Movement, PerBone, Pose, Side, trunk};
+
+const TRACK: u8 = 3;
+/// Degrees of a swinging arm in full stride: its middle, and how far it goes to either side.
+const SHOULDER_SWING: (f32, f32) = (-8.0, 15.0);
+const ELBOW_SWING: (f32, f32) = (6.0, 8.0);
+const FIST: HandShape = HandShape {
+    fingers: [vec3(42.0, 62.0, 1.0), vec3(48.0, 68.0, 0.0), vec3(52.0, 70.0, -1.0), vec3(56.0, 68.0, -2.0)],
+    thumb: vec3(52.0, 12.0, 24.0),
+};
+
+#[derive(Debug)]
+pub(super) struct Conveyance {
+    pub carriage: Option<Carriage>,
+    /// The width of what each hand holds, in metres.
+    pub holds: [Option<f32>; 2],
+    floor_from_last: Option<Affine3A>,
+    /// How far the journey has taken over from the standing stance.
+    engaged: Spring<f32>,
+    /// For each hand: how far it carries, and how far its fingers are curled to a fist.
+    grips: [Spring<Vec2>; 2],
+}
+
+impl Default for Conveyance {
+    fn default() -> Self {
+        let (engaged, grips) = (Spring::at(0.0), [Spring::at(Vec2::ZERO); 2]);
+        Conveyance { carriage: None, holds: [None; 2], floor_from_last: None, engaged, grips }
+    }
+}
+
+fn mix(side: Side, arm: &mut Arm, to: &Arm, weight: f32, bones: BoneSet) {
+    for (index, bone) in side.arm().iter().enumerate().filter(|(_, bone)| bones.contains(*bone)) {
+        arm.rotations[index] = blend_rotation(bone, arm.rotations[index], to.rotations[index], weight);
+    }
+    arm.anchor = Anchor::from_vec4(arm.anchor.to_vec4().lerp(to.anchor.to_vec4(), weight));
+}
+
+/// The arm that lays its palm as `touch` says. `joints` holds the posed trunk.
+fn touching(body: &Body, joints: &Joints, side: Side, touch: &Touch, shape: &HandShape, elbow: f32) -> Arm {
+    let (upright, fingers) = (joints.rotations[Bone::UpperChest].inverse(), finger_rotations(side, shape));
+    let goal = Goal {
+        place: joints.uncarry(body, Bone::UpperChest, touch.place),
+        contact: contact_point(body, side, Contact::Palm, &fingers),
+        palm: upright * touch.palm,
+        direction: Some(upright * touch.fingers),
+        fingers,
+        elbow,
+        ..Goal::new(body, side, &ArmPose::REST)
+    };
+    Arm::solve(body, side, &goal).0
+}
+
+/// On top of the thigh, `along` the way to the knee.
+fn lap(body: &Body, joints: &Joints, side: Side, along: f32) -> Touch {
+    let along = along + side.pick(-0.05, 0.03);
+    let (thigh, inward) = (joints.rotations[side.upper_leg()], Vec3::NEG_X * side.sign());
+    let middle = joints.positions[side.upper_leg()].lerp(joints.positions[side.lower_leg()], along);
+    // On a raised knee the hand hangs over the cap, and does not lie up the slope of the thigh.
+    let down = thigh * Vec3::NEG_Y;
+    let raised = smoothstep(down.y / 0.5);
+    let up = ((thigh * Vec3::Z).lerp(vec3(0.0, 1.0, 0.45), raised) - inward * 0.15).normalize_or(Vec3::Y);
+    let fingers = down.lerp(vec3(0.0, -0.4, 1.0), raised) + inward * 0.3;
+    Touch { place: middle + up * body.thigh_radius(along), palm: -up, fingers, ..Touch::default() }
+}
+
+/// The middle of the palm, and the hand's rotation from holding a cup upright with the fingers ahead.
+pub(super) fn palm(body: &Body, joints: &Joints, side: Side) -> (Vec3, Quat) {
+    let (hand, sign) = (joints.rotations[side.hand()], side.sign());
+    let upright = crate::ik::frame(Vec3::Z, Vec3::NEG_X * sign) * crate::ik::frame(Vec3::X * sign, Vec3::NEG_Y).inverse();
+    let offset = contact_point(body, side, Contact::Palm, &[Quat::IDENTITY; 15]);
+    (joints.positions[side.hand()] + hand * offset, hand * upright.inverse())
+}
+
+impl Conveyance {
+    /// Also takes the joints that were shown last into this frame's character space, which has moved on since.
+    pub fn advance(&mut self, dt_ms: f32, last: &mut Joints) {
+        let floor_from_now = self.carriage.as_ref().map(Carriage::floor_from_character);
+        if let Some((before, now)) = std::mem::replace(&mut self.floor_from_last, floor_from_now).zip(floor_from_now) {
+            let now_from_before = now.inverse() * before;
+            let turn = Quat::from_affine3a(&now_from_before);
+            last.positions.0.iter_mut().for_each(|point| *point = now_from_before.transform_point3(*point));
+            last.rotations.0.iter_mut().for_each(|rotation| *rotation = turn * *rotation);
+        }
+        let (goal, settle_ms) = if self.carriage.is_some() { (1.0, 450.0) } else { (0.0, 1400.0) };
+        self.engaged.follow(goal, settle_ms, dt_ms);
+        for (grip, hold) in self.grips.iter_mut().zip(self.holds) {
+            let goal = hold.map_or(Vec2::ZERO, |width| Vec2::new(1.0, 1.0 - 0.85 * smoothstep(width / 0.16)));
+            grip.follow(goal, 220.0, dt_ms);
+        }
+    }
+
+    /// Adds the journey to the tracks' outcome, and says where the feet are.
+    pub fn move_trunk(&self, body: &Body, trunk: &mut Trunk) -> [Foot; 2] {
+        let (engaged, Stance { shift, pelvis, feet }) = (self.engaged.value.clamp(0.0, 1.0), trunk.stance);
+        let standing = 1.0 - engaged;
+        trunk.stance = Stance { shift: shift * standing, pelvis: pelvis * standing, feet: feet * standing };
+        trunk.planted += (1.0 - trunk.planted) * engaged;
+        trunk.pose.hips_offset *= standing;
+        let hips = &mut trunk.pose.rotations[Bone::Hips];
+        *hips = blend_rotation(Bone::Hips, *hips, Quat::IDENTITY, engaged);
+        if let Some(carriage) = &self.carriage {
+            *hips = trunk::rotation(carriage.pelvis) * *hips;
+            trunk::add(&mut trunk.pose, trunk::TORSO, carriage.torso);
+            trunk::add(&mut trunk.pose, trunk::HEAD, carriage.head);
+        }
+        Side::BOTH.map(|side| {
+            let foot = self.carriage.map_or_else(|| Foot::standing(body, side), |it| it.feet[side as usize]);
+            let rolled = foot.rolled(body, side, trunk.stance.feet[side as usize]);
+            Foot { toes: foot.toes + rolled.toes, ..rolled }
+        })
+    }
+
+    /// What the journey draws the eyes to, in character space.
+    pub fn look(&self) -> Option<Vec3> {
+        self.carriage?.look
+    }
+
+    /// A hand that holds something does only what is asked of that very hand.
+    pub fn admits(&self, side: Side, layer: &Layer) -> bool {
+        let Animation { hand, automatic, .. } = layer.order.animation;
+        let is_named = hand.is_some_and(|hand| hand == Hand::Both || hand == side.pick(Hand::Left, Hand::Right));
+        self.holds[side as usize].is_none() || (is_named && !automatic)
+    }
+
+    /// Gives a one-handed animation to the free hand, unless its document chose.
+    pub fn choose_hand(&self, animation: &mut Animation) {
+        let free = match self.holds {
+            [None, Some(_)] => Hand::Left,
+            [Some(_), None] => Hand::Right,
+            _ => return,
+        };
+        let own = match &animation.movement {
+            Movement::Form(form) if !form.arm.is_empty() => animation.hand.unwrap_or(form.hand),
+            Movement::Point | Movement::Reach => Hand::Right,
+            _ => return,
+        };
+        if own != Hand::Both && (animation.hand.is_none() || animation.automatic) {
+            animation.hand = Some(free);
+        }
+    }
+
+    /// Gives a hanging arm its swing, its place of rest or its load. `joints` holds the posed trunk and legs.
+    pub fn move_arm(&self, body: &Body, joints: &Joints, side: Side, arm: &mut Arm) {
+        let (idle, [carries, curl]) = (arm.anchor.hang, self.grips[side as usize].value.to_array());
+        let (all, sign) = (BoneSet::ALL, side.sign());
+        if let Some(carriage) = &self.carriage {
+            let swing = |(middle, reach): (f32, f32), swing: f32| (middle * carriage.pace + reach * swing) * idle;
+            let ahead = carriage.swing * sign;
+            let shoulder = Quat::from_rotation_x(-swing(SHOULDER_SWING, ahead).to_radians());
+            let out = Quat::from_rotation_z(sign * swing((2.0, 0.0), 0.0).to_radians());
+            arm.rotations[UPPER] = shoulder * out * arm.rotations[UPPER];
+            let elbow = swing(ELBOW_SWING, ahead + 0.4 * ahead * ahead).max(0.0);
+            arm.rotations[LOWER] = limb(body, side).hinge(elbow.to_radians()) * arm.rotations[LOWER];
+
+            let flat = HandShape::RELAXED.lerp(&HandShape::OPEN, 0.55);
+            if carriage.lap > 0.0 {
+                let resting = touching(body, joints, side, &lap(body, joints, side, carriage.along), &flat, 6.0);
+                mix(side, arm, &resting, carriage.lap * idle, all);
+            }
+            if carriage.belly > 0.0 {
+                let on_belly = ArmPose {
+                    landmark: Landmark::Belly,
+                    offset: vec3(6.0, side.pick(-11.0, 0.0), 0.0),
+                    contact: Contact::Palm,
+                    palm: vec3(-0.25, 0.0, -1.0),
+                    fingers: Some(vec3(-1.0, -0.35, 0.12)),
+                    shape: flat,
+                    elbow: 12.0,
+                    ..ArmPose::REST
+                };
+                mix(side, arm, &Arm::from_pose(body, side, &on_belly), carriage.belly * idle, all);
+            }
+        }
+        let touch = self.carriage.map(|it| it.touches[side as usize]).filter(|touch| touch.weight > 0.0);
+        if let Some(touch) = touch.filter(|touch| !touch.grips) {
+            // Elbows go out as the back comes down, since they cannot go into the floor.
+            let elbow = self.carriage.map_or(0.0, |it| 50.0 * (it.rotation * Vec3::Z).y.max(0.0).powi(4));
+            mix(side, arm, &touching(body, joints, side, &touch, &HandShape::OPEN, elbow), touch.weight * idle, all);
+        }
+        if carries > 1e-3 {
+            let shoulder = joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]);
+            // Whoever lies holds it above the chest, where the forearm of one who stands would be.
+            let place = shoulder + vec3(0.0, -0.6, 0.62) * body.arm_length();
+            let cup = Touch { place, palm: Vec3::NEG_X * sign, fingers: Vec3::Z, ..Touch::default() };
+            mix(side, arm, &touching(body, joints, side, &cup, &HandShape::OPEN, 6.0), carries * idle, all);
+        }
+        if let Some(touch) = touch.filter(|touch| touch.grips) {
+            let open = HandShape { thumb: vec3(48.0, 24.0, 4.0), ..HandShape::RELAXED.lerp(&HandShape::OPEN, 0.7) };
+            mix(side, arm, &touching(body, joints, side, &touch, &open, 10.0), touch.weight, all);
+        }
+        if carries > 1e-3 {
+            let shape = HandShape { thumb: FIST.thumb, ..HandShape::OPEN.lerp(&FIST, curl) };
+            let mut closed = *arm;
+            closed.rotations[HAND + 1..].copy_from_slice(&finger_rotations(side, &shape));
+            mix(side, arm, &closed, carries, side.fingers());
+        }
+    }
+
+    /// Lifts a hand that a gesture would put through the thighs of one who sits.
+    pub fn keep_above_lap(&self, body: &Body, side: Side, pose: &mut Pose, joints: &mut Joints) {
+        let Some(carriage) = self.carriage.filter(|it| it.lap > 0.0) else { return };
+        let touch = carriage.touches[side as usize];
+        let tips = [0, 2, 4].map(|finger| joints.fingertip(body, side, finger));
+        let wrist = joints.positions[side.hand()];
+        let depths = Side::BOTH.into_iter().flat_map(|leg| {
+            let (hip, back) = (joints.positions[leg.upper_leg()], joints.rotations[leg.upper_leg()].inverse());
+            tips.into_iter().chain([wrist]).map(move |point| {
+                // In the thigh's own space it hangs down, and the lap is toward +Z.
+                let own = back * (point - hip);
+                let along = -own.y / body.length_to(leg.lower_leg());
+                let radius = body.thigh_radius(along.clamp(0.0, 1.0));
+                let over = smoothstep((1.7 - own.x.abs() / radius) / 0.9) * smoothstep((1.25 - along) / 0.25);
+                let depth = (0.9 * radius - own.z).max(0.0) * smoothstep(along / 0.2 + 0.5) * smoothstep(own.z / radius + 3.0);
+                let up = back.inverse() * Vec3::Z;
+                up * depth * over * smoothstep((up.y - 0.6) / 0.3)
+            })
+        });
+        let push = depths.fold(Vec3::ZERO, |most, push| if push.length() > most.length() { push } else { most });
+        move_wrist(body, side, wrist + push * carriage.lap * (1.0 - touch.weight), pose, joints);
+    }
+
+    /// The track that it plays on, while it does.
+    pub fn track(&self) -> Option<u8> {
+        self.carriage.is_some().then_some(TRACK)
+    }
+
+    /// The legs are the journey's alone, and the rest is its until a higher track takes it.
+    pub fn claim_tracks(&self, winners: &mut PerBone<u8>) {
+        if self.carriage.is_some() {
+            let legs = BoneSet::span(Bone::Hips, Bone::Hips) | Side::Left.leg() | Side::Right.leg();
+            legs.iter().for_each(|bone| winners[bone] = TRACK);
+            let upper = BoneSet::span(Bone::Spine, Bone::Head) | Side::Left.arm() | Side::Right.arm();
+            upper.iter().for_each(|bone| winners[bone] = winners[bone].max(TRACK));
+        }
+    }
+}

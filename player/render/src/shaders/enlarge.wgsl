@@ -1,0 +1,20 @@
+// Stretches the traced studio over the picture.
+
+@group(0) @binding(0) var traced: texture_2d<f32>;
+@group(0) @binding(1) var bilinear: sampler;
+
+struct Stretched {
+    @builtin(position) pixel: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn stretch(@builtin(vertex_index) index: u32) -> Stretched {
+    let corner = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
+    return Stretched(vec4f(corner * 2.0 - 1.0, 0.0, 1.0), vec2f(corner.x, 1.0 - corner.y));
+}
+
+@fragment
+fn enlarge(in: Stretched) -> @location(0) vec4f {
+    return vec4f(for_target(textureSampleLevel(traced, bilinear, in.uv, 0.0).rgb), 1.0);
+}

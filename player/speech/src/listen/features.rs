@@ -1,0 +1,124 @@
+//! Describes sound by the shape of its spectrum, a hundred times a second: cepstra on the mel scale, and their slopes.
+
+use std::f32::consts::PI;
+
+pub(super) const FRAME_MS: u32 = 10;
+const WINDOW_MS: usize = 25;
+const BANDS: usize = 24;
+const CEPSTRA: usize = 8;
+pub(super) const DIMENSIONS: usize = 2 * CEPSTRA;
+/// Whatever is this far below a band's loud moments counts as nothing, so that all silences look alike. In power.
+const DEPTH: f32 = 2e-3;
+/// Frames this far below the loud ones are no speech. In power.
+const QUIET: f32 = 1e-3;
+/// Nor are those below this power, or the hiss of an empty recording would be.
+const INAUDIBLE: f32 = 1e-6;
+const LONGEST_CLOSURE_FRAMES: usize = 18;
+
+pub(super) struct Frame {
+    pub features: [f32; DIMENSIONS],
+    pub is_quiet: bool,
+    /// Quiet for longer than a consonant is.
+    pub is_pause: bool,
+}
+
+/// Whether a sound of this rate lacks the high frequencies, as one from a telephone does.
+pub(super) fn is_narrow(rate: u32) -> bool {
+    rate < 15_000
+}
+
+/// Each feature is scaled to the sound's own mean and spread, which takes out much of the speaker and the microphone.
+pub(super) fn frames(samples: &[f32], rate: u32, is_narrow: bool) -> Vec<Frame> {
+    let spectra = band_powers(samples, rate as usize, if is_narrow { 3800.0 } else { 7000.0 });
+    let powers: Vec<f32> = spectra.iter().map(|bands| bands.iter().sum()).collect();
+    let loud = quantile(powers.clone(), 0.95);
+    // Steady noise raises the level of silence, but a sound without pauses has no such level to find.
+    let quiet = (3.0 * quantile(powers.clone(), 0.05)).min(loud / 20.0).max(loud * QUIET).max(INAUDIBLE);
+    let floors: [f32; BANDS] = std::array::from_fn(|band| {
+        let powers: Vec<f32> = spectra.iter().map(|bands| bands[band]).collect();
+        (quantile(powers.clone(), 0.95) * DEPTH).max(quantile(powers, 0.05)).max(1e-12)
+    });
+    let basis: [[f32; BANDS]; CEPSTRA] = std::array::from_fn(|order| {
+        std::array::from_fn(|band| (PI * order as f32 * (band as f32 + 0.5) / BANDS as f32).cos())
+    });
+    let cepstrum = |bands: &[f32; BANDS]| {
+        let levels: [f32; BANDS] = std::array::from_fn(|band| (bands[band] + floors[band]).ln());
+        basis.map(|wave| wave.iter().zip(&levels).map(|(wave, level)| wave * level).sum::<f32>())
+    };
+    let cepstra: Vec<[f32; CEPSTRA]> = spectra.iter().map(cepstrum).collect();
+    let frame = |index: usize| {
+        let (before, after) = (&cepstra[index.saturating_sub(2)], &cepstra[(index + 2).min(cepstra.len() - 1)]);
+        let feature =
+            |at: usize| at.checked_sub(CEPSTRA).map_or_else(|| cepstra[index][at], |at| after[at] - before[at]);
+        Frame { features: std::array::from_fn(feature), is_quiet: powers[index] < quiet, is_pause: false }
+    };
+    let mut frames: Vec<Frame> = (0..cepstra.len()).map(frame).collect();
+    for run in frames.chunk_by_mut(|a, b| a.is_quiet && b.is_quiet).filter(|run| run.len() > LONGEST_CLOSURE_FRAMES) {
+        run.iter_mut().for_each(|frame| frame.is_pause = true);
+    }
+    standardise(&mut frames);
+    frames
+}
+
+fn standardise(frames: &mut [Frame]) {
+    let count = frames.iter().filter(|frame| !frame.is_quiet).count().max(1) as f32;
+    for at in 0..DIMENSIONS {
+        let values = || frames.iter().filter(|frame| !frame.is_quiet).map(|frame| frame.features[at]);
+        let mean = values().sum::<f32>() / count;
+        let spread = (values().map(|value| (value - mean).powi(2)).sum::<f32>() / count).sqrt().max(1.0);
+        frames.iter_mut().for_each(|frame| frame.features[at] = (frame.features[at] - mean) / spread);
+    }
+}
+
+fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
+    let index = (values.len() as f32 * share) as usize;
+    if index < values.len() { *values.select_nth_unstable_by(index, f32::total_cmp).1 } else { 0.0 }
+}
+
+/// The mean power in each of the triangular bands up to `top_hz`, for each frame.
+fn band_powers(samples: &[f32], rate: usize, top_hz: f32) -> Vec<[f32; BANDS]> {
+    let length = (rate * WINDOW_MS / 1000).max(2);
+    let window: Vec<f32> = (0..length).map(|at| (PI * (at as f32 + 0.5) / length as f32).sin().powi(2)).collect();
+    let size = length.next_power_of_two();
+    let turns: Vec<(f32, f32)> = (0..size / 2).map(|at| (-2.0 * PI * at as f32 / size as f32).sin_cos()).collect();
+    let mel = |hz: f32| (1.0 + hz / 700.0).ln();
+    let place = |bin: usize| (mel((bin * rate) as f32 / size as f32) - mel(60.0)) / (mel(top_hz) - mel(60.0));
+    let places: Vec<f32> = (0..size / 2).map(|bin| place(bin) * (BANDS + 1) as f32).collect();
+    let scale = 16.0 / (3 * length * size) as f32;
+
+    let mut spectrum = vec![[0.0; 2]; size];
+    let frame = |index: usize| {
+        let centre = (2 * index + 1) * rate * FRAME_MS as usize / 2000;
+        spectrum.fill([0.0; 2]);
+        for (at, weight) in window.iter().enumerate() {
+            let sample =
+                (centre + at).checked_sub(length / 2).and_then(|at| samples.get(at)).filter(|it| it.is_finite());
+            spectrum[at.reverse_bits() >> (usize::BITS - size.ilog2())][0] = weight * sample.unwrap_or(&0.0);
+        }
+        fourier(&mut spectrum, &turns);
+        // With one more band at each end, for the outer slopes.
+        let mut bands = [0.0; BANDS + 2];
+        for (&place, [re, im]) in places.iter().zip(&spectrum).filter(|(it, _)| (0.0..(BANDS + 1) as f32).contains(it))
+        {
+            let (band, power) = (place as usize, (re * re + im * im) * scale);
+            bands[band] += power * (1.0 - (place - band as f32));
+            bands[band + 1] += power * (place - band as f32);
+        }
+        std::array::from_fn(|band| bands[band + 1])
+    };
+    (0..(samples.len() * 1000).div_ceil(rate.max(1) * FRAME_MS as usize)).map(frame).collect()
+}
+
+/// The radix-2 transform of `values`, which are in bit-reversed order. `turns` are sines and cosines over half a turn.
+fn fourier(values: &mut [[f32; 2]], turns: &[(f32, f32)]) {
+    for half in (0..values.len().ilog2()).map(|stage| 1 << stage) {
+        for block in values.chunks_exact_mut(2 * half) {
+            let (even, odd) = block.split_at_mut(half);
+            for ((even, odd), (sin, cos)) in even.iter_mut().zip(odd).zip(turns.iter().step_by(turns.len() / half)) {
+                let turned = [odd[0] * cos - odd[1] * sin, odd[0] * sin + odd[1] * cos];
+                (*even, *odd) =
+                    ([even[0] + turned[0], even[1] + turned[1]], [even[0] - turned[0], even[1] - turned[1]]);
+            }
+        }
+    }
+}

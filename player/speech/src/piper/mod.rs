@@ -1,0 +1,213 @@
+//! The neural engine: Piper voices, run by rten.
+
+mod accent;
+mod config;
+mod espeak;
+mod network;
+
+use std::sync::Arc;
+
+pub(crate) use config::{Config, config_path};
+use fastrand::Rng;
+
+use crate::engine::{Clause, Engine, Phone, loudness_gain};
+use crate::english::English;
+use crate::fold::Token;
+use crate::pitch::{self, Shifter};
+use crate::{Error, Installed, SILENCE, Speaker, Voice};
+use accent::Accent;
+use network::{Frames, Network, Symbols};
+
+/// A model's boundaries between phonemes lie this long after those in its sound. docs/speech.md has the measurement.
+const LATENESS_SECONDS: f64 = 0.015;
+/// The sound before a pause goes on for this long into the time that a model gives to the pause.
+const OVERHANG_SECONDS: f64 = 0.08;
+/// A shorter gap between words is no pause, and is shared between the sounds around it.
+const LEAST_PAUSE_SECONDS: f64 = 0.14;
+/// Sound is made in pieces of these many frames, and then of the last size: small ones start soon, large ones cost less.
+const PIECE_FRAMES: [usize; 3] = [32, 64, 128];
+/// Spoken once on loading, to learn the voice's loudness and pitch. Most languages have these sounds.
+const TRIAL: &str = "ðə mˈɔːnɪŋ nˈuːz ɪz ɒn tədˈeɪ.";
+
+/// One phoneme or pause, as the model reads it.
+struct Unit {
+    /// IPA, with the stress mark before it.
+    symbols: String,
+    /// Its end is yet to be found.
+    phone: Phone,
+}
+
+impl Unit {
+    fn pause(symbols: String) -> Self {
+        Self { symbols, phone: Phone { name: SILENCE, end: 0.0, token: None, stressed: false, accented: false } }
+    }
+}
+
+pub(crate) struct Piper {
+    name: String,
+    config: Config,
+    network: Network,
+    english: English,
+    /// Samples a frame.
+    hop: usize,
+    gain: f32,
+    mean_pitch_hz: f32,
+}
+
+impl Piper {
+    pub fn load(file: &Installed, speaker: Option<&str>, english: English) -> Result<Self, Error> {
+        let unusable = |cause| Error::Unusable { voice: file.name.clone(), cause };
+        let config = Config::read(&config_path(&file.path)).map_err(unusable)?;
+        let network = config.speaker(speaker).and_then(|it| Network::load(&file.path, it)).map_err(unusable)?;
+        let mut piper =
+            Self { name: file.name.clone(), config, network, english, hop: 0, gain: 1.0, mean_pitch_hz: 0.0 };
+        piper.calibrate().map_err(unusable)?;
+        piper.units(&[Token { name: "1".into(), punctuation: None }])?;
+        Ok(piper)
+    }
+
+    fn calibrate(&mut self) -> Result<(), String> {
+        let (mut rng, rate) = (Rng::with_seed(0), self.config.audio.sample_rate);
+        let (ids, _) = self.ids(&[Unit::pause(TRIAL.into())]);
+        let symbols = self.network.time(&ids, &self.config.inference, &mut rng)?;
+        let frames = symbols.spread(&frame_counts(&symbols, 1.0), self.config.inference.noise_scale, &mut rng);
+        let sound = if frames.count > 0 { self.network.decode(&frames, 0..frames.count)? } else { Vec::new() };
+        if sound.is_empty() {
+            return Err("it makes no sound".into());
+        }
+        self.hop = sound.len() / frames.count;
+        (self.gain, self.mean_pitch_hz) = (loudness_gain(&sound, rate), pitch::median_hz(&sound, rate));
+        Ok(())
+    }
+
+    fn accent(&self) -> Option<Accent> {
+        Accent::of(&self.config.espeak.voice)
+    }
+
+    fn units(&self, tokens: &[Token]) -> Result<Vec<Unit>, Error> {
+        let language = &self.config.espeak.voice;
+        let words = match self.accent() {
+            Some(accent) => accent.words(&self.english.pronounce(tokens), tokens),
+            None => espeak::words(tokens, language).map_err(|cause| Error::NoPhonemes {
+                voice: self.name.clone(),
+                language: language.clone(),
+                cause,
+            })?,
+        };
+        let token_of = |word: &Vec<Unit>| word.last().and_then(|unit| unit.phone.token);
+        let mut words = words.into_iter().filter(|word| !word.is_empty()).peekable();
+        let mut units: Vec<Unit> = Vec::new();
+        while let Some(mut word) = words.next() {
+            let (token, next) = (token_of(&word), words.peek().and_then(token_of));
+            if units.last().is_some_and(|last| last.phone.token.is_some()) {
+                units.push(Unit::pause(" ".into()));
+            }
+            units.append(&mut word);
+            match (token.filter(|_| token != next).and_then(|token| tokens[token].punctuation), next) {
+                (Some(mark), Some(_)) => units.push(Unit::pause(format!("{mark} "))),
+                // Models trail off or babble without a closing mark.
+                (mark, None) => units.push(Unit::pause(mark.unwrap_or('.').into())),
+                (None, Some(_)) => {}
+            }
+        }
+        Ok(units)
+    }
+
+    /// The model's input, and for each unit the number of ids up to its end. A pad goes with the symbol after it.
+    fn ids(&self, units: &[Unit]) -> (Vec<i32>, Vec<usize>) {
+        let (mut ids, pad) = (self.config.ids('^'), self.config.ids('_'));
+        let mut ends = vec![ids.len()];
+        for unit in units {
+            for symbol in unit.symbols.chars().map(|symbol| self.config.ids(symbol)).filter(|ids| !ids.is_empty()) {
+                ids.extend(pad.iter().chain(&symbol));
+            }
+            ends.push(ids.len());
+        }
+        ids.extend(pad.iter().chain(&self.config.ids('$')));
+        (ids, ends)
+    }
+
+    fn pieces(self: Arc<Self>, symbols: Symbols, counts: Vec<usize>, mut rng: Rng) -> impl Iterator<Item = Vec<f32>> {
+        let (mut symbols, mut frames) = (Some(symbols), None::<Frames>);
+        let (mut done, mut sizes) = (0, PIECE_FRAMES.into_iter().chain(std::iter::repeat(PIECE_FRAMES[2])));
+        std::iter::from_fn(move || {
+            if let Some(symbols) = symbols.take() {
+                frames = Some(symbols.spread(&counts, self.config.inference.noise_scale, &mut rng));
+            }
+            let range = done..(done + sizes.next()?).min(frames.as_ref()?.count);
+            done = range.end;
+            let sound = self.network.decode(frames.as_ref()?, range);
+            frames.take_if(|frames| done == frames.count);
+            let sound =
+                sound.inspect_err(|cause| log::error!("the voice `{}` fell silent: {cause}", self.name)).ok()?;
+            Some(sound.into_iter().map(|sample| sample * self.gain).collect())
+        })
+    }
+}
+
+/// Whole frames for each id at `rate`. Rounding errors do not add up.
+fn frame_counts(symbols: &Symbols, rate: f32) -> Vec<usize> {
+    let (mut exact, mut whole) = (0.0, 0);
+    let count = |frames: &f32| {
+        exact += frames / rate;
+        let before = std::mem::replace(&mut whole, exact.round() as usize);
+        whole - before
+    };
+    symbols.durations.iter().map(count).collect()
+}
+
+/// Moves the model's boundaries to where they are in its sound.
+fn corrected(timed: impl Iterator<Item = Phone>, rate: f64) -> Vec<Phone> {
+    let mut timed =
+        timed.map(|phone| Phone { end: (phone.end - LATENESS_SECONDS / rate).max(0.0), ..phone }).peekable();
+    let mut phones: Vec<Phone> = Vec::new();
+    while let Some(phone) = timed.next() {
+        if let (None, Some(before)) = (phone.token, phones.last_mut()) {
+            let gap = phone.end - before.end;
+            if gap < LEAST_PAUSE_SECONDS / rate && timed.peek().is_some() {
+                before.end += gap / 2.0;
+                continue;
+            }
+            before.end += gap.min(OVERHANG_SECONDS / rate);
+        }
+        phones.push(phone);
+    }
+    phones
+}
+
+impl Engine for Arc<Piper> {
+    fn sample_rate(&self, _: Speaker) -> u32 {
+        self.config.audio.sample_rate
+    }
+
+    fn is_english(&self) -> bool {
+        self.accent().is_some()
+    }
+
+    fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Clause, Error> {
+        let units = self.units(tokens)?;
+        if units.is_empty() {
+            return Ok(Clause::new(Vec::new(), std::iter::empty()));
+        }
+        let (ids, ends) = self.ids(&units);
+        // From the clause's own phonemes, so that it sounds the same whatever is said around it.
+        let seed = ids.iter().fold(voice.seed, |seed, &id| Rng::with_seed(seed ^ id as u64).u64(..));
+        let mut rng = Rng::with_seed(seed);
+        let symbols = self.network.time(&ids, &self.config.inference, &mut rng);
+        let symbols = symbols.map_err(|cause| Error::Unusable { voice: self.name.clone(), cause })?;
+        let counts = frame_counts(&symbols, voice.rate);
+        if counts.iter().all(|&count| count == 0) {
+            return Ok(Clause::new(Vec::new(), std::iter::empty()));
+        }
+
+        let rate = self.config.audio.sample_rate;
+        let seconds = |end: usize| (counts[..end].iter().sum::<usize>() * self.hop) as f64 / f64::from(rate);
+        let phones = std::iter::once(Unit::pause(String::new())).chain(units).zip(ends);
+        let phones = corrected(phones.map(|(unit, end)| Phone { end: seconds(end), ..unit.phone }), voice.rate.into());
+        let sound = self.clone().pieces(symbols, counts, rng);
+        Ok(match (voice.pitch, voice.range) {
+            (1.0, 1.0) => Clause::new(phones, sound),
+            (pitch, range) => Clause::new(phones, Shifter::new(sound, rate, self.mean_pitch_hz, pitch, range)),
+        })
+    }
+}

@@ -1,0 +1,194 @@
+//! Measures a voice's pitch, and changes it while its timing and its formants stay.
+//!
+//! The sound is cut into grains of two periods, which are laid closer together or further apart (TD-PSOLA).
+
+use std::f32::consts::PI;
+
+const LOWEST_HZ: usize = 60;
+const HIGHEST_HZ: usize = 500;
+/// A sound that is less like itself one period later is not voiced.
+const LEAST_LIKENESS: f32 = 0.5;
+/// Grains of unvoiced sound follow each other at this frequency, and stay where they are.
+const UNVOICED_HZ: usize = 200;
+
+/// The period in samples around `at`, or `None` where the sound is not voiced.
+fn period(samples: &[f32], at: usize, rate: usize) -> Option<usize> {
+    let (shortest, longest) = (rate / HIGHEST_HZ, rate / LOWEST_HZ);
+    let likeness = |lag: usize| {
+        let start = at.saturating_sub((longest + lag) / 2);
+        let (Some(a), Some(b)) = (samples.get(start..start + longest), samples.get(start + lag..start + lag + longest))
+        else {
+            return 0.0;
+        };
+        dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(1e-4)
+    };
+    let likenesses: Vec<f32> = (shortest..=longest).map(likeness).collect();
+    let best = likenesses.iter().copied().fold(LEAST_LIKENESS, f32::max);
+    // Two periods are as alike as one, so the first peak that is nearly the best wins.
+    let is_peak = |around: &[f32]| around[1] >= around[0].max(around[2]).max(LEAST_LIKENESS).max(0.85 * best);
+    likenesses.windows(3).position(is_peak).map(|index| shortest + index + 1)
+}
+
+/// In eight lanes, which the compiler turns into vector instructions.
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let mut sums = [0.0; 8];
+    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum()
+}
+
+/// Of the voiced parts; a middling value if there are none.
+pub(crate) fn median_hz(samples: &[f32], rate: u32) -> f32 {
+    let rate = rate as usize;
+    let mut periods: Vec<_> =
+        (0..samples.len()).step_by(rate / 50).filter_map(|at| period(samples, at, rate)).collect();
+    periods.sort_unstable();
+    periods.get(periods.len() / 2).map_or(150.0, |&period| rate as f32 / period as f32)
+}
+
+/// The centre of a grain in the original sound.
+#[derive(Clone, Copy)]
+struct Pulse {
+    at: usize,
+    period: Option<usize>,
+}
+
+/// Gives the pieces of `source` at another pitch, a few periods behind it.
+pub(crate) struct Shifter<I> {
+    source: Option<I>,
+    rate: usize,
+    mean_hz: f32,
+    pitch: f32,
+    range: f32,
+    input: Vec<f32>,
+    output: Vec<f32>,
+    /// How much of `output` has been given out.
+    given: usize,
+    /// The pulses on either side of `place`.
+    pulses: [Pulse; 2],
+    /// Where the next grain goes, in samples.
+    place: f64,
+}
+
+impl<I> Shifter<I> {
+    /// `pitch` is a factor on the frequency, and `range` on its intervals from `mean_hz`.
+    pub fn new(source: I, rate: u32, mean_hz: f32, pitch: f32, range: f32) -> Self {
+        let (input, output, pulses) = (Vec::new(), Vec::new(), [Pulse { at: 0, period: None }; 2]);
+        Self {
+            source: Some(source),
+            rate: rate as usize,
+            mean_hz,
+            pitch,
+            range,
+            input,
+            output,
+            given: 0,
+            pulses,
+            place: 0.0,
+        }
+    }
+
+    fn pulse_after(&self, last: Pulse) -> Pulse {
+        let expected = last.at + last.period.unwrap_or(self.rate / UNVOICED_HZ);
+        let Some(period) = period(&self.input, expected, self.rate) else {
+            return Pulse { at: expected, period: None };
+        };
+        // A grain is centred on the peak of its period. Once the voice sounds, it may only drift there.
+        let near = match last.period {
+            Some(before) => expected - before.min(period) / 16..expected + period / 16 + 1,
+            None => expected..expected + period,
+        };
+        let level = |at: &usize| self.input.get(*at).map_or(0.0, |sample| sample.abs());
+        Pulse { at: near.max_by(|a, b| level(a).total_cmp(&level(b))).unwrap_or(expected), period: Some(period) }
+    }
+
+    fn add_grain(&mut self) {
+        while self.pulses[1].at as f64 <= self.place {
+            self.pulses = [self.pulses[1], self.pulse_after(self.pulses[1])];
+        }
+        let [before, after] = self.pulses;
+        let (from, half, step) = match before.period {
+            Some(period) => {
+                let hz = self.rate as f32 / period as f32;
+                let factor = (self.pitch * (hz / self.mean_hz).powf(self.range - 1.0)).clamp(0.5, 2.5);
+                let is_later = after.period.is_some() && self.place > (before.at + after.at) as f64 / 2.0;
+                (if is_later { after.at } else { before.at }, period, period as f32 / factor)
+            }
+            None => (self.place as usize, self.rate / UNVOICED_HZ, (self.rate / UNVOICED_HZ) as f32),
+        };
+        // More grains a second are more power.
+        let (to, gain) = (self.place.round() as usize, (step / half as f32).sqrt());
+        self.output.resize(self.output.len().max(to + half), 0.0);
+        for index in half.saturating_sub(from.min(to))..2 * half {
+            let window = 0.5 - 0.5 * (PI * index as f32 / half as f32).cos();
+            self.output[to + index - half] += gain * window * self.input.get(from + index - half).unwrap_or(&0.0);
+        }
+        self.place += f64::from(step);
+    }
+}
+
+impl<I: Iterator<Item = Vec<f32>>> Iterator for Shifter<I> {
+    type Item = Vec<f32>;
+
+    fn next(&mut self) -> Option<Vec<f32>> {
+        let longest = self.rate / LOWEST_HZ;
+        // Finding and cutting a grain looks less than four of the longest periods ahead, and writes one behind.
+        let (placed, finished) = match self.source.as_mut()?.next() {
+            Some(piece) => {
+                self.input.extend(piece);
+                (self.input.len().saturating_sub(4 * longest), self.input.len().saturating_sub(5 * longest))
+            }
+            None => {
+                self.source = None;
+                (self.input.len(), self.input.len())
+            }
+        };
+        while self.place < placed as f64 {
+            self.add_grain();
+        }
+        self.output.resize(self.output.len().max(finished), 0.0);
+        Some(self.output[std::mem::replace(&mut self.given, finished)..finished].to_vec())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RATE: u32 = 22_050;
+
+    /// Half a second of pulses that ring at 700 Hz.
+    fn vowel(hz: f32) -> Vec<f32> {
+        let sample = |index| (index as f32 / RATE as f32) % (1.0 / hz);
+        (0..RATE / 2).map(sample).map(|since| (-since * 500.0).exp() * (2.0 * PI * 700.0 * since).sin()).collect()
+    }
+
+    fn shifted(samples: &[f32], piece: usize, pitch: f32, range: f32) -> Vec<f32> {
+        Shifter::new(samples.chunks(piece).map(<[f32]>::to_vec), RATE, 150.0, pitch, range).flatten().collect()
+    }
+
+    #[test]
+    fn pitch_and_range_move_the_melody_and_keep_the_length() {
+        let melody = [vowel(120.0), vowel(180.0)].concat();
+        for (pitch, range, expected) in
+            [(1.3, 1.0, [156.0, 234.0]), (0.75, 1.0, [90.0, 135.0]), (1.0, 0.0, [150.0; 2]), (1.0, 2.0, [96.0, 216.0])]
+        {
+            let sound = shifted(&melody, 4000, pitch, range);
+            assert_eq!(sound.len(), melody.len());
+            for (half, expected) in sound.chunks(sound.len() / 2).zip(expected) {
+                let hz = median_hz(half, RATE);
+                assert!((hz / expected - 1.0).abs() < 0.03, "{hz} for {expected}");
+            }
+        }
+    }
+
+    #[test]
+    fn pieces_leave_no_seam_and_noise_stays_as_it_is() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let sound: Vec<f32> = (0..5000).map(|_| rng.f32() - 0.5).chain(vowel(100.0)).collect();
+        let whole = shifted(&sound, usize::MAX, 1.4, 1.0);
+        assert!(whole == shifted(&sound, 777, 1.4, 1.0));
+        assert!(whole[..4000].iter().zip(&sound).all(|(a, b)| (a - b).abs() < 1e-4));
+    }
+}

@@ -1,0 +1,138 @@
+//! Rewrites English as it is written into the words that a person would say for it.
+//!
+//! Each written word is read on its own, with a glance at its neighbours, so that marks and subtitles keep their places.
+
+mod calendar;
+mod letters;
+mod markup;
+mod numbers;
+mod units;
+mod web;
+
+pub(crate) use markup::plain;
+
+/// A pattern that must match all of a text. It is compiled at its first use.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
+            regex_lite::Regex::new(concat!("^(?:", $pattern, ")$")).expect("the pattern is valid")
+        });
+        &*PATTERN
+    }};
+}
+use pattern;
+
+/// Nothing longer is a word, a number or an address. The bound keeps the work on one word small.
+const LONGEST_BYTES: usize = 400;
+
+/// A run of text between spaces, without its markup.
+#[derive(Default)]
+pub(crate) struct Written {
+    /// Without quotes, brackets and punctuation around it.
+    body: String,
+    /// What follows the body.
+    tail: String,
+}
+
+impl Written {
+    pub fn new(piece: &str) -> Self {
+        let fold = |c| match c {
+            '\u{2010}'..='\u{2013}' | '\u{2212}' => '-',
+            '\u{2018}' | '\u{2019}' | '\u{2bc}' | '′' => '\'',
+            '\u{201c}' | '\u{201d}' | '″' => '"',
+            '\u{2044}' => '/',
+            'μ' => 'µ',
+            'º' => '°',
+            c => c,
+        };
+        let text: String = plain(piece).chars().map(fold).collect();
+        let text = text.trim_start_matches(|c| "\"'([{«»„‚¿¡".contains(c));
+        let body = text.trim_end_matches(|c| "\"')]}«».,;:?!\u{2014}\u{2026} ".contains(c));
+        Self { body: body.into(), tail: text[body.len()..].into() }
+    }
+}
+
+/// The words around one. Those across punctuation other than a point are empty.
+#[derive(Clone, Copy, Default)]
+struct Context<'a> {
+    before: &'a str,
+    after: &'a str,
+    /// Whether a point follows the word.
+    has_point: bool,
+}
+
+/// What is said for a word, and what a point after it means.
+enum Said {
+    Words(String),
+    /// The point belongs to the word, as in "Dr.".
+    Leading(String),
+    /// The point belongs to the word, and may end the sentence too, as in "etc.".
+    Abbreviated(String),
+}
+
+/// The reading of `words[index]`, with the punctuation that ends it.
+pub(crate) fn read(words: &[Written], index: usize) -> String {
+    let word = &words[index];
+    let joins = |word: &Written| word.tail.is_empty() || word.tail == ".";
+    let next = words.get(index + 1);
+    let context = Context {
+        before: words[..index].last().filter(|before| joins(before)).map_or("", |before| &before.body),
+        after: next.filter(|_| joins(word)).map_or("", |next| &next.body),
+        has_point: word.tail.starts_with('.') && !word.tail.starts_with(".."),
+    };
+    let is_capital = |next: &Written| next.body.starts_with(char::is_uppercase);
+    let (said, keeps_point) = match word_in(&word.body, context) {
+        Said::Words(said) => (said, true),
+        Said::Leading(said) => (said, next.is_none()),
+        Said::Abbreviated(said) => (said, next.is_none_or(is_capital)),
+    };
+    said + &word.tail[usize::from(context.has_point && !keeps_point)..]
+}
+
+fn word_in(body: &str, context: Context) -> Said {
+    if body.len() > LONGEST_BYTES {
+        return Said::Words(body.into());
+    }
+    calendar::read(body, context)
+        .or_else(|| units::read(body, context))
+        .or_else(|| numbers::read(body, context).map(Said::Words))
+        .or_else(|| letters::abbreviation(body, context))
+        .or_else(|| web::read(body).map(Said::Words))
+        .unwrap_or_else(|| Said::Words(compound(body, context)))
+}
+
+/// A word without neighbours.
+fn alone(body: &str) -> String {
+    let (Said::Words(said) | Said::Leading(said) | Said::Abbreviated(said)) = word_in(body, Context::default());
+    said
+}
+
+/// Reads the parts of "COVID-19", "and/or" or "x=5", or else the word itself.
+fn compound(body: &str, context: Context) -> String {
+    let joint = |c| match c {
+        '-' | '_' | '(' | ')' | '[' | ']' | '\\' => Some(" "),
+        '/' => Some(if body.eq_ignore_ascii_case("and/or") { " " } else { " slash " }),
+        '=' => Some(" equals "),
+        '+' => Some(" plus "),
+        _ => None,
+    };
+    match body.char_indices().find_map(|(at, c)| Some((at, joint(c)?))) {
+        Some((at, joint)) if body.contains(char::is_alphanumeric) => {
+            format!("{}{joint}{}", alone(&body[..at]), alone(&body[at + 1..])).trim().into()
+        }
+        _ => letters::word(body, context),
+    }
+}
+
+/// Looks `key` up in a table of `key=value` entries between semicolons.
+fn look_up(table: &'static str, key: &str) -> Option<&'static str> {
+    table.split(';').find_map(|entry| entry.trim_start().strip_prefix(key)?.strip_prefix('='))
+}
+
+/// Whether `word` is among the words of `list`, in any letter case.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry.eq_ignore_ascii_case(word))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,66 @@
+//! The sound of a speech, which is made only when it is read.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::engine::Clause;
+
+/// Samples above this level are compressed toward full scale.
+const KNEE: f32 = 0.6;
+
+/// Mono samples within ±1. Clones share what has been made.
+#[derive(Clone)]
+pub struct Sound {
+    /// Samples a second. It differs between voices.
+    pub rate: u32,
+    /// In samples.
+    pub len: usize,
+    pub(crate) volume: f32,
+    /// In order of time.
+    pub(crate) placements: Vec<Placement>,
+}
+
+/// Where a clause lies in a speech, in samples.
+#[derive(Clone)]
+pub(crate) struct Placement {
+    pub clause: Arc<Clause>,
+    /// The clause's sample that falls on the start of `span`.
+    pub from: usize,
+    pub span: Range<usize>,
+    pub fade_in: usize,
+    pub fade_out: usize,
+}
+
+impl Sound {
+    /// The samples in `range`. Making them takes time, but only that of their own sentence up to their end.
+    /// They are the same however the sound is cut into ranges.
+    pub fn samples(&self, range: Range<usize>) -> Vec<f32> {
+        let mut mixed = vec![0.0; range.len()];
+        let first = self.placements.partition_point(|it| it.span.end <= range.start);
+        for it in self.placements[first..].iter().take_while(|it| it.span.start < range.end) {
+            let (start, end) = (range.start.max(it.span.start), range.end.min(it.span.end));
+            let source = it.clause.samples(it.from + start - it.span.start..it.from + end - it.span.start);
+            for (at, sample) in (start..end).zip(source) {
+                let fade_in = (at - it.span.start + 1) as f32 / (it.fade_in + 1) as f32;
+                let fade_out = (it.span.end - at) as f32 / (it.fade_out + 1) as f32;
+                mixed[at - range.start] += sample * self.volume * fade_in.min(fade_out).min(1.0);
+            }
+        }
+        mixed.into_iter().map(limit).collect()
+    }
+
+    pub fn to_vec(&self) -> Vec<f32> {
+        self.samples(0..self.len)
+    }
+}
+
+impl std::fmt::Debug for Sound {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} samples at {} Hz", self.len, self.rate)
+    }
+}
+
+fn limit(sample: f32) -> f32 {
+    let excess = sample.abs() - KNEE;
+    if excess <= 0.0 { sample } else { (KNEE + (1.0 - KNEE) * (excess / (1.0 - KNEE)).tanh()).copysign(sample) }
+}

@@ -1,0 +1,127 @@
+//! `voices`: lists the voices, and installs and removes Piper voices.
+
+mod install;
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use pml_speech::{Installed, Speaker};
+use serde_json::json;
+
+use crate::console;
+use crate::error::{Context, Error, Result};
+
+/// Names the folders of voices, as `PATH` does those of programs.
+const VARIABLE: &str = "PML_VOICES";
+
+#[derive(Args)]
+pub(crate) struct Options {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print JSON in place of a table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    folders: Folders,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Download Piper voices from huggingface.co; without a name, those of the cast
+    Install {
+        /// As in en_US-john-medium or de_DE-thorsten-medium; or ada, ben or mei
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+    },
+    /// Delete installed voices
+    Remove {
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<String>,
+    },
+}
+
+/// Where Piper voices are.
+#[derive(Args, Clone)]
+pub(crate) struct Folders {
+    /// A folder of Piper voices in place of the user's cache; may be repeated [env: PML_VOICES]
+    #[arg(long = "voices", value_name = "FOLDER", global = true)]
+    pub given: Option<Vec<PathBuf>>,
+}
+
+impl Folders {
+    /// Voices are installed into the first.
+    pub fn all(&self) -> Vec<PathBuf> {
+        self.chosen()
+            .unwrap_or_else(|| cache().map(|cache| cache.join("pml-player").join("voices")).into_iter().collect())
+    }
+
+    /// What to do when the embedded voice stands in. Whoever has chosen the folders needs no hint.
+    pub fn hint(&self) -> Option<fn()> {
+        const HINT: &str = "hint: this is the embedded voice; `pml-player voices install` downloads natural ones";
+        self.chosen().is_none().then_some(|| console::remark(HINT))
+    }
+
+    fn chosen(&self) -> Option<Vec<PathBuf>> {
+        let split = |paths| std::env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty()).collect();
+        self.given.clone().or_else(|| std::env::var_os(VARIABLE).map(split))
+    }
+}
+
+fn cache() -> Option<PathBuf> {
+    let named = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    let below_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    let own = named(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" });
+    own.or_else(|| Some(std::env::home_dir()?.join(below_home)))
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let folders = options.folders.all();
+    let model = |name: &String| Speaker::named(name).map_or(name.trim(), |speaker| speaker.model()).to_owned();
+    let first =
+        || folders.first().ok_or_else(|| Error::Usage("there is no folder for voices: give one with --voices".into()));
+    match &options.action {
+        None => list(&folders, options.json),
+        Some(Action::Install { names }) if names.is_empty() => {
+            install::install(Speaker::ALL.iter().map(|speaker| speaker.model().into()), first()?)
+        }
+        Some(Action::Install { names }) => install::install(names.iter().map(model), first()?),
+        Some(Action::Remove { names }) => names.iter().try_for_each(|name| remove(&model(name), &folders)),
+    }
+}
+
+fn find(name: &str, folders: &[PathBuf]) -> Option<Installed> {
+    pml_speech::installed(folders).into_iter().find(|voice| voice.name.eq_ignore_ascii_case(name))
+}
+
+fn remove(name: &str, folders: &[PathBuf]) -> Result<()> {
+    let voice = find(name, folders).ok_or_else(|| Error::Failed(format!("no voice `{name}` is installed")))?;
+    std::fs::remove_file(&voice.path).context(format_args!("cannot delete {}", voice.path.display()))?;
+    // A damaged voice may have none.
+    std::fs::remove_file(voice.path.with_added_extension("json")).ok();
+    console::result(format_args!("removed {}", voice.name))
+}
+
+fn list(folders: &[PathBuf], as_json: bool) -> Result<()> {
+    let cast = Speaker::ALL.iter().map(|&speaker| {
+        let (name, model) = (speaker.name(), speaker.model());
+        let (engine, about) = match find(model, folders) {
+            Some(_) => ("piper", format!("speaks with {model}")),
+            None => ("embedded", format!("`pml-player voices install {name}` downloads {model}")),
+        };
+        [name.into(), engine.into(), "en".into(), about]
+    });
+    let embedded = ["builtin", "embedded", "en", "each character's own, or builtin:ada, builtin:ben, builtin:mei"];
+    let neural = pml_speech::installed(folders).into_iter().map(|voice| match voice.language() {
+        Ok(language) => [voice.name, "piper".into(), language, voice.path.display().to_string()],
+        Err(cause) => [voice.name, "piper".into(), String::new(), cause.to_string()],
+    });
+    let rows: Vec<[String; 4]> = cast.chain([embedded.map(String::from)]).chain(neural).collect();
+    if as_json {
+        let object = |[name, engine, language, about]: &[String; 4]| json!({ "name": name, "engine": engine, "language": language, "about": about });
+        return console::result(format_args!("{:#}", rows.iter().map(object).collect::<serde_json::Value>()));
+    }
+    let width = rows.iter().map(|row| row[0].chars().count()).max().unwrap_or(0);
+    rows.iter().try_for_each(|[name, engine, language, about]| {
+        console::result(format_args!("{name:width$}  {engine:8}  {language:5}  {about}"))
+    })
+}

@@ -1,0 +1,85 @@
+//! Reads a character's repertoire and scripts, and finds out whether it has what they name.
+
+use std::sync::Arc;
+
+use pml_encoder::{Encoder, Origin};
+use pml_liveliness::competition::{Clip, Repertoire};
+use pml_liveliness::script::Library;
+use pml_liveliness::{Habits, decode, write_command, write_gesture};
+use pml_model::{ActionKind, Element, ElementKind, SceneChange};
+use pml_motion::Animation;
+use pml_schema::{Actions, Diagnostic, Group, Name, Source};
+
+use super::role::parts;
+
+/// The faults of a script file or a repertoire by itself, or `None` if it is neither.
+pub(crate) fn check_file(name: &str, bytes: &[u8]) -> Option<Vec<Diagnostic>> {
+    let is_model = bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{");
+    let source = (!is_model).then(|| decode(name, bytes))?;
+    match Repertoire::recognises(&source) {
+        true => Some(Repertoire::read(&source).err().unwrap_or_default()),
+        false => Library::recognises(&source).then(|| Library::read(&source).1),
+    }
+}
+
+/// The faults in the files of the characters that `changes` define. `encoder` knows those definitions.
+pub(crate) fn vet(encoder: &Encoder, changes: &[SceneChange]) -> Vec<Diagnostic> {
+    let mut faults = Vec::new();
+    for change in changes {
+        let SceneChange::Define(Element { id, kind: ElementKind::Character(figure), .. }) = change else { continue };
+        let habits = read(&figure.habits, &mut |fault| faults.push(fault));
+        if let Some(file) = &figure.habits.repertoire {
+            let source = decode(&file.name, &file.bytes);
+            let is_own = !Arc::ptr_eq(&habits.repertoire, Repertoire::bundled());
+            let names = habits.repertoire.gestures().iter().filter(|_| is_own);
+            faults.extend(names.filter_map(|name| probe(encoder, write_gesture(id, name), &source).err()));
+        }
+        faults.extend(habits.scripts.iter().flat_map(|scripts| lacks(encoder, id, scripts)));
+    }
+    faults
+}
+
+/// A faulty file is left out.
+pub(super) fn read(habits: &pml_model::Habits, report: &mut dyn FnMut(Diagnostic)) -> Habits {
+    let repertoire = habits.repertoire.as_ref().and_then(|file| {
+        let outcome = Repertoire::read(&decode(&file.name, &file.bytes));
+        outcome.map_err(|faults| faults.into_iter().for_each(&mut *report)).ok()
+    });
+    let scripts = habits.scripts.as_ref().and_then(|file| {
+        let (library, faults) = Library::read(&decode(&file.name, &file.bytes));
+        faults.into_iter().for_each(&mut *report);
+        library
+    });
+    Habits {
+        repertoire: repertoire.map_or_else(|| Repertoire::bundled().clone(), Arc::new),
+        scripts: scripts.map(|library| Arc::new(library.with_showcase())),
+        sensors: habits.sensors.iter().map(|it| (it.id.to_string(), it.target.map(f64::from))).collect(),
+    }
+}
+
+/// Warnings of what the scripts name and the stage has not. A later document may yet define it.
+pub(super) fn lacks(encoder: &Encoder, character: &str, scripts: &Library) -> Vec<Diagnostic> {
+    let gestures = scripts.elements().map(|name| write_gesture(character, name));
+    let commands = scripts.needs().into_iter().map(|(verb, name)| write_command(character, verb, name));
+    let faults = gestures.chain(commands).filter_map(|group| probe(encoder, group, scripts.source()).err());
+    let mut faults: Vec<_> = faults.take(pml_schema::limits::DIAGNOSTICS).map(|it| it.tolerated("its steps are skipped")).collect();
+    faults.sort_by_key(|fault| fault.location.as_ref().map(|at| (at.line, at.column)));
+    faults.dedup();
+    faults
+}
+
+pub(super) fn measure(encoder: &Encoder, character: &str, gesture: &str) -> Option<Clip> {
+    let kind = probe(encoder, write_gesture(character, &Name::from(gesture)), &Source::default()).ok()?;
+    let ActionKind::Animate(once, _) = kind? else { return None };
+    let twice = Animation { repeat: 2, ..once.clone() };
+    let loop_ms = twice.natural_phases().end.saturating_sub(once.natural_phases().end);
+    Some(Clip { length_ms: f64::from(once.phases.end), loop_ms: f64::from(loop_ms), parts: parts(&once) })
+}
+
+/// Encodes one action, whose names lie in `source`.
+fn probe(encoder: &Encoder, group: Group, source: &Source) -> Result<Option<ActionKind>, Diagnostic> {
+    let actions = Actions { id: "probe".into(), groups: vec![group], source: source.clone(), ..Actions::default() };
+    let outcome = encoder.encode(&actions, &Origin::folder("."));
+    let kind = outcome.value.and_then(|mut encoded| encoded.plan.actions.pop()).map(|action| action.kind);
+    outcome.diagnostics.into_iter().find(Diagnostic::is_error).map_or(Ok(kind), Err)
+}

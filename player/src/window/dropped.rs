@@ -1,0 +1,125 @@
+//! Files that are dropped on the window play as `play` would play them. A model is put on stage.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
+use pml_schema::xml::Element;
+use winit::event::WindowEvent;
+
+use crate::console;
+use crate::error::{Error, Result};
+use crate::files::{self, Entry, Files};
+use crate::hub::Hub;
+use crate::script::Script;
+
+const TROUBLE_SHOWN: Duration = Duration::from_secs(8);
+/// Every dropped model gets this id, so that each replaces the last.
+const GUEST: &str = "Guest";
+
+/// Clears the stage of what only fills the time, which is the demo.
+pub(crate) type MakeWay = Arc<dyn Fn() + Send + Sync>;
+
+#[derive(Default)]
+pub(super) struct Dropped {
+    is_hovering: bool,
+    /// Since the last frame.
+    paths: Vec<PathBuf>,
+    /// Dropping the sender stops what the thread plays.
+    playing: Option<(JoinHandle<Result<()>>, Sender<()>)>,
+    trouble: Option<(String, Instant)>,
+}
+
+impl Dropped {
+    pub fn take(&mut self, event: &WindowEvent) {
+        match event {
+            WindowEvent::HoveredFile(_) => self.is_hovering = true,
+            WindowEvent::HoveredFileCancelled => self.is_hovering = false,
+            WindowEvent::DroppedFile(path) => {
+                self.is_hovering = false;
+                self.paths.push(path.clone());
+            }
+            _ => {}
+        }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.playing.is_some() || !self.paths.is_empty()
+    }
+
+    /// Starts the files that have been dropped, in place of the last ones. It never waits.
+    pub fn attend(&mut self, hub: &Hub, make_way: &MakeWay) {
+        let ended = self.playing.take_if(|(thread, _)| thread.is_finished());
+        let mut outcome = ended.and_then(|(thread, _)| thread.join().ok()).unwrap_or(Ok(()));
+        if !self.paths.is_empty() {
+            let (paths, hub, make_way) = (std::mem::take(&mut self.paths), hub.clone(), make_way.clone());
+            let (earlier, (alive, ended)) = (self.playing.take().map(|(thread, _)| thread), crossbeam_channel::bounded(0));
+            let thread = console::spawn("dropped files", move || {
+                earlier.map(JoinHandle::join);
+                let entries = read(&paths)?;
+                // A file that is no document at all leaves the demo playing.
+                if entries.first().is_some_and(|entry| entry.reading.document.is_some()) {
+                    make_way();
+                }
+                play(Script::new(hub.connect(), entries), &ended)
+            });
+            self.trouble = None;
+            outcome = thread.map(|thread| self.playing = Some((thread, alive)));
+        }
+        if let Err(error) = outcome {
+            console::remark(format_args!("error: {error}"));
+            self.trouble = Some((error.to_string(), Instant::now()));
+        }
+    }
+
+    /// What to tell the user, and whether it is bad news.
+    pub fn notice(&self) -> Option<(&str, bool)> {
+        let trouble = self.trouble.as_ref().filter(|(_, since)| since.elapsed() < TROUBLE_SHOWN);
+        self.is_hovering.then_some(("Drop to play", false)).or(trouble.map(|(text, _)| (&**text, true)))
+    }
+}
+
+fn read(paths: &[PathBuf]) -> Result<Vec<Entry>> {
+    let (mut reader, mut entries) = (Files::default(), Vec::new());
+    for path in paths {
+        // A pipe or a device might never end.
+        if path.exists() && !path.is_file() {
+            return Err(Error::Failed(format!("{} is not a file", path.display())));
+        }
+        let bytes = files::load(path)?;
+        // Its ASCII alone tells the kind, in UTF-16 too and whatever byte order mark it has.
+        match bytes.iter().find(|byte| byte.is_ascii_graphic()) {
+            Some(b'<') => entries.extend(reader.read(path, &bytes)),
+            first if first == Some(&b'{') || bytes.starts_with(b"glTF") => {
+                entries.extend(reader.read_text(&files::name(path), &introduction(path)?));
+            }
+            _ => return Err(Error::Failed(format!("{} is neither PML, AffectML nor a glTF model", path.display()))),
+        }
+    }
+    Ok(entries)
+}
+
+fn introduction(model: &Path) -> Result<String> {
+    let character = Element::new("character").with("id", GUEST).with("src", files::src(model)?);
+    let definitions = Element::new("definitions").with_children([character]).to_line();
+    let greeting = r#"<speak gestures="auto"><text>Hello! This is how I look and move.</text></speak>"#;
+    Ok(format!(r#"{definitions}<actions start="true" onError="drop"><character refId="{GUEST}">{greeting}</character></actions>"#))
+}
+
+fn play(mut script: Script, ended: &Receiver<()>) -> Result<()> {
+    let replies = script.client.replies.clone();
+    while script.poll() || !script.is_over() {
+        let mut select = Select::new();
+        select.recv(&replies);
+        select.recv(ended);
+        select.ready();
+        if ended.try_recv() == Err(TryRecvError::Disconnected) {
+            script.client.stop_all();
+            return Ok(());
+        }
+    }
+    let first_error = script.first_error();
+    script.finish().map_err(|error| first_error.map_or(error, Error::Failed))
+}

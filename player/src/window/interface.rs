@@ -1,0 +1,142 @@
+//! All that lies between the user and the stage: controls, panels, clicks and dropped files.
+
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+use pml_model::{ControlKind, Frame};
+use pml_render::Screen;
+use pml_ui::{Entry, FrameTimes, Ui};
+use winit::event::{ElementState, KeyEvent, WindowEvent};
+use winit::keyboard::{Key, NamedKey};
+use winit::window::Window;
+
+use super::dropped::Dropped;
+use super::panels::{Panels, Sources};
+use super::selection;
+use super::viewing::Viewing;
+use crate::cli::StageOptions;
+use crate::live::Performance;
+
+/// A kiosk's pointer disappears when it has rested for this long.
+const POINTER_REST: Duration = Duration::from_secs(3);
+
+/// What a moving pointer is on is looked up this often.
+const POINTER_SAMPLE: Duration = Duration::from_millis(200);
+
+pub(super) struct Interface {
+    pub ui: Ui,
+    pub viewing: Viewing,
+    pub times: FrameTimes,
+    pub dropped: Dropped,
+    input: egui_winit::State,
+    panels: Panels,
+    is_kiosk: bool,
+    pointer_moved_at: Option<Instant>,
+    /// When the pointer next needs a look, having moved or left, and what it was last found on.
+    pointer_due_at: Option<Instant>,
+    pointed: pml_model::Id,
+}
+
+impl Interface {
+    pub fn new(screen: &Screen, window: &Window, options: &StageOptions) -> Self {
+        let gpu = screen.gpu();
+        let ui = Ui::new(&gpu.device, &gpu.queue, screen.format());
+        let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096));
+        let (context, viewport) = (ui.context().clone(), egui::ViewportId::ROOT);
+        let mut input = egui_winit::State::new(context, viewport, window, Some(scale), None, Some(side as usize));
+        // Without a window manager keys arrive, though the window is never told that it has the keyboard.
+        input.egui_input_mut().focused = true;
+        Self {
+            ui,
+            viewing: Viewing::new(!options.kiosk),
+            times: FrameTimes::default(),
+            dropped: Dropped::default(),
+            input,
+            panels: Panels::new(options),
+            is_kiosk: options.kiosk,
+            pointer_moved_at: None,
+            pointer_due_at: None,
+            pointed: "".into(),
+        }
+    }
+
+    /// `frame` is the one on the screen.
+    pub fn take(&mut self, event: &WindowEvent, window: &Window, frame: &Frame) {
+        if !self.is_kiosk {
+            self.dropped.take(event);
+        }
+        let _ = self.input.on_window_event(window, event);
+        self.viewing.point(event, window, |pixel| self.ui.covers(pixel.into()));
+        if matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::CursorLeft { .. }) {
+            self.pointer_due_at.get_or_insert_with(|| Instant::now() + POINTER_SAMPLE);
+            self.viewing.cursor.take_if(|_| matches!(event, WindowEvent::CursorLeft { .. }));
+        }
+        match event {
+            WindowEvent::CursorMoved { .. } => self.pointer_moved_at = Some(Instant::now()),
+            WindowEvent::KeyboardInput { event: KeyEvent { state: ElementState::Pressed, repeat, logical_key, .. }, is_synthetic, .. } => {
+                self.input.egui_input_mut().focused = true;
+                let key = logical_key.as_ref();
+                if !(self.is_kiosk || *repeat || *is_synthetic || self.is_typing(&key, frame)) {
+                    self.panels.press(&key);
+                    self.viewing.press(&key, window);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether `key` belongs to a control. While a text input is shown all letters do, or a Q would end the player.
+    fn is_typing(&self, key: &Key<&str>, frame: &Frame) -> bool {
+        let has_field = || frame.controls.iter().any(|shown| shown.control.kind == ControlKind::TextInput);
+        match key {
+            Key::Character(_) => has_field() || self.ui.context().text_edit_focused(),
+            Key::Named(NamedKey::Home | NamedKey::Escape) => self.ui.context().egui_wants_keyboard_input(),
+            _ => false,
+        }
+    }
+
+    /// Reports the clicks on the frame that is on the screen, where the stage has `size`.
+    pub fn report_clicks(&mut self, performance: &Performance, size: [u32; 2]) {
+        let size = Vec2::new(size[0] as f32, size[1] as f32);
+        for id in self.viewing.clicks.drain(..).filter_map(|pixel| selection::pick(&performance.show.frame, pixel, size)) {
+            performance.hub.announce("selection", &id);
+        }
+        if self.pointer_due_at.take_if(|at| *at <= Instant::now()).is_some() {
+            let pixel = self.viewing.cursor.filter(|pixel| !self.ui.covers((*pixel).into()));
+            let id = pixel.and_then(|pixel| selection::pick(&performance.show.frame, pixel, size)).unwrap_or_default();
+            if std::mem::replace(&mut self.pointed, id.clone()) != id {
+                performance.hub.tell(crate::conductor::Input::Context("".into(), vec![("pointer".into(), id.to_string())]));
+            }
+        }
+    }
+
+    /// Draws over the stage's picture, and carries out what the user has entered.
+    pub fn draw(&mut self, performance: &mut Performance, window: &Window, target: &wgpu::TextureView) {
+        let is_pointer_hidden = self.is_kiosk && self.pointer_moved_at.is_none_or(|at| at.elapsed() > POINTER_REST);
+        let mut input = self.input.take_egui_input(window);
+        if is_pointer_hidden && self.pointer_moved_at.take().is_some() {
+            // Any event brings about the pass that hides it.
+            input.events.push(egui::Event::WindowFocused(input.focused));
+        }
+        let sources = Sources { history: &performance.journal.history, times: &self.times, affect: &performance.affect, minds: &performance.minds };
+        let notice = self.dropped.notice();
+        let has_panels = self.panels.is_any_open() || notice.is_some();
+        let mut panels = |ui: &mut egui::Ui| {
+            self.panels.show(ui, &sources);
+            notice.iter().for_each(|(text, is_trouble)| pml_ui::show_notice(ui, text, *is_trouble));
+        };
+        let response = self.ui.interact(&performance.show.frame, target, input, if has_panels { Some(&mut panels) } else { None });
+        for entry in response.entries {
+            match entry {
+                Entry::Value(control, value) => performance.show.stage.set_value(&control, value),
+                Entry::Fact(control, value) => performance.hub.announce(&control, &value),
+            }
+        }
+        if let Some(mut output) = response.platform {
+            if is_pointer_hidden {
+                output.cursor_icon = egui::CursorIcon::None;
+            }
+            self.input.handle_platform_output(window, output);
+        }
+    }
+}

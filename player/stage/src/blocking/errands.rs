@@ -1,0 +1,289 @@
+//! From a body action to a journey: where it leads, and what is done there.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use pml_model::{BodyAction, Id, Target};
+use pml_motion::{Body, Journey, Repose, Spot};
+
+use super::course::{Change, Errand};
+use super::{Blocking, Role};
+use crate::navigation::{Chart, Goal, Solid};
+
+/// In metres.
+const LONGEST_WALK: f32 = 200.0;
+/// In metres for an adult: how far from a character, an object and a camera a walk ends.
+const TALKING_DISTANCE: f32 = 1.0;
+const VIEWING_DISTANCE: f32 = 0.45;
+const FILMING_DISTANCE: f32 = 1.5;
+/// How far a journey may be hurried or drawn out to fit a schedule.
+const STRETCHES: [f32; 2] = [0.7, 1.3];
+/// Goals lie around a target at this many bearings.
+pub(super) const BEARINGS: u32 = 24;
+
+/// The error is why it cannot be done.
+pub(super) type Result<T> = std::result::Result<T, String>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Timing {
+    Natural,
+    /// As near to so many milliseconds as it can.
+    About(u32),
+    /// Fails if it needs longer.
+    Exactly(u32),
+}
+
+/// One body action in the making.
+pub(super) struct Planner<'a> {
+    pub blocking: &'a Blocking,
+    /// Of the character's piece.
+    pub index: usize,
+    pub body: &'a Body,
+    /// World metres in one of the body's, and its legs' length over an adult's.
+    pub scale: f32,
+    pub size: f32,
+    pub floor: f32,
+    pub start_ms: f64,
+    pub journey: Journey,
+    /// What becomes of which piece when the hand gets there.
+    pub handover: Option<(usize, Change)>,
+    remark: Option<String>,
+    to_come: &'a [(Id, f64)],
+}
+
+impl Blocking {
+    /// Adds the errand to its character's course, after what that is doing. Returns its length and any warning.
+    /// `to_come` is who is about to set out on an errand that has not been planned yet, and when.
+    pub(super) fn run_errand(
+        &mut self,
+        index: usize,
+        errand: Errand,
+        timing: Timing,
+        to_come: &[(Id, f64)],
+    ) -> Result<(u32, Option<String>)> {
+        let (id, course) = (self.pieces[index].id.clone(), self.pieces[index].course.clone());
+        let fail = |reason: String| format!("`{id}` cannot {}: {reason}", describe(&errand));
+        let body = course.body().ok_or_else(|| fail("its model is no humanoid".into()))?;
+        let journeys = course.after(errand.begin_ms).iter().filter(|it| matches!(it.change, Change::Travel(..) | Change::Halt));
+        let last_ms = journeys.map(|entry| entry.time_ms).fold(errand.begin_ms, f64::max);
+        let start_ms = course.free_ms(last_ms);
+        let ground = course.at(start_ms).ground;
+        let (scale, size) = (ground.scale.x, ground.scale.x * body.stature());
+        if !(0.02..=50.0).contains(&size) {
+            return Err(fail(format!("its scale is {scale}")));
+        }
+        let mut planner = Planner {
+            blocking: self,
+            index,
+            body,
+            scale,
+            size,
+            floor: ground.translation.y,
+            start_ms,
+            journey: Journey::new(scale, course.situation(last_ms)),
+            handover: None,
+            remark: None,
+            to_come,
+        };
+        planner.plan(errand.kind, errand.target.as_ref()).map_err(fail)?;
+
+        let Planner { mut journey, start_ms, handover, remark, .. } = planner;
+        // While the schedule is being worked out, an errand may begin before the one before it has ended.
+        let is_early = course.state(last_ms).travel.as_ref().is_some_and(|it| it.run == errand.run && it.is_asked_for);
+        let begin_ms = if is_early { course.free_ms(last_ms) } else { errand.begin_ms };
+        let (waited_ms, natural_ms) = ((start_ms - begin_ms) as f32, journey.duration_ms());
+        let mut length_ms = (waited_ms + natural_ms).ceil() as u32;
+        if let Timing::About(dur_ms) | Timing::Exactly(dur_ms) = timing
+            && dur_ms != length_ms
+        {
+            let stretch = (dur_ms as f32 - waited_ms) / natural_ms.max(1.0);
+            if stretch < STRETCHES[0] && matches!(timing, Timing::Exactly(_)) && natural_ms > 0.0 {
+                return Err(fail(format!("from where it is that takes {length_ms} ms, and the schedule gives it {dur_ms}")));
+            }
+            journey.stretch(stretch.clamp(STRETCHES[0], STRETCHES[1]));
+            length_ms = dur_ms;
+        }
+        if let Some(((object, mut change), contact_ms)) = handover.zip(journey.contact_ms()) {
+            let time_ms = start_ms + f64::from(contact_ms);
+            if let Change::Take(hold) = &mut change {
+                hold.since_ms = time_ms;
+            }
+            self.pieces[object].course_mut().add(time_ms, errand.run, change);
+        }
+        self.pieces[index].course_mut().add(start_ms, errand.run, Change::Travel(Arc::new(journey), Some(errand)));
+        Ok((length_ms, remark))
+    }
+}
+
+fn describe(errand: &Errand) -> String {
+    let (verb, preposition) = match errand.kind {
+        BodyAction::Walk => ("walk", " to"),
+        BodyAction::Turn => ("turn", " to"),
+        BodyAction::PickUp => ("pick up", ""),
+        BodyAction::Drop => ("put anything down", " on"),
+        BodyAction::Sit => ("sit down", " on"),
+        BodyAction::Lie => ("lie down", " on"),
+        BodyAction::Stand => ("stand up", " at"),
+    };
+    match &errand.target {
+        Some(Target::Element(id)) => format!("{verb}{preposition} `{id}`"),
+        Some(Target::ActiveCamera) => format!("{verb}{preposition} the camera"),
+        Some(Target::Point(point)) => format!("{verb}{preposition} `{} {} {}`", point.x, point.y, point.z),
+        None => verb.into(),
+    }
+}
+
+/// Spots at `centre` that look out in every direction, each with the radians between that and `front`.
+pub(super) fn bearings(centre: Vec2, front: f32) -> impl Iterator<Item = (Spot, f32)> + Clone {
+    (0..BEARINGS).map(move |count| {
+        let spot = Spot { position: centre, yaw: front + TAU * count as f32 / BEARINGS as f32 };
+        (spot, spot.turn_to(front).abs())
+    })
+}
+
+/// `distance` metres out from `from`, looking back at it.
+fn facing_back(from: Spot, distance: f32, penalty: f32) -> Goal {
+    let approach = from.moved(0.0, distance).position;
+    Goal { approach, end: Spot::facing(approach, -from.forward()), penalty }
+}
+
+impl Planner<'_> {
+    fn plan(&mut self, kind: BodyAction, target: Option<&Target>) -> Result<()> {
+        if let Some(Target::Element(id)) = target.filter(|target| self.blocking.named(target, self.start_ms).is_none()) {
+            return Err(format!("`{id}` has left the stage"));
+        }
+        match (kind, target) {
+            (BodyAction::Walk | BodyAction::Stand, Some(target)) if Some(target) != self.support() || kind == BodyAction::Walk => {
+                self.walk(target)?;
+            }
+            (BodyAction::Turn, Some(target)) => self.turn(target),
+            (BodyAction::PickUp, Some(target)) => self.pick_up(target)?,
+            (BodyAction::Drop, _) => self.put_down(target)?,
+            (BodyAction::Sit, _) => self.rest(Repose::Sitting, target)?,
+            (BodyAction::Lie, _) => self.rest(Repose::Lying, target)?,
+            _ => self.journey.rise(Repose::Standing),
+        }
+        Ok(())
+    }
+
+    pub fn support(&self) -> Option<&Target> {
+        self.journey.end().support.as_ref()
+    }
+
+    pub fn spot(&self) -> Spot {
+        self.journey.end().spot
+    }
+
+    /// The visible objects that no one holds, each where it comes to rest from what it is doing.
+    pub fn solids(&self) -> Vec<Arc<Solid>> {
+        let standing = self.blocking.pieces.iter().filter(|piece| {
+            let state = piece.course.state(self.start_ms);
+            state.is_visible && state.hold.is_none()
+        });
+        standing.filter_map(|piece| piece.solid(piece.course.free_ms(self.start_ms))).collect()
+    }
+
+    /// For a way to `place`. Someone who stands there, but will have left by then, is not on it.
+    pub fn chart(&self, place: Vec2) -> Result<Chart> {
+        let start = self.spot().position;
+        let distance = start.distance(place);
+        if distance > LONGEST_WALK * self.size.max(1.0) || !distance.is_finite() {
+            return Err(format!("it is {distance:.0} m away, over the limit of {LONGEST_WALK} m a walk"));
+        }
+        let (height, area) = (self.body.height() * self.scale, [start.min(place), start.max(place)]);
+        let mut chart = Chart::new(&self.solids(), self.floor, height, self.size, area);
+        let leave_by_ms = self.start_ms + f64::from((distance / self.size - 2.0).max(0.1)) * 900.0;
+        let leaves = |id: &Id| self.to_come.iter().any(|(other, begin_ms)| other == id && *begin_ms <= leave_by_ms);
+        chart.bystanders = self.blocking.bystanders(self.index, self.start_ms);
+        chart.bystanders.retain(|other| !(leaves(&other.id) && other.distance(place) < 0.5 * self.size));
+        Ok(chart)
+    }
+
+    /// Where a target comes to rest from what it is doing.
+    pub fn locate(&self, target: &Target) -> Vec3 {
+        let piece = self.blocking.piece_of(target, self.start_ms);
+        self.blocking.locate(target, piece.map_or(self.start_ms, |piece| piece.course.free_ms(self.start_ms)))
+    }
+
+    fn turn(&mut self, target: &Target) {
+        let (spot, point) = (self.spot(), self.locate(target).xz());
+        // One who sits does not get up for a small turn.
+        let least = if self.journey.end().repose() == Repose::Standing { 0.0 } else { 0.6 };
+        if point.distance(spot.position) > 0.05 * self.size && spot.bearing(point).abs() > least {
+            self.journey.walk(self.body, &[], Spot::facing(spot.position, point - spot.position));
+        }
+    }
+
+    fn walk(&mut self, target: &Target) -> Result<()> {
+        let (place, size, start) = (self.locate(target).xz(), self.size, self.spot());
+        let piece = self.blocking.piece_of(target, self.start_ms);
+        if piece.is_some_and(|piece| piece.id == self.blocking.pieces[self.index].id) {
+            return Err("that is where it is itself".into());
+        }
+        let mut chart = self.chart(place)?;
+        let rest_ms = piece.map_or(self.start_ms, |piece| piece.course.free_ms(self.start_ms));
+        let around = bearings(place, piece.map_or(0.0, |piece| piece.course.at(rest_ms).spot().yaw));
+        let from_here = bearings(place, Spot::facing(place, start.position - place).yaw);
+        let goals: Vec<Goal> = match (piece.map(|piece| &piece.role), target) {
+            (Some(Role::Character), _) => {
+                chart.bystanders = self.blocking.bystanders(self.index, self.start_ms);
+                let rings = [(1.0, 0.0), (0.8, 1.5), (1.3, 1.5), (1.7, 3.0)].into_iter();
+                let ring = |(share, penalty): (f32, f32)| {
+                    let goal = move |(spot, aside): (Spot, f32)| {
+                        facing_back(spot, share * TALKING_DISTANCE * size, penalty + 0.3 * aside + 4.0 * (aside - 0.8).max(0.0))
+                    };
+                    around.clone().map(goal)
+                };
+                rings.flat_map(ring).collect()
+            }
+            (Some(Role::Object), _) => {
+                let solid = piece.and_then(|piece| piece.solid(rest_ms));
+                let corners = solid.iter().flat_map(|solid| solid.triangles.iter().flatten());
+                let goal = |(spot, aside): (Spot, f32)| {
+                    let extent = corners.clone().map(|it| (it.xz() - place).dot(spot.forward())).fold(0.0, f32::max);
+                    // What stands on a table is looked at from beside the table.
+                    let mut distances = (0..20).map(|step| extent + (VIEWING_DISTANCE + 0.07 * step as f32) * size);
+                    let distance = distances.find(|it| chart.room(spot.moved(0.0, *it).position) > 1.4 * chart.radius);
+                    let distance = distance.unwrap_or(extent + VIEWING_DISTANCE * size);
+                    facing_back(spot, distance, 2.0 * aside + 4.0 * (distance - extent))
+                };
+                around.map(goal).collect()
+            }
+            (Some(Role::Target), _) | (_, Target::Point(_)) => return self.walk_onto(&mut chart, place),
+            (Some(Role::Camera(_)), _) => from_here.map(|(it, aside)| facing_back(it, FILMING_DISTANCE * size, 3.0 * aside)).collect(),
+            // A camera that finds its own place backs away, so a walk to it is a few steps toward it.
+            (None, _) => {
+                let distance = place.distance(start.position);
+                let (toward, _) = from_here.clone().next().unwrap_or_default();
+                (0..6).map(|step| facing_back(toward, distance - 0.2 * size * step as f32, (5 - step) as f32)).collect()
+            }
+        };
+        self.travel(&mut chart, place, &goals, |_, _| {}).map(drop)
+    }
+
+    /// Ends on the point, or as near as a body fits, facing the way that it came.
+    fn walk_onto(&mut self, chart: &mut Chart, point: Vec2) -> Result<()> {
+        let taker = chart.bystanders.iter().find(|other| other.distance(point) < 0.5 * chart.radius).map(|it| it.id.clone());
+        let rings: &[f32] = match (&taker, chart.nearest(point)) {
+            (Some(_), _) => &[0.75, 1.0, 1.3],
+            (None, Some((room, id))) if room <= 0.0 => return Err(format!("that point is inside `{id}`")),
+            (None, Some((room, _))) if room < chart.radius => &[0.06, 0.12, 0.18, 0.26],
+            _ => &[0.0],
+        };
+        let on_ring = |radius: &f32| {
+            let (radius, count) = (radius * self.size, if *radius > 0.0 { BEARINGS } else { 1 });
+            bearings(point, 0.0).take(count as usize).map(move |(spot, _)| facing_back(spot, radius, 8.0 * radius))
+        };
+        let mut goals: Vec<Goal> = rings.iter().flat_map(on_ring).collect();
+        if let Some(id) = taker {
+            self.remark = Some(format!("`{id}` is on that point, so the walk ends beside it"));
+        } else if let Some((path, goal)) = crate::navigation::route(chart, self.spot().position, &goals) {
+            let end = goals[goal].approach;
+            let before = path.iter().rfind(|it| it.distance(end) > 0.4 * self.size);
+            let yaw = before.map_or(self.spot().yaw, |before| Spot::facing(end, end - *before).yaw);
+            goals.iter_mut().for_each(|goal| goal.end.yaw = yaw);
+        }
+        self.travel(chart, point, &goals, |_, _| {}).map(drop)
+    }
+}

@@ -1,0 +1,215 @@
+//! Blocking, as the theatre calls it: who and what is where, and when.
+//!
+//! A walk's length depends on where it starts, so the timeline keeps the [`Course`] of everything on stage. When a
+//! document starts, its body actions are planned against those courses and its schedule is solved with their lengths.
+
+mod course;
+mod errands;
+mod handling;
+mod interruptions;
+mod placement;
+mod rehearsal;
+mod resting;
+mod survey;
+mod traffic;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use course::Course;
+pub(crate) use course::Whereabouts;
+use glam::{Vec3, Vec3Swizzles};
+use pml_model::{Camera, Element, ElementKind, Framing, Id, Plan, SceneChange, Shot, Target};
+use pml_motion::Transform;
+use pml_schema::Diagnostic;
+pub use rehearsal::Rehearsed;
+pub use survey::{Bearing, Sighting};
+
+use self::course::Change;
+use crate::navigation::Solid;
+
+/// Metres between characters who were given no place.
+const SPOT_SPACING: f32 = 0.9;
+/// Metres from its subjects at which a camera without a position is taken to stand.
+const AUDIENCE: f32 = 5.0;
+
+/// Cloning costs a few reference counts for each thing on stage.
+#[derive(Clone, Default)]
+pub struct Blocking {
+    /// In order of definition.
+    pieces: Vec<Piece>,
+    /// Each camera that becomes the active one, with the time and the run, in order.
+    cuts: Vec<(f64, u64, Id)>,
+}
+
+#[derive(Clone)]
+struct Piece {
+    id: Id,
+    role: Role,
+    course: Arc<Course>,
+    /// The stage has yet to hear of `course`.
+    is_changed: bool,
+    /// An object's triangles, where they were last needed.
+    solid: Arc<Mutex<Option<Placed>>>,
+}
+
+type Placed = (Transform, Arc<Solid>);
+
+#[derive(Clone)]
+enum Role {
+    Character,
+    Object,
+    Target,
+    Camera(Camera),
+}
+
+impl Piece {
+    fn course_mut(&mut self) -> &mut Course {
+        self.is_changed = true;
+        Arc::make_mut(&mut self.course)
+    }
+
+    /// `None` for what is no object.
+    fn solid(&self, time_ms: f64) -> Option<Arc<Solid>> {
+        let model = self.course.model().filter(|_| matches!(self.role, Role::Object))?;
+        let place = self.course.at(time_ms).now;
+        let mut last = self.solid.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(at, _)| *at != place);
+        Some(last.get_or_insert_with(|| (place, Arc::new(Solid::new(&self.id, model, place.to_affine())))).1.clone())
+    }
+}
+
+impl Blocking {
+    pub fn change(&mut self, change: &SceneChange, now_ms: f64) {
+        match change {
+            SceneChange::Define(element) => self.define(element, now_ms),
+            SceneChange::Enter(element) if self.find(&element.id).is_none() => self.define(element, now_ms),
+            SceneChange::Undefine(id) => self.remove(id, now_ms),
+            _ => {}
+        }
+    }
+
+    /// Works out what `plan` does to the stage if it starts at `start_ms`, and changes nothing.
+    ///
+    /// # Errors
+    /// A body action cannot be done from where its character is, or its length leaves no schedule.
+    pub fn rehearse(&self, run: u64, plan: &Arc<Plan>, start_ms: f64) -> Result<Rehearsed, Vec<Diagnostic>> {
+        rehearsal::rehearse(self, run, plan, start_ms)
+    }
+
+    /// The courses that have changed since the last call. They hold from `now_ms` on.
+    pub(crate) fn take_changes(&mut self, now_ms: f64) -> Vec<(Id, Arc<Course>)> {
+        self.cuts.drain(..self.cuts.partition_point(|cut| cut.0 <= now_ms).saturating_sub(1));
+        let changed = self.pieces.iter_mut().filter(|piece| piece.is_changed).map(|piece| {
+            piece.course_mut().forget_until(now_ms);
+            piece.is_changed = false;
+            (piece.id.clone(), piece.course.clone())
+        });
+        changed.collect()
+    }
+
+    fn find(&self, id: &str) -> Option<usize> {
+        self.pieces.iter().position(|piece| *piece.id == *id)
+    }
+
+    fn characters(&self) -> impl Iterator<Item = &Piece> + Clone {
+        self.pieces.iter().filter(|piece| matches!(piece.role, Role::Character))
+    }
+
+    fn define(&mut self, element: &Element, now_ms: f64) {
+        self.remove(&element.id, now_ms);
+        let (role, model) = match &element.kind {
+            ElementKind::Character(figure) => (Role::Character, Some(figure.model.clone())),
+            ElementKind::Object(figure) => (Role::Object, Some(figure.model.clone())),
+            ElementKind::Target => (Role::Target, None),
+            ElementKind::Medium | ElementKind::Control(_) => return,
+            ElementKind::Camera(camera) => (Role::Camera(camera.clone()), None),
+        };
+        let translation = if matches!(role, Role::Character) { self.free_spot(now_ms) } else { Vec3::ZERO };
+        let course = Course::new(model, element.placement.unwrap_or(Transform { translation, ..Transform::IDENTITY }));
+        let (id, course) = (element.id.clone(), Arc::new(course));
+        self.pieces.push(Piece { id, role, course, is_changed: true, solid: Arc::default() });
+        self.cut(now_ms, 0, &element.id);
+    }
+
+    /// What a character holds is left on the floor where it stood.
+    fn remove(&mut self, id: &Id, now_ms: f64) {
+        let Some(index) = self.find(id) else { return };
+        self.cancel_handovers(id, now_ms, None);
+        for (object, _) in self.held_by(id, now_ms) {
+            self.let_go(object, now_ms, 0, 0.0);
+        }
+        self.pieces.remove(index);
+    }
+
+    /// The middle of the stage, or the nearest place beside it where no character is or is going.
+    fn free_spot(&self, now_ms: f64) -> Vec3 {
+        let places = self.characters().flat_map(|it| [now_ms, it.course.last_ms(now_ms)].map(|ms| it.course.at(ms)));
+        let taken: Vec<Vec3> = places.map(|at| at.ground.translation).collect();
+        let mut spots = (0..).flat_map(|step: i32| [step, -step]).map(|step| Vec3::X * (step as f32 * SPOT_SPACING));
+        spots.find(|spot| taken.iter().all(|other| other.distance(*spot) > 0.7 * SPOT_SPACING)).unwrap_or_default()
+    }
+
+    /// Makes it the active camera, if it is a camera.
+    fn cut(&mut self, time_ms: f64, run: u64, camera: &Id) {
+        let Some(Role::Camera(Camera { look_at, .. })) = self.find(camera).map(|at| &self.pieces[at].role) else { return };
+        if let Some(subject) = if let Some(Target::Element(id)) = look_at { self.find(id) } else { None } {
+            self.pieces[subject].course_mut().add(time_ms, run, Change::Present);
+        }
+        self.cuts.insert(self.cuts.partition_point(|cut| cut.0 <= time_ms), (time_ms, run, camera.clone()));
+    }
+
+    /// Takes an object out of the hand that it is in, and leaves it `height` metres up before its holder.
+    fn let_go(&mut self, object: usize, time_ms: f64, run: u64, height: f32) {
+        let Some(hold) = self.pieces[object].course.state(time_ms).hold.clone() else { return };
+        let holder = self.find(&hold.holder).map(|index| self.pieces[index].course.at(time_ms).ground).unwrap_or_default();
+        let translation = holder.to_affine().transform_point3(Vec3::new(0.2 * hold.side.sign(), height, 0.3));
+        let place = Transform { translation, ..self.pieces[object].course.at(time_ms).now };
+        self.pieces[object].course_mut().add(time_ms, run, Change::Put(hold.holder, place));
+    }
+
+    /// The piece that a target stands for: for an object in a hand, its holder. `None` for a point, and for a camera
+    /// that finds its own place.
+    fn piece_of(&self, target: &Target, time_ms: f64) -> Option<&Piece> {
+        let piece = self.named(target, time_ms)?;
+        match (&piece.role, &piece.course.state(time_ms).hold) {
+            (Role::Camera(camera), _) if camera.framing != Framing::Placed => None,
+            (_, Some(hold)) => Some(&self.pieces[self.find(&hold.holder)?]),
+            _ => Some(piece),
+        }
+    }
+
+    fn named(&self, target: &Target, time_ms: f64) -> Option<&Piece> {
+        let id = match target {
+            Target::Element(id) => id,
+            Target::ActiveCamera => &self.cuts.iter().rfind(|cut| cut.0 <= time_ms)?.2,
+            Target::Point(_) => return None,
+        };
+        Some(&self.pieces[self.find(id)?])
+    }
+
+    /// Where a target is, as far as that matters for walking and turning.
+    fn locate(&self, target: &Target, time_ms: f64) -> Vec3 {
+        if let Target::Point(point) = target {
+            return *point;
+        }
+        if let Some(piece) = self.piece_of(target, time_ms) {
+            let (at, bounds) = (piece.course.at(time_ms), piece.course.model().map(|model| model.bounds));
+            let middle = bounds.map_or(Vec3::ZERO, |(low, high)| low.midpoint(high));
+            return piece.course.body().map_or(at.now.to_affine().transform_point3(middle), |body| at.outline(body)[1]);
+        }
+        // A shot of one subject is taken from its front, and any other from the audience.
+        let subject = match self.named(target, time_ms).map(|piece| &piece.role) {
+            Some(Role::Camera(Camera { look_at: Some(Target::Element(id)), framing, .. })) => {
+                self.find(id).filter(|_| *framing != Framing::Shot(Shot::Group))
+            }
+            _ => None,
+        };
+        if let Some(subject) = subject {
+            let at = self.pieces[subject].course.at(time_ms);
+            return at.ground.translation + at.front * Vec3::Z * AUDIENCE;
+        }
+        let places = self.characters().map(|piece| piece.course.at(time_ms).ground.translation.xz());
+        let (count, front) = (places.clone().count().max(1), places.clone().map(|it| it.y).reduce(f32::max));
+        Vec3::new(places.map(|it| it.x).sum::<f32>() / count as f32, 0.0, front.unwrap_or(0.0) + AUDIENCE)
+    }
+}

@@ -1,0 +1,50 @@
+//! A text input's line and its button.
+
+use egui::{Align2, CursorIcon, FontId, Frame, Id, Key, Rect, Sense, Stroke, StrokeKind, TextEdit, Ui, vec2};
+use pml_model::ShownControl;
+use pml_schema::limits::CONTROL_CHARACTERS;
+
+use super::{Entry, Pass};
+use crate::palette::{ACCENT, BUTTON, BUTTON_HOVERED, DARK_INK, FAINT, INK};
+
+pub(super) fn show(ui: &mut Ui, area: Rect, shown: &ShownControl, pass: &mut Pass) {
+    let (control, unit, painter) = (&shown.control.id, pass.unit, ui.painter().clone());
+    let id = Id::unique((control, "field"));
+    let button = area.with_min_x(area.right() - area.height());
+    let well = area.with_max_x((button.left() - 0.3 * unit).max(area.left() + 2.0 * unit));
+    if pass.summoned.as_ref() == Some(control) {
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    let has_keyboard = ui.memory(|memory| memory.has_focus(id));
+    let ring = if has_keyboard { Stroke::new(unit / 14.0, ACCENT) } else { Stroke::NONE };
+    painter.rect(well, 0.4 * unit, BUTTON, ring, StrokeKind::Inside);
+
+    let mut text = shown.value.to_string();
+    let line = well.shrink2(vec2(0.6 * unit, 0.0));
+    let edit = TextEdit::singleline(&mut text).id(id).frame(Frame::NONE).return_key(None).char_limit(CONTROL_CHARACTERS);
+    let edit = edit.font(FontId::proportional((0.95 * unit).round())).text_color(INK).align(Align2::LEFT_CENTER);
+    let response = ui.put(line, edit.desired_width(line.width()));
+    if response.gained_focus() {
+        response.scroll_to_me(None);
+    }
+    // XML cannot carry these.
+    text.retain(|c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}'));
+
+    let send = ui.interact(button, id.with("send"), Sense::CLICK).on_hover_cursor(CursorIcon::PointingHand);
+    let is_entered = has_keyboard && ui.is_enabled() && ui.input(|input| input.key_pressed(Key::Enter));
+    if send.clicked() {
+        response.request_focus();
+    }
+    if (is_entered || send.clicked()) && !text.trim().is_empty() {
+        pass.entries.extend([Entry::Fact(control.clone(), text.trim().into()), Entry::Value(control.clone(), "".into())]);
+    } else if response.changed() {
+        pass.entries.push(Entry::Value(control.clone(), text.as_str().into()));
+    }
+
+    let resting = if send.hovered() { BUTTON_HOVERED } else { BUTTON };
+    let (fill, ink) = if text.trim().is_empty() { (resting, FAINT) } else { (ACCENT, DARK_INK) };
+    painter.rect_filled(button, 0.4 * unit, fill);
+    let (at, stroke) = (|x: f32, y: f32| button.center() + vec2(x, y) * unit, Stroke::new(unit / 9.0, ink));
+    painter.line_segment([at(-0.42, 0.0), at(0.36, 0.0)], stroke);
+    painter.line(vec![at(0.04, -0.34), at(0.38, 0.0), at(0.04, 0.34)], stroke);
+}

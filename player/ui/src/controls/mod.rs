@@ -1,0 +1,165 @@
+//! Menus, sliders, text inputs and labels, as cards in three columns over the picture.
+
+mod card;
+mod field;
+mod menu;
+mod slider;
+
+use std::sync::Arc;
+
+use egui::{Align, Align2, Event, Key, Rect, ScrollArea, Ui, UiBuilder, pos2, vec2};
+use pml_model::{Anchor, ControlKind, Id, ShownControl};
+
+use card::Card;
+
+/// A slider that is being dragged reports at most this often, in seconds.
+const REPORT_INTERVAL: f64 = 0.1;
+/// A column that is too tall takes the first of these sizes at which it fits. If none does, it scrolls.
+const SHRINKING: [f32; 4] = [1.0, 0.9, 0.8, 0.7];
+
+/// What the user has done to a control.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// The control is to show this value.
+    Value(Id, Arc<str>),
+    /// Dialogue engines are to be told this value.
+    Fact(Id, Arc<str>),
+}
+
+#[derive(Default)]
+pub(crate) struct Controls {
+    /// The cards of the last pass.
+    pub covered: Vec<Rect>,
+    /// The text inputs of the last pass.
+    fields: Vec<Id>,
+    /// A slider's value that has yet to be reported, and when one last was.
+    unreported: Option<Entry>,
+    reported_at: f64,
+}
+
+/// What one pass over the cards shares.
+struct Pass<'a> {
+    /// The size of ordinary text, by which all else is measured.
+    unit: f32,
+    entries: &'a mut Vec<Entry>,
+    unreported: &'a mut Option<Entry>,
+    /// The control that is to take the keyboard.
+    summoned: Option<Id>,
+    /// The menu that number keys choose from while no control has the keyboard.
+    default_menu: Option<Id>,
+}
+
+fn alignment(anchor: Anchor) -> Align2 {
+    match anchor {
+        Anchor::TopLeft => Align2::LEFT_TOP,
+        Anchor::Top => Align2::CENTER_TOP,
+        Anchor::TopRight => Align2::RIGHT_TOP,
+        Anchor::Left => Align2::LEFT_CENTER,
+        Anchor::Center => Align2::CENTER_CENTER,
+        Anchor::Right => Align2::RIGHT_CENTER,
+        Anchor::BottomLeft => Align2::LEFT_BOTTOM,
+        Anchor::Bottom => Align2::CENTER_BOTTOM,
+        Anchor::BottomRight => Align2::RIGHT_BOTTOM,
+    }
+}
+
+impl Controls {
+    pub fn show(&mut self, ui: &mut Ui, picture: Rect, controls: &[ShownControl], entries: &mut Vec<Entry>) {
+        let unit = (picture.height() / 32.0).min(picture.width() / 30.0).max(8.0);
+        let (summoned, default_menu) = self.direct_keys(ui, controls);
+        let mut pass = Pass { unit, entries, unreported: &mut self.unreported, summoned, default_menu };
+        let area = picture.shrink(1.2 * unit);
+        let column = |side| controls.iter().filter(move |it| alignment(it.control.place).x() == side);
+        let [left, middle, right] = [Align::Min, Align::Center, Align::Max].map(|side| column(side).next().is_some());
+        let share = if middle { 0.3 } else if left && right { 0.49 } else { 1.0 };
+        let side_width = (area.width() * share).min(17.0 * unit);
+        let middle_width = area.width() - if left || right { 2.0 * side_width + unit } else { 0.0 };
+
+        self.covered.clear();
+        for (side, widest) in [(Align::Min, side_width), (Align::Max, side_width), (Align::Center, middle_width)] {
+            let mut cards = Vec::new();
+            for factor in SHRINKING {
+                pass.unit = unit * factor;
+                cards = card::measure(ui.painter(), column(side), pass.unit, widest.min(26.0 * unit));
+                if height(&cards, pass.unit) <= area.height() {
+                    break;
+                }
+            }
+            cards.sort_by_key(|card| alignment(card.shown.control.place).y() as u8);
+            show_column(ui, area, side, &cards, &mut pass, &mut self.covered);
+        }
+        self.report_slider(ui, entries);
+    }
+
+    /// The control that is to take the keyboard, and the menu that number keys belong to.
+    fn direct_keys(&mut self, ui: &Ui, controls: &[ShownControl]) -> (Option<Id>, Option<Id>) {
+        let ids = |wanted: fn(&ControlKind) -> bool| {
+            controls.iter().filter(move |it| !it.is_leaving && wanted(&it.control.kind)).map(|it| it.control.id.clone())
+        };
+        let before = std::mem::replace(&mut self.fields, ids(|kind| *kind == ControlKind::TextInput).collect());
+        let is_free = ui.memory(|memory| memory.focused().is_none());
+        let (types, steps) = ui.input(|input| {
+            let types = input.events.iter().any(|event| matches!(event, Event::Text(_)));
+            (types, input.key_pressed(Key::ArrowDown) || input.key_pressed(Key::ArrowUp))
+        });
+        let new_field = self.fields.iter().find(|id| !before.contains(id)).filter(|_| !ui.ctx().text_edit_focused());
+        let summoned = new_field.or(self.fields.first().filter(|_| is_free && types)).cloned();
+        let first = || ids(|kind| *kind != ControlKind::Label).next().filter(|_| is_free && steps);
+        let menu = ids(|kind| matches!(kind, ControlKind::Menu(_))).next();
+        (summoned.or_else(first), menu.filter(|_| self.fields.is_empty() && !ui.ctx().text_edit_focused()))
+    }
+
+    fn report_slider(&mut self, ui: &Ui, entries: &mut Vec<Entry>) {
+        let (time, is_dragging) = ui.input(|input| (input.time, input.pointer.any_down()));
+        if let Some(fact) = self.unreported.take_if(|_| !is_dragging || time >= self.reported_at + REPORT_INTERVAL) {
+            entries.push(fact);
+            self.reported_at = time;
+        }
+        if self.unreported.is_some() {
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+fn gap(unit: f32) -> f32 {
+    (0.5 * unit).round()
+}
+
+fn height<'a, 'b: 'a>(cards: impl IntoIterator<Item = &'a Card<'b>>, unit: f32) -> f32 {
+    cards.into_iter().map(|card| card.size.y + gap(unit)).sum::<f32>() - gap(unit)
+}
+
+/// `cards` are in order from the top.
+fn show_column(ui: &mut Ui, area: Rect, side: Align, cards: &[Card], pass: &mut Pass, covered: &mut Vec<Rect>) {
+    let (unit, total) = (pass.unit, height(cards, pass.unit));
+    let level = |card: &Card| alignment(card.shown.control.place).y();
+    let mut stack = |ui: &mut Ui, mut top: f32, slack: f32| {
+        let bottom = top + total + slack;
+        for (index, card) in cards.iter().enumerate() {
+            let lowest = bottom - height(&cards[index..], unit);
+            let fellows = height(cards[index..].iter().filter(|other| level(other) == level(card)), unit);
+            top = match level(card) {
+                Align::Min => top,
+                // A little above the middle, clear of the subtitles.
+                Align::Center => (area.top() + 0.45 * area.height() - fellows / 2.0).min(lowest).max(top),
+                Align::Max => lowest,
+            };
+            let left = side.align_size_within_range(card.size.x, area.x_range()).min;
+            let rect = Rect::from_min_size(pos2(left, top).round(), card.size);
+            card.show(ui, rect, pass);
+            covered.push(rect.intersect(ui.clip_rect()));
+            top += card.size.y + gap(unit);
+        }
+    };
+    if total <= area.height() {
+        return stack(ui, area.top(), area.height() - total);
+    }
+    let width = cards.iter().map(|card| card.size.x).fold(0.0, f32::max);
+    let column = Rect::from_x_y_ranges(side.align_size_within_range(width, area.x_range()), area.y_range());
+    let mut ui = ui.new_child(UiBuilder::new().id_salt(side as u8).max_rect(column));
+    ScrollArea::vertical().animated(false).show(&mut ui, |ui| {
+        let top = ui.allocate_space(vec2(width, total)).1.top();
+        // Below the area's middle there is no slack to move into, so the cards follow one another.
+        stack(ui, top, 0.0);
+    });
+}

@@ -1,0 +1,75 @@
+//! The bundled face, and the system's fonts for the scripts that it lacks.
+
+use std::ops::RangeInclusive;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use egui::epaint::text::{FallbackRequest, FontInsert, FontPriority, InsertFontFamily};
+use egui::{Context, FontData, FontFamily};
+use skrifa::MetadataProvider;
+
+static SYSTEM: LazyLock<System> = LazyLock::new(System::list);
+
+struct System {
+    database: fontdb::Database,
+    /// The plainest first.
+    faces: Vec<Face>,
+}
+
+struct Face {
+    id: fontdb::ID,
+    /// The characters that it has outlines for, in order.
+    coverage: OnceLock<Vec<RangeInclusive<u32>>>,
+}
+
+/// Lists the system's fonts, which otherwise happens when a character is first missed. It may take a second.
+pub fn list_system_fonts() {
+    LazyLock::force(&SYSTEM);
+}
+
+pub(crate) fn install(context: &Context) {
+    let inter = FontData::from_static(include_bytes!("../../fonts/Inter-Medium.otf"));
+    let first = InsertFontFamily { family: FontFamily::Proportional, priority: FontPriority::Highest };
+    context.add_font(FontInsert::new("Inter", inter, vec![first]));
+    context.add_font_provider(Arc::new(|request: &FallbackRequest| SYSTEM.find(request.cluster.chars().next()?)));
+}
+
+impl System {
+    fn list() -> System {
+        let mut database = fontdb::Database::new();
+        database.load_system_fonts();
+        // Apple's LastResort claims every character, and draws a box for each.
+        let mut faces: Vec<_> = database.faces().filter(|face| !face.post_script_name.contains("LastResort")).collect();
+        faces.sort_by_key(|face| {
+            let name = face.post_script_name.as_str();
+            let is_odd = face.style != fontdb::Style::Normal || face.stretch != fontdb::Stretch::Normal || face.monospaced;
+            let is_fancy = ["Serif", "Math", "Nastaliq", "Unifont"].iter().any(|word| name.contains(word));
+            (is_odd, is_fancy, face.weight.0.abs_diff(440), !name.contains("Sans"), name)
+        });
+        let faces = faces.into_iter().map(|face| Face { id: face.id, coverage: OnceLock::new() }).collect();
+        System { database, faces }
+    }
+
+    fn find(&self, character: char) -> Option<FontInsert> {
+        let face = self.faces.iter().find(|face| {
+            let read = || self.database.with_face_data(face.id, coverage).flatten().unwrap_or_default();
+            let (ranges, code) = (face.coverage.get_or_init(read), u32::from(character));
+            ranges.get(ranges.partition_point(|range| *range.end() < code)).is_some_and(|range| range.contains(&code))
+        })?;
+        let copy = |bytes: &[u8], index| FontData::from_blob(Arc::new(bytes.to_vec()), index);
+        let data = self.database.with_face_data(face.id, copy)?;
+        Some(FontInsert::new(&format!("system {}", face.id), data, Vec::new()))
+    }
+}
+
+fn coverage(bytes: &[u8], index: u32) -> Option<Vec<RangeInclusive<u32>>> {
+    let font = skrifa::FontRef::from_index(bytes, index).ok()?;
+    font.outline_glyphs().format()?;
+    let mut ranges: Vec<RangeInclusive<u32>> = Vec::new();
+    for (code, _) in font.charmap().mappings().filter(|(_, glyph)| *glyph != skrifa::GlyphId::NOTDEF) {
+        match ranges.last_mut() {
+            Some(last) if last.end().saturating_add(1) == code => *last = *last.start()..=code,
+            _ => ranges.push(code..=code),
+        }
+    }
+    Some(ranges)
+}

@@ -1,0 +1,185 @@
+//! What the timeline panel remembers. It holds names and times only, so it keeps no sound or model alive.
+
+use std::collections::VecDeque;
+
+use egui::Color32;
+use pml_model::{Action, ActionKind, ControlAction, Event, EventKind, Id, Plan, Point};
+use pml_motion::Role;
+
+use crate::palette::{ACCENT, FAINT, INK, TROUBLE};
+
+/// How long after its end a document or an animation is remembered.
+const MEMORY_MS: f64 = 60_000.0;
+/// The most that are remembered, of each.
+const DOCUMENTS: usize = 50;
+const MESSAGES: usize = 500;
+const SPANS: usize = 2000;
+/// Characters kept of a name or a message.
+const LONGEST_TEXT: usize = 300;
+
+const SPEECH: Color32 = Color32::from_rgb(120, 176, 250);
+const GESTURE: Color32 = Color32::from_rgb(116, 208, 150);
+const FACE: Color32 = Color32::from_rgb(244, 154, 170);
+const GAZE: Color32 = Color32::from_rgb(186, 162, 246);
+const STANCE: Color32 = Color32::from_rgb(112, 190, 196);
+const STAGING: Color32 = Color32::from_rgb(240, 196, 112);
+
+/// Times are on the stage clock.
+pub(super) struct Bar {
+    pub begin_ms: f64,
+    pub end_ms: f64,
+    pub name: Id,
+    pub colour: Color32,
+}
+
+pub(super) struct Document {
+    pub run: u64,
+    pub span: Bar,
+    /// The bars of one actor each, in order and without overlap.
+    pub lanes: Vec<(Id, Vec<Bar>)>,
+}
+
+/// One animation on one of a character's tracks.
+pub(super) struct Span {
+    pub character: Id,
+    pub track: u8,
+    pub bar: Bar,
+}
+
+pub(super) struct Message {
+    pub time_ms: f64,
+    pub text: String,
+    pub colour: Color32,
+}
+
+/// The recent past of a run, and the future that is scheduled.
+#[derive(Default)]
+pub struct History {
+    pub(super) now_ms: f64,
+    pub(super) documents: VecDeque<Document>,
+    pub(super) characters: Vec<Id>,
+    pub(super) playing: Vec<Span>,
+    pub(super) played: VecDeque<Span>,
+    pub(super) messages: VecDeque<Message>,
+}
+
+fn push<T>(list: &mut VecDeque<T>, item: T, most: usize) {
+    if list.len() >= most {
+        list.pop_front();
+    }
+    list.push_back(item);
+}
+
+fn shorten(text: &str) -> String {
+    text.chars().take(LONGEST_TEXT).collect()
+}
+
+fn colour_of(role: Role) -> Color32 {
+    match role {
+        Role::Face => FACE,
+        Role::Gaze => GAZE,
+        Role::Posture | Role::Idle => STANCE,
+        _ => GESTURE,
+    }
+}
+
+fn bar(action: &Action, start_ms: f64) -> Bar {
+    let (name, colour) = match &action.kind {
+        ActionKind::Speak(speech) if !speech.text.is_empty() => (format!("“{}”", shorten(&speech.text)), SPEECH),
+        ActionKind::Speak(_) => (action.id.to_string(), SPEECH),
+        ActionKind::Animate(animation, _) => (animation.name.to_string(), colour_of(animation.role)),
+        ActionKind::Complexion { complexion, .. } => (complexion.name.clone(), FACE),
+        ActionKind::Body(deed, _) => (deed.to_string(), STANCE),
+        ActionKind::Pause => ("pause".into(), FAINT),
+        ActionKind::SetCamera(camera) => (format!("camera {camera}"), STAGING),
+        ActionKind::Medium(_, medium) => (medium.id.to_string(), STAGING),
+        ActionKind::Control(control, ControlAction::Show) => (format!("show {control}"), STAGING),
+        ActionKind::Control(control, ControlAction::Hide) => (format!("hide {control}"), STAGING),
+        ActionKind::Control(control, ControlAction::Set(_)) => (format!("set {control}"), STAGING),
+        _ => (action.id.to_string(), STAGING),
+    };
+    let [begin_ms, end_ms] = [action.begin_ms, action.end_ms()].map(|ms| start_ms + f64::from(ms));
+    Bar { begin_ms, end_ms, name: name.into(), colour }
+}
+
+impl History {
+    /// Notes that `plan` plays from `start_ms`, in place of any earlier plan of the same `run`.
+    pub fn perform(&mut self, run: u64, plan: &Plan, start_ms: f64) {
+        let mut actions: Vec<_> = plan.actions.iter().collect();
+        actions.sort_by_key(|action| (&action.actor, action.begin_ms));
+        let mut lanes: Vec<(Id, Vec<Bar>)> = Vec::new();
+        for action in actions {
+            let bar = bar(action, start_ms);
+            let is_free = |bars: &[Bar]| bars.last().is_none_or(|last| last.end_ms <= bar.begin_ms);
+            match lanes.iter_mut().find(|(actor, bars)| *actor == action.actor && is_free(bars)) {
+                Some((_, bars)) => bars.push(bar),
+                None => lanes.push((action.actor.clone(), vec![bar])),
+            }
+        }
+        let end_ms = start_ms + f64::from(plan.duration_ms());
+        let span = Bar { begin_ms: start_ms, end_ms, name: plan.id.clone(), colour: FAINT };
+        self.documents.retain(|document| document.run != run);
+        // The one that ends first makes room, so that a long one outlasts many short ones.
+        let ends = self.documents.iter().map(|document| document.span.end_ms).enumerate();
+        if let Some((first, _)) = ends.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| self.documents.len() >= DOCUMENTS) {
+            self.documents.remove(first);
+        }
+        self.documents.push_back(Document { run, span, lanes });
+    }
+
+    pub fn stop(&mut self, run: u64, time_ms: f64) {
+        let Some(document) = self.documents.iter_mut().find(|document| document.run == run) else { return };
+        (document.span.end_ms, document.span.colour) = (time_ms, TROUBLE);
+        for (_, bars) in &mut document.lanes {
+            bars.retain(|bar| bar.begin_ms <= time_ms);
+            bars.iter_mut().for_each(|bar| bar.end_ms = bar.end_ms.min(time_ms));
+        }
+    }
+
+    /// Logs a message to a client, but for those that come many a second.
+    pub fn log(&mut self, Event { document, time_ms, kind, .. }: &Event) {
+        let (text, colour) = match kind {
+            EventKind::Fetched => (format!("fetched {document}"), FAINT),
+            EventKind::Started => (format!("started {document}"), INK),
+            EventKind::Finished => (format!("finished {document}"), INK),
+            EventKind::Stopped { .. } => (format!("stopped {document}"), INK),
+            EventKind::Failed(reason) => (format!("failed {document}: {reason}"), TROUBLE),
+            EventKind::Warning(text) => (format!("warning {document}: {text}"), STAGING),
+            EventKind::Progress { action, point: Point::Mark(mark) } => (format!("progress {document} {action}:{mark}"), FAINT),
+            EventKind::Fact { name, value } => (format!("fact {name} = {value}"), ACCENT),
+            _ => return,
+        };
+        push(&mut self.messages, Message { time_ms: *time_ms, text: shorten(&text), colour }, MESSAGES);
+    }
+
+    /// Notes who is on stage at `now_ms`, and what plays on which of their tracks.
+    pub fn observe<'a, T>(&mut self, now_ms: f64, characters: impl Iterator<Item = (&'a str, T)>)
+    where
+        T: Iterator<Item = (u8, Role, &'a str)>,
+    {
+        self.now_ms = now_ms;
+        let mut count = 0;
+        for (id, animations) in characters {
+            if self.characters.get(count).is_none_or(|known| **known != *id) {
+                self.characters.truncate(count);
+                self.characters.push(id.into());
+            }
+            let character = &self.characters[count];
+            count += 1;
+            for (track, role, name) in animations {
+                let is_it = |span: &&mut Span| span.track == track && span.character == *character && *span.bar.name == *name;
+                match self.playing.iter_mut().find(is_it) {
+                    Some(span) => span.bar.end_ms = now_ms,
+                    None => {
+                        let bar = Bar { begin_ms: now_ms, end_ms: now_ms, name: name.into(), colour: colour_of(role) };
+                        self.playing.push(Span { character: character.clone(), track, bar });
+                    }
+                }
+            }
+        }
+        self.characters.truncate(count);
+        self.playing.extract_if(.., |span| span.bar.end_ms < now_ms).for_each(|span| push(&mut self.played, span, SPANS));
+        while self.played.pop_front_if(|span| span.bar.end_ms < now_ms - MEMORY_MS).is_some() {}
+        self.documents.retain(|document| document.span.end_ms >= now_ms - MEMORY_MS);
+    }
+}

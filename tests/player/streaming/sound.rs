@@ -1,0 +1,81 @@
+//! Samples in chunks.
+
+use super::{OPEN_SOUND, Played, RATE, chunk, encoded, last, peak, roughness, tone, wait};
+use crate::support::{Folder, ada, command, speak};
+
+fn word(text: &str, begin_ms: u32) -> String {
+    format!(r#"<word begin="{begin_ms}" dur="300">{text}</word>"#)
+}
+
+#[test]
+fn sound_cut_anywhere_plays_without_a_seam() {
+    let bytes = tone(12_000);
+    // In the middle of samples, in the middle of base64's groups, and into more pieces than the mixer gets at once.
+    let by_bytes: String = bytes.chunks(1901).map(|it| chunk(&encoded(it))).collect();
+    let by_letters: String = encoded(&bytes).as_bytes().chunks(7001).map(|it| chunk(str::from_utf8(it).unwrap())).collect();
+    for chunks in [by_bytes, by_letters] {
+        let played = Played::of(&(ada("d", OPEN_SOUND) + &chunks + &last("")));
+        assert_eq!((played.time_ms("s:start"), played.time_ms("s:end")), (100, 12_100));
+        let body = &played.sound[110 * 48..12_090 * 48];
+        assert!(body.chunks(480).all(|part| peak(part) > 0.2) && roughness(body) < 1e-3, "{}", roughness(body));
+    }
+}
+
+#[test]
+fn a_sender_that_keeps_the_pace_may_be_late_and_a_stop_fades_across_pieces() {
+    let (bytes, mut input) = (tone(2000), ada("d", OPEN_SOUND));
+    for (index, part) in bytes.chunks(2 * RATE / 25).enumerate() {
+        input += &(chunk(&encoded(part)) + &wait(if index % 2 == 0 { 75 } else { 5 }));
+    }
+    let played = Played::of(&[input, wait(5), command(r#"type="stop""#), wait(300), last("")].concat());
+    assert!(roughness(&played.sound[110 * 48..2100 * 48]) < 2e-3);
+    assert!(played.peak(1990, 2005) > 0.2 && played.peak(2070, 2300) == 0.0);
+}
+
+#[test]
+fn timings_follow_the_sound_across_a_dry_spell() {
+    let visemes = r#"<viseme refId="PP" begin="200" dur="200"/><viseme refId="aa" begin="1200" dur="400"/>"#;
+    let first = [encoded(&tone(1000)), word("One,", 100), word("two", 600), word("three.", 1200), visemes.into()].concat();
+    let second = encoded(&tone(2000)) + &word("Four", 2200);
+    let input = [ada("d", OPEN_SOUND), chunk(&first), wait(3000), chunk(&second), wait(1000), command(r#"type="stop""#), last("")];
+    let played = Played::of(&input.concat());
+    assert_eq!(["s:word1", "s:word2", "s:word3"].map(|it| played.time_ms(it)), [200, 700, 3300]);
+    let weight = |time_ms, name| played.trace.at("Ada", time_ms).weight("visemes", name);
+    assert!(weight(380.0, "PP") > 0.9 && weight(3440.0, "aa") > 0.5 && played.mouth(800, 3000) == 0.0);
+    assert_eq!(played.reply("stopped d").text, "One, two three.");
+    assert!(played.subtitles.contains("00:00:00,100 --> 00:00:01,100\nOne, two\n"), "{}", played.subtitles);
+    assert!(Folder::new().run("play - --headless", &input.concat()).stdout.contains(r#"spokenMs="1900""#));
+}
+
+#[test]
+fn bare_speech_moves_the_lips_by_its_spectrum() {
+    let spoken = Played::of(&ada("d", &speak("See the moon, see the sea. Father saw us all.")));
+    let bytes: Vec<u8> = spoken.sound.iter().flat_map(|sample| ((sample * 32767.0) as i16).to_le_bytes()).collect();
+    let chunks: String = bytes.chunks(9600).map(|it| chunk(&encoded(it))).collect();
+    let played = Played::of(&(ada("d", &OPEN_SOUND.replace("22050", "48000")) + &chunks + &last("")));
+    let strongest = |played: &Played, time_ms: f64| {
+        let visemes = played.trace.at("Ada", time_ms).fields["visemes"].as_object().unwrap().clone();
+        visemes.into_iter().max_by(|a, b| a.1.as_f64().unwrap().total_cmp(&b.1.as_f64().unwrap())).map(|(name, _)| name)
+    };
+    let times = (0..spoken.time_ms("s:end")).step_by(20).map(|time_ms| time_ms as f64);
+    let same = times.clone().filter(|&time_ms| strongest(&spoken, time_ms) == strongest(&played, time_ms + 100.0)).count();
+    assert!(2 * same > times.clone().count(), "{same} of {}", times.count());
+}
+
+#[test]
+fn what_does_not_fit_fails_the_document_and_says_why() {
+    let sound = encoded(&tone(500));
+    for (speak, content, cause) in [
+        (OPEN_SOUND, "not base64!".into(), "not valid base64"),
+        (OPEN_SOUND, encoded(b"RIFF....WAVEfmt "), "WAV header"),
+        (OPEN_SOUND, sound.clone() + &word("late", 900), "lasts 500 ms at 22050 samples a second, but its words end at 1200 ms"),
+        (OPEN_SOUND, sound.clone() + &word("b", 200) + &word("a", 0), "the word `a` begins at 0 ms"),
+        (OPEN_SOUND, sound.clone() + r#"<viseme refId="zz" begin="0" dur="9"/>"#, "`zz` is no viseme"),
+        (super::OPEN, word("a", 0), "no `<audio format>`"),
+        (r#"<speak id="s" open="true"><audio format="pcm16"/></speak>"#, sound.clone(), "needs a `format` and a `rate`"),
+        (r#"<speak id="s"><text>Hi</text><audio format="pcm16" rate="8000"/></speak>"#, sound, "open=\"true\""),
+    ] {
+        let outcome = Folder::new().run("play - --headless", &(ada("d", speak) + &last(&content))).fails(1, cause);
+        assert_eq!(outcome.summaries().pop().unwrap(), "failed d");
+    }
+}
