@@ -106,6 +106,7 @@
     <character refId="Ada">
       <speak id="intro"><text>The cup final. The last minute. <mark id="watch"/>Watch closely.</text></speak>
       <animate><gesture refId="point" hand="left" target="Screen"/><sync point="stroke" to="intro:watch"/></animate>
+      <turn target="0 0 3.4"><sync point="start" to="suspense:start" offset="1200"/></turn>
       <speak id="question" gestures="auto" alignTo="suspense" alignType="metBy">
         <text>Stop! What happens next? <break dur="300"/>Ben, what do you say?</text>
       </speak>

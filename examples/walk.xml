@@ -36,7 +36,7 @@
       <animate alignTo="back" alignType="metBy"><gesture refId="wave"/></animate>
     </character>
     <character refId="Ben">
-      <lie begin="1000"/>
+      <stand begin="1500"/>
     </character>
   </actions>
 </pml>

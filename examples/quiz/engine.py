@@ -89,7 +89,9 @@ def pose_the_question(player: Player) -> None:
         Ben='<sit target="BensChair"/>',
         Mei='<sit target="MeisChair"/>',
     )
-    player.play(stage=camera("onScreen", 700) + '<startVideo refId="kick"/>')
+    player.play(
+        stage=camera("onScreen", 700) + '<startVideo refId="kick"/>', Ada='<turn begin="900" target="0 0 3.4"/>'
+    )
     player.play(stage=camera("onQuestion"), Ada=say("Stop! What happens next? Ben, you first."))
     player.play(stage=camera("onBen"), Ben=say("A goal. I am never wrong.", "GoodActSelf", about="his guess"))
     player.play(stage=camera("onMei"), Mei=say("I say the keeper saves it."))
@@ -112,7 +114,7 @@ def react_to(guess: str, player: Player) -> None:
 
 def reveal(guess: str, player: Player) -> None:
     player.play(stage=camera("onScreen"), Ada=say("Let's find out."))
-    player.play(stage='<startVideo refId="goal"/>', Ben='<stand begin="1800"/>')
+    player.play(stage='<startVideo refId="goal"/>', Ben='<stand begin="1000"/>')
     triumph = say("Yes! What did I tell you?", "GoodEvent", about="the goal") + gesture("cheer")
     player.play(stage=camera("onWinner"), Ben=triumph)
     sulk = say("Oh, sit down, you show-off!", "BadEvent", "BadActOther", about="the goal")

@@ -92,7 +92,9 @@ def stadium(canvas: Canvas, time: float) -> None:
     canvas.fill([(-30, 0, -5), (30, 0, -5), (30, 12, -5), (-30, 12, -5)], "#0b143070")
     for board in range(-3, 4):
         left, right = 4.4 * board - 2.2, 4.4 * board + 2.2
-        canvas.fill([(left, 0, -4), (right, 0, -4), (right, 0.85, -4), (left, 0.85, -4)], ("#173a80", "#12285c")[board % 2])
+        canvas.fill(
+            [(left, 0, -4), (right, 0, -4), (right, 0.85, -4), (left, 0.85, -4)], ("#173a80", "#12285c")[board % 2]
+        )
     for stripe, z in enumerate(range(-4, 20, 2)):
         canvas.fill([(-30, 0, z), (30, 0, z), (30, 0, z + 2), (-30, 0, z + 2)], ("#35924a", "#2e8542")[stripe % 2])
     for left, far, right, near in [(-30, 0, 30, 0.2), (-9.2, 5.4, 9.2, 5.56)]:
@@ -112,7 +114,9 @@ def net(canvas: Canvas, time: float) -> None:
         canvas.rod([*(knot(x, y) for y in up), (x, BAR, 0)], 0.018, "#ffffff70", rounded=False)
     for y in up:
         ends = y * BAR / 2.2
-        canvas.rod([(-POST, ends, 0), *(knot(x, y) for x in across), (POST, ends, 0)], 0.018, "#ffffff70", rounded=False)
+        canvas.rod(
+            [(-POST, ends, 0), *(knot(x, y) for x in across), (POST, ends, 0)], 0.018, "#ffffff70", rounded=False
+        )
 
 
 def player(canvas: Canvas, pose: Joints, place: Point, shirt: str, shorts: str, number: str = "") -> None:
@@ -148,7 +152,11 @@ def ball_at(time: float) -> Point:
     flight = min(max((time - KICK) / (NET - KICK), 0.0), 1.14)
     after = max(time - NET - 0.1, 0.0)
     height = 0.13 + 3.1 * flight - 1.2 * flight * flight
-    return -3.1 * flight**1.3, 0.13 + (height - 0.13) * abs(math.cos(3 * after)) * math.exp(-2.2 * after), 11 - 11 * flight
+    return (
+        -3.1 * flight**1.3,
+        0.13 + (height - 0.13) * abs(math.cos(3 * after)) * math.exp(-2.2 * after),
+        11 - 11 * flight,
+    )
 
 
 def ball(canvas: Canvas, time: float) -> None:
@@ -215,7 +223,7 @@ def clip(name: str, seconds: float, clock: Callable[[float], float]) -> None:
         sound.write_bytes(soundtrack(seconds, clock))
         inputs = f"-f rawvideo -pix_fmt rgb24 -s {SIZE[0]}x{SIZE[1]} -r {FPS} -i - -f s16le -ar {SAMPLE_RATE} -ac 1 -i"
         output = "-c:v libx264 -preset slow -crf 29 -pix_fmt yuv420p -c:a aac -b:a 32k -fflags +bitexact"
-        command = ["ffmpeg", "-v", "error", "-y", *inputs.split(), sound, *output.split(), HERE / f"{name}.mp4"]
+        command = ["ffmpeg", "-v", "error", "-y", *inputs.split(), str(sound), *output.split(), f"{HERE / name}.mp4"]
         subprocess.run(command, input=b"".join(frame.tobytes() for frame in frames), check=True)
 
 
