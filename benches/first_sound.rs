@@ -12,8 +12,10 @@ use std::time::{Duration, Instant};
 const WARM_UP_ROUNDS: usize = 2;
 const ROUNDS: usize = 20;
 const NEURAL_VOICE: &str = "en_US-ljspeech-medium";
-const NOUNS: [&str; 12] =
-    ["garden", "letter", "market", "window", "river", "teacher", "kitchen", "station", "picture", "doctor", "forest", "bridge"];
+const NOUNS: [&str; 12] = [
+    "garden", "letter", "market", "window", "river", "teacher", "kitchen", "station", "picture", "doctor", "forest",
+    "bridge",
+];
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -53,7 +55,9 @@ fn measure(player: &mut Child, voice: &str) -> Outcome<()> {
     exchange(r#"<message><command type="hello" subscribe="actions"/><command type="ping"/></message>"#, "<pong")?;
 
     let mut random = fastrand::Rng::with_seed(1);
-    for (name, characters, is_open) in [("one sentence", 1, false), ("2,000 characters", 2000, false), ("a first chunk", 1, true)] {
+    for (name, characters, is_open) in
+        [("one sentence", 1, false), ("2,000 characters", 2000, false), ("a first chunk", 1, true)]
+    {
         let mut times_ms = Vec::new();
         for _ in 0..WARM_UP_ROUNDS + ROUNDS {
             times_ms.push(exchange(&document(&text(characters, &mut random), is_open), r#"point="s:start""#)?);

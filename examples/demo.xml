@@ -19,7 +19,7 @@
     <camera id="onQuestion" position="0.4 1.55 3.5" lookAt="-0.62 1.35 -0.4" fov="25"/>
     <camera id="onDesk" position="0.5 1.3 2.6" lookAt="1.78 1.02 -0.4" fov="19"/>
     <camera id="onBen" position="0.5 1.25 2" lookAt="1.38 1.14 -0.58" fov="15"/>
-    <camera id="onMei" position="1.1 1.2 2.1" lookAt="2.18 1.12 -0.2" fov="13"/>
+    <camera id="onMei" position="1.4 1.2 2.2" lookAt="2.2 1.12 -0.2" fov="13"/>
     <camera id="onWinner" position="0 1.5 2.9" lookAt="1.6 1.38 -0.25" fov="23"/>
     <!-- The camera defined last is the first to be active. -->
     <camera id="onAll" position="0.1 1.7 6.4" lookAt="0.2 1.1 0" fov="26"/>
@@ -39,7 +39,7 @@
     <CharacterAffect name="Ben">
       <PersonalitySpecification extraversion="0.3" agreeableness="0.1" neurotism="0.4"/>
       <Appraisal>
-        <Basic><GoodEvent desirability="1"/><GoodActSelf praiseworthiness="0.5"/></Basic>
+        <Basic><GoodEvent desirability="1"/><GoodActSelf praiseworthiness="0.3"/></Basic>
         <IndirectEmotion emotion="Anger" performer="Mei"><GoodEvent desirability="0.9"/></IndirectEmotion>
       </Appraisal>
     </CharacterAffect>
@@ -58,7 +58,10 @@
       <show refId="kick"/>
       <setCamera refId="onHost" begin="600" dur="3000"/>
     </object>
-    <character refId="Ben"><sit target="BensChair"/></character>
+    <character refId="Ben">
+      <sit target="BensChair"/>
+      <animate begin="2500" dur="2000" hold="true"><posture refId="handsClasped"/></animate>
+    </character>
     <character refId="Mei"><sit target="MeisChair" begin="400"/></character>
     <character refId="Ada">
       <walk id="enter" target="-1.45 0 0.2"/>
@@ -78,10 +81,9 @@
       <hide refId="names" alignTo="wave" alignType="metBy"/>
     </object>
     <character refId="Ada">
-      <speak id="names">
+      <speak id="names" gestures="auto">
         <text>With me are our <mark id="experts"/>experts, <mark id="ben"/>Ben, and <mark id="mei"/>Mei.</text>
       </speak>
-      <animate><gesture refId="present" hand="left"/></animate>
     </character>
     <character refId="Ben">
       <animate><gesture refId="nod"/><sync point="start" to="names:ben"/></animate>
@@ -104,9 +106,10 @@
       <show refId="guess" alignTo="question" alignType="startsWith"/>
     </object>
     <character refId="Ada">
-      <speak id="intro"><text>The cup final. The last minute. <mark id="watch"/>Watch closely.</text></speak>
-      <animate><gesture refId="point" hand="left" target="Screen"/><sync point="stroke" to="intro:watch"/></animate>
-      <turn target="0 0 3.4"><sync point="start" to="suspense:start" offset="1200"/></turn>
+      <speak id="intro" gestures="auto">
+        <text>The cup final. The last minute. <mark id="watch"/>Watch closely.</text>
+      </speak>
+      <animate><gesture refId="present" hand="left"/><sync point="stroke" to="intro:watch"/></animate>
       <speak id="question" gestures="auto" alignTo="suspense" alignType="metBy">
         <text>Stop! What happens next? <break dur="300"/>Ben, what do you say?</text>
       </speak>
@@ -157,7 +160,8 @@
     </character>
     <character refId="Mei">
       <speak id="protest" alignTo="result" alignType="metBy">
-        <text><break dur="500"/>With Ben? I don't believe it! <mark id="he"/>He has <mark id="never"/>never kicked a ball in his life!</text>
+        <text><break dur="500"/>With Ben? I don't believe it!
+          <mark id="he"/>He has <mark id="never"/>never kicked a ball in his life!</text>
         <appraisal tag="BadEvent" elicitor="the vote"/>
         <appraisal tag="BadActOther" elicitor="the vote"/>
       </speak>
@@ -181,6 +185,7 @@
     </object>
     <character refId="Ada"><speak id="roll"><text>Let's find out.</text></speak></character>
     <character refId="Ben">
+      <release type="posture"/>
       <stand alignTo="flight" alignType="endsWith"/>
       <speak id="triumph" alignTo="flight" alignType="metBy">
         <text><break dur="400"/><mark id="yes"/>Yes! <break dur="400"/>What did I tell you?</text>
@@ -204,7 +209,8 @@
     </object>
     <character refId="Ada">
       <speak id="bye" begin="300" gestures="auto">
-        <text>A script gave them their lines, but the feelings were their own. <mark id="now"/>Now it is your turn.</text>
+        <text>A script gave them their lines, but the feelings were their own.
+          <mark id="now"/>Now it is your turn.</text>
         <appraisal tag="GoodEvent" elicitor="the show"/>
       </speak>
       <animate hold="true"><gesture refId="gaze" target="camera"/></animate>

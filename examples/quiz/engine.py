@@ -86,7 +86,7 @@ def pose_the_question(player: Player) -> None:
     player.play(
         stage='<show refId="kick"/>' + camera("onHost", 2000),
         Ada=say("Welcome to Stop the Ball! Here is a penalty. Watch closely.") + gesture("point", "Screen", 2200),
-        Ben='<sit target="BensChair"/>',
+        Ben='<sit target="BensChair"/><animate dur="2000" hold="true"><posture refId="handsClasped"/></animate>',
         Mei='<sit target="MeisChair"/>',
     )
     player.play(
@@ -114,7 +114,7 @@ def react_to(guess: str, player: Player) -> None:
 
 def reveal(guess: str, player: Player) -> None:
     player.play(stage=camera("onScreen"), Ada=say("Let's find out."))
-    player.play(stage='<startVideo refId="goal"/>', Ben='<stand begin="1000"/>')
+    player.play(stage='<startVideo refId="goal"/>', Ben='<release type="posture"/><stand begin="1000"/>')
     triumph = say("Yes! What did I tell you?", "GoodEvent", about="the goal") + gesture("cheer")
     player.play(stage=camera("onWinner"), Ben=triumph)
     sulk = say("Oh, sit down, you show-off!", "BadEvent", "BadActOther", about="the goal")

@@ -18,7 +18,7 @@
     <camera id="onQuestion" position="0.4 1.55 3.5" lookAt="-0.62 1.35 -0.4" fov="25"/>
     <camera id="onDesk" position="0.5 1.3 2.6" lookAt="1.78 1.02 -0.4" fov="19"/>
     <camera id="onBen" position="0.5 1.25 2" lookAt="1.38 1.14 -0.58" fov="15"/>
-    <camera id="onMei" position="1.1 1.2 2.1" lookAt="2.18 1.12 -0.2" fov="13"/>
+    <camera id="onMei" position="1.4 1.2 2.2" lookAt="2.2 1.12 -0.2" fov="13"/>
     <camera id="onWinner" position="0 1.5 2.9" lookAt="1.6 1.38 -0.25" fov="23"/>
     <!-- The camera defined last is the first to be active. -->
     <camera id="onAll" position="0.1 1.7 6.4" lookAt="0.2 1.1 0" fov="26"/>
@@ -40,7 +40,7 @@
     <CharacterAffect name="Ben">
       <PersonalitySpecification extraversion="0.3" agreeableness="0.1" neurotism="0.4"/>
       <Appraisal>
-        <Basic><GoodEvent desirability="1"/><GoodActSelf praiseworthiness="0.5"/></Basic>
+        <Basic><GoodEvent desirability="1"/><GoodActSelf praiseworthiness="0.3"/></Basic>
         <IndirectEmotion emotion="Anger" performer="Mei"><GoodEvent desirability="0.9"/></IndirectEmotion>
       </Appraisal>
     </CharacterAffect>

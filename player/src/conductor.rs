@@ -31,7 +31,10 @@ pub(crate) enum Input {
     /// From ALMA's thread.
     Felt(Box<Outcome>),
     /// What the user has done, for all clients to hear.
-    Fact { name: String, value: String },
+    Fact {
+        name: String,
+        value: String,
+    },
     /// For the minds alone: a message's id, and its facts.
     Context(pml_model::Id, Vec<(String, String)>),
     /// With what brings on a character, should there be none.
@@ -41,10 +44,14 @@ pub(crate) enum Input {
     /// A plan with open speech.
     Stream(Arc<pml_model::Plan>, Vec<pml_encoder::Feed>),
     Chunk(pml_schema::Chunk),
+    /// A plan that replaces others, and will come once its first sound is made.
+    MakeWay(Box<pml_model::Plan>),
     /// From an open speech's thread.
     Voiced(Box<Voiced>),
     /// Asks for [`Reply::Settled`].
-    Settle { has_chunks: bool },
+    Settle {
+        has_chunks: bool,
+    },
     /// Ends the client's replies once its documents have ended.
     Close,
 }
@@ -94,7 +101,16 @@ pub(crate) struct Conductor {
 
 impl Conductor {
     pub fn new(inbox: Receiver<(ClientId, Input)>, hub: Hub) -> Self {
-        Self { timeline: Timeline::default(), streams: Streams::new(hub.clone()), affect: Desk::new(hub.clone()), liveliness: liveliness::Desk::new(hub.clone()), inbox, hub, tap: None, members: BTreeMap::new() }
+        Self {
+            timeline: Timeline::default(),
+            streams: Streams::new(hub.clone()),
+            affect: Desk::new(hub.clone()),
+            liveliness: liveliness::Desk::new(hub.clone()),
+            inbox,
+            hub,
+            tap: None,
+            members: BTreeMap::new(),
+        }
     }
 
     /// Takes up to `most` inputs and sends the events due by `now_ms`. Decisions are made `lead_ms` ahead.
@@ -112,7 +128,8 @@ impl Conductor {
 
     /// When there is next something to do outside the timeline, on its time.
     pub fn next_due_ms(&self) -> Option<f64> {
-        let times = [self.affect.next_due_ms(), self.liveliness.next_due_ms(), self.streams.next_due_ms(&self.timeline)];
+        let times =
+            [self.affect.next_due_ms(), self.liveliness.next_due_ms(), self.streams.next_due_ms(&self.timeline)];
         times.into_iter().flatten().min_by(f64::total_cmp)
     }
 
@@ -199,7 +216,9 @@ impl Conductor {
             }
             (Input::Stimulate(stimulus), _) => self.affect.link.send(self.timeline.now_ms(), stimulus),
             (Input::Context(message, facts), _) => self.liveliness.hear(client, message, facts, self.timeline.now_ms()),
-            (Input::Recite(recital, entrance), _) => self.liveliness.recite(client, recital, entrance, &mut self.timeline),
+            (Input::Recite(recital, entrance), _) => {
+                self.liveliness.recite(client, recital, entrance, &mut self.timeline)
+            }
             (Input::Thought(outcome), _) => self.liveliness.arrived = Some(*outcome),
             (Input::Fact { name, value }, _) => {
                 self.liveliness.hear(client, "".into(), vec![(name.clone(), value.clone())], self.timeline.now_ms());
@@ -220,6 +239,7 @@ impl Conductor {
                 self.take(client, Input::Request(Request::Perform(plan.clone())));
                 self.streams.open(client, &plan, feeds, &mut self.timeline);
             }
+            (Input::MakeWay(plan), _) => self.timeline.make_way(client, &plan),
             (Input::Chunk(chunk), _) => self.streams.take_chunk(client, chunk, &mut self.timeline),
             (Input::Voiced(voiced), _) => self.streams.take_voiced(*voiced),
             (Input::Settle { has_chunks }, Some(member)) => {

@@ -48,8 +48,15 @@ impl Hub {
     pub fn new(encoder: Encoder, strict: bool) -> (Self, Conductor) {
         let (inbox, inputs) = crossbeam_channel::unbounded();
         let (current, baseline) = (Mutex::new(encoder.clone()), Mutex::new(encoder));
-        let shared =
-            Shared { inbox, strict, is_live: AtomicBool::new(false), clients_so_far: AtomicU64::new(0), current, baseline, speeds: Mutex::default() };
+        let shared = Shared {
+            inbox,
+            strict,
+            is_live: AtomicBool::new(false),
+            clients_so_far: AtomicU64::new(0),
+            current,
+            baseline,
+            speeds: Mutex::default(),
+        };
         let hub = Self(Arc::new(shared));
         (hub.clone(), Conductor::new(inputs, hub))
     }
@@ -168,9 +175,7 @@ impl Client {
         };
         diagnostics.iter().for_each(|warning| self.report(&id, EventKind::Warning(warning.to_string())));
         if let (Vetted::Actions(encoded), true) = (&vetted, shared.is_live.load(Ordering::Relaxed)) {
-            let openings = encoded.feeds.iter().filter_map(|feed| feed.opening.as_ref()?.voiced.as_ref());
-            crate::head_start::give(openings.map(|speech| &speech.sound));
-            crate::head_start::give_to(&encoded.plan);
+            self.give_head_start(encoded);
         }
         match vetted {
             Vetted::Definitions(changes) => {
@@ -207,6 +212,27 @@ impl Client {
             }
         }
         diagnostics
+    }
+
+    /// What a document replaces falls silent without waiting for a slow voice.
+    fn give_head_start(&self, encoded: &pml_encoder::Encoded) {
+        const PATIENCE: std::time::Duration = std::time::Duration::from_millis(20);
+        let (working, done) = crossbeam_channel::bounded::<()>(0);
+        std::thread::scope(|scope| {
+            if encoded.plan.start && encoded.plan.mode == pml_model::Mode::Replace {
+                let watch = || {
+                    if done.recv_timeout(PATIENCE).is_err_and(|error| error.is_timeout()) {
+                        self.send(Input::MakeWay(Box::new(encoded.plan.clone())));
+                    }
+                };
+                // Without the thread, they fall silent when the document starts.
+                std::thread::Builder::new().spawn_scoped(scope, watch).ok();
+            }
+            let openings = encoded.feeds.iter().filter_map(|feed| feed.opening.as_ref()?.voiced.as_ref());
+            crate::head_start::give(openings.map(|speech| &speech.sound));
+            crate::head_start::give_to(&encoded.plan);
+            drop(working);
+        });
     }
 
     fn take_item(&mut self, message: &str, item: MessageItem) {

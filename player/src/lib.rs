@@ -15,6 +15,7 @@ mod head_start;
 mod hub;
 mod live;
 mod liveliness;
+mod memory;
 mod net;
 mod painter;
 mod projector;

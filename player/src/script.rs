@@ -184,7 +184,8 @@ impl RunningScript {
     /// Whether there is more to do.
     fn poll(&self) -> bool {
         let mut script = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        script.as_mut().is_some_and(|script| script.poll() || !script.is_over())
+        // Facts still come after the last document. An unstarted one is left for `finish` to complain of.
+        script.as_mut().is_some_and(|script| script.poll() || !script.is_over() || script.unstarted.is_empty())
     }
 
     /// Never waits: while a document is being encoded, the answer is no.

@@ -7,6 +7,7 @@ use pml_stage::{Direction, Stage};
 use crate::capture::Capture;
 use crate::cli::{StageOptions, Switch};
 use crate::error::Result;
+use crate::memory::Trimmer;
 use crate::projector::Projector;
 
 pub(crate) struct Show {
@@ -14,6 +15,7 @@ pub(crate) struct Show {
     pub frame: Frame,
     pub capture: Capture,
     projector: Projector,
+    trimmer: Trimmer,
     /// On the wall clock no frame waits for a video, and one that fails to decode ends nothing.
     pub is_live: bool,
     has_window: bool,
@@ -32,6 +34,7 @@ impl Show {
             frame: Frame { background: options.background, ..Frame::default() },
             capture: Capture::new(options)?,
             projector: Projector::new(options.size),
+            trimmer: Trimmer::default(),
             is_live: false,
             has_window: !options.headless,
             hearing: Hearing::default(),
@@ -45,6 +48,7 @@ impl Show {
     pub fn direct(&mut self, directions: impl IntoIterator<Item = Direction>) {
         for direction in directions {
             self.capture.direct(&direction);
+            self.trimmer.note(&direction);
             self.stage.direct(direction);
         }
     }
@@ -60,6 +64,7 @@ impl Show {
             self.is_hearing_new = true;
         }
         self.projector.forget_ended(&self.frame);
+        self.trimmer.step(now_ms);
         if self.is_live && (self.has_window || self.capture.wants_picture(f64::INFINITY)) {
             self.projector.project(&mut self.frame, false).unwrap_or_else(|error| log::warn!("{error}"));
         }

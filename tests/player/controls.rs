@@ -85,7 +85,10 @@ fn a_value_that_a_control_cannot_take_fails_its_document() {
 fn a_shot_shows_each_control_in_its_place() {
     let folder = Folder::new();
     for (control, is_placed) in [
-        (r#"<menu id="c"><item>One</item></menu>"#, (|[left, top, ..]| left > 400 && top > 100) as fn([u32; 4]) -> bool),
+        (
+            r#"<menu id="c"><item>One</item></menu>"#,
+            (|[left, top, ..]| left > 400 && top > 100) as fn([u32; 4]) -> bool,
+        ),
         (r#"<slider id="c" place="bottomLeft"/>"#, |[_, top, right, _]| right < 240 && top > 260),
         (r#"<textInput id="c"/>"#, |[left, top, right, _]| (left + right).abs_diff(640) < 3 && top > 260),
         (r#"<label id="c" title="Score"/>"#, |[.., right, bottom]| right < 120 && bottom < 60),
@@ -101,7 +104,8 @@ fn a_shot_shows_each_control_in_its_place() {
 fn too_much_to_show_stays_inside_the_picture() {
     let items = format!("<item>{}</item>", "Words and words. ".repeat(9)).repeat(200);
     let long = "x".repeat(2000);
-    let controls = format!(r#"<menu id="m">{items}</menu><label id="l" value="{long}"/><textInput id="t" value="{long}"/>"#);
+    let controls =
+        format!(r#"<menu id="m">{items}</menu><label id="l" value="{long}"/><textInput id="t" value="{long}"/>"#);
     let [left, top, right, bottom] = bounds(&picture(&controls));
     assert!(left > 5 && top > 5 && right < 635 && bottom < 355, "{left} {top} {right} {bottom}");
 }
@@ -110,7 +114,8 @@ fn too_much_to_show_stays_inside_the_picture() {
 #[test]
 fn accents_and_other_scripts_are_drawn_and_markup_stays_text() {
     let label = |text: &str| picture(&format!(r#"<label id="l" value="{text}"/>"#));
-    for [one, other] in [["ẵỹőł", "ḃșṡă"], ["Ωμέγ", "Ёжик"], ["שלום", "תודה"], ["سلام", "شكرا"]] {
+    for [one, other] in [["ẵỹőł", "ḃșṡă"], ["Ωμέγ", "Ёжик"], ["שלום", "תודה"], ["سلام", "شكرا"]]
+    {
         assert!(difference(&label(one), &label(other)) > 0.0002, "{one} looks like {other}");
     }
     let width = |text: &str| bounds(&label(text))[2];

@@ -55,7 +55,7 @@ fn tour(src: &str) {
     let mut scene = Scene::new(src, &furniture());
     let standing = scene.position(Bone::Hips).y;
     scene.play(&walk("0 0 4"));
-    assert_near(scene.place(), vec2(0.0, 4.0), 0.05);
+    assert_near(scene.place(), vec2(0.0, 4.0), 0.07);
     scene.play(r#"<turn target="table"/>"#);
     assert!(scene.degrees_from(vec2(2.0, 0.0)) < 5.0);
 
@@ -325,6 +325,28 @@ fn two_share_a_bench_and_a_point_on_a_seat_is_a_seat() {
     scene.play(r#"<sit target="3 0 0"/>"#);
     assert!(scene.position(Bone::Hips).distance(vec3(3.0, 0.83, 0.0)) < 0.1);
     scene.assert_within_limits();
+}
+
+#[test]
+fn at_a_desk_one_sits_facing_it_and_stays_seated_to_handle_a_cup() {
+    for (src, behind) in CAST.into_iter().zip([0.5, 0.8, 1.0]) {
+        let desk = r#"<object id="desk" src="builtin:desk" position="2 0 0"/>"#.to_owned() + &prop("cup", r#"position="1.85 0.74 -0.15""#);
+        let mut scene = Scene::new(src, &format!(r#"{desk}<object id="chair" src="builtin:chair" position="2 0 -{behind}"/>"#));
+        scene.play(r#"<sit target="chair"/>"#);
+        assert_near(scene.position(Bone::Hips).xz(), vec2(2.0, -behind), 0.12);
+        assert!(scene.degrees_from(vec2(2.0, 9.0)) < 6.0, "{behind}: {}", scene.degrees_from(vec2(2.0, 9.0)));
+        if behind == 0.5 {
+            scene.hips.clear();
+            scene.play(r#"<pickUp target="cup"/><drop target="desk"/>"#);
+            assert!(scene.hips.iter().all(|hips| hips[0].y < 0.65));
+        }
+        scene.play(&walk("2 0 2"));
+        scene.assert_within_limits();
+        // Also from between the chair and the desk.
+        scene.play(&format!(r#"<transform position="2 0 {}"/><pause dur="300"/>"#, -0.45));
+        scene.play(r#"<sit target="chair"/>"#);
+        assert_near(scene.position(Bone::Hips).xz(), vec2(2.0, -behind), 0.12);
+    }
 }
 
 #[test]

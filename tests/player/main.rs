@@ -10,6 +10,7 @@ mod definitions;
 mod documents;
 mod guards;
 mod interaction;
+mod liveliness;
 mod locomotion;
 mod media;
 mod motion;

@@ -25,7 +25,7 @@ fn a_video_has_its_sound_in_step_and_the_lips_close_on_each_m() {
         let arguments = ["say", GREETING, "--headless"].into_iter().chain(options.split(' '));
         folder.run_with(&arguments.collect::<Vec<_>>(), "").succeeds()
     };
-    say("--record hello.mp4 --size 160x90 --quality low --trace t --shot 1000=shot.png");
+    say("--record hello.mp4 --size 160x90 --background grey --quality low --trace t --shot 1000=shot.png");
     say("--record hello.wav");
     ffmpeg(&folder, "-i hello.mp4 decoded.wav");
     ffmpeg(&folder, "-i hello.mp4 -start_number 0 %d.png");

@@ -150,6 +150,17 @@ fn the_kept_studio_is_the_same_as_a_fresh_one_and_follows_the_camera() {
     );
 }
 
+/// A camera that crept would have the studio traced anew for every frame.
+#[test]
+fn the_automatic_camera_stands_perfectly_still_while_someone_talks() {
+    let mut session = Session::new(Settings::default()).unwrap();
+    session
+        .send(&ada("a", r#"<speak gestures="auto"><text>Hello! This is a very big day for all of us.</text></speak>"#))
+        .unwrap();
+    let first = (session.step(0.0).view, session.frame().backdrop);
+    assert!((0..200).all(|_| (session.step(20.0).view, session.frame().backdrop) == first));
+}
+
 /// It runs itself in a process of its own, since other tests would count in the memory.
 #[test]
 #[cfg(target_os = "linux")]

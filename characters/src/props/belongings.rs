@@ -8,7 +8,12 @@ use super::workshop::{Slab, Workshop};
 use crate::{Material, Model};
 
 fn paint(shop: &mut Workshop, name: &str, colour: Vec3, roughness: f32) {
-    shop.use_material(Material { name: name.into(), base_colour: colour.extend(1.0), roughness, ..Material::default() });
+    shop.use_material(Material {
+        name: name.into(),
+        base_colour: colour.extend(1.0),
+        roughness,
+        ..Material::default()
+    });
 }
 
 /// A wire along X from -1 to 1, with enough vertices to be bent into any curve.
@@ -100,7 +105,9 @@ pub fn plant() -> Model {
         let height = f32::from(leaf) / f32::from(LEAVES - 1);
         // Leaves stand a golden angle apart.
         let turn = Quat::from_rotation_y(f32::from(leaf) * 0.382 * TAU) * Quat::from_rotation_z(0.6 + 0.6 * height);
-        shop.slab(BLADE, |point| turn * blade(point, 0.34 - 0.08 * height, 0.11, 0.13) + Vec3::Y * (0.32 + 0.54 * height));
+        shop.slab(BLADE, |point| {
+            turn * blade(point, 0.34 - 0.08 * height, 0.11, 0.13) + Vec3::Y * (0.32 + 0.54 * height)
+        });
     }
     shop.finish(&[("plant", Vec3::ZERO)])
 }

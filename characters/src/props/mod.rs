@@ -30,7 +30,17 @@ pub enum Prop {
 static MODELS: [OnceLock<Arc<Model>>; Prop::ALL.len()] = [const { OnceLock::new() }; Prop::ALL.len()];
 
 impl Prop {
-    pub const ALL: [Prop; 9] = [Prop::Studio, Prop::Screen, Prop::Desk, Prop::Chair, Prop::Plant, Prop::Book, Prop::Quill, Prop::Pen, Prop::Glasses];
+    pub const ALL: [Prop; 9] = [
+        Prop::Studio,
+        Prop::Screen,
+        Prop::Desk,
+        Prop::Chair,
+        Prop::Plant,
+        Prop::Book,
+        Prop::Quill,
+        Prop::Pen,
+        Prop::Glasses,
+    ];
     /// The screen's node that holds the foot of its stand. Moving it up or down changes the length of the legs.
     pub const SCREEN_FOOT: usize = 1;
 

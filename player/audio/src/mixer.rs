@@ -109,7 +109,10 @@ impl Mixer {
         self.cues_so_far += 1;
         match cue {
             Cue::Play { run, start_ms, sound, emitter } => {
-                let is_sequel = self.sounds.iter().any(|it| it.run == *run && it.moment.0 < it.end_ms && (it.end_ms - start_ms).abs() < 1e-3);
+                let is_sequel = self
+                    .sounds
+                    .iter()
+                    .any(|it| it.run == *run && it.moment.0 < it.end_ms && (it.end_ms - start_ms).abs() < 1e-3);
                 let end_ms = start_ms + sound.samples.len() as f64 * 1000.0 / f64::from(sound.rate.max(1));
                 if let Some(handle) = self.open(*run, *start_ms..end_ms, emitter) {
                     if is_sequel {

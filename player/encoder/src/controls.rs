@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{ActionKind, Control, ControlAction, ControlKind, Anchor, Scale};
+use pml_model::{ActionKind, Anchor, Control, ControlAction, ControlKind, Scale};
 use pml_schema::{ActionKind as Written, ControlDefinition, ControlKind as WrittenKind, Name, Span, limits};
 
 use crate::catalog::{Catalog, Defined};
@@ -22,7 +22,10 @@ pub(crate) fn define(id: &Name, it: &ControlDefinition) -> Result<Arc<Control>> 
     let exact = |number: f32| number.to_string().parse().unwrap_or(f64::from(number));
     let (kind, value, place) = match &it.kind {
         WrittenKind::Menu { items } if items.len() > limits::MENU_ITEMS => {
-            return Err(Fault::new(id.at, format_args!("this is over the limit of {} items a menu", limits::MENU_ITEMS)));
+            return Err(Fault::new(
+                id.at,
+                format_args!("this is over the limit of {} items a menu", limits::MENU_ITEMS),
+            ));
         }
         WrittenKind::Menu { items } => {
             items.iter().flat_map(|item| [&item.label, &item.value]).try_for_each(|text| check_length(text, id.at))?;
@@ -61,7 +64,8 @@ pub(crate) fn act(action: &Written, owner: Option<&Defined>, catalog: &Catalog) 
     match (name, name.as_ref().map_or(owner, |name| catalog.elements.get(name))) {
         (_, Some(Defined::Control(control))) => Ok(Some(ActionKind::Control(control.id.clone(), deed))),
         (Some(name), None) => {
-            let shown = catalog.elements.iter().filter(|(_, it)| matches!(it, Defined::Control(_) | Defined::Medium(_)));
+            let shown =
+                catalog.elements.iter().filter(|(_, it)| matches!(it, Defined::Control(_) | Defined::Medium(_)));
             let message = format!("`{name}` is not defined as an image, a video or a control");
             Err(Fault::unknown(name, message, shown.map(|(id, _)| id)))
         }
@@ -101,7 +105,9 @@ fn accept(control: &Control, value: &str, at: Span) -> Result<String> {
 fn check_length(text: &str, at: Span) -> Result<()> {
     let limit = limits::CONTROL_CHARACTERS;
     match text.chars().nth(limit) {
-        Some(_) => Err(Fault::new(at, format_args!("this is over the limit of {limit} characters a text in a control"))),
+        Some(_) => {
+            Err(Fault::new(at, format_args!("this is over the limit of {limit} characters a text in a control")))
+        }
         None => Ok(()),
     }
 }

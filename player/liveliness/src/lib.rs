@@ -9,5 +9,7 @@ pub mod emotivector;
 pub mod script;
 mod text;
 
-pub use company::{Body, Company, Engagement, Felt, Habits, Insight, Output, Performance, Scene, Thing, write_command, write_gesture};
+pub use company::{
+    Body, Company, Engagement, Felt, Habits, Insight, Output, Performance, Scene, Thing, write_command, write_gesture,
+};
 pub use text::decode;

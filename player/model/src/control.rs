@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-pub use pml_schema::{MenuItem, Anchor};
+pub use pml_schema::{Anchor, MenuItem};
 
 use crate::Id;
 

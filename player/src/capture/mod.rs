@@ -53,7 +53,9 @@ impl Capture {
         }
         let mut recordings = options.record.iter().filter(|it| !matches!(it, Recording::Subtitles(_)));
         let (record, None) = (recordings.next(), recordings.next()) else {
-            return Err(Error::Usage("--record takes one .mp4 or .wav file, and any number of .srt and .vtt files".into()));
+            return Err(Error::Usage(
+                "--record takes one .mp4 or .wav file, and any number of .srt and .vtt files".into(),
+            ));
         };
         let wants_pictures = !shots.is_empty() || matches!(record, Some(Recording::Video(_)));
         let painter = wants_pictures.then(|| Painter::new(options.size, options.quality)).transpose()?;
@@ -66,7 +68,8 @@ impl Capture {
             }
         };
         let trace = options.trace.as_ref().map(|path| Ok::<_, Error>((create(path)?, path.clone()))).transpose()?;
-        let files = options.record.iter().filter_map(|it| if let Recording::Subtitles(file) = it { Some(file) } else { None });
+        let files =
+            options.record.iter().filter_map(|it| if let Recording::Subtitles(file) = it { Some(file) } else { None });
         let subtitles = files.map(Subtitles::create).collect::<Result<_>>()?;
         Ok(Self { frame_ms: 1000.0 / options.fps(), subtitles, trace, sound, video, shots, painter })
     }

@@ -147,7 +147,7 @@ pub(crate) struct StageOptions {
     /// Fill the screen
     #[arg(long, conflicts_with = "headless")]
     pub fullscreen: bool,
-    /// Fill the screen, and ignore the mouse and the keys
+    /// Fill the screen, with controls but no panels, orbiting or dropping of files
     #[arg(long, conflicts_with = "headless")]
     pub kiosk: bool,
     /// Show the frame-time overlay from the start; F3 switches it

@@ -29,7 +29,9 @@ pub(super) fn recording(text: &str) -> Result<Recording, String> {
     match text.to_ascii_lowercase().rsplit_once('.') {
         Some((_, "mp4")) => Ok(Recording::Video(text.into())),
         Some((_, "wav")) => Ok(Recording::Sound(text.into())),
-        Some((_, kind @ ("srt" | "vtt"))) => Ok(Recording::Subtitles(SubtitleFile { path: text.into(), is_vtt: kind == "vtt" })),
+        Some((_, kind @ ("srt" | "vtt"))) => {
+            Ok(Recording::Subtitles(SubtitleFile { path: text.into(), is_vtt: kind == "vtt" }))
+        }
         _ => Err("the name must end in .mp4 or .wav, or for subtitles in .srt or .vtt".into()),
     }
 }

@@ -57,7 +57,8 @@ pub(super) fn repeat_lines(mut client: Client) {
         if let Reply::Event(Event { kind: EventKind::Fact { name, value }, .. }) = reply
             && name == LINE
         {
-            let speak = Element::new("speak").with("gestures", "auto").with_children([Element::new("text").with_text(&value)]);
+            let speak =
+                Element::new("speak").with("gestures", "auto").with_children([Element::new("text").with_text(&value)]);
             let groups = [
                 Element::new("object").with("refId", "camera").with_children([camera("onHost")]),
                 Element::new("character").with("refId", "Ada").with_children([speak]),

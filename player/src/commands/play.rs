@@ -36,7 +36,11 @@ pub(super) fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) ->
     play_from(|_| Ok(entries), options, prints)
 }
 
-pub(super) fn play_from(entries: impl FnOnce(&Hub) -> Result<Vec<Entry>>, options: &StageOptions, prints: bool) -> Result<()> {
+pub(super) fn play_from(
+    entries: impl FnOnce(&Hub) -> Result<Vec<Entry>>,
+    options: &StageOptions,
+    prints: bool,
+) -> Result<()> {
     let (hub, mut conductor) = options.hub()?;
     if !options.headless {
         hub.go_live();

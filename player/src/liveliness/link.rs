@@ -31,10 +31,9 @@ impl Watch {
         self.0.try_lock().ok()?.take()
     }
 
-    /// While nobody looks, the last state stays and no new one is worked out.
-    fn offer(&self, insights: impl FnOnce() -> Vec<Insight>) {
+    fn offer(&self, insights: Vec<Insight>) {
         if let Ok(mut seen) = self.0.lock() {
-            seen.get_or_insert_with(insights);
+            *seen = Some(insights);
         }
     }
 }
@@ -72,6 +71,6 @@ fn run(mut thinker: Thinker, stimuli: &Receiver<(f64, Stimulus)>, hub: &Hub, wat
         let batch = [first].into_iter().chain(stimuli.try_iter().take(BATCH));
         batch.for_each(|(time_ms, stimulus)| thinker.take(time_ms, stimulus));
         hub.tell(Input::Thought(Box::new(thinker.answer())));
-        watch.offer(|| thinker.insights());
+        watch.offer(thinker.insights());
     }
 }

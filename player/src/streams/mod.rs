@@ -41,7 +41,9 @@ impl Streams {
             return self.remember(client, &plan.id);
         }
         let is_open = |line: &&Line| line.client == client && line.awaits_chunks;
-        if self.lines.values().filter(is_open).count() + feeds.iter().filter(|it| it.opening.is_none()).count() > OPEN_LIMIT {
+        if self.lines.values().filter(is_open).count() + feeds.iter().filter(|it| it.opening.is_none()).count()
+            > OPEN_LIMIT
+        {
             self.remember(client, &plan.id);
             return timeline.fail(client, plan, format!("the limit of {OPEN_LIMIT} open speeches a client is reached"));
         }
@@ -64,7 +66,9 @@ impl Streams {
                 return;
             }
             Err(Some(warning)) => warning,
-            Err(None) if self.ended.iter().any(|(own, id)| *own == client && id.eq_ignore_ascii_case(&document)) => return,
+            Err(None) if self.ended.iter().any(|(own, id)| *own == client && id.eq_ignore_ascii_case(&document)) => {
+                return;
+            }
             Err(None) => {
                 self.remember(client, &document);
                 format!("there is no document `{document}` with a `<speak open=\"true\">`, so its chunks are dropped")
@@ -104,7 +108,8 @@ impl Streams {
             lines.iter_mut().for_each(|line| line.urge_if_due(timeline, self.is_live.then_some(&self.hub)));
             if let Some(reason) = lines.iter_mut().find_map(|line| line.failure.take()) {
                 timeline.fail(client, &plan, reason);
-            } else if lines.iter().any(|line| !line.ready.is_empty()) && timeline.stand(client, &plan) == Stand::Running {
+            } else if lines.iter().any(|line| !line.ready.is_empty()) && timeline.stand(client, &plan) == Stand::Running
+            {
                 timeline.feed(&plan, lines.iter_mut().flat_map(|line| std::mem::take(&mut line.ready)));
             }
         }

@@ -55,7 +55,8 @@ impl Dropped {
         let mut outcome = ended.and_then(|(thread, _)| thread.join().ok()).unwrap_or(Ok(()));
         if !self.paths.is_empty() {
             let (paths, hub, make_way) = (std::mem::take(&mut self.paths), hub.clone(), make_way.clone());
-            let (earlier, (alive, ended)) = (self.playing.take().map(|(thread, _)| thread), crossbeam_channel::bounded(0));
+            let (earlier, (alive, ended)) =
+                (self.playing.take().map(|(thread, _)| thread), crossbeam_channel::bounded(0));
             let thread = console::spawn("dropped files", move || {
                 earlier.map(JoinHandle::join);
                 let entries = read(&paths)?;
@@ -105,7 +106,9 @@ fn introduction(model: &Path) -> Result<String> {
     let character = Element::new("character").with("id", GUEST).with("src", files::src(model)?);
     let definitions = Element::new("definitions").with_children([character]).to_line();
     let greeting = r#"<speak gestures="auto"><text>Hello! This is how I look and move.</text></speak>"#;
-    Ok(format!(r#"{definitions}<actions start="true" onError="drop"><character refId="{GUEST}">{greeting}</character></actions>"#))
+    Ok(format!(
+        r#"{definitions}<actions start="true" onError="drop"><character refId="{GUEST}">{greeting}</character></actions>"#
+    ))
 }
 
 fn play(mut script: Script, ended: &Receiver<()>) -> Result<()> {

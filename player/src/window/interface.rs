@@ -73,7 +73,11 @@ impl Interface {
         }
         match event {
             WindowEvent::CursorMoved { .. } => self.pointer_moved_at = Some(Instant::now()),
-            WindowEvent::KeyboardInput { event: KeyEvent { state: ElementState::Pressed, repeat, logical_key, .. }, is_synthetic, .. } => {
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { state: ElementState::Pressed, repeat, logical_key, .. },
+                is_synthetic,
+                ..
+            } => {
                 self.input.egui_input_mut().focused = true;
                 let key = logical_key.as_ref();
                 if !(self.is_kiosk || *repeat || *is_synthetic || self.is_typing(&key, frame)) {
@@ -98,14 +102,18 @@ impl Interface {
     /// Reports the clicks on the frame that is on the screen, where the stage has `size`.
     pub fn report_clicks(&mut self, performance: &Performance, size: [u32; 2]) {
         let size = Vec2::new(size[0] as f32, size[1] as f32);
-        for id in self.viewing.clicks.drain(..).filter_map(|pixel| selection::pick(&performance.show.frame, pixel, size)) {
+        for id in
+            self.viewing.clicks.drain(..).filter_map(|pixel| selection::pick(&performance.show.frame, pixel, size))
+        {
             performance.hub.announce("selection", &id);
         }
         if self.pointer_due_at.take_if(|at| *at <= Instant::now()).is_some() {
             let pixel = self.viewing.cursor.filter(|pixel| !self.ui.covers((*pixel).into()));
             let id = pixel.and_then(|pixel| selection::pick(&performance.show.frame, pixel, size)).unwrap_or_default();
             if std::mem::replace(&mut self.pointed, id.clone()) != id {
-                performance.hub.tell(crate::conductor::Input::Context("".into(), vec![("pointer".into(), id.to_string())]));
+                performance
+                    .hub
+                    .tell(crate::conductor::Input::Context("".into(), vec![("pointer".into(), id.to_string())]));
             }
         }
     }
@@ -118,14 +126,20 @@ impl Interface {
             // Any event brings about the pass that hides it.
             input.events.push(egui::Event::WindowFocused(input.focused));
         }
-        let sources = Sources { history: &performance.journal.history, times: &self.times, affect: &performance.affect, minds: &performance.minds };
+        let sources = Sources {
+            history: &performance.journal.history,
+            times: &self.times,
+            affect: &performance.affect,
+            minds: &performance.minds,
+        };
         let notice = self.dropped.notice();
         let has_panels = self.panels.is_any_open() || notice.is_some();
         let mut panels = |ui: &mut egui::Ui| {
             self.panels.show(ui, &sources);
             notice.iter().for_each(|(text, is_trouble)| pml_ui::show_notice(ui, text, *is_trouble));
         };
-        let response = self.ui.interact(&performance.show.frame, target, input, if has_panels { Some(&mut panels) } else { None });
+        let response =
+            self.ui.interact(&performance.show.frame, target, input, if has_panels { Some(&mut panels) } else { None });
         for entry in response.entries {
             match entry {
                 Entry::Value(control, value) => performance.show.stage.set_value(&control, value),

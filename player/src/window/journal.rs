@@ -28,6 +28,7 @@ impl Journal {
         match order {
             _ if self.messages.is_none() => {}
             Order::Perform { run, plan } => self.history.perform(*run, plan, *time_ms),
+            Order::End { run, action, start_ms } => self.history.end(*run, action, *start_ms),
             Order::Stop { run } => self.history.stop(*run, *time_ms),
             _ => {}
         }

@@ -39,14 +39,8 @@ pub(crate) fn connect() -> Result<EventLoop<()>> {
 }
 
 pub(crate) fn run(event_loop: EventLoop<()>, performance: &mut Performance, options: &StageOptions) -> Result<()> {
-    let mut app = App {
-        performance,
-        options,
-        display: None,
-        last_frame: Instant::now(),
-        asked_at: None,
-        outcome: Ok(()),
-    };
+    let mut app =
+        App { performance, options, display: None, last_frame: Instant::now(), asked_at: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).context("lost the display")?;
     app.outcome
 }
@@ -130,7 +124,8 @@ impl App<'_, '_> {
 
         let show = &mut self.performance.show;
         let inset = interface.ui.inset(display.screen.size());
-        display.stage_size = inset.as_ref().map_or(display.screen.size(), |it| [it.texture().width(), it.texture().height()]);
+        display.stage_size =
+            inset.as_ref().map_or(display.screen.size(), |it| [it.texture().width(), it.texture().height()]);
         let [width, height] = display.stage_size;
         show.step(now_ms, width.max(1) as f32 / height.max(1) as f32);
         let view = interface.viewing.orbit.apply(show.frame.view);

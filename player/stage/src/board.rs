@@ -56,7 +56,8 @@ impl Board {
     }
 
     fn define(&mut self, control: &Arc<Control>, time_ms: f64) {
-        let mut new = Post { control: control.clone(), value: control.value.clone(), is_visible: false, settled_ms: 0.0 };
+        let mut new =
+            Post { control: control.clone(), value: control.value.clone(), is_visible: false, settled_ms: 0.0 };
         let old = self.post(&control.id);
         if let Some(old) = &old {
             (new.is_visible, new.settled_ms) = (old.is_visible, old.settled_ms);
@@ -99,7 +100,12 @@ impl Board {
         shown.extend(self.posts.iter().filter(|post| post.is_visible || post.settled_ms > now_ms).map(|post| {
             let unsettled = post.unsettled(now_ms) as f32;
             let opacity = if post.is_visible { 1.0 - unsettled } else { unsettled };
-            ShownControl { control: post.control.clone(), value: post.value.clone(), opacity, is_leaving: !post.is_visible }
+            ShownControl {
+                control: post.control.clone(),
+                value: post.value.clone(),
+                opacity,
+                is_leaving: !post.is_visible,
+            }
         }));
     }
 

@@ -153,7 +153,9 @@ fn unmarked(text: &str) -> String {
     let is_mark = |c: char| "*`_~".contains(c);
     let word = |word: &str| match word.find(char::is_alphanumeric).zip(word.rfind(char::is_alphanumeric)) {
         Some((first, last)) => {
-            let is_kept = |&(at, c): &(usize, char)| (first..=last).contains(&at) || !is_mark(c) || (c == '~' && !word.contains("~~"));
+            let is_kept = |&(at, c): &(usize, char)| {
+                (first..=last).contains(&at) || !is_mark(c) || (c == '~' && !word.contains("~~"))
+            };
             Some(word.char_indices().filter(is_kept).map(|(_, c)| c).collect())
         }
         None => (word.len() == 1 || !word.chars().all(|c| c == '#' || is_mark(c))).then(|| word.to_owned()),

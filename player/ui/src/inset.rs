@@ -9,7 +9,12 @@ pub(crate) struct Inset {
 }
 
 impl Inset {
-    pub fn new(device: &wgpu::Device, renderer: &mut egui_wgpu::Renderer, format: wgpu::TextureFormat, size: [u32; 2]) -> Inset {
+    pub fn new(
+        device: &wgpu::Device,
+        renderer: &mut egui_wgpu::Renderer,
+        format: wgpu::TextureFormat,
+        size: [u32; 2],
+    ) -> Inset {
         // egui wants the bytes as they are stored.
         let stored = format.remove_srgb_suffix();
         let texture = device.create_texture(&wgpu::TextureDescriptor {

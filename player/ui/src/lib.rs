@@ -96,9 +96,12 @@ impl Ui {
     /// Where to draw the stage in place of a picture of `size`, while panels take a part of that.
     pub fn inset(&mut self, size: [u32; 2]) -> Option<wgpu::TextureView> {
         let room = self.room.size() * self.context.pixels_per_point();
-        let wanted = [(room.x, size[0]), (room.y, size[1])].map(|(room, whole)| (room.round() as u32).clamp(1, whole.max(1)));
+        let wanted =
+            [(room.x, size[0]), (room.y, size[1])].map(|(room, whole)| (room.round() as u32).clamp(1, whole.max(1)));
         let is_wanted = self.laid_out.is_none() && wanted != size;
-        self.inset.take_if(|inset| !is_wanted || inset.size != wanted).inspect(|old| self.renderer.free_texture(&old.id));
+        self.inset
+            .take_if(|inset| !is_wanted || inset.size != wanted)
+            .inspect(|old| self.renderer.free_texture(&old.id));
         if is_wanted && self.inset.is_none() {
             self.inset = Some(Inset::new(&self.device, &mut self.renderer, self.format, wanted));
         }
@@ -148,23 +151,40 @@ impl Ui {
         response
     }
 
-    fn lay_out(&mut self, mut content: Content, input: RawInput, mut panels: Panels, freed: &mut Vec<egui::TextureId>) -> Response {
+    fn lay_out(
+        &mut self,
+        mut content: Content,
+        input: RawInput,
+        mut panels: Panels,
+        freed: &mut Vec<egui::TextureId>,
+    ) -> Response {
         let (mut entries, mut platform, mut shapes) = (Vec::new(), PlatformOutput::default(), Vec::new());
-        // A pass takes in one press, so that a slow frame loses none of several.
-        let is_press = |event: &Event| matches!(event, Event::PointerButton { .. } | Event::Key { pressed: true, .. });
-        let follows = |last: &Event, next: &Event| !is_press(last) || matches!(next, Event::Text(_));
-        let mut batches = input.events.chunk_by(|last, next| follows(last, next) && !matches!(next, Event::Key { pressed: true, .. }));
+        let mut batches = input.events.chunk_by(share_a_pass);
         let mut batch = Some(batches.next().unwrap_or_default());
         while let Some(events) = batch {
             let (known, viewports) = (entries.len(), input.viewports.clone());
             let RawInput { screen_rect, max_texture_side, time, focused, .. } = input;
-            let part = RawInput { events: events.to_vec(), viewports, screen_rect, max_texture_side, time, focused, ..RawInput::default() };
+            let part = RawInput {
+                events: events.to_vec(),
+                viewports,
+                screen_rect,
+                max_texture_side,
+                time,
+                focused,
+                ..RawInput::default()
+            };
             let mut output = self.context.run_ui(part, |ui| {
                 panels.iter_mut().for_each(|panels| panels(ui));
                 self.room = ui.available_rect_before_wrap();
                 self.inset.iter().for_each(|inset| inset.paint(ui.painter(), self.room));
                 self.controls.show(ui, self.room, &content.controls, &mut entries);
-                subtitles::paint(ui.painter(), self.room, &self.controls.covered, &content.subtitles, content.conditions.2);
+                subtitles::paint(
+                    ui.painter(),
+                    self.room,
+                    &self.controls.covered,
+                    &content.subtitles,
+                    content.conditions.2,
+                );
             });
             for (id, deltas) in output.textures_delta.set.drain() {
                 deltas.iter().for_each(|delta| self.renderer.update_texture(&self.device, &self.queue, id, delta));
@@ -202,4 +222,11 @@ impl Ui {
         self.renderer.render(&mut pass.forget_lifetime(), &self.primitives, &screen);
         self.queue.submit([encoder.finish()]);
     }
+}
+
+/// A pass takes in one press with the text that it types, so that a slow frame loses none of several.
+fn share_a_pass(last: &Event, next: &Event) -> bool {
+    let is_key = |event: &Event| matches!(event, Event::Key { pressed: true, .. });
+    let is_press = is_key(last) || matches!(last, Event::PointerButton { .. });
+    !is_key(next) && (!is_press || matches!(next, Event::Text(_)))
 }

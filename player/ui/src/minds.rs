@@ -64,7 +64,9 @@ impl Monitor {
                 ui.selectable_value(&mut self.character, name.clone(), name);
             }
         });
-        let line = |ui: &mut Ui, text: &str, ink| ui.add(egui::Label::new(RichText::new(text).size(11.5).color(ink)).truncate());
+        let line = |ui: &mut Ui, text: &str, ink| {
+            ui.add(egui::Label::new(RichText::new(text).size(11.5).color(ink)).truncate())
+        };
         ui.spacing_mut().item_spacing.y = 1.0;
         subject.summary.iter().for_each(|text| _ = line(ui, text, INK));
         ui.add_space(6.0);
@@ -101,12 +103,19 @@ fn paint_rival(ui: &mut Ui, rival: &Rival) {
         (false, Some(_)) => (FAINT, BARRED),
     };
     let (painter, middle) = (ui.painter_at(area), area.center().y);
-    let write = |x: f32, align, text: &str, ink| painter.text(pos2(area.left() + x, middle), align, text, FontId::proportional(11.0), ink);
+    let write = |x: f32, align, text: &str, ink| {
+        painter.text(pos2(area.left() + x, middle), align, text, FontId::proportional(11.0), ink)
+    };
     write(0.0, Align2::LEFT_CENTER, &rival.stratum.to_string(), FAINT);
     write(12.0, Align2::LEFT_CENTER, &rival.name, ink);
     let well = Rect::from_min_size(pos2(area.left() + 108.0, middle - 4.0), vec2(100.0, 8.0));
     painter.rect_filled(well, 2.0, WELL);
     painter.rect_filled(well.with_max_x(well.left() + well.width() * rival.share.clamp(0.0, 1.0)), 2.0, fill);
     write(240.0, Align2::RIGHT_CENTER, &format!("{:.1}", rival.strength), ink);
-    write(247.0, Align2::LEFT_CENTER, if rival.is_playing { "playing" } else { rival.bar.as_deref().unwrap_or("") }, ink);
+    write(
+        247.0,
+        Align2::LEFT_CENTER,
+        if rival.is_playing { "playing" } else { rival.bar.as_deref().unwrap_or("") },
+        ink,
+    );
 }

@@ -19,7 +19,8 @@ pub fn paint(painter: &Painter, picture: Rect, cards: &[Rect], subtitles: &[Subt
     let (mut bottom, room) = room(picture, cards, size);
     let widest = (room - 2.0 * padding.x).clamp(size, 30.0 * size);
     for subtitle in subtitles.iter().rev() {
-        let (words, speaker) = (Vec::from_iter(subtitle.text.split_whitespace()).join(" "), format!("{}: ", subtitle.speaker));
+        let (words, speaker) =
+            (Vec::from_iter(subtitle.text.split_whitespace()).join(" "), format!("{}: ", subtitle.speaker));
         let lead = names_speakers.then_some((&*speaker, ACCENT));
         let text = Text { lead, is_centred: true, most_rows: MAX_ROWS, ..Text::new(&words, size, Color32::WHITE) };
         let galley = balanced(painter, text, widest);

@@ -73,8 +73,13 @@ fn subtitles_go_by_the_picture_and_the_overlay_by_the_display() {
 #[test]
 fn any_text_stays_inside_the_picture_and_off_the_face() {
     let mut painter = Painter::new();
-    for text in ["word ".repeat(500), "x".repeat(2000), "a\n".repeat(50), "مرحبا (١٢) שלום, abc ".repeat(90), "Grüße, Привет, 你好 🙂\u{0}\u{202e}".into()]
-    {
+    for text in [
+        "word ".repeat(500),
+        "x".repeat(2000),
+        "a\n".repeat(50),
+        "مرحبا (١٢) שלום, abc ".repeat(90),
+        "Grüße, Привет, 你好 🙂\u{0}\u{202e}".into(),
+    ] {
         for [width, height] in [[640, 360], [360, 640]] {
             let ([left, top, right, bottom], _) = painter.marks(&[&text], [width, height], 1.0, None).unwrap();
             assert!(left > 0 && right < width && top > height * 2 / 3 && bottom < height, "{text:.20}: top {top}");

@@ -24,7 +24,10 @@ fn the_text_client_plays_without_gaps_and_hears_how_far_it_got() {
     let replies = folder.run("play - --headless", &input).succeeds().replies();
     let whole: Vec<i64> = replies.iter().filter(|it| !it.text.is_empty()).map(|it| it.time_ms as i64).collect();
     assert_eq!((live.len(), printed.lines().last()), (TEXT.split(' ').count(), Some("finished ")));
-    assert!(live.iter().zip(&whole).all(|(at, due)| (at - live[0] - (due - whole[0])).abs() <= 1), "{live:?} {whole:?}");
+    assert!(
+        live.iter().zip(&whole).all(|(at, due)| (at - live[0] - (due - whole[0])).abs() <= 1),
+        "{live:?} {whole:?}"
+    );
 
     let printed = run("examples/stream_text.py", &daemon, &[TEXT, "--interrupt", "fairly"]);
     let (_, said) = printed.trim_end().split_once("having said: ").unwrap();
@@ -34,7 +37,12 @@ fn the_text_client_plays_without_gaps_and_hears_how_far_it_got() {
 #[test]
 fn the_audio_client_plays_without_gaps_and_hears_how_far_it_got() {
     let folder = Folder::new();
-    let spec = hound::WavSpec { channels: 1, sample_rate: RATE as u32, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: RATE as u32,
+        bits_per_sample: 16,
+        sample_format: hound::SampleFormat::Int,
+    };
     let mut writer = hound::WavWriter::create(folder.path("tone.wav"), spec).unwrap();
     tone(5000).as_chunks().0.iter().for_each(|&pair| writer.write_sample(i16::from_le_bytes(pair)).unwrap());
     writer.finalize().unwrap();
@@ -49,7 +57,11 @@ fn the_audio_client_plays_without_gaps_and_hears_how_far_it_got() {
     assert!(heard.len().abs_diff(5000 * 48) < 96, "{} ms", heard.len() / 48);
     assert!(roughness(&heard[480..heard.len() - 480]) < 2e-3);
 
-    let printed = run("examples/stream_audio.py", &Daemon::start(&folder, "--fps 5"), &[&file, "--text", TEXT, "--interrupt", "1200"]);
+    let printed = run(
+        "examples/stream_audio.py",
+        &Daemon::start(&folder, "--fps 5"),
+        &[&file, "--text", TEXT, "--interrupt", "1200"],
+    );
     let (_, said) = printed.trim_end().split_once("having said: ").unwrap();
     assert!(said.starts_with("The first sentence") && TEXT.starts_with(said) && said != TEXT, "{printed}");
 }

@@ -33,18 +33,26 @@ impl NullSink {
     fn start(folder: &Folder) -> NullSink {
         let mut server = Command::new("pulseaudio");
         confine(&mut server, folder).env_remove("DISPLAY").stderr(Stdio::null());
-        server.args("-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --realtime=no --high-priority=no --disable-shm".split(' '));
+        server.args(
+            "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --realtime=no --high-priority=no --disable-shm"
+                .split(' '),
+        );
         server.args(["-L", "module-null-sink sink_name=nothing rate=48000 norewinds=1", "-L"]);
         server.arg(format!("module-native-protocol-unix auth-anonymous=1 socket={}", folder.path("socket").display()));
         let server = server.spawn().expect("this test needs PulseAudio, which scripts/test installs");
         let (mut sink, since) = (NullSink { server, recorder: None }, Instant::now());
         while !confine(&mut Command::new("pactl"), folder).arg("info").output().unwrap().status.success() {
-            assert!(since.elapsed() < PATIENCE && sink.server.try_wait().unwrap().is_none(), "PulseAudio did not start");
+            assert!(
+                since.elapsed() < PATIENCE && sink.server.try_wait().unwrap().is_none(),
+                "PulseAudio did not start"
+            );
             std::thread::sleep(Duration::from_millis(50));
         }
         let mut recorder = Command::new("parec");
-        recorder.args("--device=nothing.monitor --format=float32le --rate=48000 --channels=1 --latency-msec=20".split(' '));
-        sink.recorder = Some(confine(&mut recorder, folder).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        recorder
+            .args("--device=nothing.monitor --format=float32le --rate=48000 --channels=1 --latency-msec=20".split(' '));
+        sink.recorder =
+            Some(confine(&mut recorder, folder).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
         sink
     }
 
@@ -89,7 +97,12 @@ fn speech_reaches_the_sink_and_outlives_it() {
     client.send(&ada("long", &speak(&text))).expect(["fetched long", "started long"]);
     sink.wait_for(|heard| peak(heard) > 0.1);
     drop(sink);
-    let ben = crate::support::actions("unheard", r#"start="true""#, "Ben", &speak("Can anybody hear me now? I doubt it very much."));
+    let ben = crate::support::actions(
+        "unheard",
+        r#"start="true""#,
+        "Ben",
+        &speak("Can anybody hear me now? I doubt it very much."),
+    );
     client.send(&ben).expect(["fetched unheard", "started unheard", "finished unheard"]);
 
     // The same speech is heard again once the device is back.

@@ -8,10 +8,13 @@ use crate::support::{Folder, actions, ada, speak};
 
 const LONG: &str = r#"<speak id="s" gestures="auto"><text>Hello and welcome! This is the <mark id="a"/>oldest room of our museum.
   It holds forty paintings, and you will not see them anywhere else. <mark id="b"/>Why is that? <break dur="400"/> They
-  are too fragile to travel. So take your time, look closely, and ask me whatever you like.</text></speak>"#;
+  are too fragile to travel. So take your time, look closely, and ask me whatever you like.
+  I will be right here, next to the great window.</text></speak>"#;
 
 fn starts_early(pml: &str) -> bool {
-    let Some(Document::Actions(actions)) = pml_schema::read("d", pml.as_bytes()).remove(0).document else { panic!("{pml}") };
+    let Some(Document::Actions(actions)) = pml_schema::read("d", pml.as_bytes()).remove(0).document else {
+        panic!("{pml}")
+    };
     let mut options = Options::default();
     options.voice = Some("builtin".into());
     let mut encoder = Encoder::new(options).unwrap();
@@ -45,6 +48,7 @@ fn it_plays_as_its_encoded_document_does() {
 
 #[test]
 fn it_is_voiced_whole_where_the_schedule_needs_all_of_it() {
+    assert!(starts_early(&ada("d", LONG)));
     for other in [
         r#"<animate><gesture refId="nod"/><sync point="stroke" to="s:b"/></animate>"#,
         r#"<pause dur="60000" alignTo="s" alignType="contains"/>"#,
@@ -61,7 +65,10 @@ fn subtitle_files_have_the_exact_times_of_the_words() {
     let input = crate::support::command(r#"type="hello" subscribe="words""#)
         + &ada("d", &speak(first))
         + &actions("e", r#"start="true""#, "Ben", &speak("Yes."));
-    let replies = folder.run("play - --headless --fps 2 --subtitles off --record a.srt --record a.vtt", &input).succeeds().replies();
+    let replies = folder
+        .run("play - --headless --fps 2 --subtitles off --record a.srt --record a.vtt", &input)
+        .succeeds()
+        .replies();
     let stamp = |is_it: &dyn Fn(&crate::support::Reply) -> bool| {
         let time_ms = replies.iter().find(|reply| is_it(reply)).unwrap().time_ms;
         format!("00:00:{:02},{:03}", time_ms / 1000, time_ms % 1000)

@@ -62,7 +62,10 @@ impl Played {
 
     #[track_caller]
     fn reply(&self, summary: &str) -> &Reply {
-        self.replies.iter().find(|it| it.summary == summary).unwrap_or_else(|| panic!("no `{summary}`: {:#?}", self.replies))
+        self.replies
+            .iter()
+            .find(|it| it.summary == summary)
+            .unwrap_or_else(|| panic!("no `{summary}`: {:#?}", self.replies))
     }
 
     #[track_caller]
@@ -80,7 +83,11 @@ impl Played {
             let visemes = state.fields["visemes"].as_object().unwrap().iter().filter(|(name, _)| *name != "sil");
             visemes.map(|(_, weight)| weight.as_f64().unwrap()).fold(0.0, f64::max)
         };
-        self.trace.of("Ada").filter(|it| (from_ms..to_ms).contains(&(it.time_ms as usize))).map(open).fold(0.0, f64::max)
+        self.trace
+            .of("Ada")
+            .filter(|it| (from_ms..to_ms).contains(&(it.time_ms as usize)))
+            .map(open)
+            .fold(0.0, f64::max)
     }
 
     /// Every reply as `time summary text`.

@@ -12,7 +12,8 @@ fn sound_cut_anywhere_plays_without_a_seam() {
     let bytes = tone(12_000);
     // In the middle of samples, in the middle of base64's groups, and into more pieces than the mixer gets at once.
     let by_bytes: String = bytes.chunks(1901).map(|it| chunk(&encoded(it))).collect();
-    let by_letters: String = encoded(&bytes).as_bytes().chunks(7001).map(|it| chunk(str::from_utf8(it).unwrap())).collect();
+    let by_letters: String =
+        encoded(&bytes).as_bytes().chunks(7001).map(|it| chunk(str::from_utf8(it).unwrap())).collect();
     for chunks in [by_bytes, by_letters] {
         let played = Played::of(&(ada("d", OPEN_SOUND) + &chunks + &last("")));
         assert_eq!((played.time_ms("s:start"), played.time_ms("s:end")), (100, 12_100));
@@ -35,9 +36,18 @@ fn a_sender_that_keeps_the_pace_may_be_late_and_a_stop_fades_across_pieces() {
 #[test]
 fn timings_follow_the_sound_across_a_dry_spell() {
     let visemes = r#"<viseme refId="PP" begin="200" dur="200"/><viseme refId="aa" begin="1200" dur="400"/>"#;
-    let first = [encoded(&tone(1000)), word("One,", 100), word("two", 600), word("three.", 1200), visemes.into()].concat();
+    let first =
+        [encoded(&tone(1000)), word("One,", 100), word("two", 600), word("three.", 1200), visemes.into()].concat();
     let second = encoded(&tone(2000)) + &word("Four", 2200);
-    let input = [ada("d", OPEN_SOUND), chunk(&first), wait(3000), chunk(&second), wait(1000), command(r#"type="stop""#), last("")];
+    let input = [
+        ada("d", OPEN_SOUND),
+        chunk(&first),
+        wait(3000),
+        chunk(&second),
+        wait(1000),
+        command(r#"type="stop""#),
+        last(""),
+    ];
     let played = Played::of(&input.concat());
     assert_eq!(["s:word1", "s:word2", "s:word3"].map(|it| played.time_ms(it)), [200, 700, 3300]);
     let weight = |time_ms, name| played.trace.at("Ada", time_ms).weight("visemes", name);
@@ -58,7 +68,8 @@ fn bare_speech_moves_the_lips_by_its_spectrum() {
         visemes.into_iter().max_by(|a, b| a.1.as_f64().unwrap().total_cmp(&b.1.as_f64().unwrap())).map(|(name, _)| name)
     };
     let times = (0..spoken.time_ms("s:end")).step_by(20).map(|time_ms| time_ms as f64);
-    let same = times.clone().filter(|&time_ms| strongest(&spoken, time_ms) == strongest(&played, time_ms + 100.0)).count();
+    let same =
+        times.clone().filter(|&time_ms| strongest(&spoken, time_ms) == strongest(&played, time_ms + 100.0)).count();
     assert!(2 * same > times.clone().count(), "{same} of {}", times.count());
 }
 
@@ -68,11 +79,19 @@ fn what_does_not_fit_fails_the_document_and_says_why() {
     for (speak, content, cause) in [
         (OPEN_SOUND, "not base64!".into(), "not valid base64"),
         (OPEN_SOUND, encoded(b"RIFF....WAVEfmt "), "WAV header"),
-        (OPEN_SOUND, sound.clone() + &word("late", 900), "lasts 500 ms at 22050 samples a second, but its words end at 1200 ms"),
+        (
+            OPEN_SOUND,
+            sound.clone() + &word("late", 900),
+            "lasts 500 ms at 22050 samples a second, but its words end at 1200 ms",
+        ),
         (OPEN_SOUND, sound.clone() + &word("b", 200) + &word("a", 0), "the word `a` begins at 0 ms"),
         (OPEN_SOUND, sound.clone() + r#"<viseme refId="zz" begin="0" dur="9"/>"#, "`zz` is no viseme"),
         (super::OPEN, word("a", 0), "no `<audio format>`"),
-        (r#"<speak id="s" open="true"><audio format="pcm16"/></speak>"#, sound.clone(), "needs a `format` and a `rate`"),
+        (
+            r#"<speak id="s" open="true"><audio format="pcm16"/></speak>"#,
+            sound.clone(),
+            "needs a `format` and a `rate`",
+        ),
         (r#"<speak id="s"><text>Hi</text><audio format="pcm16" rate="8000"/></speak>"#, sound, "open=\"true\""),
     ] {
         let outcome = Folder::new().run("play - --headless", &(ada("d", speak) + &last(&content))).fails(1, cause);

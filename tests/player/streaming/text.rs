@@ -24,7 +24,10 @@ fn it_begins_with_the_first_chunk_and_the_mouth_rests_while_it_is_dry() {
     let smile = r#"<animate id="f" alignTo="s" alignType="equals"><face refId="smile"/></animate>"#;
     let blush = r#"<complexion id="c" refId="redCheeks" alignTo="s" alignType="equals"/>"#;
     let document = ada("d", &format!(r#"{OPEN}{NOD}{smile}{blush}<pause id="free" dur="100"/>"#));
-    let played = Played::of(&[document, wait(500), chunk("Hello there. "), wait(3000), last("Good morning to you all."), wait(4000)].concat());
+    let played = Played::of(
+        &[document, wait(500), chunk("Hello there. "), wait(3000), last("Good morning to you all."), wait(4000)]
+            .concat(),
+    );
     assert_eq!(["free:start", "s:start", "f:start", "c:start"].map(|it| played.time_ms(it)), [0, 500, 500, 500]);
     assert!(played.peak(0, 500) == 0.0 && played.peak(500, 1500) > 0.1 && played.mouth(500, 1500) > 0.4);
     assert!(played.peak(2200, 3500) == 0.0 && played.mouth(2200, 3500) == 0.0);
@@ -33,8 +36,12 @@ fn it_begins_with_the_first_chunk_and_the_mouth_rests_while_it_is_dry() {
     let end_ms = played.time_ms("s:end");
     assert_eq!(["f:end", "c:end", "n:start"].map(|it| played.time_ms(it)), [end_ms; 3]);
     let at = |time_ms: usize| played.trace.at("Ada", time_ms as f64);
-    assert!(at(3000).is_playing("smile") && at(end_ms - 40).is_playing("smile") && !at(end_ms + 40).is_playing("smile"));
-    assert!(at(3000).weight("complexion", "redCheeks") > 0.9 && at(end_ms + 40).weight("complexion", "redCheeks") == 0.0);
+    assert!(
+        at(3000).is_playing("smile") && at(end_ms - 40).is_playing("smile") && !at(end_ms + 40).is_playing("smile")
+    );
+    assert!(
+        at(3000).weight("complexion", "redCheeks") > 0.9 && at(end_ms + 40).weight("complexion", "redCheeks") == 0.0
+    );
     assert!(!at(end_ms - 40).is_playing("nod") && at(end_ms + 40).is_playing("nod"));
     assert_eq!(played.reply("finished d").time_ms as usize, played.time_ms("n:end"));
 }
@@ -51,7 +58,9 @@ fn an_unfinished_sentence_is_said_when_the_sender_falls_quiet() {
 fn a_walk_and_another_speech_wait_for_its_end() {
     let walk = r#"<walk id="w" target="there" alignTo="s" alignType="metBy"/><speak id="t">Here.</speak>"#;
     let target = r#"<definitions><target id="there" position="1.5 0 0"/></definitions>"#;
-    let played = Played::of(&[target.into(), ada("d", &format!("{OPEN}{walk}")), chunk("Look. "), wait(2000), last("")].concat());
+    let played = Played::of(
+        &[target.into(), ada("d", &format!("{OPEN}{walk}")), chunk("Look. "), wait(2000), last("")].concat(),
+    );
     assert_eq!(["s:end", "w:start", "t:start"].map(|it| played.time_ms(it)), [2000; 3]);
     let x = |time_ms: usize| played.trace.at("Ada", time_ms as f64).position("hips").x;
     assert!(x(2000).abs() < 0.1 && (x(played.time_ms("w:end")) - 1.5).abs() < 0.15);
@@ -67,7 +76,8 @@ fn a_relation_that_the_real_length_rules_out_is_dropped_with_a_warning() {
 
 #[test]
 fn streamed_text_gets_automatic_gestures_in_every_part() {
-    let sentences = ["Hello and welcome to our little museum! ", "This enormous room holds all of the oldest paintings. "];
+    let sentences =
+        ["Hello and welcome to our little museum! ", "This enormous room holds all of the oldest paintings. "];
     let open = r#"<speak id="s" open="true" gestures="auto"/>"#;
     let played = Played::of(&[ada("d", open), chunk(sentences[0]), wait(7000), last(sentences[1])].concat());
     let gestures = |from_ms: f64, to_ms: f64| {
@@ -81,7 +91,8 @@ fn streamed_text_gets_automatic_gestures_in_every_part() {
 #[test]
 fn a_stop_silences_it_and_later_chunks_are_dropped() {
     let stop = command(r#"type="stop" refId="d""#);
-    let played = Played::of(&[ada("d", OPEN), chunk(TEXT), wait(1200), stop, chunk(" More. "), wait(1000), last("")].concat());
+    let played =
+        Played::of(&[ada("d", OPEN), chunk(TEXT), wait(1200), stop, chunk(" More. "), wait(1000), last("")].concat());
     let stopped = played.replies.last().unwrap();
     assert_eq!((&*stopped.summary, stopped.time_ms), ("stopped d", 1200));
     assert!(stopped.text.starts_with("Dr. Moss") && TEXT.starts_with(&stopped.text) && !stopped.text.contains("it."));
@@ -127,15 +138,34 @@ fn live_another_speech_waits_its_turn_and_stray_chunks_are_named() {
     assert!(warning.text.contains("only `s` takes any"));
     daemon.connect().send(&chunk("Not yours.").repeat(2)).expect(["warning d"]);
 
-    let [late, finished, started, _] =
-        client.send(&(last("Hi.") + &chunk("Late."))).expect(["warning d", "finished d", "started next", "finished next"]);
+    let [late, finished, started, _] = client.send(&(last("Hi.") + &chunk("Late."))).expect([
+        "warning d",
+        "finished d",
+        "started next",
+        "finished next",
+    ]);
     assert!(late.text.contains("has had its last chunk") && finished.time_ms == started.time_ms);
     client.send(&chunk("After the end.")).ping();
 
-    let [.., failed] = client.send(&(ada("d", OPEN) + &chunk(&"a ".repeat(10_001)))).expect(["fetched d", "started d", "failed d"]);
+    let [.., failed] =
+        client.send(&(ada("d", OPEN) + &chunk(&"a ".repeat(10_001)))).expect(["fetched d", "started d", "failed d"]);
     assert!(failed.text.contains("limit of 20000 characters"));
     let [failed] = client.send(&actions("d", r#"keep="true""#, "Ada", OPEN)).expect(["failed d"]);
     assert!(failed.text.contains("`keep`"));
+}
+
+#[test]
+fn live_replace_cuts_in_unless_it_is_refused() {
+    let daemon = Daemon::start(&Folder::new(), "");
+    let mut client = daemon.connect();
+    let replacing = |id| actions(id, r#"start="true" mode="replace""#, "Ada", &speak("No."));
+    client.send(&(ada("d", OPEN) + &chunk(TEXT))).expect(["fetched d", "started d"]);
+    client.send(&replacing("d")).expect(["failed d"]);
+    client.send(&replacing("next"));
+    let mut either_way = [(); 2].map(|()| client.next().unwrap().summary);
+    either_way.sort();
+    assert_eq!(either_way, ["fetched next", "stopped d"]);
+    client.expect(["started next", "finished next"]);
 }
 
 #[test]

@@ -18,7 +18,8 @@ pub fn drop_file(display: &str, window: u32, path: &Path) {
     x.create_window(0, own, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &CreateWindowAux::new()).unwrap();
     let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
     let tell = |name: &str, data: [u32; 5]| {
-        x.send_event(false, window, EventMask::NO_EVENT, ClientMessageEvent::new(32, window, atom(name), data)).unwrap();
+        x.send_event(false, window, EventMask::NO_EVENT, ClientMessageEvent::new(32, window, atom(name), data))
+            .unwrap();
         x.flush().unwrap();
     };
     x.set_selection_owner(own, atom("XdndSelection"), 0u32).unwrap();
@@ -29,9 +30,11 @@ pub fn drop_file(display: &str, window: u32, path: &Path) {
             Event::SelectionRequest(it) => {
                 let list = format!("file://{}\r\n", path.display().to_string().replace(' ', "%20"));
                 x.change_property8(PropMode::REPLACE, it.requestor, it.property, it.target, list.as_bytes()).unwrap();
-                let (time, requestor, selection, target, property) = (it.time, it.requestor, it.selection, it.target, it.property);
+                let (time, requestor, selection, target, property) =
+                    (it.time, it.requestor, it.selection, it.target, it.property);
                 let response_type = SELECTION_NOTIFY_EVENT;
-                let done = SelectionNotifyEvent { response_type, sequence: 0, time, requestor, selection, target, property };
+                let done =
+                    SelectionNotifyEvent { response_type, sequence: 0, time, requestor, selection, target, property };
                 x.send_event(false, requestor, EventMask::NO_EVENT, done).unwrap();
                 tell("XdndDrop", [own, 0, 0, 0, 0]);
             }

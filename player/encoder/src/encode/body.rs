@@ -22,7 +22,10 @@ pub(super) fn refine(
     entrances: &mut Entrances,
 ) -> Result<(ActionKind, Pace)> {
     if !actor.is_humanoid() {
-        return Err(Fault::new(at, format_args!("`<{kind}>` needs a humanoid, and the model of `{}` is none", actor.id)));
+        return Err(Fault::new(
+            at,
+            format_args!("`<{kind}>` needs a humanoid, and the model of `{}` is none", actor.id),
+        ));
     }
     let Some(name) = target else { return Ok((ActionKind::Body(kind, None), Pace::Body(None))) };
     let target = catalog.target(name, entrances)?;
@@ -41,7 +44,9 @@ pub(super) fn refine(
         _ => Some("an object or a point"),
     };
     match needed {
-        Some(needed) => Err(Fault::new(name.at, format_args!("`<{kind}>` needs {needed}, and `{name}` is {}", defined.noun()))),
+        Some(needed) => {
+            Err(Fault::new(name.at, format_args!("`<{kind}>` needs {needed}, and `{name}` is {}", defined.noun())))
+        }
         None => Ok((ActionKind::Body(kind, Some(target)), Pace::Body(None))),
     }
 }
@@ -89,7 +94,10 @@ impl fmt::Debug for Kept {
 }
 
 impl OpenSchedule for Kept {
-    fn solve(&self, lengths: &[Option<u32>]) -> std::result::Result<(Vec<pml_model::Action>, Vec<Diagnostic>), Vec<Diagnostic>> {
+    fn solve(
+        &self,
+        lengths: &[Option<u32>],
+    ) -> std::result::Result<(Vec<pml_model::Action>, Vec<Diagnostic>), Vec<Diagnostic>> {
         let (mut steps, mut report) = (self.steps.clone(), self.report());
         for (step, length) in steps.iter_mut().zip(lengths) {
             if let Pace::Body(own) = &mut step.pace {

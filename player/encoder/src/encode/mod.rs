@@ -41,7 +41,9 @@ pub(crate) fn encode(encoder: &Encoder, document: &Actions, origin: &Origin, rep
 /// With only the opening of its first long speech voiced. `None` unless the document is sure to play as it would whole.
 pub(crate) fn hastily(encoder: &Encoder, document: &Actions, origin: &Origin) -> Option<Encoded> {
     let actions = document.groups.iter().flat_map(|group| &group.actions);
-    let speeches = || actions.clone().filter_map(|it| if let pml_schema::ActionKind::Speak(it) = &it.kind { Some(it) } else { None });
+    let speeches = || {
+        actions.clone().filter_map(|it| if let pml_schema::ActionKind::Speak(it) = &it.kind { Some(it) } else { None })
+    };
     let is_plain = document.start && !document.keep && document.schedule.is_none() && !speeches().any(|it| it.open);
     if !is_plain || !speeches().any(crate::stream::is_long) {
         return None;
@@ -57,7 +59,9 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     let mut steps = refiner.refine(report);
     let times = schedule::solve(&mut steps, document.schedule.as_ref(), &refiner.left_out, report)?;
     let mut feeds = std::mem::take(&mut refiner.feeds);
-    if feeds.iter().any(|feed| feed.opening.is_some()) && !open::is_foreseeable(&steps, &times, &refiner.left_out, report) {
+    if feeds.iter().any(|feed| feed.opening.is_some())
+        && !open::is_foreseeable(&steps, &times, &refiner.left_out, report)
+    {
         return None;
     }
     let open = steps.iter().enumerate().filter(|(_, step)| matches!(step.pace, Pace::Open { .. }));
@@ -84,7 +88,8 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
         }
     }
     let Actions { start, mode, on_error, keep, .. } = *document;
-    let (id, entrances, schedule) = (document.id.as_str().into(), refiner.entrances.0, kept.map(|it| Arc::new(it) as _));
+    let (id, entrances, schedule) =
+        (document.id.as_str().into(), refiner.entrances.0, kept.map(|it| Arc::new(it) as _));
     let plan = Plan { id, mode, start, keep, entrances, actions, schedule };
     let document = Actions {
         id: document.id.clone(),

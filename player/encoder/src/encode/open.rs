@@ -69,7 +69,8 @@ impl Resumed {
         facts.sort_by_key(|fact| matches!(fact.kind, StatementKind::From(..)));
         let mut report = self.kept.report();
         report.is_lenient = true;
-        let times = schedule::solve_under(&facts, &mut steps, self.kept.given.as_ref(), &self.kept.left_out, &mut report);
+        let times =
+            schedule::solve_under(&facts, &mut steps, self.kept.given.as_ref(), &self.kept.left_out, &mut report);
         let mut outcome = report.finish(times);
         outcome.diagnostics.retain(|it| !self.kept.said.contains(&it.message));
         match outcome.value {
@@ -95,7 +96,9 @@ impl OpenSchedule for Resumed {
             let (begin_ms, dur_ms, kind) = match self.standing.actions[index] {
                 Known::Placed { .. } => (begin_ms - now_ms, dur_ms, ActionKind::Pause),
                 _ if times[0] != other[0] => (UNKNOWN_MS, UNKNOWN_MS, ActionKind::Pause),
-                _ if dur_ms == UNKNOWN_MS => (begin_ms - now_ms, dur_ms, lingering(timed(step.kind, &step.pace, times))),
+                _ if dur_ms == UNKNOWN_MS => {
+                    (begin_ms - now_ms, dur_ms, lingering(timed(step.kind, &step.pace, times)))
+                }
                 _ => (begin_ms - now_ms, dur_ms, timed(step.kind, &step.pace, times)),
             };
             Action { id: (*step.action.id).into(), actor: step.actor, begin_ms, dur_ms, kind }
@@ -139,7 +142,8 @@ pub(super) fn is_foreseeable(steps: &[Step], times: &[Vec<u32>], left_out: &Tabl
     let [Some(first), Some(second)] = solved else { return false };
     (0..steps.len()).all(|index| {
         let (step, least, first, second) = (&steps[index], &times[index], &first[index], &second[index]);
-        let stretches_evenly = matches!(&step.kind, ActionKind::Animate(it, _) if matches!(it.movement, Movement::Clip(_)));
+        let stretches_evenly =
+            matches!(&step.kind, ActionKind::Animate(it, _) if matches!(it.movement, Movement::Clip(_)));
         let mut joints = least.iter().zip(first.iter().zip(second));
         !matches!(step.pace, Pace::Body(_))
             && (first[0] != second[0] || first == second || !stretches_evenly)

@@ -69,7 +69,9 @@ impl Pace {
 
     pub fn length(&self) -> Length {
         match self {
-            Pace::Rigid(dur) | Pace::Speech { dur, .. } | Pace::Body(Some(dur)) | Pace::Open { dur: Some(dur), .. } => Length::Rigid(*dur),
+            Pace::Rigid(dur) | Pace::Speech { dur, .. } | Pace::Body(Some(dur)) | Pace::Open { dur: Some(dur), .. } => {
+                Length::Rigid(*dur)
+            }
             Pace::Body(None) | Pace::Open { dur: None, .. } => Pace::Elastic(BODY_MS).length(),
             Pace::Elastic(natural) => {
                 Length::Elastic { segments: vec![Segment { natural: *natural, min: 1, max: None }], min: 1 }

@@ -119,7 +119,9 @@ impl<'a> Refiner<'a> {
         let mut is_synthesised = false;
         let (kind, pace) = match &mut action.kind {
             Written::Speak(it) => match defined {
-                Some(Defined::Character(actor) | Defined::Object(actor)) => self.speak(it, actor, at, &mut is_synthesised, report)?,
+                Some(Defined::Character(actor) | Defined::Object(actor)) => {
+                    self.speak(it, actor, at, &mut is_synthesised, report)?
+                }
                 _ => return Err(unfit()),
             },
             Written::Animate(it) => {
@@ -158,7 +160,7 @@ impl<'a> Refiner<'a> {
             Written::Media { kind, ref_id } => {
                 catalog.play_medium(*kind, ref_id).map(|(kind, dur_ms)| (kind, Pace::Rigid(dur_ms)))?
             }
-            Written::Transform { .. } if defined.is_none() || is_medium => return Err(unfit()),
+            Written::Transform { .. } if is_medium || matches!(defined, None | Some(Defined::Control(_))) => return Err(unfit()),
             Written::Transform { to, dur } => {
                 let (position, scale) = (to.position.map(Into::into), to.scale.map(Into::into));
                 let kind = ActionKind::Transform { position, rotation: to.rotation.map(space::rotation), scale };
@@ -212,7 +214,9 @@ impl<'a> Refiner<'a> {
     /// `None` for a speech that is to be voiced whole.
     fn open(&mut self, it: &Speak, speaker: &Speaker) -> std::result::Result<Option<Pace>, String> {
         let (feed, dur) = match it.open {
-            true if self.document.keep => return Err("an open speech plays once, so its document cannot have `keep`".into()),
+            true if self.document.keep => {
+                return Err("an open speech plays once, so its document cannot have `keep`".into());
+            }
             true if self.feeds.len() == stream::LIMIT => {
                 return Err(format!("over the limit of {} open speeches a document", stream::LIMIT));
             }

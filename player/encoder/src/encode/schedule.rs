@@ -93,7 +93,8 @@ fn slots(given: &Schedule, directory: &Directory, steps: &[Step], report: &mut R
         let (name, at) = (&slot.action, slot.action.at);
         match directory.find(name) {
             Ok(Some(step)) if matches!(steps[step].pace, Pace::Open { .. }) => {
-                let fault = Fault::new(at, format_args!("`{name}` is an open speech, whose length no schedule can know"));
+                let fault =
+                    Fault::new(at, format_args!("`{name}` is an open speech, whose length no schedule can know"));
                 report.drop_or_fail(fault, "its place in the schedule is dropped");
             }
             Ok(Some(step)) if std::mem::replace(&mut is_taken[step], true) => {

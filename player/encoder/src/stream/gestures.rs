@@ -48,7 +48,8 @@ impl Gesturer {
         self.said.text.push_str(&piece.text);
         self.said.words.extend_from_slice(&piece.words);
         self.said.phonemes.extend(piece.voiced.iter().flat_map(|voiced| voiced.phonemes.iter().cloned()));
-        let is_clause = self.said.words.len() - self.planned >= CLAUSE_WORDS || !self.said.text.ends_with(char::is_alphanumeric);
+        let is_clause =
+            self.said.words.len() - self.planned >= CLAUSE_WORDS || !self.said.text.ends_with(char::is_alphanumeric);
         if is_clause || piece.is_last || is_text {
             piece.gestures = self.plan();
         }

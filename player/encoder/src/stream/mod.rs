@@ -85,7 +85,9 @@ impl Feed {
                 Source::Text(TextFeed::new(speaker.clone(), [text, vec![TextPart::Words(" ".into())]].concat(), true))
             }
             Some(audio) if audio.src.is_some() || audio.dur.is_some() || !audio.phonemes.is_empty() => {
-                return Err("the sound of an open speech comes in chunks: its `<audio>` has only `format` and `rate`".into());
+                return Err(
+                    "the sound of an open speech comes in chunks: its `<audio>` has only `format` and `rate`".into()
+                );
             }
             Some(audio) => {
                 let rate = audio.format.and(audio.rate).ok_or("streamed `<audio>` needs a `format` and a `rate`")?;

@@ -47,10 +47,23 @@ pub(super) struct SoundFeed {
 
 impl SoundFeed {
     pub fn new(speaker: &Speaker, rate: u32, text: Vec<TextPart>) -> Result<SoundFeed, String> {
-        let transcript = if text.is_empty() { Transcript::default() } else { Transcript::guided(&speaker.say(text)?.speech) };
+        let transcript =
+            if text.is_empty() { Transcript::default() } else { Transcript::guided(&speaker.say(text)?.speech) };
         let (letters, bytes, samples, shapes) = Default::default();
         let (has_news, has_all) = (false, false);
-        Ok(SoundFeed { rate, letters, bytes, samples, context: 0, count: 0, shapes, shaped: None, transcript, has_news, has_all })
+        Ok(SoundFeed {
+            rate,
+            letters,
+            bytes,
+            samples,
+            context: 0,
+            count: 0,
+            shapes,
+            shaped: None,
+            transcript,
+            has_news,
+            has_all,
+        })
     }
 
     pub fn take(&mut self, prompt: &Prompt) -> Result<(), String> {

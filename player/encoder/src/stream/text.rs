@@ -55,7 +55,17 @@ pub(super) struct TextFeed {
 impl TextFeed {
     pub fn new(speaker: Speaker, pending: Vec<TextPart>, takes_chunks: bool) -> TextFeed {
         let (characters, has_all) = (plain(&pending).chars().count(), !takes_chunks);
-        TextFeed { speaker, pending, takes_chunks, characters, urge: None, has_all, is_done: false, position_ms: 0, bytes: 0 }
+        TextFeed {
+            speaker,
+            pending,
+            takes_chunks,
+            characters,
+            urge: None,
+            has_all,
+            is_done: false,
+            position_ms: 0,
+            bytes: 0,
+        }
     }
 
     /// The first piece of a long text, and half of what the whole would last at its pace.
@@ -71,7 +81,8 @@ impl TextFeed {
         let piece = self.voice(head).ok().filter(|piece| !piece.words.is_empty() && piece.warning.is_none())?;
         let least_ms = piece.dur_ms * (text.len() as f64 / bytes as f64 / 2.0).max(1.0);
         // One that may be over the limit must fail before it starts.
-        let pause_ms = |part: &TextPart| if let TextPart::Break { dur: Some(dur) } = part { f64::from(*dur) } else { 0.0 };
+        let pause_ms =
+            |part: &TextPart| if let TextPart::Break { dur: Some(dur) } = part { f64::from(*dur) } else { 0.0 };
         let most_ms = 4.0 * least_ms + self.pending.iter().map(pause_ms).sum::<f64>();
         (most_ms < super::LONGEST_MS).then_some((piece, least_ms as u32))
     }

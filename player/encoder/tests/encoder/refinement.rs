@@ -111,15 +111,3 @@ fn one_fault_makes_one_error_and_hides_no_other() {
     let errors = Session::new().send(&of("Ada", actions)).errors.clone();
     assert_eq!(errors.iter().map(|it| &it[9..10]).collect::<Vec<_>>(), ["2", "3", "5"], "{errors:#?}");
 }
-
-#[test]
-fn what_cannot_be_played_is_refused_by_name() {
-    let mut session = Session::new();
-    for (action, name) in [
-        (r#"<walk target="Ben"/>"#, "`<walk>`"),
-        ("<sit/>", "`<sit>`"),
-        (r#"<liveliness roam="on"/>"#, "`<liveliness roam>`"),
-    ] {
-        assert_has(&session.error(&of("Ada", action)), &format!("{name} is valid PML, but"));
-    }
-}

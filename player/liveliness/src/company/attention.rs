@@ -56,7 +56,8 @@ impl Mind {
         if at.body.is_moving || at.body.is_still || at.body.gaze <= 0.0 {
             return self.vision.forget();
         }
-        let things: Vec<Seen> = at.sights().map(|it| Seen { id: &it.id, offset: at.offset(it.centre).into(), radius: it.radius }).collect();
+        let things: Vec<Seen> =
+            at.sights().map(|it| Seen { id: &it.id, offset: at.offset(it.centre).into(), radius: it.radius }).collect();
         let glance = self.vision.look(&things).filter(|glance| at.sights().any(|thing| thing.id == glance.id));
         let is_free = self.occupied_until_ms.is_none_or(|until_ms| until_ms <= at.now_ms)
             && at.body.engagement.is_none_or(|it| it.free_ms > GLANCE_MS)
@@ -130,7 +131,8 @@ impl Mind {
         let mut kinds = vec![write::look("turn", id, REGARD_MS, 1.0)];
         if at.can_turn() && at.bearing(thing.centre) > LEAST_TURN {
             let (home, facing) = *self.home.get_or_insert((at.body.position, at.body.facing));
-            let before = if self.has_strayed { write::VIEWER.into() } else { write::point(home + facing * Vec3::Z * 6.0) };
+            let before =
+                if self.has_strayed { write::VIEWER.into() } else { write::point(home + facing * Vec3::Z * 6.0) };
             kinds = vec![write::errand(BodyAction::Turn, Some(id)), write::look("gaze", id, REGARD_MS, 1.0)];
             let goes_on = self.runner.has_scripts() && self.states.state() == crate::script::OutputState::Nca;
             kinds.extend((!goes_on).then(|| write::errand(BodyAction::Turn, Some(&before))));

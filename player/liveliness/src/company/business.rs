@@ -18,7 +18,7 @@ const FAR: f32 = 6.0;
 
 impl Mind {
     pub(super) fn go_about_business(&mut self, at: &mut Moment, is_tick: bool) {
-        self.behaviour.take_if(|(_, end_ms)| *end_ms <= at.now_ms);
+        self.behaviour.take_if(|(_, time)| time.end <= at.now_ms);
         let is_asked_to = self.recital.is_some();
         if at.body.is_still && !is_asked_to && self.occupied_until_ms.is_none() {
             self.interrupt(at);
@@ -52,16 +52,17 @@ impl Mind {
             Command::Skipped(reason) => at.outputs.push(Output::Warning(format!("{}: {reason}", self.id))),
             Command::Animate { name, lasts_ms, speed, priority, shown_ms } => {
                 let (dur, track) = (Some(lasts_ms), Some(priority));
-                let animate = Animate { dur, speed: Some(speed as f32), track, ..write::gesture(&name, Manner::default()) };
+                let animate =
+                    Animate { dur, speed: Some(speed as f32), track, ..write::gesture(&name, Manner::default()) };
                 let cut_ms = (shown_ms + 1.0 < f64::from(lasts_ms) / speed).then_some(shown_ms);
                 let it = self.performance(write::group(&self.id, vec![write::animate(animate)], false), None);
- at.outputs.push(Output::Perform(Performance { cut_ms, is_scripted: true, ..it }));
+                at.outputs.push(Output::Perform(Performance { cut_ms, is_scripted: true, ..it }));
             }
             Command::Do(verb, name) => {
                 self.has_strayed |= verb.is_errand();
                 let awaiter = verb.is_errand().then_some(Awaiter::Script);
                 let it = self.performance(write::command(&self.id, verb, &name.into()), awaiter);
- at.outputs.push(Output::Perform(Performance { is_scripted: true, ..it }));
+                at.outputs.push(Output::Perform(Performance { is_scripted: true, ..it }));
             }
         }
     }
@@ -94,7 +95,7 @@ impl Mind {
         let it = &self.repertoire.behaviours[turn.index];
         let group = write::turn(&self.id, it, turn, |place| self.walk_to(place, at));
         self.has_strayed |= it.to_position.is_some();
-        self.behaviour = Some((turn.name.clone(), at.now_ms + turn.length_ms));
+        self.behaviour = Some((turn.name.clone(), at.now_ms..at.now_ms + turn.length_ms));
         self.report("behaviour", &turn.name, at);
         self.perform(group, Some(Awaiter::Competition), at);
     }
@@ -114,6 +115,7 @@ impl Mind {
             target: pointer.filter(|_| pointed_ms >= POINTED_MS).or(focus).or(situation.curiosity.as_deref()),
             vigour: f64::from(body.vigour),
             claimed: if body.is_moving && self.behaviour.is_none() { Parts::ALL } else { body.held | body.busy },
+            peers: &situation.peers,
             free_until_ms: self.runner.waits_until_ms().unwrap_or(now_ms),
         }
     }
@@ -122,7 +124,8 @@ impl Mind {
     fn whereabouts(&self, at: &Moment) -> State {
         let names = [State::HOME].into_iter().chain(self.repertoire.places.keys().map(String::as_str));
         let is_at = |name: &&str| {
-            self.locate(name, at).is_some_and(|(point, radius)| (point - at.body.position).with_y(0.0).length() < NEAR + 2.0 * radius)
+            self.locate(name, at)
+                .is_some_and(|(point, radius)| (point - at.body.position).with_y(0.0).length() < NEAR + 2.0 * radius)
         };
         let position = names.into_iter().find(is_at).unwrap_or(State::ELSEWHERE).into();
         State { position, orientation: at.body.orientation }

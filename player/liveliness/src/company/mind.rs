@@ -36,8 +36,8 @@ pub(super) struct Mind {
     pub occupied_until_ms: Option<f64>,
     /// The document whose length it waits to hear.
     pub awaited: Option<(String, Awaiter)>,
-    /// The behaviour that plays, and its end.
-    pub behaviour: Option<(String, f64)>,
+    /// The behaviour that plays, and when.
+    pub behaviour: Option<(String, std::ops::Range<f64>)>,
     pub next_glance_ms: f64,
     pub next_nod_ms: Option<f64>,
     /// How many more scripts have been asked for, if any were.
@@ -155,7 +155,7 @@ impl Mind {
             (Some(Awaiter::Script), _) => self.runner.finish_errand(end_ms.unwrap_or(now_ms).max(now_ms + 1.0)),
             (Some(Awaiter::Competition), Some(end_ms)) => {
                 self.competition.set_end(end_ms);
-                self.behaviour.iter_mut().for_each(|(_, until_ms)| *until_ms = end_ms);
+                self.behaviour.iter_mut().for_each(|(_, time)| time.end = end_ms);
             }
             // The competition goes on from wherever the character really is.
             (Some(_), _) => self.occupied_until_ms = Some(end_ms.unwrap_or(now_ms)),

@@ -68,13 +68,18 @@ impl Company {
     pub fn step(&mut self, now_ms: f64, scene: &Scene) -> Vec<Output> {
         let mut outputs = Vec::new();
         let is_talking = scene.things.iter().flat_map(|thing| &thing.body).any(|body| body.engagement.is_some());
-        for (id, mind) in &mut self.minds {
+        let playing = |mind: &Mind| mind.behaviour.as_ref().map(|(name, time)| (name.clone(), time.start));
+        let mut peers: Vec<_> = self.minds.values().map(playing).collect();
+        for (index, (id, mind)) in self.minds.iter_mut().enumerate() {
+            peers[index] = None;
+            mind.situation.peers = peers.iter().flatten().cloned().collect();
             let own = scene.things.iter().find(|thing| thing.id == *id);
             let Some((eyes, body)) = own.and_then(|own| Some((own.centre, own.body.as_ref()?))) else {
                 mind.skip(now_ms);
                 continue;
             };
             mind.step(&mut Moment { now_ms, scene, body, eyes, is_talking, outputs: &mut outputs });
+            peers[index] = playing(mind);
         }
         // Characters who share an allowance find that it has run out together.
         outputs.retain(|output| {

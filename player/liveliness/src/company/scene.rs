@@ -75,15 +75,24 @@ pub enum Output {
     /// The host answers with [`super::Company::note_start`].
     Perform(Performance),
     /// Blends out of all that the character's mind has asked for.
-    Stop { character: String },
+    Stop {
+        character: String,
+    },
     /// For those who follow the minds.
-    Report { name: String, value: String },
+    Report {
+        name: String,
+        value: String,
+    },
     /// The user has done nothing for the idle allowance, which was so long.
-    IdleExpired { allowance_ms: u32 },
+    IdleExpired {
+        allowance_ms: u32,
+    },
     Appraise(pml_schema::affect::Input),
     Warning(String),
     /// As many scripts have been played as [`super::Company::recite`] asked for.
-    Recited { character: String },
+    Recited {
+        character: String,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -55,7 +55,8 @@ impl Senses {
             emotivector.forget();
             return Ok(());
         }
-        let number = crate::competition::number(value).ok_or_else(|| format!("the fact `{id}` is a number from 0 to 1"))?;
+        let number =
+            crate::competition::number(value).ok_or_else(|| format!("the fact `{id}` is a number from 0 to 1"))?;
         if emotivector.last() != Some(number.clamp(0.0, 1.0)) {
             let [percept, ..] = [(); SAMPLES_A_MOVE].map(|()| emotivector.feed(number));
             self.fresh.extend(percept.map(|percept| Felt { time_ms: now_ms, sensor: id.clone(), percept }));

@@ -16,6 +16,8 @@ pub(super) struct Situation {
     pub allowance_ms: Option<u32>,
     /// What the character would look at, for want of anything better.
     pub curiosity: Option<String>,
+    /// The behaviours that other characters are playing, each with its start.
+    pub peers: Vec<(String, f64)>,
     idle_since_ms: f64,
     pointer_since_ms: f64,
 }

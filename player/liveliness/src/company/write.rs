@@ -45,7 +45,11 @@ pub(super) fn group(character: &str, kinds: Vec<ActionKind>, in_turn: bool) -> G
         let after = (in_turn && index > 0).then(|| Align { to: format!("a{index}").into(), relation: Relation::MetBy });
         Action { aligns: Vec::from_iter(after), ..Action::new(format!("a{}", index + 1), kind) }
     };
-    Group { kind: GroupKind::Character, ref_id: character.into(), actions: kinds.into_iter().enumerate().map(action).collect() }
+    Group {
+        kind: GroupKind::Character,
+        ref_id: character.into(),
+        actions: kinds.into_iter().enumerate().map(action).collect(),
+    }
 }
 
 /// One gesticon entry or clip, as the minds play it.

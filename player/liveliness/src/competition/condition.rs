@@ -81,7 +81,9 @@ impl Test {
             None => Term::Word(value.into()),
         };
         let left = match (VARIABLES.iter().find(|variable| variable.0 == name), &right) {
-            (Some(Variable(_, [], _)), Term::Word(_)) => return Err(format!("`{name}` is a number, and `{value}` is not")),
+            (Some(Variable(_, [], _)), Term::Word(_)) => {
+                return Err(format!("`{name}` is a number, and `{value}` is not"));
+            }
             (Some(Variable(_, words @ [_, _, ..], _)), _) if !words.iter().any(|it| it.eq_ignore_ascii_case(value)) => {
                 return Err(format!("`{name}` is never `{value}`, but one of: {}", words.join(", ")));
             }

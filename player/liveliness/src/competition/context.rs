@@ -59,6 +59,8 @@ pub struct Context<'a> {
     pub vigour: f64,
     /// What must be left as it is.
     pub claimed: Parts,
+    /// The behaviours that other characters are playing, each with its start.
+    pub peers: &'a [(String, f64)],
     /// If this ever comes, a behaviour must be over by then, and leave the state as it is.
     pub free_until_ms: f64,
 }
@@ -76,6 +78,7 @@ impl Default for Context<'_> {
             target: None,
             vigour: 1.0,
             claimed: Parts::NONE,
+            peers: &[],
             free_until_ms: f64::INFINITY,
         }
     }

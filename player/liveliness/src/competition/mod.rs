@@ -21,6 +21,8 @@ pub use repertoire::{Orientation, Repertoire, State, Stratum};
 const TIE: f64 = 1e-9;
 /// A guess at a walk or a change of orientation, until the host knows better.
 const ERRAND_MS: f64 = 4000.0;
+/// Two characters who begin to move within this time seem to be in step.
+const IN_STEP_MS: f64 = 900.0;
 
 pub struct Competition {
     repertoire: Arc<Repertoire>,
@@ -103,7 +105,8 @@ impl Competition {
         if self.queue.len() >= settings.queue || past.end_ms - now_ms >= f64::from(settings.ahead_ms) {
             return None;
         }
-        let mut rivals: Vec<usize> = (0..self.clips.len()).filter(|&it| self.bar(it, context, &past).is_none()).collect();
+        let mut rivals: Vec<usize> =
+            (0..self.clips.len()).filter(|&it| self.bar(it, context, &past).is_none()).collect();
         let strongest = rivals.iter().map(|&index| self.strengths[index]).fold(0.0, f64::max);
         rivals.retain(|&index| self.strengths[index] >= strongest - TIE);
         let highest = rivals.iter().map(|&index| repertoire.behaviours[index].stratum).max();
@@ -196,7 +199,8 @@ impl Competition {
 
     fn grow(&mut self, context: &Context, past: &Past) {
         let (null_rate, seconds, jitter) = (self.null_rate(), self.tick_ms() / 1000.0, self.repertoire.settings.jitter);
-        let active = self.repertoire.effectors.values().filter(|it| it.when.iter().all(|test| test.holds(context, past)));
+        let active =
+            self.repertoire.effectors.values().filter(|it| it.when.iter().all(|test| test.holds(context, past)));
         let factors: Vec<_> = active.flat_map(|effector| &effector.factors).collect();
         for (it, strength) in self.repertoire.behaviours.iter().zip(&mut self.strengths) {
             let base = if it.stratum == Stratum::Null { null_rate } else { it.rate * context.vigour };
@@ -217,11 +221,13 @@ impl Competition {
         };
         let is_in_place = it.positions.is_empty() || it.positions.contains(&state.position);
         let end_ms = past.end_ms + self.length_ms(index, it.loops[1], it.speed[0], it.length_ms[1]);
+        let is_echo = |(name, start_ms): &(String, f64)| *name == it.name || past.end_ms < start_ms + IN_STEP_MS;
         let built_in = [
             (!it.orientations.contains(&state.orientation), state.orientation.as_str()),
             (!is_in_place || (it.changes_state() && it.furthest(state) == *state), "position"),
             (it.stratum.is_upper() && context.idle_share < self.repertoire.settings.quiet_share, "quiet share"),
             (it.stratum == Stratum::Focusing && context.target.is_none(), "nothing to look at"),
+            (context.peers.iter().any(is_echo), "another's turn"),
             (context.vigour <= 0.0, "idle is off"),
             (context.claimed.overlaps(parts | clip.parts), "body in use"),
             (end_ms > context.free_until_ms || (it.changes_state() && context.free_until_ms.is_finite()), "no time"),

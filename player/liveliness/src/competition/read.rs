@@ -10,8 +10,18 @@ use super::file::{self, Amount, File, Word};
 use super::repertoire::{Behaviour, Constraint, Cover, Effector, Orientation, Place, Play, Repertoire, State, Stratum};
 use crate::emotivector::{Policy, Sensation};
 
-pub(super) const TABLES: [&str; 10] =
-    ["behaviour", "behavior", "constraint", "effector", "settings", "null", "places", "listening", "attention", "reactions"];
+pub(super) const TABLES: [&str; 10] = [
+    "behaviour",
+    "behavior",
+    "constraint",
+    "effector",
+    "settings",
+    "null",
+    "places",
+    "listening",
+    "attention",
+    "reactions",
+];
 
 const RATES: RangeInclusive<f64> = 1e-9..=1e9;
 const FACTORS: RangeInclusive<f64> = 1e-6..=1e6;
@@ -63,7 +73,8 @@ impl Reader<'_> {
         }
         self.it.behaviours.sort_by_key(|behaviour| behaviour.stratum);
         for (name, file::Constraint { when, bars }) in file.constraint {
-            let constraint = Constraint { when: self.tests(&when), bars: bars.iter().map(|it| self.cover(it)).collect() };
+            let constraint =
+                Constraint { when: self.tests(&when), bars: bars.iter().map(|it| self.cover(it)).collect() };
             self.it.constraints.insert(name, constraint);
         }
         for (name, file::Effector { when, factors }) in file.effector {
@@ -167,7 +178,8 @@ impl Reader<'_> {
 
     fn place(&mut self, name: &Word, others: &[&str]) -> String {
         let known: Vec<String> = self.it.places.keys().cloned().collect();
-        let known: Vec<&str> = known.iter().map(String::as_str).chain([State::HOME]).chain(others.iter().copied()).collect();
+        let known: Vec<&str> =
+            known.iter().map(String::as_str).chain([State::HOME]).chain(others.iter().copied()).collect();
         if !known.contains(&name.get_ref().as_str()) {
             self.unknown(name, "place", known);
         }
@@ -193,7 +205,11 @@ impl Reader<'_> {
     fn number(&mut self, number: &Spanned<f64>, range: RangeInclusive<f64>) -> f64 {
         let value = *number.get_ref();
         if !range.contains(&value) {
-            let wanted = if *range.start() > 0.0 && value <= 0.0 { "positive".into() } else { format!("from {} to {}", range.start(), range.end()) };
+            let wanted = if *range.start() > 0.0 && value <= 0.0 {
+                "positive".into()
+            } else {
+                format!("from {} to {}", range.start(), range.end())
+            };
             self.fault(number.span(), format!("{value} is not {wanted}"));
         }
         value

@@ -59,8 +59,15 @@ pub enum Stratum {
 }
 
 impl Stratum {
-    pub const ALL: [Stratum; 7] =
-        [Self::Null, Self::Focusing, Self::Fidgeting, Self::Anticipating, Self::Orientation, Self::Prop, Self::Locomotion];
+    pub const ALL: [Stratum; 7] = [
+        Self::Null,
+        Self::Focusing,
+        Self::Fidgeting,
+        Self::Anticipating,
+        Self::Orientation,
+        Self::Prop,
+        Self::Locomotion,
+    ];
 
     pub fn as_str(self) -> &'static str {
         ["null", "focusing", "fidgeting", "anticipating", "orientation", "prop", "locomotion"][self as usize]
@@ -279,6 +286,15 @@ impl Repertoire {
             policy: Policy::default(),
         };
         let (constraints, effectors, places, reactions, nods, named) = Default::default();
-        Repertoire { settings, behaviours: vec![Behaviour::null()], constraints, effectors, places, reactions, nods, named }
+        Repertoire {
+            settings,
+            behaviours: vec![Behaviour::null()],
+            constraints,
+            effectors,
+            places,
+            reactions,
+            nods,
+            named,
+        }
     }
 }

@@ -58,7 +58,8 @@ impl Library {
         let is_statement = |line: lex::Line| {
             let [first, second, third] = [0, 1, 2].map(|index| line.peek(index).to_uppercase());
             let is_heading = matches!(&*first, "SEQUENCE" | "PARALLEL" | "SCRIPT") && matches!(&*third, "" | "CANNOT");
-            is_heading || matches!((&*first, &*second, &*third), (_, "LASTS", _) | (_, "CANNOT", "BE") | ("POOL", _, "OF"))
+            is_heading
+                || matches!((&*first, &*second, &*third), (_, "LASTS", _) | (_, "CANNOT", "BE") | ("POOL", _, "OF"))
         };
         !is_markup && lex::lines(source).any(is_statement)
     }

@@ -117,7 +117,8 @@ impl Parser<'_> {
             self.file.script_pools.push_mut((state, id.at, line.list(numbers)?)).2.is_empty()
         } else {
             let kind = Kind::ALL.into_iter().find(|kind| line.eat(kind.keyword()));
-            let kind = kind.ok_or_else(|| line.expected("ANIMATIONS, SOUNDS, CAMERAS, LOCATIONS, OBJECTS or SCRIPTS"))?;
+            let kind =
+                kind.ok_or_else(|| line.expected("ANIMATIONS, SOUNDS, CAMERAS, LOCATIONS, OBJECTS or SCRIPTS"))?;
             let members = line.list(Line::name)?;
             self.file.pools.push_mut(Pool { id: id.clone(), kind, members }).members.is_empty()
         };
@@ -178,7 +179,9 @@ fn command(line: &mut Line) -> Result<Step<Ref>> {
         ("TURN", ..) => ("TURN TO", Some(Verb::TurnTo)),
         ("PICK", ..) => ("PICK UP", Some(Verb::PickUp)),
         ("DROP", ..) => ("DROP", Some(Verb::Drop)),
-        (first, second, _) if lex::is_keyword(first) || (lex::is_keyword(&first.to_uppercase()) && !matches!(second, "" | "THEN")) => {
+        (first, second, _)
+            if lex::is_keyword(first) || (lex::is_keyword(&first.to_uppercase()) && !matches!(second, "" | "THEN")) =>
+        {
             return Err(line.expected("a step"));
         }
         _ => return Ok(Step::Play(Ref { name: line.name()?, is_pool: false })),

@@ -17,7 +17,11 @@ pub(super) fn resolve(source: &Source, file: File, faults: &mut Vec<Diagnostic>)
     let mut library = Library {
         source: source.clone(),
         animations: file.animations.iter().map(|(name, body)| (name.clone(), it.body(body))).collect(),
-        scripts: file.scripts.iter().map(|own| Script { number: own.number, at: own.at, steps: it.steps(&own.steps) }).collect(),
+        scripts: file
+            .scripts
+            .iter()
+            .map(|own| Script { number: own.number, at: own.at, steps: it.steps(&own.steps) })
+            .collect(),
         pools: it.script_pools(),
         script_rules: it.script_rules(),
         ..Library::default()

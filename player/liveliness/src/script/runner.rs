@@ -231,7 +231,10 @@ impl Runner {
                 let next = entries.get(position + 1);
                 let coming = next.map_or_else(|| coming.clone(), |next| next.animation.fixed().into_iter().collect());
                 let Some(index) = self.pick(library, &entry.animation, &ended, &coming) else { continue };
-                let (name, &Body::Element(lasts_ms)) = (&library.animations[index].0, &library.animations[index].1) else { continue };
+                let (name, &Body::Element(lasts_ms)) = (&library.animations[index].0, &library.animations[index].1)
+                else {
+                    continue;
+                };
                 let room_ms = next.map_or(f64::INFINITY, |next| f64::from(next.after_ms - entry.after_ms));
                 let shown_ms = (f64::from(lasts_ms) * entry.percent / 100.0 / entry.speed).min(room_ms);
                 let (name, speed, priority) = (name.to_string(), entry.speed, *priority);

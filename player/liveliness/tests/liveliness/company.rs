@@ -18,17 +18,30 @@ struct Bench {
 impl Bench {
     fn new(scripts: &str, seed: u64) -> Bench {
         let scripts = Library::read(&Source::new("test", scripts)).0.map(Arc::new);
-        let habits = Habits { repertoire: Repertoire::bundled().clone(), scripts, sensors: vec![("noise".into(), Some(0.0))] };
+        let habits =
+            Habits { repertoire: Repertoire::bundled().clone(), scripts, sensors: vec![("noise".into(), Some(0.0))] };
         let mut company = Company::default();
-        company.enter("Ada", habits, |_| Some(Clip { length_ms: 2000.0, loop_ms: 500.0, parts: Parts::HEAD }), seed, 0.0);
-        let thing = |id: &str, centre: [f32; 3], body| Thing { id: id.into(), centre: centre.into(), radius: 0.1, body };
+        company.enter(
+            "Ada",
+            habits,
+            |_| Some(Clip { length_ms: 2000.0, loop_ms: 500.0, parts: Parts::HEAD }),
+            seed,
+            0.0,
+        );
+        let thing =
+            |id: &str, centre: [f32; 3], body| Thing { id: id.into(), centre: centre.into(), radius: 0.1, body };
         let things = vec![
             thing("Ada", [0.0, 1.6, 0.0], Some(Body { vigour: 1.0, gaze: 1.0, ..Body::default() })),
             thing("leaf", [1.0, 1.0, 1.0], None),
             thing("stem", [-1.0, 1.0, 1.0], None),
             thing("pen", [0.0, 1.0, -2.0], None),
         ];
-        Bench { company, scene: Scene { things, speakers: Vec::new(), viewer: Vec3::Z * 4.0 }, now_ms: 0.0, log: Vec::new() }
+        Bench {
+            company,
+            scene: Scene { things, speakers: Vec::new(), viewer: Vec3::Z * 4.0 },
+            now_ms: 0.0,
+            log: Vec::new(),
+        }
     }
 
     fn body(&mut self) -> &mut Body {
@@ -80,7 +93,8 @@ impl Bench {
     }
 }
 
-const WRITER: &str = "WRITE LASTS 9000 MSECS\nNOD LASTS 900 MSECS\nSCRIPT 1\nGO TO pen\nWRITE\nSCRIPT 2\nNOD\nPOOL CF OF SCRIPTS [2]";
+const WRITER: &str =
+    "WRITE LASTS 9000 MSECS\nNOD LASTS 900 MSECS\nSCRIPT 1\nGO TO pen\nWRITE\nSCRIPT 2\nNOD\nPOOL CF OF SCRIPTS [2]";
 
 #[test]
 fn a_short_talk_runs_through_the_states_and_each_change_cancels_the_script() {
@@ -123,7 +137,8 @@ fn selecting_the_pen_turns_the_character_in_any_state() {
 fn the_competition_fills_a_scripts_waits_and_no_more() {
     let mut it = Bench::new("BOW LASTS 4000 MSECS\nSCRIPT 1\nBOW THEN WAIT 6000 MSECS", 1);
     it.wait(600_000.0);
-    let starts: Vec<f64> = it.log.iter().filter(|(_, line)| line.starts_with("Ada.behaviour")).map(|it| it.0 % 10_000.0).collect();
+    let starts: Vec<f64> =
+        it.log.iter().filter(|(_, line)| line.starts_with("Ada.behaviour")).map(|it| it.0 % 10_000.0).collect();
     assert!(starts.len() > 10 && starts.iter().all(|ms| (4000.0..=8700.0).contains(ms)), "{starts:?}");
     assert_eq!(it.values("Ada.script").len(), 61);
 }
@@ -155,7 +170,10 @@ fn each_of_the_three_interruptions_empties_the_queue_and_idling_goes_on_from_the
         let before = it.values("Ada.behaviour").len();
         it.wait(300_000.0);
         let lying = &it.values("Ada.behaviour")[before..];
-        assert!(lying.len() > 3 && lying.iter().all(|name| ["lookAtSomething", "lookAside", "muse"].contains(name)), "{lying:?}");
+        assert!(
+            lying.len() > 3 && lying.iter().all(|name| ["lookAtSomething", "lookAside", "muse"].contains(name)),
+            "{lying:?}"
+        );
     }
 }
 
@@ -163,12 +181,18 @@ fn each_of_the_three_interruptions_empties_the_queue_and_idling_goes_on_from_the
 fn facts_tell_the_life_story_however_long_the_user_thinks() {
     let mut it = Bench::new("", 1);
     let mut lines = Vec::new();
-    for (value, thought_ms) in [("0.5", 100.0), ("0,375", 40_000.0), ("0.5", 0.0), ("5/8", 900.0), ("0.75", 0.0), ("0.75", 0.0)] {
+    for (value, thought_ms) in
+        [("0.5", 100.0), ("0,375", 40_000.0), ("0.5", 0.0), ("5/8", 900.0), ("0.75", 0.0), ("0.75", 0.0)]
+    {
         lines.push(it.tell("task.progress", value));
         it.wait(thought_ms);
     }
     assert_eq!(it.values("Ada.sensation.task.progress"), ["unexpectedP", "weakerP", "expectedR", "strongerR"]);
-    assert!(["BadEvent", "intensity: 0.140625", "shake", "Distress"].iter().all(|word| lines[1].contains(word)), "{}", lines[1]);
+    assert!(
+        ["BadEvent", "intensity: 0.140625", "shake", "Distress"].iter().all(|word| lines[1].contains(word)),
+        "{}",
+        lines[1]
+    );
     assert!(["GoodEvent", "nod", "Joy"].iter().all(|word| lines[4].contains(word)), "{}", lines[4]);
     assert!(it.company.hear("noise", "loud", 0.0).unwrap_err().contains("from 0 to 1"));
     it.tell("Ada.noise", "1");
@@ -202,6 +226,12 @@ fn one_that_is_still_does_nothing() {
     let mut it = Bench::new(WRITER, 1);
     it.body().is_still = true;
     it.tell("task.progress", "0");
-    let lines = [it.wait(60_000.0), it.tell("selection", "pen"), it.tell("user", "speaking"), it.tell("task.progress", "1"), it.wait(60_000.0)];
+    let lines = [
+        it.wait(60_000.0),
+        it.tell("selection", "pen"),
+        it.tell("user", "speaking"),
+        it.tell("task.progress", "1"),
+        it.wait(60_000.0),
+    ];
     assert!(!lines.concat().contains("<actions"));
 }

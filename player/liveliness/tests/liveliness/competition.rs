@@ -145,7 +145,8 @@ fn each_in_the_queue_is_judged_in_the_state_that_those_before_it_leave() {
 fn glasses_and_walks_are_for_minor_subproblems() {
     let counts = |focus| {
         let facts = task(focus);
-        let turns = run(&mut bundled(1), 100_000, |_| Context { facts: &facts, idle_share: 0.5, roam: 0.5, ..looking() });
+        let turns =
+            run(&mut bundled(1), 100_000, |_| Context { facts: &facts, idle_share: 0.5, roam: 0.5, ..looking() });
         [count(&turns, |turn| turn.name == "cleanGlasses"), count(&turns, |turn| turn.stratum == Stratum::Locomotion)]
     };
     let (minor, critical) = (counts("leaves"), counts("roots"));
@@ -212,7 +213,8 @@ fn null_has_by_default_the_rate_of_all_the_others() {
 #[test]
 fn clips_play_backward_out_and_back_and_looped() {
     let first = |fields: &str, orientation| {
-        let text = format!("inherit = false\nnull.rate = 0.1\nbehaviour.A = {{ stratum = 'fidgeting', rate = 1, {fields} }}");
+        let text =
+            format!("inherit = false\nnull.rate = 0.1\nbehaviour.A = {{ stratum = 'fidgeting', rate = 1, {fields} }}");
         let mut it = start(&text, 1000.0, 1);
         it.resume(State { orientation, ..State::default() }, 0.0);
         let turn = it.round(0.0, &Context::default()).unwrap();
@@ -233,17 +235,26 @@ fn a_lively_mood_moves_more_and_the_usual_one_is_calm() {
         count(&turns, |turn| turn.stratum != Stratum::Null) as f64 / 100.0
     };
     let [bored, usual, exuberant] = [0.56, 1.0, 1.56].map(a_minute);
-    assert!(bored < 0.75 * usual && usual < 0.85 * exuberant && (3.0..6.0).contains(&usual), "{bored} {usual} {exuberant}");
+    assert!(
+        bored < 0.75 * usual && usual < 0.85 * exuberant && (3.0..6.0).contains(&usual),
+        "{bored} {usual} {exuberant}"
+    );
 }
 
 #[test]
 fn authors_test_any_fact() {
     let bar = |test: &str| {
-        let text = format!("inherit = false\nbehaviour.A = {{ stratum = 'fidgeting', rate = 1, gesture = 'a', when = ['{test}'] }}");
-        let facts = [("task.attempts", "3"), ("task.limit", "10"), ("answer", "Fir tree")].map(|(a, b)| (a.into(), b.into())).into();
+        let text = format!(
+            "inherit = false\nbehaviour.A = {{ stratum = 'fidgeting', rate = 1, gesture = 'a', when = ['{test}'] }}"
+        );
+        let facts = [("task.attempts", "3"), ("task.limit", "10"), ("answer", "Fir tree")]
+            .map(|(a, b)| (a.into(), b.into()))
+            .into();
         start(&text, 100.0, 1).standings(0.0, &Context { facts: &facts, ..Context::default() }).remove(1).bar
     };
-    for test in ["task.attempts >= 3", "task.attempts<task.limit", "fact.answer == fir tree", "fact.answer != 3", "f < 1/3"] {
+    for test in
+        ["task.attempts >= 3", "task.attempts<task.limit", "fact.answer == fir tree", "fact.answer != 3", "f < 1/3"]
+    {
         assert_eq!(bar(test), None);
     }
     for test in ["task.attempts > 3", "task.unknown != 1", "fact.answer < 3", "state == CF"] {

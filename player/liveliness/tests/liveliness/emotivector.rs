@@ -149,7 +149,14 @@ fn a_resolution_lets_a_sensor_come_to_rest() {
     let after_a_pause = |resolution| {
         let mut it = Emotivector::new(Some(1.0), Predictor::Tracker);
         it.resolution = resolution;
-        [0.375].into_iter().chain([0.5; 100]).chain([0.625]).filter_map(|value| it.feed(value)).last().unwrap().sensation
+        [0.375]
+            .into_iter()
+            .chain([0.5; 100])
+            .chain([0.625])
+            .filter_map(|value| it.feed(value))
+            .last()
+            .unwrap()
+            .sensation
     };
     assert_eq!((after_a_pause(1e-9), after_a_pause(0.001)), (StrongerR, UnexpectedR));
 }

@@ -18,8 +18,16 @@ fn each_load_error_has_its_line_and_column() {
         ("POOL 1 OF SOUNDS []", (3, 6), "is empty"),
         ("POOL CF OF SCRIPTS [4]", (3, 21), "there is no SCRIPT 4"),
         ("POOL CA OF SCRIPTS [4]", (3, 6), "`NCA` or `CF`"),
-        (&track("ANIMATION NOD AFTER 0 MSECS\nTRACK WITH PRIORITY 9\nANIMATION BOW AFTER 0 MSECS"), (6, 21), "not from 1 to 8"),
-        (&track("ANIMATION NOD AFTER 0 MSECS\nTRACK WITH PRIORITY 1\nANIMATION BOW AFTER 0 MSECS"), (6, 21), "used twice"),
+        (
+            &track("ANIMATION NOD AFTER 0 MSECS\nTRACK WITH PRIORITY 9\nANIMATION BOW AFTER 0 MSECS"),
+            (6, 21),
+            "not from 1 to 8",
+        ),
+        (
+            &track("ANIMATION NOD AFTER 0 MSECS\nTRACK WITH PRIORITY 1\nANIMATION BOW AFTER 0 MSECS"),
+            (6, 21),
+            "used twice",
+        ),
         (&track("ANIMATION NOD AFTER 0 MSECS PLAYS 0 PERCENT"), (5, 35), "percentage"),
         (&track("ANIMATION NOD AFTER 0 MSECS PLAYS 100.5 PERCENT"), (5, 35), "percentage"),
         (&track("ANIMATION NOD AFTER 0 MSECS AT SPEEDRATE 0"), (5, 42), "a speed is from"),
@@ -37,8 +45,16 @@ fn each_load_error_has_its_line_and_column() {
         ("SCRIPT 1\nSCRIPT 2\nNOD", (3, 8), "has no step"),
         ("NOD THEN WAIT 5 MSECS", (3, 1), "expected an element, a rule"),
         ("SEQUENCE S\nS\nEND SEQUENCE", (4, 1), "`S` can reach itself"),
-        ("POOL 1 OF ANIMATIONS [NOD, S]\nSEQUENCE S\nPLAY ANIMATION FROM POOL 1\nEND SEQUENCE", (5, 26), "can reach itself"),
-        ("NOD CANNOT BE FOLLOWED BY [BOW]\nSCRIPT 1\nNOD THEN WAIT 5 MSECS\nPLAY SOUND A\nBOW", (7, 1), "`BOW` follows `NOD`"),
+        (
+            "POOL 1 OF ANIMATIONS [NOD, S]\nSEQUENCE S\nPLAY ANIMATION FROM POOL 1\nEND SEQUENCE",
+            (5, 26),
+            "can reach itself",
+        ),
+        (
+            "NOD CANNOT BE FOLLOWED BY [BOW]\nSCRIPT 1\nNOD THEN WAIT 5 MSECS\nPLAY SOUND A\nBOW",
+            (7, 1),
+            "`BOW` follows `NOD`",
+        ),
         (
             "NOD CANNOT BE FOLLOWED BY [BOW]\nSCRIPT 1\nA\nB\nSEQUENCE A\nNOD\nEND SEQUENCE\nSEQUENCE B\nBOW\nEND SEQUENCE",
             (6, 1),
@@ -78,7 +94,8 @@ fn no_damage_to_a_file_panics() {
     assert_eq!(Library::read(&Source::new("whole", text)).1, []);
     for at in 0..text.len() {
         for patch in ["", "\n", "é", "[", "0", "\0"] {
-            let (library, faults) = Library::read(&Source::new("cut", format!("{}{patch}{}", &text[..at], &text[at + 1..])));
+            let (library, faults) =
+                Library::read(&Source::new("cut", format!("{}{patch}{}", &text[..at], &text[at + 1..])));
             assert!(library.is_some() || faults.iter().all(|fault| fault.render().contains("cut:")));
         }
     }

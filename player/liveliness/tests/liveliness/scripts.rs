@@ -106,14 +106,19 @@ fn names(commands: &[Stamped]) -> Vec<&str> {
 
 fn spans(commands: &[Stamped]) -> Vec<(&str, u8, f64, f64)> {
     let animations = commands.iter().filter_map(|it| match &it.command {
-        Command::Animate { name, priority, shown_ms, .. } => Some((&**name, *priority, it.start_ms, it.start_ms + shown_ms)),
+        Command::Animate { name, priority, shown_ms, .. } => {
+            Some((&**name, *priority, it.start_ms, it.start_ms + shown_ms))
+        }
         _ => None,
     });
     animations.collect()
 }
 
 fn begun(commands: &[Stamped]) -> Vec<u32> {
-    commands.iter().filter_map(|it| if let Command::Begin { script } = it.command { Some(script) } else { None }).collect()
+    commands
+        .iter()
+        .filter_map(|it| if let Command::Begin { script } = it.command { Some(script) } else { None })
+        .collect()
 }
 
 #[test]
@@ -170,13 +175,15 @@ fn no_pick_breaks_a_rule_and_the_reverse_order_is_allowed() {
 
 #[test]
 fn a_pick_leaves_out_what_the_next_step_cannot_follow() {
-    let commands = play_steps("PLAY ANIMATION FROM POOL 1\nSEQ_STUDYATDESK\nPOOL 1 OF ANIMATIONS [SEQ_WALKTOWINDOW, NOD]", 50);
+    let commands =
+        play_steps("PLAY ANIMATION FROM POOL 1\nSEQ_STUDYATDESK\nPOOL 1 OF ANIMATIONS [SEQ_WALKTOWINDOW, NOD]", 50);
     assert_eq!(names(&commands), ["NOD", "ARMSONDESK"].repeat(50));
 }
 
 #[test]
 fn with_nothing_left_to_pick_the_step_is_skipped_or_the_character_rests() {
-    let commands = play_steps("SEQ_WALKTOWINDOW\nPLAY ANIMATION FROM POOL 1\nNOD\nPOOL 1 OF ANIMATIONS [ARMSONDESK]", 1);
+    let commands =
+        play_steps("SEQ_WALKTOWINDOW\nPLAY ANIMATION FROM POOL 1\nNOD\nPOOL 1 OF ANIMATIONS [ARMSONDESK]", 1);
     assert_eq!(names(&commands), ["Window", "skip", "NOD"]);
     let commands = play_steps("NOD\nSCRIPT 99 CANNOT BE FOLLOWED BY [99]", 2);
     assert_eq!(names(&commands), ["NOD", "skip", "NOD"]);
@@ -187,13 +194,19 @@ fn with_nothing_left_to_pick_the_step_is_skipped_or_the_character_rests() {
 fn tracks_keep_their_priorities_and_a_bare_step_has_the_lowest() {
     let block = "BOTH\nNOD\nPARALLEL BOTH\nTRACK WITH PRIORITY 1\nANIMATION NOD AFTER 0 MSECS\n\
                  TRACK WITH PRIORITY 2\nANIMATION TILTHEADLEFT AFTER 0 MSECS\nEND PARALLEL";
-    assert_eq!(spans(&play_steps(block, 1)), [("NOD", 1, 0.0, 3000.0), ("TILTHEADLEFT", 2, 0.0, 1000.0), ("NOD", 1, 3000.0, 6000.0)]);
+    assert_eq!(
+        spans(&play_steps(block, 1)),
+        [("NOD", 1, 0.0, 3000.0), ("TILTHEADLEFT", 2, 0.0, 1000.0), ("NOD", 1, 3000.0, 6000.0)]
+    );
 }
 
 #[test]
 fn scripts_that_take_no_time_do_not_hang() {
     let doubling: String = (0..60).map(|n| format!("SEQUENCE S{n}\nS{0}\nS{0}\nEND SEQUENCE\n", n + 1)).collect();
-    for text in [format!("SCRIPT 1\nS0\n{doubling}SEQUENCE S60\nPLAY SOUND Bell\nEND SEQUENCE"), "SCRIPT 1\nWAIT 0 MSECS".into()] {
+    for text in [
+        format!("SCRIPT 1\nS0\n{doubling}SEQUENCE S60\nPLAY SOUND Bell\nEND SEQUENCE"),
+        "SCRIPT 1\nWAIT 0 MSECS".into(),
+    ] {
         let mut runner = Runner::new(Arc::new(Library::read(&Source::new("test", text)).0.unwrap()), 1);
         runner.restart(OutputState::Nca, 0.0);
         assert!(std::iter::from_fn(|| runner.poll(0.0)).take(2000).count() < 2000);

@@ -1,6 +1,6 @@
 //! Where the feet go along a path. A walk, a turn on the spot and a side step are all one list of footfalls.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3Swizzles};
 
 use super::Spot;
 use crate::performer::legs::Foot;
@@ -17,6 +17,7 @@ const OPENING: f32 = 1.6;
 const CLOSING: f32 = 0.32;
 /// In metres on an adult: how far from the line of a walk the ankles are.
 const HALF_TRACK: f32 = 0.062;
+const LEAST_APART: f32 = 0.12;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Footfall {
@@ -63,25 +64,37 @@ impl Line<'_> {
     }
 }
 
-struct Stepper {
+struct Stepper<'a> {
+    body: &'a Body,
     falls: Vec<Footfall>,
     spot: Spot,
     next: Side,
 }
 
-impl Stepper {
+impl Stepper<'_> {
     /// As much of `turn` as the next foot can take.
     fn allowed(&self, turn: f32, opening: f32) -> f32 {
         (turn * self.next.sign()).clamp(-CLOSING, opening) * self.next.sign()
     }
 
     fn step(&mut self, position: Vec2, turn: f32, offset: Vec2) {
+        let (body, size) = (self.body, self.body.stature());
+        let standing = self.falls.last().map_or(self.spot, Footfall::print);
+        let other = standing.to_world(Foot::standing(body, self.next.opposite()).ankle);
         self.spot = Spot { position, yaw: self.spot.yaw + turn };
-        self.falls.push(Footfall { side: self.next, spot: self.spot, offset });
+        let mut fall = Footfall { side: self.next, spot: self.spot, offset };
+        // A foot comes down in line with the other only well ahead of it.
+        let between = Spot { position: other.xz(), yaw: self.spot.yaw - turn / 2.0 };
+        let apart = between.to_own(fall.print().to_world(Foot::standing(body, self.next).ankle));
+        let widest = (LEAST_APART * size).min(1.3 * body.joints[Side::Left.foot()].x.abs());
+        let short = (0.3 * size - 0.5 * apart.z.abs()).clamp(0.0, widest) - apart.x * self.next.sign();
+        fall.offset += Vec2::from_angle(turn / 2.0) * self.next.sign() * short.max(0.0);
+        self.falls.push(fall);
         self.next = self.next.opposite();
     }
 
-    fn follow(&mut self, body: &Body, line: &Line, end: Spot) {
+    fn follow(&mut self, line: &Line, end: Spot) {
+        let body = self.body;
         let full = STEP * body.leg_length();
         let inward = (body.joints[Side::Left.foot()].x.abs() - HALF_TRACK * body.stature()).max(0.0);
         let (mut done, mut last) = (0.0, 0.0_f32);
@@ -94,7 +107,9 @@ impl Stepper {
             let bend = Spot { yaw: self.spot.yaw + wanted, ..end }.turn_to(line.heading(done + full, done + 2.0 * full));
             let bend = if left > 1.5 * full { bend.abs() } else { 0.0 };
             let share = (1.0 - astray / 1.4).max(0.0) * (1.0 - 0.25 * turn.abs().max(bend)).max(0.5);
-            let longest = (full * share).min(last + SHORT_STEP * full);
+            // The outer foot does not step far across the other.
+            let across = (-(wanted - turn) * self.next.sign()).clamp(0.0, 1.5).sin();
+            let longest = (full * share).min(last + SHORT_STEP * full).min(0.14 * body.stature() / across.max(0.01));
             let steps = (left / full + 0.9 - SHORT_STEP).ceil().max(1.0);
             let length = (left / (steps - 1.0 + SHORT_STEP)).min(left);
             let length = if length > 1.1 * longest { longest.min(0.6 * left) } else { length };
@@ -112,8 +127,18 @@ impl Stepper {
         }
     }
 
+    /// Steps on the spot until both feet stand as they do at rest.
+    fn close(&mut self) {
+        let is_astray = self.falls.last().is_some_and(|fall| fall.offset != Vec2::ZERO);
+        for _ in 0..=usize::from(is_astray) {
+            self.falls.push(Footfall { side: self.next, spot: self.spot, offset: Vec2::ZERO });
+            self.next = self.next.opposite();
+        }
+    }
+
     /// Turns and shuffles onto `end`. Neither foot ever crosses the other.
-    fn settle(&mut self, body: &Body, end: Spot) {
+    fn settle(&mut self, end: Spot) {
+        let body = self.body;
         let mut turn = self.spot.turn_to(end.yaw);
         // Half a circle goes the way that the next foot opens.
         if turn.abs() > 2.7 && turn * self.next.sign() < 0.0 {
@@ -142,12 +167,12 @@ pub(super) fn plan(body: &Body, start: Spot, path: &[Vec2], end: Spot) -> Vec<Fo
         return Vec::new();
     }
     let beginning_with = |next: Side| {
-        let mut stepper = Stepper { falls: Vec::new(), spot: start, next };
+        let mut stepper = Stepper { body, falls: Vec::new(), spot: start, next };
         if walks {
-            stepper.follow(body, &line, end);
+            stepper.follow(&line, end);
         }
-        stepper.settle(body, end);
-        stepper.step(stepper.spot.position, 0.0, Vec2::ZERO);
+        stepper.settle(end);
+        stepper.close();
         stepper.falls
     };
     // The foot on the inside of the turn goes first, unless the other saves a step.

@@ -29,6 +29,8 @@ const FOOT_FLAT: f32 = 0.24;
 /// Degrees of the sole in full stride.
 const PUSH_OFF: f32 = 48.0;
 const HEEL_STRIKE: f32 = 19.0;
+/// Metres between an adult's ankles as one passes the other.
+const PASSING: f32 = 0.125;
 
 #[derive(Clone, Debug)]
 pub(super) struct Gait {
@@ -48,6 +50,15 @@ fn bump(x: f32, half_width: f32) -> f32 {
 fn ramp(x: f32) -> f32 {
     let x = x.clamp(0.0, 2.0);
     if x < 1.0 { x * x / 2.0 } else { 1.0 - (2.0 - x).powi(2) / 2.0 }
+}
+
+/// How far through its way an ankle comes nearest to the `other`, and what takes it past that by `gap` on its own side.
+fn swerve([from, to]: [Vec3; 2], other: Vec3, outward: Vec3, gap: f32) -> (f32, Vec3) {
+    let share = ((other - from).dot(to - from) / from.distance_squared(to).max(1e-8)).clamp(0.0, 1.0);
+    let apart = (from.lerp(to, share) - other).with_y(0.0);
+    let is_crossed = apart.dot(outward) < 0.0 && share > 0.0 && share < 1.0;
+    let (away, distance) = if is_crossed { (-apart, -apart.length()) } else { (apart, apart.length()) };
+    (share.clamp(0.25, 0.75), away.normalize_or(outward) * (gap - distance).clamp(0.0, 2.0 * gap))
 }
 
 impl Gait {
@@ -192,10 +203,10 @@ impl Gait {
         let early = done + 0.2 * stride * done * (1.0 - done);
         let travelled = 0.45 * ease(early) + 0.55 * smoothstep(early);
         let mut flat = flat_on(from.lerp(to, travelled));
-        let other = flat_on(self.print(step - 1));
-        let outward = (flat.rotation.lerp(other.rotation, 0.5) * Vec3::X) * side.sign();
-        let midway = flat_on(from.lerp(to, 0.5)).ankle;
-        flat.ankle += outward * (0.13 * size - (midway - other.ankle).dot(outward)).max(0.0) * arch * arch;
+        let other = root.to_own(self.print(step - 1).to_world(Foot::standing(body, side.opposite()).ankle));
+        let outward = Spot { yaw: self.print(step - 1).yaw - root.yaw, ..root }.rotation() * Vec3::X * side.sign();
+        let (nearest, swerve) = swerve([from, to].map(|print| flat_on(print).ankle), other, outward, PASSING * size);
+        flat.ankle += swerve * bump(travelled - nearest, if travelled < nearest { nearest } else { 1.0 - nearest });
 
         let push = self.heel_rise(body, step, TOE_OFF);
         let degrees = hermite(-push, -2.4 * push, HEEL_STRIKE * stride, 0.0, done);
@@ -210,5 +221,37 @@ impl Gait {
         let short = leg.y - ((0.997 * body.leg_length()).powi(2) - leg.x * leg.x - leg.z * leg.z).max(0.0).sqrt();
         foot.ankle.y += (short + short.hypot(0.005 * size)) / 2.0 * smoothstep(arch / 0.35);
         foot
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec2;
+
+    use super::*;
+
+    #[test]
+    fn the_ankles_never_meet_or_jump_on_any_way_however_it_is_stopped() {
+        let (body, mut random) = (Body::average(), fastrand::Rng::with_seed(2));
+        for _ in 0..1500 {
+            let mut number = |most: f32| (random.f32() * 2.0 - 1.0) * most;
+            let reach = number(2.0).powi(2);
+            let path = [Vec2::ZERO, vec2(number(reach), number(reach)), vec2(number(reach), number(reach))];
+            let end = Spot { position: path[2] + vec2(number(0.2), number(0.2)), yaw: number(4.0) };
+            let Some(whole) = Gait::new(&body, 1.0, Spot::default(), &path, end) else { continue };
+            let stop_ms = (1.0 + number(1.0)) * whole.duration_ms();
+            let halted = whole.halted(stop_ms);
+            let ankles = |time_ms: f32| {
+                let carriage = if time_ms < stop_ms { &whole } else { &halted }.at(&body, time_ms);
+                carriage.feet.map(|foot| carriage.floor_from_character().transform_point3(foot.ankle))
+            };
+            for time_ms in (0..halted.duration_ms() as u32).step_by(17).map(|ms| ms as f32) {
+                let (now, next) = (ankles(time_ms), ankles(time_ms + 2.0));
+                assert!(now[0].distance(now[1]) > 0.075, "{} at {time_ms} of {halted:?}", now[0].distance(now[1]));
+                assert!(now[0].distance(next[0]).max(now[1].distance(next[1])) < 0.015, "{time_ms} of {halted:?}");
+            }
+            let standing = Side::BOTH.map(|side| halted.end().to_world(Foot::standing(&body, side).ankle));
+            assert!(ankles(halted.duration_ms()).iter().zip(standing).all(|(own, due)| own.distance(due) < 1e-3));
+        }
     }
 }

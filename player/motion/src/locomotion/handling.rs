@@ -65,9 +65,10 @@ pub(super) fn reach(body: &Body, from: Attitude, side: Side, point: Vec3) -> Opt
     let (depth, bend) = effort(body, &from, side, point)?;
     let (there, size) = (stooped(body, &from, side, depth, bend), body.stature());
     let way = (point - shoulder(body, &there, side)).normalize_or(Vec3::Z);
-    let fingers = way + Vec3::Z * 0.7;
+    let turn = trunk::rotation(from.axis);
+    let (fingers, inward) = (way + turn * Vec3::Z * 0.7, turn * Vec3::NEG_X * side.sign());
     let hand = |mut key: Attitude, place: Vec3, weight: f32| {
-        key.hands[side as usize] = Palm { weight, place, facing: Vec3::NEG_X * side.sign(), fingers };
+        key.hands[side as usize] = Palm { weight, place, facing: inward, fingers };
         key
     };
     // On the way the hand is lifted clear of whatever the object stands on.
@@ -75,8 +76,8 @@ pub(super) fn reach(body: &Body, from: Attitude, side: Side, point: Vec3) -> Opt
     let (stepped, home) = (there.legs[side as usize].ankle, from.legs[side as usize].ankle);
     halfway.legs[side as usize].ankle = stepped;
     halfway.legs[side as usize].angles.z = 0.6 * there.legs[side as usize].angles.z;
-    let near = shoulder(body, &halfway, side) + vec3(0.05 * side.sign(), -0.65, 0.45) * body.arm_length();
-    let over = near.lerp(point, 0.45) + vec3(0.03 * side.sign(), 0.0, 0.0) * size;
+    let near = shoulder(body, &halfway, side) + turn * vec3(0.05 * side.sign(), -0.65, 0.45) * body.arm_length();
+    let over = near.lerp(point, 0.45) - inward * (0.03 * size);
     let halfway = hand(halfway, over.with_y(over.y.max(point.y + 0.07 * size)), 1.0);
     let mut setting_off = hand(stooped(body, &from, side, 0.1 * depth, 0.22 * bend), near, 0.45);
     setting_off.torso = from.torso.lerp(halfway.torso, 0.4);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
 use super::gait::Gait;
 use super::keys::{Attitude, Keys};
@@ -161,6 +161,23 @@ impl Journey {
     /// The character must stand on [`Journey::spot_before`] the seat.
     pub fn sit_on(&mut self, body: &Body, seat: &Seat, support: Target) {
         self.descend("sit", repose::onto_seat(body, &seat.scaled(1.0 / self.scale)), Repose::Sitting, Some(support));
+    }
+
+    /// Swings the legs round from the edge that the character sits on to another of the same seat, as at a desk.
+    pub fn swivel(&mut self, body: &Body, seat: &Seat) {
+        let (from, to, own) = (self.end().spot, self.spot_before(body, seat), 1.0 / self.scale);
+        let spot = Spot { position: from.to_own(to.to_world(Vec3::ZERO)).xz() * own, yaw: from.turn_to(to.yaw) };
+        let keys = repose::round_on_seat(body, self.end().attitude(body), &seat.scaled(own), spot);
+        self.descend("sit", keys, Repose::Sitting, self.end().support.clone());
+    }
+
+    /// Where the feet are at the end, and the way that the body faces.
+    pub fn front(&self) -> Spot {
+        let Situation { spot, descent, .. } = self.end();
+        descent.last().map_or(*spot, |(keys, _)| {
+            let (legs, turn) = (keys.last().legs, keys.last().axis.y.to_radians());
+            Spot { position: spot.to_world(legs[0].ankle.midpoint(legs[1].ankle) * self.scale).xz(), yaw: spot.yaw + turn }
+        })
     }
 
     /// The character must sit on the seat. Its legs go to the side `feet`.

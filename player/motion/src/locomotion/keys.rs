@@ -7,6 +7,9 @@ use crate::curve::hermite;
 use crate::performer::legs::Foot;
 use crate::{Body, Bone, Side, trunk};
 
+/// The highest lift of a foot that is still a small step, as a share of the way from the hips to the ankle.
+const SMALL_STEP: f32 = 0.1;
+
 /// Angles are degrees, as in [`trunk::rotation`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Attitude {
@@ -136,11 +139,20 @@ impl Keys {
         let keys = [next.saturating_sub(2), next - 1, next, (next + 1).min(self.0.len() - 1)].map(|at| &self.0[at]);
         let spans = [0, 1, 2].map(|at| (keys[at + 1].0 - keys[at].0).max(1e-3));
         let done = ((time_ms - keys[1].0) / spans[1]).clamp(0.0, 1.0);
-        Attitude::mix(keys.map(|key| &key.1), |values| {
+        let mut attitude = Attitude::mix(keys.map(|key| &key.1), |values| {
             let slopes = [0, 1, 2].map(|at| (values[at + 1] - values[at]) / spans[at]);
             let tangent = |a: Vec3, b: Vec3| Vec3::select((a * b).cmpgt(Vec3::ZERO), 2.0 * a * b / (a + b), Vec3::ZERO);
             let [from, to] = [0, 1].map(|at| tangent(slopes[at], slopes[at + 1]) * spans[1]);
             hermite(values[1], from, values[2], to, done)
-        })
+        });
+        // A small step leaves and meets the floor steeply, so that the sole never drags.
+        for (side, leg) in attitude.legs.iter_mut().enumerate() {
+            let [from, to] = [1, 2].map(|at| keys[at].1.legs[side].ankle.y);
+            if (to - from).abs() < SMALL_STEP * self.0[0].1.legs[0].ankle.distance(self.0[0].1.hips) {
+                let from_top = if to > from { 1.0 - done } else { done };
+                leg.ankle.y = from.max(to) - (to - from).abs() * from_top.powi(3);
+            }
+        }
+        attitude
     }
 }

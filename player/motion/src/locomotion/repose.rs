@@ -1,6 +1,6 @@
 //! The ways down: onto a seat, onto the floor, onto a bed, and onto the back. Getting up plays them backward.
 
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
 
 use super::Spot;
 use super::keys::{Attitude, Keys, Leg, Palm};
@@ -71,6 +71,23 @@ pub(super) fn onto_seat(body: &Body, seat: &Seat) -> Keys {
         (1300.0, key(0.98, 1.0, 14.0, 15.0, 1.0, 0.74)),
         (1950.0, last),
     ])
+}
+
+/// From sitting as in `from` to sitting on `seat`, for which one would have stood on `spot`.
+pub(super) fn round_on_seat(body: &Body, from: Attitude, seat: &Seat, spot: Spot) -> Keys {
+    let seated = onto_seat(body, seat).last();
+    let turned = |share: f32, lift: f32, lean: f32| {
+        let (hips, turn) = (from.hips.lerp(spot.to_world(seated.hips), share), Quat::from_rotation_y(share * spot.yaw));
+        let legs = seated.legs.map(|leg| Leg {
+            ankle: (hips + turn * (leg.ankle - seated.hips)).with_y(leg.ankle.y + lift * body.stature()),
+            angles: leg.angles + Vec3::Y * (share * spot.yaw.to_degrees()),
+            knee: turn * leg.knee,
+        });
+        let torso = seated.torso + vec3(lean, 1.5 * lean * spot.yaw, 0.0);
+        Attitude { hips, axis: Vec3::Y * (share * spot.yaw.to_degrees()), torso, legs, ..seated }
+    };
+    let duration_ms = 600.0 + 400.0 * spot.yaw.abs();
+    Keys::new(vec![(0.0, from), (duration_ms / 2.0, turned(0.5, 0.045, 6.0)), (duration_ms, turned(1.0, 0.0, 0.0))])
 }
 
 /// Where one sits on a flat surface: the point under the hips, and the way that the legs go.

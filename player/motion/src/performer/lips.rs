@@ -90,7 +90,9 @@ impl Utterance {
             let shape = Shape { begin_ms: at_ms + shape.begin_ms, end_ms: at_ms + shape.end_ms, ..shape };
             match self.shapes.last_mut() {
                 // One sound, cut in two.
-                Some(last) if last.viseme == shape.viseme && last.end_ms >= self.duration_ms && shape.begin_ms <= at_ms => {
+                Some(last)
+                    if last.viseme == shape.viseme && last.end_ms >= self.duration_ms && shape.begin_ms <= at_ms =>
+                {
                     last.end_ms = shape.end_ms;
                 }
                 _ => self.shapes.push(shape),

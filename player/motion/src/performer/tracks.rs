@@ -38,7 +38,8 @@ impl Tracks {
 
     /// Gives the owner's animation of this name and start a new length.
     pub fn shorten(&mut self, owner: u64, name: &str, start_ms: f64, dur_ms: u32, now_ms: f64) {
-        let is_meant = |it: &Order| it.owner == owner && *it.animation.name == *name && (it.start_ms - start_ms).abs() < 0.5;
+        let is_meant =
+            |it: &Order| it.owner == owner && *it.animation.name == *name && (it.start_ms - start_ms).abs() < 0.5;
         self.waiting.iter_mut().filter(|it| is_meant(it)).for_each(|order| order.animation.phases.end_hold(dur_ms, 0));
         self.layers.iter_mut().filter(|layer| is_meant(&layer.order)).for_each(|layer| layer.end_after(dur_ms, now_ms));
     }

@@ -43,9 +43,9 @@ fn glow(x: f32, reach: f32) -> f32 {
     return fall * fall;
 }
 
-// A strip of light with its halo.
+// A strip of light with its halo. It stays bright out of focus, as one that overexposes would.
 fn strip(x: f32, half_width: f32, blur: f32) -> f32 {
-    return (1.6 + 22.0 * blur) * band(x, half_width, blur) + 0.014 / (0.1 + blur) * glow(x, 0.1 + blur);
+    return (1.6 + 18.0 * min(blur, 0.06)) * band(x, half_width, blur) + 0.014 / (0.1 + blur) * glow(x, 0.1 + blur);
 }
 
 // Bars that cover `share` of each `period`.

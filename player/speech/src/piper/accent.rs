@@ -115,6 +115,7 @@ fn british(phone: &'static str, at: &Place) -> &'static str {
         "ih" | "iy" if before_r && (closes_with_r || !spelt(&["ir"])) && (at.is_stressed || closes_with_r) => "iə",
         "uh" if before_r && at.letters.starts_with("your") => "ɔː",
         "uh" if before_r => "ʊə",
+        "uw" if matches!(at.before, "n" | "d" | "t") && spelt(&["ew", "nu", "du", "tu"]) => "juː",
         "ow" if before_r => "ɔː",
         "ow" => "əʊ",
         "er" => match (at.is_stressed, at.meets_vowel) {

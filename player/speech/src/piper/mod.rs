@@ -211,3 +211,25 @@ impl Engine for Arc<Piper> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the cast's voices"]
+    fn sound_made_in_pieces_has_no_seams() {
+        let voices = crate::installed(&[std::env::var_os("PML_VOICES").expect("PML_VOICES is set").into()]);
+        assert!(!voices.is_empty());
+        for file in voices {
+            let piper = Piper::load(&file, None, crate::diphone::Diphone::new().unwrap().english().clone()).unwrap();
+            let (mut rng, (ids, _)) = (Rng::with_seed(1), piper.ids(&[Unit::pause(TRIAL.into())]));
+            let symbols = piper.network.time(&ids, &piper.config.inference, &mut rng).unwrap();
+            let frames = symbols.spread(&frame_counts(&symbols, 1.0), 0.667, &mut rng);
+            let decode = |range| piper.network.decode(&frames, range).unwrap();
+            let (whole, pieces) = (decode(0..frames.count), [decode(0..50), decode(50..frames.count)].concat());
+            let worst = whole.iter().zip(&pieces).map(|(a, b)| (a - b).abs() * piper.gain).fold(0.0, f32::max);
+            assert!(whole.len() == pieces.len() && worst < 2e-3, "{}: {worst}", file.name);
+        }
+    }
+}

@@ -25,6 +25,8 @@ const SHOUTED: &str = "all and any are bad be big but can did do end few for fun
     try two up use was way we why wow yes yet you zip";
 /// Longer capitals that could be said as words, and are not.
 const SPELT: &str = "adhd asap espn ieee ncaa ucla usda usps uuid";
+/// After these, a capital with a point is no initial.
+const BEFORE_LETTERS: &str = "answer appendix gate grade group letter option plan section type vitamin";
 const BEFORE_NUMERALS: &str = "act book chapter class level part phase section stage type volume war";
 
 /// "A" is spelt "ay", or it would be read as the article.
@@ -55,6 +57,9 @@ pub(super) fn abbreviation(body: &str, context: Context) -> Option<Said> {
         return Some(if lower == "ok" { Said::Words(said.into()) } else { Said::Abbreviated(said.into()) });
     }
     let is_initial = context.has_point && body != "I" && body.len() == 1 && body != lower;
+    if is_initial && is_among(context.before, BEFORE_LETTERS) {
+        return Some(Said::Words(spell(body)));
+    }
     let is_dotted = body.contains('.') && pattern!(r"[A-Za-z](?:\.[A-Za-z])+").is_match(body);
     (is_initial || is_dotted).then(|| match is_name(context.after) || context.after.len() == 1 && is_initial {
         true => Said::Leading(spell(body)),

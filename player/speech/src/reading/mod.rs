@@ -32,6 +32,7 @@ pub(crate) struct Written {
     body: String,
     /// What follows the body.
     tail: String,
+    opens_bracket: bool,
 }
 
 impl Written {
@@ -46,9 +47,10 @@ impl Written {
             c => c,
         };
         let text: String = plain(piece).chars().map(fold).collect();
+        let opens_bracket = text.starts_with('(');
         let text = text.trim_start_matches(|c| "\"'([{«»„‚¿¡".contains(c));
         let body = text.trim_end_matches(|c| "\"')]}«».,;:?!\u{2014}\u{2026} ".contains(c));
-        Self { body: body.into(), tail: text[body.len()..].into() }
+        Self { body: body.into(), tail: text[body.len()..].into(), opens_bracket }
     }
 }
 
@@ -73,20 +75,25 @@ enum Said {
 /// The reading of `words[index]`, with the punctuation that ends it.
 pub(crate) fn read(words: &[Written], index: usize) -> String {
     let word = &words[index];
-    let joins = |word: &Written| word.tail.is_empty() || word.tail == ".";
+    let joins = |word: &Written| matches!(&*word.tail, "" | "." | ")");
     let next = words.get(index + 1);
     let context = Context {
         before: words[..index].last().filter(|before| joins(before)).map_or("", |before| &before.body),
         after: next.filter(|_| joins(word)).map_or("", |next| &next.body),
         has_point: word.tail.starts_with('.') && !word.tail.starts_with(".."),
     };
-    let is_capital = |next: &Written| next.body.starts_with(char::is_uppercase);
+    // With a capital, or with the number of an item in a list.
+    let opens_sentence =
+        |next: &Written| next.body.starts_with(char::is_uppercase) || (next.body.len() == 1 && next.tail == ".");
     let (said, keeps_point) = match word_in(&word.body, context) {
         Said::Words(said) => (said, true),
         Said::Leading(said) => (said, next.is_none()),
-        Said::Abbreviated(said) => (said, next.is_none_or(is_capital)),
+        Said::Abbreviated(said) => (said, next.is_none_or(opens_sentence)),
     };
-    said + &word.tail[usize::from(context.has_point && !keeps_point)..]
+    let tail = &word.tail[usize::from(context.has_point && !keeps_point)..];
+    // A remark in brackets is set off by pauses.
+    let is_at_bracket = next.is_some_and(|next| tail == ")" || (tail.is_empty() && next.opens_bracket));
+    said + if is_at_bracket { "," } else { tail }
 }
 
 fn word_in(body: &str, context: Context) -> Said {

@@ -83,7 +83,8 @@ pub(super) fn read(body: &str, context: Context) -> Option<String> {
     if !has_digit(body) {
         return sign(body, context).map(Into::into);
     }
-    if pattern!(r"0\d+|\d{10,}").is_match(body) {
+    let is_area_code = body.len() == 3 && pattern!(r"\d{3}-\d{4}").is_match(context.after);
+    if is_area_code || pattern!(r"0\d+|\d{10,}").is_match(body) {
         return Some(digits(body));
     }
     if pattern!(r"\+?(?:\d{1,3}-)?(?:\d{3}\)?-?)?\d{3}-\d{4}").is_match(body) && !body.ends_with("00") {

@@ -62,7 +62,8 @@ fn numbers_and_units() {
         -5°C, 70 °F => minus five degrees Celsius, seventy degrees Fahrenheit
         90 km/h, 20 m², a 5-km run => ninety kilometers per hour, twenty square meters, a five kilometer run
         10%-20% ~5% => ten to twenty percent about five percent
-        555-0142 => five five five, zero one four two
+        (415) 555-0142 => four one five, five five five, zero one four two
+        10k 4K 221B 1.5B => ten thousand four K two hundred twenty one B one point five billion
         v2.10.1 16:9 1920x1080 => version two point ten point one sixteen to nine one thousand nine hundred twenty by one thousand eighty
         2 * 3 - 1 < 10^2 => two times three minus one less than ten squared",
     );
@@ -75,6 +76,7 @@ fn abbreviations_and_acronyms() {
         Mr. J. R. Hill Jr. left => mister j r Hill junior left
         fruit, e.g. figs, etc. Then => fruit, for example figs, et cetera. Then
         the U.S. Army in the U.S. It won => the u s Army in the u s. It won
+        Plan B. Take it (or not) now => Plan b. Take it, or not, now
         No. 5? No. => number five? No.
         NASA, the FBI and AI. => nasa, the f b i and ay i.
         GPUs, HTML, the CEO's => g p u's, h t m l, the c e o's

@@ -64,7 +64,9 @@ fn joined(body: &str, context: Context) -> Option<String> {
     // "10%-20%" names its unit twice.
     let said = quantity(&number.replace(&format!("{suffix}-"), "-"))?;
     let name = unit(suffix, matches!(number, "1" | "-1") || !parts[2].is_empty());
-    Some(format!("{said} {}", name.or_else(|| look_up(SCALES, suffix).map(Into::into))?))
+    // "4K" and "221B" are not amounts.
+    let scale = look_up(SCALES, suffix).filter(|_| number.contains('.') || matches!(suffix, "k" | "M" | "bn"));
+    Some(format!("{said} {}", name.or(scale.map(Into::into))?))
 }
 
 /// The currency and the amount of "$5", "-$5" or "$5-$10".

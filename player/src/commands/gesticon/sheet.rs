@@ -20,6 +20,8 @@ const PAUSE_MS: f64 = 1500.0;
 const CLIP_MS: u32 = 3000;
 /// A frame's height over its width.
 const TALLNESS: f32 = 7.0 / 6.0;
+/// The studio would distract.
+const BACKGROUND: [f32; 3] = [0.36, 0.42, 0.5];
 const BLANK: image::Rgba<u8> = image::Rgba([40, 46, 56, 255]);
 const MOST_PIXELS: u64 = 200_000_000;
 
@@ -60,7 +62,7 @@ pub(super) fn draw(entries: &[&Entry], file: Option<&Path>, layout: &Layout) -> 
             "the sheet would have over {MOST_PIXELS} pixels: ask for fewer or narrower frames"
         )));
     }
-    let mut session = Session::new(Settings { still: true, ..Settings::default() })?;
+    let mut session = Session::new(Settings { still: true, background: Some(BACKGROUND), ..Settings::default() })?;
     session.send(&definitions(&layout.character, file))?;
     let mut painter = Painter::new(size, None)?;
     let mut sheet = RgbaImage::from_pixel(columns as u32 * size[0], rows as u32 * size[1], BLANK);
@@ -181,7 +183,7 @@ fn moments(entry: &Entry, count: usize) -> Vec<u32> {
 fn view(entry: &Entry, frames: &[Frame], viewpoint: Viewpoint) -> View {
     const FOV: f32 = 0.35;
     let (from, to) = match &entry.source {
-        Source::Movement(Movement::Face(_)) => (0.83, 1.01),
+        Source::Movement(Movement::Face(_)) => (0.805, 1.01),
         Source::Movement(Movement::Form(form)) if !form.stance.is_empty() => (-0.2, 1.1),
         Source::Movement(Movement::Form(form)) if form.arm.is_empty() && form.torso.is_empty() => (0.74, 1.03),
         Source::Movement(_) => (0.36, 1.1),

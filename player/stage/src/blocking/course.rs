@@ -99,6 +99,11 @@ impl Whereabouts {
         Spot::facing(self.ground.translation.xz(), (self.ground.rotation * Vec3::Z).xz())
     }
 
+    /// The same, but facing as the hips do, which on a seat may be another way.
+    pub fn facing(&self) -> Spot {
+        Spot::facing(self.ground.translation.xz(), (self.now.rotation * Vec3::X).xz().perp())
+    }
+
     /// About where the crown, the hips and the feet are.
     pub fn outline(&self, body: &Body) -> [Vec3; 3] {
         let upright = || [body.height(), body.leg_length(), 0.0].map(|height| Vec3::Y * height);
@@ -275,7 +280,7 @@ impl Course {
                 Change::Take(hold) => state.hold = Some(hold.clone()),
                 Change::Put(_, place) => (state.hold, state.placement) = (None, Placement::at(*place)),
                 Change::Present => {
-                    let rotation = self.whereabouts(&state, time_ms).ground.rotation;
+                    let rotation = self.whereabouts(&state, time_ms).facing().rotation();
                     state.front = state.travel.as_ref().filter(|it| it.steers).map(|_| rotation);
                 }
                 Change::Show(is_visible) => state.is_visible = *is_visible,

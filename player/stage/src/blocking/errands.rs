@@ -207,11 +207,11 @@ impl Planner<'_> {
     }
 
     fn turn(&mut self, target: &Target) {
-        let (spot, point) = (self.spot(), self.locate(target).xz());
+        let (spot, point) = (self.journey.front(), self.locate(target).xz());
         // One who sits does not get up for a small turn.
         let least = if self.journey.end().repose() == Repose::Standing { 0.0 } else { 0.6 };
         if point.distance(spot.position) > 0.05 * self.size && spot.bearing(point).abs() > least {
-            self.journey.walk(self.body, &[], Spot::facing(spot.position, point - spot.position));
+            self.journey.walk(self.body, &[], Spot::facing(self.spot().position, point - self.spot().position));
         }
     }
 
@@ -223,7 +223,7 @@ impl Planner<'_> {
         }
         let mut chart = self.chart(place)?;
         let rest_ms = piece.map_or(self.start_ms, |piece| piece.course.free_ms(self.start_ms));
-        let around = bearings(place, piece.map_or(0.0, |piece| piece.course.at(rest_ms).spot().yaw));
+        let around = bearings(place, piece.map_or(0.0, |piece| piece.course.at(rest_ms).facing().yaw));
         let from_here = bearings(place, Spot::facing(place, start.position - place).yaw);
         let goals: Vec<Goal> = match (piece.map(|piece| &piece.role), target) {
             (Some(Role::Character), _) => {
@@ -254,9 +254,14 @@ impl Planner<'_> {
             (Some(Role::Camera(_)), _) => from_here.map(|(it, aside)| facing_back(it, FILMING_DISTANCE * size, 3.0 * aside)).collect(),
             // A camera that finds its own place backs away, so a walk to it is a few steps toward it.
             (None, _) => {
-                let distance = place.distance(start.position);
-                let (toward, _) = from_here.clone().next().unwrap_or_default();
-                (0..6).map(|step| facing_back(toward, distance - 0.2 * size * step as f32, (5 - step) as f32)).collect()
+                let toward = Spot::facing(start.position, place - start.position);
+                let goal = |(ahead, left): (f32, f32)| {
+                    let approach = toward.moved(left * size, ahead * size).position;
+                    let penalty = 3.0 * (ahead - 1.0).abs() + 2.0 * left.abs();
+                    Goal { approach, end: Spot::facing(approach, place - approach), penalty }
+                };
+                let aside = |ahead: f32| [0.0, 0.5, -0.5, 1.0, -1.0].map(|left| (ahead, left));
+                [1.0, 0.5, 1.5, 2.0].into_iter().flat_map(aside).map(goal).collect()
             }
         };
         self.travel(&mut chart, place, &goals, |_, _| {}).map(drop)

@@ -146,7 +146,10 @@ impl Planner<'_> {
         // The nearest, and others spread over the surface in case that one cannot be reached.
         let cost = |place: &Vec3| place.xz().distance(start.position) + 0.6 * place.distance(middle);
         free.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-        let spread: Vec<_> = free.iter().step_by(free.len().div_ceil(PLACES).max(1)).map(|it| (*it, cost(it))).collect();
+        let at_hand = self.journey.front().moved(0.0, 0.1 * size).position;
+        let nearest = free.iter().min_by(|a, b| a.xz().distance(at_hand).total_cmp(&b.xz().distance(at_hand)));
+        let spread = free.iter().step_by(free.len().div_ceil(PLACES).max(1)).chain(nearest);
+        let spread: Vec<_> = spread.map(|it| (*it, cost(it))).collect();
         if spread.is_empty() { Err("it has no free, level place that is large enough".into()) } else { Ok(spread) }
     }
 
@@ -159,14 +162,14 @@ impl Planner<'_> {
         places: &[(Vec3, f32)],
         palm: impl Fn(Vec3, Spot) -> Vec3,
     ) -> Result<(Vec3, Spot)> {
-        let (body, size, floor, start) = (self.body, self.size, Vec3::Y * self.floor, self.spot());
+        let (body, size, floor, start) = (self.body, self.size, Vec3::Y * self.floor, self.journey.front());
         let reaches = |place: Vec3, situation: &Situation| {
             self.journey.can_reach(body, situation, side, palm(place, situation.spot) - floor)
         };
         let is_handy = |place: &Vec3| {
             let own = start.to_own(*place) / size;
-            let ahead = if self.support().is_some() { -0.25..0.5 } else { 0.25..0.62 };
-            ahead.contains(&own.z) && (-0.15..0.4).contains(&(own.x * side.sign())) && reaches(*place, self.journey.end())
+            let ahead = if self.support().is_some() { -0.3..0.5 } else { 0.25..0.62 };
+            ahead.contains(&own.z) && (-0.15..0.4).contains(&(own.x * side.sign())) && self.journey.can_reach(body, self.journey.end(), side, palm(*place, start) - floor)
         };
         if let Some(place) = places.iter().map(|(place, _)| *place).find(is_handy) {
             self.journey.reach(body, name, side, palm(place, start) - floor);

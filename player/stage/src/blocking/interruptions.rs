@@ -80,6 +80,7 @@ impl Blocking {
     fn halt(&mut self, index: usize, time_ms: f64) -> f64 {
         let halted = |at_ms: f64| {
             let mut course = super::Course::clone(&self.pieces[index].course);
+            course.remove(at_ms, |entry| matches!(entry.change, Change::Halt));
             course.add(at_ms, 0, Change::Halt);
             course
         };

@@ -77,7 +77,16 @@ impl Planner<'_> {
         if let Some(id) = taker.filter(|_| found.is_empty()) {
             return Err(format!("`{id}` is there"));
         }
+        // Where there is no room before a chair, as at a desk, one sits down on its side and swings round.
+        let best = found.iter().min_by(|a, b| a.1.total_cmp(&b.1)).copied().filter(|it| it.0.has_back && it.2.is_none());
+        let swivel = |seat: &Seat| {
+            let middle = |seat: &Seat| seat.edge.moved(0.0, -0.23 * self.size).position;
+            let is_beside = |front: &Seat| middle(front).distance(middle(seat)) < 0.2 * self.size;
+            best.filter(|(front, ..)| (0.2..1.9).contains(&seat.edge.turn_to(front.edge.yaw).abs()) && is_beside(front))
+        };
+        let swivels: Vec<Option<Seat>> = found.iter().map(|(seat, ..)| swivel(seat).map(|it| it.0)).collect();
         let goal = |(seat, penalty, _): &(Seat, f32, _)| {
+            let penalty = &swivel(seat).map_or(*penalty, |(_, least, _)| least + 2.5 + 0.25 * (penalty - least));
             let end = self.journey.spot_before(self.body, seat);
             // The feet may stand nearer to things than a walk passes them.
             let steps = [(0.0, 0.0), (0.0, 0.08), (0.0, 0.16), (0.2, 0.05), (-0.2, 0.05), (0.33, 0.0), (-0.33, 0.0)];
@@ -89,6 +98,7 @@ impl Planner<'_> {
         let sit = |journey: &mut pml_motion::Journey, goal: usize| {
             let (seat, _, feet) = &found[goal];
             journey.sit_on(body, seat, target.clone());
+            swivels[goal].inspect(|front| journey.swivel(body, front));
             feet.inspect(|feet| journey.lie_on(body, seat, *feet));
         };
         self.travel(&mut chart, sitter.point.xz(), &goals, sit).map(drop)

@@ -46,6 +46,8 @@ pub(crate) fn route(chart: &Chart, start: Vec2, goals: &[Goal]) -> Option<(Vec<V
             beside.entry(corner + offset).or_default().push(index);
         }
     }
+    // One who stands in a tight place, as between a chair and a desk, edges along it.
+    let tight = (0.7 * chart.room(start)).clamp(0.3 * chart.radius, chart.radius);
     let successors = |node: &Node| {
         let Node::Lattice(cell) = *node else { return Vec::new() };
         let room = chart.room(place(cell));
@@ -54,7 +56,8 @@ pub(crate) fn route(chart: &Chart, start: Vec2, goals: &[Goal]) -> Option<(Vec<V
             let next = chart.room(place(cell + step));
             let crowding = if next < chart.radius { 6.0 } else { (1.0 - next / chart.comfort).max(0.0) * 2.0 };
             let metres = step.as_vec2().length() * spacing * (1.0 + crowding);
-            (next >= chart.radius || next > room || room <= 0.0).then_some((Node::Lattice(cell + step), metres))
+            let least = if place(cell).distance(start) < 4.0 * chart.radius { tight } else { chart.radius };
+            (next >= least || next > room || room <= 0.0).then_some((Node::Lattice(cell + step), metres))
         });
         let arrivals = beside.get(&cell).into_iter().flatten();
         let arrivals = arrivals.map(|&at| (Node::Goal(at), place(cell).distance(goals[at].approach) + goals[at].penalty));

@@ -181,7 +181,8 @@ impl Flow {
         let all: Vec<_> = self.inlets.iter_mut().map(|(&index, inlet)| (index, inlet.place(now_ms))).collect();
         for (index, placed) in all {
             let Action { id, actor, .. } = self.encoded.actions[index].clone();
-            let action = |begin_ms, dur_ms, kind| Action { id: id.clone(), actor: actor.clone(), begin_ms, dur_ms, kind };
+            let action =
+                |begin_ms, dur_ms, kind| Action { id: id.clone(), actor: actor.clone(), begin_ms, dur_ms, kind };
             for (handed_ms, start_ms, dur_ms, speech) in placed.sounds {
                 // A plan counts whole milliseconds, so the order's own time carries the fraction.
                 let begin_ms = (start_ms - handed_ms + ROUNDING_MS) as u32;
@@ -223,10 +224,11 @@ impl Flow {
     pub fn heard(&self, time_ms: f64) -> Vec<(u32, &str, u32)> {
         let played_ms = (time_ms - self.start_ms).round() as u32;
         let given = self.given.iter().enumerate().filter_map(|(index, given)| Some((index, given.as_ref()?)));
-        let heard = given.filter_map(|(index, action)| match self.inlets.get(&index).map(|inlet| inlet.heard(time_ms)) {
-            Some((text, heard_ms)) => Some((action.begin_ms, text, heard_ms)),
-            None => heard_in(action, played_ms),
-        });
+        let heard =
+            given.filter_map(|(index, action)| match self.inlets.get(&index).map(|inlet| inlet.heard(time_ms)) {
+                Some((text, heard_ms)) => Some((action.begin_ms, text, heard_ms)),
+                None => heard_in(action, played_ms),
+            });
         heard.collect()
     }
 }

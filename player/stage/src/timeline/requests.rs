@@ -127,6 +127,13 @@ impl Timeline {
         if client == ClientId::STARTUP {
             self.baseline.played.push(plan.clone());
         }
+        let subjects = self.take_over(client, &plan);
+        self.runs_so_far += 1;
+        self.runs.push(Run::new(self.runs_so_far, owner, client, plan, subjects));
+    }
+
+    /// Stops what `plan` replaces, if that is its mode, and returns whom its mode is about.
+    fn take_over(&mut self, client: ClientId, plan: &Plan) -> Vec<Id> {
         let actors: BTreeSet<_> = plan.actions.iter().map(|action| action.actor.clone()).collect();
         // Whoever is not on stage yet is a member of the cast who is about to enter.
         let (characters, objects): (Vec<_>, Vec<_>) =
@@ -137,8 +144,16 @@ impl Timeline {
         if plan.mode == Mode::Replace {
             self.stop_runs(|run| run.subjects.iter().any(|id| subjects.contains(id)));
         }
-        self.runs_so_far += 1;
-        self.runs.push(Run::new(self.runs_so_far, owner, client, plan, subjects));
+        subjects
+    }
+
+    /// Stops now what a plan that is on its way would replace, unless that plan would be refused.
+    pub fn make_way(&mut self, client: ClientId, plan: &Plan) {
+        let is_taken = self.stored.get(&(client, plan.id.clone())).is_some_and(|stored| stored.is_fresh);
+        if !is_taken && !self.is_running(client, &plan.id) && self.full(client).is_none() {
+            self.take_over(client, plan);
+            self.requeue();
+        }
     }
 
     fn stop_document(&mut self, client: ClientId, document: &Id) {
@@ -221,7 +236,10 @@ fn uses(plan: &Plan, id: &Id) -> bool {
     has_actor(plan, id)
         || has_medium(plan, id)
         || plan.actions.iter().any(|action| match &action.kind {
-            ActionKind::Animate(_, Some(Target::Element(used))) | ActionKind::Body(_, Some(Target::Element(used))) | ActionKind::SetCamera(used) | ActionKind::Control(used, _) => used == id,
+            ActionKind::Animate(_, Some(Target::Element(used)))
+            | ActionKind::Body(_, Some(Target::Element(used)))
+            | ActionKind::SetCamera(used)
+            | ActionKind::Control(used, _) => used == id,
             _ => false,
         })
 }

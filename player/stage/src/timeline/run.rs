@@ -33,7 +33,8 @@ impl Run {
     pub fn new(number: u64, owner: ClientId, client: ClientId, plan: Arc<Plan>, subjects: Vec<Id>) -> Self {
         let (encoded, turns, moments) = (plan.clone(), Vec::new(), Vec::new());
         let flow = Flow::new(number, &plan);
-        let mut run = Self { flow, number, owner, client, plan: plan.clone(), encoded, subjects, turns, start_ms: None, moments };
+        let mut run =
+            Self { flow, number, owner, client, plan: plan.clone(), encoded, subjects, turns, start_ms: None, moments };
         run.reschedule(plan);
         run
     }
@@ -55,7 +56,9 @@ impl Run {
         // At one time, what ends is reported before what starts.
         let mut all = Vec::new();
         for action in &self.plan.actions {
-            all.extend(points(action).into_iter().map(|(ms, is_opening, point)| (ms, is_opening, action.id.clone(), point)));
+            all.extend(
+                points(action).into_iter().map(|(ms, is_opening, point)| (ms, is_opening, action.id.clone(), point)),
+            );
         }
         all.sort_by_key(|&(time_ms, is_opening, ..)| (time_ms, is_opening));
         let progress =

@@ -15,7 +15,8 @@ impl Timeline {
         if self.runs[index].flow.is_some() {
             return Ok(true);
         }
-        let (number, client, encoded) = (self.runs[index].number, self.runs[index].client, self.runs[index].encoded.clone());
+        let (number, client, encoded) =
+            (self.runs[index].number, self.runs[index].client, self.runs[index].encoded.clone());
         let rehearsed = self.blocking.rehearse(number, &encoded, self.now_ms).map_err(|faults| {
             let errors: Vec<_> = faults.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
             errors.join("\n")
@@ -30,7 +31,12 @@ impl Timeline {
         Ok(true)
     }
 
-    pub(super) fn take_blocking(&mut self, client: pml_model::ClientId, document: &pml_model::Id, rehearsed: crate::Rehearsed) {
+    pub(super) fn take_blocking(
+        &mut self,
+        client: pml_model::ClientId,
+        document: &pml_model::Id,
+        rehearsed: crate::Rehearsed,
+    ) {
         self.blocking = rehearsed.blocking;
         self.steer();
         rehearsed.warnings.iter().for_each(|it| self.emit(client, document, EventKind::Warning(it.to_string())));

@@ -14,7 +14,7 @@ const TALKING_RANGE: f32 = 2.5;
 
 /// The viewer, unless `own` has turned from the viewer to another character. `None` is straight ahead.
 pub(super) fn without_speaker(things: &[Thing], own: &Thing, viewer: Vec3) -> Option<Vec3> {
-    let spot = own.placement.spot();
+    let spot = own.placement.facing();
     let aside = |point: Vec3| spot.bearing(point.xz()).abs().to_degrees();
     if aside(viewer) < FACING_VIEWER {
         return Some(viewer);

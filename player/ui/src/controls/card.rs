@@ -49,11 +49,13 @@ impl<'a> Card<'a> {
     fn new(painter: &Painter, shown: &'a ShownControl, unit: f32, widest: f32) -> Self {
         let (control, padding) = (&shown.control, padding(shown, unit));
         let inner = widest - 2.0 * padding.x;
-        let write = |text: &str, size: f32, width| Text::new(text, size * unit, Color32::PLACEHOLDER).lay_out(painter, width);
+        let write =
+            |text: &str, size: f32, width| Text::new(text, size * unit, Color32::PLACEHOLDER).lay_out(painter, width);
         let (mut title_size, mut beside_title, mut spacing) = (0.95, 0.0, 0.6 * unit);
         let (texts, body) = match &control.kind {
             ControlKind::Menu(items) => {
-                let texts: Vec<_> = items.iter().map(|item| write(&item.label, 0.95, inner - menu::INSETS * unit)).collect();
+                let texts: Vec<_> =
+                    items.iter().map(|item| write(&item.label, 0.95, inner - menu::INSETS * unit)).collect();
                 let size = menu::size(&texts, unit);
                 (texts, size)
             }

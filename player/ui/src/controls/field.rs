@@ -21,7 +21,8 @@ pub(super) fn show(ui: &mut Ui, area: Rect, shown: &ShownControl, pass: &mut Pas
 
     let mut text = shown.value.to_string();
     let line = well.shrink2(vec2(0.6 * unit, 0.0));
-    let edit = TextEdit::singleline(&mut text).id(id).frame(Frame::NONE).return_key(None).char_limit(CONTROL_CHARACTERS);
+    let edit =
+        TextEdit::singleline(&mut text).id(id).frame(Frame::NONE).return_key(None).char_limit(CONTROL_CHARACTERS);
     let edit = edit.font(FontId::proportional((0.95 * unit).round())).text_color(INK).align(Align2::LEFT_CENTER);
     let response = ui.put(line, edit.desired_width(line.width()));
     if response.gained_focus() {
@@ -36,7 +37,8 @@ pub(super) fn show(ui: &mut Ui, area: Rect, shown: &ShownControl, pass: &mut Pas
         response.request_focus();
     }
     if (is_entered || send.clicked()) && !text.trim().is_empty() {
-        pass.entries.extend([Entry::Fact(control.clone(), text.trim().into()), Entry::Value(control.clone(), "".into())]);
+        pass.entries
+            .extend([Entry::Fact(control.clone(), text.trim().into()), Entry::Value(control.clone(), "".into())]);
     } else if response.changed() {
         pass.entries.push(Entry::Value(control.clone(), text.as_str().into()));
     }

@@ -29,7 +29,14 @@ pub(super) fn size(texts: &[Arc<Galley>], unit: f32) -> Vec2 {
     vec2(width, (height - spacing(unit)).max(0.0))
 }
 
-pub(super) fn show(ui: &Ui, area: Rect, shown: &ShownControl, items: &[MenuItem], texts: &[Arc<Galley>], pass: &mut Pass) {
+pub(super) fn show(
+    ui: &Ui,
+    area: Rect,
+    shown: &ShownControl,
+    items: &[MenuItem],
+    texts: &[Arc<Galley>],
+    pass: &mut Pass,
+) {
     let (control, unit, painter) = (&shown.control.id, pass.unit, ui.painter());
     let id = |index: usize| Id::unique((control, index));
     let focused = ui.memory(|memory| memory.focused());
@@ -55,7 +62,8 @@ pub(super) fn show(ui: &Ui, area: Rect, shown: &ShownControl, items: &[MenuItem]
             // The keyboard is for the next menu, even if that has this one's id.
             ui.memory_mut(|memory| (0..items.len()).for_each(|index| memory.surrender_focus(id(index))));
             let value = Arc::from(&*item.value);
-            pass.entries.extend([Entry::Value(control.clone(), Arc::clone(&value)), Entry::Fact(control.clone(), value)]);
+            pass.entries
+                .extend([Entry::Value(control.clone(), Arc::clone(&value)), Entry::Fact(control.clone(), value)]);
         }
         let is_chosen = !shown.value.is_empty() && *shown.value == *item.value;
         let (fill, ink, number_ink) = match (is_chosen, response.hovered() || response.has_focus()) {
@@ -65,9 +73,11 @@ pub(super) fn show(ui: &Ui, area: Rect, shown: &ShownControl, items: &[MenuItem]
         };
         let ring = if response.has_focus() { Stroke::new(unit / 11.0, INK) } else { Stroke::NONE };
         painter.rect(row, 0.4 * unit, fill, ring, StrokeKind::Inside);
-        let (middle, font) = (pos2(row.left() + 0.5 * INDENT * unit, row.center().y), FontId::proportional((0.85 * unit).round()));
+        let (middle, font) =
+            (pos2(row.left() + 0.5 * INDENT * unit, row.center().y), FontId::proportional((0.85 * unit).round()));
         painter.text(middle, Align2::CENTER_CENTER, index + 1, font, number_ink);
-        let inside = Rect::from_min_max(row.min + vec2(INDENT, 0.45) * unit, row.max - vec2(INSETS - INDENT, 0.45) * unit);
+        let inside =
+            Rect::from_min_max(row.min + vec2(INDENT, 0.45) * unit, row.max - vec2(INSETS - INDENT, 0.45) * unit);
         paint_text(painter, inside, text, ink);
     }
 }

@@ -71,7 +71,13 @@ impl Controls {
         let area = picture.shrink(1.2 * unit);
         let column = |side| controls.iter().filter(move |it| alignment(it.control.place).x() == side);
         let [left, middle, right] = [Align::Min, Align::Center, Align::Max].map(|side| column(side).next().is_some());
-        let share = if middle { 0.3 } else if left && right { 0.49 } else { 1.0 };
+        let share = if middle {
+            0.3
+        } else if left && right {
+            0.49
+        } else {
+            1.0
+        };
         let side_width = (area.width() * share).min(17.0 * unit);
         let middle_width = area.width() - if left || right { 2.0 * side_width + unit } else { 0.0 };
 

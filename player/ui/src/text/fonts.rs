@@ -41,7 +41,8 @@ impl System {
         let mut faces: Vec<_> = database.faces().filter(|face| !face.post_script_name.contains("LastResort")).collect();
         faces.sort_by_key(|face| {
             let name = face.post_script_name.as_str();
-            let is_odd = face.style != fontdb::Style::Normal || face.stretch != fontdb::Stretch::Normal || face.monospaced;
+            let is_odd =
+                face.style != fontdb::Style::Normal || face.stretch != fontdb::Stretch::Normal || face.monospaced;
             let is_fancy = ["Serif", "Math", "Nastaliq", "Unifont"].iter().any(|word| name.contains(word));
             (is_odd, is_fancy, face.weight.0.abs_diff(440), !name.contains("Sans"), name)
         });
@@ -64,6 +65,10 @@ impl System {
 fn coverage(bytes: &[u8], index: u32) -> Option<Vec<RangeInclusive<u32>>> {
     let font = skrifa::FontRef::from_index(bytes, index).ok()?;
     font.outline_glyphs().format()?;
+    // The outlines of a colour font's characters are empty.
+    if [b"COLR", b"CBDT", b"sbix"].into_iter().any(|tag| font.table_data(skrifa::Tag::new(tag)).is_some()) {
+        return None;
+    }
     let mut ranges: Vec<RangeInclusive<u32>> = Vec::new();
     for (code, _) in font.charmap().mappings().filter(|(_, glyph)| *glyph != skrifa::GlyphId::NOTDEF) {
         match ranges.last_mut() {

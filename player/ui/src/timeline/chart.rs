@@ -75,7 +75,8 @@ impl Chart {
             pointed = response.hover_pos().filter(|&at| area.expand(2.0).contains(at)).map(|_| bar).or(pointed);
         }
         if let Some(Bar { name, begin_ms, end_ms, .. }) = pointed {
-            response.on_hover_text_at_pointer(format!("{name}\nfrom {begin_ms:.0} ms, for {:.0} ms", end_ms - begin_ms));
+            response
+                .on_hover_text_at_pointer(format!("{name}\nfrom {begin_ms:.0} ms, for {:.0} ms", end_ms - begin_ms));
         }
     }
 }

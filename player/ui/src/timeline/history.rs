@@ -102,12 +102,17 @@ fn bar(action: &Action, start_ms: f64) -> Bar {
     Bar { begin_ms, end_ms, name: name.into(), colour }
 }
 
+fn last_end_ms(lanes: &[(Id, Vec<Bar>)]) -> f64 {
+    lanes.iter().flat_map(|(_, bars)| bars).map(|bar| bar.end_ms).fold(0.0, f64::max)
+}
+
 impl History {
-    /// Notes that `plan` plays from `start_ms`, in place of any earlier plan of the same `run`.
+    /// Notes that `plan` plays from `start_ms`. A document with open speech comes as several plans of one `run`.
     pub fn perform(&mut self, run: u64, plan: &Plan, start_ms: f64) {
         let mut actions: Vec<_> = plan.actions.iter().collect();
         actions.sort_by_key(|action| (&action.actor, action.begin_ms));
-        let mut lanes: Vec<(Id, Vec<Bar>)> = Vec::new();
+        let earlier = self.documents.iter().position(|it| it.run == run).and_then(|at| self.documents.remove(at));
+        let (begin_ms, mut lanes) = earlier.map_or((start_ms, Vec::new()), |it| (it.span.begin_ms, it.lanes));
         for action in actions {
             let bar = bar(action, start_ms);
             let is_free = |bars: &[Bar]| bars.last().is_none_or(|last| last.end_ms <= bar.begin_ms);
@@ -116,15 +121,27 @@ impl History {
                 None => lanes.push((action.actor.clone(), vec![bar])),
             }
         }
-        let end_ms = start_ms + f64::from(plan.duration_ms());
-        let span = Bar { begin_ms: start_ms, end_ms, name: plan.id.clone(), colour: FAINT };
-        self.documents.retain(|document| document.run != run);
+        lanes.sort_by(|a, b| a.0.cmp(&b.0));
+        let span = Bar { begin_ms, end_ms: last_end_ms(&lanes).max(start_ms), name: plan.id.clone(), colour: FAINT };
         // The one that ends first makes room, so that a long one outlasts many short ones.
         let ends = self.documents.iter().map(|document| document.span.end_ms).enumerate();
-        if let Some((first, _)) = ends.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| self.documents.len() >= DOCUMENTS) {
+        if let Some((first, _)) = ends.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| self.documents.len() >= DOCUMENTS)
+        {
             self.documents.remove(first);
         }
         self.documents.push_back(Document { run, span, lanes });
+    }
+
+    /// Gives its length to an action that began without one. Its times count from `start_ms`.
+    pub fn end(&mut self, run: u64, action: &Action, start_ms: f64) {
+        let Some(document) = self.documents.iter_mut().find(|document| document.run == run) else { return };
+        let ended = bar(action, start_ms);
+        let bars = document.lanes.iter_mut().filter(|(actor, _)| *actor == action.actor).flat_map(|(_, bars)| bars);
+        let same = bars.filter(|bar| bar.colour == ended.colour && (bar.begin_ms - ended.begin_ms).abs() < 1.0);
+        if let Some(bar) = same.max_by(|a, b| a.end_ms.total_cmp(&b.end_ms)) {
+            *bar = ended;
+        }
+        document.span.end_ms = last_end_ms(&document.lanes);
     }
 
     pub fn stop(&mut self, run: u64, time_ms: f64) {
@@ -145,7 +162,9 @@ impl History {
             EventKind::Stopped { .. } => (format!("stopped {document}"), INK),
             EventKind::Failed(reason) => (format!("failed {document}: {reason}"), TROUBLE),
             EventKind::Warning(text) => (format!("warning {document}: {text}"), STAGING),
-            EventKind::Progress { action, point: Point::Mark(mark) } => (format!("progress {document} {action}:{mark}"), FAINT),
+            EventKind::Progress { action, point: Point::Mark(mark) } => {
+                (format!("progress {document} {action}:{mark}"), FAINT)
+            }
             EventKind::Fact { name, value } => (format!("fact {name} = {value}"), ACCENT),
             _ => return,
         };
@@ -167,7 +186,8 @@ impl History {
             let character = &self.characters[count];
             count += 1;
             for (track, role, name) in animations {
-                let is_it = |span: &&mut Span| span.track == track && span.character == *character && *span.bar.name == *name;
+                let is_it =
+                    |span: &&mut Span| span.track == track && span.character == *character && *span.bar.name == *name;
                 match self.playing.iter_mut().find(is_it) {
                     Some(span) => span.bar.end_ms = now_ms,
                     None => {
@@ -178,7 +198,9 @@ impl History {
             }
         }
         self.characters.truncate(count);
-        self.playing.extract_if(.., |span| span.bar.end_ms < now_ms).for_each(|span| push(&mut self.played, span, SPANS));
+        self.playing
+            .extract_if(.., |span| span.bar.end_ms < now_ms)
+            .for_each(|span| push(&mut self.played, span, SPANS));
         while self.played.pop_front_if(|span| span.bar.end_ms < now_ms - MEMORY_MS).is_some() {}
         self.documents.retain(|document| document.span.end_ms >= now_ms - MEMORY_MS);
     }

@@ -32,9 +32,11 @@ impl Timeline {
     /// Takes the foot of `ui`.
     pub fn show(&mut self, ui: &mut Ui, history: &History) {
         let frame = Frame::new().fill(PANEL).inner_margin(8.0);
-        let panel = Panel::bottom("timeline").resizable(true).min_size(210.0).default_size(0.46 * ui.available_height());
+        let panel =
+            Panel::bottom("timeline").resizable(true).min_size(250.0).default_size(0.46 * ui.available_height());
         panel.frame(frame).show(ui, |ui| {
-            let log = Panel::right("messages").resizable(true).default_size(0.25 * ui.available_width());
+            let width = ui.available_width();
+            let log = Panel::right("messages").resizable(true).default_size(0.25 * width).max_size(0.33 * width);
             log.frame(frame.inner_margin(egui::vec2(8.0, 0.0))).show(ui, |ui| show_log(ui, history));
             self.show_chart(ui, history);
         });
