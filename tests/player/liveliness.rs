@@ -89,13 +89,19 @@ fn ten_idle_minutes_are_varied_calm_and_within_the_limits_of_motion() {
 #[test]
 fn two_characters_never_move_in_step_and_a_seed_repeats_a_run() {
     let run = |seed| {
-        let mut session = stage(seed, false, r#"<character id="A" src="builtin:ada"/><character id="B" src="builtin:ada"/>"#);
+        let mut session =
+            stage(seed, false, r#"<character id="A" src="builtin:ada"/><character id="B" src="builtin:ada"/>"#);
         (0..600).for_each(|_| _ = session.step(1000.0));
         facts(&mut session)
     };
     let first = run(0);
     for (time_ms, name) in &first["A.behaviour"] {
-        assert!(!first["B.behaviour"].iter().any(|(own_ms, own)| (own_ms - time_ms).abs() < if own == name { 1400.0 } else { 900.0 }), "{name}");
+        assert!(
+            !first["B.behaviour"]
+                .iter()
+                .any(|(own_ms, own)| (own_ms - time_ms).abs() < if own == name { 1400.0 } else { 900.0 }),
+            "{name}"
+        );
     }
     assert!(first["B.behaviour"].len() > 20 && first == run(0) && first != run(1));
 }
@@ -108,7 +114,11 @@ fn a_document_takes_over_at_once_and_without_a_jump() {
             watch.run(&mut session, 200.0);
         }
         watch.run(&mut session, 1200.0);
-        act(&mut session, mode, r#"<speak><text>There you are. I have been waiting for you, and for nobody else.</text></speak>"#);
+        act(
+            &mut session,
+            mode,
+            r#"<speak><text>There you are. I have been waiting for you, and for nobody else.</text></speak>"#,
+        );
         assert!(session.events().any(|event| event.kind == EventKind::Started), "{mode}");
         while session.is_playing() {
             watch.run(&mut session, 1.0);
@@ -140,7 +150,9 @@ fn with_still_nothing_moves() {
     let arguments = "- --headless --still --duration 60000 --fps 2 --trace t.jsonl".split(' ');
     folder.run_with(&Vec::from_iter(["play", &study].into_iter().chain(arguments)), facts).succeeds();
     let trace = Trace::parse(&folder.read("t.jsonl"));
-    assert!(trace.of("Writer").count() >= 120 && trace.of("Writer").all(|it| it.fields == trace.at("Writer", 0.0).fields));
+    assert!(
+        trace.of("Writer").count() >= 120 && trace.of("Writer").all(|it| it.fields == trace.at("Writer", 0.0).fields)
+    );
 }
 
 #[test]
@@ -153,8 +165,12 @@ fn one_that_may_roam_walks_and_sits_and_faces_the_viewer_when_it_speaks() {
         (across, lowest) = ([across[0].min(hips.x), across[1].max(hips.x)], lowest.min(hips.y));
     }
     assert!(across[0] < -1.0 && across[1] > 1.0 && lowest < 0.4, "{across:?} {lowest}");
-    let is_walking_off = |session: &Session| bone(session, Bone::Hips).0.y > 0.7 && (bone(session, Bone::Hips).1 * Vec3::Z).z < 0.2;
-    assert!((0..20_000).any(|_| { session.step(100.0); is_walking_off(&session) }));
+    let is_walking_off =
+        |session: &Session| bone(session, Bone::Hips).0.y > 0.7 && (bone(session, Bone::Hips).1 * Vec3::Z).z < 0.2;
+    assert!((0..20_000).any(|_| {
+        session.step(100.0);
+        is_walking_off(&session)
+    }));
     act(&mut session, "merge", r#"<speak><text>Oh, there you are. I did not hear you come in.</text></speak>"#);
     wait(&mut session, 3500.0);
     assert!(turned_from(&session, session.frame().view.position) < 25.0);
@@ -206,7 +222,8 @@ const TRACKS: &str = "NOD LASTS 3000 MSECS\nTILTHEADLEFT LASTS 1000 MSECS\nHOLDO
 #[test]
 fn play_runs_a_script_file_and_the_higher_track_wins_each_bone() {
     let folder = Folder::new();
-    let outcome = folder.write("both", TRACKS).run("play both --headless --still --strict --trace t.jsonl", "").succeeds();
+    let outcome =
+        folder.write("both", TRACKS).run("play both --headless --still --strict --trace t.jsonl", "").succeeds();
     assert_eq!(outcome.summaries(), ["fetched both", "started both", "finished both"]);
     assert_eq!(outcome.replies()[2].time_ms, 3000);
     let trace = Trace::parse(&folder.read("t.jsonl"));
@@ -220,7 +237,8 @@ fn play_runs_a_script_file_and_the_higher_track_wins_each_bone() {
 #[test]
 fn faults_in_scripts_and_repertoires_are_placed_and_change_nothing() {
     let folder = Folder::new();
-    let define = |files: &str| format!(r#"<definitions><character id="Ada"><liveliness {files}/></character></definitions>"#);
+    let define =
+        |files: &str| format!(r#"<definitions><character id="Ada"><liveliness {files}/></character></definitions>"#);
     folder.write("bad.script", "NOD LASTS 900 MSECS\nSCRIPT 1\n  NDO\n").write("away.script", "SCRIPT 1\nGO TO Door\n");
     folder.write("bad.toml", "[behaviour.a]\nstratum = 'prop'\nrate = 0\ngesture = 'nod'");
     folder.write("odd.toml", "[behaviour.a]\nstratum = 'prop'\nrate = 1\ngesture = 'nood'");
@@ -242,7 +260,8 @@ fn the_writer_goes_about_his_study_and_no_step_is_skipped() {
     let files = files.map(|name| repository(&format!("examples/{name}")));
     folder.run_with(&["check", "--strict", &files[0], &files[1], &files[2], &files[3], &files[4]], "").succeeds();
     let hello = r#"<message><command type="hello" subscribe="minds"/></message>"#;
-    let outcome = folder.run_with(&["play", "-", &files[0], "--headless", "--strict", "--duration", "400000", "--fps", "1"], hello);
+    let outcome = folder
+        .run_with(&["play", "-", &files[0], "--headless", "--strict", "--duration", "400000", "--fps", "1"], hello);
     let stdout = outcome.succeeds().stdout;
     assert!((1..=4).all(|number| stdout.contains(&format!(r#"refId="Writer.script" value="{number}""#))), "{stdout}");
 }
@@ -253,7 +272,8 @@ fn live_the_minds_answer_from_their_own_thread() {
     let daemon = Daemon::start(folder.write("ada.xml", format!("<definitions>{ADA}</definitions>")), "ada.xml");
     let mut client = daemon.connect();
     client.send(r#"<message><command type="hello" subscribe="minds"/></message>"#).ping();
-    client.send(r#"<message><fact refId="task.idleAllowance" value="300"/><fact refId="user" value="asked"/></message>"#);
+    client
+        .send(r#"<message><fact refId="task.idleAllowance" value="300"/><fact refId="user" value="asked"/></message>"#);
     assert!(client.line().unwrap().contains(r#"refId="Ada.state" value="CF""#));
     assert!(client.line().unwrap().contains("task.idleExpired"));
 }

@@ -57,7 +57,25 @@ impl Desk {
         let (watch, news, cast, own, failed, runs, recitals, warned) = Default::default();
         let link = Link::Call(Box::new(Thinker::new(hub.clone())));
         let (seed, is_still, next_step_ms, sent, answered, awaited) = (0, false, f64::INFINITY, 0, 0, 0);
-        Desk { watch, news, arrived: None, hub, link, seed, is_still, cast, own, failed, runs, recitals, warned, next_step_ms, sent, answered, awaited }
+        Desk {
+            watch,
+            news,
+            arrived: None,
+            hub,
+            link,
+            seed,
+            is_still,
+            cast,
+            own,
+            failed,
+            runs,
+            recitals,
+            warned,
+            next_step_ms,
+            sent,
+            answered,
+            awaited,
+        }
     }
 
     /// `--seed` and `--still`, for the characters that are yet to enter.
@@ -179,7 +197,8 @@ impl Desk {
     }
 
     fn perform(&mut self, it: Performance, plan: Plan, timeline: &mut Timeline) {
-        let Some((character, _)) = self.cast.get_key_value(&*it.character).filter(|(_, role)| role.turns == it.turns) else {
+        let Some((character, _)) = self.cast.get_key_value(&*it.character).filter(|(_, role)| role.turns == it.turns)
+        else {
             return;
         };
         let (character, document, now_ms) = (character.clone(), plan.id.clone(), timeline.now_ms());
@@ -226,7 +245,9 @@ impl Desk {
                 }
                 Order::Restore { run, plan, start_ms } => self.expect(run, &plan, start_ms, time_ms),
                 Order::Stop { run } => self.cast.values_mut().for_each(|role| role.stop(run, time_ms)),
-                Order::Display { display, .. } => self.cast.get_mut(&display.actor).map_or((), |role| role.show(&display)),
+                Order::Display { display, .. } => {
+                    self.cast.get_mut(&display.actor).map_or((), |role| role.show(&display))
+                }
                 Order::Clear => {
                     self.end_recitals(|_, _| true, timeline);
                     (self.cast, self.own) = Default::default();
@@ -271,7 +292,8 @@ impl Desk {
     }
 
     fn scene(&mut self, timeline: &Timeline) -> Scene {
-        let (now_ms, playing, (sightings, viewer)) = (timeline.now_ms(), Vec::from_iter(timeline.playing()), timeline.survey());
+        let (now_ms, playing, (sightings, viewer)) =
+            (timeline.now_ms(), Vec::from_iter(timeline.playing()), timeline.survey());
         self.cast.values_mut().for_each(|role| role.advance(now_ms));
         let thing = |it: pml_stage::Sighting| {
             let own = self.cast.get(&it.id).zip(it.bearing.as_ref());

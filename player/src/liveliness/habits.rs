@@ -62,7 +62,8 @@ pub(super) fn lacks(encoder: &Encoder, character: &str, scripts: &Library) -> Ve
     let gestures = scripts.elements().map(|name| write_gesture(character, name));
     let commands = scripts.needs().into_iter().map(|(verb, name)| write_command(character, verb, name));
     let faults = gestures.chain(commands).filter_map(|group| probe(encoder, group, scripts.source()).err());
-    let mut faults: Vec<_> = faults.take(pml_schema::limits::DIAGNOSTICS).map(|it| it.tolerated("its steps are skipped")).collect();
+    let mut faults: Vec<_> =
+        faults.take(pml_schema::limits::DIAGNOSTICS).map(|it| it.tolerated("its steps are skipped")).collect();
     faults.sort_by_key(|fault| fault.location.as_ref().map(|at| (at.line, at.column)));
     faults.dedup();
     faults

@@ -69,7 +69,8 @@ impl Thinker {
         let Some(encoded) = outcome.value else {
             self.company.note_start(&performance.character, &performance.actions.id, None, self.now_ms);
             let fault = outcome.diagnostics.iter().find(|it| it.is_error() && performance.is_scripted);
-            let warning = |fault: &Diagnostic| format!("{}: a step is skipped: {}", performance.character, fault.message);
+            let warning =
+                |fault: &Diagnostic| format!("{}: a step is skipped: {}", performance.character, fault.message);
             return self.deeds.extend(fault.map(|fault| Deed::Other(Output::Warning(warning(fault)))));
         };
         let mut plan = Plan { entrances: Vec::new(), ..encoded.plan };

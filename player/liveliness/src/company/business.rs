@@ -11,6 +11,8 @@ use crate::script::{Command, OutputState, Stamped};
 
 /// Within so many metres a character is at a place.
 const NEAR: f32 = 0.4;
+/// Metres that a stroll keeps from other characters.
+const ELBOW_ROOM: f32 = 0.8;
 /// The pointer has come to rest on an object after this long.
 const POINTED_MS: f64 = 1000.0;
 /// Metres to the point that a character faces as it did at home.
@@ -77,6 +79,7 @@ impl Mind {
         }
         if is_tick {
             self.wonder(at);
+            self.situation.blocked = self.blocked_places(at);
         }
         let situation = std::mem::take(&mut self.situation);
         let context = self.context(&situation, at.now_ms, at.scene, at.body);
@@ -116,6 +119,7 @@ impl Mind {
             vigour: f64::from(body.vigour),
             claimed: if body.is_moving && self.behaviour.is_none() { Parts::ALL } else { body.held | body.busy },
             peers: &situation.peers,
+            blocked: &situation.blocked,
             free_until_ms: self.runner.waits_until_ms().unwrap_or(now_ms),
         }
     }
@@ -129,6 +133,20 @@ impl Mind {
         };
         let position = names.into_iter().find(is_at).unwrap_or(State::ELSEWHERE).into();
         State { position, orientation: at.body.orientation }
+    }
+
+    /// The way home is never barred, or it might stay away for good.
+    fn blocked_places(&self, at: &Moment) -> Vec<String> {
+        let others = at.scene.things.iter().filter(|thing| thing.id != self.id).flat_map(|thing| &thing.body);
+        let is_blocked = |name: &&String| {
+            let Some((goal, _)) = self.locate(name, at) else { return true };
+            let way = (goal - at.body.position).with_y(0.0);
+            others.clone().map(|other| (other.position - at.body.position).with_y(0.0)).any(|other| {
+                let share = other.dot(way) / way.length_squared().max(f32::EPSILON);
+                share > 0.0 && other.distance(way * share.min(1.0)) < ELBOW_ROOM
+            })
+        };
+        self.repertoire.places.keys().filter(is_blocked).cloned().collect()
     }
 
     /// A place, and the radius of what is there.

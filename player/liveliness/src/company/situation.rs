@@ -18,6 +18,8 @@ pub(super) struct Situation {
     pub curiosity: Option<String>,
     /// The behaviours that other characters are playing, each with its start.
     pub peers: Vec<(String, f64)>,
+    /// The places that it cannot get to without crowding someone.
+    pub blocked: Vec<String>,
     idle_since_ms: f64,
     pointer_since_ms: f64,
 }

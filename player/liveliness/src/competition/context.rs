@@ -61,6 +61,8 @@ pub struct Context<'a> {
     pub claimed: Parts,
     /// The behaviours that other characters are playing, each with its start.
     pub peers: &'a [(String, f64)],
+    /// The places that others are at, or stand in the way of.
+    pub blocked: &'a [String],
     /// If this ever comes, a behaviour must be over by then, and leave the state as it is.
     pub free_until_ms: f64,
 }
@@ -79,6 +81,7 @@ impl Default for Context<'_> {
             vigour: 1.0,
             claimed: Parts::NONE,
             peers: &[],
+            blocked: &[],
             free_until_ms: f64::INFINITY,
         }
     }

@@ -228,6 +228,7 @@ impl Competition {
             (it.stratum.is_upper() && context.idle_share < self.repertoire.settings.quiet_share, "quiet share"),
             (it.stratum == Stratum::Focusing && context.target.is_none(), "nothing to look at"),
             (context.peers.iter().any(is_echo), "another's turn"),
+            (it.to_position.as_ref().is_some_and(|place| context.blocked.contains(place)), "no room"),
             (context.vigour <= 0.0, "idle is off"),
             (context.claimed.overlaps(parts | clip.parts), "body in use"),
             (end_ms > context.free_until_ms || (it.changes_state() && context.free_until_ms.is_finite()), "no time"),

@@ -235,3 +235,16 @@ fn one_that_is_still_does_nothing() {
     ];
     assert!(!lines.concat().contains("<actions"));
 }
+
+#[test]
+fn a_stroll_does_not_crowd_another_character() {
+    let mut it = Bench::new("", 1);
+    it.body().roam = 0.5;
+    it.scene.things[1].body = Some(Body { position: Vec3::X * 0.9, ..Body::default() });
+    it.wait(1_200_000.0);
+    let played = it.values("Ada.behaviour");
+    assert!(
+        played.contains(&"strollRight") && !played.contains(&"strollLeft") && !played.contains(&"crossBack"),
+        "{played:?}"
+    );
+}

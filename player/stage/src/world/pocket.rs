@@ -18,12 +18,23 @@ pub(super) fn draw(thing: &Thing, instances: &mut Vec<Instance>, index: usize) -
     let (low, high) = model.bounds;
     let offset = vec3(-side.sign() * (GRIP.x + high.x), GRIP.y - low.y.midpoint(high.y), GRIP.z);
     let palm_from_prop = Affine3A::from_scale(Vec3::splat(presence)) * Affine3A::from_translation(offset);
-    let world_from_prop = thing.placement.now.to_affine() * Affine3A::from_rotation_translation(turn, palm) * palm_from_prop;
-    let mut world_from_node = instances.get_mut(index).map(|it| std::mem::take(&mut it.world_from_node)).unwrap_or_default();
+    let world_from_prop =
+        thing.placement.now.to_affine() * Affine3A::from_rotation_translation(turn, palm) * palm_from_prop;
+    let mut world_from_node =
+        instances.get_mut(index).map(|it| std::mem::take(&mut it.world_from_node)).unwrap_or_default();
     world_from_node.clear();
     world_from_node.push(world_from_prop);
     let (morph_weights, complexions) = Default::default();
-    let instance = Instance { id, model, is_character: false, world_from_node, morph_weights, complexions, weeping_ms: 0.0, picture: None };
+    let instance = Instance {
+        id,
+        model,
+        is_character: false,
+        world_from_node,
+        morph_weights,
+        complexions,
+        weeping_ms: 0.0,
+        picture: None,
+    };
     match instances.get_mut(index) {
         Some(own) => *own = instance,
         None => instances.push(instance),
