@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A word puzzle, after Martinho and Paiva. Run `pml-player serve stage.xml`, and then engine.py. -->
+<!-- A word puzzle, after Martinho and Paiva. Run `pml-player serve stage.xml`, and then puzzle.py. -->
 <definitions id="puzzle">
   <character id="Ada">
     <!-- She would like the word to be complete. Her reactions are over soon, where a mood would linger and mislead. -->

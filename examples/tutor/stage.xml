@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A lesson on plants, after Lester and Stone. Run `pml-player serve stage.xml`, and then engine.py. F4 shows her mind. -->
+<!-- A lesson on plants, after Lester and Stone. Run `pml-player serve stage.xml`, and then tutor.py. F4 shows her mind. -->
 <pml>
   <definitions id="lesson">
     <character id="Tutor" src="builtin:mei" position="-0.15 0 0">

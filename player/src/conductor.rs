@@ -20,6 +20,8 @@ pub(crate) const BACKLOG_LIMIT: usize = 50_000;
 /// With this many, it gets no `AffectOutput`, which is large, and which the next one supersedes.
 const OUTPUT_BACKLOG_LIMIT: usize = 256;
 
+const UNTAPPED_LIMIT: usize = 100;
+
 pub(crate) enum Input {
     Join(Sender<Reply>),
     Subscribe(Vec<Topic>),
@@ -96,6 +98,8 @@ pub(crate) struct Conductor {
     pub hub: Hub,
     /// Gets a copy of the events, for as long as it keeps up.
     pub tap: Option<Sender<Event>>,
+    /// The first events at time 0, when there is no tap yet.
+    pub untapped: Vec<Event>,
     members: BTreeMap<ClientId, Member>,
 }
 
@@ -109,6 +113,7 @@ impl Conductor {
             inbox,
             hub,
             tap: None,
+            untapped: Vec::new(),
             members: BTreeMap::new(),
         }
     }
@@ -260,6 +265,8 @@ impl Conductor {
             let is_copy = matches!(event.kind, EventKind::Fact { .. }) && event.client != ClientId::MINDS;
             if let Some(tap) = self.tap.as_ref().filter(|_| !is_copy) {
                 tap.try_send(event.clone()).ok();
+            } else if now_ms == 0.0 && !is_copy && self.untapped.len() < UNTAPPED_LIMIT {
+                self.untapped.push(event.clone());
             }
             if let Some(member) = self.members.get(&event.client).filter(|member| member.wants(&event.kind)) {
                 member.replies.send(Reply::Event(event)).ok();

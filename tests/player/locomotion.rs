@@ -130,6 +130,7 @@ fn random_walks_stops_and_gestures_keep_the_limits() {
         }
         scene.run_out();
         scene.assert_within_limits();
+        println!("{src}: the worst step slid {:.1} mm", 1000.0 * scene.worst_slide);
         assert!(scene.events.iter().filter(|it| it.kind == EventKind::Started).count() > 12);
         assert!(clearance(&scene, vec2(2.0, 0.0), vec2(1.1, 0.7)) > 0.12);
     }

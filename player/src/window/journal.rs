@@ -21,7 +21,9 @@ impl Journal {
     pub fn listening_to(conductor: &mut Conductor) -> Self {
         let (tap, messages) = crossbeam_channel::bounded(MESSAGES_A_FRAME);
         conductor.tap = Some(tap);
-        Self { history: History::default(), messages: Some(messages) }
+        let mut history = History::default();
+        conductor.untapped.drain(..).for_each(|event| history.log(&event));
+        Self { history, messages: Some(messages) }
     }
 
     pub fn note(&mut self, Direction { time_ms, order }: &Direction) {

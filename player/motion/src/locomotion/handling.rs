@@ -5,11 +5,14 @@ use glam::{Vec3, vec3};
 use super::Spot;
 use super::keys::{Attitude, Keys, Palm};
 use crate::curve::smoothstep;
+use crate::performer::legs::Foot;
 use crate::{Body, Bone, BoneSet, Joints, Pose, Side, trunk};
 
 /// The deepest crouch as a share of the leg's length, and the deepest bend in degrees.
 const DEEPEST: f32 = 0.7;
 const FURTHEST_BEND: f32 = 92.0;
+/// From the hip to the ankle of a folded leg, as a share of its length.
+const FOLDED: f32 = 0.22;
 /// From the shoulder to the palm, as shares of the arm's length: at ease, and at most.
 const EASY_REACH: f32 = 0.98;
 const FULL_REACH: f32 = 1.1;
@@ -35,6 +38,16 @@ fn stooped(body: &Body, from: &Attitude, side: Side, depth: f32, bend: f32) -> A
     let back = &mut key.legs[side as usize];
     back.ankle.z -= 0.42 * leg * kneeling;
     back.angles.z = 58.0 * depth * kneeling;
+    // A knee folds only so far, and a long foot lifts its heel close to the hip.
+    let hip = trunk::rotation(key.pelvis) * (body.joints[side.upper_leg()] - body.joints[Bone::Hips]);
+    let unlike = body.length_to(side.lower_leg()) - body.length_to(side.foot());
+    for _ in 0..20 {
+        let foot = Foot { ankle: back.ankle, ..Foot::standing(body, side) }.rolled(body, side, -back.angles.z);
+        if foot.ankle.distance(key.hips + hip) >= unlike.hypot(FOLDED * leg) {
+            break;
+        }
+        (back.angles.z, key.hips.y) = (0.96 * back.angles.z, key.hips.y + 0.003 * leg);
+    }
     key
 }
 

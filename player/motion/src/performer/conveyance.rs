@@ -16,7 +16,7 @@ use crate::{Animation, Body, Bone, BoneSet, Carriage, Hand, Joints, Movement, Pe
 
 const TRACK: u8 = 3;
 /// Degrees of a swinging arm in full stride: its middle, and how far it goes to either side.
-const SHOULDER_SWING: (f32, f32) = (-8.0, 15.0);
+const SHOULDER_SWING: (f32, f32) = (-10.0, 17.0);
 const ELBOW_SWING: (f32, f32) = (6.0, 8.0);
 const FIST: HandShape = HandShape {
     fingers: [vec3(42.0, 62.0, 1.0), vec3(48.0, 68.0, 0.0), vec3(52.0, 70.0, -1.0), vec3(56.0, 68.0, -2.0)],
@@ -193,8 +193,9 @@ impl Conveyance {
         }
         if carries > 1e-3 {
             let shoulder = joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]);
-            // Whoever lies holds it above the chest, where the forearm of one who stands would be.
-            let place = shoulder + vec3(0.0, -0.6, 0.62) * body.arm_length();
+            // One who sits holds it higher, clear of a table.
+            let lift = self.carriage.map_or(0.0, |carriage| 0.26 * carriage.lap);
+            let place = shoulder + vec3(0.0, lift - 0.6, 0.62 - 0.2 * lift) * body.arm_length();
             let cup = Touch { place, palm: Vec3::NEG_X * sign, fingers: Vec3::Z, ..Touch::default() };
             mix(side, arm, &touching(body, joints, side, &cup, &HandShape::OPEN, 6.0), carries * idle, all);
         }

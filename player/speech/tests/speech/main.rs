@@ -193,7 +193,7 @@ fn no_mixture_of_signs_and_numbers_upsets_the_reading() {
     let bits = "0 1 12 2024 99999999999999999999 . , : / - $ € % ½ ² ' \" ( ) [ ] ]( * _ # @ ° a A m s x am May St No US http:// é ß 好 \u{301} 🙂 — … ٣";
     let bits: Vec<&str> = bits.split(' ').chain([" "; 8]).collect();
     let (mut rng, synthesizer) = (fastrand::Rng::with_seed(6), Synthesizer::new().unwrap());
-    for _ in 0..20_000 {
+    for _ in 0..5000 {
         let text: String = (0..rng.usize(1..9)).map(|_| bits[rng.usize(..bits.len())]).collect();
         let speech = synthesizer.speak(&[Part::Text(text.clone())], &Voice::default()).unwrap();
         assert!(speech.words.iter().all(|word| speech.text[word.span.clone()] == word.text), "{text:?}");

@@ -10,6 +10,8 @@ use crate::palette::{FAINT, INK, PANEL};
 use chart::{Chart, ROW};
 pub use history::History;
 
+/// In points: the tracks, and three rows of documents.
+const LEAST_HEIGHT: f32 = 260.0;
 /// What each track is the default for.
 const TRACKS: [&str; 8] =
     ["1  posture", "2  idle", "3  walking", "4  affect", "5  gesture, face", "6  pointing", "7  head", "8  yours"];
@@ -32,8 +34,8 @@ impl Timeline {
     /// Takes the foot of `ui`.
     pub fn show(&mut self, ui: &mut Ui, history: &History) {
         let frame = Frame::new().fill(PANEL).inner_margin(8.0);
-        let panel =
-            Panel::bottom("timeline").resizable(true).min_size(250.0).default_size(0.46 * ui.available_height());
+        let height = (0.46 * ui.available_height()).max(LEAST_HEIGHT);
+        let panel = Panel::bottom("timeline").resizable(true).default_size(height).min_size(LEAST_HEIGHT);
         panel.frame(frame).show(ui, |ui| {
             let width = ui.available_width();
             let log = Panel::right("messages").resizable(true).default_size(0.25 * width).max_size(0.33 * width);

@@ -1,6 +1,6 @@
 """A tutor who keeps still during the hard step, and fidgets as advice draws near. It needs only the standard library.
 
-Start `pml-player serve stage.xml`, then run: python3 engine.py [PORT]
+Start `pml-player serve stage.xml`, then run: python3 tutor.py [PORT]
 
 The engine only speaks and states facts. All that the tutor does in between is her own. Take your time over a question
 to see it.
@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element, fromstring
 ALLOWANCE_MS = 30_000
 # Each step's question, and its advice.
 STEPS = {
-    "leaves": ("Let us design a plant for the desert. First, its leaves.", "Every leaf loses water. Which loses least?"),
+    "leaves": ("Let us design a plant for the desert. First, its leaves.", "Which leaf loses the least water?"),
     "roots": ("Now the roots. This is the hard one, so take your time.", "Think about where the water is."),
     "stem": ("And last, the stem.", "Where could the plant keep what it has drunk?"),
 }

@@ -1,6 +1,6 @@
 """Ada has a word in mind, and says nothing. Her face leads you to it. This needs only the standard library.
 
-Start `pml-player serve stage.xml`, then run: python3 engine.py [PORT] [WORD]
+Start `pml-player serve stage.xml`, then run: python3 puzzle.py [PORT] [WORD]
 
 The engine scripts no reaction. After each move it states how complete the word is, and her emotivector does the rest.
 It prints what she feels.
