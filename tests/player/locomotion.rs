@@ -113,7 +113,10 @@ fn random_walks_stops_and_gestures_keep_the_limits() {
                 9 => ["<sit/>", "<lie/>", r#"<lie target="bed"/>"#][random.usize(..3)].into(),
                 10 => r#"<pickUp target="cup"/>"#.into(),
                 11 => ["<drop/>", r#"<drop target="table"/>"#][random.usize(..2)].into(),
-                _ => gesture(["point", "gaze"][random.usize(..2)], &format!(r#"target="{}""#, point.replace(" 0 ", " 1 "))),
+                _ => gesture(
+                    ["point", "gaze"][random.usize(..2)],
+                    &format!(r#"target="{}""#, point.replace(" 0 ", " 1 ")),
+                ),
             };
             let extra = match random.u32(..4) {
                 0 => gesture(["wave", "shrug", "nod", "clap"][random.usize(..4)], ""),
@@ -122,7 +125,12 @@ fn random_walks_stops_and_gestures_keep_the_limits() {
             };
             let mode = ["merge", "replace", "append"][random.usize(..3)];
             scene.watch.doing = format!("{seed}/{count} {body}{extra}");
-            scene.send(&actions(&format!("d{count}"), &format!(r#"start="true" mode="{mode}""#), "A", &(body + &extra)));
+            scene.send(&actions(
+                &format!("d{count}"),
+                &format!(r#"start="true" mode="{mode}""#),
+                "A",
+                &(body + &extra),
+            ));
             scene.run(f64::from(random.u32(100..5000)));
             if random.u32(..3) == 0 {
                 scene.send(&command(STOP)).run(f64::from(random.u32(0..1500)));
@@ -147,12 +155,22 @@ fn a_stride_has_the_marks_of_a_human_one() {
         let forward = |bone: Bone| scene.state().bone(bone).unwrap().1 * Vec3::Z;
         let [hips, foot] = [scene.position(Bone::Hips), forward(Bone::LeftFoot)];
         let twists = [Bone::Hips, Bone::UpperChest].map(|bone| forward(bone).x);
-        frames.push([hips.x, hips.y, hips.z, foot.y, ahead(Bone::LeftFoot), ahead(Bone::LeftHand), twists[0], twists[1]]);
+        frames.push([
+            hips.x,
+            hips.y,
+            hips.z,
+            foot.y,
+            ahead(Bone::LeftFoot),
+            ahead(Bone::LeftHand),
+            twists[0],
+            twists[1],
+        ]);
         assert!(scene.state().tracks().all(|(bone, track)| track == 3 || !Side::Left.leg().contains(bone)));
         assert!(scene.state().playing().any(|name| name == "walk"));
     }
     let column = |index: usize| frames.iter().map(move |frame| frame[index]);
-    let (most, least) = (|index| column(index).fold(f32::MIN, f32::max), |index| column(index).fold(f32::MAX, f32::min));
+    let (most, least) =
+        (|index| column(index).fold(f32::MIN, f32::max), |index| column(index).fold(f32::MAX, f32::min));
     let centred = |index| column(index).map(move |value| value - most(index).midpoint(least(index)));
     let opposed = |a, b| centred(a).zip(centred(b)).filter(|(a, b)| a * b < 0.0).count() > 100;
     let [sway, bob, metres, ..] = [0, 1, 2].map(|index| most(index) - least(index));
@@ -222,7 +240,10 @@ fn what_is_aligned_to_a_walk_moves_with_its_length() {
         assert_eq!(replies.last().unwrap().time_ms, u64::from(walk_ms + turn_ms + 500));
     }
     let twice = folder.run("encode -", &format!("{document}{}", document.replace("0 0 3", "0 0 9"))).succeeds().stdout;
-    assert!(!schedule(twice.rsplit_once("<actions").map(|it| format!("<actions{}", it.1)).unwrap().as_str()).contains(&format!("w 0+{walk_ms}")));
+    assert!(
+        !schedule(twice.rsplit_once("<actions").map(|it| format!("<actions{}", it.1)).unwrap().as_str())
+            .contains(&format!("w 0+{walk_ms}"))
+    );
     let hurried = encoded.replace("0 0 3", "0 0 12");
     folder.run("play - --headless", &hurried).fails(1, &format!("the schedule gives it {walk_ms}"));
 }
@@ -236,7 +257,9 @@ fn a_path_goes_round_furniture_and_through_a_door() {
     scene.play(&walk("-1 0 4.5"));
     assert_near(scene.place(), vec2(-1.0, 4.5), 0.05);
     assert!(scene.hips.iter().all(|hips| hips[0].x.abs() < 2.0), "through the door, not round the walls");
-    for (middle, size) in [(vec2(-2.2, 2.0), vec2(5.6, 0.1)), (vec2(3.2, 2.0), vec2(3.6, 0.1)), (vec2(0.0, 3.4), vec2(1.1, 0.7))] {
+    for (middle, size) in
+        [(vec2(-2.2, 2.0), vec2(5.6, 0.1)), (vec2(3.2, 2.0), vec2(3.6, 0.1)), (vec2(0.0, 3.4), vec2(1.1, 0.7))]
+    {
         assert!(clearance(&scene, middle, size) > 0.22, "{middle}: {}", clearance(&scene, middle, size));
     }
     scene.assert_within_limits();
@@ -258,7 +281,8 @@ fn a_walk_ends_before_a_character_or_an_object_and_faces_it() {
 fn characters_who_walk_at_once_keep_apart_and_all_arrive() {
     // They change places, cross, and meet head-on in separate documents.
     for (from, to, is_one_document) in [([0, 4], [0, 0], true), ([2, 2], [-2, 2], true), ([0, 5], [0, -1], false)] {
-        let ben = format!(r#"<character id="B" src="builtin:ben" position="{} 0 {}" rotation="0 220 0"/>"#, from[0], from[1]);
+        let ben =
+            format!(r#"<character id="B" src="builtin:ben" position="{} 0 {}" rotation="0 220 0"/>"#, from[0], from[1]);
         let mut scene = Scene::new(ADA, &ben);
         let his = format!(r#"<character refId="B">{}</character>"#, walk(&format!("{} 0 {}", to[0], to[1])));
         let between = if is_one_document { "" } else { r#"</actions><actions start="true">"# };
@@ -283,7 +307,8 @@ fn a_later_document_calls_a_walker_away_and_says_so() {
 
 #[test]
 fn what_cannot_be_done_fails_with_its_reason_and_moves_no_one() {
-    let pen = [("n", "6 0 7", "3 1 0.1"), ("s", "6 0 5", "3 1 0.1"), ("w", "5 0 6", "0.1 1 3"), ("e", "7 0 6", "0.1 1 3")];
+    let pen =
+        [("n", "6 0 7", "3 1 0.1"), ("s", "6 0 5", "3 1 0.1"), ("w", "5 0 6", "0.1 1 3"), ("e", "7 0 6", "0.1 1 3")];
     let pen: String = pen.iter().map(|(id, position, size)| block(&format!("fence-{id}"), position, size)).collect();
     let others = block("wardrobe", "-5 0 0", "1.2 2.2 0.6") + &block("hat", "-5 2.2 0", "0.2 0.1 0.2");
     let ben = r#"<character id="B" src="builtin:ben" position="-1 0 1"/>"#;
@@ -311,13 +336,16 @@ fn what_cannot_be_done_fails_with_its_reason_and_moves_no_one() {
     scene.send(&actions("d", r#"start="true" onError="drop""#, "A", &(walk("6 0 6") + &walk("0 0 2")))).run_out();
     assert_near(scene.place(), vec2(0.0, 2.0), 0.05);
     let (folder, document) = definitions(&pen);
-    folder.run("check -", &(document + &actions("d", "", "Ada", &walk("6 0 6")))).fails(1, "`Ada` cannot walk to `6 0 6`: `fence-");
+    folder
+        .run("check -", &(document + &actions("d", "", "Ada", &walk("6 0 6"))))
+        .fails(1, "`Ada` cannot walk to `6 0 6`: `fence-");
 }
 
 #[test]
 fn two_share_a_bench_and_a_point_on_a_seat_is_a_seat() {
     let ben = r#"<character id="B" src="builtin:ben" position="1 0 0"/>"#;
-    let mut scene = Scene::new(ADA, &(block("bench", "0 0 -2", "1.8 0.42 0.4") + &block("stool", "3 0 0", "0.35 0.7 0.35") + ben));
+    let mut scene =
+        Scene::new(ADA, &(block("bench", "0 0 -2", "1.8 0.42 0.4") + &block("stool", "3 0 0", "0.35 0.7 0.35") + ben));
     let sit = r#"<sit target="bench"/>"#;
     scene.send(&actions("b", r#"start="true""#, "B", sit)).play(sit);
     let hips = scene.hips.last().unwrap();
@@ -331,8 +359,10 @@ fn two_share_a_bench_and_a_point_on_a_seat_is_a_seat() {
 #[test]
 fn at_a_desk_one_sits_facing_it_and_stays_seated_to_handle_a_cup() {
     for (src, behind) in CAST.into_iter().zip([0.5, 0.8, 1.0]) {
-        let desk = r#"<object id="desk" src="builtin:desk" position="2 0 0"/>"#.to_owned() + &prop("cup", r#"position="1.85 0.74 -0.15""#);
-        let mut scene = Scene::new(src, &format!(r#"{desk}<object id="chair" src="builtin:chair" position="2 0 -{behind}"/>"#));
+        let desk = r#"<object id="desk" src="builtin:desk" position="2 0 0"/>"#.to_owned()
+            + &prop("cup", r#"position="1.85 0.74 -0.15""#);
+        let mut scene =
+            Scene::new(src, &format!(r#"{desk}<object id="chair" src="builtin:chair" position="2 0 -{behind}"/>"#));
         scene.play(r#"<sit target="chair"/>"#);
         assert_near(scene.position(Bone::Hips).xz(), vec2(2.0, -behind), 0.12);
         assert!(scene.degrees_from(vec2(2.0, 9.0)) < 6.0, "{behind}: {}", scene.degrees_from(vec2(2.0, 9.0)));
@@ -376,7 +406,9 @@ fn an_object_rides_in_the_hand_without_a_jump_and_the_other_hand_gestures() {
 
 #[test]
 fn a_target_behind_turns_the_body_with_steps() {
-    for (name, target) in [("point", vec3(0.3, 1.2, -3.0)), ("point", vec3(-2.0, 1.6, -2.0)), ("gaze", vec3(0.0, 1.5, -3.0))] {
+    for (name, target) in
+        [("point", vec3(0.3, 1.2, -3.0)), ("point", vec3(-2.0, 1.6, -2.0)), ("gaze", vec3(0.0, 1.5, -3.0))]
+    {
         let mut scene = Scene::new(ADA, "");
         scene.start("d", &gesture(name, &format!(r#"target="{} {} {}""#, target.x, target.y, target.z)));
         scene.run(if name == "point" { 750.0 } else { 1400.0 });
@@ -395,7 +427,11 @@ fn a_target_behind_turns_the_body_with_steps() {
 fn gaze_and_gestures_work_while_walking_seated_and_lying() {
     let mut scene = Scene::new(ADA, &furniture());
     let target = vec3(0.5, 1.9, 2.5);
-    for (body, wait_ms) in [(r#"<sit target="chair"/>"#.into(), 9000.0), (walk("0 0 0") + "<sit/>", 12_000.0), (walk("0 0 -2") + &walk("0 0 9"), 9500.0)] {
+    for (body, wait_ms) in [
+        (r#"<sit target="chair"/>"#.into(), 9000.0),
+        (walk("0 0 0") + "<sit/>", 12_000.0),
+        (walk("0 0 -2") + &walk("0 0 9"), 9500.0),
+    ] {
         scene.start("body", &body).run(wait_ms);
         let target = if body.contains("0 0 9") { target + Vec3::Z * 9.0 } else { target };
         let gaze = gesture("gaze", &format!(r#"target="{} {} {}""#, target.x, target.y, target.z));
@@ -425,7 +461,9 @@ fn automatic_cameras_keep_the_head_in_the_picture() {
             let view = scene.session.frame().view;
             let ahead = (view.look_at - view.position).normalize();
             let (right, eyes) = (ahead.cross(Vec3::Y).normalize(), scene.state().gaze().unwrap().0 - view.position);
-            let place = vec2(eyes.dot(right) * 9.0 / 16.0, eyes.dot(right.cross(ahead))) / eyes.dot(ahead) / (view.fov / 2.0).tan();
+            let place = vec2(eyes.dot(right) * 9.0 / 16.0, eyes.dot(right.cross(ahead)))
+                / eyes.dot(ahead)
+                / (view.fov / 2.0).tan();
             assert!(place.abs().max_element() < 0.95, "{camera} {place} at {}", scene.session.frame().time_ms);
         }
     }
@@ -433,5 +471,7 @@ fn automatic_cameras_keep_the_head_in_the_picture() {
 
 #[test]
 fn the_example_plays() {
-    Folder::new().run_with(&["play", &repository("examples/walk.xml"), "--headless", "--strict", "--fps", "10"], "").succeeds();
+    Folder::new()
+        .run_with(&["play", &repository("examples/walk.xml"), "--headless", "--strict", "--fps", "10"], "")
+        .succeeds();
 }

@@ -51,15 +51,18 @@ impl Review {
             Vetted::Definitions(changes) => changes.iter().for_each(|change| self.blocking.change(change, self.now_ms)),
             Vetted::Actions(encoded) => {
                 // Documents begin at different times, which tells their runs apart.
-                let rehearsed = match self.blocking.rehearse(self.now_ms as u64, &Arc::new(encoded.plan.clone()), self.now_ms) {
-                    Ok(rehearsed) => rehearsed,
-                    Err(faults) => {
-                        diagnostics.extend(faults);
-                        return false;
-                    }
-                };
+                let rehearsed =
+                    match self.blocking.rehearse(self.now_ms as u64, &Arc::new(encoded.plan.clone()), self.now_ms) {
+                        Ok(rehearsed) => rehearsed,
+                        Err(faults) => {
+                            diagnostics.extend(faults);
+                            return false;
+                        }
+                    };
                 let slots = encoded.document.schedule.iter_mut().flat_map(|schedule| &mut schedule.slots);
-                slots.zip(&rehearsed.plan.actions).for_each(|(slot, it)| (slot.begin, slot.dur) = (it.begin_ms, it.dur_ms));
+                slots
+                    .zip(&rehearsed.plan.actions)
+                    .for_each(|(slot, it)| (slot.begin, slot.dur) = (it.begin_ms, it.dur_ms));
                 (self.blocking, self.now_ms) = (rehearsed.blocking, rehearsed.end_ms.ceil() + 1.0);
                 let severity = if self.strict { Severity::Error } else { Severity::Warning };
                 diagnostics.extend(rehearsed.warnings.into_iter().map(|it| Diagnostic { severity, ..it }));

@@ -45,7 +45,9 @@ pub fn definitions(items: &str) -> (Folder, String) {
     let corners = (0..8u8).flat_map(|it| [f32::from(it & 1) - 0.5, f32::from(it >> 1 & 1), f32::from(it >> 2) - 0.5]);
     let sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6u8]];
     let indices = sides.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]);
-    folder.write("block.gltf", BLOCK).write("block.bin", Vec::from_iter(corners.flat_map(f32::to_le_bytes).chain(indices)));
+    folder
+        .write("block.gltf", BLOCK)
+        .write("block.bin", Vec::from_iter(corners.flat_map(f32::to_le_bytes).chain(indices)));
     let items = items.replace("BLOCK", &folder.path("block.gltf").display().to_string());
     (folder, format!("<definitions>{items}</definitions>"))
 }
@@ -112,17 +114,21 @@ impl Scene {
     fn look_at_feet(&mut self) {
         let (frame, state) = (self.session.frame(), self.session.characters().next().unwrap());
         let body = &frame.instances[0].model.armature.rig.as_ref().unwrap().body;
-        let mut fault = |what: String| self.faults.push(format!("{}: {what} at {:.0} ms", self.watch.doing, frame.time_ms));
+        let mut fault =
+            |what: String| self.faults.push(format!("{}: {what} at {:.0} ms", self.watch.doing, frame.time_ms));
         let [left, right] = Side::BOTH.map(|side| state.bone(side.foot()).unwrap().0);
         if left.distance(right) < 0.075 * body.stature() {
             fault("the ankles meet".into());
         }
         for side in Side::BOTH {
             let ((ankle, turn), rest) = (state.bone(side.foot()).unwrap(), body.joints[side.foot()]);
-            let [heel, ball] = [vec3(0.0, -rest.y, -0.4 * rest.y), body.joints[side.toes()] - rest].map(|it| ankle + turn * it);
+            let [heel, ball] =
+                [vec3(0.0, -rest.y, -0.4 * rest.y), body.joints[side.toes()] - rest].map(|it| ankle + turn * it);
             let is_down = heel.y < 0.008 || ball.y < body.joints[side.toes()].y + 0.008;
             let foot = &mut self.feet[side as usize];
-            let moved = |[last_heel, last_ball]: [Vec3; 2]| heel.xz().distance(last_heel.xz()).min(ball.xz().distance(last_ball.xz()));
+            let moved = |[last_heel, last_ball]: [Vec3; 2]| {
+                heel.xz().distance(last_heel.xz()).min(ball.xz().distance(last_ball.xz()))
+            };
             let slid = foot.map_or(0.0, |(last, slid)| slid + moved(last));
             if is_down && slid >= 0.02 && foot.is_some_and(|(_, before)| before < 0.02) {
                 fault(format!("the {side:?} foot slides"));

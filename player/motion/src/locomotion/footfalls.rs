@@ -104,7 +104,8 @@ impl Stepper<'_> {
             let turn = self.allowed(wanted, if last > 0.5 * full { 0.9 } else { OPENING });
             // One slows down until the hips point the way, and for a bend ahead.
             let astray = (wanted - turn).abs();
-            let bend = Spot { yaw: self.spot.yaw + wanted, ..end }.turn_to(line.heading(done + full, done + 2.0 * full));
+            let bend =
+                Spot { yaw: self.spot.yaw + wanted, ..end }.turn_to(line.heading(done + full, done + 2.0 * full));
             let bend = if left > 1.5 * full { bend.abs() } else { 0.0 };
             let share = (1.0 - astray / 1.4).max(0.0) * (1.0 - 0.25 * turn.abs().max(bend)).max(0.5);
             // The outer foot does not step far across the other.

@@ -169,7 +169,8 @@ impl Gait {
     fn heel_rise(&self, body: &Body, step: isize, x: f32) -> f32 {
         let since = |from: f32| ((x - from) / (TOE_OFF - from)).clamp(0.0, 1.0).powf(2.4);
         let behind = self.stride(body, step - 1).min(1.0);
-        PUSH_OFF * behind * since(HEEL_OFF) + (10.0 + 16.0 * self.stride(body, step)) * (1.0 - behind) * since(COMMITTED)
+        PUSH_OFF * behind * since(HEEL_OFF)
+            + (10.0 + 16.0 * self.stride(body, step)) * (1.0 - behind) * since(COMMITTED)
     }
 
     /// In the space of `root`, like `hips`.
@@ -214,7 +215,8 @@ impl Gait {
         foot.toes *= 1.0 - smoothstep(done / 0.8);
         // In the air, the change from rolling over the ball to rolling over the heel has no corner.
         let rounding = 0.065 * (degrees.hypot(14.0 * arch) - degrees.abs()).to_radians();
-        foot.ankle.y += (0.036 * arch * (1.0 + 0.25 * (2.0 * PI * done).cos() + 0.45 * (PI * done).cos()) + rounding) * size;
+        foot.ankle.y +=
+            (0.036 * arch * (1.0 + 0.25 * (2.0 * PI * done).cos() + 0.45 * (PI * done).cos()) + rounding) * size;
 
         // A leg that reaches out swings up, and does not pull the hips down.
         let leg = hips + body.joints[side.upper_leg()] - body.joints[Bone::Hips] - foot.ankle;

@@ -34,7 +34,8 @@ fn stooped(body: &Body, from: &Attitude, side: Side, depth: f32, bend: f32) -> A
     // In a deep crouch the free hand hangs beside the front knee.
     let place = vec3(-0.3 * side.sign(), 0.3, 0.34) * body.stature();
     let weight = smoothstep((depth - 0.45) / 0.3);
-    key.hands[side.opposite() as usize] = Palm { weight, place, facing: Vec3::X * side.sign(), fingers: vec3(0.0, -1.0, 0.7) };
+    key.hands[side.opposite() as usize] =
+        Palm { weight, place, facing: Vec3::X * side.sign(), fingers: vec3(0.0, -1.0, 0.7) };
     let back = &mut key.legs[side as usize];
     back.ankle.z -= 0.42 * leg * kneeling;
     back.angles.z = 58.0 * depth * kneeling;

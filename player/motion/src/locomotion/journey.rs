@@ -176,7 +176,10 @@ impl Journey {
         let Situation { spot, descent, .. } = self.end();
         descent.last().map_or(*spot, |(keys, _)| {
             let (legs, turn) = (keys.last().legs, keys.last().axis.y.to_radians());
-            Spot { position: spot.to_world(legs[0].ankle.midpoint(legs[1].ankle) * self.scale).xz(), yaw: spot.yaw + turn }
+            Spot {
+                position: spot.to_world(legs[0].ankle.midpoint(legs[1].ankle) * self.scale).xz(),
+                yaw: spot.yaw + turn,
+            }
         })
     }
 
@@ -241,8 +244,9 @@ impl Journey {
         let (time_ms, spot) = (time_ms - part.start_ms, part.after.spot);
         // One who goes down or gets up looks ahead and a little down, and not at the audience.
         let ahead = body.joints[Bone::Head] + vec3(0.0, -0.6, 3.0) * body.stature();
-        let minding = |keys: &Keys, time_ms: f32, minds: bool| {
-            Carriage { look: minds.then_some(ahead), ..keys.at(time_ms).carriage(body, spot) }
+        let minding = |keys: &Keys, time_ms: f32, minds: bool| Carriage {
+            look: minds.then_some(ahead),
+            ..keys.at(time_ms).carriage(body, spot)
         };
         let carriage = match &part.movement {
             Movement::Steps(gait) => {

@@ -116,7 +116,8 @@ impl Keys {
     /// A hand without weight is taken to be where it is in the nearest key that places it.
     pub fn new(mut keys: Vec<(f32, Attitude)>) -> Keys {
         for side in 0..2 {
-            let placed: Vec<_> = keys.iter().map(|(ms, it)| (*ms, it.hands[side])).filter(|it| it.1.weight > 0.0).collect();
+            let placed: Vec<_> =
+                keys.iter().map(|(ms, it)| (*ms, it.hands[side])).filter(|it| it.1.weight > 0.0).collect();
             for (ms, key) in keys.iter_mut().filter(|(_, it)| it.hands[side].weight == 0.0) {
                 let nearest = placed.iter().min_by(|a, b| (a.0 - *ms).abs().total_cmp(&(b.0 - *ms).abs()));
                 key.hands[side] = Palm { weight: 0.0, ..nearest.map(|it| it.1).unwrap_or_default() };

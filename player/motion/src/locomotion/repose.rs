@@ -53,7 +53,8 @@ pub(super) fn onto_seat(body: &Body, seat: &Seat) -> Keys {
     let seated = vec3(standing.hips.x, seat.height + seated_height(body), standing.hips.z - behind - before);
     let key = |back: f32, down: f32, pelvis: f32, torso: f32, lap: f32, along: f32| {
         let hips = standing.hips + (seated - standing.hips) * vec3(0.0, down, back);
-        with_knees(Attitude { hips, idle_hands: vec3(lap, along, 0.0), ..standing }, 0.1, 0.6 * down).bent(pelvis, torso)
+        with_knees(Attitude { hips, idle_hands: vec3(lap, along, 0.0), ..standing }, 0.1, 0.6 * down)
+            .bent(pelvis, torso)
     };
     let mut last = key(1.0, 1.0, -7.0, 8.0, 1.0, 0.56);
     // Feet that cannot reach the floor hang.
@@ -217,7 +218,8 @@ pub(super) fn onto_back(body: &Body, mat: &Mat) -> Keys {
         idle_hands: vec3(0.0, 0.6, 0.0),
         ..seated
     };
-    let propped = |key: Attitude, back: f32| Attitude { hands: Side::BOTH.map(|it| mat.prop(body, it, back, 1.0)), ..key };
+    let propped =
+        |key: Attitude, back: f32| Attitude { hands: Side::BOTH.map(|it| mat.prop(body, it, back, 1.0)), ..key };
     // The back of the head comes to rest on the same plane as the shoulders.
     let skull = body.shape.head_centre.z - body.shape.head_radii.z - backs[0].min(backs[1]);
     let neck = (body.shape.head_centre.y - body.joints[Bone::Neck].y).max(0.01);

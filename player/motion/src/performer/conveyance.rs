@@ -80,7 +80,8 @@ fn lap(body: &Body, joints: &Joints, side: Side, along: f32) -> Touch {
 /// The middle of the palm, and the hand's rotation from holding a cup upright with the fingers ahead.
 pub(super) fn palm(body: &Body, joints: &Joints, side: Side) -> (Vec3, Quat) {
     let (hand, sign) = (joints.rotations[side.hand()], side.sign());
-    let upright = crate::ik::frame(Vec3::Z, Vec3::NEG_X * sign) * crate::ik::frame(Vec3::X * sign, Vec3::NEG_Y).inverse();
+    let upright =
+        crate::ik::frame(Vec3::Z, Vec3::NEG_X * sign) * crate::ik::frame(Vec3::X * sign, Vec3::NEG_Y).inverse();
     let offset = contact_point(body, side, Contact::Palm, &[Quat::IDENTITY; 15]);
     (joints.positions[side.hand()] + hand * offset, hand * upright.inverse())
 }
@@ -225,7 +226,8 @@ impl Conveyance {
                 let along = -own.y / body.length_to(leg.lower_leg());
                 let radius = body.thigh_radius(along.clamp(0.0, 1.0));
                 let over = smoothstep((1.7 - own.x.abs() / radius) / 0.9) * smoothstep((1.25 - along) / 0.25);
-                let depth = (0.9 * radius - own.z).max(0.0) * smoothstep(along / 0.2 + 0.5) * smoothstep(own.z / radius + 3.0);
+                let depth =
+                    (0.9 * radius - own.z).max(0.0) * smoothstep(along / 0.2 + 0.5) * smoothstep(own.z / radius + 3.0);
                 let up = back.inverse() * Vec3::Z;
                 up * depth * over * smoothstep((up.y - 0.6) / 0.3)
             })

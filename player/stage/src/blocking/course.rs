@@ -35,7 +35,10 @@ pub(crate) struct Hold {
 
 #[derive(Clone, Debug)]
 pub(super) enum Change {
-    Glide { dur_ms: u32, to: (Option<Vec3>, Option<Quat>, Option<Vec3>) },
+    Glide {
+        dur_ms: u32,
+        to: (Option<Vec3>, Option<Quat>, Option<Vec3>),
+    },
     /// Ends the glides of the entry's run.
     Stop,
     /// Without an errand, nobody asked for it.
@@ -184,7 +187,8 @@ impl Course {
     /// `until_ms`, or the last moment after `from_ms` before anything but a journey moves it.
     pub(crate) fn end_of_travel(&self, from_ms: f64, until_ms: f64) -> f64 {
         let mut soon = self.after(from_ms).iter().take_while(|entry| entry.time_ms <= until_ms);
-        soon.find(|entry| matches!(entry.change, Change::Glide { .. })).map_or(until_ms, |it| (it.time_ms - 0.01).max(from_ms))
+        soon.find(|entry| matches!(entry.change, Change::Glide { .. }))
+            .map_or(until_ms, |it| (it.time_ms - 0.01).max(from_ms))
     }
 
     /// The hand that the object is in, and when and where it is to be put down.
@@ -200,7 +204,10 @@ impl Course {
     /// When it has finished what it is doing at `time_ms`.
     pub(super) fn free_ms(&self, time_ms: f64) -> f64 {
         let state = self.state(time_ms);
-        [state.travel.as_ref().map(Travel::end_ms), state.placement.end_ms()].into_iter().flatten().fold(time_ms, f64::max)
+        [state.travel.as_ref().map(Travel::end_ms), state.placement.end_ms()]
+            .into_iter()
+            .flatten()
+            .fold(time_ms, f64::max)
     }
 
     /// When it has finished all that is planned.

@@ -65,7 +65,8 @@ impl Blocking {
         let (id, course) = (self.pieces[index].id.clone(), self.pieces[index].course.clone());
         let fail = |reason: String| format!("`{id}` cannot {}: {reason}", describe(&errand));
         let body = course.body().ok_or_else(|| fail("its model is no humanoid".into()))?;
-        let journeys = course.after(errand.begin_ms).iter().filter(|it| matches!(it.change, Change::Travel(..) | Change::Halt));
+        let journeys =
+            course.after(errand.begin_ms).iter().filter(|it| matches!(it.change, Change::Travel(..) | Change::Halt));
         let last_ms = journeys.map(|entry| entry.time_ms).fold(errand.begin_ms, f64::max);
         let start_ms = course.free_ms(last_ms);
         let ground = course.at(start_ms).ground;
@@ -99,7 +100,9 @@ impl Blocking {
         {
             let stretch = (dur_ms as f32 - waited_ms) / natural_ms.max(1.0);
             if stretch < STRETCHES[0] && matches!(timing, Timing::Exactly(_)) && natural_ms > 0.0 {
-                return Err(fail(format!("from where it is that takes {length_ms} ms, and the schedule gives it {dur_ms}")));
+                return Err(fail(format!(
+                    "from where it is that takes {length_ms} ms, and the schedule gives it {dur_ms}"
+                )));
             }
             journey.stretch(stretch.clamp(STRETCHES[0], STRETCHES[1]));
             length_ms = dur_ms;
@@ -150,11 +153,14 @@ fn facing_back(from: Spot, distance: f32, penalty: f32) -> Goal {
 
 impl Planner<'_> {
     fn plan(&mut self, kind: BodyAction, target: Option<&Target>) -> Result<()> {
-        if let Some(Target::Element(id)) = target.filter(|target| self.blocking.named(target, self.start_ms).is_none()) {
+        if let Some(Target::Element(id)) = target.filter(|target| self.blocking.named(target, self.start_ms).is_none())
+        {
             return Err(format!("`{id}` has left the stage"));
         }
         match (kind, target) {
-            (BodyAction::Walk | BodyAction::Stand, Some(target)) if Some(target) != self.support() || kind == BodyAction::Walk => {
+            (BodyAction::Walk | BodyAction::Stand, Some(target))
+                if Some(target) != self.support() || kind == BodyAction::Walk =>
+            {
                 self.walk(target)?;
             }
             (BodyAction::Turn, Some(target)) => self.turn(target),
@@ -231,7 +237,11 @@ impl Planner<'_> {
                 let rings = [(1.0, 0.0), (0.8, 1.5), (1.3, 1.5), (1.7, 3.0)].into_iter();
                 let ring = |(share, penalty): (f32, f32)| {
                     let goal = move |(spot, aside): (Spot, f32)| {
-                        facing_back(spot, share * TALKING_DISTANCE * size, penalty + 0.3 * aside + 4.0 * (aside - 0.8).max(0.0))
+                        facing_back(
+                            spot,
+                            share * TALKING_DISTANCE * size,
+                            penalty + 0.3 * aside + 4.0 * (aside - 0.8).max(0.0),
+                        )
                     };
                     around.clone().map(goal)
                 };
@@ -251,7 +261,9 @@ impl Planner<'_> {
                 around.map(goal).collect()
             }
             (Some(Role::Target), _) | (_, Target::Point(_)) => return self.walk_onto(&mut chart, place),
-            (Some(Role::Camera(_)), _) => from_here.map(|(it, aside)| facing_back(it, FILMING_DISTANCE * size, 3.0 * aside)).collect(),
+            (Some(Role::Camera(_)), _) => {
+                from_here.map(|(it, aside)| facing_back(it, FILMING_DISTANCE * size, 3.0 * aside)).collect()
+            }
             // A camera that finds its own place backs away, so a walk to it is a few steps toward it.
             (None, _) => {
                 let toward = Spot::facing(start.position, place - start.position);
@@ -269,7 +281,8 @@ impl Planner<'_> {
 
     /// Ends on the point, or as near as a body fits, facing the way that it came.
     fn walk_onto(&mut self, chart: &mut Chart, point: Vec2) -> Result<()> {
-        let taker = chart.bystanders.iter().find(|other| other.distance(point) < 0.5 * chart.radius).map(|it| it.id.clone());
+        let taker =
+            chart.bystanders.iter().find(|other| other.distance(point) < 0.5 * chart.radius).map(|it| it.id.clone());
         let rings: &[f32] = match (&taker, chart.nearest(point)) {
             (Some(_), _) => &[0.75, 1.0, 1.3],
             (None, Some((room, id))) if room <= 0.0 => return Err(format!("that point is inside `{id}`")),

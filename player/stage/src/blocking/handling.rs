@@ -21,8 +21,13 @@ const PLACES: usize = 12;
 impl Blocking {
     /// The indices of the objects that a character holds, the latest last.
     pub(super) fn held_by(&self, holder: &Id, time_ms: f64) -> Vec<(usize, Hold)> {
-        let holds = self.pieces.iter().enumerate().filter_map(|(index, it)| Some((index, it.course.state(time_ms).hold.as_ref()?)));
-        let mut held: Vec<_> = holds.filter(|(_, hold)| hold.holder == *holder).map(|(at, hold)| (at, hold.clone())).collect();
+        let holds = self
+            .pieces
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| Some((index, it.course.state(time_ms).hold.as_ref()?)));
+        let mut held: Vec<_> =
+            holds.filter(|(_, hold)| hold.holder == *holder).map(|(at, hold)| (at, hold.clone())).collect();
         held.sort_by(|a, b| a.1.since_ms.total_cmp(&b.1.since_ms));
         held
     }
@@ -69,21 +74,26 @@ impl Planner<'_> {
         let is_free = |side: &Side| held.iter().all(|(_, hold)| hold.side != *side);
         let side = [Side::Right, Side::Left].into_iter().find(is_free).ok_or("both of its hands are full")?;
 
-        let (_, spot) = self.go_and_reach("pickUp", side, &[(solid.middle(), 0.0)], |_, spot| grip(&solid, spot, side, size).0)?;
+        let (_, spot) =
+            self.go_and_reach("pickUp", side, &[(solid.middle(), 0.0)], |_, spot| grip(&solid, spot, side, size).0)?;
         let (place, (palm, width)) = (piece.course.at(rest_ms).now, grip(&solid, spot, side, size));
-        let anchor = Some(place.to_affine().inverse().transform_point3(palm)).filter(|it| it.is_finite()).unwrap_or_default();
+        let anchor =
+            Some(place.to_affine().inverse().transform_point3(palm)).filter(|it| it.is_finite()).unwrap_or_default();
         let turn = spot.rotation().inverse() * place.rotation;
-        self.handover = Some((index, Change::Take(Hold { holder: own.clone(), side, since_ms: 0.0, anchor, turn, width })));
+        self.handover =
+            Some((index, Change::Take(Hold { holder: own.clone(), side, since_ms: 0.0, anchor, turn, width })));
         Ok(())
     }
 
     /// A `target` that is in a hand names what to put on the floor. Otherwise it is what was picked up last.
     pub(super) fn put_down(&mut self, target: Option<&Target>) -> Result<()> {
         let held = self.held();
-        let named = held.iter().find(|(index, _)| target == Some(&Target::Element(self.blocking.pieces[*index].id.clone())));
+        let named =
+            held.iter().find(|(index, _)| target == Some(&Target::Element(self.blocking.pieces[*index].id.clone())));
         let (index, hold) = named.or(held.last()).ok_or("it holds nothing")?;
         let piece = &self.blocking.pieces[*index];
-        let (solid, taken) = (piece.solid(self.start_ms).ok_or("it holds nothing")?, piece.course.at(self.start_ms).now);
+        let (solid, taken) =
+            (piece.solid(self.start_ms).ok_or("it holds nothing")?, piece.course.at(self.start_ms).now);
         let radius = (solid.high - solid.low).xz().max_element() / 2.0;
         let places = self.places(target.filter(|_| named.is_none()), radius)?;
 
@@ -108,11 +118,15 @@ impl Planner<'_> {
             let side = self.held().last().map_or(0.0, |(_, hold)| hold.side.sign());
             let rings = [0.0, 0.5, 1.0].into_iter().flat_map(|further| {
                 let place = move |(spot, turn): (Spot, f32)| {
-                    (spot.moved(ASIDE * side * size, (HANDY + further) * size + radius).to_world(Vec3::Y * floor), turn + 4.0 * further)
+                    (
+                        spot.moved(ASIDE * side * size, (HANDY + further) * size + radius).to_world(Vec3::Y * floor),
+                        turn + 4.0 * further,
+                    )
                 };
                 bearings(start.position, start.yaw).step_by(3).map(place)
             });
-            let free: Vec<_> = rings.filter(|(place, _)| chart.room(place.xz()) > radius + 0.12 * size).take(PLACES).collect();
+            let free: Vec<_> =
+                rings.filter(|(place, _)| chart.room(place.xz()) > radius + 0.12 * size).take(PLACES).collect();
             return if free.is_empty() { Err("there is no free floor near it".into()) } else { Ok(free) };
         };
         let (point, piece) = (self.locate(target), self.blocking.piece_of(target, self.start_ms));
@@ -136,7 +150,8 @@ impl Planner<'_> {
             let rim = [0.5, 1.0].into_iter().flat_map(|share| {
                 bearings(place.xz(), 0.0).step_by(2).map(move |(spot, _)| spot.moved(0.0, share * margin).position)
             });
-            rim.chain([place.xz()]).all(|it| all.height(it).is_some_and(|height| (height - place.y).abs() < 0.012 * size))
+            rim.chain([place.xz()])
+                .all(|it| all.height(it).is_some_and(|height| (height - place.y).abs() < 0.012 * size))
         };
         let level = own.points().filter(|place| (place.y - middle.y).abs() < 0.06).step_by(3);
         let mut free: Vec<Vec3> = level.filter(|place| is_clear(place, radius + 0.06 * size)).collect();
@@ -169,7 +184,9 @@ impl Planner<'_> {
         let is_handy = |place: &Vec3| {
             let own = start.to_own(*place) / size;
             let ahead = if self.support().is_some() { -0.3..0.5 } else { 0.25..0.62 };
-            ahead.contains(&own.z) && (-0.15..0.4).contains(&(own.x * side.sign())) && self.journey.can_reach(body, self.journey.end(), side, palm(*place, start) - floor)
+            ahead.contains(&own.z)
+                && (-0.15..0.4).contains(&(own.x * side.sign()))
+                && self.journey.can_reach(body, self.journey.end(), side, palm(*place, start) - floor)
         };
         if let Some(place) = places.iter().map(|(place, _)| *place).find(is_handy) {
             self.journey.reach(body, name, side, palm(place, start) - floor);
@@ -185,10 +202,13 @@ impl Planner<'_> {
                 spot.moved(-ASIDE * size * side.sign(), 0.0)
             };
             // How far the hand gets hardly depends on the bearing.
-            let furthest = DISTANCES.into_iter().filter(|it| reaches(place, &Situation::standing(stand(approach, *it))));
+            let furthest =
+                DISTANCES.into_iter().filter(|it| reaches(place, &Situation::standing(stand(approach, *it))));
             let distances: Vec<f32> = furthest.collect();
             for (out, _) in bearings(place.xz(), approach.yaw) {
-                let Some(distance) = distances.iter().find(|it| chart.is_free(stand(out, **it).position)) else { continue };
+                let Some(distance) = distances.iter().find(|it| chart.is_free(stand(out, **it).position)) else {
+                    continue;
+                };
                 let end = stand(out, *distance);
                 if *distance < 0.5 && places.len() > 1 || reaches(place, &Situation::standing(end)) {
                     goals.push(Goal { approach: end.position, end, penalty: penalty + 5.0 * (distance - HANDY).abs() });

@@ -151,7 +151,9 @@ impl Blocking {
 
     /// Makes it the active camera, if it is a camera.
     fn cut(&mut self, time_ms: f64, run: u64, camera: &Id) {
-        let Some(Role::Camera(Camera { look_at, .. })) = self.find(camera).map(|at| &self.pieces[at].role) else { return };
+        let Some(Role::Camera(Camera { look_at, .. })) = self.find(camera).map(|at| &self.pieces[at].role) else {
+            return;
+        };
         if let Some(subject) = if let Some(Target::Element(id)) = look_at { self.find(id) } else { None } {
             self.pieces[subject].course_mut().add(time_ms, run, Change::Present);
         }
@@ -161,7 +163,8 @@ impl Blocking {
     /// Takes an object out of the hand that it is in, and leaves it `height` metres up before its holder.
     fn let_go(&mut self, object: usize, time_ms: f64, run: u64, height: f32) {
         let Some(hold) = self.pieces[object].course.state(time_ms).hold.clone() else { return };
-        let holder = self.find(&hold.holder).map(|index| self.pieces[index].course.at(time_ms).ground).unwrap_or_default();
+        let holder =
+            self.find(&hold.holder).map(|index| self.pieces[index].course.at(time_ms).ground).unwrap_or_default();
         let translation = holder.to_affine().transform_point3(Vec3::new(0.2 * hold.side.sign(), height, 0.3));
         let place = Transform { translation, ..self.pieces[object].course.at(time_ms).now };
         self.pieces[object].course_mut().add(time_ms, run, Change::Put(hold.holder, place));

@@ -58,7 +58,8 @@ impl Placement {
 
     pub fn is_moved_by(mut self, run: u64, now_ms: f64) -> bool {
         self.advance(now_ms);
-        [self.position.map(|it| it.run), self.rotation.map(|it| it.run), self.scale.map(|it| it.run)].contains(&Some(run))
+        [self.position.map(|it| it.run), self.rotation.map(|it| it.run), self.scale.map(|it| it.run)]
+            .contains(&Some(run))
     }
 
     /// Leaves the thing where the run has brought it so far.

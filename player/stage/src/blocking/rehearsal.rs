@@ -119,9 +119,11 @@ impl Round<'_> {
         }
         moments.sort_unstable();
         let is_body = |&&(_, rank, _): &&(u32, u8, usize)| rank == 1;
-        let mut to_come: Vec<(Id, f64)> = moments.iter().filter(is_body).map(|&(ms, _, index)| {
-            (plan.actions[index].actor.clone(), self.start_ms + f64::from(ms))
-        }).collect();
+        let mut to_come: Vec<(Id, f64)> = moments
+            .iter()
+            .filter(is_body)
+            .map(|&(ms, _, index)| (plan.actions[index].actor.clone(), self.start_ms + f64::from(ms)))
+            .collect();
         for (ms, rank, index) in moments {
             if rank == 1 {
                 to_come.remove(0);
@@ -182,7 +184,8 @@ impl Round<'_> {
     /// Turns a character that stands idle toward a target that is behind it.
     fn face(&mut self, piece: usize, animation: &Animation, target: &Target, time_ms: f64) {
         let own = &self.blocking.pieces[piece];
-        let (Some(body), Some((limit, rest)), Role::Character) = (own.course.body(), turning_angles(animation), &own.role)
+        let (Some(body), Some((limit, rest)), Role::Character) =
+            (own.course.body(), turning_angles(animation), &own.role)
         else {
             return;
         };

@@ -26,7 +26,8 @@ impl Planner<'_> {
         let piece = self.blocking.piece_of(target, self.start_ms);
         let rest_ms = piece.map_or(self.start_ms, |piece| piece.course.free_ms(self.start_ms));
         let solid = piece.and_then(|piece| piece.solid(rest_ms));
-        if !matches!(piece.map(|it| &it.role), Some(Role::Object | Role::Target)) && !matches!(target, Target::Point(_)) {
+        if !matches!(piece.map(|it| &it.role), Some(Role::Object | Role::Target)) && !matches!(target, Target::Point(_))
+        {
             return Err("that is neither an object nor a point".into());
         }
         let area = [point.xz() - 2.6 * size, point.xz() + 2.6 * size];
@@ -78,7 +79,8 @@ impl Planner<'_> {
             return Err(format!("`{id}` is there"));
         }
         // Where there is no room before a chair, as at a desk, one sits down on its side and swings round.
-        let best = found.iter().min_by(|a, b| a.1.total_cmp(&b.1)).copied().filter(|it| it.0.has_back && it.2.is_none());
+        let best =
+            found.iter().min_by(|a, b| a.1.total_cmp(&b.1)).copied().filter(|it| it.0.has_back && it.2.is_none());
         let swivel = |seat: &Seat| {
             let middle = |seat: &Seat| seat.edge.moved(0.0, -0.23 * self.size).position;
             let is_beside = |front: &Seat| middle(front).distance(middle(seat)) < 0.2 * self.size;
@@ -90,8 +92,10 @@ impl Planner<'_> {
             let end = self.journey.spot_before(self.body, seat);
             // The feet may stand nearer to things than a walk passes them.
             let steps = [(0.0, 0.0), (0.0, 0.08), (0.0, 0.16), (0.2, 0.05), (-0.2, 0.05), (0.33, 0.0), (-0.33, 0.0)];
-            let mut approaches = steps.into_iter().map(|(left, ahead)| end.moved(left * self.size, ahead * self.size).position);
-            let approach = approaches.find(|it| chart.is_free(*it)).filter(|_| chart.room(end.position) > 0.3 * chart.radius);
+            let mut approaches =
+                steps.into_iter().map(|(left, ahead)| end.moved(left * self.size, ahead * self.size).position);
+            let approach =
+                approaches.find(|it| chart.is_free(*it)).filter(|_| chart.room(end.position) > 0.3 * chart.radius);
             Goal { approach: approach.unwrap_or(seat.edge.position), end, penalty: *penalty }
         };
         let (goals, body) = (found.iter().map(goal).collect::<Vec<_>>(), self.body);
@@ -123,7 +127,8 @@ impl Planner<'_> {
         }
         let setback = if place.is_some() { self.journey.floor_setback(body) } else { 0.0 };
         let (centre, rings) = (place.unwrap_or(start.position), if place.is_some() { 2 } else { 8 });
-        let camera = (self.locate(&Target::ActiveCamera) - Vec3::new(centre.x, 0.0, centre.y)).xz().normalize_or(Vec2::Y);
+        let camera =
+            (self.locate(&Target::ActiveCamera) - Vec3::new(centre.x, 0.0, centre.y)).xz().normalize_or(Vec2::Y);
         let mut goals = Vec::new();
         for ring in 0..=rings {
             let radius = 0.3 * size * ring as f32;
@@ -132,7 +137,11 @@ impl Planner<'_> {
                     // One who lies is best seen from the side.
                     let end_on = if repose == Repose::Lying { spot.forward().dot(camera).powi(2) } else { 0.0 };
                     let (end, penalty) = (spot.moved(0.0, setback), 4.0 * radius + 0.4 * turn + 2.0 * end_on);
-                    goals.extend(self.has_room(&chart, end, repose).then_some(Goal { approach: end.position, end, penalty }));
+                    goals.extend(self.has_room(&chart, end, repose).then_some(Goal {
+                        approach: end.position,
+                        end,
+                        penalty,
+                    }));
                 }
             }
         }

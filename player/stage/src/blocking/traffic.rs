@@ -123,7 +123,8 @@ fn obstruction(chart: &Chart, start: Vec2, place: Vec2, goals: &[Goal]) -> Strin
     let free = goals.iter().filter(|goal| chart.is_free(goal.approach));
     let Some(goal) = free.min_by(|a, b| a.penalty.total_cmp(&b.penalty)) else {
         let best = goals.iter().min_by(|a, b| a.penalty.total_cmp(&b.penalty)).map_or(place, |goal| goal.approach);
-        return blocker(best).map_or("there is no room to stand there".into(), |id| format!("`{id}` leaves no room to stand there"));
+        return blocker(best)
+            .map_or("there is no room to stand there".into(), |id| format!("`{id}` leaves no room to stand there"));
     };
     let mut line = chart.line(start, goal.approach).skip_while(|point| !chart.is_free(*point));
     let what = line.find_map(blocker).or(blocker(start)).map_or("something".into(), |id| format!("`{id}`"));

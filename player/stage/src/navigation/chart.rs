@@ -68,7 +68,8 @@ impl Chart {
     fn nearest_prop(&self, point: Vec2) -> Option<(f32, &Id)> {
         let own = self.relief.cell_at(point);
         let cell = self.nearest[self.relief.index(own)?]?;
-        let distance = if cell == own { 0.0 } else { self.relief.centre(cell).distance(point) - 0.5 * self.relief.cell };
+        let distance =
+            if cell == own { 0.0 } else { self.relief.centre(cell).distance(point) - 0.5 * self.relief.cell };
         Some((distance.max(0.0), &self.ids[self.relief.top(cell)?.1 as usize]))
     }
 

@@ -30,7 +30,8 @@ impl Solid {
         let triangles = corners.map(|corners| corners.map(|corner| points[corner as usize]));
         let triangles: Vec<_> = triangles.filter(|corners| corners.iter().all(|corner| corner.is_finite())).collect();
         let first = triangles.first().map_or(world_from_object.translation.into(), |corners| corners[0]);
-        let (low, high) = triangles.iter().flatten().fold((first, first), |(low, high), it| (low.min(*it), high.max(*it)));
+        let (low, high) =
+            triangles.iter().flatten().fold((first, first), |(low, high), it| (low.min(*it), high.max(*it)));
         Solid { id: id.clone(), triangles, low, high }
     }
 
@@ -55,7 +56,13 @@ pub(crate) struct Relief {
 
 impl Relief {
     /// Covers the rectangle `area`. Each solid counts from the height that `bottom` gives for it, up to `ceiling`.
-    pub fn new(solids: &[Arc<Solid>], area: [Vec2; 2], cell: f32, bottom: impl Fn(&Solid) -> f32, ceiling: f32) -> Relief {
+    pub fn new(
+        solids: &[Arc<Solid>],
+        area: [Vec2; 2],
+        cell: f32,
+        bottom: impl Fn(&Solid) -> f32,
+        ceiling: f32,
+    ) -> Relief {
         let extent = (area[1] - area[0]).max(Vec2::ZERO);
         let cell = cell.max((extent.element_product() / MOST_CELLS).sqrt()).max(extent.max_element() / 8000.0);
         let size = (extent / cell).ceil().as_ivec2().max(IVec2::splat(2));
@@ -95,7 +102,8 @@ impl Relief {
             if area.abs() < 0.1 * self.cell * self.cell {
                 continue;
             }
-            let [low, high] = [a.min(pair[0]).min(pair[1]), a.max(pair[0]).max(pair[1])].map(|it| self.cell_at(it.xz()));
+            let [low, high] =
+                [a.min(pair[0]).min(pair[1]), a.max(pair[0]).max(pair[1])].map(|it| self.cell_at(it.xz()));
             for cell in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| ivec2(x, y))) {
                 let offset = self.centre(cell) - a.xz();
                 let (u, v) = (offset.perp_dot(ac.xz()) / area, ab.xz().perp_dot(offset) / area);
@@ -144,7 +152,8 @@ impl Relief {
         const THICKNESS: f32 = 0.06;
         let mut points: Vec<Vec3> = self.points().filter(|point| (lowest..=highest).contains(&point.y)).collect();
         points.sort_by(|a, b| a.y.total_cmp(&b.y));
-        let levels = (0..points.len()).map(|from| from..points.partition_point(|it| it.y <= points[from].y + THICKNESS));
+        let levels =
+            (0..points.len()).map(|from| from..points.partition_point(|it| it.y <= points[from].y + THICKNESS));
         let level = &points[levels.max_by_key(ExactSizeIterator::len)?];
         let middle = level.iter().sum::<Vec3>() / level.len() as f32;
         let nearest = level.iter().min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)))?;

@@ -60,7 +60,8 @@ pub(crate) fn route(chart: &Chart, start: Vec2, goals: &[Goal]) -> Option<(Vec<V
             (next >= least || next > room || room <= 0.0).then_some((Node::Lattice(cell + step), metres))
         });
         let arrivals = beside.get(&cell).into_iter().flatten();
-        let arrivals = arrivals.map(|&at| (Node::Goal(at), place(cell).distance(goals[at].approach) + goals[at].penalty));
+        let arrivals =
+            arrivals.map(|&at| (Node::Goal(at), place(cell).distance(goals[at].approach) + goals[at].penalty));
         steps.chain(arrivals).map(|(node, metres)| (node, (metres * UNITS) as u64)).collect()
     };
     // No goal is nearer, penalty included, than this one less `slack`.
@@ -69,9 +70,11 @@ pub(crate) fn route(chart: &Chart, start: Vec2, goals: &[Goal]) -> Option<(Vec<V
         Node::Lattice(cell) => ((place(*cell).distance(best.approach) - slack).max(0.0) * UNITS) as u64,
         Node::Goal(_) => 0,
     };
-    let nodes = search::cheapest(Node::Lattice(IVec2::ZERO), successors, estimate, |node| matches!(node, Node::Goal(_)))?;
+    let nodes =
+        search::cheapest(Node::Lattice(IVec2::ZERO), successors, estimate, |node| matches!(node, Node::Goal(_)))?;
     let &Node::Goal(index) = nodes.last()? else { return None };
-    let points = nodes.iter().map(|node| if let Node::Lattice(cell) = node { place(*cell) } else { goals[index].approach });
+    let points =
+        nodes.iter().map(|node| if let Node::Lattice(cell) = node { place(*cell) } else { goals[index].approach });
     Some((rounded(chart, &taut(chart, &points.collect::<Vec<_>>())), index))
 }
 

@@ -105,8 +105,10 @@ impl Flow {
     }
 
     fn report(&mut self, time_ms: f64, is_opening: bool, action: &Id, point: Point) {
-        let event = EventKind::Progress { action: action.clone(), point };
-        self.add_ranked(time_ms, 1 + u8::from(is_opening), Due::Event(event));
+        // An open speech of no length ends after its marks, which are placed later.
+        let is_open = self.inlets.keys().any(|&index| self.encoded.actions[index].id == *action);
+        let rank = if is_opening { 2 + u8::from(is_open && point == Point::End) } else { 1 };
+        self.add_ranked(time_ms, rank, Due::Event(EventKind::Progress { action: action.clone(), point }));
     }
 
     /// `None` once there is nothing left to schedule.

@@ -19,7 +19,8 @@ pub(super) fn without_speaker(things: &[Thing], own: &Thing, viewer: Vec3) -> Op
     if aside(viewer) < FACING_VIEWER {
         return Some(viewer);
     }
-    let others = things.iter().filter(|it| it.id != own.id && it.actor().is_some_and(|it| it.is_character && it.is_visible));
+    let others =
+        things.iter().filter(|it| it.id != own.id && it.actor().is_some_and(|it| it.is_character && it.is_visible));
     let faced = others.map(Thing::spot).filter(|eyes| aside(*eyes) < FACING_OTHER);
     let away = |eyes: &Vec3| eyes.xz().distance(spot.position);
     let nearest = faced.filter(|eyes| away(eyes) < TALKING_RANGE).min_by(|a, b| away(a).total_cmp(&away(b)));

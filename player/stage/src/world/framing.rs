@@ -108,7 +108,9 @@ impl Subject {
 
     /// From 0 to 1 for one who lies.
     fn flatness(&self) -> f32 {
-        self.astir.map_or(0.0, |Astir { outlines: [[crown, hips, _], _], .. }| 1.0 - (crown - hips).normalize_or(Vec3::Y).y.abs())
+        self.astir.map_or(0.0, |Astir { outlines: [[crown, hips, _], _], .. }| {
+            1.0 - (crown - hips).normalize_or(Vec3::Y).y.abs()
+        })
     }
 
     /// The lowest and highest corner of what `crop` shows, in the space that `turn` takes the world to.
@@ -116,7 +118,8 @@ impl Subject {
         let Some(Astir { outlines, is_under_way }) = self.astir.filter(|_| self.is_character) else {
             let Crop(from, to, width) = if self.is_character { crop } else { Crop::WHOLE };
             let (foot, depth) = (turn * self.foot, if self.is_character { 0.0 } else { 0.5 * self.half_width });
-            let corner = |side: f32, share: f32| foot + vec3(side * width * self.half_width, share * self.height, side * depth);
+            let corner =
+                |side: f32, share: f32| foot + vec3(side * width * self.half_width, share * self.height, side * depth);
             return (corner(-1.0, from), corner(1.0, to));
         };
         // Left to itself, the view shows all of one who moves or is on the floor, and the knees of one who sits.
@@ -129,13 +132,16 @@ impl Subject {
             crop => crop,
         };
         let shown = &outlines[..if is_free { 2 } else { 1 }];
-        let points = shown.iter().flat_map(|it| [from, from.max(0.53), to].map(|share| turn * self.at_share(*it, share)));
-        let (mut low, high) = points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), it| (low.min(it), high.max(it)));
+        let points =
+            shown.iter().flat_map(|it| [from, from.max(0.53), to].map(|share| turn * self.at_share(*it, share)));
+        let (mut low, high) =
+            points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), it| (low.min(it), high.max(it)));
         if from < 0.0 {
             low.y = self.foot.y + from * self.height;
         }
         let flatness = self.flatness();
-        let margin = vec3(1.0 - 0.6 * flatness, flatness * if from < 0.0 { 0.6 } else { 1.2 }, 0.0) * width * self.half_width;
+        let margin =
+            vec3(1.0 - 0.6 * flatness, flatness * if from < 0.0 { 0.6 } else { 1.2 }, 0.0) * width * self.half_width;
         (low - margin, high + margin)
     }
 
