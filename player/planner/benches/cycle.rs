@@ -1,0 +1,49 @@
+//! Times deliberation cycles with the FearNot! files loaded: `PML_CORPUS=DIR cargo bench -p pml-planner`.
+//! Idle cycles are left out, since they would flatter the percentiles.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use pml_planner::{Decision, Episode, Event, Mind, World};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let Some(corpus) = std::env::var_os("PML_CORPUS") else {
+        println!("skipped: PML_CORPUS must name the folder that holds `fatima`");
+        return Ok(());
+    };
+    let load = |path: &str| std::fs::read(PathBuf::from(&corpus).join("fatima").join(path));
+    let reading = Episode::read("episode", include_bytes!("../tests/data/fatima-episode.xml"), load);
+    let episode = reading.episode.ok_or_else(|| format!("{:?}", reading.diagnostics))?;
+    let (mut cycles, mut events) = (Vec::new(), Vec::new());
+    for seed in 0..20 {
+        let mut world = World::new(&episode, seed);
+        let mut minds: Vec<_> = episode.cast().filter_map(|name| Mind::new(&episode, name)).collect();
+        let mut acts = vec![Event::new("Luke", "look-at(John)")?, Event::new("Luke", "SpeechAct(John,tease)")?];
+        for now in (0..600).map(|tick| Duration::from_millis(200 * tick)) {
+            for act in acts.drain(..) {
+                let changes = world.resolve(&act);
+                for mind in &mut minds {
+                    let start = Instant::now();
+                    mind.perceive(now, &act, &changes);
+                    events.push(start.elapsed());
+                }
+            }
+            for mind in &mut minds {
+                let start = Instant::now();
+                let cycle = mind.cycle(now, true);
+                let time = start.elapsed();
+                if !matches!(cycle.decision, Decision::Idle | Decision::Waiting { .. }) {
+                    cycles.push(time);
+                }
+                acts.extend(cycle.action().cloned());
+            }
+        }
+    }
+    for (what, mut times) in [("cycles", cycles), ("events", events)] {
+        times.sort();
+        let at = |percent: usize| times[(times.len() - 1) * percent / 100];
+        println!("{} {what}: median {:?}, 99th percentile {:?}, longest {:?}", times.len(), at(50), at(99), at(100));
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! Reading the files: FAtiMA's habits, faults, and language.
+
+use pml_planner::{Episode, Simulation, World};
+
+use crate::support::*;
+
+#[test]
+fn fatimas_spellings_change_nothing() {
+    let story = |episode: Episode| {
+        let mut simulation = Simulation::new(&episode, 3);
+        simulation.run(seconds(300));
+        simulation.story().iter().map(|beat| beat.act.clone()).collect::<Vec<_>>()
+    };
+    let expected = story(example("bullying"));
+    for (from, to) in [
+        ("SuccessConditions", "SucessConditions"),
+        ("PreConditions", "Preconditions"),
+        ("\n", "\r\n"),
+        ("target=\"[victim]\"", "target=\"[Victim]\""),
+        ("target=\"User\"", "target=\"user\""),
+        (",[", ", ["),
+        ("<Property name=\"", "<Property name=\"?"),
+        ("emotion=\"Disappointment\"", "emotion=\"Pitty\""),
+        ("emotion=\"Disappointment\"", "emotion=\"Fears-Confirmed\""),
+    ] {
+        assert_eq!(story(clean(read_edited("bullying", from, to))), expected, "{to}");
+    }
+}
+
+#[test]
+fn a_fault_is_an_error_at_its_place() {
+    for (from, to, file, message) in [
+        ("probability=\"0.6\"", "probability=\"6\"", "actions.xml", "a number from 0 to 1"),
+        ("threshold=\"4\"", "threshold=\"NaN\"", "john.xml", "a number from 0 to 10"),
+        ("\"Gloating\"", "\"Glaoting\"", "luke.xml", "did you mean `Gloating`?"),
+        ("<Goal name=\"GetUp\"", "<Goal name=\"GetUpp\"", "john.xml", "did you mean `GetUp`?"),
+        ("operator=\"!=\"", "operator=\"<>\"", "actions.xml", ""),
+        ("operator=\"!=\"", "operator=\"Unlike\"", "actions.xml", "unknown operator"),
+        ("walk-to([target])", "walk-to([target]", "actions.xml", "`)` is missing"),
+        ("minIntensity", "minIntensty", "john.xml", "did you mean `minIntensity`?"),
+        ("<InterestGoal name", "<Goal/><InterestGoal name", "goals.xml", "unknown element `Goal`"),
+        ("luke.xml", "nobody.xml", "episode.xml", "cannot read `nobody.xml`"),
+        ("name=\"Luke\"", "name=\"john\"", "episode.xml", "in the cast twice"),
+        ("\"books(owner)\"", "\"[x](owner)\"", "episode.xml", "cannot have a variable"),
+        ("goal=\"FightBack\"", "goal=\"Flee\"", "episode.xml", "unknown goal"),
+        ("in, [target]", "in, [name]", "language.xml", "not a variable of the act"),
+    ] {
+        let reading = read_edited("bullying", from, to);
+        let Some(error) = reading.diagnostics.first() else { panic!("{to} passed") };
+        let place = error.location.as_ref().unwrap();
+        assert!(
+            reading.episode.is_none() && place.file == file && error.to_string().contains(message),
+            "{to}: {error}"
+        );
+        let original = std::fs::read_to_string(format!("tests/data/bullying/{file}")).unwrap();
+        assert!(original.lines().nth(place.line - 1).unwrap().contains(from), "{error}");
+    }
+}
+
+#[test]
+fn a_file_cut_short_anywhere_is_an_error() {
+    let whole = include_str!("../data/tea/episode.xml").trim_end().as_bytes();
+    for length in 0..whole.len() {
+        let reading = Episode::read("e", &whole[..length], |path| std::fs::read(format!("tests/data/tea/{path}")));
+        assert!(reading.episode.is_none() && !reading.diagnostics.is_empty(), "{length}");
+    }
+}
+
+#[test]
+fn typed_words_become_acts() {
+    let episode = example("bullying");
+    let heard = |text| episode.understand("User", "John", text).map(|act| act.to_string());
+    assert_eq!(heard("You should FIGHT him back.").unwrap(), "User suggest(John,fightback)");
+    assert_eq!(heard("Don\u{2019}t hit back, tell someone").unwrap(), "User suggest(John,tell)");
+    assert_eq!([heard("never fight back"), heard("intelligent"), heard("")], [None, None, None]);
+}
+
+#[test]
+fn acts_become_varied_sentences_and_pml() {
+    let (episode, insult) = (example("bullying"), event("Luke say(John,insult)"));
+    let mut world = World::new(&episode, 0);
+    let lines: Vec<_> = (0..20).map(|_| world.word(&insult).unwrap()).collect();
+    assert!(lines.windows(2).all(|pair| pair[0] != pair[1] && pair[0].contains("John")));
+    let pml = episode.performance(&insult, "A < B [AGENT]").unwrap().remove(0);
+    assert_eq!(pml.attribute("refId").unwrap().value, "Luke");
+    assert_eq!(pml.elements().flat_map(|speak| speak.elements()).next().unwrap().text(), "A < B [AGENT]");
+}
