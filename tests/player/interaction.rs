@@ -111,6 +111,21 @@ fn the_timeline_shows_a_speech_and_makes_room_for_itself() {
 }
 
 #[test]
+fn panels_and_controls_survive_any_size_of_window() {
+    let xvfb = Xvfb::start();
+    let daemon = Daemon::of(&mut xvfb.player("serve --size 300x200 --fps 10 --timeline --monitor"));
+    let mut client = daemon.connect();
+    define(&mut client, &format!(r#"<character id="Ada"/>{MENU}<slider id="s"/><textInput id="t"/>"#));
+    for size in ["700 500", "480 270", "60 40", "1 1", "640 360"] {
+        xvfb.xdotool(&format!("search --name pml-player windowsize {size} sleep 0.7"));
+    }
+    xvfb.xdotool("search --name pml-player windowfocus key F1 F2");
+    xvfb.wait_for(|screen| find(screen, BUTTON).len() > 3000 && screen.get_pixel(637, 357).0 != PANEL);
+    client.ping();
+    daemon.terminate();
+}
+
+#[test]
 fn a_dropped_file_plays_and_a_bad_one_says_why() {
     let (xvfb, folder) = (Xvfb::start(), Folder::new());
     folder

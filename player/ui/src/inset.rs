@@ -1,6 +1,7 @@
 //! The stage's picture, while panels leave it only a part of the window.
 
 use egui::{Color32, Painter, Rect, TextureId, pos2};
+use wgpu::TextureUsages as Usages;
 
 pub(crate) struct Inset {
     pub size: [u32; 2],
@@ -24,7 +25,8 @@ impl Inset {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+            // The renderer copies to and from its target.
+            usage: Usages::RENDER_ATTACHMENT | Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST,
             view_formats: &[stored],
         });
         let read = texture.create_view(&wgpu::TextureViewDescriptor { format: Some(stored), ..Default::default() });

@@ -137,6 +137,9 @@ fn height<'a, 'b: 'a>(cards: impl IntoIterator<Item = &'a Card<'b>>, unit: f32) 
 
 /// `cards` are in order from the top.
 fn show_column(ui: &mut Ui, area: Rect, side: Align, cards: &[Card], pass: &mut Pass, covered: &mut Vec<Rect>) {
+    if cards.is_empty() || !area.is_positive() {
+        return;
+    }
     let (unit, total) = (pass.unit, height(cards, pass.unit));
     let level = |card: &Card| alignment(card.shown.control.place).y();
     let mut stack = |ui: &mut Ui, mut top: f32, slack: f32| {
