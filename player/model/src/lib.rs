@@ -20,7 +20,9 @@ pub use frame::{Backdrop, Frame, Instance, Subtitle, View};
 pub use media::{Medium, MediumAction, Picture, Screening, Video};
 pub use plan::{Action, ActionKind, BodyAction, Mode, OpenSchedule, Plan, Released, Target};
 pub use samples::Samples;
-pub use scene::{Camera, Element, ElementKind, Figure, Framing, HabitFile, Habits, IdleList, Liveliness, SceneChange, Shot};
+pub use scene::{
+    Camera, Element, ElementKind, Figure, Framing, HabitFile, Habits, IdleList, Liveliness, SceneChange, Shot,
+};
 pub use speech::{Accompaniment, Mark, Phoneme, Sound, Speech, Word};
 pub use stream::{Known, Piece, Standing, UNKNOWN_MS};
 

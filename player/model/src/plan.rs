@@ -7,8 +7,8 @@ use pml_characters::Complexion;
 use pml_motion::Animation;
 pub use pml_motion::Target;
 use pml_schema::Diagnostic;
-pub use pml_schema::{BodyAction, Mode};
 use pml_schema::affect::{Emotion, Mood};
+pub use pml_schema::{BodyAction, Mode};
 
 use crate::{Element, Id, IdleList, Speech};
 

@@ -64,7 +64,20 @@ pub(crate) fn run(
     let (affect, minds) = (conductor.affect.link.watch.clone(), conductor.liveliness.watch.clone());
     let hub = conductor.hub.clone();
     let waiting = Some((conductor, device));
-    let mut performance = Performance { show, affect, minds, hub, journal, make_way, waiting, live: None, options, on_ready, ending, idle_since_ms: None };
+    let mut performance = Performance {
+        show,
+        affect,
+        minds,
+        hub,
+        journal,
+        make_way,
+        waiting,
+        live: None,
+        options,
+        on_ready,
+        ending,
+        idle_since_ms: None,
+    };
     let outcome = match event_loop {
         Some(event_loop) => window::run(event_loop, &mut performance, options),
         None => performance.run_unseen(),
@@ -92,7 +105,8 @@ impl Performance<'_> {
 
     /// Passes on what the timeline has decided, and tells the sound device where things are, without waiting.
     pub fn take_directions(&mut self) {
-        self.show.direct(self.live.iter().flat_map(|live| live.directions.try_iter()).inspect(|it| self.journal.note(it)));
+        self.show
+            .direct(self.live.iter().flat_map(|live| live.directions.try_iter()).inspect(|it| self.journal.note(it)));
         if let Some(live) = &self.live {
             // This fails only once the timeline's thread has ended.
             self.show.new_hearing().and_then(|hearing| live.hearings.send(hearing).ok());
@@ -105,7 +119,8 @@ impl Performance<'_> {
         let Some(live) = &self.live else { return console::is_interrupted() };
         let ending = (self.ending)();
         let linger_ms = if self.options.headless { 0.0 } else { LINGER_MS };
-        let is_idle = ending == Ending::Idle && !is_busy && now_ms >= *self.idle_since_ms.get_or_insert(now_ms) + linger_ms;
+        let is_idle =
+            ending == Ending::Idle && !is_busy && now_ms >= *self.idle_since_ms.get_or_insert(now_ms) + linger_ms;
         ending == Ending::Now || live.has_failed() || console::is_interrupted() || self.show.is_over(now_ms, is_idle)
     }
 

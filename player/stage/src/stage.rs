@@ -22,7 +22,13 @@ pub struct Stage {
 impl Stage {
     /// With `still`, characters do only what documents ask for.
     pub fn new(seed: u64, still: bool) -> Self {
-        Self { world: World::new(seed, still), captions: Captions::default(), board: Board::default(), ahead: VecDeque::new(), now_ms: 0.0 }
+        Self {
+            world: World::new(seed, still),
+            captions: Captions::default(),
+            board: Board::default(),
+            ahead: VecDeque::new(),
+            now_ms: 0.0,
+        }
     }
 
     /// It takes effect in the first step that reaches its time.

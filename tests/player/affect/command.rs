@@ -81,7 +81,11 @@ fn almas_own_files_pass_and_leave_bruno_hostile() {
     let run =
         |arguments: &[&str]| Outcome::of(crate::support::player().current_dir(&folder).args(arguments), "").succeeds();
     let names = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    assert_eq!(names.filter(|name| name.ends_with(".aml")).map(|name| run(&["check", &name])).count(), 10);
+    let names: Vec<_> = names.filter(|name| name.ends_with(".aml")).collect();
+    assert_eq!(names.len(), 10);
+    for name in &names {
+        run(&["check", name]);
+    }
 
     let lines = lines(&run(&["affect", "AffectScriptExample.aml", "CharacterDefinition.aml", "AffectComputation.aml"]));
     let bruno = lines.iter().find(|line| line["t"] == 16_000 && line["character"] == "Bruno").unwrap();

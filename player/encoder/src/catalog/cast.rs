@@ -26,7 +26,8 @@ fn load(member: Member) -> Loaded {
         viseme_overrides: Vec::new(),
         liveliness: Liveliness::default(),
         affect: 1.0,
-        display_rules: pml_gesticon::display_rules().clone(), habits: Default::default(),
+        display_rules: pml_gesticon::display_rules().clone(),
+        habits: Default::default(),
     };
     let actor = Actor::new(name, look, Voice::new(Speaker::named(name).unwrap_or_default()));
     Ok((Arc::new(actor), Element { id: name.into(), placement: None, kind: ElementKind::Character(Arc::new(figure)) }))

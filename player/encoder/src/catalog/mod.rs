@@ -79,9 +79,10 @@ impl Catalog {
             }
         }
         match self.element(name, entrances)? {
-            (id, medium @ Defined::Medium(_)) => {
-                Err(Fault::new(name.at, format_args!("`{id}` is {}, which has no place; name its object", medium.noun())))
-            }
+            (id, medium @ Defined::Medium(_)) => Err(Fault::new(
+                name.at,
+                format_args!("`{id}` is {}, which has no place; name its object", medium.noun()),
+            )),
             (id, control @ Defined::Control(_)) => {
                 Err(Fault::new(name.at, format_args!("`{id}` is {}, which has no place on stage", control.noun())))
             }

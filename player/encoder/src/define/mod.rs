@@ -128,7 +128,8 @@ impl Definer<'_, '_> {
                 viseme_overrides: Vec::new(),
                 liveliness: Liveliness::default().stilled(),
                 affect: 0.0,
-                display_rules: Arc::default(), habits: Default::default(),
+                display_rules: Arc::default(),
+                habits: Default::default(),
             },
         ))
     }

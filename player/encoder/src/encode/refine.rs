@@ -160,7 +160,9 @@ impl<'a> Refiner<'a> {
             Written::Media { kind, ref_id } => {
                 catalog.play_medium(*kind, ref_id).map(|(kind, dur_ms)| (kind, Pace::Rigid(dur_ms)))?
             }
-            Written::Transform { .. } if is_medium || matches!(defined, None | Some(Defined::Control(_))) => return Err(unfit()),
+            Written::Transform { .. } if is_medium || matches!(defined, None | Some(Defined::Control(_))) => {
+                return Err(unfit());
+            }
             Written::Transform { to, dur } => {
                 let (position, scale) = (to.position.map(Into::into), to.scale.map(Into::into));
                 let kind = ActionKind::Transform { position, rotation: to.rotation.map(space::rotation), scale };

@@ -131,9 +131,19 @@ impl Posing {
                 // A glance of its own accord is as quick as what drew it was striking.
                 let is_glance = animation.automatic && matches!(animation.movement, Movement::Gaze);
                 let leisure = animation.phases.ready as f32 / Movement::Gaze.phases().ready as f32;
-                Sight { point: layer.target, aside, manner, leisure: if is_glance { leisure.clamp(0.7, 2.0) } else { 1.0 } }
+                Sight {
+                    point: layer.target,
+                    aside,
+                    manner,
+                    leisure: if is_glance { leisure.clamp(0.7, 2.0) } else { 1.0 },
+                }
             }
-            None => Sight { point: self.conveyance.look().or(occasion.attention), aside, manner: Manner::Casual, leisure: 1.0 },
+            None => Sight {
+                point: self.conveyance.look().or(occasion.attention),
+                aside,
+                manner: Manner::Casual,
+                leisure: 1.0,
+            },
         };
         (sight, asked.map(|layer| layer.order.start_ms))
     }

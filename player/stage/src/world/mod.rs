@@ -171,7 +171,9 @@ impl World {
         let begin_ms = start_ms + f64::from(action.begin_ms);
         let actor = self.things.iter_mut().find(|thing| thing.id == action.actor).and_then(Thing::actor_mut);
         match (&action.kind, actor) {
-            (ActionKind::Animate(it, _), Some(actor)) => actor.performer.shorten(run, &it.name, begin_ms, action.dur_ms),
+            (ActionKind::Animate(it, _), Some(actor)) => {
+                actor.performer.shorten(run, &it.name, begin_ms, action.dur_ms)
+            }
             (ActionKind::Complexion { complexion, .. }, Some(actor)) => {
                 actor.tints.shorten(run, complexion, begin_ms..begin_ms + f64::from(action.dur_ms), now_ms);
             }
