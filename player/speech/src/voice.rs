@@ -9,7 +9,7 @@ pub enum Speaker {
     Ada,
     /// A man's voice.
     Ben,
-    /// A woman's voice, lighter and quicker than Ada's.
+    /// Another woman's voice.
     Mei,
 }
 
@@ -34,7 +34,7 @@ impl Speaker {
         match self {
             Speaker::Ada => "en_US-ljspeech-medium",
             Speaker::Ben => "en_US-john-medium",
-            Speaker::Mei => "en_GB-cori-high",
+            Speaker::Mei => "en_US-kristin-medium",
         }
     }
 }

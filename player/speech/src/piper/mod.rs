@@ -217,7 +217,7 @@ mod tests {
     use super::*;
 
     #[test]
-    #[ignore = "needs the cast's voices"]
+    #[ignore = "needs Ada's and Ben's voices"]
     fn sound_made_in_pieces_has_no_seams() {
         let voices = crate::installed(&[std::env::var_os("PML_VOICES").expect("PML_VOICES is set").into()]);
         assert!(!voices.is_empty());

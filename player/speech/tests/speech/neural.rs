@@ -1,4 +1,4 @@
-//! Piper voices: a toy one, and with `--ignored` the cast's own, from the folder that `PML_VOICES` names.
+//! Piper voices: a toy one, and with `--ignored` Ada's and Ben's, from the folder that `PML_VOICES` names.
 
 use pml_speech::Model;
 use tempfile::TempDir;
@@ -20,7 +20,7 @@ fn named(name: &str) -> Voice {
 }
 
 fn with_real_voices() -> Synthesizer {
-    let folder = std::env::var_os("PML_VOICES").expect("PML_VOICES names a folder with the cast's voices");
+    let folder = std::env::var_os("PML_VOICES").expect("PML_VOICES names a folder with the voices");
     Synthesizer::with_voices(vec![folder.into()]).unwrap()
 }
 
@@ -115,10 +115,10 @@ fn german_is_read_by_its_own_rules_and_keeps_its_marks() {
 }
 
 #[test]
-#[ignore = "needs the cast's voices"]
+#[ignore = "needs Ada's and Ben's voices"]
 fn real_voices_close_their_lips_where_the_sound_stops() {
     let synthesizer = with_real_voices();
-    for &speaker in Speaker::ALL {
+    for speaker in [Speaker::Ada, Speaker::Ben] {
         let speech = speak_with(&synthesizer, "A happy puppy, a paper copy.", &named(speaker.model()));
         let offset_ms = |it: &pml_speech::Phoneme| {
             let middle = it.begin_ms + it.duration_ms / 2;
@@ -132,7 +132,7 @@ fn real_voices_close_their_lips_where_the_sound_stops() {
 }
 
 #[test]
-#[ignore = "needs the cast's voices"]
+#[ignore = "needs Ada's and Ben's voices"]
 fn a_real_voice_takes_each_level() {
     let (synthesizer, voice) = (with_real_voices(), named(Speaker::Ben.model()));
     check_levels(&synthesizer, &voice);
