@@ -2,7 +2,7 @@
 
 use image::RgbaImage;
 use pml_model::Frame;
-use pml_render::{Gpu, Offscreen, Quality, Renderer};
+use pml_render::{Gpu, Offscreen, Renderer, Wishes};
 use pml_ui::Ui;
 
 use crate::error::{Context, Error, Result};
@@ -18,11 +18,16 @@ pub(crate) struct Painter {
 }
 
 impl Painter {
-    /// Without a `quality` it takes the best, whatever the adapter.
-    pub fn new(size: [u32; 2], quality: Option<Quality>) -> Result<Self> {
+    /// For recordings and shots: unless `wishes` name a level it takes the best, whatever the adapter.
+    pub fn new(size: [u32; 2], wishes: Wishes) -> Result<Self> {
+        Self::live(size, Wishes { quality: Some(wishes.at_leisure().quality), ..wishes })
+    }
+
+    /// Unless `wishes` name a level, quality is automatic.
+    pub fn live(size: [u32; 2], wishes: Wishes) -> Result<Self> {
         let gpu = Gpu::headless().context(CANNOT_DRAW)?;
         let target = Offscreen::new(&gpu, size).context(CANNOT_DRAW)?;
-        let renderer = Renderer::new(&gpu, Offscreen::FORMAT, quality.unwrap_or_default());
+        let renderer = Renderer::automatic(&gpu, Offscreen::FORMAT, wishes);
         let ui = Ui::new(&gpu.device, &gpu.queue, Offscreen::FORMAT);
         Ok(Self { gpu, renderer, ui, target, size })
     }

@@ -2,7 +2,7 @@
 
 use image::RgbaImage;
 use pml_model::{Event, Frame};
-use pml_render::Quality;
+use pml_render::{Quality, Wishes};
 use pml_schema::Diagnostic;
 use pml_stage::{CharacterState, Stage};
 
@@ -157,7 +157,10 @@ impl Session {
     pub fn picture_from(&mut self, view: pml_model::View) -> Result<RgbaImage, Error> {
         let painter = match &mut self.painter {
             Some(painter) => painter,
-            none => none.insert(Painter::new(self.settings.size, self.settings.quality)?),
+            none => none.insert(Painter::new(
+                self.settings.size,
+                Wishes { quality: self.settings.quality, ..Wishes::default() },
+            )?),
         };
         self.projector.project(&mut self.frame, true)?;
         let own = std::mem::replace(&mut self.frame.view, view);

@@ -31,7 +31,7 @@ impl Show {
     pub fn new(options: &StageOptions) -> Result<Self> {
         Ok(Self {
             stage: Stage::new(options.encoding.seed, options.still),
-            frame: Frame { background: options.background, ..Frame::default() },
+            frame: Frame { background: options.look.background, ..Frame::default() },
             capture: Capture::new(options)?,
             projector: Projector::new(options.size),
             trimmer: Trimmer::default(),

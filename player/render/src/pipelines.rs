@@ -8,7 +8,7 @@ use wgpu::{
     vertex_attr_array,
 };
 
-use crate::{Gpu, Quality, bind::Layouts, floor, material::Shading, model::Paint};
+use crate::{Gpu, Look, Quality, bind::Layouts, floor, material::Shading, model::Paint};
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
@@ -42,6 +42,8 @@ pub struct Pipelines {
     /// Stretch the traced set: in the picture's pass, and in a pass of its own.
     pub enlarge_behind: RenderPipeline,
     pub enlarge_alone: RenderPipeline,
+    /// Stretches a stage of less than full resolution.
+    pub enlarge_stage: RenderPipeline,
     pub canvas: RenderPipeline,
     pub floor_caster: RenderPipeline,
     pub floor_shadow: RenderPipeline,
@@ -54,7 +56,7 @@ pub struct Pipelines {
     lit: wgpu::PipelineLayout,
     unlit: wgpu::PipelineLayout,
     format: TextureFormat,
-    quality: Quality,
+    look: Look,
 }
 
 #[derive(Default)]
@@ -80,7 +82,7 @@ macro_rules! shader {
 }
 
 impl Pipelines {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, format: TextureFormat, quality: Quality) -> Pipelines {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, format: TextureFormat, look: Look) -> Pipelines {
         let layout = |groups: &[&wgpu::BindGroupLayout]| {
             let groups: Vec<_> = groups.iter().copied().map(Some).collect();
             let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
@@ -103,7 +105,7 @@ impl Pipelines {
                 constants: &[("LINEAR_TARGET", f64::from(wants_linear(format)))],
                 target: Some(wgpu::ColorTargetState { blend, ..format.into() }),
                 depth: Some((CompareFunction::GreaterEqual, false)),
-                samples: Some(quality.samples()),
+                samples: Some(look.samples()),
                 ..Recipe::default()
             };
             build(gpu, &set, &layout(&[&layouts.lit_studio]), recipe)
@@ -137,14 +139,14 @@ impl Pipelines {
         let trace = Recipe { vertex: "aim", fragment: Some("trace"), target, ..Recipe::default() };
         let constants = [("LINEAR_TARGET", f64::from(wants_linear(format)))];
         let enlarging = shader!(gpu, "colour", "enlarge");
-        let enlarge = |is_behind: bool| {
+        let enlarge = |is_behind: bool, constants| {
             let recipe = Recipe {
                 vertex: "stretch",
                 fragment: Some("enlarge"),
-                constants: &constants,
+                constants,
                 target: Some(format.into()),
                 depth: is_behind.then_some((CompareFunction::GreaterEqual, false)),
-                samples: is_behind.then_some(quality.samples()),
+                samples: is_behind.then_some(look.samples()),
                 ..Recipe::default()
             };
             build(gpu, &enlarging, &layout(&[&layouts.smoothing]), recipe)
@@ -156,15 +158,16 @@ impl Pipelines {
             constants: &constants,
             target: Some(format.into()),
             depth: Some((CompareFunction::GreaterEqual, true)),
-            samples: Some(quality.samples()),
+            samples: Some(look.samples()),
             ..Recipe::default()
         };
         let on_canvas = layout(&[&layouts.lit_studio, &layouts.canvas]);
         Pipelines {
             skinning,
             set: build(gpu, &shader!(gpu, "colour", "set"), &layout(&[&layouts.studio]), trace),
-            enlarge_behind: enlarge(true),
-            enlarge_alone: enlarge(false),
+            enlarge_behind: enlarge(true, &constants),
+            enlarge_alone: enlarge(false, &constants),
+            enlarge_stage: enlarge(false, &[]),
             canvas: build(gpu, &shader!(gpu, "colour", "common", "canvas"), &on_canvas, canvas),
             smoothing: build(gpu, &shader!(gpu, "smoothing"), &layout(&[&layouts.smoothing]), smoothing),
             backdrop: behind("backdrop_corner", "backdrop", None),
@@ -177,7 +180,7 @@ impl Pipelines {
             lit: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor]),
             unlit: layout(&[&layouts.studio, &layouts.material]),
             format,
-            quality,
+            look,
         }
     }
 
@@ -218,12 +221,12 @@ impl Pipelines {
             ("DOUBLE_SIDED", shading.double_sided),
             ("COMPLEXIONS", shading.complexions),
             // Only people are sure to have vertices close enough together.
-            ("SHADOW_AT_VERTICES", self.quality == Quality::Low && (is(Surface::Skin) || is(Surface::Cloth))),
+            ("SHADOW_AT_VERTICES", self.look.quality == Quality::Low && (is(Surface::Skin) || is(Surface::Cloth))),
             ("CUT", pass == Pass::Core),
             ("BLENDED", pass == Pass::Fringe),
         ];
         let mut constants = switches.map(|(name, on)| (name, f64::from(on))).to_vec();
-        constants.push(("SHADOW_TAPS", self.quality.shadow_taps().into()));
+        constants.push(("SHADOW_TAPS", if self.look.shadows { self.look.quality.shadow_taps().into() } else { 0.0 }));
         let is_cards = is(Surface::Hair) && pass != Pass::Opaque && !shading.maps[4] && !shading.complexions;
         let (place, shade) = if is_cards { ("light_card", "shade_card") } else { ("to_camera", "shade") };
         let (vertex, fragment, depth) = match pass {
@@ -244,7 +247,7 @@ impl Pipelines {
             }),
             depth: Some(depth),
             cull_mode: (!shading.double_sided).then_some(wgpu::Face::Back),
-            samples: seen.then_some(self.quality.samples()),
+            samples: seen.then_some(self.look.samples()),
         };
         build(gpu, &self.shader, if seen { &self.lit } else { &self.unlit }, recipe)
     }

@@ -2,8 +2,6 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::Gpu;
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Quality {
@@ -23,21 +21,12 @@ pub struct UnknownQuality(String);
 impl Quality {
     pub const ALL: [Quality; 3] = [Quality::Low, Quality::Medium, Quality::High];
 
-    /// A level at which a live window stays fluid.
-    pub fn for_gpu(gpu: &Gpu) -> Quality {
-        if gpu.is_software() { Quality::Low } else { Quality::High }
-    }
-
     pub fn name(self) -> &'static str {
         match self {
             Quality::Low => "low",
             Quality::Medium => "medium",
             Quality::High => "high",
         }
-    }
-
-    pub(crate) fn samples(self) -> u32 {
-        if self == Quality::High { 4 } else { 1 }
     }
 
     /// The side of the key light's shadow map, in texels.

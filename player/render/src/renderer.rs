@@ -5,8 +5,10 @@ use pml_model::{Backdrop, Frame};
 use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
 
 use crate::{
-    Gpu, Quality, bind,
+    Antialiasing, Gpu, Look, Wishes, bind,
+    enlargement::Enlargement,
     floor::Floor,
+    governor::Governor,
     pipelines::{self, DEPTH},
     scene::Scene,
     set::Set,
@@ -19,7 +21,9 @@ use crate::{
 pub struct Renderer {
     gpu: Gpu,
     format: TextureFormat,
-    quality: Quality,
+    look: Look,
+    governor: Option<Governor>,
+    enlargement: Option<Enlargement>,
     scene: Scene,
     floor: Floor,
     shadow_map: TextureView,
@@ -34,7 +38,7 @@ pub struct Renderer {
 /// What must match the picture's size.
 struct Attachments {
     depth: TextureView,
-    antialiasing: Antialiasing,
+    edges: Edges,
     set: Set,
 }
 
@@ -51,7 +55,8 @@ enum Behind {
 /// A background whose channels lie further apart than this is a chroma key, which shadows would spoil.
 const KEY_SATURATION: f32 = 0.6;
 
-enum Antialiasing {
+enum Edges {
+    Rough,
     Multisampled(TextureView),
     Smoothed(Smoothing),
 }
@@ -59,10 +64,12 @@ enum Antialiasing {
 impl Renderer {
     /// `format` is that of the pictures: [`Screen::format`](crate::Screen::format) or
     /// [`Offscreen::FORMAT`](crate::Offscreen::FORMAT).
-    pub fn new(gpu: &Gpu, format: TextureFormat, quality: Quality) -> Renderer {
-        let scene = Scene::new(gpu, format, quality);
+    pub fn new(gpu: &Gpu, format: TextureFormat, look: impl Into<Look>) -> Renderer {
+        let look = look.into();
+        let scene = Scene::new(gpu, format, look);
         let floor = Floor::new(gpu, &scene.layouts.blur);
-        let shadow_map = textures::blank(gpu, "shadows", [quality.shadow_side(); 2], DEPTH, 1, textures::INTERMEDIATE);
+        let side = if look.shadows { look.quality.shadow_side() } else { 1 };
+        let shadow_map = textures::blank(gpu, "shadows", [side; 2], DEPTH, 1, textures::INTERMEDIATE);
         let uniforms =
             gpu.buffer("studio", size_of::<studio::Uniforms>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let [comparing, bilinear] = [Some(wgpu::CompareFunction::LessEqual), None].map(|compare| {
@@ -86,7 +93,9 @@ impl Renderer {
             lit_studio: bind::group(gpu, &scene.layouts.lit_studio, lit),
             gpu: gpu.clone(),
             format,
-            quality,
+            look,
+            governor: None,
+            enlargement: None,
             scene,
             floor,
             shadow_map,
@@ -97,15 +106,46 @@ impl Renderer {
         }
     }
 
-    pub fn quality(&self) -> Quality {
-        self.quality
+    /// Unless `wishes` name a level, the look follows the times that [`Renderer::pace`] is told.
+    pub fn automatic(gpu: &Gpu, format: TextureFormat, wishes: Wishes) -> Renderer {
+        let governor = wishes.quality.is_none().then(|| Governor::new(wishes, gpu.is_software()));
+        let look = governor.as_ref().map_or(wishes.at_leisure(), Governor::look);
+        Renderer { governor, ..Renderer::new(gpu, format, look) }
+    }
+
+    pub fn look(&self) -> Look {
+        self.look
     }
 
     /// The next frame is a slow one, as pipelines are built and models uploaded anew.
-    pub fn set_quality(&mut self, quality: Quality) {
-        if quality != self.quality {
-            *self = Renderer { timer: self.timer.take(), ..Renderer::new(&self.gpu, self.format, quality) };
+    pub fn set_look(&mut self, look: impl Into<Look>) {
+        let look = look.into();
+        self.look.resolution = look.resolution;
+        if look != self.look {
+            let (timer, governor) = (self.timer.take(), self.governor.take());
+            *self = Renderer { timer, governor, ..Renderer::new(&self.gpu, self.format, look) };
         }
+    }
+
+    /// Tells automatic quality how long the last frame took, without any sleep before it.
+    pub fn pace(&mut self, frame_ms: f64) {
+        let Some(governor) = &mut self.governor else { return };
+        governor.observe(frame_ms as f32);
+        let look = governor.look();
+        if look != self.look {
+            log::info!("drawing at {look}");
+            self.set_look(look);
+        }
+    }
+
+    /// Tells automatic quality that frames wait for a display with this interval.
+    pub fn set_display_ms(&mut self, display_ms: f64) {
+        self.governor.iter_mut().for_each(|governor| governor.set_display_ms(display_ms as f32));
+    }
+
+    /// Whether automatic quality has judged the present look and kept it. Always true of a named level.
+    pub fn is_settled(&self) -> bool {
+        self.governor.as_ref().is_none_or(Governor::is_settled)
     }
 
     /// Whether frames are timed for [`Renderer::gpu_ms`].
@@ -126,8 +166,14 @@ impl Renderer {
     }
 
     /// Submits the frame, all but its subtitles, and does not wait for it. `target` may change size at any time.
-    pub fn draw(&mut self, frame: &Frame, target: &TextureView) {
-        let size = textures::size(target);
+    pub fn draw(&mut self, frame: &Frame, picture: &TextureView) {
+        let size = Enlargement::reduced(textures::size(picture), self.look.resolution);
+        let kept = self.enlargement.take().filter(|kept| textures::size(&kept.small) == size);
+        let enlargement = (size != textures::size(picture)).then(|| {
+            let layout = &self.scene.layouts.smoothing;
+            kept.unwrap_or_else(|| Enlargement::new(&self.gpu, layout, &self.bilinear, size, self.format))
+        });
+        let target = enlargement.as_ref().map_or(picture, |enlargement| &enlargement.small);
         let mut studio = Studio::new(&frame.view, size);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.scene.admit(&self.gpu, frame);
@@ -141,7 +187,9 @@ impl Renderer {
         if frame.background.map(Vec3::from).is_some_and(|it| it.max_element() - it.min_element() > KEY_SATURATION) {
             self.scene.lists.floor.clear();
         }
-        self.draw_shadows(&mut encoder);
+        if self.look.shadows {
+            self.draw_shadows(&mut encoder);
+        }
         let kept = self.attachments.take().filter(|attachments| textures::size(&attachments.depth) == size);
         let mut attachments = kept.unwrap_or_else(|| self.make_attachments(target));
         let behind = match (frame.background, frame.backdrop) {
@@ -154,10 +202,13 @@ impl Renderer {
             }
         };
         self.draw_picture(&mut encoder, &attachments, target, behind);
-        if let Antialiasing::Smoothed(smoothing) = &attachments.antialiasing {
+        if let Edges::Smoothed(smoothing) = &attachments.edges {
             smoothing.apply(&mut encoder, &self.scene.pipelines.smoothing, target, &self.scene.lists.covered);
         }
-        self.attachments = Some(attachments);
+        if let Some(enlargement) = &enlargement {
+            enlargement.apply(&mut encoder, &self.scene.pipelines.enlarge_stage, picture);
+        }
+        (self.attachments, self.enlargement) = (Some(attachments), enlargement);
         if let Some(timer) = &self.timer {
             timer.stop(&mut encoder);
         }
@@ -165,17 +216,18 @@ impl Renderer {
     }
 
     fn make_attachments(&self, target: &TextureView) -> Attachments {
-        let (size, samples) = (textures::size(target), self.quality.samples());
+        let (size, samples) = (textures::size(target), self.look.samples());
         let make =
             |format| textures::blank(&self.gpu, "picture", size, format, samples, TextureUsages::RENDER_ATTACHMENT);
-        let antialiasing = match samples {
-            1 => {
-                Antialiasing::Smoothed(Smoothing::new(&self.gpu, &self.scene.layouts.smoothing, &self.bilinear, target))
+        let edges = match self.look.antialiasing {
+            Antialiasing::Off => Edges::Rough,
+            Antialiasing::Smoothing => {
+                Edges::Smoothed(Smoothing::new(&self.gpu, &self.scene.layouts.smoothing, &self.bilinear, target))
             }
-            _ => Antialiasing::Multisampled(make(self.format)),
+            Antialiasing::Multisampling => Edges::Multisampled(make(self.format)),
         };
         let set = Set::new(&self.gpu, &self.scene.layouts, &self.bilinear, target, samples);
-        Attachments { depth: make(DEPTH), antialiasing, set }
+        Attachments { depth: make(DEPTH), edges, set }
     }
 
     fn draw_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -208,9 +260,9 @@ impl Renderer {
         let decode = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
         let [r, g, b] = if let Behind::Colour(colour) = behind { colour.map(f64::from) } else { [0.0; 3] };
         let [r, g, b] = if pipelines::wants_linear(self.format) { [r, g, b].map(decode) } else { [r, g, b] };
-        let (view, resolve_target, store) = match &attachments.antialiasing {
-            Antialiasing::Multisampled(multisampled) => (multisampled, Some(target), StoreOp::Discard),
-            Antialiasing::Smoothed(_) => (target, None, StoreOp::Store),
+        let (view, resolve_target, store) = match &attachments.edges {
+            Edges::Multisampled(multisampled) => (multisampled, Some(target), StoreOp::Discard),
+            Edges::Rough | Edges::Smoothed(_) => (target, None, StoreOp::Store),
         };
         let load =
             if behind == Behind::Nothing { LoadOp::Load } else { LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }) };

@@ -7,7 +7,7 @@ use pml_characters::{Mesh, Surface};
 use pml_model::Frame;
 
 use crate::{
-    Gpu, Quality,
+    Gpu, Look,
     actor::Actor,
     bind::Layouts,
     bounds::Bounds,
@@ -60,20 +60,20 @@ pub struct Scene {
     models: Vec<GpuModel>,
     /// For each instance of the frame.
     slots: Vec<Slot>,
-    quality: Quality,
+    look: Look,
 }
 
 impl Scene {
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Scene {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, look: Look) -> Scene {
         let layouts = Layouts::new(gpu);
         Scene {
-            pipelines: Pipelines::new(gpu, &layouts, format, quality),
+            pipelines: Pipelines::new(gpu, &layouts, format, look),
             layouts,
             lists: Lists::default(),
-            textures: Textures::new(gpu, quality),
+            textures: Textures::new(gpu, look.quality),
             models: Vec::new(),
             slots: Vec::new(),
-            quality,
+            look,
         }
     }
 
@@ -90,8 +90,8 @@ impl Scene {
         for instance in &frame.instances {
             let known = self.models.iter().position(|model| model.source.as_ptr() == Arc::as_ptr(&instance.model));
             let index = known.unwrap_or_else(|| {
-                let Scene { layouts, textures, pipelines, quality, .. } = self;
-                self.models.push(GpuModel::new(gpu, layouts, textures, pipelines, *quality, &instance.model));
+                let Scene { layouts, textures, pipelines, look, .. } = self;
+                self.models.push(GpuModel::new(gpu, layouts, textures, pipelines, look.quality, &instance.model));
                 self.models.len() - 1
             });
             let model = &mut self.models[index];
@@ -109,7 +109,7 @@ impl Scene {
     pub fn arrange(&mut self, gpu: &Gpu, frame: &Frame, studio: &mut Studio, skinning: &mut wgpu::ComputePass) {
         let (mut lit_region, mut floor_region) = (Bounds::EMPTY, Bounds::EMPTY);
         let actors = self.slots.iter().map(|slot| &self.models[slot.model].actors[slot.actor]);
-        for actor in actors.filter(|actor| actor.casts_shadows) {
+        for actor in actors.filter(|actor| self.look.shadows && actor.casts_shadows) {
             if studio.frustum.sees(actor.bounds) {
                 lit_region = lit_region.union(studio.seen_from_key(actor.bounds));
             }
@@ -117,7 +117,7 @@ impl Scene {
                 floor_region = floor_region.union(studio.on_floor(actor.bounds));
             }
         }
-        let shadow_texel = studio.cover_with_shadow_map(lit_region, self.quality);
+        let shadow_texel = studio.cover_with_shadow_map(lit_region, self.look.quality);
         let (floor_texels, floor_texel) =
             if floor_region.is_empty() { ([0; 2], 0.0) } else { studio.cover_floor(floor_region) };
 
@@ -130,7 +130,8 @@ impl Scene {
             let (model, geometry) = (&mut self.models[slot.model], &instance.model.geometry);
             let actor = &mut model.actors[slot.actor];
             let seen = studio.frustum.sees(actor.bounds);
-            let marks_floor = actor.casts_shadows && studio.frustum.sees(studio.on_floor(actor.bounds));
+            let casts_shadows = self.look.shadows && actor.casts_shadows;
+            let marks_floor = casts_shadows && studio.frustum.sees(studio.on_floor(actor.bounds));
             if !seen && !marks_floor {
                 continue;
             }
@@ -154,7 +155,7 @@ impl Scene {
                     list.push(Draw { slot, material: mesh.material, indices, pipeline, rank: (distance, list.len()) });
                 };
                 let casts =
-                    actor.casts_shadows && material.solid && !matches!(shading.surface, Surface::Eye | Surface::Mouth);
+                    casts_shadows && material.solid && !matches!(shading.surface, Surface::Eye | Surface::Mouth);
                 if casts && seen {
                     let pass = if material.opaque { Pass::Shadow } else { Pass::CutShadow };
                     add(shadow, Some(pass), stand_in(mesh, shadow_texel / actor.scale), 0.0);

@@ -95,7 +95,7 @@ impl Set {
     }
 }
 
-fn fill(
+pub fn fill(
     encoder: &mut wgpu::CommandEncoder,
     view: &TextureView,
     pipeline: &wgpu::RenderPipeline,

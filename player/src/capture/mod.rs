@@ -58,7 +58,7 @@ impl Capture {
             ));
         };
         let wants_pictures = !shots.is_empty() || matches!(record, Some(Recording::Video(_)));
-        let painter = wants_pictures.then(|| Painter::new(options.size, options.quality)).transpose()?;
+        let painter = wants_pictures.then(|| Painter::new(options.size, options.look.wishes())).transpose()?;
         let (sound, video) = match record {
             None | Some(Recording::Subtitles(_)) => (None, None),
             Some(Recording::Sound(path)) => (Some(Soundtrack::create(path)?), None),

@@ -1,16 +1,17 @@
 //! The command line. Its names are a contract with users' scripts.
 
+mod look;
 mod values;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use pml_encoder::Encoder;
-use pml_render::Quality;
 
 use crate::conductor::Conductor;
 use crate::error::{Error, Result};
 use crate::hub::Hub;
+pub(crate) use look::LookOptions;
 pub(crate) use values::{Recording, Shot, SubtitleFile, milliseconds};
 
 /// A player and scheduler daemon for virtual humans, driven by PML.
@@ -165,15 +166,11 @@ pub(crate) struct StageOptions {
     /// Show what is being said
     #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true, ignore_case = true)]
     pub subtitles: Switch,
-    /// A plain background, as in #00b140 or white
-    #[arg(long, value_name = "COLOUR", value_parser = values::colour)]
-    pub background: Option<[f32; 3]>,
     /// Play through the first sound device whose name contains this
     #[arg(long, value_name = "NAME")]
     pub audio_device: Option<String>,
-    /// low, medium or high
-    #[arg(long, value_name = "LEVEL")]
-    pub quality: Option<Quality>,
+    #[command(flatten)]
+    pub look: LookOptions,
     #[command(flatten)]
     pub encoding: EncodingOptions,
 }
@@ -233,9 +230,8 @@ pub(crate) struct BenchOptions {
     /// Of the picture
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
     pub size: [u32; 2],
-    /// low, medium or high
-    #[arg(long, value_name = "LEVEL")]
-    pub quality: Option<Quality>,
+    #[command(flatten)]
+    pub look: LookOptions,
     /// Save the last frame, to see what was measured
     #[arg(long, value_name = "FILE.png", conflicts_with = "no_render")]
     pub picture: Option<PathBuf>,

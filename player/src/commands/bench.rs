@@ -56,9 +56,14 @@ impl Spread {
 }
 
 pub(super) fn bench(options: &BenchOptions) -> Result<()> {
-    let mut session = Session::new(Settings { size: options.size, subtitles: false, ..Settings::default() })?;
+    let mut session = Session::new(Settings {
+        size: options.size,
+        subtitles: false,
+        background: options.look.background,
+        ..Settings::default()
+    })?;
     session.send(&crowd(options)?)?.iter().for_each(|warning| log::warn!("{}", warning.message));
-    let mut painter = (!options.no_render).then(|| Painter::new(options.size, options.quality)).transpose()?;
+    let mut painter = (!options.no_render).then(|| Painter::live(options.size, options.look.wishes())).transpose()?;
     painter.iter_mut().for_each(|painter| painter.renderer.measure_gpu(true));
 
     let mut silent: Vec<u32> = (0..options.characters).collect();
@@ -81,6 +86,7 @@ pub(super) fn bench(options: &BenchOptions) -> Result<()> {
             let drawn_ms = elapsed_ms();
             frame_ms.push(drawn_ms);
             gpu_ms.push(painter.renderer.gpu_ms().unwrap_or(drawn_ms - submitted_ms));
+            painter.renderer.pace(drawn_ms);
         } else {
             frame_ms.extend(animation_ms.last());
         }
@@ -101,7 +107,7 @@ pub(super) fn bench(options: &BenchOptions) -> Result<()> {
         characters: options.characters,
         frames: options.frames,
         size: options.size,
-        quality: painter.map(|_| options.quality.unwrap_or_default().to_string()),
+        quality: painter.map(|painter| painter.renderer.look().quality.to_string()),
         frame_ms: measured(frame_ms),
         animation_ms: measured(animation_ms),
         gpu_ms: measured(gpu_ms),

@@ -12,7 +12,7 @@ mod viewing;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use pml_render::{Quality, Renderer, Screen};
+use pml_render::{Renderer, Screen};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -73,11 +73,13 @@ impl Display {
         window.set_cursor_visible(!options.kiosk);
         let screen = Screen::new(window.clone(), window.inner_size().into()).context(CANNOT_DRAW)?;
         let gpu = screen.gpu();
-        let renderer = Renderer::new(gpu, screen.format(), options.quality.unwrap_or_else(|| Quality::for_gpu(gpu)));
+        let mut renderer = Renderer::automatic(gpu, screen.format(), options.look.wishes());
         let interface = Interface::new(&screen, &window, options);
         // A little above the display's rate, so that its vertical sync sets the pace wherever there is one.
         let millihertz = window.current_monitor().and_then(|it| it.refresh_rate_millihertz()).filter(|&it| it >= 1000);
-        let fps = options.fps.unwrap_or(1.1 * f64::from(millihertz.unwrap_or(60_000)) / 1000.0);
+        let hertz = f64::from(millihertz.unwrap_or(60_000)) / 1000.0;
+        renderer.set_display_ms(1000.0 / hertz);
+        let fps = options.fps.unwrap_or(1.1 * hertz);
         let interval = Duration::from_secs_f64(1.0 / fps);
         Ok(Self { stage_size: screen.size(), screen, renderer, interface, interval, is_hidden: false, window })
     }
@@ -139,6 +141,7 @@ impl App<'_, '_> {
             interface.draw(self.performance, &display.window, canvas.view());
             display.window.pre_present_notify();
             display.screen.present(canvas);
+            display.renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
         }
         display.screen.gpu().check().context(CANNOT_DRAW)?;
         self.performance.show.capture()?;

@@ -5,7 +5,7 @@ override EYE = false;
 override HAIR = false;
 override MOUTH = false;
 override CLOTH = false;
-// Across and down: 2 or 3.
+// Across and down: 2 or 3, or 0 without shadows.
 override SHADOW_TAPS = 2;
 
 // What a white surface that faces each light gives back.
@@ -39,6 +39,9 @@ fn shadow_tap(uv: vec2f, depth: f32) -> f32 {
 
 // How much of the key light arrives. Bilinear taps are placed and weighted so that together they make a smooth bell.
 fn key_visibility(position: vec3f, normal: vec3f) -> f32 {
+    if SHADOW_TAPS == 0 {
+        return 1.0;
+    }
     // Stepping off the surface, further where it slopes, keeps it from shading itself under so wide a filter.
     let facing = dot(normal, studio.key.xyz);
     let lift = studio.shadow.x * (0.6 + (0.5 + 0.55 * f32(SHADOW_TAPS)) * sqrt(saturate(1.0 - facing * facing)));

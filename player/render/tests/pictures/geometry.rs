@@ -41,7 +41,7 @@ fn slanted_edges_are_smooth_at_every_quality() {
     let frame = frame([-0.6, 0.6].map(|x| place(square(unlit(Vec4::ONE)), turned(x))));
     let mut renderer = renderer(Quality::Low);
     for quality in Quality::ALL {
-        renderer.set_quality(quality);
+        renderer.set_look(quality);
         let picture = shoot(&mut renderer, &frame);
         let grey = picture.pixels().filter(|pixel| (30..225).contains(&pixel[0])).count();
         // The outlines are 200 pixels long.

@@ -1,0 +1,207 @@
+//! Automatic quality: steps down while frames are slow, and up when the next step is likely to be fluid too.
+
+use crate::{Look, Quality, Wishes};
+
+/// Quality and resolution, from the cheapest up.
+const STEPS: [(Quality, u8); 5] =
+    [(Quality::Low, 50), (Quality::Low, 70), (Quality::Low, 100), (Quality::Medium, 100), (Quality::High, 100)];
+/// The cheapest step at full resolution.
+const SHARP: usize = 2;
+/// How many times as long each step takes as the one before, at most.
+const SOFTWARE_COSTS: [f32; 5] = [1.0, 1.7, 1.7, 1.6, 2.8];
+/// A GPU's frames wait for the display, which hides how much room there is. So it tries, and may have to come back.
+const GPU_COSTS: [f32; 5] = [1.0; 5];
+
+/// Detail goes below 40 frames a second, and resolution only below 20.
+const FLUID_MS: f32 = 25.0;
+const BEARABLE_MS: f32 = 50.0;
+/// A step up must promise to stay within this share of the limit.
+const HEADROOM: f32 = 0.8;
+/// A lower resolution that leaves more than this share of the time is not worth its blur, as with a crowd.
+const WORTHWHILE: f32 = 0.85;
+
+/// The first frames of a look fill caches, and are not judged.
+const UNJUDGED_FRAMES: usize = 2;
+/// A verdict is the median of frames that span this long, and of at least this many.
+const VERDICT_MS: f32 = 600.0;
+const VERDICT_FRAMES: usize = 5;
+const MOST_FRAMES: usize = 64;
+/// For how many verdicts a step that has failed is left alone. It doubles each time.
+const FIRST_BAN: u32 = 16;
+
+pub struct Governor {
+    wishes: Wishes,
+    costs: [f32; 5],
+    step: usize,
+    times_ms: Vec<f32>,
+    unjudged: usize,
+    /// The verdict that led to this step from the one above, until the next.
+    slow_ms: Option<f32>,
+    /// For each step, the verdicts until it may be taken, and the length of its next ban.
+    bans: [(u32, u32); 5],
+    display_ms: f32,
+    is_settled: bool,
+}
+
+impl Governor {
+    pub fn new(wishes: Wishes, is_software: bool) -> Governor {
+        Governor {
+            wishes,
+            costs: if is_software { SOFTWARE_COSTS } else { GPU_COSTS },
+            step: if is_software { SHARP } else { STEPS.len() - 1 },
+            times_ms: Vec::with_capacity(MOST_FRAMES),
+            unjudged: UNJUDGED_FRAMES,
+            slow_ms: None,
+            bans: [(0, FIRST_BAN); 5],
+            display_ms: 0.0,
+            is_settled: false,
+        }
+    }
+
+    pub fn look(&self) -> Look {
+        let (quality, resolution) = STEPS[self.step];
+        Look { resolution, ..self.wishes.at(quality) }
+    }
+
+    /// Whether the last verdict changed nothing.
+    pub fn is_settled(&self) -> bool {
+        self.is_settled
+    }
+
+    /// No frame is slow for keeping to a display with this interval.
+    pub fn set_display_ms(&mut self, display_ms: f32) {
+        self.display_ms = display_ms;
+    }
+
+    pub fn observe(&mut self, frame_ms: f32) {
+        if self.unjudged > 0 {
+            self.unjudged -= 1;
+            return;
+        }
+        self.times_ms.push(frame_ms);
+        let count = self.times_ms.len();
+        let median_ms = *self.times_ms.select_nth_unstable_by(count / 2, f32::total_cmp).1;
+        if count < MOST_FRAMES && (count < VERDICT_FRAMES || median_ms * (count as f32) < VERDICT_MS) {
+            return;
+        }
+        self.times_ms.clear();
+        let step = self.judge(median_ms);
+        self.is_settled = step == self.step;
+        if !self.is_settled {
+            (self.step, self.unjudged) = (step, UNJUDGED_FRAMES);
+        }
+    }
+
+    fn judge(&mut self, median_ms: f32) -> usize {
+        self.bans.iter_mut().for_each(|(left, _)| *left = left.saturating_sub(1));
+        let step = self.step;
+        if self.slow_ms.take().is_some_and(|before_ms| step < SHARP && median_ms > WORTHWHILE * before_ms) {
+            self.ban(step);
+            return step + 1;
+        }
+        if median_ms > self.limit_ms(step) {
+            if step == 0 || step <= SHARP && self.bans[step - 1].0 > 0 {
+                return step;
+            }
+            if step > SHARP {
+                self.ban(step);
+            }
+            self.slow_ms = Some(median_ms);
+            return step - 1;
+        }
+        let up = step + 1;
+        let is_open = up < STEPS.len() && (up <= SHARP || self.bans[up].0 == 0);
+        if is_open && median_ms * self.costs[up].max(if up <= SHARP { 1.7 } else { 1.0 }) < HEADROOM * self.limit_ms(up)
+        {
+            return up;
+        }
+        step
+    }
+
+    fn limit_ms(&self, step: usize) -> f32 {
+        let limit_ms = if step > SHARP { FLUID_MS } else { BEARABLE_MS };
+        limit_ms.max(1.4 * self.display_ms)
+    }
+
+    fn ban(&mut self, step: usize) {
+        let length = self.bans[step].1;
+        self.bans[step] = (length, length.saturating_mul(2));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Antialiasing;
+
+    /// The steps taken in `seconds` on a machine whose frames take `times_ms` at each.
+    fn run(governor: &mut Governor, times_ms: [f32; 5], seconds: f32) -> Vec<usize> {
+        let (mut steps, mut spent_ms) = (vec![governor.step], 0.0);
+        while spent_ms < seconds * 1000.0 {
+            spent_ms += times_ms[governor.step];
+            governor.observe(times_ms[governor.step]);
+            steps.push(governor.step);
+        }
+        steps.dedup();
+        steps
+    }
+
+    fn software() -> Governor {
+        Governor::new(Wishes::default(), true)
+    }
+
+    #[test]
+    fn it_finds_the_best_step_that_is_fluid_and_stays_there() {
+        assert_eq!(run(&mut software(), [2.0, 3.0, 4.0, 6.0, 15.0], 60.0), [2, 3, 4]);
+        assert_eq!(run(&mut software(), [5.0, 8.0, 11.0, 17.0, 45.0], 60.0), [2, 3]);
+        assert_eq!(run(&mut software(), [20.0, 30.0, 45.0, 70.0, 200.0], 60.0), [2]);
+        assert_eq!(run(&mut software(), [28.0, 45.0, 75.0, 120.0, 300.0], 60.0), [2, 1]);
+        assert_eq!(run(&mut software(), [90.0, 150.0, 270.0, 400.0, 900.0], 60.0), [2, 1, 0]);
+    }
+
+    #[test]
+    fn it_recovers_when_the_load_goes() {
+        let mut governor = software();
+        run(&mut governor, [90.0, 150.0, 270.0, 400.0, 900.0], 10.0);
+        assert_eq!(run(&mut governor, [8.0, 12.0, 20.0, 30.0, 80.0], 5.0), [0, 1, 2]);
+        assert!(governor.is_settled());
+    }
+
+    #[test]
+    fn a_hitch_changes_nothing() {
+        let mut governor = Governor::new(Wishes::default(), false);
+        for frame in 0..1000 {
+            governor.observe(if frame % 20 < 2 { 900.0 } else { 16.7 });
+            assert_eq!(governor.look(), Quality::High.into());
+        }
+    }
+
+    #[test]
+    fn a_step_that_fails_is_tried_ever_more_rarely() {
+        let mut governor = Governor::new(Wishes::default(), false);
+        let times_ms = [16.7, 16.7, 16.7, 16.7, 33.3];
+        assert_eq!(run(&mut governor, times_ms, 8.0), [4, 3]);
+        run(&mut governor, times_ms, 300.0);
+        assert!(run(&mut governor, times_ms, 300.0).len() <= 3);
+    }
+
+    #[test]
+    fn resolution_is_kept_where_giving_it_up_gains_nothing() {
+        assert_eq!(run(&mut software(), [90.0, 95.0, 100.0, 130.0, 250.0], 9.0), [2, 1, 2]);
+    }
+
+    #[test]
+    fn a_slow_display_is_no_reason_to_step_down() {
+        let mut governor = Governor::new(Wishes::default(), false);
+        governor.set_display_ms(33.3);
+        assert_eq!(run(&mut governor, [33.4; 5], 20.0), [4]);
+    }
+
+    #[test]
+    fn switches_hold_at_every_step() {
+        let wishes = Wishes { quality: None, antialiasing: Some(Antialiasing::Off), shadows: Some(false) };
+        let mut governor = Governor::new(wishes, true);
+        run(&mut governor, [1.0; 5], 5.0);
+        assert_eq!(governor.look().to_string(), "high quality, antialiasing off, shadows off");
+    }
+}
