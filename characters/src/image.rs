@@ -36,6 +36,13 @@ impl Image {
             .ok_or_else(|| ImageError("it has no pixels".into()))
     }
 
+    /// The width and height that the header states, without decoding anything.
+    pub(crate) fn declared_size(bytes: &[u8]) -> Option<[u32; 2]> {
+        let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
+        reader.no_limits();
+        reader.into_dimensions().ok().map(Into::into)
+    }
+
     /// `None` unless `rgba` holds exactly `width * height` pixels, and at least one.
     pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Option<Self> {
         if rgba.is_empty() || (u64::from(width) * u64::from(height)).checked_mul(4) != Some(rgba.len() as u64) {

@@ -18,5 +18,5 @@ pub use self::image::{Image, ImageError};
 pub use canvas::Canvas;
 pub use complexion::Complexion;
 pub use error::LoadError;
-pub use material::{Alpha, Material, Surface, Texture, Wrap};
+pub use material::{Alpha, Material, Outline, Surface, Texture, Toon, Wrap};
 pub use model::{Geometry, Joint, Mesh, Model, MorphDelta, Simplified, Vertex};

@@ -9,7 +9,7 @@ use base64::Engine;
 use gltf::json::{self, Index};
 use serde_json::Value;
 
-use super::{compression, container, limits};
+use super::{compression, container, limits, unity_materials};
 use crate::LoadError;
 
 /// Reads a file that the model names, by its percent-decoded relative path.
@@ -48,6 +48,7 @@ impl<'a> File<'a> {
         let mut raw: Value = serde_json::from_str(&text).map_err(|e| LoadError::invalid("the model's JSON", e))?;
         check_header(&raw)?;
         forgive(&mut raw);
+        unity_materials::upgrade(&mut raw);
         let root: json::Root =
             serde::Deserialize::deserialize(&raw).map_err(|e| LoadError::invalid("the model's JSON", e))?;
 

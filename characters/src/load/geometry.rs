@@ -8,7 +8,7 @@ use gltf::json::{self, Index};
 use super::{
     file::{File, item},
     limits,
-    materials::Mapping,
+    textures::Mapping,
     nodes::Nodes,
     primitive::{self, Primitive},
 };

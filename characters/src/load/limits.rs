@@ -23,4 +23,5 @@ pub const MORPH_DELTAS: Limit = Limit { what: "vertex offsets in its morph targe
 pub const ELEMENTS: Limit = Limit { what: "elements in one accessor", most: 12_000_000 };
 pub const NUMBERS: Limit = Limit { what: "numbers in its accessors", most: 400_000_000 };
 pub const BUFFER_BYTES: Limit = Limit { what: "bytes in its buffers", most: 1 << 30 };
+pub const IMAGE_SIDE: Limit = Limit { what: "pixels along one side of an image", most: 16_384 };
 pub const PIXELS: Limit = Limit { what: "pixels in its textures", most: 256 << 20 };

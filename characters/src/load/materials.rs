@@ -1,28 +1,18 @@
-//! Reads materials, and decodes the images that they use.
+//! Reads materials.
 
 use std::{collections::HashMap, sync::Arc};
 
-use glam::{Affine2, Mat2, Vec2, Vec3, Vec4};
-use gltf::json::{
-    self, Index,
-    material::AlphaMode,
-    texture::{MagFilter, WrappingMode},
-    validation::Checked,
-};
+use glam::{Affine2, Vec3, Vec4};
+use gltf::json::{self, material::AlphaMode, validation::Checked};
 use serde_json::Value;
 
 use super::{
-    file::{File, Resolve, item, read_uri},
-    limits,
+    file::{File, Resolve},
+    textures::{Mapping, Textures},
+    toon,
+    values::{floats, number},
 };
-use crate::{Alpha, Image, LoadError, Material, Surface, Texture, Wrap};
-
-/// Which of a mesh's UV sets a texture reads, and through what transform.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Mapping {
-    pub set: u32,
-    pub texture_from_mesh: Affine2,
-}
+use crate::{Alpha, Image, LoadError, Material, Surface};
 
 pub struct Materials {
     /// The file's, then one for meshes that name none.
@@ -33,7 +23,7 @@ pub struct Materials {
 }
 
 pub fn read(file: &File, resolve: &mut Resolve, warnings: &mut Vec<String>) -> Result<Materials, LoadError> {
-    let mut textures = Textures { file, resolve, warnings, images: Vec::new(), decoded: HashMap::new(), pixels: 0 };
+    let mut textures = Textures::new(file, resolve, warnings);
     let (mut materials, mut mappings) = (Vec::new(), Vec::new());
     let primitives = || file.root.meshes.iter().flat_map(|mesh| mesh.primitives.iter().map(move |p| (mesh, p)));
     let has_morphs = primitives().any(|(_, primitive)| primitive.targets.is_some());
@@ -79,9 +69,10 @@ fn read_one(
         ..Material::default()
     };
     let extensions = &raw["extensions"];
-    let strength = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].as_f64().unwrap_or(1.0);
+    let strength = number(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"])
+        .or(number(&extensions["VRMC_materials_hdr_emissiveMultiplier"]["emissiveMultiplier"]));
     material.emissive = Vec3::from(source.emissive_factor.0).clamp(Vec3::ZERO, Vec3::ONE);
-    material.emissive *= strength.clamp(0.0, 100.0) as f32;
+    material.emissive *= strength.unwrap_or(1.0).clamp(0.0, 100.0);
 
     let mut base = &raw["pbrMetallicRoughness"]["baseColorTexture"];
     if let Some(old) = extensions.get("KHR_materials_pbrSpecularGlossiness") {
@@ -91,6 +82,15 @@ fn read_one(
         material.roughness = (1.0 - old["glossinessFactor"].as_f64().unwrap_or(1.0) as f32).clamp(0.5, 1.0);
     }
     material.base_colour = material.base_colour.clamp(Vec4::ZERO, Vec4::ONE);
+    // Glass is blended in place of being refracted, or lenses and corneas would hide the eyes.
+    let glass = &extensions["KHR_materials_transmission"];
+    if let Some(clear) = number(&glass["transmissionFactor"]).filter(|&clear| clear > 0.0)
+        && glass.get("transmissionTexture").is_none()
+        && (material.metallic < 1.0 || pbr.metallic_roughness_texture.is_some())
+    {
+        material.base_colour.w *= 1.0 - 0.85 * clear.min(1.0);
+        material.alpha = Alpha::Blend;
+    }
     material.base_colour_texture = textures.read(base, mappings)?;
     if mappings.is_empty() {
         mappings.push(Mapping { set: 0, texture_from_mesh: Affine2::IDENTITY });
@@ -101,17 +101,19 @@ fn read_one(
     material.occlusion_texture = textures.read(&raw["occlusionTexture"], mappings)?;
     if material.emissive != Vec3::ZERO {
         material.emissive_texture = textures.read(&raw["emissiveTexture"], mappings)?;
+        if textures.is_black(material.emissive_texture) {
+            (material.emissive, material.emissive_texture) = (Vec3::ZERO, None);
+        }
+    }
+    if let Some(source) = extensions.get(toon::EXTENSION) {
+        material.toon = Some(toon::read(source, textures, mappings)?);
     }
     Ok(material)
 }
 
-fn floats<const N: usize>(value: &Value) -> Option<[f32; N]> {
-    let numbers = value.as_array()?.iter().map(|x| x.as_f64().map(|x| x.clamp(-1e9, 1e9) as f32));
-    numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
-}
-
 fn stated_surface(raw: &Value) -> Option<Surface> {
-    if raw["extensions"].get("KHR_materials_unlit").is_some() {
+    // On a toon material, unlit is only the fallback for players that cannot draw it.
+    if raw["extensions"].get("KHR_materials_unlit").is_some() && raw["extensions"].get(toon::EXTENSION).is_none() {
         return Some(Surface::Unlit);
     }
     match raw["extras"]["surface"].as_str()? {
@@ -144,89 +146,6 @@ fn guess_surface(name: &str, has_morphs: bool) -> Option<Surface> {
     } else {
         return None;
     })
-}
-
-struct Textures<'a, 'r> {
-    file: &'a File<'a>,
-    resolve: &'a mut Resolve<'r>,
-    warnings: &'a mut Vec<String>,
-    images: Vec<Arc<Image>>,
-    /// From the file's image index to ours; `None` for one that could not be read.
-    decoded: HashMap<u32, Option<usize>>,
-    pixels: u64,
-}
-
-impl Textures<'_, '_> {
-    /// Reads a texture reference. An unreadable image is a warning, as the model is still of use without it.
-    fn read(&mut self, info: &Value, mappings: &mut Vec<Mapping>) -> Result<Option<Texture>, LoadError> {
-        let Some(index) = info["index"].as_u64().and_then(|index| u32::try_from(index).ok()) else { return Ok(None) };
-        let texture = item(&self.file.root.textures, Index::new(index), "texture")?;
-        let raw = &self.file.raw["textures"][index as usize];
-        let source = raw["extensions"]["EXT_texture_webp"]["source"].as_u64().or(raw["source"].as_u64());
-        let Some(source) = source.and_then(|source| u32::try_from(source).ok()) else {
-            self.warnings.push(format!("texture {index} has no PNG, JPEG or WebP image and is left out"));
-            return Ok(None);
-        };
-        let Some(image) = self.image(source)? else { return Ok(None) };
-
-        let mapping = mapping(info);
-        let uv = mappings.iter().position(|&known| known == mapping).unwrap_or(mappings.len());
-        if uv == 2 {
-            self.warnings.push(format!("texture {index} is left out: a material can use two UV mappings at most"));
-            return Ok(None);
-        } else if uv == mappings.len() {
-            mappings.push(mapping);
-        }
-        let sampler = texture.sampler.and_then(|sampler| self.file.root.samplers.get(sampler.value()));
-        let wrap = |mode| match mode {
-            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-            _ => Wrap::Repeat,
-        };
-        Ok(Some(Texture {
-            image,
-            uv,
-            wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| [wrap(sampler.wrap_s), wrap(sampler.wrap_t)]),
-            pixelated: sampler.is_some_and(|sampler| sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest))),
-        }))
-    }
-
-    fn image(&mut self, index: u32) -> Result<Option<usize>, LoadError> {
-        if let Some(&known) = self.decoded.get(&index) {
-            return Ok(known);
-        }
-        let source = item(&self.file.root.images, Index::new(index), "image")?;
-        let decode = |bytes: &[u8]| Image::decode(bytes).map_err(|e| e.to_string());
-        let image = match (source.buffer_view, &source.uri) {
-            (Some(view), _) => decode(self.file.view(view)?.0),
-            (None, Some(uri)) => read_uri(uri, self.resolve).map_err(|e| e.to_string()).and_then(|data| decode(&data)),
-            (None, None) => Err("it has no data".into()),
-        };
-        let ours = match image {
-            Ok(image) => {
-                self.pixels += u64::from(image.width()) * u64::from(image.height());
-                limits::PIXELS.check(self.pixels)?;
-                self.images.push(Arc::new(image));
-                Some(self.images.len() - 1)
-            }
-            Err(reason) => {
-                self.warnings.push(format!("image {index} is left out: {reason}"));
-                None
-            }
-        };
-        self.decoded.insert(index, ours);
-        Ok(ours)
-    }
-}
-
-fn mapping(info: &Value) -> Mapping {
-    let transform = &info["extensions"]["KHR_texture_transform"];
-    let set = transform["texCoord"].as_u64().or(info["texCoord"].as_u64()).unwrap_or(0) as u32;
-    let scale = floats(&transform["scale"]).map_or(Vec2::ONE, Vec2::from);
-    let offset = floats(&transform["offset"]).map_or(Vec2::ZERO, Vec2::from);
-    // V points down, so the extension's counter-clockwise turn is a negative angle.
-    let angle = -(transform["rotation"].as_f64().unwrap_or(0.0) % std::f64::consts::TAU) as f32;
-    Mapping { set, texture_from_mesh: Affine2::from_mat2_translation(Mat2::from_scale_angle(scale, angle), offset) }
 }
 
 #[cfg(test)]

@@ -11,6 +11,10 @@ mod limits;
 mod materials;
 mod nodes;
 mod primitive;
+mod textures;
+mod toon;
+mod unity_materials;
+mod values;
 
 use std::sync::Arc;
 

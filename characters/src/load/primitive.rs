@@ -7,7 +7,7 @@ use gltf::json::{
     validation::Checked,
 };
 
-use super::{accessor::Number, file::File, limits, materials::Mapping};
+use super::{accessor::Number, file::File, limits, textures::Mapping};
 use crate::{LoadError, MorphDelta, Vertex};
 
 pub struct Primitive {

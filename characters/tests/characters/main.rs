@@ -7,3 +7,4 @@ mod corpus;
 mod damage;
 mod geometry;
 mod materials;
+mod toon;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::builder::Gltf;
 
 /// Texture 0 has this colour.
-fn with_material(rgba: [u8; 4], material: Value) -> Gltf {
+pub fn with_material(rgba: [u8; 4], material: Value) -> Gltf {
     let mut gltf = Gltf::triangle();
     gltf.texture(rgba);
     gltf.primitive()["material"] = json!(gltf.add("materials", material));

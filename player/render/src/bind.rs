@@ -13,6 +13,8 @@ pub struct Layouts {
     pub lit_studio: wgpu::BindGroupLayout,
     /// Group 1.
     pub material: wgpu::BindGroupLayout,
+    /// Group 1 for a toon material: the same, and more.
+    pub toon: wgpu::BindGroupLayout,
     /// Group 2.
     pub actor: wgpu::BindGroupLayout,
     /// Group 1, in place of a material.
@@ -46,6 +48,7 @@ impl Layouts {
             studio: layout(both, &[uniform]),
             lit_studio: layout(both, &[uniform, texture(TextureSampleType::Depth), comparison, image, sampler]),
             material: layout(both, &[&[uniform][..], &[image, sampler].repeat(5)].concat()),
+            toon: layout(both, &[&[uniform][..], &[image, sampler].repeat(5), &[uniform, image, image, image]].concat()),
             actor: layout(both, &[&[uniform][..], &[image; COMPLEXION_LAYERS]].concat()),
             canvas: layout(both, &[uniform, image, sampler]),
             skinning: layout(ShaderStages::COMPUTE, &[table, table, storage]),

@@ -37,6 +37,7 @@ mod smoothing;
 mod studio;
 mod textures;
 mod timer;
+mod toon;
 
 pub use gpu::{Gpu, RenderError};
 pub use look::{Antialiasing, Look, UnknownAntialiasing, Wishes};

@@ -7,7 +7,7 @@ use glam::{Vec4, vec4};
 use pml_characters::{Alpha, Image, Material, Surface};
 use wgpu::BindingResource;
 
-use crate::{Gpu, Quality, bind, textures::Textures};
+use crate::{Gpu, Quality, bind, textures::Textures, toon};
 
 /// From this alpha up, a blended surface counts as solid and hides what is behind it.
 const SOLID_ALPHA: f32 = 0.92;
@@ -22,6 +22,7 @@ pub struct Shading {
     pub second_uv: bool,
     pub double_sided: bool,
     pub complexions: bool,
+    pub toon: Option<toon::Features>,
 }
 
 #[repr(C)]
@@ -48,7 +49,7 @@ pub struct GpuMaterial {
 impl GpuMaterial {
     pub fn new(
         gpu: &Gpu,
-        layout: &wgpu::BindGroupLayout,
+        layouts: &bind::Layouts,
         textures: &mut Textures,
         quality: Quality,
         material: &Material,
@@ -64,6 +65,7 @@ impl GpuMaterial {
             material.occlusion_texture.filter(|_| lit),
             material.emissive_texture.filter(|_| lit),
         ];
+        let maps = toon::maps(material, maps);
         let mut roughness = material.roughness;
         if let (Some(dropped), None) = (material.metallic_roughness_texture, maps[1]) {
             roughness *= images[dropped.image].levels().last().map_or(1.0, |mean| f32::from(mean[1]) / 255.0);
@@ -93,17 +95,22 @@ impl GpuMaterial {
         let resources = bound
             .iter()
             .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
+        let resources = [buffer.as_entire_binding()].into_iter().chain(resources);
         GpuMaterial {
-            group: bind::group(gpu, layout, [buffer.as_entire_binding()].into_iter().chain(resources)),
+            group: match &material.toon {
+                Some(look) => toon::group(gpu, &layouts.toon, textures, look, images, resources.collect()),
+                None => bind::group(gpu, &layouts.material, resources),
+            },
             shading: Shading {
                 surface: material.surface,
                 maps: maps.map(|map| map.is_some()),
                 second_uv: uv_sets.contains(&1.0),
                 double_sided: material.double_sided,
                 complexions: false,
+                toon: material.toon.as_ref().map(toon::Features::of),
             },
             opaque: material.alpha == Alpha::Opaque,
-            solid: material.base_colour.w * coverage.x + coverage.y >= 1.0,
+            solid: material.base_colour.w * coverage.x + coverage.y >= 1.0 && !toon::is_decal(material),
         }
     }
 }

@@ -62,7 +62,7 @@ impl GpuModel {
             })
             .collect();
         let materials: Vec<_> = (model.materials.iter())
-            .map(|material| GpuMaterial::new(gpu, &layouts.material, textures, quality, material, &model.images))
+            .map(|material| GpuMaterial::new(gpu, layouts, textures, quality, material, &model.images))
             .collect();
         let joints_of_mesh = geometry.meshes.iter().map(|mesh| {
             let corners = geometry.triangles(mesh).as_flattened().iter();
@@ -78,6 +78,7 @@ impl GpuModel {
             Surface::Skin => 1,
             Surface::Eye | Surface::Mouth => 2,
         });
+        order.sort_by_key(|&mesh| model.materials[geometry.meshes[mesh].material].toon.as_ref().map(|it| it.queue));
         // A first blush should not wait for a shader.
         for material in materials.iter().filter(|material| material.shading.surface == Surface::Skin && material.opaque)
         {

@@ -8,7 +8,7 @@ use wgpu::{
     vertex_attr_array,
 };
 
-use crate::{Gpu, Look, Quality, bind::Layouts, floor, material::Shading, model::Paint};
+use crate::{Gpu, Look, Quality, bind::Layouts, floor, material::Shading, model::Paint, toon};
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
@@ -33,6 +33,8 @@ pub enum Pass {
     Core,
     /// Blends what lies in front of that.
     Fringe,
+    /// The line round a toon material: the back of a slightly larger hull.
+    Outline,
 }
 
 pub struct Pipelines {
@@ -55,6 +57,8 @@ pub struct Pipelines {
     shader: wgpu::ShaderModule,
     lit: wgpu::PipelineLayout,
     unlit: wgpu::PipelineLayout,
+    /// Those two, for toon materials.
+    toon: [wgpu::PipelineLayout; 2],
     format: TextureFormat,
     look: Look,
 }
@@ -176,9 +180,10 @@ impl Pipelines {
             blurs,
             surfaces: Vec::new(),
             known: HashMap::new(),
-            shader: shader!(gpu, "colour", "common", "lighting", "tears", "surface", "hair"),
+            shader: shader!(gpu, "colour", "common", "lighting", "tears", "surface", "hair", "toon"),
             lit: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor]),
             unlit: layout(&[&layouts.studio, &layouts.material]),
+            toon: [layout(&[&layouts.lit_studio, &layouts.toon, &layouts.actor]), layout(&[&layouts.studio, &layouts.toon])],
             format,
             look,
         }
@@ -192,7 +197,7 @@ impl Pipelines {
         let shading = match pass {
             Pass::Shadow => bare,
             Pass::CutShadow => Shading { maps: [shading.maps[0], false, false, false, false], ..bare },
-            Pass::Opaque | Pass::Core | Pass::Fringe => shading,
+            Pass::Opaque | Pass::Core | Pass::Fringe | Pass::Outline => shading,
         };
         if let Some(&index) = self.known.get(&(pass, shading)) {
             return index;
@@ -229,10 +234,11 @@ impl Pipelines {
         constants.push(("SHADOW_TAPS", if self.look.shadows { self.look.quality.shadow_taps().into() } else { 0.0 }));
         let is_cards = is(Surface::Hair) && pass != Pass::Opaque && !shading.maps[4] && !shading.complexions;
         let (place, shade) = if is_cards { ("light_card", "shade_card") } else { ("to_camera", "shade") };
+        let (place, shade) = shading.toon.map_or((place, shade), |it| it.specialise(pass, &mut constants));
         let (vertex, fragment, depth) = match pass {
             Pass::Shadow => ("to_light", None, (CompareFunction::Less, true)),
             Pass::CutShadow => ("cut_to_light", Some("cut_shadow"), (CompareFunction::Less, true)),
-            Pass::Opaque | Pass::Core => (place, Some(shade), (CompareFunction::GreaterEqual, true)),
+            Pass::Opaque | Pass::Core | Pass::Outline => (place, Some(shade), (CompareFunction::GreaterEqual, true)),
             Pass::Fringe => (place, Some(shade), (CompareFunction::Greater, false)),
         };
         let seen = !matches!(pass, Pass::Shadow | Pass::CutShadow);
@@ -246,10 +252,11 @@ impl Pipelines {
                 ..self.format.into()
             }),
             depth: Some(depth),
-            cull_mode: (!shading.double_sided).then_some(wgpu::Face::Back),
+            cull_mode: toon::culled(pass).or((!shading.double_sided).then_some(wgpu::Face::Back)),
             samples: seen.then_some(self.look.samples()),
         };
-        build(gpu, &self.shader, if seen { &self.lit } else { &self.unlit }, recipe)
+        let [lit, unlit] = if shading.toon.is_some() { self.toon.each_ref() } else { [&self.lit, &self.unlit] };
+        build(gpu, &self.shader, if seen { lit } else { unlit }, recipe)
     }
 }
 

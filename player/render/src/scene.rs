@@ -171,6 +171,10 @@ impl Scene {
                     add(canvases, None, mesh.indices.clone(), distance);
                     continue;
                 }
+                if shading.toon.is_some_and(|toon| toon.outlined) {
+                    // After the model's surfaces, which hide nearly all of it.
+                    add(solid, Some(Pass::Outline), mesh.indices.clone(), distance.next_up());
+                }
                 if material.opaque {
                     add(solid, Some(Pass::Opaque), mesh.indices.clone(), distance);
                     continue;
@@ -181,6 +185,8 @@ impl Scene {
                 let centre = &geometry.vertices[mesh.centre as usize];
                 let centre =
                     actor.world_from_mesh[usize::from(centre.joints[0])].transform_point3a(centre.position.into());
+                // Toon materials keep the order of their queue.
+                let centre = if shading.toon.is_some() { actor.bounds.centre() } else { centre };
                 add(blended, Some(Pass::Fringe), mesh.indices.clone(), -eye.distance(centre));
             }
         }

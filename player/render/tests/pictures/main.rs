@@ -4,3 +4,4 @@ mod cast;
 mod geometry;
 mod studio;
 mod surfaces;
+mod toon;
