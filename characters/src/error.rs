@@ -9,13 +9,16 @@ pub enum LoadError {
     NotGltf(String),
     #[error("the file is cut short: it has {actual} of {expected} bytes")]
     Truncated { expected: u64, actual: u64 },
-    #[error("the model needs the extension {0}, which is not supported; export it again without")]
+    #[error("the model needs the extension {0}, which the player does not support; export it again without")]
     UnsupportedExtension(String),
     #[error("cannot read \"{uri}\", which the model refers to: {reason}")]
     External { uri: String, reason: String },
     /// `part` is a place in the file, such as `accessor 12`.
     #[error("{part} is damaged: {reason}")]
     Invalid { part: String, reason: String },
+    /// Both count from 1.
+    #[error("line {line}, column {column}: {reason}")]
+    Syntax { line: usize, column: usize, reason: String },
     #[error("the model has more than {limit} {what}")]
     TooLarge { what: &'static str, limit: u64 },
 }

@@ -1,7 +1,8 @@
-//! Loads glTF characters and props, and maps characters to a normalised humanoid.
+//! Loads glTF characters and props and BVH takes, and maps characters to a normalised humanoid.
 //!
 //! Nothing here reads a file or knows a GPU: bytes come from the caller, and the result is plain data.
 
+mod bvh;
 mod canvas;
 pub mod cast;
 mod complexion;

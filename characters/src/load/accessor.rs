@@ -70,9 +70,7 @@ impl File<'_> {
         let Checked::Valid(component) = &accessor.component_type else {
             return Err(damaged(index, "its component type is unknown"));
         };
-        limits::ELEMENTS.check(accessor.count.0)?;
-        self.numbers_read.set(self.numbers_read.get() + accessor.count.0 * width as u64);
-        limits::NUMBERS.check(self.numbers_read.get())?;
+        self.count_numbers(accessor.count.0 * width as u64)?;
 
         let (count, normalized) = (accessor.count.0 as usize, accessor.normalized);
         let run = |view, offset, count| Run { view, offset, count, component: component.0, width, normalized };
@@ -98,6 +96,12 @@ impl File<'_> {
         Ok(numbers)
     }
 
+    /// Bounds the work of a file that uses the same data again and again.
+    pub fn count_numbers(&self, numbers: u64) -> Result<(), LoadError> {
+        self.numbers_read.set(self.numbers_read.get() + numbers);
+        limits::NUMBERS.check(self.numbers_read.get())
+    }
+
     /// The accessor's elements, each of `N` components.
     pub fn elements<T: Number, const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[T; N]>, LoadError> {
         Ok(self.numbers(index, N)?.as_chunks().0.to_vec())
@@ -110,6 +114,9 @@ impl File<'_> {
         let (view, stride) = self.view(run.view)?;
         let size = run.component.size();
         let stride = stride.unwrap_or(size * run.width);
+        if stride < size * run.width {
+            return Err(damaged(accessor, "its elements are longer than the stride of its buffer view"));
+        }
         let length = ((run.count - 1) as u64).saturating_mul(stride as u64).saturating_add((size * run.width) as u64);
         let data = super::file::slice(view, run.offset, length)
             .ok_or_else(|| damaged(accessor, "it reaches past the end of its buffer view"))?;

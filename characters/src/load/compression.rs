@@ -5,28 +5,29 @@ use std::borrow::Cow;
 use meshopt::ffi;
 use serde_json::Value;
 
-use super::{file::slice, limits};
+use super::file::slice;
 use crate::LoadError;
 
-/// The view's bytes, or `None` if it is not compressed. Adds their number to `total_bytes`.
-pub fn decompress(
-    view: &Value,
-    index: usize,
-    buffers: &[Cow<[u8]>],
-    total_bytes: &mut u64,
-) -> Result<Option<Vec<u8>>, LoadError> {
-    let extensions = &view["extensions"];
-    let Some(packed) = extensions.get("EXT_meshopt_compression").or(extensions.get("KHR_meshopt_compression")) else {
-        return Ok(None);
-    };
+/// No meshopt stream grows by more than this when it is decoded.
+const MOST_GROWTH: u64 = 2048;
+
+/// How a buffer view or a buffer is compressed, if it is.
+pub fn extension(item: &Value) -> Option<&Value> {
+    item["extensions"].get("EXT_meshopt_compression").or(item["extensions"].get("KHR_meshopt_compression"))
+}
+
+/// The view's bytes, or `None` if it is not compressed.
+pub fn decompress(view: &Value, index: usize, buffers: &[Cow<[u8]>]) -> Result<Option<Vec<u8>>, LoadError> {
+    let Some(packed) = extension(view) else { return Ok(None) };
     let damaged = |reason: &str| LoadError::invalid(format!("compressed buffer view {index}"), reason);
     let number = |key: &str| packed[key].as_u64().ok_or_else(|| damaged(&format!("it has no {key}")));
     let (offset, length) = (number("byteOffset").unwrap_or(0), number("byteLength")?);
     let source = buffers.get(number("buffer")? as usize).and_then(|buffer| slice(buffer, offset, length));
     let source = source.ok_or_else(|| damaged("it lies outside its buffer"))?;
     let (count, stride) = (number("count")?, number("byteStride")?);
-    *total_bytes = total_bytes.saturating_add(count.saturating_mul(stride));
-    limits::BUFFER_BYTES.check(*total_bytes)?;
+    if count.saturating_mul(stride) > length * MOST_GROWTH {
+        return Err(damaged(&format!("its {length} bytes cannot hold {count} elements")));
+    }
     let (count, stride) = (count as usize, stride as usize);
     if count == 0 {
         return Ok(Some(Vec::new()));

@@ -46,8 +46,8 @@ pub fn open(bytes: &[u8]) -> Result<Chunks<'_>, LoadError> {
     }
 }
 
-/// glTF is UTF-8, but editors on Windows save UTF-16 or Windows-1252, and some exporters pad with zeros.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
+/// Text should be UTF-8, but editors on Windows save UTF-16 or Windows-1252, and some exporters pad with zeros.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let encoding = match bytes {
         [1..=255, 0, ..] => encoding_rs::UTF_16LE,
         [0, 1..=255, ..] => encoding_rs::UTF_16BE,

@@ -9,27 +9,11 @@ use base64::Engine;
 use gltf::json::{self, Index};
 use serde_json::Value;
 
-use super::{compression, container, limits, unity_materials};
+use super::{compression, container, declared, extensions, limits, unity_materials};
 use crate::LoadError;
 
 /// Reads a file that the model names, by its percent-decoded relative path.
 pub type Resolve<'a> = dyn FnMut(&str) -> Result<Vec<u8>, String> + 'a;
-
-/// Extensions that a file may require. `KHR_materials_*` are accepted too: each falls back to the core material.
-const SUPPORTED: &[&str] = &[
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_lights_punctual",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_texture_transform",
-    "VRM",
-    "VRMC_materials_mtoon",
-    "VRMC_node_constraint",
-    "VRMC_springBone",
-    "VRMC_vrm",
-    "VRMC_vrm_animation",
-];
 
 pub struct File<'a> {
     pub root: json::Root,
@@ -45,16 +29,23 @@ pub struct File<'a> {
 impl<'a> File<'a> {
     pub fn open(bytes: &'a [u8], resolve: &mut Resolve) -> Result<Self, LoadError> {
         let (text, mut binary) = container::open(bytes)?;
-        let mut raw: Value = serde_json::from_str(&text).map_err(|e| LoadError::invalid("the model's JSON", e))?;
-        check_header(&raw)?;
+        let mut raw = parse(&text)?;
+        check_version(&raw)?;
         forgive(&mut raw);
+        extensions::check(&raw)?;
+        declared::check(&raw)?;
         unity_materials::upgrade(&mut raw);
-        let root: json::Root =
-            serde::Deserialize::deserialize(&raw).map_err(|e| LoadError::invalid("the model's JSON", e))?;
+        let root: json::Root = serde_path_to_error::deserialize(&raw)
+            .map_err(|e| LoadError::invalid(format!("`{}` in the model's JSON", e.path()), e.inner()))?;
 
         let mut total = 0;
         let mut buffers = Vec::new();
-        for buffer in &root.buffers {
+        for (index, buffer) in root.buffers.iter().enumerate() {
+            // It holds, for other readers, what is decompressed here.
+            if compression::extension(&raw["buffers"][index]).is_some_and(|it| it["fallback"] == true) {
+                buffers.push(Cow::default());
+                continue;
+            }
             let data = match &buffer.uri {
                 Some(uri) => Cow::Owned(read_uri(uri, resolve)?),
                 // After the first, a buffer without a URI only stands for decompressed data.
@@ -71,7 +62,7 @@ impl<'a> File<'a> {
         }
         let mut decompressed = Vec::new();
         for index in 0..root.buffer_views.len() {
-            let data = compression::decompress(&raw["bufferViews"][index], index, &buffers, &mut total)?;
+            let data = compression::decompress(&raw["bufferViews"][index], index, &buffers)?;
             decompressed.push(data);
         }
         Ok(Self { root, raw, buffers, decompressed, numbers_read: Cell::new(0) })
@@ -114,16 +105,25 @@ pub fn read_uri(uri: &str, resolve: &mut Resolve) -> Result<Vec<u8>, LoadError> 
     resolve(&path).map_err(|reason| LoadError::External { uri: path.into_owned(), reason })
 }
 
-fn check_header(raw: &Value) -> Result<(), LoadError> {
+/// Some exporters print `NaN` and `Infinity`, mostly as the bounds of an empty accessor. They count as 0.
+fn parse(text: &str) -> Result<Value, LoadError> {
+    let mend = || {
+        let (mut mended, mut is_quoted) = (String::new(), false);
+        for piece in text.split_inclusive('"') {
+            mended += &if is_quoted { piece.into() } else { piece.replace("NaN", "0").replace("Infinity", "0") };
+            let backslashes = piece.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
+            is_quoted ^= backslashes % 2 == 0;
+        }
+        serde_json::from_str(&mended)
+    };
+    serde_json::from_str(text).or_else(|error| mend().map_err(|_| LoadError::invalid("the model's JSON", error)))
+}
+
+fn check_version(raw: &Value) -> Result<(), LoadError> {
     match raw["asset"]["version"].as_str() {
-        Some(version) if version.starts_with('2') => {}
-        Some(version) => return Err(LoadError::NotGltf(format!("it is version {version}"))),
-        None => return Err(LoadError::NotGltf("its JSON has no asset.version".into())),
-    }
-    let mut required = raw["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    match required.find(|name| !SUPPORTED.contains(name) && !name.starts_with("KHR_materials_")) {
-        Some(name) => Err(LoadError::UnsupportedExtension(name.into())),
-        None => Ok(()),
+        Some(version) if version.starts_with('2') => Ok(()),
+        Some(version) => Err(LoadError::NotGltf(format!("it is version {version}"))),
+        None => Err(LoadError::NotGltf("its JSON has no asset.version".into())),
     }
 }
 
@@ -132,11 +132,14 @@ fn forgive(raw: &mut Value) {
     fn each<'a>(parent: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> {
         parent.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
     }
-    // Some JSON writers give every number a fraction, as in `"count": 3.0`.
+    // Some JSON writers give every number a fraction, as in `"count": 3.0`, and write `null` for what is absent.
     fn make_whole(value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(make_whole),
-            Value::Object(fields) => fields.values_mut().for_each(make_whole),
+            Value::Object(fields) => {
+                fields.retain(|_, field| !field.is_null());
+                fields.values_mut().for_each(make_whole);
+            }
             _ => {
                 if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
                     *value = (whole as i64).into();
@@ -160,7 +163,9 @@ fn forgive(raw: &mut Value) {
         }
     };
     each(raw, "nodes").for_each(drop_negatives);
-    each(raw, "skins").for_each(drop_negatives);
+    for list in ["skins", "accessors", "textures", "images"] {
+        each(raw, list).for_each(drop_negatives);
+    }
     for mesh in each(raw, "meshes") {
         for primitive in each(mesh, "primitives") {
             drop_negatives(primitive);

@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, hash_map::Entry};
 
-use glam::{Affine3A, Mat4};
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 
 use super::{
     file::{File, item},
     limits,
-    textures::Mapping,
     nodes::Nodes,
     primitive::{self, Primitive},
+    textures::Mapping,
 };
 use crate::{Geometry, Joint, LoadError, Mesh, MorphDelta};
 
@@ -58,6 +58,7 @@ pub fn read(
         };
         let node = nodes.ours_from_file[index];
         let morphs = builder.add_morphs(node, source, mesh_index)?;
+        let (copies, mut targets) = (copies(file, index)?, primitive::Targets::default());
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             primitives += 1;
             limits::MESHES.check(primitives)?;
@@ -66,10 +67,12 @@ pub fn read(
                 None => mappings.len() - 1,
             };
             let part = format!("primitive {number} of mesh {mesh_index}");
-            match primitive::read(file, primitive, &mappings[material], &part)? {
-                Some(mut primitive) => {
-                    builder.bind(&mut primitive, node, skin, &part)?;
-                    builder.add_primitive(primitive, material, &morphs)?;
+            match primitive::read(file, primitive, &mappings[material], &mut targets, &part)? {
+                Some(primitive) => {
+                    for (&node_from_mesh, mut copy) in copies.iter().zip(std::iter::repeat_n(primitive, copies.len())) {
+                        builder.bind(&mut copy, Joint { node, node_from_mesh, bounds: None }, skin, &part)?;
+                        builder.add_primitive(copy, material, &morphs)?;
+                    }
                 }
                 None => without_triangles += 1,
             }
@@ -81,6 +84,25 @@ pub fn read(
             .push(format!("primitives without triangles, such as points or lines, are not drawn: {without_triangles}"));
     }
     Ok((builder.geometry, builder.morphs))
+}
+
+/// Where a node shows its mesh: once, or as `EXT_mesh_gpu_instancing` says.
+fn copies(file: &File, node: usize) -> Result<Vec<Affine3A>, LoadError> {
+    let attributes = &file.raw["nodes"][node]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
+    let accessor = |name: &str| Some(Index::new(attributes[name].as_u64()?.try_into().ok()?));
+    let vectors = |name| accessor(name).map_or(Ok(Vec::new()), |it| file.elements::<f32, 3>(it));
+    let (places, sizes) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+    let turns = accessor("ROTATION").map_or(Ok(Vec::new()), |it| file.elements::<f32, 4>(it))?;
+    let count = places.len().max(sizes.len()).max(turns.len()).max(1);
+    limits::JOINTS.check(count as u64)?;
+    let copy = |at: usize| {
+        Affine3A::from_scale_rotation_translation(
+            sizes.get(at).map_or(Vec3::ONE, |&it| it.into()),
+            Quat::from_vec4(turns.get(at).map_or(Vec4::W, |&it| Vec4::from(it).normalize_or(Vec4::W))),
+            places.get(at).map_or(Vec3::ZERO, |&it| it.into()),
+        )
+    };
+    Ok((0..count).map(copy).collect())
 }
 
 impl Builder<'_> {
@@ -138,14 +160,8 @@ impl Builder<'_> {
         Ok(morphs)
     }
 
-    /// Points the vertices at the geometry's joints. Those without weights follow their node.
-    fn bind(
-        &mut self,
-        primitive: &mut Primitive,
-        node: usize,
-        skin: Option<Skin>,
-        part: &str,
-    ) -> Result<(), LoadError> {
+    /// Points the vertices at the geometry's joints. Those without weights follow `own`.
+    fn bind(&mut self, primitive: &mut Primitive, own: Joint, skin: Option<Skin>, part: &str) -> Result<(), LoadError> {
         let mut rigid = None;
         for vertex in &mut primitive.vertices {
             let total: f32 = vertex.weights.iter().sum();
@@ -158,7 +174,7 @@ impl Builder<'_> {
                     *weight /= total;
                 }
             } else {
-                let joint = rigid.map_or_else(|| self.add_joint(node, Affine3A::IDENTITY), Ok)?;
+                let joint = rigid.map_or_else(|| self.add_joint(own.node, own.node_from_mesh), Ok)?;
                 rigid = Some(joint);
                 (vertex.joints, vertex.weights) = ([joint; 4], [1.0, 0.0, 0.0, 0.0]);
             }

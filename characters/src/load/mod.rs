@@ -3,37 +3,47 @@
 mod accessor;
 mod clips;
 mod compression;
-mod container;
+pub(crate) mod container;
+mod declared;
+mod extensions;
 mod file;
 pub(crate) mod finish;
 mod geometry;
-mod limits;
+pub(crate) mod limits;
 mod materials;
 mod nodes;
 mod primitive;
+mod secondary;
 mod textures;
 mod toon;
 mod unity_materials;
 mod values;
+mod vrma;
 
 use std::sync::Arc;
 
 use pml_motion::Armature;
 
-use crate::{LoadError, Model, humanoid};
+use crate::{LoadError, Model, bvh, humanoid};
 
 impl Model {
-    /// Loads a glTF, GLB or VRM file, told by content.
+    /// Loads a glTF, GLB, VRM, VRMA or BVH file, told by content. The last two have clips but nothing to draw.
     ///
     /// `resolve` reads a buffer or image that the file names, given its percent-decoded URI, or says why it cannot.
     /// Nothing else is read.
     pub fn load(bytes: &[u8], resolve: &mut dyn FnMut(&str) -> Result<Vec<u8>, String>) -> Result<Model, LoadError> {
+        if bvh::recognises(bytes) {
+            return bvh::load(bytes);
+        }
         let file = file::File::open(bytes, resolve)?;
         let mut warnings = Vec::new();
         let nodes = nodes::read(&file)?;
         let materials::Materials { mut materials, mappings, images } = materials::read(&file, resolve, &mut warnings)?;
-        let (mut geometry, morphs) = geometry::read(&file, &nodes, &mappings, &mut warnings)?;
-        let clips = clips::read(&file, &nodes, &morphs.of_node, &mut warnings)?;
+        let (mut geometry, mut morphs) = geometry::read(&file, &nodes, &mappings, &mut warnings)?;
+        let mut clips = clips::read(&file, &nodes, &morphs.of_node, &mut warnings)?;
+        vrma::read_expressions(&file.raw, &nodes, &mut clips, &mut morphs.named, &mut geometry)?;
+        let (secondary, look_node) =
+            (secondary::read(&file.raw, &nodes, &mut warnings)?, vrma::look_node(&file.raw, &nodes));
 
         let at_rest = geometry.positions(&nodes.model_from_node);
         if at_rest.iter().any(|position| !position.is_finite() || position.abs().max_element() > 1e9) {
@@ -50,8 +60,10 @@ impl Model {
         if let Some(rig) = &rig {
             finish::shade_mouths(&mut geometry, &materials, &at_rest, rig);
         }
+        let mut armature = Armature::new(nodes.skeleton, morphs.named, rig);
+        (armature.secondary, armature.look_node) = (secondary, look_node);
         Ok(Model {
-            armature: Arc::new(Armature::new(nodes.skeleton, morphs.named, rig)),
+            armature: Arc::new(armature),
             clips,
             geometry,
             materials,
@@ -59,6 +71,13 @@ impl Model {
             bounds: finish::bounds(at_rest.iter().copied()).unwrap_or_default().into(),
             warnings,
         })
+    }
+
+    /// Whether the file is meant to be one that [`Model::load`] reads.
+    pub fn recognises(bytes: &[u8]) -> bool {
+        bytes.starts_with(b"glTF")
+            || bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{')
+            || bvh::recognises(bytes)
     }
 
     /// Loads a file that holds all its own data, as a GLB usually does.

@@ -4,10 +4,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 use pml_motion::{Node, Skeleton, Transform};
 
-use super::{
-    file::{File, item},
-    limits,
-};
+use super::file::{File, item};
 use crate::LoadError;
 
 pub struct Nodes {
@@ -29,7 +26,6 @@ impl Nodes {
 
 pub fn read(file: &File) -> Result<Nodes, LoadError> {
     let sources = &file.root.nodes;
-    limits::NODES.check(sources.len() as u64)?;
     let mut parents = vec![None; sources.len()];
     for (index, source) in sources.iter().enumerate() {
         for &child in source.children.iter().flatten() {

@@ -1,5 +1,7 @@
 //! Reads one glTF primitive into triangles over just the vertices that they use.
 
+use std::collections::{HashMap, hash_map::Entry};
+
 use glam::{Vec2, Vec3};
 use gltf::json::{
     Accessor, Index,
@@ -10,6 +12,15 @@ use gltf::json::{
 use super::{accessor::Number, file::File, limits, textures::Mapping};
 use crate::{LoadError, MorphDelta, Vertex};
 
+/// The morph targets of one mesh by their accessors, over the file's vertices. VRM 0.x has all the primitives of a
+/// mesh share them.
+#[derive(Default)]
+pub struct Targets {
+    known: HashMap<[Option<usize>; 2], Vec<MorphDelta>>,
+    deltas: usize,
+}
+
+#[derive(Clone)]
 pub struct Primitive {
     /// Their joints index the skin's list, and their weights are all zero if the file gives none.
     pub vertices: Vec<Vertex>,
@@ -23,6 +34,7 @@ pub fn read(
     file: &File,
     source: &mesh::Primitive,
     mappings: &[Mapping],
+    shared: &mut Targets,
     part: &str,
 ) -> Result<Option<Primitive>, LoadError> {
     let attribute = |semantic| source.attributes.get(&Checked::Valid(semantic)).copied();
@@ -69,7 +81,7 @@ pub fn read(
             vertex.colour = colours[origin as usize].map(|channel| channel.clamp(0.0, 1.0));
         }
     }
-    for set in 0..4 {
+    for set in 0.. {
         let joints = reader.read::<u32, 4>(attribute(Semantic::Joints(set)))?;
         let Some((joints, weights)) = joints.zip(reader.read::<f32, 4>(attribute(Semantic::Weights(set)))?) else {
             break;
@@ -84,7 +96,20 @@ pub fn read(
     let mut targets = Vec::new();
     let mut deltas = 0;
     for target in source.targets.iter().flatten() {
-        targets.push(reader.target(target, &origins)?);
+        let moved = match shared.known.entry([target.positions, target.normals].map(|it| it.map(|it| it.value()))) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let moved = reader.target(target)?;
+                shared.deltas += moved.len();
+                limits::MORPH_DELTAS.check(shared.deltas as u64)?;
+                place.insert(moved)
+            }
+        };
+        file.count_numbers(origins.len() as u64)?;
+        let ours = origins.iter().zip(0..).filter_map(|(origin, vertex)| {
+            Some(MorphDelta { vertex, ..moved[moved.binary_search_by_key(origin, |delta| delta.vertex).ok()?] })
+        });
+        targets.push(ours.collect::<Vec<_>>());
         deltas += targets.last().map_or(0, Vec::len);
         limits::MORPH_DELTAS.check(deltas as u64)?;
     }
@@ -116,7 +141,7 @@ impl Attributes<'_> {
         Ok(self.read(at)?.map(|colours| colours.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect()))
     }
 
-    fn target(&self, target: &mesh::MorphTarget, origins: &[u32]) -> Result<Vec<MorphDelta>, LoadError> {
+    fn target(&self, target: &mesh::MorphTarget) -> Result<Vec<MorphDelta>, LoadError> {
         let (positions, normals) = (self.read(target.positions)?, self.read(target.normals)?);
         if positions.is_none() && normals.is_none() {
             return Ok(Vec::new());
@@ -124,10 +149,10 @@ impl Attributes<'_> {
         let at = |list: &Option<Vec<[f32; 3]>>, origin: u32| {
             list.as_ref().map_or(Vec3::ZERO, |list| list[origin as usize].into())
         };
-        let deltas = origins.iter().zip(0..).map(|(&origin, vertex)| MorphDelta {
+        let deltas = (0..self.count as u32).map(|vertex| MorphDelta {
             vertex,
-            position: at(&positions, origin),
-            normal: at(&normals, origin),
+            position: at(&positions, vertex),
+            normal: at(&normals, vertex),
         });
         // Exporters leave rounding noise in the normals of vertices that a target does not move.
         Ok(deltas.filter(|delta| delta.position != Vec3::ZERO || delta.normal.length_squared() > 1e-5).collect())

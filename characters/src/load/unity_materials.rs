@@ -71,7 +71,13 @@ impl Shader<'_> {
         let blend_mode = self.number("_BlendMode", 0.0);
         let is_blended = says("_ALPHABLEND_ON") || blend_mode >= 2.0;
         let is_cut = says("_ALPHATEST_ON") || blend_mode == 1.0;
-        let mut material = self.unlit(if is_blended { "BLEND" } else if is_cut { "MASK" } else { "OPAQUE" });
+        let mut material = self.unlit(if is_blended {
+            "BLEND"
+        } else if is_cut {
+            "MASK"
+        } else {
+            "OPAQUE"
+        });
         if let Some(mut normals) = self.texture("_BumpMap") {
             normals["scale"] = self.number("_BumpScale", 1.0).into();
             material["normalTexture"] = normals;

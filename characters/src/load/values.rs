@@ -19,3 +19,7 @@ pub fn vector(value: &Value) -> Option<Vec3> {
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
+
+pub fn index(value: &Value) -> Option<usize> {
+    value.as_u64()?.try_into().ok()
+}

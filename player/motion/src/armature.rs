@@ -1,6 +1,6 @@
 //! All that motion knows about a model: its nodes, its morphs and, for a humanoid, its rig.
 
-use crate::{FaceControl, FaceUnit, Rig, Skeleton, Viseme};
+use crate::{FaceControl, FaceUnit, Rig, Secondary, Skeleton, Viseme};
 
 #[derive(Clone, Debug)]
 pub struct Armature {
@@ -11,6 +11,9 @@ pub struct Armature {
     pub rest_morph_weights: Vec<f32>,
     /// `None` for a prop, or a creature that is no humanoid.
     pub rig: Option<Rig>,
+    pub secondary: Secondary,
+    /// In a VRM animation, the node that turns as the eyes do in the head.
+    pub look_node: Option<usize>,
     /// What each morph is on a face.
     pub(crate) controls: Vec<FaceControl>,
 }
@@ -24,7 +27,15 @@ impl Armature {
             .enumerate()
             .map(|(index, name)| recognise(name).unwrap_or(FaceControl::Morph(index)))
             .collect();
-        Armature { skeleton, morph_names, rest_morph_weights, rig, controls }
+        Armature {
+            skeleton,
+            morph_names,
+            rest_morph_weights,
+            rig,
+            secondary: Secondary::default(),
+            look_node: None,
+            controls,
+        }
     }
 
     /// The control for the model's morph of this name, preferring the exact letter case.

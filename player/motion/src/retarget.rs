@@ -1,10 +1,14 @@
 //! A clip bound to the model that will play it, which may have another skeleton.
 
+mod footing;
+mod presets;
+
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
-use crate::{Armature, BoneSet, Clip, FaceControl, Pose, Property, Transform};
+use self::footing::Footing;
+use crate::{Armature, Bone, BoneSet, Channel, Clip, FaceControl, Pose, Property, Rig, Side, Transform};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the clip moves nothing that this model has: no humanoid bone, node name or morph name is common to both")]
@@ -19,10 +23,12 @@ pub struct BoundClip {
     pub(crate) bones: BoneSet,
     /// Other nodes that it drives: the source's index, then the player's.
     pub(crate) nodes: Vec<(usize, usize)>,
-    /// The source's morphs that it drives, with what each is on the player.
-    pub(crate) morphs: Vec<(usize, FaceControl)>,
-    /// The player's leg length over the source's.
-    stride_scale: f32,
+    /// The source's morphs that it drives, each with a control of the player and a factor.
+    pub(crate) morphs: Vec<(usize, FaceControl, f32)>,
+    /// The source's node that tells where the eyes look, if the clip turns it.
+    look_node: Option<usize>,
+    /// For a clip of another humanoid.
+    footing: Option<Footing>,
 }
 
 /// Buffers for sampling, kept between frames.
@@ -39,7 +45,6 @@ impl BoundClip {
         if source.rig.is_none() && player.rig.is_some() {
             return BoundClip::new(&Arc::new(renumber(clip, source, player)), player, player);
         }
-        let rigs = source.rig.as_ref().zip(player.rig.as_ref());
         let mut bound = BoundClip {
             clip: clip.clone(),
             source: source.clone(),
@@ -47,49 +52,70 @@ impl BoundClip {
             bones: BoneSet::EMPTY,
             nodes: Vec::new(),
             morphs: Vec::new(),
-            stride_scale: rigs.map_or(1.0, |(from, to)| to.body.leg_length() / from.body.leg_length()),
+            look_node: None,
+            footing: None,
         };
+        let mut moves_hips = false;
         for channel in &clip.channels {
             match channel.property {
                 Property::Translation(node) | Property::Rotation(node) | Property::Scale(node) => {
-                    bound.bind_node(node, player);
+                    let bones = bound.bind_node(channel, node, player);
+                    moves_hips |= bones.contains(Bone::Hips) && matches!(channel.property, Property::Translation(_));
                 }
-                Property::Morphs(ref morphs) => {
-                    let shared = |morph: usize| match *source.controls.get(morph)? {
-                        FaceControl::Morph(_) => player.morph(&source.morph_names[morph]),
-                        standard => Some(standard),
-                    };
-                    bound.morphs.extend(morphs.iter().filter_map(|&morph| Some((morph, shared(morph)?))));
-                }
+                Property::Morphs(ref morphs) => bound.bind_morphs(channel, morphs, player),
             }
+        }
+        if source.rig.is_some() && player.rig.is_some() && !Arc::ptr_eq(source, player) {
+            let moves_legs = !(bound.bones & (Side::Left.leg() | Side::Right.leg())).is_empty();
+            bound.footing = Some(Footing { player: player.clone(), moves_legs, moves_hips });
         }
         let moves_nothing = bound.bones.is_empty() && bound.nodes.is_empty() && bound.morphs.is_empty();
         if moves_nothing { Err(NothingToMove) } else { Ok(bound) }
     }
 
-    fn bind_node(&mut self, node: usize, player: &Arc<Armature>) {
-        let nodes = &self.source.skeleton.nodes;
-        if let Some((rig, _)) = self.source.rig.as_ref().zip(player.rig.as_ref()) {
-            // A node between two bones, or above the hips, moves the next bone below it.
-            let mut carries_bones = false;
-            for bone in rig.body.present.iter() {
-                let chain = std::iter::successors(rig.node(bone), |&child| {
-                    nodes[child].parent.filter(|&parent| rig.bone(parent).is_none())
-                });
-                if chain.into_iter().any(|link| link == node) {
-                    self.bones.insert(bone);
-                    carries_bones = true;
+    /// Gives the bones that the channel moves.
+    fn bind_node(&mut self, channel: &Channel, node: usize, player: &Arc<Armature>) -> BoneSet {
+        let mut bones = BoneSet::EMPTY;
+        let Some(named) = self.source.skeleton.nodes.get(node) else { return bones };
+        let rig = self.source.rig.as_ref().filter(|_| player.rig.is_some());
+        if rig.is_some() && self.source.look_node == Some(node) {
+            self.look_node = Some(node);
+            Side::BOTH.into_iter().for_each(|side| self.bones.insert(side.eye()));
+            return bones;
+        }
+        if let Some(rig) = rig {
+            bones = bones_moved_by(&self.source, rig, node);
+            // Exporters give every bone a channel. One that holds the eyes still would make them stare.
+            let is_meant = |bone: &Bone| match bone {
+                Bone::LeftEye | Bone::RightEye => varies(channel),
+                _ => !is_stump(rig, *bone),
+            };
+            bones.iter().filter(is_meant).for_each(|bone| self.bones.insert(bone));
+        }
+        let own = if Arc::ptr_eq(&self.source, player) { Some(node) } else { player.skeleton.find(&named.name) };
+        // Between humanoids a name is not enough: the node would be torn from its place by other units or axes.
+        let fits = |own: &usize| rig.is_none() || rests_alike(&named.rest, &player.skeleton.nodes[*own].rest);
+        if let Some(own) = own.filter(fits).filter(|&own| bones.is_empty() && !self.nodes.contains(&(node, own))) {
+            self.nodes.push((node, own));
+        }
+        bones
+    }
+
+    fn bind_morphs(&mut self, channel: &Channel, morphs: &[usize], player: &Arc<Armature>) {
+        for (place, &morph) in morphs.iter().enumerate() {
+            let Some(&control) = self.source.controls.get(morph) else { continue };
+            // A face's shapes share one channel. Those that the clip never uses are left to the tracks beneath.
+            let is_unused = channel.values.iter().skip(place).step_by(morphs.len()).all(|&weight| weight == 0.0);
+            if is_unused && player.rig.is_some() || self.morphs.iter().any(|known| known.0 == morph) {
+                continue;
+            }
+            let name = &self.source.morph_names[morph];
+            match if let FaceControl::Morph(_) = control { player.morph(name) } else { Some(control) } {
+                Some(control) => self.morphs.push((morph, control, 1.0)),
+                None => {
+                    self.morphs.extend(presets::stand_in(name).iter().map(|&(control, share)| (morph, control, share)))
                 }
             }
-            if carries_bones {
-                return;
-            }
-        }
-        let same_model = Arc::ptr_eq(&self.source, player);
-        let own =
-            nodes.get(node).and_then(|named| if same_model { Some(node) } else { player.skeleton.find(&named.name) });
-        if let Some(pair) = own.map(|own| (node, own)).filter(|pair| !self.nodes.contains(pair)) {
-            self.nodes.push(pair);
         }
     }
 
@@ -107,9 +133,44 @@ impl BoundClip {
         let rig = self.source.rig.as_ref().filter(|_| !self.bones.is_empty())?;
         skeleton.to_world(rig.character_from_model(), &sample.locals, &mut sample.character_from_node);
         let mut pose = rig.to_pose(&sample.character_from_node);
-        pose.hips_offset *= self.stride_scale;
+        if let Some(node) = self.look_node {
+            pose.rotations[Bone::LeftEye] = sample.locals[node].rotation;
+        }
+        self.footing.iter().for_each(|footing| footing.fit(&rig.body, &mut pose));
         Some(pose)
     }
+}
+
+/// Its own bone or, for a node between two bones or above the hips, the next below it.
+fn bones_moved_by(source: &Armature, rig: &Rig, node: usize) -> BoneSet {
+    let mut bones = BoneSet::EMPTY;
+    for bone in rig.body.present.iter() {
+        let above = |&child: &usize| source.skeleton.nodes[child].parent.filter(|&parent| rig.bone(parent).is_none());
+        if std::iter::successors(rig.node(bone), above).any(|link| link == node) {
+            bones.insert(bone);
+        }
+    }
+    bones
+}
+
+/// Whether it is a finger of one joint, which has no direction to go by.
+fn is_stump(rig: &Rig, bone: Bone) -> bool {
+    let mut fingers = Side::BOTH.into_iter().flat_map(|side| (0..5).map(move |finger| side.finger(finger)));
+    fingers.any(|joints| joints[0] == bone && rig.node(joints[1]).is_none())
+}
+
+fn varies(channel: &Channel) -> bool {
+    let per_key = channel.values.len() / channel.times.len().max(1);
+    channel
+        .values
+        .iter()
+        .zip(channel.values[..per_key].iter().cycle())
+        .any(|(value, first)| (value - first).abs() > 1e-3)
+}
+
+fn rests_alike(a: &Transform, b: &Transform) -> bool {
+    let near = |a: Vec3, b: Vec3| a.distance(b) <= 0.1 * a.length().max(b.length()) + 1e-4;
+    near(a.translation, b.translation) && near(a.scale, b.scale) && a.rotation.angle_between(b.rotation) < 0.2
 }
 
 /// The clip in the numbering of `to`, without the channels whose names `to` lacks.
@@ -125,7 +186,7 @@ fn renumber(clip: &Clip, from: &Armature, to: &Armature) -> Clip {
                 Property::Morphs(all.iter().map(|&one| morph(one).unwrap_or(usize::MAX)).collect())
             }
         };
-        Some(crate::Channel { property, ..channel.clone() })
+        Some(Channel { property, ..channel.clone() })
     });
     Clip { name: clip.name.clone(), channels: channels.collect() }
 }

@@ -48,7 +48,10 @@ impl Layouts {
             studio: layout(both, &[uniform]),
             lit_studio: layout(both, &[uniform, texture(TextureSampleType::Depth), comparison, image, sampler]),
             material: layout(both, &[&[uniform][..], &[image, sampler].repeat(5)].concat()),
-            toon: layout(both, &[&[uniform][..], &[image, sampler].repeat(5), &[uniform, image, image, image]].concat()),
+            toon: layout(
+                both,
+                &[&[uniform][..], &[image, sampler].repeat(5), &[uniform, image, image, image]].concat(),
+            ),
             actor: layout(both, &[&[uniform][..], &[image; COMPLEXION_LAYERS]].concat()),
             canvas: layout(both, &[uniform, image, sampler]),
             skinning: layout(ShaderStages::COMPUTE, &[table, table, storage]),

@@ -183,7 +183,10 @@ impl Pipelines {
             shader: shader!(gpu, "colour", "common", "lighting", "tears", "surface", "hair", "toon"),
             lit: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor]),
             unlit: layout(&[&layouts.studio, &layouts.material]),
-            toon: [layout(&[&layouts.lit_studio, &layouts.toon, &layouts.actor]), layout(&[&layouts.studio, &layouts.toon])],
+            toon: [
+                layout(&[&layouts.lit_studio, &layouts.toon, &layouts.actor]),
+                layout(&[&layouts.studio, &layouts.toon]),
+            ],
             format,
             look,
         }

@@ -123,7 +123,7 @@ fn check_file(path: &Path, files: &mut Files, review: &mut Review) -> Result<()>
     // Its ASCII alone tells the kind, in UTF-16 too and whatever byte order mark it has.
     let ascii = || bytes.iter().filter(|byte| (1..128).contains(*byte)).map(|&byte| char::from(byte));
     match ascii().find(|c| !c.is_whitespace()) {
-        first if first == Some('{') || bytes.starts_with(b"glTF") => {
+        _ if pml_characters::Model::recognises(&bytes) => {
             if !path.is_file() {
                 return Err(Error::Failed(format!("{} is a model, which must be given as a file", files::name(path))));
             }

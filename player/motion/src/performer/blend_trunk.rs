@@ -3,11 +3,12 @@
 use glam::{Vec2, Vec3, Vec4Swizzles};
 
 use super::envelope::Part;
+use super::gaze::angles;
 use super::layer::{Content, Layer};
 use crate::form::Stance;
 use crate::pose::blend_rotation;
 use crate::trunk::{self, Chain};
-use crate::{Body, Pose, Role};
+use crate::{Body, Bone, Pose, Role};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Trunk {
@@ -41,14 +42,19 @@ impl Trunk {
             } else {
                 trunk.take(layer, body, &posture, now_ms);
             }
-            let Content::Gesture(gesture) = &layer.content else { continue };
             let animation = &layer.order.animation;
             let is_meant = animation.role == Role::Gesture && !animation.automatic;
             let weight = layer.weight(Part::Eyes, now_ms);
             if weight > 0.0 && watching_since.is_none_or(|since| is_meant && layer.order.start_ms > since) {
+                let eyes = match &layer.content {
+                    Content::Gesture(gesture) => gesture.eyes.sample(layer.moment(now_ms)).xy(),
+                    Content::Clip(play) => {
+                        play.pose.as_ref().map_or(Vec2::ZERO, |pose| angles(pose.rotations[Bone::LeftEye] * Vec3::Z))
+                    }
+                    _ => continue,
+                };
                 trunk.eyes_weight += (1.0 - trunk.eyes_weight) * weight;
-                trunk.eyes =
-                    trunk.eyes.lerp(gesture.eyes.sample(layer.moment(now_ms)).xy(), weight / trunk.eyes_weight);
+                trunk.eyes = trunk.eyes.lerp(eyes, weight / trunk.eyes_weight);
             }
         }
         trunk

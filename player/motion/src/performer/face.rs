@@ -106,7 +106,9 @@ impl Face {
                 Content::Clip(play) => {
                     let morphs = play.clip.morphs.iter();
                     self.want(
-                        morphs.filter_map(|&(own, control)| Some((control, *play.sample.morph_weights.get(own)?))),
+                        morphs.filter_map(|&(own, control, share)| {
+                            Some((control, play.sample.morph_weights.get(own)? * share))
+                        }),
                         1.0,
                     );
                 }

@@ -70,7 +70,7 @@ struct Saccade {
     length_ms: f32,
 }
 
-fn angles(direction: Vec3) -> Vec2 {
+pub(super) fn angles(direction: Vec3) -> Vec2 {
     vec2((-direction.y).atan2(direction.x.hypot(direction.z)), direction.x.atan2(direction.z)) * 1.0_f32.to_degrees()
 }
 

@@ -32,6 +32,7 @@ use self::layer::{Content, Order};
 use self::lips::Lips;
 use self::posing::{Occasion, Posing};
 use self::tracks::Tracks;
+use crate::secondary::Sway;
 use crate::{Animation, Armature, Body, Carriage, Joints, Movement, PerBone, Role, Side, Target, Transform, Viseme};
 
 /// Amounts of a character's own life: 0 is off and 1 is the usual amount.
@@ -89,6 +90,7 @@ pub struct Performer {
     /// Draws the seed of each form that is asked for, and of each automatic one.
     variations: [fastrand::Rng; 2],
     locals: Vec<Transform>,
+    sway: Option<Box<Sway>>,
     now_ms: Option<f64>,
 }
 
@@ -104,6 +106,7 @@ impl Performer {
             vigour: (1.0, 1.0),
             variations: ["gestures", "automatic"].map(|name| fastrand::Rng::with_seed(stream(seed, name))),
             locals: armature.skeleton.rest_locals(),
+            sway: Sway::new(&armature),
             now_ms: None,
             armature,
         }
@@ -204,6 +207,14 @@ impl Performer {
                 self.locals[own] = self.locals[own].lerp(&play.sample.locals[source], weight);
             }
         }
+    }
+
+    /// Once after each step: swings hair and cloth, and turns the nodes that are tied to others.
+    pub fn follow_through(&mut self, world_from_character: Affine3A) {
+        let Some(mut sway) = self.sway.take() else { return };
+        self.write_nodes(world_from_character, &mut sway.world_from_node);
+        sway.step(&self.armature, self.now_ms.unwrap_or(0.0), world_from_character, &mut self.locals);
+        self.sway = Some(sway);
     }
 
     /// Places each of the model's nodes.

@@ -66,8 +66,11 @@ impl Posing {
         };
 
         self.life.advance(dt_ms, occasion.liveliness, occasion.voicing);
-        let (sight, watching_since) = self.sight(occasion, dt_ms);
+        let (mut sight, watching_since) = self.sight(occasion, dt_ms);
         let mut trunk = Trunk::blend(body, self.life.stance(), tracks.begun(now_ms), watching_since, now_ms);
+        // Someone whom a clip has turned away or over does not crane to keep the audience in view.
+        let is_turned = trunk.planted < 1.0 && (trunk.pose.rotations[Bone::Hips] * Vec3::Z).z < 0.55;
+        sight.point.take_if(|_| is_turned && sight.manner == Manner::Casual);
         self.life.move_trunk(&mut trunk.stance, &mut trunk.pose);
         let feet = self.conveyance.move_trunk(body, &mut trunk);
         let (pose, joints) = (&mut self.pose, &mut self.joints);

@@ -40,7 +40,8 @@ fn light_and_shade_show_as_painted_and_the_shift_moves_their_border() {
 
 #[test]
 fn the_rim_lights_what_turns_away_where_its_mask_allows() {
-    let look = Toon { shift: 1.0, rim: Vec3::Y, rim_power: 4.0, rim_lift: 0.4, rim_texture: TEXTURE, ..Toon::default() };
+    let look =
+        Toon { shift: 1.0, rim: Vec3::Y, rim_power: 4.0, rim_lift: 0.4, rim_texture: TEXTURE, ..Toon::default() };
     let material = Material { emissive: Vec3::Z, ..toon(look) };
     let model = Model { images: vec![image(&[[255; 4], [0, 0, 0, 255]])], ..column(material) };
     let picture = shoot(&mut renderer(Quality::Low), &frame([moved(model, 0.0, 0.0, 0.0)]));

@@ -119,6 +119,7 @@ impl Actor {
         self.tints.advance(now_ms);
         self.bearing.advance(now_ms, &mut self.performer, &mut self.tints.showing);
         self.performer.step(now_ms, &Surroundings { locate: &|target| locate(target).and_then(own), attention });
+        self.performer.follow_through(placement.to_affine());
     }
 
     /// Writes itself to `instances[index]`, reusing the memory that is there.

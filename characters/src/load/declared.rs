@@ -1,0 +1,45 @@
+//! Holds what a file says of its sizes against the limits, before any buffer is read or decompressed.
+
+use serde_json::Value;
+
+use super::{
+    compression, limits,
+    values::{index, list},
+};
+use crate::LoadError;
+
+pub fn check(gltf: &Value) -> Result<(), LoadError> {
+    // As a float, so that a number too large for any integer counts too.
+    let size = |value: &Value| value.as_f64().map_or(0, |size| size as u64);
+    fn total(sizes: impl Iterator<Item = u64>) -> u64 {
+        sizes.fold(0, u64::saturating_add)
+    }
+    limits::NODES.check(list(&gltf["nodes"]).len() as u64)?;
+    limits::BUFFER_BYTES.check(total(list(&gltf["buffers"]).iter().map(|buffer| size(&buffer["byteLength"]))))?;
+    let packed = list(&gltf["bufferViews"]).iter().filter_map(compression::extension);
+    limits::BUFFER_BYTES.check(total(packed.map(|it| size(&it["count"]).saturating_mul(size(&it["byteStride"])))))?;
+    for accessor in list(&gltf["accessors"]) {
+        limits::ELEMENTS.check(size(&accessor["count"]))?;
+        // Nothing in the file vouches for the size of an accessor without data.
+        if accessor.get("bufferView").is_none() {
+            limits::EMPTY_ELEMENTS.check(size(&accessor["count"]))?;
+        }
+    }
+    let count = |accessor: &Value| index(accessor).map_or(0, |accessor| size(&gltf["accessors"][accessor]["count"]));
+    let mut triangles_of_mesh = Vec::new();
+    for mesh in list(&gltf["meshes"]) {
+        let mut triangles = 0;
+        for primitive in list(&mesh["primitives"]).iter().filter(|it| index(&it["mode"]).is_none_or(|mode| mode >= 4)) {
+            let positions = &primitive["attributes"]["POSITION"];
+            limits::VERTICES.check(count(positions))?;
+            limits::MORPHS.check(list(&primitive["targets"]).len() as u64)?;
+            triangles += count(primitive.get("indices").unwrap_or(positions)) / 3;
+        }
+        triangles_of_mesh.push(triangles);
+    }
+    limits::TRIANGLES.check(total(list(&gltf["nodes"]).iter().filter_map(|node| {
+        let placed = node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"].as_object();
+        let copies = placed.and_then(|attributes| attributes.values().map(count).max()).unwrap_or(1);
+        Some(triangles_of_mesh.get(index(&node["mesh"])?)?.saturating_mul(copies))
+    })))
+}
