@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::features::{self, DIMENSIONS, FRAME_MS, Frame};
+use super::features::{self, DIMENSIONS, FRAME_MS, Frame, Spectrum};
 use crate::{Part, SILENCE, Speaker, Synthesizer, Voice};
 
 /// It holds every phoneme, most of them among many neighbours.
@@ -27,6 +27,10 @@ const PRIOR_FRAMES: f32 = 30.0;
 /// The cost of taking a quiet frame for a sound that is never quiet, and a loud frame for silence.
 const LOUDNESS_COST: f32 = 8.0;
 
+/// Typical speech is this many snippets of this many frames.
+const SNIPPETS: usize = 20;
+const SNIPPET_FRAMES: usize = 10;
+
 /// The index of a phoneme, or of the schwa for one that is not told apart.
 pub(super) fn index(name: &str) -> usize {
     let find = |name: &str| PHONEMES.iter().position(|known| *known == name);
@@ -44,7 +48,12 @@ struct State {
 }
 
 #[derive(Clone)]
-pub(super) struct Acoustics(Vec<State>);
+pub(super) struct Acoustics {
+    states: Vec<State>,
+    is_narrow: bool,
+    /// Snippets from all over the lesson.
+    typical: Vec<Spectrum>,
+}
 
 impl Acoustics {
     pub fn get(is_narrow: bool) -> &'static Self {
@@ -53,10 +62,12 @@ impl Acoustics {
     }
 
     fn learn(is_narrow: bool) -> Self {
-        let mut examples = vec![Vec::new(); STATES];
+        let (mut examples, mut lessons) = (vec![Vec::new(); STATES], Vec::new());
         let speak = |speaker| Synthesizer::new()?.speak(&[Part::Text(LESSON.into())], &Voice::new(speaker));
         for speech in [Speaker::Ben, Speaker::Ada].into_iter().flat_map(speak) {
-            let frames = features::frames(&speech.sound.to_vec(), speech.sound.rate, is_narrow);
+            let spectra = features::spectra(&speech.sound.to_vec(), speech.sound.rate, is_narrow);
+            let frames = features::frames(&spectra, &[]);
+            lessons.extend(spectra);
             for (time_ms, frame) in (FRAME_MS / 2..speech.duration_ms).step_by(FRAME_MS as usize).zip(frames) {
                 let phoneme = speech.phonemes[speech.phonemes.partition_point(|it| it.begin_ms <= time_ms) - 1];
                 let third = (time_ms - phoneme.begin_ms) as usize * THIRDS / phoneme.duration_ms as usize;
@@ -74,7 +85,13 @@ impl Acoustics {
             let quiet_ones = [SILENCE, "p", "t", "k", "b", "d", "g", "ch", "jh", "f", "th", "hh"];
             State { mean, precision, least_cost, can_be_quiet: quiet_ones.contains(&PHONEMES[state / THIRDS]) }
         };
-        Self(examples.iter().enumerate().map(state).collect())
+        let snippets = lessons.chunks(SNIPPET_FRAMES).step_by(lessons.len() / SNIPPET_FRAMES / SNIPPETS + 1);
+        let typical = snippets.flatten().copied().collect();
+        Self { states: examples.iter().enumerate().map(state).collect(), is_narrow, typical }
+    }
+
+    pub fn frames(&self, samples: &[f32], rate: u32) -> Vec<Frame> {
+        features::frames(&features::spectra(samples, rate, self.is_narrow), &self.typical)
     }
 
     /// Moved toward one speaker, each of whose `frames` is thought to be in that one of `states`.
@@ -84,7 +101,7 @@ impl Acoustics {
         let mut weights = [OWN_WEIGHT; STATES];
         for (frame, &state) in frames.iter().zip(states) {
             weights[state] += 1.0;
-            for (mean, value) in adapted.0[state].mean.iter_mut().zip(frame.features) {
+            for (mean, value) in adapted.states[state].mean.iter_mut().zip(frame.features) {
                 *mean += (value - *mean) / weights[state];
             }
         }
@@ -94,7 +111,7 @@ impl Acoustics {
     /// How unlike each state a frame is: a negative log likelihood.
     pub fn costs(&self, frame: &Frame) -> [f32; STATES] {
         std::array::from_fn(|index| {
-            let state = &self.0[index];
+            let state = &self.states[index];
             let distance = |at: usize| (frame.features[at] - state.mean[at]).powi(2) * state.precision[at];
             let is_unlikely = match index < THIRDS {
                 true => !frame.is_quiet,

@@ -35,8 +35,8 @@ struct State {
 ///
 /// `guide` is the same text from any voice. `anchors` are in order and do not overlap.
 pub fn align(guide: &Speech, samples: &[f32], rate: u32, anchors: &[Anchor]) -> Vec<Range<u32>> {
-    let (is_narrow, end_ms) = (features::is_narrow(rate), super::duration_ms(samples, rate));
-    let frames = features::frames(samples, rate, is_narrow);
+    let (usual, end_ms) = (Acoustics::get(features::is_narrow(rate)), super::duration_ms(samples, rate));
+    let frames = usual.frames(samples, rate);
     // Each stretch is a range of the guide's time, one of the recording's, and whether it may hold pauses.
     let mut stretches = Vec::new();
     let (mut guide_ms, mut heard_ms) = (0, 0);
@@ -48,7 +48,6 @@ pub fn align(guide: &Speech, samples: &[f32], rate: u32, anchors: &[Anchor]) -> 
     }
     stretches.push((guide_ms..guide.duration_ms, heard_ms..end_ms, true));
 
-    let usual = Acoustics::get(is_narrow);
     let (mut acoustics, mut spans) = (usual.clone(), Vec::new());
     for _ in 0..=ADAPTATIONS {
         let mut heard = vec![0; frames.len()];

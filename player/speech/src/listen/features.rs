@@ -15,10 +15,13 @@ const QUIET: f32 = 1e-3;
 const INAUDIBLE: f32 = 1e-6;
 const LONGEST_CLOSURE_FRAMES: usize = 18;
 
+/// The power in each band.
+pub(super) type Spectrum = [f32; BANDS];
+
 pub(super) struct Frame {
     pub features: [f32; DIMENSIONS],
     pub is_quiet: bool,
-    /// Quiet for longer than a consonant is.
+    /// Quiet for longer than a consonant is, or up to either end of the sound.
     pub is_pause: bool,
 }
 
@@ -28,12 +31,18 @@ pub(super) fn is_narrow(rate: u32) -> bool {
 }
 
 /// Each feature is scaled to the sound's own mean and spread, which takes out much of the speaker and the microphone.
-pub(super) fn frames(samples: &[f32], rate: u32, is_narrow: bool) -> Vec<Frame> {
-    let spectra = band_powers(samples, rate as usize, if is_narrow { 3800.0 } else { 7000.0 });
-    let powers: Vec<f32> = spectra.iter().map(|bands| bands.iter().sum()).collect();
-    let loud = quantile(powers.clone(), 0.95);
+///
+/// One syllable would be its own mean, so a sound that is shorter than `typical` speech is filled up with that.
+pub(super) fn frames(own: &[Spectrum], typical: &[Spectrum]) -> Vec<Frame> {
+    let power = |bands: &Spectrum| bands.iter().sum::<f32>();
+    let loudness = |spectra: &[Spectrum]| quantile(spectra.iter().map(power).collect(), 0.95);
+    let loud = loudness(own);
+    let gain = loud / loudness(typical).max(INAUDIBLE);
+    let filling = typical.iter().skip(own.len()).map(|bands| bands.map(|band| band * gain));
+    let spectra: Vec<Spectrum> = own.iter().copied().chain(filling).collect();
+    let powers: Vec<f32> = spectra.iter().map(power).collect();
     // Steady noise raises the level of silence, but a sound without pauses has no such level to find.
-    let quiet = (3.0 * quantile(powers.clone(), 0.05)).min(loud / 20.0).max(loud * QUIET).max(INAUDIBLE);
+    let quiet = (3.0 * quantile(powers[..own.len()].to_vec(), 0.05)).min(loud / 20.0).max(loud * QUIET).max(INAUDIBLE);
     let floors: [f32; BANDS] = std::array::from_fn(|band| {
         let powers: Vec<f32> = spectra.iter().map(|bands| bands[band]).collect();
         (quantile(powers.clone(), 0.95) * DEPTH).max(quantile(powers, 0.05)).max(1e-12)
@@ -41,22 +50,26 @@ pub(super) fn frames(samples: &[f32], rate: u32, is_narrow: bool) -> Vec<Frame> 
     let basis: [[f32; BANDS]; CEPSTRA] = std::array::from_fn(|order| {
         std::array::from_fn(|band| (PI * order as f32 * (band as f32 + 0.5) / BANDS as f32).cos())
     });
-    let cepstrum = |bands: &[f32; BANDS]| {
+    let cepstrum = |bands: &Spectrum| {
         let levels: [f32; BANDS] = std::array::from_fn(|band| (bands[band] + floors[band]).ln());
         basis.map(|wave| wave.iter().zip(&levels).map(|(wave, level)| wave * level).sum::<f32>())
     };
     let cepstra: Vec<[f32; CEPSTRA]> = spectra.iter().map(cepstrum).collect();
     let frame = |index: usize| {
-        let (before, after) = (&cepstra[index.saturating_sub(2)], &cepstra[(index + 2).min(cepstra.len() - 1)]);
+        let last = if index < own.len() { own.len() } else { cepstra.len() } - 1;
+        let (before, after) = (&cepstra[index.saturating_sub(2)], &cepstra[(index + 2).min(last)]);
         let feature =
             |at: usize| at.checked_sub(CEPSTRA).map_or_else(|| cepstra[index][at], |at| after[at] - before[at]);
         Frame { features: std::array::from_fn(feature), is_quiet: powers[index] < quiet, is_pause: false }
     };
     let mut frames: Vec<Frame> = (0..cepstra.len()).map(frame).collect();
+    standardise(&mut frames);
+    frames.truncate(own.len());
     for run in frames.chunk_by_mut(|a, b| a.is_quiet && b.is_quiet).filter(|run| run.len() > LONGEST_CLOSURE_FRAMES) {
         run.iter_mut().for_each(|frame| frame.is_pause = true);
     }
-    standardise(&mut frames);
+    frames.iter_mut().take_while(|frame| frame.is_quiet).for_each(|frame| frame.is_pause = true);
+    frames.iter_mut().rev().take_while(|frame| frame.is_quiet).for_each(|frame| frame.is_pause = true);
     frames
 }
 
@@ -75,8 +88,9 @@ fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
     if index < values.len() { *values.select_nth_unstable_by(index, f32::total_cmp).1 } else { 0.0 }
 }
 
-/// The mean power in each of the triangular bands up to `top_hz`, for each frame.
-fn band_powers(samples: &[f32], rate: usize, top_hz: f32) -> Vec<[f32; BANDS]> {
+/// The mean power in each of the triangular bands, for each frame.
+pub(super) fn spectra(samples: &[f32], rate: u32, is_narrow: bool) -> Vec<Spectrum> {
+    let (rate, top_hz) = (rate as usize, if is_narrow { 3800.0 } else { 7000.0 });
     let length = (rate * WINDOW_MS / 1000).max(2);
     let window: Vec<f32> = (0..length).map(|at| (PI * (at as f32 + 0.5) / length as f32).sin().powi(2)).collect();
     let size = length.next_power_of_two();

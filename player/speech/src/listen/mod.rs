@@ -21,11 +21,10 @@ fn duration_ms(samples: &[f32], rate: u32) -> u32 {
 
 /// The phonemes that mono `samples` sound most like, back to back from their start to their end.
 ///
-/// They are good for lips in any language, and no transcript. Give it a second of speech or more.
+/// They are good for lips in any language, and no transcript.
 pub fn recognise(samples: &[f32], rate: u32) -> Vec<Phoneme> {
-    let (is_narrow, end_ms) = (features::is_narrow(rate), duration_ms(samples, rate));
-    let frames = features::frames(samples, rate, is_narrow);
-    let heard = likeliest(&frames, Acoustics::get(is_narrow));
+    let (acoustics, end_ms) = (Acoustics::get(features::is_narrow(rate)), duration_ms(samples, rate));
+    let heard = likeliest(&acoustics.frames(samples, rate), acoustics);
     let mut phonemes: Vec<Phoneme> = Vec::new();
     for (begin_ms, phoneme) in (0..end_ms).step_by(FRAME_MS as usize).zip(heard) {
         let (name, duration_ms) = (PHONEMES[phoneme], FRAME_MS.min(end_ms - begin_ms));
@@ -58,7 +57,8 @@ fn likeliest(frames: &[Frame], acoustics: &Acoustics) -> Vec<usize> {
         totals = std::array::from_fn(|state| steps[state].1 + costs[state] - totals[end]);
         origins.push(steps.map(|(origin, _)| origin as u8));
     }
-    let mut state = cheapest_end(&totals);
+    // A streamed sound is heard as far as it has come, which may be the middle of a phoneme.
+    let mut state = (0..STATES).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
     let mut path = vec![0; frames.len()];
     for (phoneme, origins) in path.iter_mut().zip(&origins).rev() {
         *phoneme = state / THIRDS;

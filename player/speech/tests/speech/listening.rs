@@ -34,6 +34,18 @@ fn sounds_of_one_loudness_are_told_apart_by_their_spectrum() {
 }
 
 #[test]
+fn the_first_syllable_of_a_stream_is_recognised_before_more_has_come() {
+    for (text, said, alike) in [("See you.", "iy", "iy y ih ey"), ("Far away.", "aa", "aa ao ay aw ae")] {
+        let (truth, samples) = recording(text, 1.0);
+        let vowel = truth.phonemes.iter().find(|it| it.name == said).unwrap();
+        let come = (vowel.begin_ms + vowel.duration_ms) * truth.sound.rate / 1000;
+        let heard = recognise(&samples[..come as usize], truth.sound.rate);
+        let found = heard.iter().rfind(|it| it.begin_ms <= vowel.begin_ms + vowel.duration_ms / 2).unwrap();
+        assert!(alike.split(' ').any(|name| name == found.name), "{said}: {heard:?}");
+    }
+}
+
+#[test]
 fn silence_and_hiss_are_not_speech() {
     let hiss: Vec<f32> = (0..16_000).map(|index| (index * 7919 % 101) as f32 * 1e-5).collect();
     for samples in [&[][..], &[0.0; 10], &[f32::NAN; 800], &hiss] {
