@@ -1,7 +1,7 @@
 //! From sending a speech over TCP to its first sound, with the embedded voice and with Ada's neural one.
 //!
-//! A live player reports a speech's start only once its first samples exist. The voices are looked for as usual, so
-//! `PML_VOICES` can name their folder. Every text is new, so nothing comes from the cache.
+//! The clock stops at the report of the first word, so the silence that opens a speech counts. The voices are looked for
+//! as usual, so `PML_VOICES` can name their folder. Every text is new, so nothing comes from the cache.
 
 use std::error::Error;
 use std::io::{BufRead, BufReader, Write};
@@ -52,7 +52,7 @@ fn measure(player: &mut Child, voice: &str) -> Outcome<()> {
             }
         }
     };
-    exchange(r#"<message><command type="hello" subscribe="actions"/><command type="ping"/></message>"#, "<pong")?;
+    exchange(r#"<message><command type="hello" subscribe="words"/><command type="ping"/></message>"#, "<pong")?;
 
     let mut random = fastrand::Rng::with_seed(1);
     for (name, characters, is_open) in
@@ -60,7 +60,7 @@ fn measure(player: &mut Child, voice: &str) -> Outcome<()> {
     {
         let mut times_ms = Vec::new();
         for _ in 0..WARM_UP_ROUNDS + ROUNDS {
-            times_ms.push(exchange(&document(&text(characters, &mut random), is_open), r#"point="s:start""#)?);
+            times_ms.push(exchange(&document(&text(characters, &mut random), is_open), r#"point="s:word1""#)?);
             exchange(r#"<message><command type="stop"/><command type="ping"/></message>"#, "<pong")?;
             // What was being voiced for the stopped speech must not slow the next.
             std::thread::sleep(Duration::from_millis(if voice == "neural" && characters > 1 { 2000 } else { 300 }));

@@ -8,8 +8,8 @@ use crate::script::{Anchor, Script, Step};
 use crate::sound::Placement;
 use crate::{Error, MAX_DURATION_MS, Mark, Phoneme, SILENCE, Sound, Speech, Voice, Word};
 
-/// Silence before the first sound, in which the lips take their first shape.
-const LEAD_IN_MS: u32 = 80;
+/// Silence before the first sound: long enough for the lips to close on an opening m.
+const LEAD_IN_MS: u32 = 30;
 /// Silence after the last sound, in which it dies away.
 const LEAD_OUT_MS: u32 = 120;
 /// How much of an engine's own silence is kept before a clause, faded. After it, as much as the lead-out is.

@@ -10,6 +10,9 @@ use crate::{Expression, Viseme};
 /// No shape begins earlier than this before its sound, or lasts longer after it.
 const REACH_MS: f32 = 150.0;
 const STOP_MS: f64 = 140.0;
+/// How long resting lips take to close, and to open, for a sound that comes without warning.
+const SUDDEN_CLOSING_MS: f64 = 25.0;
+const SUDDEN_OPENING_MS: f64 = 70.0;
 
 /// The mouth shapes of one speech.
 #[derive(Clone, Debug, Default)]
@@ -101,7 +104,8 @@ impl Utterance {
         self.duration_ms = at_ms + more.duration_ms;
     }
 
-    fn add_to(&self, voicing: &mut Voicing, time_ms: f32, weight: f32) {
+    /// `openness` limits the shapes that are no closures.
+    fn add_to(&self, voicing: &mut Voicing, time_ms: f32, weight: f32, openness: f32) {
         let first = self.shapes.partition_point(|shape| shape.end_ms + REACH_MS < time_ms);
         let near = || self.shapes[first..].iter().take_while(|shape| shape.begin_ms - REACH_MS < time_ms);
         let closure = |viseme| {
@@ -120,7 +124,7 @@ impl Utterance {
                 _ if presence <= 0.0 => continue,
                 Viseme::Pp => lips * presence / closures(Viseme::Pp),
                 Viseme::Ff => teeth * presence / closures(Viseme::Ff),
-                _ => open * shape.dominance * presence / claims,
+                _ => openness * open * shape.dominance * presence / claims,
             } * shape.amount
                 * weight;
             voicing.visemes[shape.viseme as usize] += share;
@@ -197,9 +201,10 @@ impl Lips {
         self.voicing = Voicing { own, ..Voicing::default() };
         for turn in self.turns.iter().filter(|turn| now_ms > turn.start_ms - f64::from(REACH_MS)) {
             let stopping = turn.stopped_ms.map_or(0.0, |at_ms| smoothstep(progress(now_ms, at_ms, STOP_MS)));
-            let weight = smoothstep(progress(now_ms, turn.known_ms, 25.0)) * (1.0 - stopping);
+            let weight = smoothstep(progress(now_ms, turn.known_ms, SUDDEN_CLOSING_MS)) * (1.0 - stopping);
+            let openness = smoothstep(progress(now_ms, turn.known_ms, SUDDEN_OPENING_MS));
             let time_ms = turn.stopped_ms.map_or(now_ms, |at_ms| now_ms.min(at_ms)) - turn.start_ms;
-            turn.utterance.add_to(&mut self.voicing, time_ms as f32, weight);
+            turn.utterance.add_to(&mut self.voicing, time_ms as f32, weight, openness);
         }
         let total: f32 = self.voicing.visemes.iter().sum();
         self.voicing.visemes.iter_mut().for_each(|weight| *weight /= total.max(1.0));
@@ -228,6 +233,18 @@ mod tests {
         assert!(at(&mut lips, 101.0, Viseme::Pp) > 0.99 && at(&mut lips, 135.0, Viseme::Pp) > 0.99);
         assert!(at(&mut lips, 200.0, Viseme::Aa) > 0.7);
         assert!(at(&mut lips, 280.0, Viseme::Pp) > 0.99);
+    }
+
+    #[test]
+    fn without_warning_the_lips_close_in_time_and_open_over_several_frames() {
+        let sudden = |phoneme| {
+            let mut lips = speaking(&[("sil", 30), (phoneme, 150)]);
+            lips.turns[0].known_ms = 0.0;
+            lips
+        };
+        assert!(at(&mut sudden("m"), 30.0, Viseme::Pp) > 0.99);
+        let openings = [0.0, 16.7, 33.3, 50.0, 66.7].map(|now_ms| at(&mut sudden("aa"), now_ms, Viseme::Aa));
+        assert!(openings.windows(2).all(|pair| pair[1] - pair[0] < 0.4) && openings[4] > 0.8, "{openings:?}");
     }
 
     #[test]
