@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file or knows a GPU: bytes come from the caller, and the result is plain data.
 
+mod abilities;
 mod bvh;
 mod canvas;
 pub mod cast;
@@ -16,8 +17,10 @@ pub mod props;
 mod ray;
 
 pub use self::image::{Image, ImageError};
+pub use abilities::{Ability, Level};
 pub use canvas::Canvas;
 pub use complexion::Complexion;
 pub use error::LoadError;
+pub use humanoid::Mapping;
 pub use material::{Alpha, Material, Outline, Surface, Texture, Toon, Wrap};
-pub use model::{Geometry, Joint, Mesh, Model, MorphDelta, Simplified, Vertex};
+pub use model::{Geometry, Joint, MaterialMorph, Mesh, Model, MorphDelta, Simplified, Vertex};

@@ -2,12 +2,13 @@
 
 use std::{fmt, ops::Range, sync::Arc};
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 use pml_motion::{Armature, Clip};
 
 use crate::{Image, Material};
 
 /// A character or a prop. It is read-only once loaded, and shared by everyone on stage who wears it.
+#[derive(Clone)]
 pub struct Model {
     /// The nodes, the morphs' names and, for a humanoid, its rig.
     pub armature: Arc<Armature>,
@@ -48,6 +49,7 @@ pub struct Geometry {
     pub joints: Vec<Joint>,
     /// One entry for each of the armature's morphs: the vertices that it moves, in ascending order.
     pub morphs: Vec<Vec<MorphDelta>>,
+    pub material_morphs: Vec<MaterialMorph>,
 }
 
 impl Geometry {
@@ -124,6 +126,18 @@ pub struct Joint {
     pub node_from_mesh: Affine3A,
     /// The lowest and highest corner, in mesh space, of the vertices that follow this joint most; `None` if none does.
     pub bounds: Option<[Vec3; 2]>,
+}
+
+/// What a morph does to a material at weight 1. All zeros change nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct MaterialMorph {
+    pub morph: usize,
+    /// Index into [`Model::materials`].
+    pub material: usize,
+    /// The first texture coordinates gain themselves times xy, and zw.
+    pub uv: Vec4,
+    /// The base colour gains itself times this.
+    pub colour: Vec3,
 }
 
 /// What a morph adds to one vertex at weight 1, in mesh space.

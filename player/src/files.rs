@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use pml_encoder::Origin;
+use pml_schema::xml::Element;
 use pml_schema::{Reader, Reading};
 
 use crate::error::{Context, Result};
@@ -64,6 +65,15 @@ pub(crate) fn name(path: &Path) -> String {
 
 fn entries(readings: Vec<Reading>, origin: &Origin) -> Vec<Entry> {
     readings.into_iter().map(|reading| Entry { reading, origin: origin.clone(), scripts: None }).collect()
+}
+
+/// The id of a model that is tried out, so that each replaces the last.
+pub(crate) const GUEST: &str = "Guest";
+
+/// The document that makes a model the character [`GUEST`].
+pub(crate) fn define_guest(model: &Path) -> Result<String> {
+    let character = Element::new("character").with("id", GUEST).with("src", src(model)?);
+    Ok(Element::new("definitions").with_children([character]).to_line())
 }
 
 /// `path` as the value of a `src` attribute, in which some characters of file names have a meaning.

@@ -21,7 +21,7 @@ pub fn material(model: &Model) -> Option<usize> {
     let Some(rig) = &model.armature.rig else {
         return model.materials.iter().position(|material| material.surface == Surface::Skin);
     };
-    let (places, on_head) = (in_character_space(model, rig), on_head(model, rig));
+    let (places, on_head) = (in_character_space(model, rig), carried_by(model, rig, Bone::Head));
     let mut areas = vec![0.0; model.materials.len()];
     for mesh in &model.geometry.meshes {
         for corners in model.geometry.triangles(mesh).iter().filter(|corners| on_head[corners[0] as usize]) {
@@ -31,15 +31,23 @@ pub fn material(model: &Model) -> Option<usize> {
     }
     let rank = |index: usize| match model.materials[index].surface {
         Surface::Skin => 2,
-        Surface::Plain | Surface::Unlit => 1 - u8::from(model.materials[index].name.to_lowercase().contains("hair")),
+        Surface::Plain | Surface::Unlit => {
+            let says = |word| model.materials[index].name.to_lowercase().contains(word);
+            if says("skin") { 2 } else { 1 - u8::from(says("hair")) }
+        }
         _ => 0,
     };
     let candidates = (0..areas.len()).filter(|&index| areas[index] > 0.0);
     candidates.max_by(|&a, &b| rank(a).cmp(&rank(b)).then(areas[a].total_cmp(&areas[b])))
 }
 
-/// Draws the material's triangles in UV space, row by row. `None` where no triangle lies.
-pub fn texels(model: &Model, material: usize) -> Option<Vec<Option<Texel>>> {
+pub fn triangles(model: &Model, material: usize) -> impl Iterator<Item = &[u32; 3]> {
+    let meshes = model.geometry.meshes.iter().filter(move |mesh| mesh.material == material);
+    meshes.flat_map(|mesh| model.geometry.triangles(mesh))
+}
+
+/// Draws the material's triangles in the space of one set of UVs, row by row. `None` where no triangle lies.
+pub fn texels(model: &Model, material: usize, set: usize) -> Option<Vec<Option<Texel>>> {
     let rig = model.armature.rig.as_ref()?;
     let mut places = in_character_space(model, rig);
     let (between_eyes, apart) = eyes(model, rig, &places);
@@ -48,10 +56,9 @@ pub fn texels(model: &Model, material: usize) -> Option<Vec<Option<Texel>>> {
     let mut texels: Vec<Option<Texel>> = vec![None; SIDE * SIDE];
     // Overlapping UVs could make this arbitrarily slow.
     let mut budget = 64 * SIDE * SIDE;
-    let meshes = model.geometry.meshes.iter().filter(|mesh| mesh.material == material);
-    for corners in meshes.flat_map(|mesh| model.geometry.triangles(mesh)) {
+    for corners in triangles(model, material) {
         let points = corners.map(|corner| places[corner as usize]);
-        let uvs = corners.map(|corner| model.geometry.vertices[corner as usize].uv[0]);
+        let [own, uvs] = [0, set].map(|set| corners.map(|corner| model.geometry.vertices[corner as usize].uv[set]));
         let tile = ((uvs[0] + uvs[1] + uvs[2]) / 3.0).floor();
         let [a, b, c] = uvs.map(|uv| (uv - tile) * SIDE as f32);
         let area = (b - a).perp_dot(c - a);
@@ -70,9 +77,17 @@ pub fn texels(model: &Model, material: usize) -> Option<Vec<Option<Texel>>> {
             let texel = &mut texels[y * SIDE + x];
             if shares.min_element() >= 0.0 || texel.is_none() && shares.cmpge(-slack).all() {
                 let place = points[0] * shares.x + points[1] * shares.y + points[2] * shares.z;
-                *texel = Some(Texel { place, colour: base_colour(model, material, p / SIDE as f32) });
+                let uv =
+                    if set == 0 { p / SIDE as f32 } else { own[0] * shares.x + own[1] * shares.y + own[2] * shares.z };
+                // Unwrapped round the head, the inside of the mouth lies under the lips.
+                if set == 0 || texel.is_none_or(|known| place.z > known.place.z - 0.05) {
+                    *texel = Some(Texel { place, colour: base_colour(model, material, uv) });
+                }
             }
         }
+    }
+    if set == 1 {
+        texels[((super::unwrap::BODY_V - 0.02) * SIDE as f32) as usize * SIDE..].fill(None);
     }
     Some(texels)
 }
@@ -82,32 +97,39 @@ fn base_colour(model: &Model, material: usize, uv: Vec2) -> Vec3 {
     let factor = material.base_colour.truncate().map(f32::sqrt);
     let Some(texture) = material.base_colour_texture else { return factor };
     let image = &model.images[texture.image];
+    let uv = uv.rem_euclid(Vec2::ONE).min(Vec2::splat(0.9999));
     let (x, y) = ((uv.x * image.width() as f32) as usize, (uv.y * image.height() as f32) as usize);
     let pixel = &image.rgba()[(y * image.width() as usize + x) * 4..];
     factor * vec3(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 255.0
 }
 
-fn in_character_space(model: &Model, rig: &Rig) -> Vec<Vec3> {
+pub fn in_character_space(model: &Model, rig: &Rig) -> Vec<Vec3> {
     model.rest_positions().into_iter().map(|place| rig.character_from_model().transform_point3(place)).collect()
 }
 
-/// For each vertex, whether the head carries it.
-fn on_head(model: &Model, rig: &Rig) -> Vec<bool> {
+/// For each vertex, whether `bone` or a node below it carries it.
+pub fn carried_by(model: &Model, rig: &Rig, bone: Bone) -> Vec<bool> {
+    let is_arm = |node| rig.bone(node).is_some_and(|bone| bone >= Bone::LeftShoulder);
     let mut nodes: Vec<bool> = Vec::new();
     for (index, node) in model.armature.skeleton.nodes.iter().enumerate() {
-        nodes.push(rig.node(Bone::Head) == Some(index) || node.parent.is_some_and(|parent| nodes[parent]));
+        nodes.push(rig.node(bone) == Some(index) || !is_arm(index) && node.parent.is_some_and(|parent| nodes[parent]));
     }
     (0..model.geometry.vertices.len()).map(|vertex| nodes[model.geometry.node_of(vertex)]).collect()
 }
 
 /// The point between the eyes' fronts, and their distance. Eyeballs tell best: stylised eye bones lie deep in the head.
-fn eyes(model: &Model, rig: &Rig, places: &[Vec3]) -> (Vec3, f32) {
+pub fn eyes(model: &Model, rig: &Rig, places: &[Vec3]) -> (Vec3, f32) {
     let joints = [Bone::LeftEye, Bone::RightEye].map(|eye| rig.body.joints[eye]);
     let middle = joints[0].midpoint(joints[1]);
     let eyeballs = model.geometry.meshes.iter().filter(|mesh| model.materials[mesh.material].surface == Surface::Eye);
     let corners = eyeballs.flat_map(|mesh| model.geometry.triangles(mesh).as_flattened());
-    let left = corners.map(|&corner| places[corner as usize]).filter(|place| place.x > middle.x);
-    let (centre, apart) = match left.map(|place| (place, place)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) {
+    let mut left: Vec<Vec3> =
+        corners.map(|&corner| places[corner as usize]).filter(|place| place.x > middle.x).collect();
+    if left.is_empty() {
+        left.extend(places.iter().zip(carried_by(model, rig, Bone::LeftEye)).filter(|it| it.1).map(|it| *it.0));
+    }
+    let (centre, apart) = match left.into_iter().map(|place| (place, place)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    {
         Some((low, high)) => (vec3(middle.x, low.y.midpoint(high.y), high.z), low.x + high.x - 2.0 * middle.x),
         None => (middle, joints[0].distance(joints[1])),
     };

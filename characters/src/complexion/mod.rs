@@ -2,6 +2,7 @@
 
 mod face;
 mod paint;
+mod unwrap;
 
 use std::sync::Arc;
 
@@ -13,6 +14,8 @@ pub struct Complexion {
     pub name: String,
     /// Index into [`Model::materials`].
     pub material: usize,
+    /// Index into [`Vertex::uv`](crate::Vertex::uv).
+    pub uv: usize,
     pub image: Arc<Image>,
 }
 
@@ -24,16 +27,17 @@ impl Complexion {
 
     /// `redCheeks`, `redHead`, `pale` and `tears`, painted to fit the model's head.
     ///
-    /// There are always four. On a model without a face, or without UVs on it, they show nothing.
+    /// There are always four. On a model without a face they show nothing.
     pub fn standard(model: &Model) -> Vec<Complexion> {
         let material = face::material(model);
-        let texels = material.and_then(|material| face::texels(model, material));
+        let uv = usize::from(material.is_some_and(|material| unwrap::needs_unwrapping(model, material)));
+        let texels = material.and_then(|material| face::texels(model, material, uv));
         let paint = |(name, brush): (&str, paint::Brush)| {
             let image = match &texels {
                 Some(texels) => Image::from_rgba(face::SIDE as u32, face::SIDE as u32, paint::fill(texels, brush)),
                 None => Image::from_rgba(1, 1, vec![0; 4]),
             };
-            Some(Complexion { name: name.into(), material: material.unwrap_or(0), image: Arc::new(image?) })
+            Some(Complexion { name: name.into(), material: material.unwrap_or(0), uv, image: Arc::new(image?) })
         };
         paint::STANDARD.into_iter().filter_map(paint).collect()
     }

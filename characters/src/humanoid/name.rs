@@ -1,10 +1,6 @@
 //! Boils a node's name down to a side and a stem: `mixamorig:LeftForeArm` and `DEF-forearm.L` are both a left `forearm`.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Left,
-    Right,
-}
+use pml_motion::Side;
 
 #[derive(Debug, PartialEq)]
 pub struct Name {
@@ -15,6 +11,7 @@ pub struct Name {
     pub digits: String,
     /// An end marker, a twist bone or an animator's control: never one of the humanoid's bones.
     pub helper: bool,
+    twist: bool,
 }
 
 /// Words by which rigging tools mark their bones.
@@ -41,16 +38,52 @@ const NOISE: &[&str] = &[
     "skeleton",
     "valve",
     "biped",
+    "stretch",
+    "x",
 ];
 
 const HELPERS: &[&str] = &[
-    "ctrl", "end", "fk", "ik", "leaf", "mch", "nub", "pole", "roll", "sec", "share", "socket", "target", "tip", "top",
-    "tweak", "twist",
+    "assimp",
+    "compensation",
+    "ctrl",
+    "end",
+    "fk",
+    "ik",
+    "leaf",
+    "mch",
+    "nub",
+    "pole",
+    "roll",
+    "sec",
+    "share",
+    "socket",
+    "target",
+    "tip",
+    "top",
+    "tweak",
+    "twist",
 ];
 
 impl Name {
+    /// Also drops a prefix of the model's own, as in `Bob_Hips`, and in Rigify's full rig all but its deforming bones.
+    pub fn parse_all(names: &[&str]) -> Vec<Name> {
+        const MANY: usize = 10;
+        let is_common = |prefix: &str| names.iter().filter(|name| name.starts_with(prefix)).nth(MANY).is_some();
+        let before_hips = names.iter().filter_map(|name| {
+            let lower = name.to_ascii_lowercase();
+            name.get(..["hips", "pelvis"].iter().find_map(|word| lower.find(word)).filter(|&at| at > 0)?)
+        });
+        let prefix = before_hips.take(8).find(|prefix| Name::parse(prefix).side.is_none() && is_common(prefix));
+        let is_rigify = is_common("DEF-") && (is_common("ORG-") || is_common("MCH-"));
+        let parse = |name: &&str| {
+            let parsed = Name::parse(name.strip_prefix(prefix.unwrap_or("")).unwrap_or(name));
+            Name { helper: parsed.helper || is_rigify && !name.starts_with("DEF-"), ..parsed }
+        };
+        names.iter().map(parse).collect()
+    }
+
     pub fn parse(name: &str) -> Self {
-        let mut parsed = Self { side: None, stem: String::new(), digits: String::new(), helper: false };
+        let mut parsed = Self { side: None, stem: String::new(), digits: String::new(), helper: false, twist: false };
         for word in words(name.rsplit([':', '|']).next().unwrap_or(name)) {
             match word.as_str() {
                 "l" | "left" => parsed.side = Some(Side::Left),
@@ -61,7 +94,7 @@ impl Name {
                         parsed.digits.push_str(word);
                     }
                 }
-                word if HELPERS.contains(&word) => parsed.helper = true,
+                word if HELPERS.contains(&word) => (parsed.helper, parsed.twist) = (true, word == "twist"),
                 word if NOISE.contains(&word) => {}
                 word => {
                     let sided = [("left", Side::Left), ("right", Side::Right)]
@@ -73,6 +106,10 @@ impl Name {
             }
         }
         parsed
+    }
+
+    pub fn is_twisting_neck(&self) -> bool {
+        self.twist && self.stem == "neck"
     }
 
     pub fn is(&self, stems: &[&str]) -> bool {

@@ -5,6 +5,7 @@ mod clips;
 mod compression;
 pub(crate) mod container;
 mod declared;
+mod expressions;
 mod extensions;
 mod file;
 pub(crate) mod finish;
@@ -37,11 +38,15 @@ impl Model {
         }
         let file = file::File::open(bytes, resolve)?;
         let mut warnings = Vec::new();
-        let nodes = nodes::read(&file)?;
+        let mut nodes = nodes::read(&file)?;
         let materials::Materials { mut materials, mappings, images } = materials::read(&file, resolve, &mut warnings)?;
         let (mut geometry, mut morphs) = geometry::read(&file, &nodes, &mappings, &mut warnings)?;
         let mut clips = clips::read(&file, &nodes, &morphs.of_node, &mut warnings)?;
         vrma::read_expressions(&file.raw, &nodes, &mut clips, &mut morphs.named, &mut geometry)?;
+        let face = expressions::read(&file.raw, &nodes, &mut morphs, &mut geometry, &mut warnings)?;
+        if let Some(bound) = humanoid::straighter_bind_pose(&nodes.skeleton, &geometry) {
+            (nodes.model_from_node, nodes.skeleton) = (bound.rest_matrices(), bound);
+        }
         let (secondary, look_node) =
             (secondary::read(&file.raw, &nodes, &mut warnings)?, vrma::look_node(&file.raw, &nodes));
 
@@ -51,7 +56,7 @@ impl Model {
         }
         let rig = humanoid::find_rig(&file.raw, &nodes.ours_from_file, &nodes.skeleton, &geometry, &at_rest)
             .unwrap_or_else(|reason| {
-                warnings.push(format!("not a humanoid: {reason}"));
+                warnings.push(format!("{}: {reason}", humanoid::NO_HUMANOID));
                 None
             });
         finish::drop_needless_alpha(&mut materials, &images, &geometry);
@@ -60,9 +65,9 @@ impl Model {
         if let Some(rig) = &rig {
             finish::shade_mouths(&mut geometry, &materials, &at_rest, rig);
         }
-        let mut armature = Armature::new(nodes.skeleton, morphs.named, rig);
+        let mut armature = Armature::new(nodes.skeleton, morphs.named, rig).with_face(face);
         (armature.secondary, armature.look_node) = (secondary, look_node);
-        Ok(Model {
+        let mut model = Model {
             armature: Arc::new(armature),
             clips,
             geometry,
@@ -70,7 +75,9 @@ impl Model {
             images,
             bounds: finish::bounds(at_rest.iter().copied()).unwrap_or_default().into(),
             warnings,
-        })
+        };
+        model.unwrap_face();
+        Ok(model)
     }
 
     /// Whether the file is meant to be one that [`Model::load`] reads.

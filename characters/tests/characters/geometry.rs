@@ -122,7 +122,10 @@ fn a_skin_keeps_the_four_heaviest_of_eight_joints() {
     }
     let model = gltf.load();
     assert!(Vec3::from(corners(&model)[1]).abs_diff_eq(vec3(1.0, 0.0, (0.0 + 3.0 + 5.0 + 7.0) / 4.0), 1e-5));
-    assert_eq!(model.warnings, ["not a humanoid: no bones were found for its hands"]);
+    assert_eq!(
+        model.warnings,
+        ["not a humanoid: no bones are named as its hands, and its skeleton has not a person's shape"]
+    );
 }
 
 #[test]

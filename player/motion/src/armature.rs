@@ -1,6 +1,7 @@
 //! All that motion knows about a model: its nodes, its morphs and, for a humanoid, its rig.
 
-use crate::{FaceControl, FaceUnit, Rig, Secondary, Skeleton, Viseme};
+use crate::face_map::FaceMap;
+use crate::{Bone, FaceControl, FaceHints, Rig, Secondary, Skeleton};
 
 #[derive(Clone, Debug)]
 pub struct Armature {
@@ -16,73 +17,94 @@ pub struct Armature {
     pub look_node: Option<usize>,
     /// What each morph is on a face.
     pub(crate) controls: Vec<FaceControl>,
+    pub(crate) face: FaceMap,
 }
 
 impl Armature {
     /// `morphs` gives each morph's name and its weight at rest.
     pub fn new(skeleton: Skeleton, morphs: Vec<(String, f32)>, rig: Option<Rig>) -> Armature {
-        let (morph_names, rest_morph_weights): (Vec<String>, Vec<f32>) = morphs.into_iter().unzip();
-        let controls = morph_names
-            .iter()
-            .enumerate()
-            .map(|(index, name)| recognise(name).unwrap_or(FaceControl::Morph(index)))
-            .collect();
-        Armature {
-            skeleton,
-            morph_names,
-            rest_morph_weights,
-            rig,
-            secondary: Secondary::default(),
-            look_node: None,
-            controls,
-        }
+        let (morph_names, rest_morph_weights) = morphs.into_iter().unzip();
+        let (secondary, look_node, controls, face) = Default::default();
+        Armature { skeleton, morph_names, rest_morph_weights, rig, secondary, look_node, controls, face }
+            .with_face(FaceHints::default())
     }
 
-    /// The control for the model's morph of this name, preferring the exact letter case.
-    pub fn morph(&self, name: &str) -> Option<FaceControl> {
+    /// Works out anew what shows each part of a face.
+    pub fn with_face(mut self, hints: FaceHints) -> Armature {
+        let has_jaw = self.rig.as_ref().is_some_and(|rig| rig.node(Bone::Jaw).is_some());
+        (self.face, self.controls) = FaceMap::new(&self.morph_names, hints, has_jaw);
+        self
+    }
+
+    pub fn face_hints(&self) -> &FaceHints {
+        &self.face.hints
+    }
+
+    /// The index of the morph of this name, preferring the exact letter case.
+    pub fn find_morph(&self, name: &str) -> Option<usize> {
         let names = || self.morph_names.iter();
-        let index =
-            names().position(|own| own == name).or_else(|| names().position(|own| own.eq_ignore_ascii_case(name)));
-        index.map(|index| self.controls[index])
+        names().position(|own| own == name).or_else(|| names().position(|own| own.eq_ignore_ascii_case(name)))
     }
 
-    /// Whether the model has a morph for `control`.
+    /// The control for the model's morph of this name.
+    pub fn morph(&self, name: &str) -> Option<FaceControl> {
+        self.find_morph(name).map(|index| self.controls[index])
+    }
+
+    /// Whether the model has a morph that is meant for `control`, which is one of ARKit's shapes or a viseme.
     pub fn has(&self, control: FaceControl) -> bool {
-        self.controls.contains(&control)
+        self.face.has(control)
     }
-}
 
-/// Knows the spellings of common exporters: `viseme_aa`, `blendShape1.jawOpen`, `eyeBlink_L`.
-fn recognise(name: &str) -> Option<FaceControl> {
-    let name = name.rsplit('.').next()?.to_ascii_lowercase();
-    if let Some(viseme) = name.strip_prefix("viseme_").or_else(|| name.strip_prefix("v_")) {
-        let viseme = match viseme {
-            "ih" => "I",
-            "oh" => "O",
-            "ou" => "U",
-            other => other,
-        };
-        return Viseme::from_name(viseme).map(FaceControl::Viseme);
+    /// The names of those morphs.
+    pub fn morphs_for(&self, control: FaceControl) -> impl Iterator<Item = &str> {
+        self.face.shown.iter().filter(move |(own, _)| *own == control).map(|&(_, morph)| &*self.morph_names[morph])
     }
-    let name = match (name.strip_suffix("_l"), name.strip_suffix("_r")) {
-        (Some(stem), _) => format!("{stem}left"),
-        (_, Some(stem)) => format!("{stem}right"),
-        _ => name,
-    };
-    FaceUnit::from_name(&name.replace('_', "")).map(FaceControl::Unit)
+
+    /// Whether the mouth opens by the jaw's bone.
+    pub fn moves_jaw(&self) -> bool {
+        self.face.moves_jaw()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// Of a model with these morphs, the ones that show `control`.
+    fn showing(control: &str, morphs: &str) -> String {
+        let morphs = morphs.split(' ').map(|name| (name.to_owned(), 0.0)).collect();
+        let armature = Armature::new(Skeleton::default(), morphs, None);
+        Vec::from_iter(armature.morphs_for(FaceControl::from_name(control).unwrap())).join(" ")
+    }
+
     #[test]
     fn exporters_spellings_name_the_same_controls() {
-        for name in ["eyeBlinkLeft", "EyeBlinkLeft", "eyeBlink_L", "blendShape1.eyeBlink_L", "Eye_Blink_L"] {
-            assert_eq!(recognise(name), Some(FaceControl::Unit(FaceUnit::EyeBlinkLeft)), "{name}");
+        let spellings = [
+            (
+                "eyeBlinkLeft",
+                "EyeBlinkLeft eyeBlink_L eyeBlink.L blendShape1.eyeBlink_L Eye_Blink_L A14_Eye_Blink_Left",
+            ),
+            (
+                "eyeBlinkLeft",
+                "blendShape1.AK_09_EyeBlinkLeft vrc.blink_left Fcl_EYE_Close_L BlinkL eyesClosed まばたき",
+            ),
+            ("PP", "viseme_PP vrc.v_pp AA_VI_01_PP V_Explosive B_M_P"),
+            ("O", "viseme_O vrc.v_oh Face.M_F00_000_00_Fcl_MTH_O Tight-O お"),
+            ("eyeLookInLeft", "Eye_L_Look_R lookRight"),
+            ("jawOpen", "Jaw_Open mouthOpen MouthOpen"),
+        ];
+        for (control, names) in spellings {
+            names.split(' ').for_each(|name| assert_eq!(showing(control, name), name, "{control}"));
         }
-        assert_eq!(recognise("viseme_PP"), Some(FaceControl::Viseme(Viseme::Pp)));
-        assert_eq!(recognise("vrc.v_oh"), Some(FaceControl::Viseme(Viseme::O)));
-        assert_eq!(recognise("Key 1"), None);
+        assert_eq!(showing("aa", "Key_A Tongue_Open"), "");
+    }
+
+    #[test]
+    fn a_shape_under_several_names_moves_once_on_each_mesh() {
+        assert_eq!(showing("jawOpen", "mouthOpen AK_25_JawOpen SR_21_Jaw_Open"), "AK_25_JawOpen");
+        assert_eq!(showing("jawOpen", "head.jawOpen teeth.jawOpen"), "head.jawOpen teeth.jawOpen");
+        assert_eq!(showing("mouthSmileLeft", "Fcl_ALL_Joy Fcl_MTH_Fun happy"), "Fcl_MTH_Fun");
+        assert_eq!(showing("browInnerUp", "Brow_Raise_Inner_L Brow_Raise_Inner_R").split(' ').count(), 2);
     }
 }

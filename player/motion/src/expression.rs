@@ -125,6 +125,14 @@ pub enum FaceControl {
     Morph(usize),
 }
 
+impl FaceControl {
+    /// One of ARKit's shapes or a viseme, which may have `viseme_` before it, in any letter case.
+    pub fn from_name(name: &str) -> Option<FaceControl> {
+        let viseme = || Viseme::from_name(name.strip_prefix("viseme_").unwrap_or(name));
+        FaceUnit::from_name(name).map(FaceControl::Unit).or_else(|| viseme().map(FaceControl::Viseme))
+    }
+}
+
 /// A face as a weighted sum. The default is the neutral face. Weights may be negative.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expression {

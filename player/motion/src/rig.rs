@@ -1,10 +1,14 @@
 //! The mapping between a model's own skeleton and the normalised humanoid.
 
+mod eyes;
+mod followers;
 mod t_pose;
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
-use crate::{Body, Bone, Joints, PerBone, Pose, Skeleton, Transform};
+pub use self::eyes::EyeReach;
+use self::followers::Follower;
+use crate::{Body, Bone, Joints, PerBone, Pose, Side, Skeleton, Transform};
 
 /// Why a skeleton cannot be moved as a humanoid.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -24,6 +28,10 @@ pub struct Rig {
     bone_of_node: Vec<Option<Bone>>,
     character_from_model: Affine3A,
     bone_from_node: PerBone<Affine3A>,
+    /// For each node.
+    followers: Vec<Option<Follower>>,
+    /// `None` for eyes that turn as far as the gaze does.
+    pub eye_reach: Option<EyeReach>,
 }
 
 impl Rig {
@@ -46,13 +54,18 @@ impl Rig {
 
         let model_from_node = skeleton.rest_matrices();
         let in_model = PerBone(nodes.0.map(|node| node.map(|node| Vec3::from(model_from_node[node].translation))));
-        let character_from_model = t_pose::stand_upright(&in_model, surface)?;
+        let above_hips = std::iter::successors(nodes[Bone::Hips], |&node| skeleton.nodes[node].parent).skip(1);
+        let frames: Vec<Mat3A> = above_hips.map(|node| model_from_node[node].matrix3).collect();
+        let character_from_model = t_pose::stand_upright(&in_model, &frames, surface)?;
         let at_rest = PerBone(in_model.0.map(|joint| joint.map(|joint| character_from_model.transform_point3(joint))));
         let straight_from_rest = t_pose::straighten(&at_rest);
 
+        let character_from_node: Vec<_> = model_from_node.iter().map(|&it| character_from_model * it).collect();
+        let skin = surface.iter().map(|&(point, node)| (character_from_model.transform_point3(point), node));
+        let ties = followers::find(skeleton, &bone_of_node, &at_rest, &character_from_node, skin);
         let mut owners: Vec<Option<Bone>> = Vec::with_capacity(skeleton.nodes.len());
-        for (node, bone) in skeleton.nodes.iter().zip(&bone_of_node) {
-            owners.push(bone.or_else(|| owners[node.parent?]));
+        for ((node, bone), tie) in skeleton.nodes.iter().zip(&bone_of_node).zip(&ties) {
+            owners.push(bone.or(tie.map(|tie| tie.bone)).or_else(|| owners[node.parent?]));
         }
         let straight_surface: Vec<(Vec3, Bone)> = surface
             .iter()
@@ -64,14 +77,15 @@ impl Rig {
         let straight =
             PerBone(Bone::ALL.map(|b| at_rest[b].map(|joint| straight_from_rest[b].transform_point3(joint))));
         let body = Body::new(&straight, &straight_surface);
+        let bone_from_rest = |bone| Affine3A::from_translation(-body.joints[bone]) * straight_from_rest[bone];
         let bone_from_node = PerBone(Bone::ALL.map(|bone| {
-            let model_from_node = nodes[bone].map_or(Affine3A::IDENTITY, |node| model_from_node[node]);
-            Affine3A::from_translation(-body.joints[bone])
-                * straight_from_rest[bone]
-                * character_from_model
-                * model_from_node
+            bone_from_rest(bone) * nodes[bone].map_or(character_from_model, |node| character_from_node[node])
         }));
-        Ok(Rig { body, nodes, bone_of_node, character_from_model, bone_from_node })
+        let followers = (ties.iter().zip(&character_from_node))
+            .map(|(tie, &place)| tie.map(|tie| Follower { tie, bone_from_node: bone_from_rest(tie.bone) * place }))
+            .collect();
+        let eye_reach = EyeReach::measure(&body, &straight_surface);
+        Ok(Rig { body, nodes, bone_of_node, character_from_model, bone_from_node, followers, eye_reach })
     }
 
     pub fn node(&self, bone: Bone) -> Option<usize> {
@@ -86,7 +100,21 @@ impl Rig {
         self.character_from_model
     }
 
-    /// Places every node: humanoid bones by `joints`, and the others by `locals` under their parents.
+    /// Whether the gaze shows by the eyes' bones.
+    pub fn turns_eyes(&self) -> bool {
+        self.nodes[Bone::LeftEye].or(self.nodes[Bone::RightEye]).is_some() && self.eye_reach != Some(EyeReach::FIXED)
+    }
+
+    /// The rotation of a bone as this model can show it.
+    fn shown_rotation(&self, bone: Bone, joints: &Joints) -> Quat {
+        match (bone, &self.eye_reach) {
+            (Bone::LeftEye, Some(reach)) => reach.rotation(Side::Left, joints),
+            (Bone::RightEye, Some(reach)) => reach.rotation(Side::Right, joints),
+            _ => joints.rotations[bone],
+        }
+    }
+
+    /// Places every node: humanoid bones and their followers by `joints`, and the others by `locals` under their parents.
     pub fn to_world(
         &self,
         skeleton: &Skeleton,
@@ -101,8 +129,11 @@ impl Rig {
             world_from_node.push(match *bone {
                 Some(bone) => {
                     let character_from_bone =
-                        Affine3A::from_rotation_translation(joints.rotations[bone], joints.positions[bone]);
+                        Affine3A::from_rotation_translation(self.shown_rotation(bone, joints), joints.positions[bone]);
                     world_from_character * character_from_bone * self.bone_from_node[bone]
+                }
+                None if let Some(follower) = &self.followers[world_from_node.len()] => {
+                    world_from_character * follower.place(joints)
                 }
                 None => node.parent.map_or(world_from_model, |parent| world_from_node[parent]) * local.to_affine(),
             });

@@ -30,9 +30,12 @@ struct Uniforms {
     /// `surface.wgsl` describes these two.
     eyes: Vec4,
     weeping: [f32; COMPLEXION_LAYERS],
+    complexion_uvs: [f32; COMPLEXION_LAYERS],
+    uv_morph: Vec4,
+    colour_morph: Vec4,
 }
 
-/// The bind group for one material that shows complexions, or for all that show none.
+/// The bind group for one material that shows complexions or has morphs, or for all the others.
 struct Layers {
     material: Option<usize>,
     views: [wgpu::TextureView; COMPLEXION_LAYERS],
@@ -116,9 +119,12 @@ impl Actor {
             .and_then(|(node, node_from_head)| Some(instance.world_from_node.get(node)?.matrix3 * node_from_head));
         let axis = |axis: Vec3A| world_from_head.map_or(axis, |turn| (turn * axis).normalize_or(axis)).extend(0.0);
         let showing = || instance.complexions.iter().filter(|(_, weight)| *weight > 0.0);
-        self.layers.retain(|layers| layers.material.is_none_or(|own| showing().any(|(c, _)| c.material == own)));
+        let morphs = &instance.model.geometry.material_morphs;
+        let dressed =
+            || showing().map(|(complexion, _)| complexion.material).chain(morphs.iter().map(|it| it.material));
+        self.layers.retain(|layers| layers.material.is_none_or(|own| dressed().any(|material| material == own)));
 
-        for material in showing().map(|(complexion, _)| Some(complexion.material)).chain([None]) {
+        for material in dressed().map(Some).chain([None]) {
             let on_material = || showing().filter(|(complexion, _)| Some(complexion.material) == material);
             let place = |index: usize, weight: f32| {
                 on_material().enumerate().filter(|&(other, layer)| (layer.1, index) > (weight, other)).count()
@@ -139,7 +145,22 @@ impl Actor {
             let weeping =
                 chosen.map(|layer| layer.filter(runs).and(eyes).map_or(-1.0, |_| instance.weeping_ms / 1000.0));
             let (head_left, head_up, eyes) = (axis(Vec3A::X), axis(Vec3A::Y), eyes.unwrap_or(Vec4::ONE));
-            let uniforms = Uniforms { head_left, head_up, complexion_weights, eyes, weeping };
+            let complexion_uvs = chosen.map(|layer| layer.map_or(0.0, |(complexion, _)| complexion.uv as f32));
+            let (mut uv_morph, mut colour_morph) = (Vec4::ZERO, Vec4::ZERO);
+            for it in morphs.iter().filter(|it| Some(it.material) == material) {
+                let weight = instance.morph_weights.get(it.morph).copied().unwrap_or(0.0);
+                (uv_morph, colour_morph) = (uv_morph + it.uv * weight, colour_morph + it.colour.extend(0.0) * weight);
+            }
+            let uniforms = Uniforms {
+                head_left,
+                head_up,
+                complexion_weights,
+                eyes,
+                weeping,
+                complexion_uvs,
+                uv_morph,
+                colour_morph,
+            };
 
             self.layers.retain(|layers| layers.material != material || layers.views == views);
             if let Some(layers) = self.layers.iter_mut().find(|layers| layers.material == material) {
@@ -157,7 +178,9 @@ impl Actor {
     }
 
     pub fn has_complexion(&self, material: usize) -> bool {
-        self.layers.iter().any(|layers| layers.material == Some(material))
+        self.layers
+            .iter()
+            .any(|it| it.material == Some(material) && it.uniforms.complexion_weights != [0.0; COMPLEXION_LAYERS])
     }
 
     pub fn group(&self, material: usize) -> Option<&wgpu::BindGroup> {

@@ -30,7 +30,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Have a bundled character speak a text, with automatic gestures
+    /// Have a character speak a text, with automatic gestures
     Say {
         /// What to say; - reads it from standard input
         #[arg(required = true)]
@@ -38,6 +38,9 @@ pub(crate) enum Command {
         /// Who speaks: Ada, Ben or Mei
         #[arg(long, value_name = "NAME", default_value = "Ada")]
         character: String,
+        /// A glTF, GLB or VRM avatar that speaks in place of the bundled cast
+        #[arg(long, value_name = "FILE", conflicts_with = "character")]
+        model: Option<PathBuf>,
         #[command(flatten)]
         stage: StageOptions,
     },
@@ -81,6 +84,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         encoding: EncodingOptions,
     },
+    /// Say what works in an avatar, what does not, and how to mend it
+    Inspect(crate::commands::inspect::Options),
     /// List the gestures, faces and postures, or draw some
     Gesticon(crate::commands::gesticon::Options),
     /// Run AffectML without a stage, and print each character's emotions and mood every 500 ms

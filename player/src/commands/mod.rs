@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod demo;
 pub(crate) mod gesticon;
+pub(crate) mod inspect;
 mod play;
 mod serve;
 pub(crate) mod voices;
@@ -16,11 +17,14 @@ use crate::files::Files;
 pub(crate) fn run(cli: Cli) -> Result<()> {
     match cli.command {
         None => serve::demo(&cli.stage, &cli.network),
-        Some(Command::Say { text, character, stage }) => play::say(&text.join(" "), &character, &stage),
+        Some(Command::Say { text, character, model, stage }) => {
+            play::say(&text.join(" "), &character, model.as_deref(), &stage)
+        }
         Some(Command::Play { files, stage }) => play::play(Files::read_all(&files)?, &stage, true),
         Some(Command::Serve { files, stdio, stage, network }) => serve::serve(&files, stdio, &stage, &network),
         Some(Command::Encode { files, audio_dir, encoding }) => check::encode(&files, audio_dir, &encoding),
         Some(Command::Check { files, encoding }) => check::check(&files, &encoding),
+        Some(Command::Inspect(options)) => inspect::run(&options),
         Some(Command::Gesticon(options)) => gesticon::run(&options),
         Some(Command::Affect(options)) => affect::run(&options),
         Some(Command::Voices(options)) => voices::run(&options),

@@ -1,5 +1,7 @@
 //! `play` and `say`.
 
+use std::path::Path;
+
 use pml_characters::cast::Member;
 use pml_schema::xml::Element;
 
@@ -13,7 +15,7 @@ use crate::live::{self, Ending};
 use crate::script::{RunningScript, Script};
 use crate::show::Show;
 
-pub(super) fn say(text: &str, character: &str, options: &StageOptions) -> Result<()> {
+pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &StageOptions) -> Result<()> {
     let Some(member) = Member::from_name(character.trim()) else {
         let names = Member::ALL.map(Member::name).join(", ");
         return Err(Error::Usage(format!("--character {character} is not one of the bundled cast: {names}")));
@@ -21,9 +23,13 @@ pub(super) fn say(text: &str, character: &str, options: &StageOptions) -> Result
     let text = if text == "-" { decode(&files::load("-".as_ref())?) } else { text.to_owned() };
     let text = text.replace(char::is_control, " ");
     let speak = Element::new("speak").with("gestures", "auto").with_children([Element::new("text").with_text(&text)]);
-    let group = Element::new("character").with("refId", member.name()).with_children([speak]);
+    let (speaker, definitions) = match model {
+        Some(model) => (files::GUEST, files::define_guest(model)?),
+        None => (member.name(), String::new()),
+    };
+    let group = Element::new("character").with("refId", speaker).with_children([speak]);
     let actions = Element::new("actions").with("id", "say").with("start", "true").with_children([group]);
-    play(Files::default().read_text("say", &actions.to_line()), options, false)
+    play(Files::default().read_text("say", &(definitions + &actions.to_line())), options, false)
 }
 
 /// UTF-8, UTF-16 with a byte order mark, or else Windows-1252.

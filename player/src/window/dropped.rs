@@ -6,18 +6,15 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
-use pml_schema::xml::Element;
 use winit::event::WindowEvent;
 
 use crate::console;
 use crate::error::{Error, Result};
-use crate::files::{self, Entry, Files};
+use crate::files::{self, Entry, Files, GUEST};
 use crate::hub::Hub;
 use crate::script::Script;
 
 const TROUBLE_SHOWN: Duration = Duration::from_secs(8);
-/// Every dropped model gets this id, so that each replaces the last.
-const GUEST: &str = "Guest";
 
 /// Clears the stage of what only fills the time, which is the demo.
 pub(crate) type MakeWay = Arc<dyn Fn() + Send + Sync>;
@@ -103,8 +100,7 @@ fn read(paths: &[PathBuf]) -> Result<Vec<Entry>> {
 }
 
 fn introduction(model: &Path) -> Result<String> {
-    let character = Element::new("character").with("id", GUEST).with("src", files::src(model)?);
-    let definitions = Element::new("definitions").with_children([character]).to_line();
+    let definitions = files::define_guest(model)?;
     let greeting = r#"<speak gestures="auto"><text>Hello! This is how I look and move.</text></speak>"#;
     Ok(format!(
         r#"{definitions}<actions start="true" onError="drop"><character refId="{GUEST}">{greeting}</character></actions>"#

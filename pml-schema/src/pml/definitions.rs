@@ -75,6 +75,8 @@ pub struct CharacterDefinition {
     pub placement: Placement,
     pub voice: Option<VoiceDefinition>,
     pub pronunciations: Vec<Pronunciation>,
+    pub bones: Vec<BoneMapping>,
+    pub morphs: Vec<MorphMapping>,
     pub visemes: Vec<VisemeOverride>,
     pub complexions: Vec<ComplexionDefinition>,
     pub poses: Vec<PoseDefinition>,
@@ -103,6 +105,22 @@ pub struct VoiceDefinition {
 pub struct Pronunciation {
     pub word: String,
     pub respelling: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BoneMapping {
+    /// By its name in VRM 1.0.
+    pub bone: Name,
+    /// `None` leaves the bone out.
+    pub node: Option<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MorphMapping {
+    /// One of ARKit's shapes, or a viseme.
+    pub shape: Name,
+    pub morph: Name,
+    pub intensity: Option<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -22,9 +22,11 @@ const ELEMENTS: [&str; 13] = [
     "undefine",
 ];
 
-const CHARACTER_PARTS: [&str; 10] = [
+const CHARACTER_PARTS: [&str; 12] = [
     "voice",
     "pronounce",
+    "bone",
+    "morph",
     "viseme",
     "complexion",
     "multiPoses",
@@ -89,6 +91,12 @@ fn character(f: &mut Fields) -> CharacterDefinition {
             "pronounce" => {
                 it.pronunciations.push(Pronunciation { word: f.name("word").text, respelling: f.name("as").text });
             }
+            "bone" => it.bones.push(BoneMapping { bone: f.name("id"), node: f.optional_name("refId") }),
+            "morph" => it.morphs.push(MorphMapping {
+                shape: f.name("id"),
+                morph: f.name("refId"),
+                intensity: f.optional("intensity", intensity),
+            }),
             "viseme" => it.visemes.extend(f.each("phoneme", |f| VisemeOverride {
                 phoneme: f.name("id"),
                 pose: f.name("refId"),

@@ -44,6 +44,10 @@ fn character(element: Element, it: &CharacterDefinition) -> Element {
         element.with_some("refId", it.ref_id.as_ref()).with_prosody(&it.prosody)
     };
     let pronounce = |it: &Pronunciation| Element::new("pronounce").with("word", &it.word).with("as", &it.respelling);
+    let bone = |it: &BoneMapping| Element::new("bone").with("id", &it.bone).with_some("refId", it.node.as_ref());
+    let morph = |it: &MorphMapping| {
+        Element::new("morph").with("id", &it.shape).with("refId", &it.morph).with_some("intensity", it.intensity)
+    };
     let phoneme = |it: &VisemeOverride| {
         Element::new("phoneme").with("id", &it.phoneme).with("refId", &it.pose).with_some("intensity", it.intensity)
     };
@@ -56,6 +60,8 @@ fn character(element: Element, it: &CharacterDefinition) -> Element {
         .with_placement(&it.placement)
         .with_children(it.voice.iter().map(voice))
         .with_children(it.pronunciations.iter().map(pronounce))
+        .with_children(it.bones.iter().map(bone))
+        .with_children(it.morphs.iter().map(morph))
         .with_children((!it.visemes.is_empty()).then_some(visemes))
         .with_children(it.complexions.iter().map(complexion))
         .with_children(it.poses.iter().map(pose))

@@ -6,6 +6,9 @@
     <character id="Zoë" src="rep://media/zoe.glb" position="-0.8 0 0.25" rotation="0 30 0" scale="1.05">
       <voice id="v" refId="mei" pitch="high" range="default" rate="85%" volume="x-loud"/>
       <pronounce word="PML" as="pee em ell"/>
+      <bone id="leftHand" refId="Wrist.L"/>
+      <bone id="jaw"/>
+      <morph id="jawOpen" refId="Key 1" intensity="0.8"/>
       <viseme><phoneme id="aa" refId="open" intensity="0.8"/></viseme>
       <complexion id="tan" refId="face" src="rep://media/tan.png"/>
       <multiPoses id="fold" src="rep://media/clips.glb#Fold" dur="6166"/>

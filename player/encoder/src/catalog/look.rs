@@ -8,11 +8,17 @@ pub(crate) struct Look {
     pub model: Arc<Model>,
     complexions: OnceLock<Vec<Arc<Complexion>>>,
     has_canvas: OnceLock<bool>,
+    shortcomings: OnceLock<Vec<(String, &'static str)>>,
 }
 
 impl Look {
     pub fn new(model: impl Into<Arc<Model>>) -> Look {
-        Look { model: model.into(), complexions: OnceLock::new(), has_canvas: OnceLock::new() }
+        Look {
+            model: model.into(),
+            complexions: OnceLock::new(),
+            has_canvas: OnceLock::new(),
+            shortcomings: OnceLock::new(),
+        }
     }
 
     pub fn with_complexions(model: Model, complexions: Vec<Complexion>) -> Look {
@@ -21,6 +27,11 @@ impl Look {
 
     pub fn has_canvas(&self) -> bool {
         *self.has_canvas.get_or_init(|| self.model.canvas().is_some())
+    }
+
+    /// What it cannot do as a character, each with its mend.
+    pub fn shortcomings(&self) -> &[(String, &'static str)] {
+        self.shortcomings.get_or_init(|| self.model.shortcomings())
     }
 
     /// Those of a user's model are painted when first asked for.

@@ -20,7 +20,7 @@ impl Definer<'_, '_> {
         let (look, bundled) = match &it.src {
             Some(src) => {
                 let bundled = if let Src::Builtin(name) = Src::parse(src) { Speaker::named(name) } else { None };
-                (self.files.look(src, self.report)?, bundled)
+                (self.files.quiet_look(src)?, bundled)
             }
             None if Speaker::named(id).is_some() => (files::builtin(id)?, Speaker::named(id)),
             None => {
@@ -28,6 +28,13 @@ impl Definer<'_, '_> {
                 return Err(fault.with_help("name a glTF, GLB or VRM file, or builtin:ada, builtin:ben or builtin:mei"));
             }
         };
+        let look = self.mapped(id, look, it)?;
+        if let Some(src) = &it.src {
+            files::warn(&look, src, self.report);
+            for (what, mend) in look.shortcomings() {
+                self.report.warn(Fault::new(src.at, format_args!("`{src}`: {what}")).with_help(mend));
+            }
+        }
         let mut actor = Actor::new(id, look, self.voices.define(it, bundled.unwrap_or_default(), self.report));
         let liveliness = it.liveliness.as_ref().map(|it| self.liveliness(&mut actor, it)).unwrap_or_default();
         self.add_poses(&mut actor, &it.poses);
@@ -57,7 +64,7 @@ impl Definer<'_, '_> {
             let message = format!("the model of `{}` has no material `{wanted}`", actor.id);
             Fault::unknown(&wanted, message, model.materials.iter().map(|material| material.name.as_str()))
         })?;
-        Ok(Complexion { name: it.id.text.clone(), material, image: Arc::new(self.files.image(&it.src)?) })
+        Ok(Complexion { name: it.id.text.clone(), material, uv: 0, image: Arc::new(self.files.image(&it.src)?) })
     }
 
     fn habits(&mut self, it: &LivelinessDefinition) -> Habits {

@@ -49,16 +49,17 @@ impl<'a> Files<'a> {
         crate::find_file(origin, &self.repositories, src)
     }
 
-    /// The model of a character or object.
+    /// The model of an object.
     pub fn look(&mut self, src: &Name, report: &mut Report) -> Result<Arc<Look>> {
-        let look = match Src::parse(src) {
-            Src::Builtin(name) => return builtin(&Name { text: name.into(), at: src.at }),
-            _ => self.model(&self.find(src)?, src)?,
-        };
-        for warning in &look.model.warnings {
-            report.warn(Fault::new(src.at, format_args!("`{src}`: {warning}")));
+        self.quiet_look(src).inspect(|look| warn(look, src, report))
+    }
+
+    /// Without its warnings, which a character's mapping may yet mend.
+    pub fn quiet_look(&mut self, src: &Name) -> Result<Arc<Look>> {
+        match Src::parse(src) {
+            Src::Builtin(name) => builtin(&Name { text: name.into(), at: src.at }),
+            _ => self.model(&self.find(src)?, src),
         }
-        Ok(look)
     }
 
     pub fn model(&mut self, file: &File, src: &Name) -> Result<Arc<Look>> {
@@ -89,6 +90,12 @@ impl<'a> Files<'a> {
     pub fn image(&self, src: &Name) -> Result<Image> {
         let bytes = self.find(src)?.read().map_err(|cause| Fault::new(src.at, cause))?;
         Image::decode(&bytes).map_err(|cause| Fault::new(src.at, format_args!("cannot load `{src}`: {cause}")))
+    }
+}
+
+pub(super) fn warn(look: &Look, src: &Name, report: &mut Report) {
+    for warning in &look.model.warnings {
+        report.warn(Fault::new(src.at, format_args!("`{src}`: {warning}")));
     }
 }
 

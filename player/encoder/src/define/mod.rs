@@ -2,6 +2,7 @@
 
 mod character;
 mod files;
+mod mapping;
 mod media;
 mod poses;
 

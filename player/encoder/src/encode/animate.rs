@@ -37,8 +37,9 @@ pub(super) fn refine(
     {
         return Err(Fault::new(at, format_args!("`{}` cannot be the target of its own `{name}`", actor.id)));
     }
-    if motion.expression().is_some_and(|it| !it.weights.is_empty()) && actor.look.model.armature.morph_names.is_empty()
-    {
+    // A humanoid was warned about once, when it was defined.
+    let is_faceless = !actor.is_humanoid() && actor.look.model.armature.morph_names.is_empty();
+    if is_faceless && motion.expression().is_some_and(|it| !it.weights.is_empty()) {
         report
             .warn(Fault::new(at, format_args!("the model of `{}` has no morphs, so `{name}` will not show", actor.id)));
     }

@@ -1,18 +1,17 @@
 //! Puts the face together: expressions by track, then speech on jaw and lips, then the lids.
 
-use glam::Vec2;
+use glam::{Quat, Vec2};
 
 use super::envelope::Part;
 use super::feeling::Feeling;
 use super::layer::{Content, Layer};
 use super::lips::Voicing;
 use crate::FaceUnit::*;
-use crate::{Armature, Bone, Expression, FaceControl, FaceUnit, Role, Viseme};
+use crate::face_map::{MORPHS, VISEMES, slot};
+use crate::{Armature, Bone, Expression, FaceControl, FaceUnit, Joints, Role, Viseme};
 
 /// That of the animations which show an emotion.
 const EMOTION_TRACK: u8 = 4;
-const VISEMES: usize = FaceUnit::COUNT;
-const MORPHS: usize = VISEMES + Viseme::COUNT;
 
 /// A weight for every control: ARKit's shapes, the visemes, then the model's other morphs.
 #[derive(Debug)]
@@ -22,16 +21,9 @@ pub(super) struct Face {
     rest: Vec<f32>,
     /// One layer's face, and which controls it drives.
     wanted: Vec<Option<f32>>,
-    has_viseme: [bool; Viseme::COUNT],
+    /// How far speech has the mouth, from 0 to 1.
+    speaking: f32,
     has_eye_bones: bool,
-}
-
-fn slot(control: FaceControl) -> usize {
-    match control {
-        FaceControl::Unit(unit) => unit as usize,
-        FaceControl::Viseme(viseme) => VISEMES + viseme as usize,
-        FaceControl::Morph(index) => MORPHS + index,
-    }
 }
 
 impl Face {
@@ -45,8 +37,8 @@ impl Face {
             weights: rest.clone(),
             wanted: vec![None; rest.len()],
             rest,
-            has_viseme: Viseme::ALL.map(|viseme| armature.has(FaceControl::Viseme(viseme))),
-            has_eye_bones: armature.rig.as_ref().is_some_and(|rig| rig.body.present.contains(Bone::LeftEye)),
+            speaking: 0.0,
+            has_eye_bones: armature.rig.as_ref().is_some_and(|rig| rig.turns_eyes()),
         }
     }
 
@@ -137,6 +129,7 @@ impl Face {
     }
 
     pub fn speak(&mut self, voicing: &Voicing) {
+        self.speaking = voicing.speaking;
         let closed = voicing.visemes[Viseme::Pp as usize] + voicing.visemes[Viseme::Ff as usize];
         let rounded = voicing.visemes[Viseme::O as usize] + voicing.visemes[Viseme::U as usize];
         for unit in FaceUnit::ALL.into_iter().filter(|unit| unit.is_mouth()) {
@@ -164,11 +157,7 @@ impl Face {
                 .any(|(_, own, _)| own.weights.iter().any(|(control, _)| *control == FaceControl::Viseme(viseme)));
             let beneath =
                 self.weights[VISEMES + viseme as usize] * if stands_in { 1.0 } else { 1.0 - voicing.speaking };
-            let weight = beneath + spoken.max(0.0);
-            self.weights[VISEMES + viseme as usize] = weight;
-            if weight > 0.0 && !self.has_viseme[viseme as usize] {
-                stand_in(viseme).iter().for_each(|&(unit, share)| self.weights[unit as usize] += share * weight);
-            }
+            self.weights[VISEMES + viseme as usize] = beneath + spoken.max(0.0);
         }
     }
 
@@ -208,10 +197,15 @@ impl Face {
     /// The weight of each of the model's morphs.
     pub fn write(&self, armature: &Armature, morph_weights: &mut Vec<f32>) {
         morph_weights.clear();
-        morph_weights.extend(armature.controls.iter().map(|&control| {
-            // A weight too small to see would still cost a pass over the morph's vertices.
-            Some(self.weights[slot(control)].min(1.0)).filter(|&weight| weight > 1e-3).unwrap_or(0.0)
-        }));
+        morph_weights.extend(armature.controls.iter().map(|&control| self.weights[slot(control)]));
+        armature.face.resolve(&self.weights, self.speaking, morph_weights);
+    }
+
+    /// Drops the jaw's bone, on a model whose morphs do not open the mouth.
+    pub fn move_jaw(&self, armature: &Armature, joints: &mut Joints) {
+        if let Some(radians) = armature.face.jaw_drop(&self.weights) {
+            joints.rotations[Bone::Jaw] *= Quat::from_rotation_x(radians);
+        }
     }
 
     /// The visemes on show, from speech and from poses.
@@ -229,41 +223,4 @@ fn is_whole_face(expression: &Expression) -> bool {
             .any(|(control, _)| matches!(control, FaceControl::Unit(unit) if unit.is_mouth() == mouth))
     };
     expression.weights.is_empty() || (moves(true) && moves(false))
-}
-
-/// A viseme for a model that has only ARKit's shapes.
-fn stand_in(viseme: Viseme) -> &'static [(FaceUnit, f32)] {
-    match viseme {
-        Viseme::Sil => &[],
-        Viseme::Pp => &[(MouthPressLeft, 0.45), (MouthPressRight, 0.45), (MouthRollLower, 0.25), (MouthRollUpper, 0.2)],
-        Viseme::Ff => &[(JawOpen, 0.06), (MouthRollLower, 0.6), (MouthUpperUpLeft, 0.25), (MouthUpperUpRight, 0.25)],
-        Viseme::Th => &[(JawOpen, 0.18), (TongueOut, 0.3), (MouthUpperUpLeft, 0.15), (MouthUpperUpRight, 0.15)],
-        Viseme::Dd | Viseme::Nn => &[(JawOpen, 0.14), (MouthLowerDownLeft, 0.2), (MouthLowerDownRight, 0.2)],
-        Viseme::Kk => &[(JawOpen, 0.22), (MouthLowerDownLeft, 0.15), (MouthLowerDownRight, 0.15)],
-        Viseme::Ch => &[(JawOpen, 0.06), (MouthFunnel, 0.55), (MouthUpperUpLeft, 0.2), (MouthUpperUpRight, 0.2)],
-        Viseme::Ss => &[
-            (MouthStretchLeft, 0.25),
-            (MouthStretchRight, 0.25),
-            (MouthLowerDownLeft, 0.35),
-            (MouthLowerDownRight, 0.35),
-        ],
-        Viseme::Rr => &[(JawOpen, 0.1), (MouthFunnel, 0.3), (MouthPucker, 0.25)],
-        Viseme::Aa => &[(JawOpen, 0.55), (MouthLowerDownLeft, 0.15), (MouthLowerDownRight, 0.15)],
-        Viseme::E => &[
-            (JawOpen, 0.3),
-            (MouthStretchLeft, 0.25),
-            (MouthStretchRight, 0.25),
-            (MouthLowerDownLeft, 0.25),
-            (MouthLowerDownRight, 0.25),
-        ],
-        Viseme::I => &[
-            (JawOpen, 0.14),
-            (MouthSmileLeft, 0.2),
-            (MouthSmileRight, 0.2),
-            (MouthLowerDownLeft, 0.3),
-            (MouthLowerDownRight, 0.3),
-        ],
-        Viseme::O => &[(JawOpen, 0.32), (MouthFunnel, 0.5), (MouthPucker, 0.3)],
-        Viseme::U => &[(JawOpen, 0.1), (MouthFunnel, 0.3), (MouthPucker, 0.8)],
-    }
 }

@@ -188,6 +188,7 @@ impl Performer {
             now_ms,
         );
         self.face.speak(voicing);
+        self.posing.iter_mut().for_each(|posing| self.face.move_jaw(&self.armature, &mut posing.joints));
         let (eyes, shifted) =
             self.posing.as_ref().map_or_else(Default::default, |posing| (posing.gaze.in_head, posing.gaze.shifted));
         let rate = liveliness.blink * liveliness.tempo;

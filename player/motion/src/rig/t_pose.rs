@@ -1,6 +1,6 @@
 //! From whatever pose, axes and units a model rests in to the T-pose in character space.
 
-use glam::{Affine3A, Mat3, Quat, Vec3, vec3};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, vec3};
 
 use super::RigError;
 use crate::body::THUMB;
@@ -10,8 +10,12 @@ use crate::{Bone, PerBone, Side};
 /// A rest position for each bone that the model has.
 type RestJoints = PerBone<Option<Vec3>>;
 
-/// Finds `character_from_model`.
-pub(super) fn stand_upright(joints: &RestJoints, surface: &[(Vec3, usize)]) -> Result<Affine3A, RigError> {
+/// Finds `character_from_model`. `frames` are the axes of the nodes above the hips, in model space.
+pub(super) fn stand_upright(
+    joints: &RestJoints,
+    frames: &[Mat3A],
+    surface: &[(Vec3, usize)],
+) -> Result<Affine3A, RigError> {
     let at = |bone| joints[bone].unwrap_or_default();
     if let Some(bone) = Bone::ALL.into_iter().find(|&bone| !at(bone).is_finite()) {
         return Err(RigError::Degenerate(bone));
@@ -30,14 +34,16 @@ pub(super) fn stand_upright(joints: &RestJoints, surface: &[(Vec3, usize)]) -> R
             return Err(RigError::Degenerate(bone));
         }
     }
-    let up = snap_to_axis((at(Bone::Head) - feet).try_normalize().ok_or(RigError::Degenerate(Bone::Hips))?);
+    let up = (at(Bone::Head) - feet).try_normalize().ok_or(RigError::Degenerate(Bone::Hips))?;
+    let up = snap_to_axis(up, frames, 0.93);
     let across = (at(Bone::LeftUpperArm) - at(Bone::RightUpperArm)).reject_from_normalized(up);
-    let left = snap_to_axis(across.try_normalize().ok_or(RigError::Degenerate(Bone::LeftShoulder))?);
+    let left = snap_to_axis(across.try_normalize().ok_or(RigError::Degenerate(Bone::LeftShoulder))?, frames, 0.995);
     let left = left.reject_from_normalized(up).normalize();
-    // Centimetres and millimetres are told by a size that no humanoid has.
+    // Decimetres, centimetres and millimetres are told by a size that no humanoid has.
     let scale = 10.0_f32.powi(match size {
         400.0.. => -3,
         20.0.. => -2,
+        8.0.. => -1,
         ..0.04 => 2,
         _ => 0,
     });
@@ -45,16 +51,24 @@ pub(super) fn stand_upright(joints: &RestJoints, surface: &[(Vec3, usize)]) -> R
 
     let ankle = turned.transform_point3(feet).y;
     let lowest = surface.iter().map(|(point, _)| turned.transform_point3(*point).y).fold(f32::INFINITY, f32::min);
-    let is_sole = |y: f32| (0.0..0.16 * size * scale).contains(&(ankle - y));
+    let is_sole = |y: f32| (0.0..0.22 * size * scale).contains(&(ankle - y));
     let floor = [lowest, 0.0].into_iter().find(|&y| is_sole(y)).unwrap_or(ankle - 0.05 * size * scale);
     let hips = turned.transform_point3(at(Bone::Hips));
     Ok(Affine3A::from_translation(-hips.with_y(floor)) * turned)
 }
 
-/// A body that leans a little still stands along the model's axis.
-fn snap_to_axis(direction: Vec3) -> Vec3 {
-    let axis = Vec3::AXES[direction.abs().max_position()];
-    if direction.dot(axis).abs() > 0.9 { axis * direction.dot(axis).signum() } else { direction }
+/// A body that leans a little still stands along an axis of the model or of a root: the nearest within `cosine`.
+fn snap_to_axis(direction: Vec3, frames: &[Mat3A], cosine: f32) -> Vec3 {
+    let nearest = |frame: &Mat3A| {
+        let axes = Vec3::AXES.map(|axis| (*frame * axis).normalize_or_zero());
+        let axis = axes[Vec3::from(axes.map(|axis| axis.dot(direction).abs())).max_position()];
+        axis * axis.dot(direction).signum()
+    };
+    // The model's own axes have a head start of about 3 degrees: a root may be tilted just as the body leans.
+    let own = nearest(&Mat3A::IDENTITY);
+    let others = frames.iter().map(nearest).map(|axis| (axis, axis.angle_between(direction) + 0.05));
+    let best = others.fold((own, own.angle_between(direction)), |best, it| if it.1 < best.1 { it } else { best }).0;
+    if best.dot(direction) > cosine { best } else { direction }
 }
 
 /// For each bone, the move from its rest to the T-pose, in character space.
@@ -102,10 +116,15 @@ fn straighten_arm(joints: &RestJoints, side: Side, turns: &mut PerBone<Option<Qu
     let mut lower_turn = then_aim(upper_turn, lower, out);
 
     let knuckle = |finger: usize| side.finger(finger)[0];
-    let along = direction(joints, side.hand(), knuckle(2));
-    let across = direction(joints, knuckle(4), knuckle(1)).or_else(|| direction(joints, knuckle(3), knuckle(1)));
-    let hand_turn =
-        along.zip(across).map_or(lower_turn, |(along, across)| frame(out, Vec3::Z) * frame(along, across).inverse());
+    let along = [2, 1, 3].into_iter().find_map(|finger| direction(joints, side.hand(), knuckle(finger)));
+    let across = [4, 3, 2].into_iter().find_map(|finger| direction(joints, knuckle(finger), knuckle(1)));
+    // A mitten has only its thumb to tell where the palm faces.
+    let thumb = side.finger(0).into_iter().rev().find_map(|bone| direction(joints, side.hand(), bone));
+    let hand_turn = match (along, across, thumb) {
+        (Some(along), Some(across), _) => frame(out, Vec3::Z) * frame(along, across).inverse(),
+        (_, _, Some(thumb)) => frame(out, THUMB) * frame(along.unwrap_or(lower), thumb).inverse(),
+        _ => lower_turn,
+    };
     lower_turn = Quat::from_axis_angle(out, twist_angle(hand_turn * lower_turn.inverse(), out) / 2.0) * lower_turn;
     turns[side.upper_arm()] = Some(upper_turn);
     turns[side.lower_arm()] = Some(lower_turn);

@@ -78,7 +78,7 @@ pub fn square(material: Material) -> Model {
         indices: vec![0, 1, 2, 0, 2, 3],
         meshes: vec![Mesh { material: 0, indices: 0..6, simplified: Vec::new(), centre: 0 }],
         joints: [0, 1].map(|node| Joint { node, node_from_mesh: Affine3A::IDENTITY, bounds: Some(bounds) }).into(),
-        morphs: Vec::new(),
+        ..Geometry::default()
     };
     let nodes = vec![Node { name: String::new(), parent: None, rest: Transform::IDENTITY }; 2];
     Model {

@@ -1,0 +1,68 @@
+//! Texture coordinates for the complexions of a face whose own are of no use: one that has no texture, takes its
+//! colours from a palette, or shares its texels with the rest of the body.
+
+use std::collections::HashSet;
+
+use glam::{Vec2, Vec3, vec2};
+use pml_motion::Bone;
+
+use super::face;
+use crate::Model;
+
+/// How far the unwrapping reaches above and below the eyes, in distances between them.
+const REACH: f32 = 3.5;
+/// The v of whatever is not head or neck. From a little above it, a complexion is blank.
+pub const BODY_V: f32 = 0.985;
+
+impl Model {
+    /// Gives such a face the second set of coordinates: round the head, with its two sides alike so that there is no seam.
+    pub(crate) fn unwrap_face(&mut self) {
+        let Some((material, rig)) = face::material(self).zip(self.armature.rig.as_ref()) else { return };
+        if !needs_unwrapping(self, material) {
+            return;
+        }
+        let places = face::in_character_space(self, rig);
+        let (eyes, apart) = face::eyes(self, rig, &places);
+        let top = if rig.node(Bone::Neck).is_some() { Bone::Neck } else { Bone::Head };
+        let (on_head, on_neck) = (face::carried_by(self, rig, Bone::Head), face::carried_by(self, rig, top));
+        let axis = rig.body.shape.head_centre;
+        for vertex in Vec::from_iter(face::triangles(self, material).flatten().map(|&corner| corner as usize)) {
+            let (round, down) = (places[vertex] - axis, (eyes.y - places[vertex].y) / apart);
+            let v = if on_head[vertex] || on_neck[vertex] {
+                (0.5 + 0.5 * down / REACH).clamp(0.02, BODY_V)
+            } else {
+                BODY_V
+            };
+            self.geometry.vertices[vertex].uv[1] =
+                vec2(0.02 + 0.96 * round.x.abs().atan2(round.z) / std::f32::consts::PI, v);
+        }
+    }
+}
+
+pub fn needs_unwrapping(model: &Model, material: usize) -> bool {
+    /// A face in fewer cells of such a grid is too coarse to paint on.
+    const GRID: f32 = 128.0;
+    const FEWEST_CELLS: usize = 24;
+    let (own, Some(rig)) = (&model.materials[material], &model.armature.rig) else { return false };
+    let maps = [own.metallic_roughness_texture, own.normal_texture, own.occlusion_texture, own.emissive_texture];
+    if maps.iter().flatten().any(|map| map.uv == 1) {
+        return false;
+    }
+    if own.base_colour_texture.is_none() {
+        return true;
+    }
+    let (places, on_head) = (face::in_character_space(model, rig), face::carried_by(model, rig, Bone::Head));
+    let (mut of_face, mut of_body, mut area) = (HashSet::new(), HashSet::new(), 0.0);
+    for corners in face::triangles(model, material) {
+        let [a, b, c] = corners.map(|corner| model.geometry.vertices[corner as usize].uv[0] * GRID);
+        let cell = ((a + b + c) / 3.0).rem_euclid(Vec2::splat(GRID)).as_ivec2();
+        let place: Vec3 = places[corners[0] as usize];
+        if on_head[corners[0] as usize] && place.z > rig.body.shape.head_centre.z {
+            area += (b - a).perp_dot(c - a).abs() / 2.0;
+            of_face.insert(cell);
+        } else if place.y < rig.body.joints[Bone::Chest].y {
+            of_body.insert(cell);
+        }
+    }
+    area < FEWEST_CELLS as f32 || 8 * of_face.intersection(&of_body).count() > of_face.len()
+}
