@@ -7,6 +7,7 @@ use crate::form::ArmPose;
 use crate::hand::{contact_point, finger_rotations, for_side};
 use crate::ik::{Limb, frame, twist_angle};
 use crate::landmark::Anchor;
+use crate::shape::Volume;
 use crate::{Body, Joints, Pose, Side};
 
 /// Indices into [`Arm::rotations`].
@@ -75,11 +76,15 @@ impl Arm {
 
     /// Solves with the elbow swung out as far as it must be for the arm to lie outside the torso.
     pub fn clear_of_torso(body: &Body, side: Side, mut goal: Goal, anchor: Anchor) -> Arm {
-        let upright = Joints::new(body, &Pose::T_POSE);
-        let mut best = (f32::INFINITY, Arm::solve(body, side, &goal).0);
-        for _ in 0..12 {
-            let (arm, [elbow, wrist]) = Arm::solve(body, side, &goal);
-            let depth_at = |point| body.way_out_of_torso(&upright, point, 2.5 * body.centimetre()).length();
+        let upright = Joints { positions: body.joints, rotations: Pose::T_POSE.rotations };
+        let volume = Volume::new(body, &upright);
+        let (mut arm, [mut elbow, mut wrist]) = Arm::solve(body, side, &goal);
+        let mut best = (f32::INFINITY, arm);
+        for round in 0..12 {
+            if round > 0 {
+                (arm, [elbow, wrist]) = Arm::solve(body, side, &goal);
+            }
+            let depth_at = |point| volume.way_out_of_torso(point, 2.5 * body.centimetre()).length();
             let depth = depth_at(elbow).max(depth_at(elbow.lerp(wrist, 0.4)));
             if depth < best.0 - 1e-3 {
                 best = (depth, arm);

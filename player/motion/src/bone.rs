@@ -178,6 +178,11 @@ impl Side {
         BoneSet::span(self.shoulder(), self.finger(4)[2])
     }
 
+    /// From the clavicle to the wrist.
+    pub(crate) fn arm_without_fingers(self) -> BoneSet {
+        BoneSet::span(self.shoulder(), self.hand())
+    }
+
     pub fn leg(self) -> BoneSet {
         BoneSet::span(self.upper_leg(), self.toes())
     }

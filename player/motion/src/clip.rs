@@ -43,9 +43,10 @@ impl Clip {
     }
 
     /// Overwrites what the clip drives with its values at `seconds`; everything else is left alone.
+    /// [`crate::Keyframes`] does this much faster for nodes.
     pub fn sample(&self, seconds: f32, locals: &mut [Transform], morph_weights: &mut [f32]) {
         for channel in &self.channels {
-            let Some(cursor) = Cursor::new(channel, seconds) else { continue };
+            let Some(cursor) = Cursor::new(channel, seconds, Edge::Leaving) else { continue };
             match channel.property {
                 Property::Translation(node) if node < locals.len() => locals[node].translation = cursor.vec3(),
                 Property::Rotation(node) if node < locals.len() => locals[node].rotation = cursor.quat(),
@@ -63,22 +64,57 @@ impl Clip {
     }
 }
 
-/// A place between two keys of a channel.
+impl Channel {
+    /// A rotation, or a translation or scale with a `w` of 0.
+    pub(crate) fn node_value(&self, seconds: f32, edge: Edge) -> Vec4 {
+        match (Cursor::new(self, seconds, edge), &self.property) {
+            (Some(cursor), Property::Rotation(_)) => cursor.quat().into(),
+            (Some(cursor), _) => cursor.vec3().extend(0.0),
+            (None, _) => Vec4::ZERO,
+        }
+    }
+}
+
+/// Which side of a jump is meant, at the very time of one.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Edge {
+    Arriving,
+    Leaving,
+}
+
+/// A place between two keys.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub before: usize,
+    pub after: usize,
+    /// 0 at `before`, 1 at `after`.
+    pub fraction: f32,
+}
+
+impl Span {
+    /// `None` if there are no times.
+    #[inline]
+    pub fn find(times: &[f32], seconds: f32, edge: Edge) -> Option<Span> {
+        let last = times.len().checked_sub(1)?;
+        let passed =
+            times.partition_point(|&time| if edge == Edge::Leaving { time <= seconds } else { time < seconds });
+        let (before, after) = (passed.saturating_sub(1), passed.min(last));
+        let length = times[after] - times[before];
+        Some(Span { before, after, fraction: if length > 0.0 { (seconds - times[before]) / length } else { 0.0 } })
+    }
+}
+
+/// A [`Span`] of a channel.
 struct Cursor<'a> {
     channel: &'a Channel,
     before: usize,
     after: usize,
-    /// 0 at `before`, 1 at `after`.
     fraction: f32,
 }
 
 impl<'a> Cursor<'a> {
-    fn new(channel: &'a Channel, seconds: f32) -> Option<Self> {
-        let last = channel.times.len().checked_sub(1)?;
-        let passed = channel.times.partition_point(|&time| time <= seconds);
-        let (before, after) = (passed.saturating_sub(1), passed.min(last));
-        let span = channel.times[after] - channel.times[before];
-        let fraction = if span > 0.0 { (seconds - channel.times[before]) / span } else { 0.0 };
+    fn new(channel: &'a Channel, seconds: f32, edge: Edge) -> Option<Self> {
+        let Span { before, after, fraction } = Span::find(&channel.times, seconds, edge)?;
         Some(Cursor { channel, before, after, fraction })
     }
 

@@ -7,7 +7,7 @@ use crate::{Bone, PerBone};
 
 const CELLS: usize = 11;
 /// Whatever is further out than this is hair or a hat.
-const PROUDEST: f32 = 1.4;
+pub(crate) const PROUDEST: f32 = 1.4;
 
 /// How far brow, nose, jaw and chin reach, as multiples of the head's ellipsoid, on a grid as seen from the front.
 #[derive(Clone, Debug)]

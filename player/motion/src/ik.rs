@@ -17,7 +17,7 @@ pub(crate) fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
 
 /// An arm or a leg.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Limb {
+pub struct Limb {
     /// Lengths in metres.
     pub upper: f32,
     pub lower: f32,

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use self::footing::Footing;
-use crate::{Armature, Bone, BoneSet, Channel, Clip, FaceControl, Pose, Property, Rig, Side, Transform};
+use crate::{
+    Armature, Bone, BoneSet, Channel, Clip, FaceControl, Keyframes, Locals, Pose, Property, Rig, Side, Transform,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the clip moves nothing that this model has: no humanoid bone, node name or morph name is common to both")]
@@ -16,7 +18,12 @@ pub struct NothingToMove;
 
 #[derive(Debug)]
 pub struct BoundClip {
-    clip: Arc<Clip>,
+    /// The source's nodes, if the clip drives any bone.
+    source_keys: Keyframes,
+    /// The player's other nodes.
+    pub(crate) node_keys: Keyframes,
+    /// The clip's channels for morphs.
+    morph_keys: Clip,
     source: Arc<Armature>,
     duration_ms: u32,
     /// The humanoid bones that the clip drives.
@@ -32,10 +39,13 @@ pub struct BoundClip {
 }
 
 /// Buffers for sampling, kept between frames.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct ClipSample {
-    pub locals: Vec<Transform>,
+    /// In the player's numbering.
+    pub nodes: Locals,
+    /// The rest are in the source's.
     pub morph_weights: Vec<f32>,
+    locals: Locals,
     character_from_node: Vec<Affine3A>,
 }
 
@@ -46,7 +56,9 @@ impl BoundClip {
             return BoundClip::new(&Arc::new(renumber(clip, source, player)), player, player);
         }
         let mut bound = BoundClip {
-            clip: clip.clone(),
+            source_keys: Keyframes::default(),
+            node_keys: Keyframes::default(),
+            morph_keys: Clip::default(),
             source: source.clone(),
             duration_ms: ((clip.duration() * 1000.0).round() as u32).max(1),
             bones: BoneSet::EMPTY,
@@ -70,7 +82,19 @@ impl BoundClip {
             bound.footing = Some(Footing { player: player.clone(), moves_legs, moves_hips });
         }
         let moves_nothing = bound.bones.is_empty() && bound.nodes.is_empty() && bound.morphs.is_empty();
-        if moves_nothing { Err(NothingToMove) } else { Ok(bound) }
+        if moves_nothing { Err(NothingToMove) } else { Ok(bound.with_keys(clip, player)) }
+    }
+
+    fn with_keys(mut self, clip: &Clip, player: &Armature) -> BoundClip {
+        if !self.bones.is_empty() {
+            self.source_keys = Keyframes::new(clip, &self.source.skeleton);
+        }
+        if !self.nodes.is_empty() {
+            self.node_keys = Keyframes::carried_over(clip, &self.source.skeleton, &player.skeleton, &self.nodes);
+        }
+        let of_morphs = clip.channels.iter().filter(|channel| matches!(channel.property, Property::Morphs(_)));
+        self.morph_keys.channels = of_morphs.cloned().collect();
+        self
     }
 
     /// Gives the bones that the channel moves.
@@ -123,18 +147,26 @@ impl BoundClip {
         self.duration_ms
     }
 
-    /// Fills `sample` in the source's numbering, and gives the humanoid's pose if the clip drives any bone.
+    pub(crate) fn first_sample(&self) -> ClipSample {
+        ClipSample {
+            nodes: self.node_keys.first(),
+            morph_weights: self.source.rest_morph_weights.clone(),
+            locals: self.source_keys.first(),
+            character_from_node: Vec::with_capacity(self.source.skeleton.nodes.len()),
+        }
+    }
+
+    /// Moves `sample` to that time, and gives the humanoid's pose if the clip drives any bone.
     pub(crate) fn sample(&self, time_ms: f32, sample: &mut ClipSample) -> Option<Pose> {
-        let skeleton = &self.source.skeleton;
-        sample.locals.clear();
-        sample.locals.extend(skeleton.nodes.iter().map(|node| node.rest));
-        sample.morph_weights.clone_from(&self.source.rest_morph_weights);
-        self.clip.sample(time_ms / 1000.0, &mut sample.locals, &mut sample.morph_weights);
+        let seconds = time_ms / 1000.0;
+        self.node_keys.sample(seconds, &mut sample.nodes);
+        self.morph_keys.sample(seconds, &mut [], &mut sample.morph_weights);
         let rig = self.source.rig.as_ref().filter(|_| !self.bones.is_empty())?;
-        skeleton.to_world(rig.character_from_model(), &sample.locals, &mut sample.character_from_node);
+        self.source_keys.sample(seconds, &mut sample.locals);
+        sample.locals.to_world(&self.source.skeleton, rig.character_from_model(), &mut sample.character_from_node);
         let mut pose = rig.to_pose(&sample.character_from_node);
         if let Some(node) = self.look_node {
-            pose.rotations[Bone::LeftEye] = sample.locals[node].rotation;
+            pose.rotations[Bone::LeftEye] = sample.locals.get(node).rotation;
         }
         self.footing.iter().for_each(|footing| footing.fit(&rig.body, &mut pose));
         Some(pose)

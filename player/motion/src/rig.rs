@@ -2,13 +2,14 @@
 
 mod eyes;
 mod followers;
+mod rotations;
 mod t_pose;
 
-use glam::{Affine3A, Mat3A, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 pub use self::eyes::EyeReach;
 use self::followers::Follower;
-use crate::{Body, Bone, Joints, PerBone, Pose, Side, Skeleton, Transform};
+use crate::{Body, Bone, Joints, Locals, PerBone, Pose, Side, Skeleton};
 
 /// Why a skeleton cannot be moved as a humanoid.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -28,6 +29,8 @@ pub struct Rig {
     bone_of_node: Vec<Option<Bone>>,
     character_from_model: Affine3A,
     bone_from_node: PerBone<Affine3A>,
+    /// Each bone's X and Y in its node's space.
+    bone_axes: PerBone<[Vec3A; 2]>,
     /// For each node.
     followers: Vec<Option<Follower>>,
     /// `None` for eyes that turn as far as the gaze does.
@@ -85,7 +88,8 @@ impl Rig {
             .map(|(tie, &place)| tie.map(|tie| Follower { tie, bone_from_node: bone_from_rest(tie.bone) * place }))
             .collect();
         let eye_reach = EyeReach::measure(&body, &straight_surface);
-        Ok(Rig { body, nodes, bone_of_node, character_from_model, bone_from_node, followers, eye_reach })
+        let bone_axes = PerBone(bone_from_node.0.map(|it| it.matrix3.inverse()).map(|it| [it.x_axis, it.y_axis]));
+        Ok(Rig { body, nodes, bone_of_node, character_from_model, bone_from_node, bone_axes, followers, eye_reach })
     }
 
     pub fn node(&self, bone: Bone) -> Option<usize> {
@@ -120,22 +124,23 @@ impl Rig {
         skeleton: &Skeleton,
         world_from_character: Affine3A,
         joints: &Joints,
-        locals: &[Transform],
+        locals: &Locals,
         world_from_node: &mut Vec<Affine3A>,
     ) {
         let world_from_model = world_from_character * self.character_from_model;
         world_from_node.clear();
-        for ((node, local), bone) in skeleton.nodes.iter().zip(locals).zip(&self.bone_of_node) {
+        for (index, (node, bone)) in skeleton.nodes.iter().zip(&self.bone_of_node).enumerate() {
             world_from_node.push(match *bone {
                 Some(bone) => {
                     let character_from_bone =
                         Affine3A::from_rotation_translation(self.shown_rotation(bone, joints), joints.positions[bone]);
                     world_from_character * character_from_bone * self.bone_from_node[bone]
                 }
-                None if let Some(follower) = &self.followers[world_from_node.len()] => {
-                    world_from_character * follower.place(joints)
+                None if let Some(follower) = &self.followers[index] => world_from_character * follower.place(joints),
+                None => {
+                    node.parent.map_or(world_from_model, |parent| world_from_node[parent])
+                        * locals.get(index).to_affine()
                 }
-                None => node.parent.map_or(world_from_model, |parent| world_from_node[parent]) * local.to_affine(),
             });
         }
     }
@@ -144,25 +149,23 @@ impl Rig {
     pub fn to_pose(&self, character_from_node: &[Affine3A]) -> Pose {
         let mut pose = Pose::T_POSE;
         let mut in_character = PerBone::splat(Quat::IDENTITY);
-        for bone in Bone::ALL {
-            let parent = bone.parent().map_or(Quat::IDENTITY, |parent| in_character[parent]);
-            in_character[bone] = self.nodes[bone]
-                .and_then(|node| {
-                    rotation_of(character_from_node[node].matrix3 * self.bone_from_node[bone].matrix3.inverse())
-                })
-                .unwrap_or(parent);
-            pose.rotations[bone] = parent.inverse() * in_character[bone];
+        for bones in Bone::ALL.chunks(4) {
+            let mut axes = [[Vec3A::ZERO; 2]; 4];
+            for (axes, &bone) in axes.iter_mut().zip(bones) {
+                if let Some(node) = self.nodes[bone] {
+                    let (matrix, [x, y]) = (character_from_node[node].matrix3, self.bone_axes[bone]);
+                    *axes = [matrix * x, matrix * y];
+                }
+            }
+            for (&bone, rotation) in bones.iter().zip(rotations::from_axes(&axes)) {
+                let parent = bone.parent().map_or(Quat::IDENTITY, |parent| in_character[parent]);
+                in_character[bone] = rotation.unwrap_or(parent);
+                pose.rotations[bone] = parent.inverse() * in_character[bone];
+            }
         }
         if let Some(hips) = self.nodes[Bone::Hips] {
             pose.hips_offset = Vec3::from(character_from_node[hips].translation) - self.body.joints[Bone::Hips];
         }
         pose
     }
-}
-
-/// `None` where a clip has scaled the node to nothing.
-fn rotation_of(matrix: Mat3A) -> Option<Quat> {
-    let x = matrix.x_axis.try_normalize()?;
-    let y = matrix.y_axis.reject_from_normalized(x).try_normalize()?;
-    Some(Quat::from_mat3a(&Mat3A::from_cols(x, y, x.cross(y))).normalize())
 }

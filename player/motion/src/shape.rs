@@ -2,9 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
+use glam::{Affine3A, FloatExt, Mat3A, Vec2, Vec3, Vec3A, vec2, vec3};
 
-use crate::head_shape::{Relief, measure_head, measure_neck};
+use crate::curve::smoothstep;
+use crate::head_shape::{PROUDEST, Relief, measure_head, measure_neck};
 use crate::{Body, Bone, Joints, PerBone};
 
 const SLICES: usize = 12;
@@ -25,6 +26,8 @@ pub struct Shape {
     slices: [Slice; SLICES],
     /// For each slice, its convex outline: the distance from its middle at even bearings, from +X toward +Z.
     outlines: [[f32; BEARINGS]; SLICES],
+    /// For each slice, the furthest that its outline reaches.
+    reaches: [f32; SLICES],
     /// Y of the upper thighs and of the shoulders.
     bottom: f32,
     top: f32,
@@ -66,6 +69,7 @@ impl Shape {
         Shape {
             slices,
             outlines,
+            reaches: outlines.map(|outline| outline.into_iter().fold(0.0, f32::max)),
             bottom,
             top,
             head_centre,
@@ -127,33 +131,64 @@ pub(crate) fn bounds(points: impl Iterator<Item = Vec3>) -> Option<(Vec3, Vec3)>
     (count >= 6 && (high - low).min_element() > 0.0).then_some((low, high))
 }
 
-impl Body {
-    /// The move that takes `point` to at least `margin` metres outside the posed torso and head; zero if it is there.
-    pub fn way_out(&self, joints: &Joints, point: Vec3, margin: f32) -> Vec3 {
-        let ellipsoids = [(Bone::Neck, self.shape.neck), (Bone::Head, (self.shape.head_centre, self.shape.head_radii))];
-        ellipsoids.into_iter().fold(self.way_out_of_torso(joints, point, margin), |push, (bone, (centre, radii))| {
-            let offset = joints.uncarry(self, bone, point + push) - centre;
-            let (direction, reach) = (offset / (radii + margin)).normalize_and_length();
-            let skin = if bone == Bone::Head { self.shape.face.at(direction) } else { 1.0 };
-            push + joints.rotations[bone] * offset * (skin / reach.max(0.05) - 1.0).max(0.0)
-        })
+/// Torso, neck and head as they are posed, for trying many points.
+pub(crate) struct Volume<'a> {
+    body: &'a Body,
+    joints: &'a Joints,
+    /// The T-pose's space from the character's, by way of the hips, the upper chest, the neck and the head.
+    rest_from_posed: [Affine3A; 4],
+}
+
+impl<'a> Volume<'a> {
+    pub fn new(body: &'a Body, joints: &'a Joints) -> Volume<'a> {
+        let back = |bone: Bone| {
+            let matrix3 = Mat3A::from_quat(joints.rotations[bone].inverse());
+            let translation = Vec3A::from(body.joints[bone]) - matrix3 * Vec3A::from(joints.positions[bone]);
+            Affine3A { matrix3, translation }
+        };
+        let rest_from_posed = [back(Bone::Hips), back(Bone::UpperChest), back(Bone::Neck), back(Bone::Head)];
+        Volume { body, joints, rest_from_posed }
     }
 
-    pub(crate) fn way_out_of_torso(&self, joints: &Joints, point: Vec3, margin: f32) -> Vec3 {
-        let (low, high) = (joints.uncarry(self, Bone::Hips, point), joints.uncarry(self, Bone::UpperChest, point));
-        let (waist, chest) = (self.joints[Bone::Spine].y, self.joints[Bone::UpperChest].y);
-        let upper = crate::curve::smoothstep((low.y.midpoint(high.y) - waist) / (chest - waist).max(1e-4));
+    /// The move that takes `point` to at least `margin` metres outside; zero if it is there.
+    pub fn way_out(&self, point: Vec3, margin: f32) -> Vec3 {
+        let (shape, mut push) = (&self.body.shape, self.way_out_of_torso(point, margin));
+        let ellipsoids = [(Bone::Neck, shape.neck), (Bone::Head, (shape.head_centre, shape.head_radii))];
+        for ((bone, (centre, radii)), rest_from_posed) in ellipsoids.into_iter().zip(&self.rest_from_posed[2..]) {
+            let offset = rest_from_posed.transform_point3a((point + push).into()) - Vec3A::from(centre);
+            let on_sphere = offset / (Vec3A::from(radii) + margin);
+            if on_sphere.length_squared() < PROUDEST * PROUDEST {
+                let (direction, reach) = Vec3::from(on_sphere).normalize_and_length();
+                let skin = if bone == Bone::Head { shape.face.at(direction) } else { 1.0 };
+                push += self.joints.rotations[bone] * Vec3::from(offset) * (skin / reach.max(0.05) - 1.0).max(0.0);
+            }
+        }
+        push
+    }
+
+    pub fn way_out_of_torso(&self, point: Vec3, margin: f32) -> Vec3 {
+        let (Body { shape, joints: rest, .. }, [by_hips, by_chest, ..]) = (self.body, &self.rest_from_posed);
+        let (low, high) = (by_hips.transform_point3a(point.into()), by_chest.transform_point3a(point.into()));
+        let (waist, chest) = (rest[Bone::Spine].y, rest[Bone::UpperChest].y);
+        let upper = smoothstep((0.5 * (low.y + high.y) - waist) / (chest - waist).max(1e-4));
         let at_rest = low.lerp(high, upper);
         // The volume tapers at both ends, so that a hand slides onto it without a step.
-        let taper = 0.16 * (self.shape.top - self.shape.bottom);
-        let beyond = (at_rest.y - self.shape.top).max(self.shape.bottom - at_rest.y) / taper;
+        let taper = 0.16 * (shape.top - shape.bottom);
+        let beyond = (at_rest.y - shape.top).max(shape.bottom - at_rest.y) / taper;
         if beyond >= 1.0 {
             return Vec3::ZERO;
         }
-        let slice = self.shape.slice(at_rest.y);
-        let offset = vec2(at_rest.x - self.joints[Bone::Hips].x, at_rest.z - slice.front.midpoint(slice.back));
-        let short = (self.shape.radius(at_rest.y, offset) + margin - offset.length()).max(0.0);
-        let push = offset.normalize_or(Vec2::Y) * short * crate::curve::smoothstep(1.0 - beyond);
-        joints.rotations[Bone::Hips].lerp(joints.rotations[Bone::UpperChest], upper) * vec3(push.x, 0.0, push.y)
+        let (slice, (index, up)) = (shape.slice(at_rest.y), shape.level(at_rest.y));
+        let offset = vec2(at_rest.x - rest[Bone::Hips].x, at_rest.z - 0.5 * (slice.front + slice.back));
+        if offset.length() - margin >= shape.reaches[index].lerp(shape.reaches[index + 1], up) {
+            return Vec3::ZERO;
+        }
+        let short = shape.radius(at_rest.y, offset) + margin - offset.length();
+        if short <= 0.0 {
+            return Vec3::ZERO;
+        }
+        let push = offset.normalize_or(Vec2::Y) * short * smoothstep(1.0 - beyond);
+        let rotations = &self.joints.rotations;
+        rotations[Bone::Hips].lerp(rotations[Bone::UpperChest], upper) * vec3(push.x, 0.0, push.y)
     }
 }

@@ -144,9 +144,12 @@ impl Actor {
 
     /// A clip of `source`, made to move this actor.
     pub fn bind(&self, clip: &Arc<Clip>, source: &Look, name: &Name) -> Result<Motion> {
-        let bound = BoundClip::new(clip, &source.model.armature, &self.look.model.armature);
+        let bind = || BoundClip::new(clip, &source.model.armature, &self.look.model.armature).map(Arc::new);
+        // Binding prepares every key, and the model's own clips are bound wherever a document names one.
+        let own = self.look.model.clips.iter().position(|own| Arc::ptr_eq(own, clip));
+        let bound = own.map_or_else(bind, |index| self.look.own_clips[index].get_or_init(bind).clone());
         let bound = bound.map_err(|cause| Fault::new(name.at, format_args!("`{name}`: {cause}")))?;
-        Ok(Animation::new(clip.name.as_str(), Movement::Clip(Arc::new(bound)), Role::Gesture).into())
+        Ok(Animation::new(clip.name.as_str(), Movement::Clip(bound), Role::Gesture).into())
     }
 
     fn unknown_motion(&self, name: &Name) -> Fault {

@@ -3,21 +3,27 @@
 use std::sync::{Arc, OnceLock};
 
 use pml_characters::{Complexion, Model};
+use pml_motion::{BoundClip, NothingToMove};
 
 pub(crate) struct Look {
     pub model: Arc<Model>,
     complexions: OnceLock<Vec<Arc<Complexion>>>,
     has_canvas: OnceLock<bool>,
     shortcomings: OnceLock<Vec<(String, &'static str)>>,
+    /// For each of the model's clips: how it moves the model itself, once that has been asked for.
+    pub own_clips: Vec<OnceLock<Result<Arc<BoundClip>, NothingToMove>>>,
 }
 
 impl Look {
     pub fn new(model: impl Into<Arc<Model>>) -> Look {
+        let model: Arc<Model> = model.into();
+        let own_clips = model.clips.iter().map(|_| OnceLock::new()).collect();
         Look {
-            model: model.into(),
+            model,
             complexions: OnceLock::new(),
             has_canvas: OnceLock::new(),
             shortcomings: OnceLock::new(),
+            own_clips,
         }
     }
 

@@ -6,13 +6,15 @@ use fastrand::Rng;
 use glam::{Quat, Vec3, Vec4, vec3, vec4};
 
 use super::envelope::Part;
-use crate::arm::{Arm, Goal, HAND};
+use crate::arm::{Arm, Goal, HAND, LOWER};
 use crate::curve::smoothstep;
 use crate::form::{ArmPose, Contact, Key, Landmark};
 use crate::landmark::Anchor;
 use crate::pose::canonical;
-use crate::spline::{Moment, Spline};
+use crate::spline::{Moment, Spline, Splines};
 use crate::{Animation, Body, Expression, Form, Hand, Role, Side};
+
+const ANCHOR: usize = 19;
 
 /// Angles and shifts are to the character's left.
 #[derive(Debug)]
@@ -31,8 +33,8 @@ pub(super) struct Gesture {
 
 #[derive(Debug)]
 pub(super) struct ArmCurves {
-    bones: Vec<Spline>,
-    anchor: Spline,
+    /// One for each bone, and the last for the anchor.
+    curves: Splines<{ ANCHOR + 1 }>,
     /// The times of the first and the last key.
     span: (u32, u32),
     /// Whether the hand arrives in free space, where it may overshoot.
@@ -128,38 +130,38 @@ impl ArmCurves {
         let drift = signed3(&mut manner.random) * vec3(1.6, 2.2, 1.6) * if all_free { manner.variation } else { 0.0 };
         let roll = signed3(&mut manner.random) * (0.1 * manner.variation);
         let middle = Landmark::Belly.place(body, side) + vec3(16.0 * side.sign(), 0.0, 14.0) * cm;
-        let solved: Vec<Arm> = keys
-            .iter()
-            .map(|Key { value: pose, .. }| {
-                let mut goal = Goal::new(body, side, pose);
-                goal.shoulder *= manner.strength.min(1.5);
-                if is_free(pose) {
-                    goal.place = middle + (goal.place - middle) * manner.extent + drift * cm;
-                    goal.palm = goal.palm.normalize_or_zero() + roll;
-                    goal.wrist *= manner.extent;
-                }
-                Arm::clear_of_torso(body, side, goal, pose.landmark.anchor(pose.offset.length()))
-            })
-            .collect();
-        let curve = |value: &dyn Fn(&Arm) -> Vec4| {
-            Spline::new(keys.iter().zip(&solved).map(|(key, arm)| (key.time_ms as f32, value(arm))))
+        let solve = |Key { time_ms, value: pose }: &Key<ArmPose>| {
+            let mut goal = Goal::new(body, side, pose);
+            goal.shoulder *= manner.strength.min(1.5);
+            if is_free(pose) {
+                goal.place = middle + (goal.place - middle) * manner.extent + drift * cm;
+                goal.palm = goal.palm.normalize_or_zero() + roll;
+                goal.wrist *= manner.extent;
+            }
+            let arm = Arm::clear_of_torso(body, side, goal, pose.landmark.anchor(pose.offset.length()));
+            let mut values = [arm.anchor.to_vec4(); ANCHOR + 1];
+            for (index, bone) in side.arm().iter().enumerate() {
+                values[index] = canonical(bone, arm.rotations[index]).into();
+            }
+            (*time_ms as f32, values)
         };
-        let bones = side.arm().iter().enumerate();
         Some(ArmCurves {
-            bones: bones.map(|(index, bone)| curve(&|arm| canonical(bone, arm.rotations[index]).into())).collect(),
-            anchor: curve(&|arm| arm.anchor.to_vec4()),
+            curves: Splines::through(keys.iter().map(solve)),
             span,
             arrives_freely: is_free(&keys[0].value),
         })
     }
 
     /// `moments` are for clavicle and upper arm, forearm, hand, and fingers.
-    pub fn sample(&self, moments: [Moment; 4]) -> Arm {
-        let rotation = |index: usize| {
-            let parts = self.bones[index].sample(moments[segment(index)]);
-            Quat::from_vec4(parts.normalize_or(Vec4::W))
-        };
-        Arm { rotations: std::array::from_fn(rotation), anchor: Anchor::from_vec4(self.anchor.sample(moments[1])) }
+    pub fn sample(&self, [upper, forearm, hand, fingers]: [Moment; 4]) -> Arm {
+        let mut values = [Vec4::ZERO; ANCHOR + 1];
+        self.curves.sample_into(upper, 0..LOWER, &mut values);
+        self.curves.sample_into(forearm, LOWER..HAND, &mut values);
+        self.curves.sample_into(hand, HAND..HAND + 1, &mut values);
+        self.curves.sample_into(fingers, HAND + 1..ANCHOR, &mut values);
+        self.curves.sample_into(forearm, ANCHOR..ANCHOR + 1, &mut values);
+        let rotations = std::array::from_fn(|index| Quat::from_vec4(values[index].normalize_or(Vec4::W)));
+        Arm { rotations, anchor: Anchor::from_vec4(values[ANCHOR]) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The last guard against a jump: however animations start, stop and overlap, no limb moves faster than a person's can.
 
 use crate::pose::blend_rotation;
-use crate::{Body, Bone, BoneSet, Joints, Pose};
+use crate::{Body, Bone, BoneSet, Joints, Pose, Side};
 
 /// The pose that was shown last, and the time since.
 #[derive(Clone, Copy, Debug)]
@@ -26,18 +26,22 @@ pub(super) const LEG: Limit = Limit { degrees: 1000.0, metres: 8.0 };
 
 impl Shown<'_> {
     /// Holds `bones` back toward what was shown until they are within `limit`, and updates their joints.
-    pub fn hold_back(&self, body: &Body, bones: BoneSet, limit: Limit, pose: &mut Pose, joints: &mut Joints) {
+    /// Says whether they had to be.
+    pub fn hold_back(&self, body: &Body, bones: BoneSet, limit: Limit, pose: &mut Pose, joints: &mut Joints) -> bool {
         let seconds = (self.since_ms / 1000.0).max(1e-6);
-        for _ in 0..3 {
-            let excess = |bone: Bone| {
-                let turn = self.joints.rotations[bone].inverse() * joints.rotations[bone];
-                let degrees = 2.0 * turn.xyz().length().min(1.0).asin().to_degrees();
-                let metres = self.joints.positions[bone].distance(joints.positions[bone]);
-                (degrees / limit.degrees).max(metres / limit.metres) / seconds
-            };
-            let excess = bones.iter().filter(|bone| !bone.is_finger()).map(excess).fold(0.0, f32::max);
+        let all_but_fingers = BoneSet::span(Bone::Hips, Bone::LeftHand) | Side::Right.arm_without_fingers();
+        for round in 0..3 {
+            // Both squared: the sine of half the widest turn, and the longest move.
+            let (mut sine, mut metres) = (0.0_f32, 0.0_f32);
+            for bone in (bones & all_but_fingers).iter() {
+                sine =
+                    sine.max((self.joints.rotations[bone].inverse() * joints.rotations[bone]).xyz().length_squared());
+                metres = metres.max(self.joints.positions[bone].distance_squared(joints.positions[bone]));
+            }
+            let degrees = 2.0 * sine.sqrt().min(1.0).asin().to_degrees();
+            let excess = (degrees / limit.degrees).max(metres.sqrt() / limit.metres) / seconds;
             if excess <= 1.02 {
-                return;
+                return round > 0;
             }
             for bone in bones.iter() {
                 pose.rotations[bone] =
@@ -48,5 +52,6 @@ impl Shown<'_> {
             }
             joints.update(body, pose, bones);
         }
+        true
     }
 }

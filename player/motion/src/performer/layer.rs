@@ -67,7 +67,7 @@ impl Layer {
                 Content::Gesture(Box::new(Gesture::new(form, animation, body, variation, Rng::with_seed(order.seed))))
             }
             Movement::Clip(clip) => {
-                Content::Clip(Box::new(ClipPlay { clip: clip.clone(), sample: ClipSample::default(), pose: None }))
+                Content::Clip(Box::new(ClipPlay { clip: clip.clone(), sample: clip.first_sample(), pose: None }))
             }
             Movement::Face(expression) => Content::Face(expression.clone()),
             Movement::Gaze | Movement::Turn => Content::Look,

@@ -33,7 +33,7 @@ use self::lips::Lips;
 use self::posing::{Occasion, Posing};
 use self::tracks::Tracks;
 use crate::secondary::Sway;
-use crate::{Animation, Armature, Body, Carriage, Joints, Movement, PerBone, Role, Side, Target, Transform, Viseme};
+use crate::{Animation, Armature, Body, Carriage, Joints, Locals, Movement, PerBone, Role, Side, Target, Viseme};
 
 /// Amounts of a character's own life: 0 is off and 1 is the usual amount.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +89,10 @@ pub struct Performer {
     vigour: (f32, f32),
     /// Draws the seed of each form that is asked for, and of each automatic one.
     variations: [fastrand::Rng; 2],
-    locals: Vec<Transform>,
+    /// Of every node, though a rig places its bones by `posing`.
+    locals: Locals,
+    /// What `locals` return to in each frame, once a clip or `sway` has moved them.
+    rest: Option<Locals>,
     sway: Option<Box<Sway>>,
     now_ms: Option<f64>,
 }
@@ -105,7 +108,8 @@ impl Performer {
             face: Face::new(&armature),
             vigour: (1.0, 1.0),
             variations: ["gestures", "automatic"].map(|name| fastrand::Rng::with_seed(stream(seed, name))),
-            locals: armature.skeleton.rest_locals(),
+            locals: Locals::at_rest(&armature.skeleton),
+            rest: None,
             sway: Sway::new(&armature),
             now_ms: None,
             armature,
@@ -198,15 +202,13 @@ impl Performer {
 
     /// Clips move whatever is no humanoid bone, node by node.
     fn move_nodes(&mut self, now_ms: f64) {
-        for (local, node) in self.locals.iter_mut().zip(&self.armature.skeleton.nodes) {
-            *local = node.rest;
+        if let Some(rest) = &self.rest {
+            self.locals.copy_from(rest);
         }
         for layer in self.tracks.begun(now_ms) {
             let Content::Clip(play) = &layer.content else { continue };
-            let weight = layer.weight(Part::Nodes, now_ms);
-            for &(source, own) in &play.clip.nodes {
-                self.locals[own] = self.locals[own].lerp(&play.sample.locals[source], weight);
-            }
+            self.rest.get_or_insert_with(|| self.locals.clone());
+            play.clip.node_keys.blend(&play.sample.nodes, layer.weight(Part::Nodes, now_ms), &mut self.locals);
         }
     }
 
@@ -214,6 +216,7 @@ impl Performer {
     pub fn follow_through(&mut self, world_from_character: Affine3A) {
         let Some(mut sway) = self.sway.take() else { return };
         self.write_nodes(world_from_character, &mut sway.world_from_node);
+        self.rest.get_or_insert_with(|| self.locals.clone());
         sway.step(&self.armature, self.now_ms.unwrap_or(0.0), world_from_character, &mut self.locals);
         self.sway = Some(sway);
     }
@@ -223,7 +226,7 @@ impl Performer {
         let skeleton = &self.armature.skeleton;
         match self.armature.rig.as_ref().zip(self.joints()) {
             Some((rig, joints)) => rig.to_world(skeleton, world_from_character, joints, &self.locals, world_from_node),
-            None => skeleton.to_world(world_from_character, &self.locals, world_from_node),
+            None => self.locals.to_world(skeleton, world_from_character, world_from_node),
         }
     }
 

@@ -62,7 +62,7 @@ impl Posing {
         self.conveyance.advance(dt_ms, &mut last_joints);
         let shown = occasion.dt_ms.map(|since_ms| Shown { pose: &last_pose, joints: &last_joints, since_ms });
         let hold_back = |bones, limit, pose: &mut Pose, joints: &mut Joints| {
-            shown.inspect(|shown| shown.hold_back(body, bones, limit, pose, joints));
+            shown.is_some_and(|shown| shown.hold_back(body, bones, limit, pose, joints))
         };
 
         self.life.advance(dt_ms, occasion.liveliness, occasion.voicing);
@@ -95,14 +95,16 @@ impl Posing {
             self.life.move_arm(side, &mut arm);
             self.conveyance.move_arm(body, joints, side, &mut arm);
             arm.write(side, pose);
-            joints.update(body, pose, side.arm());
+            joints.update(body, pose, side.arm_without_fingers());
             clearance::anchor(body, side, arm.anchor, pose, joints);
+            joints.update(body, pose, side.fingers());
             self.conveyance.keep_above_lap(body, side, pose, joints);
             // Held back between the two, a hand slides round the body and never jumps through it.
-            clearance::keep_outside(body, side, pose, joints);
-            hold_back(side.arm(), governor::ARM, pose, joints);
-            clearance::keep_outside(body, side, pose, joints);
-            hold_back(side.arm(), governor::ARM_AT_MOST, pose, joints);
+            let is_outside = clearance::keep_outside(body, side, pose, joints);
+            if hold_back(side.arm(), governor::ARM, pose, joints) || !is_outside {
+                clearance::keep_outside(body, side, pose, joints);
+                hold_back(side.arm(), governor::ARM_AT_MOST, pose, joints);
+            }
             pull
         });
         self.life.follow_arms(pulls, dt_ms);

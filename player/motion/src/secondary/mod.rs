@@ -9,7 +9,7 @@ use glam::{Affine3A, Vec3};
 
 pub use self::constraint::{Constraint, Tie};
 use self::springs::Springs;
-use crate::{Armature, Transform};
+use crate::{Armature, Locals, Transform};
 
 /// Nodes are indices into the skeleton. A humanoid bone neither swings nor is tied.
 #[derive(Clone, Debug, Default)]
@@ -72,7 +72,7 @@ impl Sway {
     }
 
     /// Turns the tied and the swinging nodes in `locals`.
-    pub fn step(&mut self, armature: &Armature, now_ms: f64, world_from_character: Affine3A, locals: &mut [Transform]) {
+    pub fn step(&mut self, armature: &Armature, now_ms: f64, world_from_character: Affine3A, locals: &mut Locals) {
         // What is scaled to nothing has no directions.
         if !world_from_character.matrix3.determinant().is_normal() || !world_from_character.is_finite() {
             return;

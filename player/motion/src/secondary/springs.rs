@@ -4,7 +4,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{Secondary, Solid, SpringJoint, decompose, is_bone};
-use crate::{Armature, Transform};
+use crate::{Armature, Locals, Transform};
 
 const STEP_MS: f64 = 1000.0 / 60.0;
 /// Of a longer gap between frames, only the end is worked out.
@@ -92,7 +92,7 @@ impl Springs {
         now_ms: f64,
         world_from_character: Affine3A,
         animated: &[Affine3A],
-        locals: &mut [Transform],
+        locals: &mut Locals,
     ) {
         let scale = world_from_character.matrix3.y_axis.length();
         let last = self.last.replace((now_ms, world_from_character));
@@ -127,7 +127,7 @@ impl Springs {
         let between = (now_ms / STEP_MS - due as f64).clamp(0.0, 1.0) as f32;
         for Link { node, weight, .. } in &self.links {
             if let Some(Weight { turns: [before, after], .. }) = weight {
-                locals[*node].rotation *= before.lerp(*after, between);
+                locals.set_rotation(*node, locals.get(*node).rotation * before.lerp(*after, between));
             }
         }
     }
@@ -148,7 +148,7 @@ impl Springs {
     }
 
     /// `share` is how far the body has come from the last frame to this one.
-    fn step(&mut self, secondary: &Secondary, locals: &[Transform], share: f32, scale: f32) {
+    fn step(&mut self, secondary: &Secondary, locals: &Locals, share: f32, scale: f32) {
         for &Anchor { node, places: [before, after] } in &self.anchors {
             let place = before.lerp(&after, share).to_affine();
             self.moves[node] = place * std::mem::replace(&mut self.world_from_node[node], place).inverse();
@@ -157,7 +157,7 @@ impl Springs {
             *solid = collider.solid.transformed(&self.world_from_node[collider.node]);
         }
         for Link { node, parent, weight } in &mut self.links {
-            let mut world_from_node = self.world_from_node[*parent] * locals[*node].to_affine();
+            let mut world_from_node = self.world_from_node[*parent] * locals.get(*node).to_affine();
             if let Some(weight) = weight {
                 let joint = &secondary.springs[weight.joint];
                 if let Some(centre) = joint.centre {

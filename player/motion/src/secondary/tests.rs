@@ -116,11 +116,11 @@ fn a_tied_node_turns_rolls_or_aims_with_its_source() {
         let nodes = [(None, 0.0), (Some(0), 0.0), (Some(1), 1.0), (Some(0), 0.0), (Some(3), 1.0)];
         let skeleton = Skeleton { nodes: nodes.map(|(parent, x)| node(parent, Vec3::X * x)).into() };
         let armature = Armature::new(skeleton, Vec::new(), None);
-        let (mut locals, mut world) = (armature.skeleton.rest_locals(), Vec::new());
-        locals[1].rotation = turn;
-        armature.skeleton.to_world(Affine3A::from_rotation_y(1.0), &locals, &mut world);
+        let (mut locals, mut world) = (crate::Locals::at_rest(&armature.skeleton), Vec::new());
+        locals.set_rotation(1, turn);
+        locals.to_world(&armature.skeleton, Affine3A::from_rotation_y(1.0), &mut world);
         Constraint { node: 3, source, tie, weight }.apply(&armature, &mut locals, &mut world);
-        assert!(locals[3].rotation.abs_diff_eq(expected, 1e-4), "{tie:?}: {}", locals[3].rotation);
+        assert!(locals.get(3).rotation.abs_diff_eq(expected, 1e-4), "{tie:?}: {}", locals.get(3).rotation);
         assert!(Vec3::from(world[4].translation).abs_diff_eq(Quat::from_rotation_y(1.0) * expected * Vec3::X, 1e-4));
     }
 }
