@@ -28,13 +28,22 @@ impl Member {
         Self::ALL.into_iter().find(|member| member.name().eq_ignore_ascii_case(name))
     }
 
-    /// Decodes the model and its complexions. Each call does so anew: keep the result.
-    pub fn load(self) -> Result<(Model, Vec<Complexion>), LoadError> {
-        let (model, complexions) = match self {
+    /// The model as a file.
+    pub fn glb(self) -> &'static [u8] {
+        self.files().0
+    }
+
+    fn files(self) -> (&'static [u8], &'static [(&'static str, &'static [u8])]) {
+        match self {
             Member::Ada => (pml_cast_ada::MODEL, pml_cast_ada::COMPLEXIONS),
             Member::Ben => (pml_cast_ben::MODEL, pml_cast_ben::COMPLEXIONS),
             Member::Mei => (pml_cast_mei::MODEL, pml_cast_mei::COMPLEXIONS),
-        };
+        }
+    }
+
+    /// Decodes the model and its complexions. Each call does so anew: keep the result.
+    pub fn load(self) -> Result<(Model, Vec<Complexion>), LoadError> {
+        let (model, complexions) = self.files();
         let model = Model::load_self_contained(model)?;
         let material = model.find_material("face").ok_or_else(|| LoadError::invalid(self.name(), "it has no face"))?;
         let decode = |&(name, bytes): &(&str, &[u8])| {

@@ -32,6 +32,10 @@ impl Painter {
         Ok(Self { gpu, renderer, ui, target, size })
     }
 
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
     /// Returns once the adapter has the work, not once it has done it.
     pub fn draw(&mut self, frame: &Frame) {
         self.renderer.draw(frame, self.target.view());

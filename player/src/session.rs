@@ -8,6 +8,7 @@ use pml_stage::{CharacterState, Stage};
 
 use crate::cli::EncodingOptions;
 use crate::conductor::{Conductor, Reply};
+use crate::crew::Helpers;
 use crate::error::Error;
 use crate::files::Files;
 use crate::hub::Client;
@@ -21,6 +22,8 @@ pub struct Settings {
     pub seed: u64,
     /// Folders of Piper voices. Without any, the embedded voices speak.
     pub voices: Vec<std::path::PathBuf>,
+    /// How many pose a crowd, the caller's among them. The frames are the same with any number.
+    pub threads: usize,
     pub still: bool,
     pub strict: bool,
     pub subtitles: bool,
@@ -35,6 +38,7 @@ impl Default for Settings {
         Self {
             seed: 0,
             voices: Vec::new(),
+            threads: 1,
             still: false,
             strict: false,
             subtitles: true,
@@ -45,7 +49,7 @@ impl Default for Settings {
     }
 }
 
-/// A player on virtual time, with no window, sound device or thread. Only pictures need a graphics adapter.
+/// A player on virtual time, with no window or sound device and, unless asked, no thread. Only pictures need a graphics adapter.
 ///
 /// ```
 /// let mut session = pml_player::Session::new(Default::default())?;
@@ -78,7 +82,7 @@ impl Session {
             files: Files::default(),
             client: hub.connect(),
             conductor,
-            stage: Stage::new(settings.seed, settings.still),
+            stage: Stage::new(settings.seed, settings.still).with_crew(Helpers::new(settings.threads)),
             frame: Frame { background: settings.background, ..Frame::default() },
             painter: None,
             projector: Projector::new(settings.size),

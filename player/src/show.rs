@@ -1,19 +1,24 @@
 //! The frame loop's side of a run: the stage, and the files that it is captured to.
 
+use std::sync::Mutex;
+
 use pml_audio::Hearing;
 use pml_model::Frame;
 use pml_stage::{Direction, Stage};
 
 use crate::capture::Capture;
 use crate::cli::{StageOptions, Switch};
+use crate::crew::{self, Helpers};
 use crate::error::Result;
 use crate::memory::Trimmer;
+use crate::meter::{Meter, Part};
 use crate::projector::Projector;
 
 pub(crate) struct Show {
     pub stage: Stage,
     pub frame: Frame,
     pub capture: Capture,
+    pub meter: Meter,
     projector: Projector,
     trimmer: Trimmer,
     /// On the wall clock no frame waits for a video, and one that fails to decode ends nothing.
@@ -30,9 +35,10 @@ pub(crate) struct Show {
 impl Show {
     pub fn new(options: &StageOptions) -> Result<Self> {
         Ok(Self {
-            stage: Stage::new(options.encoding.seed, options.still),
+            stage: Stage::new(options.encoding.seed, options.still).with_crew(Helpers::new(crew::usual_threads())),
             frame: Frame { background: options.look.background, ..Frame::default() },
             capture: Capture::new(options)?,
+            meter: Meter::default(),
             projector: Projector::new(options.size),
             trimmer: Trimmer::default(),
             is_live: false,
@@ -68,11 +74,15 @@ impl Show {
         if self.is_live && (self.has_window || self.capture.wants_picture(f64::INFINITY)) {
             self.projector.project(&mut self.frame, false).unwrap_or_else(|error| log::warn!("{error}"));
         }
+        self.meter.mark(Part::Animation);
     }
 
-    /// Where sounds are heard from, if that has changed since this was last asked.
-    pub fn new_hearing(&mut self) -> Option<Hearing> {
-        std::mem::take(&mut self.is_hearing_new).then(|| self.hearing.clone())
+    /// Leaves word of where sounds are heard from, if that has changed. It never waits, but tries again next time.
+    pub fn post_hearing(&mut self, post: &Mutex<Hearing>) {
+        if let Some(mut posted) = self.is_hearing_new.then(|| post.try_lock().ok()).flatten() {
+            posted.copy_from(&self.hearing);
+            self.is_hearing_new = false;
+        }
     }
 
     /// Tells the characters where the user has moved the view to, so that they still look at the user.

@@ -1,6 +1,4 @@
-//! `say`, `play`, `encode`, `check` and `bench`, and the trace.
-
-use serde_json::Value;
+//! `say`, `play`, `encode` and `check`, and the trace.
 
 use crate::support::trace::Trace;
 use crate::support::{Folder, actions, ada, command, pause, repository, schedule, speak};
@@ -147,17 +145,4 @@ fn the_demo_needs_no_file_and_no_ffmpeg_and_its_feelings_show() {
     let trace = Trace::parse(&folder.read("t"));
     let first = |complexion| trace.of("Mei").position(|state| state.weight("complexion", complexion) > 0.4).unwrap();
     assert!(first("redCheeks") < first("redHead"));
-}
-
-#[test]
-fn bench_reports_ordered_percentiles() {
-    for (options, measured) in [("--no-render", "animation_ms"), ("--size 160x90", "gpu_ms")] {
-        let outcome = Folder::new().run(&format!("bench --characters 2 --frames 20 --json {options}"), "").succeeds();
-        let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
-        assert!(report["characters"] == 2 && report["frames"] == 20 && report["adapter"].is_string());
-        for name in ["frame_ms", measured] {
-            let spread = ["p50", "p95", "p99", "max"].map(|rank| report[name][rank].as_f64().unwrap());
-            assert!(spread[0] > 0.0 && spread.is_sorted(), "{report}");
-        }
-    }
 }

@@ -5,6 +5,7 @@ mod bad_input;
 mod commands;
 mod controls;
 mod corpus;
+mod crowd;
 mod daemon;
 mod definitions;
 mod documents;

@@ -52,17 +52,20 @@ impl Hearing {
             let offset = *place - frame.view.position;
             let direction = Vec3::new(WIDENING * offset.dot(forward.cross(Vec3::Y)), 0.0, -offset.dot(forward));
             let gain = near / offset.length().max(near);
-            (
-                id.clone(),
-                Bearing { direction: direction.normalize_or(Vec3::NEG_Z), gain: if gain > 0.0 { gain } else { 1.0 } },
-            )
+            (id, Bearing { direction: direction.normalize_or(Vec3::NEG_Z), gain: if gain > 0.0 { gain } else { 1.0 } })
         });
-        let has_changed = !bearings.clone().eq(self.0.iter().cloned());
+        let has_changed = self.0.len() != frame.emitters.len()
+            || bearings.clone().zip(&self.0).any(|((id, bearing), last)| *id != last.0 || bearing != last.1);
         if has_changed {
             self.0.clear();
-            self.0.extend(bearings);
+            self.0.extend(bearings.map(|(id, bearing)| (id.clone(), bearing)));
         }
         has_changed
+    }
+
+    /// Becomes `other`, in the memory that it has.
+    pub fn copy_from(&mut self, other: &Hearing) {
+        self.0.clone_from(&other.0);
     }
 
     fn of(&self, element: &Id) -> Option<Bearing> {
@@ -103,7 +106,7 @@ impl Space {
     }
 
     pub fn hear(&mut self, hearing: &Hearing) {
-        self.hearing.0.clone_from(&hearing.0);
+        self.hearing.copy_from(hearing);
         for source in &mut self.sources {
             let Some(bearing) = hearing.of(&source.element).filter(|&it| Some(it) != source.bearing) else { continue };
             let duration = if source.bearing.replace(bearing).is_some() { GLIDE } else { Duration::ZERO };

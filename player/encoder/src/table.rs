@@ -1,35 +1,36 @@
 //! Values by id, found as PML finds them: exactly, or else by the one id that differs only in case.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use pml_model::Id;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Table<T> {
-    /// By the id in lower case.
-    buckets: BTreeMap<String, Vec<(Id, T)>>,
+    /// By the id in lower case. Shared between clones, since one is made for every document.
+    buckets: Arc<BTreeMap<String, Vec<(Id, T)>>>,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { buckets: BTreeMap::new() }
+        Table { buckets: Arc::default() }
     }
 }
 
-impl<T> Table<T> {
+impl<T: Clone> Table<T> {
     /// Replaces the value of exactly this id.
     pub fn insert(&mut self, id: &str, value: T) {
         self.remove(id);
-        self.buckets.entry(id.to_lowercase()).or_default().push((id.into(), value));
+        Arc::make_mut(&mut self.buckets).entry(id.to_lowercase()).or_default().push((id.into(), value));
     }
 
     /// Removes the value of exactly this id.
     pub fn remove(&mut self, id: &str) {
-        let key = id.to_lowercase();
-        let Some(bucket) = self.buckets.get_mut(&key) else { return };
+        let (key, buckets) = (id.to_lowercase(), Arc::make_mut(&mut self.buckets));
+        let Some(bucket) = buckets.get_mut(&key) else { return };
         bucket.retain(|(own, _)| **own != *id);
         if bucket.is_empty() {
-            self.buckets.remove(&key);
+            buckets.remove(&key);
         }
     }
 
@@ -55,7 +56,7 @@ impl<T> Table<T> {
     }
 }
 
-impl<S: AsRef<str>, T> FromIterator<(S, T)> for Table<T> {
+impl<S: AsRef<str>, T: Clone> FromIterator<(S, T)> for Table<T> {
     fn from_iter<I: IntoIterator<Item = (S, T)>>(pairs: I) -> Self {
         let mut table = Table::default();
         pairs.into_iter().for_each(|(id, value)| table.insert(id.as_ref(), value));

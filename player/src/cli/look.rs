@@ -5,7 +5,7 @@ use pml_render::{Antialiasing, Quality, Wishes};
 
 use super::{Switch, values};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct LookOptions {
     /// auto, low, medium or high. Recordings and shots take auto as high
     #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = level)]

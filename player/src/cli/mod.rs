@@ -1,7 +1,7 @@
 //! The command line. Its names are a contract with users' scripts.
 
 mod look;
-mod values;
+pub(crate) mod values;
 
 use std::path::PathBuf;
 
@@ -93,7 +93,7 @@ pub(crate) enum Command {
     /// List the voices, or download natural ones
     Voices(crate::commands::voices::Options),
     /// Measure frame times with speaking, gesturing characters
-    Bench(BenchOptions),
+    Bench(crate::commands::bench::Options),
 }
 
 #[derive(Args)]
@@ -213,31 +213,4 @@ pub(crate) struct NetworkOptions {
     /// A folder whose files clients may name; may be repeated [default: the working directory]
     #[arg(long, value_name = "FOLDER")]
     pub root: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-pub(crate) struct BenchOptions {
-    /// How many stand on stage
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000))]
-    pub characters: u32,
-    /// How many are measured, after a few to warm up
-    #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    pub frames: u32,
-    /// A glTF avatar in place of the bundled cast
-    #[arg(long, value_name = "FILE")]
-    pub model: Option<PathBuf>,
-    /// Measure animation alone; needs no graphics adapter
-    #[arg(long)]
-    pub no_render: bool,
-    /// Print JSON in place of a table
-    #[arg(long)]
-    pub json: bool,
-    /// Of the picture
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
-    pub size: [u32; 2],
-    #[command(flatten)]
-    pub look: LookOptions,
-    /// Save the last frame, to see what was measured
-    #[arg(long, value_name = "FILE.png", conflicts_with = "no_render")]
-    pub picture: Option<PathBuf>,
 }

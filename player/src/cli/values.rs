@@ -58,12 +58,12 @@ pub(crate) fn milliseconds(text: &str) -> Result<u32, String> {
     time_ms.map(|time_ms| time_ms as u32).ok_or_else(|| "expected milliseconds, as in 1500 or 1.5s".into())
 }
 
-pub(super) fn fps(text: &str) -> Result<f64, String> {
+pub(crate) fn fps(text: &str) -> Result<f64, String> {
     let fps = text.trim().replace(',', ".").parse().ok().filter(|fps| (1.0..=1000.0).contains(fps));
     fps.ok_or_else(|| "expected a number from 1 to 1000".into())
 }
 
-pub(super) fn size(text: &str) -> Result<[u32; 2], String> {
+pub(crate) fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
     let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or_else(|| format!("expected WIDTHxHEIGHT, as in 1280x720, each from 1 to {LONGEST_SIDE}"))

@@ -1,7 +1,7 @@
 //! What each command does.
 
 pub(crate) mod affect;
-mod bench;
+pub(crate) mod bench;
 mod check;
 mod demo;
 pub(crate) mod gesticon;

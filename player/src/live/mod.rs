@@ -108,8 +108,7 @@ impl Performance<'_> {
         self.show
             .direct(self.live.iter().flat_map(|live| live.directions.try_iter()).inspect(|it| self.journal.note(it)));
         if let Some(live) = &self.live {
-            // This fails only once the timeline's thread has ended.
-            self.show.new_hearing().and_then(|hearing| live.hearings.send(hearing).ok());
+            self.show.post_hearing(&live.hearing);
         }
     }
 
@@ -136,9 +135,11 @@ impl Performance<'_> {
             if self.is_over(time_ms, false) {
                 return Ok(());
             }
+            self.show.meter.begin();
             self.take_directions();
             self.show.step(time_ms, self.show.aspect);
             self.show.capture()?;
+            self.show.meter.end_unseen(&self.show.frame)?;
             next += 1.0;
         }
     }

@@ -1,5 +1,6 @@
 //! Runs the conductor on the wall clock, on a thread of its own, so that replies and sounds never wait for a picture.
 
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -22,7 +23,8 @@ const INPUTS_A_TICK: usize = 32;
 pub(crate) struct Live {
     pub clock: Clock,
     pub directions: Receiver<Direction>,
-    pub hearings: Sender<Hearing>,
+    /// As of the last frame.
+    pub hearing: Arc<Mutex<Hearing>>,
     /// Dropping it ends the thread.
     alive: Sender<()>,
     thread: JoinHandle<Result<()>>,
@@ -39,10 +41,11 @@ impl Live {
         conductor.affect.link.go_live(move || minds_clock.now_ms())?;
         conductor.liveliness.go_live()?;
         let (to_stage, directions) = crossbeam_channel::unbounded();
-        let (hearings, heard) = crossbeam_channel::unbounded();
+        let hearing = Arc::<Mutex<Hearing>>::default();
         let (alive, ended) = crossbeam_channel::bounded(0);
-        let worker = Worker { conductor, device, strict, clock: clock.clone(), to_stage, heard, ended };
-        Ok(Self { clock, directions, hearings, alive, thread: console::spawn("timeline", move || worker.run())? })
+        let worker =
+            Worker { conductor, device, strict, clock: clock.clone(), to_stage, hearing: hearing.clone(), ended };
+        Ok(Self { clock, directions, hearing, alive, thread: console::spawn("timeline", move || worker.run())? })
     }
 
     pub fn has_failed(&self) -> bool {
@@ -62,13 +65,13 @@ struct Worker {
     strict: bool,
     clock: Clock,
     to_stage: Sender<Direction>,
-    heard: Receiver<Hearing>,
+    hearing: Arc<Mutex<Hearing>>,
     ended: Receiver<()>,
 }
 
 impl Worker {
     fn run(mut self) -> Result<()> {
-        let mut last_ms = self.clock.now_ms();
+        let (mut last_ms, mut heard) = (self.clock.now_ms(), Hearing::default());
         let outcome = loop {
             match self.device.as_ref().and_then(DeviceOutput::trouble) {
                 Some(trouble) if self.strict => {
@@ -86,9 +89,11 @@ impl Worker {
                 self.clock.follow(playback.heard_ms - now_ms, now_ms - last_ms);
             }
             last_ms = now_ms;
-            let hearing = self.heard.try_iter().last();
             if let Some(device) = &mut self.device {
-                hearing.iter().for_each(|hearing| device.hear(hearing));
+                if let Some(hearing) = self.hearing.lock().ok().filter(|hearing| **hearing != heard) {
+                    heard.copy_from(&hearing);
+                    device.hear(&heard);
+                }
                 device.tidy();
             }
             let lead_ms = playback.map_or(0.0, |playback| playback.lead_ms + LEAD_MARGIN_MS);

@@ -17,6 +17,12 @@ use crate::hub::Hub;
 
 /// So many different warnings are logged, each once.
 const WARNINGS: usize = 100;
+/// A step of the minds costs more with each character, and each asks for steps. So beyond this many characters, each
+/// puts this many milliseconds between two steps, or the work would grow with the square of their number.
+const SMALL_CAST: usize = 8;
+const REST_A_CHARACTER_MS: f64 = 2.0;
+/// No character answers later than this for being in a crowd.
+const LONGEST_REST_MS: f64 = 200.0;
 
 pub(crate) struct Desk {
     pub watch: Watch,
@@ -38,6 +44,8 @@ pub(crate) struct Desk {
     recitals: BTreeMap<Id, (ClientId, Id)>,
     warned: BTreeSet<String>,
     next_step_ms: f64,
+    /// No step comes before this.
+    rested_ms: f64,
     /// Stimuli sent, those answered, and how many a client that has sent facts waits for.
     sent: u64,
     answered: u64,
@@ -72,6 +80,7 @@ impl Desk {
             recitals,
             warned,
             next_step_ms,
+            rested_ms: f64::MIN,
             sent,
             answered,
             awaited,
@@ -123,7 +132,7 @@ impl Desk {
     /// When [`Desk::attend`] next has something to do.
     pub fn next_due_ms(&self) -> Option<f64> {
         let cuts = self.own.iter().filter(|own| own.is_cut).map(|own| own.end_ms);
-        Some(cuts.fold(self.next_step_ms, f64::min)).filter(|time_ms| time_ms.is_finite())
+        Some(cuts.fold(self.next_step_ms.max(self.rested_ms), f64::min)).filter(|time_ms| time_ms.is_finite())
     }
 
     /// Notes the timeline's directions from the index `unseen` on, and does what is due by its time.
@@ -140,7 +149,9 @@ impl Desk {
             self.runs = timeline.playing().map(|playing| playing.run).collect();
             self.next_step_ms = now_ms;
         }
-        while self.next_step_ms <= now_ms {
+        while self.next_step_ms.max(self.rested_ms) <= now_ms {
+            let rest_ms = self.cast.len().saturating_sub(SMALL_CAST) as f64 * REST_A_CHARACTER_MS;
+            self.rested_ms = if rest_ms > 0.0 { now_ms + rest_ms.min(LONGEST_REST_MS) } else { f64::MIN };
             let scene = self.scene(timeline);
             self.send(now_ms, Stimulus::Step(scene));
             self.next_step_ms = f64::INFINITY;
@@ -267,10 +278,10 @@ impl Desk {
 
     /// A document takes over at once, without waiting for the thinker.
     fn give_turns(&mut self, plan: &Plan, timeline: &mut Timeline) {
-        let ids: Vec<Id> = self.cast.keys().filter(|id| role::turn_of(plan, id).next().is_some()).cloned().collect();
+        let ids: BTreeSet<&Id> = role::turns_of(plan).map(|action| &action.actor).collect();
         for id in ids {
-            self.cast.get_mut(&id).into_iter().for_each(|role| role.turns += 1);
-            self.stop(&id, timeline);
+            self.cast.get_mut(id).into_iter().for_each(|role| role.turns += 1);
+            self.stop(id, timeline);
         }
         self.next_step_ms = timeline.now_ms();
     }
@@ -295,9 +306,10 @@ impl Desk {
         let (now_ms, playing, (sightings, viewer)) =
             (timeline.now_ms(), Vec::from_iter(timeline.playing()), timeline.survey());
         self.cast.values_mut().for_each(|role| role.advance(now_ms));
+        let engagements = role::engagements(&playing, now_ms);
         let thing = |it: pml_stage::Sighting| {
             let own = self.cast.get(&it.id).zip(it.bearing.as_ref());
-            let body = own.map(|(own, bearing)| own.body(bearing, role::engagement(&it.id, &playing, now_ms)));
+            let body = own.map(|(own, bearing)| own.body(bearing, engagements.get(&it.id).copied()));
             Thing { id: it.id.to_string(), centre: it.centre, radius: it.radius, body }
         };
         let speakers = playing.iter().flat_map(|run| run.speakers(now_ms)).map(Id::to_string).collect();

@@ -1,8 +1,10 @@
 //! What documents and its affect have made of one character, as far as its mind must respect it.
 
+use std::collections::HashMap;
+
 use pml_liveliness::competition::{Orientation, Parts};
 use pml_liveliness::{Body, Engagement};
-use pml_model::{Action, ActionKind, Display, Figure, Plan, Released};
+use pml_model::{Action, ActionKind, Display, Figure, Id, Plan, Released};
 use pml_motion::{Animation, Movement, Repose};
 use pml_stage::{Bearing, Playing};
 
@@ -136,22 +138,23 @@ impl Role {
     }
 }
 
-/// The actions of `plan` that give a character the turn. Mere settings do not.
-pub(super) fn turn_of<'a>(plan: &'a Plan, character: &'a str) -> impl Iterator<Item = &'a Action> {
-    plan.actions.iter().filter(move |action| {
-        let is_setting = matches!(
+/// The actions of `plan` that give their actors the turn. Mere settings do not.
+pub(super) fn turns_of(plan: &Plan) -> impl Iterator<Item = &Action> {
+    plan.actions.iter().filter(|action| {
+        !matches!(
             action.kind,
             ActionKind::Liveliness { .. } | ActionKind::Release(_) | ActionKind::StopIdleList(_) | ActionKind::Show
-        );
-        *action.actor == *character && !is_setting
+        )
     })
 }
 
-pub(super) fn engagement(character: &str, playing: &[Playing], now_ms: f64) -> Option<Engagement> {
-    let mut engagement: Option<Engagement> = None;
+/// For each character who has the turn.
+pub(super) fn engagements<'a>(playing: &[Playing<'a>], now_ms: f64) -> HashMap<&'a Id, Engagement> {
+    let mut engagements = HashMap::new();
     for run in playing {
-        for action in turn_of(run.plan, character) {
-            let it = engagement.get_or_insert(Engagement { free_ms: f64::INFINITY, has_errands: false });
+        for action in turns_of(run.plan) {
+            let it =
+                engagements.entry(&action.actor).or_insert(Engagement { free_ms: f64::INFINITY, has_errands: false });
             it.has_errands |= matches!(action.kind, ActionKind::Body(..) | ActionKind::Transform { .. });
             if run.is_open || now_ms < run.start_ms + f64::from(action.end_ms()) {
                 let begin_ms = if run.is_open { now_ms } else { run.start_ms + f64::from(action.begin_ms) };
@@ -159,7 +162,7 @@ pub(super) fn engagement(character: &str, playing: &[Playing], now_ms: f64) -> O
             }
         }
     }
-    engagement
+    engagements
 }
 
 /// What an animation moves.

@@ -117,6 +117,7 @@ impl App<'_, '_> {
         let elapsed = began - std::mem::replace(&mut self.last_frame, began);
         // Getting the canvas may wait for the display, so the clock is read after it.
         let canvas = if is_drawn { display.screen.acquire() } else { None };
+        self.performance.show.meter.begin();
         let now_ms = self.performance.now_ms();
         self.performance.take_directions();
 
@@ -139,8 +140,11 @@ impl App<'_, '_> {
             interface.times.push(elapsed.as_secs_f32() * 1000.0);
             display.renderer.draw(&show.frame, inset.as_ref().unwrap_or(canvas.view()));
             interface.draw(self.performance, &display.window, canvas.view());
+            let show = &mut self.performance.show;
+            show.meter.mark(crate::meter::Part::Encoding);
             display.window.pre_present_notify();
             display.screen.present(canvas);
+            show.meter.end(&show.frame, display.screen.gpu(), &mut display.renderer, display.stage_size)?;
             display.renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
         }
         display.screen.gpu().check().context(CANNOT_DRAW)?;

@@ -7,6 +7,7 @@
 mod blocking;
 mod board;
 mod captions;
+mod crew;
 mod direction;
 mod navigation;
 mod stage;
@@ -16,6 +17,7 @@ mod world;
 
 pub use blocking::{Bearing, Blocking, Course, Rehearsed, Sighting};
 pub use captions::{Caption, Wording};
+pub use crew::Crew;
 pub use direction::{Direction, Order};
 pub use stage::Stage;
 pub use timeline::{DOCUMENT_LIMIT, Playing, Stand, Timeline};

@@ -9,10 +9,11 @@ use pml_model::Frame;
 use crate::board::Board;
 use crate::captions::{Caption, Captions};
 use crate::world::World;
-use crate::{CharacterState, Direction, Order, trace};
+use crate::{CharacterState, Crew, Direction, Order, trace};
 
 pub struct Stage {
     world: World,
+    crew: Option<Box<dyn Crew>>,
     captions: Captions,
     board: Board,
     ahead: VecDeque<Direction>,
@@ -24,11 +25,17 @@ impl Stage {
     pub fn new(seed: u64, still: bool) -> Self {
         Self {
             world: World::new(seed, still),
+            crew: None,
             captions: Captions::default(),
             board: Board::default(),
             ahead: VecDeque::new(),
             now_ms: 0.0,
         }
+    }
+
+    /// Has `crew` help to pose the actors. The frames are the same with any crew and with none.
+    pub fn with_crew(self, crew: impl Crew + 'static) -> Self {
+        Self { crew: Some(Box::new(crew)), ..self }
     }
 
     /// It takes effect in the first step that reaches its time.
@@ -42,7 +49,7 @@ impl Stage {
         while let Some(direction) = self.ahead.pop_front_if(|direction| direction.time_ms <= self.now_ms) {
             self.carry_out(direction);
         }
-        self.world.step(self.now_ms, aspect, frame);
+        self.world.step(self.now_ms, aspect, self.crew.as_mut(), frame);
         self.captions.show(self.now_ms, &mut frame.subtitles);
         self.board.show(self.now_ms, &mut frame.controls);
         frame.time_ms = self.now_ms;

@@ -9,8 +9,10 @@ pub mod minds;
 mod notice;
 mod overlay;
 mod palette;
+mod raster;
 mod subtitles;
 mod text;
+mod time_plot;
 pub mod timeline;
 
 pub use controls::Entry;
@@ -20,6 +22,7 @@ pub use notice::show_notice;
 pub use overlay::FrameTimes;
 use pml_model::{Frame, ShownControl, Subtitle};
 pub use text::fonts::list_system_fonts;
+pub use time_plot::TimePlot;
 
 use crate::controls::Controls;
 use crate::inset::Inset;

@@ -31,9 +31,13 @@ impl Moment<'_> {
         offset.x.atan2(offset.z).abs()
     }
 
+    pub(super) fn near(&self) -> impl Iterator<Item = &Thing> + Clone {
+        self.near.iter().map(|&index| &self.scene.things[index])
+    }
+
     fn sights(&self) -> impl Iterator<Item = &Thing> {
         let is_apart = |thing: &Thing| (thing.centre - self.eyes).with_y(0.0).length() > NEAREST_THING;
-        self.scene.things.iter().filter(move |it| it.radius > 0.0 && it.radius < LARGEST_THING && is_apart(it))
+        self.near().filter(move |it| it.radius > 0.0 && it.radius < LARGEST_THING && is_apart(it))
     }
 
     fn can_turn(&self) -> bool {
@@ -74,7 +78,7 @@ impl Mind {
     /// Nods now and then while another speaks, unless a script does its listening.
     pub(super) fn listen(&mut self, at: &mut Moment) {
         let is_addressed = self.situation.is_user_speaking() || !at.scene.speakers.is_empty();
-        if !is_addressed || at.scene.speakers.contains(&self.id) || at.body.is_still || at.body.vigour <= 0.0 {
+        if !is_addressed || at.body.is_still || at.body.vigour <= 0.0 || at.scene.speakers.contains(&self.id) {
             self.next_nod_ms = None;
             return;
         }

@@ -137,7 +137,7 @@ impl Mind {
 
     /// The way home is never barred, or it might stay away for good.
     fn blocked_places(&self, at: &Moment) -> Vec<String> {
-        let others = at.scene.things.iter().filter(|thing| thing.id != self.id).flat_map(|thing| &thing.body);
+        let others = at.near().filter(|thing| thing.id != self.id).flat_map(|thing| &thing.body);
         let is_blocked = |name: &&String| {
             let Some((goal, _)) = self.locate(name, at) else { return true };
             let way = (goal - at.body.position).with_y(0.0);

@@ -67,6 +67,8 @@ enum Event {
 pub(super) struct Moment<'a> {
     pub now_ms: f64,
     pub scene: &'a Scene,
+    /// The things that it takes notice of, by their indices in the scene.
+    pub near: &'a [usize],
     pub body: &'a Body,
     pub eyes: Vec3,
     /// Whether any character has the turn.

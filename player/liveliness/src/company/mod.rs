@@ -2,6 +2,7 @@
 
 mod attention;
 mod business;
+mod crowd;
 mod mind;
 mod scene;
 mod senses;
@@ -11,6 +12,7 @@ mod write;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crowd::Crowd;
 pub use mind::Insight;
 use mind::{Mind, Moment};
 pub use scene::{Body, Engagement, Habits, Output, Performance, Scene, Thing};
@@ -68,18 +70,23 @@ impl Company {
     pub fn step(&mut self, now_ms: f64, scene: &Scene) -> Vec<Output> {
         let mut outputs = Vec::new();
         let is_talking = scene.things.iter().flat_map(|thing| &thing.body).any(|body| body.engagement.is_some());
+        let crowd = Crowd::new(scene);
         let playing = |mind: &Mind| mind.behaviour.as_ref().map(|(name, time)| (name.clone(), time.start));
-        let mut peers: Vec<_> = self.minds.values().map(playing).collect();
-        for (index, (id, mind)) in self.minds.iter_mut().enumerate() {
-            peers[index] = None;
-            mind.situation.peers = peers.iter().flatten().cloned().collect();
-            let own = scene.things.iter().find(|thing| thing.id == *id);
-            let Some((eyes, body)) = own.and_then(|own| Some((own.centre, own.body.as_ref()?))) else {
+        let mut behaviours: Vec<_> = scene.things.iter().map(|it| self.minds.get(&it.id).and_then(playing)).collect();
+        let mut near = Vec::new();
+        for (id, mind) in &mut self.minds {
+            let own = crowd.find(id).map(|index| (index, &scene.things[index]));
+            let Some((index, eyes, body)) = own.and_then(|(index, own)| Some((index, own.centre, own.body.as_ref()?)))
+            else {
                 mind.skip(now_ms);
                 continue;
             };
-            mind.step(&mut Moment { now_ms, scene, body, eyes, is_talking, outputs: &mut outputs });
-            peers[index] = playing(mind);
+            crowd.around(index, &mut near);
+            behaviours[index] = None;
+            mind.situation.peers.clear();
+            mind.situation.peers.extend(near.iter().filter_map(|&other| behaviours[other].clone()));
+            mind.step(&mut Moment { now_ms, scene, near: &near, body, eyes, is_talking, outputs: &mut outputs });
+            behaviours[index] = playing(mind);
         }
         // Characters who share an allowance find that it has run out together.
         outputs.retain(|output| {

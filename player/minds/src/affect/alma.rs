@@ -1,5 +1,6 @@
 //! The affect of all characters, and how each appraises what the others do and show.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use pml_schema::affect::{
@@ -20,6 +21,8 @@ pub struct Alma {
     computation: Arc<Computation>,
     /// In the order in which they were first named.
     members: Vec<Member>,
+    /// By the names that they came with, which spares a crowd the search.
+    indices: HashMap<String, usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -153,6 +156,8 @@ impl Alma {
         member.mask = None;
         if *member.character.profile() == Profile::new(&member.character.profile().name) {
             self.members.remove(index);
+            self.indices.retain(|_, other| *other != index);
+            self.indices.values_mut().filter(|other| **other > index).for_each(|other| *other -= 1);
         }
     }
 
@@ -161,7 +166,8 @@ impl Alma {
     }
 
     fn index(&self, name: &str) -> Option<usize> {
-        find_name(name, self.characters().map(|character| &*character.profile().name))
+        let exact = self.indices.get(name).copied().filter(|&at| self.members[at].character.profile().name == name);
+        exact.or_else(|| find_name(name, self.characters().map(|character| &*character.profile().name)))
     }
 
     fn index_or_new(&mut self, name: &str) -> Option<usize> {
@@ -169,6 +175,7 @@ impl Alma {
             let index = Some(self.members.len()).filter(|&count| count < limits::FEELING_CHARACTERS)?;
             let character = Character::new(Profile::new(name), self.computation.clone());
             self.members.push(Member { character, mask: None, reported: None });
+            self.indices.insert(name.into(), index);
             Some(index)
         })
     }

@@ -179,6 +179,11 @@ impl Course {
         at
     }
 
+    /// False if it has no journey at `time_ms`, and no plans.
+    pub(crate) fn may_travel(&self, time_ms: f64) -> bool {
+        self.state(time_ms).travel.is_some() || !self.after(time_ms).is_empty()
+    }
+
     /// Whether it is on a journey that was asked for.
     pub(crate) fn is_under_way(&self, time_ms: f64) -> bool {
         self.state(time_ms).travel.as_ref().is_some_and(|it| it.is_asked_for && time_ms < it.end_ms())

@@ -16,7 +16,7 @@ mod traffic;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use course::Course;
-pub(crate) use course::Whereabouts;
+pub(crate) use course::{Hold, Whereabouts};
 use glam::{Vec3, Vec3Swizzles};
 use pml_model::{Camera, Element, ElementKind, Framing, Id, Plan, SceneChange, Shot, Target};
 use pml_motion::Transform;

@@ -36,24 +36,26 @@ impl Blocking {
     /// All that is neither hidden nor in a hand, in order of definition, and where the viewer is.
     pub(crate) fn survey(&self, now_ms: f64) -> (Vec<Sighting>, Vec3) {
         let is_seen = |piece: &&Piece| piece.course.state(now_ms).is_visible && piece.course.hold(now_ms).is_none();
-        let sightings = self.pieces.iter().filter(is_seen).map(|piece| self.sight(piece, now_ms));
+        let holds = self.pieces.iter().filter_map(|piece| piece.course.state(now_ms).hold.as_ref());
+        let holders: Vec<&Id> = holds.map(|hold| &hold.holder).collect();
+        let sightings = self.pieces.iter().filter(is_seen).map(|piece| sight(piece, &holders, now_ms));
         (sightings.collect(), self.locate(&Target::ActiveCamera, now_ms))
     }
+}
 
-    fn sight(&self, piece: &Piece, now_ms: f64) -> Sighting {
-        let (course, at) = (&piece.course, piece.course.at(now_ms));
-        let (low, high) = course.model().map(|model| model.bounds).unwrap_or_default();
-        let mut centre = at.now.to_affine().transform_point3(low.midpoint(high));
-        let mut radius = ((high - low) * at.now.scale).length() / 2.0;
-        if let Some([crown, _, feet]) = course.body().map(|body| at.outline(body)) {
-            (centre, radius) = (crown.lerp(feet, EYES), GIRTH * crown.distance(feet));
-        }
-        let bearing = matches!(piece.role, Role::Character).then(|| Bearing {
-            ground: at.ground,
-            repose: course.situation(now_ms).repose(),
-            is_moving: course.free_ms(now_ms) > now_ms,
-            is_holding: !self.held_by(&piece.id, now_ms).is_empty(),
-        });
-        Sighting { id: piece.id.clone(), centre, radius, bearing }
+fn sight(piece: &Piece, holders: &[&Id], now_ms: f64) -> Sighting {
+    let (course, at) = (&piece.course, piece.course.at(now_ms));
+    let (low, high) = course.model().map(|model| model.bounds).unwrap_or_default();
+    let mut centre = at.now.to_affine().transform_point3(low.midpoint(high));
+    let mut radius = ((high - low) * at.now.scale).length() / 2.0;
+    if let Some([crown, _, feet]) = course.body().map(|body| at.outline(body)) {
+        (centre, radius) = (crown.lerp(feet, EYES), GIRTH * crown.distance(feet));
     }
+    let bearing = matches!(piece.role, Role::Character).then(|| Bearing {
+        ground: at.ground,
+        repose: course.situation(now_ms).repose(),
+        is_moving: course.free_ms(now_ms) > now_ms,
+        is_holding: holders.contains(&&piece.id),
+    });
+    Sighting { id: piece.id.clone(), centre, radius, bearing }
 }

@@ -1,6 +1,6 @@
 //! Which waiting document may start next, and when.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use pml_model::{Id, Mode};
@@ -13,6 +13,9 @@ const ROUNDING_MS: f64 = 1e-3;
 /// The earliest start from `now_ms` on, and the number of its run. `runs` are in order of arrival.
 /// It holds until a run is added, starts or ends.
 pub(super) fn next_start(runs: &[Run], now_ms: f64) -> Option<(f64, u64)> {
+    let waiting = || runs.iter().filter(|run| run.start_ms.is_none());
+    waiting().next()?;
+    let has_appended = waiting().any(|run| run.plan.mode == Mode::Append);
     let (mut busy, mut waiting_to_speak) = (HashSet::new(), HashSet::new());
     let mut next: Option<(f64, u64)> = None;
     for run in runs {
@@ -25,7 +28,7 @@ pub(super) fn next_start(runs: &[Run], now_ms: f64) -> Option<(f64, u64)> {
             }
             waiting_to_speak.extend(run.turns.iter().map(|(speaker, _)| speaker));
         }
-        busy.extend(&run.subjects);
+        busy.extend(run.subjects.iter().filter(|_| has_appended));
     }
     next
 }
@@ -33,7 +36,10 @@ pub(super) fn next_start(runs: &[Run], now_ms: f64) -> Option<(f64, u64)> {
 /// `now_ms` if none of `run`'s speakers would talk over themselves. Otherwise it does not slip into a later gap: each
 /// of its speakers first says all that is scheduled.
 pub(super) fn first_free_ms(run: &Run, runs: &[Run], now_ms: f64) -> f64 {
-    let mut own: HashMap<&Id, Vec<&Range<f64>>> = HashMap::new();
+    if run.turns.is_empty() {
+        return now_ms;
+    }
+    let mut own: BTreeMap<&Id, Vec<&Range<f64>>> = BTreeMap::new();
     run.turns.iter().for_each(|(speaker, turn)| own.entry(speaker).or_default().push(turn));
     let (mut overlaps, mut after_all_ms) = (false, now_ms);
     for (start_ms, other) in runs.iter().filter_map(|other| Some((other.start_ms?, other))) {

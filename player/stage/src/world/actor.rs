@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use pml_characters::props::Prop;
 use pml_model::{Action, ActionKind, Figure, Id, Instance, Liveliness, Released, Speech, Target};
 use pml_motion::{Performer, Role, Surroundings, Transform, Utterance, stream};
 
@@ -12,6 +13,8 @@ use super::tints::Tints;
 
 pub(super) struct Actor {
     pub figure: Arc<Figure>,
+    /// Which of the bundled props it is.
+    pub prop: Option<Prop>,
     pub is_character: bool,
     pub is_visible: bool,
     pub performer: Performer,
@@ -26,6 +29,7 @@ impl Actor {
         let liveliness = if still || !is_character { figure.liveliness.stilled() } else { figure.liveliness };
         Actor {
             figure: figure.clone(),
+            prop: Prop::of(&figure.model),
             is_character,
             is_visible: true,
             performer: Performer::new(figure.model.armature.clone(), seed, liveliness),
@@ -34,12 +38,6 @@ impl Actor {
             idling: Idling::new(stream(seed, "idle list")),
             still,
         }
-    }
-
-    /// Where one looks to look at it, in its own space: the eyes, or else the middle.
-    pub fn focus(&self) -> Vec3 {
-        let (low, high) = self.figure.model.bounds;
-        self.performer.gaze().map_or(low.midpoint(high), |(between_eyes, _)| between_eyes)
     }
 
     /// Takes what can be told ahead of time. For the start of an idle list, returns the owner of its animations.
@@ -122,14 +120,15 @@ impl Actor {
         self.performer.follow_through(placement.to_affine());
     }
 
-    /// Writes itself to `instances[index]`, reusing the memory that is there.
-    pub fn draw(&self, id: &Id, placement: &Transform, instances: &mut Vec<Instance>, index: usize) {
-        let (id, model, is_character) = (id.clone(), self.figure.model.clone(), self.is_character);
+    /// Makes `instances[index]` its own, reusing the memory that is there.
+    pub fn claim(&self, id: &Id, instances: &mut Vec<Instance>, index: usize) {
+        let (model, is_character) = (&self.figure.model, self.is_character);
         match instances.get_mut(index) {
-            Some(instance) => (instance.id, instance.model, instance.is_character) = (id, model, is_character),
+            Some(it) if Arc::ptr_eq(&it.id, id) && Arc::ptr_eq(&it.model, model) => it.is_character = is_character,
+            Some(it) => (it.id, it.model, it.is_character) = (id.clone(), model.clone(), is_character),
             None => instances.push(Instance {
-                id,
-                model,
+                id: id.clone(),
+                model: model.clone(),
                 is_character,
                 world_from_node: Vec::new(),
                 morph_weights: Vec::new(),
@@ -138,10 +137,16 @@ impl Actor {
                 complexions: Vec::new(),
             }),
         }
-        let instance = &mut instances[index];
+    }
+
+    /// Writes itself to the instance that it has claimed.
+    pub fn draw(&self, placement: &Transform, instance: &mut Instance) {
         self.performer.write_nodes(placement.to_affine(), &mut instance.world_from_node);
         self.performer.write_morphs(&mut instance.morph_weights);
         instance.complexions.clone_from(&self.tints.showing);
         instance.weeping_ms = self.bearing.weeping_ms;
+        if self.prop == Some(Prop::Screen) {
+            super::scenery::stand_on_floor(instance);
+        }
     }
 }

@@ -1,8 +1,9 @@
-//! Whom a character looks at when nobody has told it.
+//! Where things are to one who looks at them, and whom a character looks at when nobody has told it.
 
 use glam::{Vec3, Vec3Swizzles};
 
 use super::Thing;
+use crate::blocking::Whereabouts;
 
 /// In degrees from straight ahead: where the viewer is still faced, where another character is, and where the viewer
 /// is not worth turning the head for.
@@ -12,17 +13,43 @@ const BEHIND: f32 = 100.0;
 /// In metres.
 const TALKING_RANGE: f32 = 2.5;
 
-/// The viewer, unless `own` has turned from the viewer to another character. `None` is straight ahead.
-pub(super) fn without_speaker(things: &[Thing], own: &Thing, viewer: Vec3) -> Option<Vec3> {
-    let spot = own.placement.facing();
-    let aside = |point: Vec3| spot.bearing(point.xz()).abs().to_degrees();
-    if aside(viewer) < FACING_VIEWER {
-        return Some(viewer);
+/// Taken before anyone is posed, in world space. Things go by their indices.
+#[derive(Default)]
+pub(super) struct Sights {
+    spots: Vec<Vec3>,
+    /// Those of the visible characters, in order of X.
+    eyes: Vec<(Vec3, usize)>,
+}
+
+impl Sights {
+    pub fn update(&mut self, things: &[Thing]) {
+        self.spots.clear();
+        self.eyes.clear();
+        for (index, thing) in things.iter().enumerate() {
+            self.spots.push(thing.spot());
+            if thing.actor().is_some_and(|actor| actor.is_character && actor.is_visible) {
+                self.eyes.push((self.spots[index], index));
+            }
+        }
+        self.eyes.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
     }
-    let others =
-        things.iter().filter(|it| it.id != own.id && it.actor().is_some_and(|it| it.is_character && it.is_visible));
-    let faced = others.map(Thing::spot).filter(|eyes| aside(*eyes) < FACING_OTHER);
-    let away = |eyes: &Vec3| eyes.xz().distance(spot.position);
-    let nearest = faced.filter(|eyes| away(eyes) < TALKING_RANGE).min_by(|a, b| away(a).total_cmp(&away(b)));
-    nearest.or((aside(viewer) < BEHIND).then_some(viewer))
+
+    pub fn spot(&self, thing: usize) -> Vec3 {
+        self.spots[thing]
+    }
+
+    /// The viewer, unless `own` has turned from the viewer to another character. `None` is straight ahead.
+    pub fn without_speaker(&self, own: usize, placement: &Whereabouts, viewer: Vec3) -> Option<Vec3> {
+        let spot = placement.facing();
+        let aside = |point: Vec3| spot.bearing(point.xz()).abs().to_degrees();
+        if aside(viewer) < FACING_VIEWER {
+            return Some(viewer);
+        }
+        let first = self.eyes.partition_point(|(eyes, _)| eyes.x < spot.position.x - TALKING_RANGE);
+        let beside = self.eyes[first..].iter().take_while(|(eyes, _)| eyes.x <= spot.position.x + TALKING_RANGE);
+        let away = |eyes: &Vec3| eyes.xz().distance(spot.position);
+        let others = beside.filter(|(_, other)| *other != own).map(|(eyes, _)| *eyes);
+        let faced = others.filter(|eyes| away(eyes) < TALKING_RANGE && aside(*eyes) < FACING_OTHER);
+        faced.min_by(|a, b| away(a).total_cmp(&away(b))).or((aside(viewer) < BEHIND).then_some(viewer))
+    }
 }

@@ -45,7 +45,7 @@ struct Habit {
 impl World {
     /// `run` is a number that no other run has.
     pub fn display(&mut self, run: u64, display: &Display, time_ms: f64) {
-        let thing = self.things.iter_mut().find(|thing| thing.id == display.actor);
+        let thing = self.thing_mut(&display.actor);
         let Some(actor) = thing.and_then(Thing::actor_mut).filter(|it| Arc::ptr_eq(&it.figure, &display.figure)) else {
             return;
         };

@@ -80,8 +80,7 @@ impl Director {
 fn on_stage(things: &[Thing], now_ms: f64) -> impl Iterator<Item = Subject> + Clone {
     let visible = |is_character: bool| {
         things.iter().filter(move |thing| {
-            let is_shown = thing.actor().is_some_and(|actor| actor.is_visible && actor.is_character == is_character);
-            is_shown && !thing.is_studio()
+            thing.actor().is_some_and(|actor| actor.is_visible && actor.is_character == is_character)
         })
     };
     visible(visible(true).next().is_some()).map(move |thing| Subject::of(thing, now_ms))

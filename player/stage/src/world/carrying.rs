@@ -1,31 +1,35 @@
 //! Objects that ride in a hand.
 
 use glam::Vec3;
-use pml_motion::Transform;
 use pml_motion::curve::{ease, progress};
+use pml_motion::{Side, Transform};
 
 use super::Thing;
+use crate::blocking::Hold;
 
 /// An object settles into the hand, and out of it, over these times: its place, and its rotation.
 const SLIP_MS: f64 = 160.0;
 const TURN_MS: f64 = 640.0;
 
-/// The width of what the left and the right hand of `things[holder]` hold.
-pub(super) fn holds(things: &[Thing], holder: usize, now_ms: f64) -> [Option<f32>; 2] {
-    let mut widths = [None; 2];
-    if things[holder].actor().is_some_and(|actor| actor.is_character) {
-        let all = things.iter().filter_map(|thing| thing.course.as_ref()?.hold(now_ms));
-        for (hold, _) in all.filter(|(hold, _)| hold.holder == things[holder].id) {
-            widths[hold.side as usize] = Some(hold.width);
-        }
-    }
-    widths
+/// An object in a hand, in one frame.
+pub(super) struct Held {
+    /// Both are indices of things.
+    pub object: usize,
+    pub holder: usize,
+    pub side: Side,
+    /// Metres.
+    pub width: f32,
 }
 
-/// Where `object` is, if it is in a hand. Its holder must have been posed.
-pub(super) fn in_hand(things: &[Thing], object: &Thing, now_ms: f64) -> Option<Transform> {
+impl Held {
+    pub fn new(object: usize, holder: usize, hold: &Hold) -> Held {
+        Held { object, holder, side: hold.side, width: hold.width }
+    }
+}
+
+/// Where `object` is in the hand of `holder`, who must have been posed.
+pub(super) fn in_hand(holder: &Thing, object: &Thing, now_ms: f64) -> Option<Transform> {
     let (hold, put) = object.course.as_ref()?.hold(now_ms)?;
-    let holder = things.iter().find(|thing| thing.id == hold.holder)?;
     let (palm, turn) = holder.actor()?.performer.palm(hold.side)?;
     let mut anchor = holder.placement.now.to_affine().transform_point3(palm);
     let mut rotation = holder.placement.now.rotation * turn * hold.turn;

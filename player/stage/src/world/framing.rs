@@ -40,7 +40,8 @@ struct Astir {
 
 impl Astir {
     fn of(thing: &Thing, now_ms: f64) -> Option<Astir> {
-        let (course, body) = (thing.course.as_ref()?, &thing.actor()?.figure.model.armature.rig.as_ref()?.body);
+        let course = thing.course.as_ref().filter(|course| course.may_travel(now_ms))?;
+        let body = &thing.actor()?.figure.model.armature.rig.as_ref()?.body;
         // What a `transform` will do is not foreseen, since it may be a cut.
         let foresee = |ahead_ms: f64| course.at(course.end_of_travel(now_ms, now_ms + ahead_ms));
         let (soon, later) = (foresee(LEAD_MS), foresee(FORESIGHT_MS));
@@ -57,11 +58,9 @@ impl Subject {
     pub fn of(thing: &Thing, now_ms: f64) -> Subject {
         let is_carried = thing.placement.carriage.is_some();
         let placement = if is_carried { &thing.placement.ground } else { &thing.placement.now };
-        let (foot, height, half_width, is_character) = match thing
-            .actor()
-            .map(|actor| (&actor.figure.model, actor.is_character))
-        {
-            Some((model, is_character)) => match &model.armature.rig {
+        let is_character = thing.actor().is_some_and(|actor| actor.is_character);
+        let (foot, height, half_width, is_character) = match thing.figure().map(|figure| &figure.model) {
+            Some(model) => match &model.armature.rig {
                 Some(rig) => (Vec3::ZERO, rig.body.height(), 0.33 * rig.body.height(), is_character),
                 None => {
                     let (low, high) = model.bounds;

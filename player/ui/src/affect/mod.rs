@@ -6,7 +6,6 @@ mod controls;
 mod cube;
 mod monitor;
 mod plot;
-mod raster;
 
 use egui::Color32;
 pub use monitor::Monitor;

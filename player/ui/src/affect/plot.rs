@@ -3,7 +3,8 @@
 use egui::{Align2, FontId, Painter, Rect, Stroke, pos2, vec2};
 
 use super::chart::{Chart, MARGIN};
-use super::{AXES, Course, FAINT, INK, PAPER, mood_words, raster};
+use super::{AXES, Course, FAINT, INK, PAPER, mood_words};
+use crate::raster;
 
 const WIDTH: f32 = 1280.0;
 /// Of one character.

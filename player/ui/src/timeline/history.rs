@@ -177,24 +177,29 @@ impl History {
         T: Iterator<Item = (u8, Role, &'a str)>,
     {
         self.now_ms = now_ms;
-        let mut count = 0;
+        // Those that go on are moved to the front in order, so that in the next frame each is found at once.
+        let (mut count, mut seen) = (0, 0);
         for (id, animations) in characters {
             if self.characters.get(count).is_none_or(|known| **known != *id) {
                 self.characters.truncate(count);
                 self.characters.push(id.into());
             }
             let character = &self.characters[count];
+            let first_own = seen;
             count += 1;
             for (track, role, name) in animations {
                 let is_it =
-                    |span: &&mut Span| span.track == track && span.character == *character && *span.bar.name == *name;
-                match self.playing.iter_mut().find(is_it) {
-                    Some(span) => span.bar.end_ms = now_ms,
+                    |span: &Span| span.track == track && span.character == *character && *span.bar.name == *name;
+                match self.playing[first_own..].iter().position(is_it).map(|place| first_own + place) {
+                    Some(index) if index < seen => continue,
+                    Some(index) => self.playing[seen..=index].rotate_right(1),
                     None => {
                         let bar = Bar { begin_ms: now_ms, end_ms: now_ms, name: name.into(), colour: colour_of(role) };
-                        self.playing.push(Span { character: character.clone(), track, bar });
+                        self.playing.insert(seen, Span { character: character.clone(), track, bar });
                     }
                 }
+                self.playing[seen].bar.end_ms = now_ms;
+                seen += 1;
             }
         }
         self.characters.truncate(count);

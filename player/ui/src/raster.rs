@@ -4,7 +4,7 @@ use egui::epaint::{Primitive, Vertex};
 use egui::{Color32, ColorImage, Context, LayerId, Painter, Pos2, RawInput, Rect, pos2, vec2};
 
 /// The RGBA pixels of what `paint` paints on `paper`.
-pub(super) fn picture(size: [u32; 2], paper: Color32, paint: impl Fn(&Painter)) -> Vec<u8> {
+pub(crate) fn picture(size: [u32; 2], paper: Color32, paint: impl Fn(&Painter)) -> Vec<u8> {
     let context = Context::default();
     let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(size[0] as f32, size[1] as f32)));
     let input = RawInput { screen_rect, ..RawInput::default() };

@@ -1,0 +1,126 @@
+//! One frame of the world: all is placed, then each actor is posed by itself, then what is held follows the hands.
+
+use glam::Vec3;
+use pml_model::{Frame, Target};
+
+use super::framing::Subject;
+use super::{Kind, Thing, World, carrying, pocket, scenery};
+use crate::crew::{self, Crew};
+
+/// Listeners keep looking at a speaker for this long after the last word.
+const LINGER_MS: f64 = 900.0;
+
+impl World {
+    /// Fills in the frame's view and instances.
+    pub fn step(&mut self, now_ms: f64, aspect: f32, crew: Option<&mut Box<dyn Crew>>, frame: &mut Frame) {
+        self.carry_out_until(now_ms);
+        self.place(now_ms);
+        self.sights.update(&self.things);
+        self.note_speaker(now_ms);
+        frame.view = self.director.view(&self.things, now_ms, aspect);
+        frame.backdrop = scenery::backdrop(&self.things);
+        self.write_emitters(now_ms, frame);
+
+        let mut shown = self.assign_instances(frame);
+        self.act(now_ms, crew, frame);
+        self.put_in_hands(now_ms, frame);
+        for thing in &self.things {
+            shown += usize::from(pocket::draw(thing, &mut frame.instances, shown));
+        }
+        frame.instances.truncate(shown);
+        self.canvases.draw(now_ms, &self.agenda, frame);
+    }
+
+    /// Puts each thing where its course has it. What was in a hand stays there until the hand has been posed.
+    fn place(&mut self, now_ms: f64) {
+        self.held.clear();
+        for (index, thing) in self.things.iter_mut().enumerate() {
+            thing.holds = [None; 2];
+            let Some(course) = &thing.course else { continue };
+            let last = thing.placement.now;
+            thing.placement = course.at(now_ms);
+            let holder = course.hold(now_ms).and_then(|(hold, _)| Some((*self.places.get(&hold.holder)?, hold)));
+            if std::mem::replace(&mut thing.is_held, holder.is_some()) && thing.is_held {
+                thing.placement.now = last;
+            }
+            self.held.extend(holder.map(|(holder, hold)| carrying::Held::new(index, holder, hold)));
+        }
+        for held in &self.held {
+            self.things[held.holder].holds[held.side as usize] = Some(held.width);
+        }
+    }
+
+    fn note_speaker(&mut self, now_ms: f64) {
+        let speaks =
+            |thing: &&Thing| thing.actor().is_some_and(|actor| actor.is_visible && actor.performer.is_speaking());
+        let last = self.speaker.as_ref().and_then(|(id, _)| self.thing(id));
+        match last.filter(speaks).or_else(|| self.things.iter().find(speaks)) {
+            Some(thing) => self.speaker = Some((thing.id.clone(), now_ms)),
+            None => drop(self.speaker.take_if(|(_, last_ms)| now_ms > *last_ms + LINGER_MS)),
+        }
+    }
+
+    /// Sounds come from a place that does not sway with the body, so that the mixer hears of few changes.
+    fn write_emitters(&self, now_ms: f64, frame: &mut Frame) {
+        frame.emitters.truncate(self.things.len());
+        for (index, thing) in self.things.iter().enumerate() {
+            let place = Subject::of(thing, now_ms).middle();
+            match frame.emitters.get_mut(index) {
+                Some((id, own)) if std::sync::Arc::ptr_eq(id, &thing.id) => *own = place,
+                Some(other) => *other = (thing.id.clone(), place),
+                None => frame.emitters.push((thing.id.clone(), place)),
+            }
+        }
+    }
+
+    /// Gives the first instances to the visible actors, in order, and returns their number.
+    fn assign_instances(&mut self, frame: &mut Frame) -> usize {
+        let mut shown = 0;
+        for thing in &mut self.things {
+            let actor = thing.actor().filter(|actor| actor.is_visible);
+            thing.instance = actor.inspect(|actor| actor.claim(&thing.id, &mut frame.instances, shown)).map(|_| shown);
+            shown += usize::from(thing.instance.is_some());
+        }
+        shown
+    }
+
+    /// Poses and draws every actor. Each sees the others as the last frame left them, so the order does not matter.
+    fn act(&mut self, now_ms: f64, crew: Option<&mut Box<dyn Crew>>, frame: &mut Frame) {
+        let (sights, places, viewer) = (&self.sights, &self.places, self.viewer.unwrap_or(frame.view.position));
+        let locate = |target: &Target| -> Option<Vec3> {
+            match target {
+                Target::Element(id) => places.get(id).map(|&index| sights.spot(index)),
+                Target::ActiveCamera => Some(viewer),
+                Target::Point(point) => Some(*point),
+            }
+        };
+        let speaker = self.speaker.as_ref().and_then(|(id, _)| places.get(id)).copied();
+        let (count, mut instances) = (self.things.len(), frame.instances.iter_mut());
+        let tasks = self.things.iter_mut().enumerate();
+        let tasks = tasks.map(|(index, thing)| (index, thing.instance.and_then(|_| instances.next()), thing));
+        crew::share_out(crew, count, tasks, |(index, instance, thing)| {
+            let Thing { placement, holds, kind: Kind::Actor(actor), .. } = thing else { return };
+            let attention = match speaker.filter(|&speaker| speaker != index) {
+                _ if !actor.is_character => None,
+                Some(speaker) => Some(sights.spot(speaker)),
+                None => sights.without_speaker(index, placement, viewer),
+            };
+            actor.performer.convey(placement.carriage, if actor.is_character { *holds } else { [None; 2] });
+            actor.step(now_ms, &placement.now, &locate, attention);
+            instance.into_iter().for_each(|instance| actor.draw(&placement.now, instance));
+        });
+    }
+
+    fn put_in_hands(&mut self, now_ms: f64, frame: &mut Frame) {
+        for held in &self.held {
+            let Some(place) = carrying::in_hand(&self.things[held.holder], &self.things[held.object], now_ms) else {
+                continue;
+            };
+            let object = &mut self.things[held.object];
+            object.placement.now = place;
+            if let Some((actor, instance)) = object.actor().zip(object.instance) {
+                actor.draw(&place, &mut frame.instances[instance]);
+            }
+        }
+    }
+}
