@@ -88,7 +88,7 @@ pub struct Mesh {
     pub material: usize,
     /// Range of [`Geometry::indices`].
     pub indices: Range<u32>,
-    /// Stand-ins for casting shadows, over the same vertices, finest first. Opaque ones ignore UV seams.
+    /// Stand-ins over the same vertices: those to be seen, finest first, then coarser ones for shadows.
     pub simplified: Vec<Simplified>,
     /// A vertex near the middle of the mesh, by which transparent meshes are sorted.
     pub centre: u32,
@@ -101,6 +101,8 @@ pub struct Simplified {
     pub indices: Range<u32>,
     /// How far it may stray from the true surface, in the units of model space.
     pub error: f32,
+    /// Then it has only the shape, and ignores seams, borders and morphs.
+    pub is_for_shadows: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -3,17 +3,17 @@
 use std::{ops::Range, sync::Arc};
 
 use glam::Vec3;
-use meshopt::{SimplifyOptions, VertexDataAdapter};
 use pml_motion::Rig;
 
-use crate::{Alpha, Geometry, Image, Material, Mesh, Simplified, Surface};
+pub use super::detail::simplify;
+use crate::{Alpha, Geometry, Image, Material, Mesh, Surface};
 
 pub fn bounds(points: impl Iterator<Item = Vec3>) -> Option<[Vec3; 2]> {
     points.map(|point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
 /// Each mesh has a run of vertices to itself.
-fn vertices_of(geometry: &Geometry, mesh: &Mesh) -> Range<usize> {
+pub fn vertices_of(geometry: &Geometry, mesh: &Mesh) -> Range<usize> {
     let corners = || geometry.triangles(mesh).as_flattened().iter().map(|&index| index as usize);
     corners().min().unwrap_or(0)..corners().max().map_or(0, |last| last + 1)
 }
@@ -46,36 +46,6 @@ pub fn find_centres_and_bounds(geometry: &mut Geometry, at_rest: &[Vec3]) {
     for (vertex, offset) in vertices.iter().map(|vertex| (vertex, Vec3::ZERO)).chain(morphed) {
         let joint = &mut joints[usize::from(vertex.joints[0])];
         joint.bounds = bounds(joint.bounds.into_iter().flatten().chain([vertex.position + offset]));
-    }
-}
-
-/// The errors aimed at, as fractions of the model's size: about 1, 4 and 15 mm on an adult.
-const SIMPLIFICATIONS: [f32; 3] = [0.0005, 0.002, 0.008];
-
-pub fn simplify(geometry: &mut Geometry, materials: &[Material], at_rest: &[Vec3]) {
-    let Some([low, high]) = bounds(at_rest.iter().copied()) else { return };
-    for index in 0..geometry.meshes.len() {
-        let mesh = &geometry.meshes[index];
-        let vertices = vertices_of(geometry, mesh);
-        let base = vertices.start as u32;
-        let Ok(points) = VertexDataAdapter::new(bytemuck::cast_slice(&at_rest[vertices]), 12, 0) else { continue };
-        let mut indices: Vec<u32> = geometry.triangles(mesh).as_flattened().iter().map(|i| i - base).collect();
-        if materials[mesh.material].alpha == Alpha::Opaque {
-            indices = meshopt::generate_shadow_indices(&indices, &points);
-        }
-        for fraction in SIMPLIFICATIONS {
-            let error = fraction * (high - low).max_element();
-            // Regular triangles bend better at joints than the slivers that would fit the rest pose best.
-            let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Regularize;
-            let fewer = meshopt::simplify(&indices, &points, 0, error, options, None);
-            if fewer.is_empty() || fewer.len() * 5 > indices.len() * 4 {
-                continue;
-            }
-            indices = fewer;
-            let start = geometry.indices.len() as u32;
-            geometry.indices.extend(indices.iter().map(|index| base + index));
-            geometry.meshes[index].simplified.push(Simplified { indices: start..geometry.indices.len() as u32, error });
-        }
     }
 }
 

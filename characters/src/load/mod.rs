@@ -7,6 +7,7 @@ pub(crate) mod container;
 mod declared;
 mod expressions;
 mod extensions;
+mod detail;
 mod file;
 pub(crate) mod finish;
 mod geometry;

@@ -46,6 +46,8 @@ struct Layers {
 
 pub struct Actor {
     pub posed: Posed,
+    /// No other pose of any actor has had this number.
+    pub pose_number: u64,
     /// For each joint.
     pub world_from_mesh: Vec<Affine3A>,
     joint_bounds: Vec<Bounds>,
@@ -72,7 +74,8 @@ impl Actor {
             Some((node, (rig.character_from_model() * model_from_node[node]).matrix3.inverse()))
         });
         Actor {
-            posed: Posed::new(gpu, &layouts.skinning, rest, joints.len()),
+            posed: Posed::new(gpu, &layouts.skinning, rest, &instance.model.geometry),
+            pose_number: 0,
             world_from_mesh: Vec::new(),
             joint_bounds: Vec::new(),
             mesh_bounds: Vec::new(),
@@ -113,7 +116,7 @@ impl Actor {
     }
 
     /// Brings the bind groups up to date. Nothing is allocated while the same complexions show.
-    pub fn dress(&mut self, gpu: &Gpu, layouts: &Layouts, textures: &mut Textures, instance: &Instance) {
+    pub fn dress(&mut self, gpu: &Gpu, layouts: &Layouts, textures: &Textures, instance: &Instance) {
         let world_from_head = self
             .node_from_head
             .and_then(|(node, node_from_head)| Some(instance.world_from_node.get(node)?.matrix3 * node_from_head));

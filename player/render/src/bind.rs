@@ -22,6 +22,7 @@ pub struct Layouts {
     pub skinning: wgpu::BindGroupLayout,
     pub blur: wgpu::BindGroupLayout,
     pub smoothing: wgpu::BindGroupLayout,
+    pub sheet: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
@@ -35,6 +36,11 @@ impl Layouts {
         let uniform = buffer(wgpu::BufferBindingType::Uniform);
         let storage = buffer(wgpu::BufferBindingType::Storage { read_only: false });
         let image = texture(TextureSampleType::Float { filterable: true });
+        let samples = BindingType::Texture {
+            sample_type: TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: true,
+        };
         let table = texture(TextureSampleType::Uint);
         let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
@@ -57,6 +63,7 @@ impl Layouts {
             skinning: layout(ShaderStages::COMPUTE, &[table, table, storage]),
             blur: layout(fragment, &[image]),
             smoothing: layout(both, &[image, sampler]),
+            sheet: layout(fragment, &[samples]),
         }
     }
 }

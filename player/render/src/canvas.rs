@@ -7,7 +7,7 @@ use pml_characters::{Canvas, Image};
 use pml_model::Picture;
 use wgpu::{BindingResource, BufferUsages};
 
-use crate::{Gpu, bind, bind::Layouts, textures, textures::Textures};
+use crate::{Gpu, bind, scene::Kit, textures};
 
 pub struct Shown {
     pub material: usize,
@@ -23,8 +23,7 @@ impl Shown {
     pub fn update(
         last: Option<Shown>,
         gpu: &Gpu,
-        layouts: &Layouts,
-        textures: &mut Textures,
+        kit: &Kit,
         canvas: &Canvas,
         picture: &Picture,
         canvas_aspect: f32,
@@ -40,11 +39,11 @@ impl Shown {
             }
             return last;
         }
-        let (view, sampler) = (textures::upload(gpu, image), textures.sampler(gpu, None));
+        let (view, sampler) = (textures::upload(gpu, image), kit.textures.sampler(gpu, None, kit.look.quality));
         let buffer = gpu.buffer_with("canvas", bytemuck::bytes_of(&fit), BufferUsages::UNIFORM);
         let resources =
             [buffer.as_entire_binding(), BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
-        let group = bind::group(gpu, &layouts.canvas, resources);
+        let group = bind::group(gpu, &kit.layouts.canvas, resources);
         Shown { material: canvas.material, group, view, image: Arc::downgrade(image), fit }
     }
 

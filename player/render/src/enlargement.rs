@@ -30,6 +30,6 @@ impl Enlargement {
     }
 
     pub fn apply(&self, encoder: &mut wgpu::CommandEncoder, pipeline: &wgpu::RenderPipeline, picture: &TextureView) {
-        crate::set::fill(encoder, picture, pipeline, &self.group);
+        crate::passes::fill(encoder, picture, pipeline, &self.group);
     }
 }

@@ -46,13 +46,7 @@ impl Floor {
 }
 
 fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &TextureView, used: [u32; 2]) -> wgpu::RenderPass<'a> {
-    let attachment =
-        wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
-    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some("floor shadows"),
-        color_attachments: &[Some(attachment)],
-        ..Default::default()
-    });
+    let mut pass = crate::passes::paint_on(encoder, "floor shadows", view, Default::default());
     pass.set_scissor_rect(0, 0, used[0], used[1]);
     pass
 }

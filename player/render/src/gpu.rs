@@ -23,6 +23,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub(crate) adapter: wgpu::Adapter,
+    /// Then vertices are skinned, and triangles sifted, before the driver gets them.
+    pub(crate) is_lavapipe: bool,
     /// The first thing that went wrong on the device.
     fault: Arc<OnceLock<String>>,
 }
@@ -59,7 +61,13 @@ impl Gpu {
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("it was lost. {message}"))));
-        Ok(Gpu { device, queue, adapter, fault })
+        let is_lavapipe = adapter.get_info().name.starts_with("llvmpipe");
+        Ok(Gpu { device, queue, adapter, is_lavapipe, fault })
+    }
+
+    /// The same device, to be drawn with as any GPU is, even if it is lavapipe. That lets tests reach the GPUs' code.
+    pub fn without_shortcuts(&self) -> Gpu {
+        Gpu { is_lavapipe: false, ..self.clone() }
     }
 
     /// The adapter's name and its interface, such as `llvmpipe (LLVM 15.0.6, 256 bits), vulkan`.
@@ -112,6 +120,24 @@ impl Gpu {
         let buffer = self.buffer(label, contents.len(), usage | wgpu::BufferUsages::COPY_DST);
         self.queue.write_buffer(&buffer, 0, contents);
         buffer
+    }
+}
+
+/// A buffer that is written anew for each frame, and grows as needed.
+pub(crate) struct Stream {
+    pub buffer: wgpu::Buffer,
+}
+
+impl Stream {
+    pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Stream {
+        Stream { buffer: gpu.buffer("stream", 0, usage | wgpu::BufferUsages::COPY_DST) }
+    }
+
+    pub fn write(&mut self, gpu: &Gpu, bytes: &[u8]) {
+        if bytes.len() as u64 > self.buffer.size() {
+            self.buffer = gpu.buffer("stream", bytes.len().next_power_of_two(), self.buffer.usage());
+        }
+        gpu.queue.write_buffer(&self.buffer, 0, bytes);
     }
 }
 

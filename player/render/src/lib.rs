@@ -15,9 +15,12 @@
 //! ```
 
 mod actor;
+mod backdrop;
 mod bind;
 mod bounds;
 mod canvas;
+mod computed;
+mod edges;
 mod enlargement;
 mod floor;
 mod governor;
@@ -26,18 +29,21 @@ mod look;
 mod material;
 mod model;
 mod offscreen;
+mod passes;
 mod pipelines;
+mod posing;
 mod quality;
 mod renderer;
 mod scene;
 mod screen;
 mod set;
+mod sieve;
 mod skinning;
-mod smoothing;
 mod studio;
 mod textures;
 mod timer;
 mod toon;
+mod workshop;
 
 pub use gpu::{Gpu, RenderError};
 pub use look::{Antialiasing, Look, UnknownAntialiasing, Wishes};
@@ -45,3 +51,4 @@ pub use offscreen::Offscreen;
 pub use quality::{Quality, UnknownQuality};
 pub use renderer::Renderer;
 pub use screen::{Canvas, Screen};
+pub use workshop::Job;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec4, vec4};
-use pml_characters::{Alpha, Image, Material, Surface};
+use glam::{Vec2, Vec4, Vec4Swizzles, vec4};
+use pml_characters::{Alpha, Image, Material, Surface, Texture};
 use wgpu::BindingResource;
 
 use crate::{Gpu, Quality, bind, textures::Textures, toon};
@@ -50,14 +50,14 @@ impl GpuMaterial {
     pub fn new(
         gpu: &Gpu,
         layouts: &bind::Layouts,
-        textures: &mut Textures,
+        textures: &Textures,
         quality: Quality,
         material: &Material,
         images: &[Arc<Image>],
     ) -> GpuMaterial {
         let lit = material.surface != Surface::Unlit;
         let detailed = lit && quality != Quality::Low;
-        let maps = [
+        let mut maps = [
             material.base_colour_texture,
             // Without its map, the factors of such a material would often make it all metal.
             material.metallic_roughness_texture.filter(|_| detailed || lit && material.metallic > 0.0),
@@ -65,11 +65,19 @@ impl GpuMaterial {
             material.occlusion_texture.filter(|_| lit),
             material.emissive_texture.filter(|_| lit),
         ];
-        let maps = toon::maps(material, maps);
-        let mut roughness = material.roughness;
+        // A map of one colour is only a factor, and exporters write many.
+        let flat = |map: Option<Texture>| flat_colour(&images[map?.image]);
+        let (mut metal, mut roughness) = (material.metallic, material.roughness);
+        if let Some(colour) = flat(maps[1]) {
+            (metal, maps[1]) = (metal * colour.z, None);
+        }
         if let (Some(dropped), None) = (material.metallic_roughness_texture, maps[1]) {
             roughness *= images[dropped.image].levels().last().map_or(1.0, |mean| f32::from(mean[1]) / 255.0);
         }
+        if flat(maps[2]).is_some_and(|colour| colour.xy().abs_diff_eq(Vec2::splat(0.5), 0.01)) {
+            maps[2] = None;
+        }
+        let maps = toon::maps(material, maps);
         let uv_sets = maps.map(|map| map.map_or(0.0, |map| map.uv as f32));
         let coverage = match material.alpha {
             Alpha::Opaque => vec4(0.0, 1.0, 0.0, 0.0),
@@ -83,14 +91,14 @@ impl GpuMaterial {
         let uniforms = Uniforms {
             base_colour: material.base_colour,
             emissive: material.emissive.extend(0.0),
-            factors: vec4(material.metallic, roughness, material.normal_scale, material.occlusion_strength),
+            factors: vec4(metal, roughness, material.normal_scale, material.occlusion_strength),
             uv_sets: Vec4::from_slice(&uv_sets[1..]),
             coverage,
         };
         let buffer = gpu.buffer_with("material", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
         let bound = maps.map(|map| {
             let view = map.map(|map| textures.view(gpu, &images[map.image]));
-            (view.unwrap_or_else(|| textures.unused.clone()), textures.sampler(gpu, map))
+            (view.unwrap_or_else(|| textures.unused.clone()), textures.sampler(gpu, map, quality))
         });
         let resources = bound
             .iter()
@@ -113,4 +121,12 @@ impl GpuMaterial {
             solid: material.base_colour.w * coverage.x + coverage.y >= 1.0 && !toon::is_decal(material),
         }
     }
+}
+
+/// The colour of an image that has only one, give or take the noise of compression; from 0 to 1.
+fn flat_colour(image: &Image) -> Option<Vec4> {
+    let mean = *image.levels().last()?.first_chunk::<4>()?;
+    let is_alike = |pixel: &[u8; 4]| (0..4).all(|channel| pixel[channel].abs_diff(mean[channel]) <= 2);
+    let pixels = image.rgba().as_chunks::<4>().0;
+    pixels.chunk_by(|a, b| a == b).all(|run| is_alike(&run[0])).then(|| Vec4::from(mean.map(f32::from)) / 255.0)
 }

@@ -8,13 +8,12 @@ use pml_characters::{Canvas, Model, Surface};
 use wgpu::BufferUsages;
 
 use crate::{
-    Gpu, Quality,
+    Gpu,
     actor::Actor,
-    bind::Layouts,
     material::{GpuMaterial, Shading},
-    pipelines::{Pass, Pipelines},
+    pipelines::Pass,
+    scene::Kit,
     skinning::Rest,
-    textures::Textures,
 };
 
 /// The part of a vertex that no pose changes.
@@ -45,14 +44,8 @@ pub struct GpuModel {
 }
 
 impl GpuModel {
-    pub fn new(
-        gpu: &Gpu,
-        layouts: &Layouts,
-        textures: &mut Textures,
-        pipelines: &mut Pipelines,
-        quality: Quality,
-        model: &Arc<Model>,
-    ) -> GpuModel {
+    pub fn new(gpu: &Gpu, kit: &Kit, model: &Arc<Model>) -> GpuModel {
+        let Kit { look, layouts, pipelines, textures } = kit;
         let geometry = &model.geometry;
         let paint: Vec<_> = (geometry.vertices.iter())
             .map(|vertex| {
@@ -62,7 +55,7 @@ impl GpuModel {
             })
             .collect();
         let materials: Vec<_> = (model.materials.iter())
-            .map(|material| GpuMaterial::new(gpu, layouts, textures, quality, material, &model.images))
+            .map(|material| GpuMaterial::new(gpu, layouts, textures, look.quality, material, &model.images))
             .collect();
         let joints_of_mesh = geometry.meshes.iter().map(|mesh| {
             let corners = geometry.triangles(mesh).as_flattened().iter();
@@ -79,10 +72,18 @@ impl GpuModel {
             Surface::Eye | Surface::Mouth => 2,
         });
         order.sort_by_key(|&mesh| model.materials[geometry.meshes[mesh].material].toon.as_ref().map(|it| it.queue));
-        // A first blush should not wait for a shader.
-        for material in materials.iter().filter(|material| material.shading.surface == Surface::Skin && material.opaque)
-        {
-            pipelines.surface(gpu, Pass::Opaque, Shading { complexions: true, ..material.shading });
+        // Neither the first frame nor a first blush should wait for a shader.
+        for material in &materials {
+            let build =
+                |pass, complexions| drop(pipelines.surface(gpu, pass, Shading { complexions, ..material.shading }));
+            let (solid, shadow) =
+                if material.opaque { (Pass::Opaque, Pass::Shadow) } else { (Pass::Core, Pass::CutShadow) };
+            let is_outlined = material.shading.toon.is_some_and(|toon| toon.outlined);
+            let passes = [(Pass::Outline, is_outlined), (solid, material.solid), (shadow, material.solid && look.shadows), (Pass::Fringe, !material.opaque)];
+            passes.into_iter().filter(|(_, is_used)| *is_used).for_each(|(pass, _)| build(pass, false));
+            if material.shading.surface == Surface::Skin && material.opaque {
+                build(Pass::Opaque, true);
+            }
         }
         GpuModel {
             source: Arc::downgrade(model),

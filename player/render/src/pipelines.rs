@@ -1,6 +1,6 @@
 //! Every pipeline. Those for surfaces are built when a material first needs them, and shared from then on.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Mutex};
 
 use pml_characters::Surface;
 use wgpu::{
@@ -8,9 +8,16 @@ use wgpu::{
     vertex_attr_array,
 };
 
-use crate::{Gpu, Look, Quality, bind::Layouts, floor, material::Shading, model::Paint, toon};
+use crate::{Antialiasing, Gpu, Look, Quality, bind::Layouts, floor, material::Shading, model::Paint, toon, workshop::lock};
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
+/// Lays a premultiplied colour only on what is there already.
+const ATOP: BlendState = {
+    let (src_factor, dst_factor) = (BlendFactor::DstAlpha, BlendFactor::OneMinusSrcAlpha);
+    let both = BlendComponent { src_factor, dst_factor, operation: BlendOperation::Add };
+    BlendState { color: both, alpha: both }
+};
 
 const POSED: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: 16,
@@ -21,6 +28,11 @@ const PAINT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: size_of::<Paint>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &vertex_attr_array![2 => Float32x4, 3 => Unorm8x4],
+};
+const RECTANGLE: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: 16,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &vertex_attr_array![0 => Float32x4],
 };
 
 /// A see-through mesh, such as hair, takes the last two in turn, and so needs no sorting of its triangles.
@@ -37,23 +49,30 @@ pub enum Pass {
     Outline,
 }
 
-pub struct Pipelines {
-    pub skinning: wgpu::ComputePipeline,
-    pub backdrop: RenderPipeline,
+/// What is drawn behind and under the models.
+pub struct Background {
+    pub seamless: RenderPipeline,
+    /// Stretches the traced set.
     pub set: RenderPipeline,
-    /// Stretch the traced set: in the picture's pass, and in a pass of its own.
-    pub enlarge_behind: RenderPipeline,
-    pub enlarge_alone: RenderPipeline,
+    pub floor_shadow: RenderPipeline,
+}
+
+pub struct Pipelines {
+    /// Not on lavapipe.
+    pub skinning: Option<wgpu::ComputePipeline>,
+    pub set: RenderPipeline,
+    /// In the picture's pass, and in a pass of its own.
+    pub behind: Background,
+    pub alone: Background,
     /// Stretches a stage of less than full resolution.
     pub enlarge_stage: RenderPipeline,
     pub canvas: RenderPipeline,
     pub floor_caster: RenderPipeline,
-    pub floor_shadow: RenderPipeline,
     /// Across, then down.
     pub blurs: [RenderPipeline; 2],
-    pub smoothing: RenderPipeline,
-    pub surfaces: Vec<RenderPipeline>,
-    known: HashMap<(Pass, Shading), usize>,
+    /// The pass that [`Edges`](crate::edges::Edges) ends with, if it has one.
+    pub finish: Option<RenderPipeline>,
+    surfaces: Mutex<HashMap<(Pass, Shading), RenderPipeline>>,
     shader: wgpu::ShaderModule,
     lit: wgpu::PipelineLayout,
     unlit: wgpu::PipelineLayout,
@@ -92,27 +111,39 @@ impl Pipelines {
             let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
             gpu.device.create_pipeline_layout(&descriptor)
         };
-        let skinning = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some("skinning"),
-            layout: Some(&layout(&[&layouts.skinning])),
-            module: &shader!(gpu, "skinning"),
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
+        let skinning = (!gpu.is_lavapipe).then(|| {
+            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("skinning"),
+                layout: Some(&layout(&[&layouts.skinning])),
+                module: &shader!(gpu, "skinning"),
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            })
         });
 
         let set = shader!(gpu, "colour", "common", "backdrop", "floor");
-        let behind = |vertex, fragment, blend| {
-            let recipe = Recipe {
+        let enlarging = shader!(gpu, "colour", "enlarge");
+        let constants = [("LINEAR_TARGET", f64::from(wants_linear(format)))];
+        let is_overlaid = gpu.is_lavapipe && look.antialiasing == Antialiasing::Multisampling;
+        let background = |is_behind: bool| {
+            let recipe = |vertex, fragment, blend| Recipe {
                 vertex,
                 fragment: Some(fragment),
-                constants: &[("LINEAR_TARGET", f64::from(wants_linear(format)))],
+                constants: &constants,
                 target: Some(wgpu::ColorTargetState { blend, ..format.into() }),
-                depth: Some((CompareFunction::GreaterEqual, false)),
-                samples: Some(look.samples()),
+                depth: is_behind.then_some((CompareFunction::GreaterEqual, false)),
+                samples: is_behind.then_some(look.samples()),
                 ..Recipe::default()
             };
-            build(gpu, &set, &layout(&[&layouts.lit_studio]), recipe)
+            let blend = if is_behind && is_overlaid { ATOP } else { BlendState::ALPHA_BLENDING };
+            let floor = if is_behind && is_overlaid { "premultiplied_floor_shadow" } else { "floor_shadow" };
+            let lit = layout(&[&layouts.lit_studio]);
+            Background {
+                seamless: build(gpu, &set, &lit, recipe("backdrop_corner", "backdrop", None)),
+                set: build(gpu, &enlarging, &layout(&[&layouts.smoothing]), recipe("stretch", "enlarge", None)),
+                floor_shadow: build(gpu, &set, &lit, recipe("floor_corner", floor, Some(blend))),
+            }
         };
         let max = BlendComponent {
             src_factor: BlendFactor::One,
@@ -133,28 +164,21 @@ impl Pipelines {
             let recipe = Recipe { vertex: "cover", fragment: Some(way), target, ..Recipe::default() };
             build(gpu, &blur, &layout(&[&layouts.blur]), recipe)
         });
-        let smoothing = Recipe {
-            vertex: "cover",
-            fragment: Some("smooth_edges"),
-            target: Some(format.into()),
-            ..Recipe::default()
+        let finish = |shader, group, blend| {
+            let target = Some(wgpu::ColorTargetState { blend, ..format.into() });
+            let buffers = &[Some(RECTANGLE)];
+            let recipe = Recipe { vertex: "cover", fragment: Some("finish"), buffers, target, ..Recipe::default() };
+            build(gpu, &shader, &layout(&[group]), recipe)
+        };
+        let over = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let finish = match look.antialiasing {
+            Antialiasing::Smoothing => Some(finish(shader!(gpu, "rectangles", "smoothing"), &layouts.smoothing, None)),
+            _ => is_overlaid.then(|| finish(shader!(gpu, "rectangles", "overlay"), &layouts.sheet, over)),
         };
         let target = Some(crate::set::FORMAT.into());
         let trace = Recipe { vertex: "aim", fragment: Some("trace"), target, ..Recipe::default() };
-        let constants = [("LINEAR_TARGET", f64::from(wants_linear(format)))];
-        let enlarging = shader!(gpu, "colour", "enlarge");
-        let enlarge = |is_behind: bool, constants| {
-            let recipe = Recipe {
-                vertex: "stretch",
-                fragment: Some("enlarge"),
-                constants,
-                target: Some(format.into()),
-                depth: is_behind.then_some((CompareFunction::GreaterEqual, false)),
-                samples: is_behind.then_some(look.samples()),
-                ..Recipe::default()
-            };
-            build(gpu, &enlarging, &layout(&[&layouts.smoothing]), recipe)
-        };
+        let target = Some(format.into());
+        let enlarge = Recipe { vertex: "stretch", fragment: Some("enlarge"), target, ..Recipe::default() };
         let canvas = Recipe {
             vertex: "place_canvas",
             fragment: Some("show_picture"),
@@ -169,17 +193,14 @@ impl Pipelines {
         Pipelines {
             skinning,
             set: build(gpu, &shader!(gpu, "colour", "set"), &layout(&[&layouts.studio]), trace),
-            enlarge_behind: enlarge(true, &constants),
-            enlarge_alone: enlarge(false, &constants),
-            enlarge_stage: enlarge(false, &[]),
+            behind: background(true),
+            alone: background(false),
+            enlarge_stage: build(gpu, &enlarging, &layout(&[&layouts.smoothing]), enlarge),
             canvas: build(gpu, &shader!(gpu, "colour", "common", "canvas"), &on_canvas, canvas),
-            smoothing: build(gpu, &shader!(gpu, "smoothing"), &layout(&[&layouts.smoothing]), smoothing),
-            backdrop: behind("backdrop_corner", "backdrop", None),
-            floor_shadow: behind("floor_corner", "floor_shadow", Some(BlendState::ALPHA_BLENDING)),
+            finish,
             floor_caster: build(gpu, &set, &layout(&[&layouts.studio]), floor_caster),
             blurs,
-            surfaces: Vec::new(),
-            known: HashMap::new(),
+            surfaces: Mutex::default(),
             shader: shader!(gpu, "colour", "common", "lighting", "tears", "surface", "hair", "toon"),
             lit: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor]),
             unlit: layout(&[&layouts.studio, &layouts.material]),
@@ -192,8 +213,7 @@ impl Pipelines {
         }
     }
 
-    /// An index into `surfaces`.
-    pub fn surface(&mut self, gpu: &Gpu, pass: Pass, shading: Shading) -> usize {
+    pub fn surface(&self, gpu: &Gpu, pass: Pass, shading: Shading) -> RenderPipeline {
         // Passes that only write depth share their pipelines among nearly all materials.
         let bare =
             Shading { surface: Surface::Plain, maps: [false; 5], second_uv: false, complexions: false, ..shading };
@@ -202,12 +222,12 @@ impl Pipelines {
             Pass::CutShadow => Shading { maps: [shading.maps[0], false, false, false, false], ..bare },
             Pass::Opaque | Pass::Core | Pass::Fringe | Pass::Outline => shading,
         };
-        if let Some(&index) = self.known.get(&(pass, shading)) {
-            return index;
+        if let Some(known) = lock(&self.surfaces).get(&(pass, shading)) {
+            return known.clone();
         }
-        self.known.insert((pass, shading), self.surfaces.len());
-        self.surfaces.push(self.build_surface(gpu, pass, shading));
-        self.surfaces.len() - 1
+        // Not under the lock, for which frames would wait.
+        let built = self.build_surface(gpu, pass, shading);
+        lock(&self.surfaces).entry((pass, shading)).or_insert(built).clone()
     }
 
     fn build_surface(&self, gpu: &Gpu, pass: Pass, shading: Shading) -> RenderPipeline {

@@ -29,6 +29,15 @@ impl Quality {
         }
     }
 
+    /// How far a simplified mesh may stray from the true one, in pixels.
+    pub(crate) fn unseen_error(self) -> f32 {
+        match self {
+            Quality::Low => 0.6,
+            Quality::Medium => 0.45,
+            Quality::High => 0.3,
+        }
+    }
+
     /// The side of the key light's shadow map, in texels.
     pub(crate) fn shadow_side(self) -> u32 {
         if self == Quality::High { 1024 } else { 512 }

@@ -1,109 +1,39 @@
-//! The passes of one frame: skinning, the key light's shadows, the floor's shadows, the picture, its edges.
+//! The renderer as others see it: it keeps the passes for the present look, and changes them when that changes.
 
-use glam::Vec3;
-use pml_model::{Backdrop, Frame};
-use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
+use pml_model::Frame;
+use wgpu::{TextureFormat, TextureView};
 
 use crate::{
-    Antialiasing, Gpu, Look, Wishes, bind,
-    enlargement::Enlargement,
-    floor::Floor,
+    Gpu, Look, Wishes,
     governor::Governor,
-    pipelines::{self, DEPTH},
-    scene::Scene,
-    set::Set,
-    smoothing::Smoothing,
-    studio::{self, Studio},
-    textures,
+    passes::Passes,
+    textures::Textures,
     timer::Timer,
+    workshop::{Job, Order, Workshop},
 };
 
 pub struct Renderer {
     gpu: Gpu,
     format: TextureFormat,
+    /// That of `passes`.
     look: Look,
+    passes: Passes,
+    /// The passes for another look, while the workshop makes them.
+    next: Option<(Look, Order<Passes>)>,
+    textures: Textures,
     governor: Option<Governor>,
-    enlargement: Option<Enlargement>,
-    scene: Scene,
-    floor: Floor,
-    shadow_map: TextureView,
-    bilinear: wgpu::Sampler,
-    uniforms: wgpu::Buffer,
-    studio: wgpu::BindGroup,
-    lit_studio: wgpu::BindGroup,
-    attachments: Option<Attachments>,
+    workshop: Option<Workshop>,
     timer: Option<Timer>,
-}
-
-/// What must match the picture's size.
-struct Attachments {
-    depth: TextureView,
-    edges: Edges,
-    set: Set,
-}
-
-/// What is left to do behind the models.
-#[derive(Clone, Copy, PartialEq)]
-enum Behind {
-    Colour([f32; 3]),
-    Seamless,
-    Set,
-    /// The target holds the set already.
-    Nothing,
-}
-
-/// A background whose channels lie further apart than this is a chroma key, which shadows would spoil.
-const KEY_SATURATION: f32 = 0.6;
-
-enum Edges {
-    Rough,
-    Multisampled(TextureView),
-    Smoothed(Smoothing),
 }
 
 impl Renderer {
     /// `format` is that of the pictures: [`Screen::format`](crate::Screen::format) or
     /// [`Offscreen::FORMAT`](crate::Offscreen::FORMAT).
     pub fn new(gpu: &Gpu, format: TextureFormat, look: impl Into<Look>) -> Renderer {
-        let look = look.into();
-        let scene = Scene::new(gpu, format, look);
-        let floor = Floor::new(gpu, &scene.layouts.blur);
-        let side = if look.shadows { look.quality.shadow_side() } else { 1 };
-        let shadow_map = textures::blank(gpu, "shadows", [side; 2], DEPTH, 1, textures::INTERMEDIATE);
-        let uniforms =
-            gpu.buffer("studio", size_of::<studio::Uniforms>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let [comparing, bilinear] = [Some(wgpu::CompareFunction::LessEqual), None].map(|compare| {
-            let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter,
-                min_filter,
-                compare,
-                ..Default::default()
-            })
-        });
-        let lit = [
-            uniforms.as_entire_binding(),
-            BindingResource::TextureView(&shadow_map),
-            BindingResource::Sampler(&comparing),
-            BindingResource::TextureView(&floor.maps[0]),
-            BindingResource::Sampler(&bilinear),
-        ];
-        Renderer {
-            studio: bind::group(gpu, &scene.layouts.studio, [uniforms.as_entire_binding()]),
-            lit_studio: bind::group(gpu, &scene.layouts.lit_studio, lit),
-            gpu: gpu.clone(),
-            format,
-            look,
-            governor: None,
-            enlargement: None,
-            scene,
-            floor,
-            shadow_map,
-            bilinear,
-            uniforms,
-            attachments: None,
-            timer: None,
-        }
+        let (look, textures) = (look.into(), Textures::new(gpu));
+        let passes = Passes::new(gpu, format, look, textures.clone());
+        let gpu = gpu.clone();
+        Renderer { gpu, format, look, passes, next: None, textures, governor: None, workshop: None, timer: None }
     }
 
     /// Unless `wishes` name a level, the look follows the times that [`Renderer::pace`] is told.
@@ -113,26 +43,51 @@ impl Renderer {
         Renderer { governor, ..Renderer::new(gpu, format, look) }
     }
 
+    /// From now on no frame waits for a new model or look: `hand_over` is given that work, to have it done on another
+    /// thread. The model is left out, and the old look kept, until it is done. A job that is dropped is done in a frame.
+    pub fn work_elsewhere(&mut self, hand_over: impl Fn(Job) + Send + 'static) {
+        self.workshop = Some(Workshop::new(hand_over));
+    }
+
+    /// Whether the last frame was drawn without a model or a look that is still being prepared elsewhere.
+    pub fn is_preparing(&self) -> bool {
+        self.next.is_some() || self.passes.scene.is_loading()
+    }
+
     pub fn look(&self) -> Look {
         self.look
     }
 
-    /// The next frame is a slow one, as pipelines are built and models uploaded anew.
+    /// Unless only the resolution changes, pipelines are built anew, which takes several frames' time.
     pub fn set_look(&mut self, look: impl Into<Look>) {
         let look = look.into();
+        self.next = None;
         self.look.resolution = look.resolution;
-        if look != self.look {
-            let (timer, governor) = (self.timer.take(), self.governor.take());
-            *self = Renderer { timer, governor, ..Renderer::new(&self.gpu, self.format, look) };
+        if look == self.look {
+            return;
+        }
+        let (gpu, format, textures) = (self.gpu.clone(), self.format, self.textures.clone());
+        let models = self.passes.scene.sources();
+        let make = move || {
+            let mut passes = Passes::new(&gpu, format, look, textures.clone());
+            models.iter().for_each(|model| passes.scene.upload(&gpu, model));
+            passes
+        };
+        match &self.workshop {
+            Some(workshop) => self.next = Some((look, workshop.order(make))),
+            None => (self.look, self.passes) = (look, make()),
         }
     }
 
     /// Tells automatic quality how long the last frame took, without any sleep before it.
     pub fn pace(&mut self, frame_ms: f64) {
-        let Some(governor) = &mut self.governor else { return };
+        // Work elsewhere slows frames only for a while.
+        let is_preparing = self.is_preparing();
+        let Some(governor) = self.governor.as_mut().filter(|_| !is_preparing) else { return };
+        let before = governor.look();
         governor.observe(frame_ms as f32);
         let look = governor.look();
-        if look != self.look {
+        if look != before {
             log::info!("drawing at {look}");
             self.set_look(look);
         }
@@ -162,146 +117,16 @@ impl Renderer {
     ///
     /// A model is uploaded when a frame first shows it, and freed by the first frame after its last `Arc` is dropped.
     pub fn model_bytes(&self) -> u64 {
-        self.scene.bytes()
+        self.textures.bytes() + self.passes.scene.bytes()
     }
 
-    /// Submits the frame, all but its subtitles, and does not wait for it. `target` may change size at any time.
+    /// Submits the frame, all but its subtitles, and does not wait for it. `picture` may change size at any time.
     pub fn draw(&mut self, frame: &Frame, picture: &TextureView) {
-        let size = Enlargement::reduced(textures::size(picture), self.look.resolution);
-        let kept = self.enlargement.take().filter(|kept| textures::size(&kept.small) == size);
-        let enlargement = (size != textures::size(picture)).then(|| {
-            let layout = &self.scene.layouts.smoothing;
-            kept.unwrap_or_else(|| Enlargement::new(&self.gpu, layout, &self.bilinear, size, self.format))
-        });
-        let target = enlargement.as_ref().map_or(picture, |enlargement| &enlargement.small);
-        let mut studio = Studio::new(&frame.view, size);
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.scene.admit(&self.gpu, frame);
-        let timestamp_writes = self.timer.as_ref().map(Timer::start);
-        let mut skinning =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("skinning"), timestamp_writes });
-        self.scene.arrange(&self.gpu, frame, &mut studio, &mut skinning);
-        drop(skinning);
-        self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&studio.uniforms));
-
-        if frame.background.map(Vec3::from).is_some_and(|it| it.max_element() - it.min_element() > KEY_SATURATION) {
-            self.scene.lists.floor.clear();
+        if let Some(ready) = self.next.as_ref().and_then(|(look, order)| Some((*look, order.collect()?))) {
+            ((self.look, self.passes), self.next) = (ready, None);
         }
-        if self.look.shadows {
-            self.draw_shadows(&mut encoder);
-        }
-        let kept = self.attachments.take().filter(|attachments| textures::size(&attachments.depth) == size);
-        let mut attachments = kept.unwrap_or_else(|| self.make_attachments(target));
-        let behind = match (frame.background, frame.backdrop) {
-            (Some(colour), _) => Behind::Colour(colour),
-            (None, Backdrop::Seamless) => Behind::Seamless,
-            (None, Backdrop::Studio(world_from_set)) => {
-                let (set, pipelines) = (&mut attachments.set, &self.scene.pipelines);
-                let is_there = set.prepare(&self.gpu, &mut encoder, pipelines, &studio, world_from_set, target);
-                if is_there { Behind::Nothing } else { Behind::Set }
-            }
-        };
-        self.draw_picture(&mut encoder, &attachments, target, behind);
-        if let Edges::Smoothed(smoothing) = &attachments.edges {
-            smoothing.apply(&mut encoder, &self.scene.pipelines.smoothing, target, &self.scene.lists.covered);
-        }
-        if let Some(enlargement) = &enlargement {
-            enlargement.apply(&mut encoder, &self.scene.pipelines.enlarge_stage, picture);
-        }
-        (self.attachments, self.enlargement) = (Some(attachments), enlargement);
-        if let Some(timer) = &self.timer {
-            timer.stop(&mut encoder);
-        }
-        self.gpu.queue.submit([encoder.finish()]);
+        self.textures.free_unused();
+        self.passes.scene.admit(&self.gpu, frame, self.workshop.as_ref());
+        self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref());
     }
-
-    fn make_attachments(&self, target: &TextureView) -> Attachments {
-        let (size, samples) = (textures::size(target), self.look.samples());
-        let make =
-            |format| textures::blank(&self.gpu, "picture", size, format, samples, TextureUsages::RENDER_ATTACHMENT);
-        let edges = match self.look.antialiasing {
-            Antialiasing::Off => Edges::Rough,
-            Antialiasing::Smoothing => {
-                Edges::Smoothed(Smoothing::new(&self.gpu, &self.scene.layouts.smoothing, &self.bilinear, target))
-            }
-            Antialiasing::Multisampling => Edges::Multisampled(make(self.format)),
-        };
-        let set = Set::new(&self.gpu, &self.scene.layouts, &self.bilinear, target, samples);
-        Attachments { depth: make(DEPTH), edges, set }
-    }
-
-    fn draw_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
-        let Scene { lists, pipelines, .. } = &self.scene;
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("shadows"),
-            depth_stencil_attachment: Some(depth_attachment(&self.shadow_map, 1.0, StoreOp::Store)),
-            ..Default::default()
-        });
-        pass.set_bind_group(0, &self.studio, &[]);
-        self.scene.draw(&mut pass, &lists.shadow);
-        drop(pass);
-        if !lists.floor.is_empty() {
-            self.floor.draw(encoder, pipelines, lists.floor_texels, |pass| {
-                pass.set_pipeline(&pipelines.floor_caster);
-                pass.set_bind_group(0, &self.studio, &[]);
-                self.scene.draw(pass, &lists.floor);
-            });
-        }
-    }
-
-    fn draw_picture(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        attachments: &Attachments,
-        target: &TextureView,
-        behind: Behind,
-    ) {
-        let Scene { lists, pipelines, .. } = &self.scene;
-        let decode = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-        let [r, g, b] = if let Behind::Colour(colour) = behind { colour.map(f64::from) } else { [0.0; 3] };
-        let [r, g, b] = if pipelines::wants_linear(self.format) { [r, g, b].map(decode) } else { [r, g, b] };
-        let (view, resolve_target, store) = match &attachments.edges {
-            Edges::Multisampled(multisampled) => (multisampled, Some(target), StoreOp::Discard),
-            Edges::Rough | Edges::Smoothed(_) => (target, None, StoreOp::Store),
-        };
-        let load =
-            if behind == Behind::Nothing { LoadOp::Load } else { LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }) };
-        let ops = wgpu::Operations { load, store };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("picture"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target,
-                ops,
-            })],
-            // Depth is reversed: 0 is infinitely far.
-            depth_stencil_attachment: Some(depth_attachment(&attachments.depth, 0.0, StoreOp::Discard)),
-            ..Default::default()
-        });
-        pass.set_bind_group(0, &self.lit_studio, &[]);
-        self.scene.draw(&mut pass, &lists.solid);
-        self.scene.draw_canvases(&mut pass);
-        match behind {
-            Behind::Seamless => {
-                pass.set_pipeline(&pipelines.backdrop);
-                pass.draw(0..3, 0..1);
-            }
-            Behind::Set => {
-                attachments.set.draw(&mut pass, pipelines);
-                pass.set_bind_group(0, &self.lit_studio, &[]);
-            }
-            Behind::Colour(_) | Behind::Nothing => {}
-        }
-        if !lists.floor.is_empty() {
-            pass.set_pipeline(&pipelines.floor_shadow);
-            pass.draw(0..6, 0..1);
-        }
-        self.scene.draw(&mut pass, &lists.blended);
-    }
-}
-
-fn depth_attachment(view: &TextureView, far: f32, store: StoreOp) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let depth_ops = Some(wgpu::Operations { load: LoadOp::Clear(far), store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
 }

@@ -1,174 +1,130 @@
-//! Morphs and skins a model's vertices into world space, once a frame, for every pass to draw.
-//!
-//! Vertices go in blocks, and a morph is stored only for the blocks that it moves. Each frame the CPU lists, block by
-//! block, the morphs that are active there, so an idle morph costs nothing. The inputs are integer textures, which a
-//! software rasteriser reads a vector at a time and storage buffers a word at a time. `skinning.wgsl` has the layouts.
+//! Morphs and skins a model's vertices into world space, once a frame, for every pass to draw: on a GPU with a compute
+//! shader, and on lavapipe here.
 
-use glam::{Affine3A, Mat4, Vec3};
+use std::ops::Range;
+
+use glam::Affine3A;
 use pml_characters::Geometry;
-use wgpu::{BindingResource, BufferUsages, TextureFormat};
+use wgpu::BufferUsages;
 
-use crate::{Gpu, bind, textures};
+use crate::{
+    Gpu, computed,
+    posing::{Offsets, Point, Pose},
+};
 
-type Texel = [u32; 4];
-
-/// Vertices in a block.
-const BLOCK: usize = 32;
-const WORKGROUP: usize = 64;
-const REST_WIDTH: usize = 2048;
-const POSE_WIDTH: usize = 256;
-/// What every adapter's textures can hold.
-const MAX_REST_TEXELS: usize = REST_WIDTH * 8192;
 /// A morph with less weight than this moves nothing that can be seen.
-const IDLE_WEIGHT: f32 = 1e-3;
+pub const IDLE_WEIGHT: f32 = 1e-3;
 
-/// What does not change: a model's vertices at rest, then its morphs.
-pub struct Rest {
-    texture: wgpu::TextureView,
-    vertices: usize,
-    /// For each morph, the blocks that it moves, each with the texel at which its offsets start.
-    morphs: Vec<Vec<(u32, u32)>>,
+/// What does not change.
+pub enum Rest {
+    Computed(computed::Rest),
+    /// For each level of detail of each mesh, in ascending order of its indices, the vertices that it uses.
+    Here(Vec<(Range<u32>, Vec<u32>)>),
 }
 
 impl Rest {
     pub fn new(gpu: &Gpu, geometry: &Geometry) -> Rest {
-        let vertices = geometry.vertices.len().next_multiple_of(WORKGROUP);
-        let mut texels: Vec<Texel> = Vec::with_capacity(vertices * 2);
-        for vertex in &geometry.vertices {
-            let weights = vertex.weights.map(|weight| (weight * 65535.0).round() as u16);
-            texels.push(point(vertex.position, vertex.normal));
-            texels.push(bytemuck::cast([vertex.joints, weights]));
+        if !gpu.is_lavapipe {
+            return Rest::Computed(computed::Rest::new(gpu, geometry));
         }
-        texels.resize(vertices * 2, [0; 4]);
+        let ranges = (geometry.meshes.iter())
+            .flat_map(|mesh| mesh.simplified.iter().map(|level| &level.indices).chain([&mesh.indices]));
+        let mut is_used = vec![false; geometry.vertices.len()];
+        let mut levels: Vec<_> = ranges
+            .map(|range| {
+                let corners = geometry.indices[range.start as usize..range.end as usize].iter().copied();
+                let mut vertices: Vec<_> =
+                    corners.filter(|&corner| !std::mem::replace(&mut is_used[corner as usize], true)).collect();
+                vertices.iter().for_each(|&vertex| is_used[vertex as usize] = false);
+                vertices.sort_unstable();
+                (range.clone(), vertices)
+            })
+            .collect();
+        levels.sort_by_key(|(range, _)| (range.start, range.end));
+        Rest::Here(levels)
+    }
 
-        let mut morphs = vec![Vec::new(); geometry.morphs.len()];
-        'morphs: for (blocks, deltas) in morphs.iter_mut().zip(&geometry.morphs) {
-            for run in deltas.chunk_by(|a, b| a.vertex as usize / BLOCK == b.vertex as usize / BLOCK) {
-                let start = texels.len();
-                if start + BLOCK > MAX_REST_TEXELS {
-                    log::warn!("a model's morph targets are too large for the graphics adapter; the last do not show");
-                    blocks.clear();
-                    break 'morphs;
-                }
-                blocks.push((run[0].vertex / BLOCK as u32, start as u32));
-                texels.resize(start + BLOCK, point(Vec3::ZERO, Vec3::ZERO));
-                for delta in run {
-                    texels[start + delta.vertex as usize % BLOCK] = point(delta.position, delta.normal / 2.0);
-                }
-            }
-        }
-        texels.resize(texels.len().max(1).next_multiple_of(REST_WIDTH), [0; 4]);
-        let texture = table(gpu, REST_WIDTH, texels.len());
-        textures::write_rows(gpu, texture.texture(), 0, bytemuck::cast_slice(&texels));
-        Rest { texture, vertices, morphs }
+    /// On lavapipe, the vertices that a mesh or one of its stand-ins uses.
+    pub fn vertices_of(&self, indices: &Range<u32>) -> &[u32] {
+        let Rest::Here(levels) = self else { return &[] };
+        let found = levels.binary_search_by_key(&(indices.start, indices.end), |(range, _)| (range.start, range.end));
+        found.map_or(&[], |level| &levels[level].1)
     }
 
     pub fn bytes(&self) -> u64 {
-        u64::from(self.texture.texture().height()) * (REST_WIDTH * size_of::<Texel>()) as u64
+        match self {
+            Rest::Computed(rest) => rest.bytes(),
+            Rest::Here(_) => 0,
+        }
     }
 }
 
-/// One instance's pose, and its vertices in that pose.
+/// One instance's vertices in its pose.
 pub struct Posed {
-    /// A position and a packed normal for each vertex, in world space.
+    /// A [`Point`] for each vertex.
     pub vertices: wgpu::Buffer,
-    texture: wgpu::TextureView,
-    group: wgpu::BindGroup,
-    /// The pose that `vertices` is in, and room for the next.
-    shown: Vec<Texel>,
-    next: Vec<Texel>,
+    by: Skinner,
+}
+
+enum Skinner {
+    Computed(computed::Pose),
+    Here(Pose),
 }
 
 impl Posed {
-    pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, rest: &Rest, joints: usize) -> Posed {
-        let most = 1 + joints * 3 + rest.vertices / BLOCK + rest.morphs.iter().map(Vec::len).sum::<usize>();
-        let texture = table(gpu, POSE_WIDTH, most);
-        let usage = BufferUsages::STORAGE | BufferUsages::VERTEX;
-        let vertices = gpu.buffer("posed vertices", rest.vertices * size_of::<Texel>(), usage);
-        let tables = [&rest.texture, &texture].map(BindingResource::TextureView);
-        let group = bind::group(gpu, layout, tables.into_iter().chain([vertices.as_entire_binding()]));
-        Posed { vertices, texture, group, shown: Vec::new(), next: Vec::new() }
+    pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, rest: &Rest, geometry: &Geometry) -> Posed {
+        let buffer = |count: usize, usage| {
+            gpu.buffer("posed vertices", count * size_of::<Point>(), usage | BufferUsages::VERTEX)
+        };
+        match rest {
+            Rest::Computed(rest) => {
+                let vertices = buffer(rest.vertices, BufferUsages::STORAGE);
+                let pose = computed::Pose::new(gpu, layout, rest, geometry.joints.len(), &vertices);
+                Posed { vertices, by: Skinner::Computed(pose) }
+            }
+            Rest::Here(_) => {
+                let count = geometry.vertices.len();
+                Posed { vertices: buffer(count, BufferUsages::COPY_DST), by: Skinner::Here(Pose::new(count)) }
+            }
+        }
     }
 
-    /// Records the work of taking this pose. There is none if it is the last one, as a prop's usually is.
+    /// On lavapipe, where the vertices are.
+    pub fn points(&self) -> &[Point] {
+        match &self.by {
+            Skinner::Computed(_) => &[],
+            Skinner::Here(pose) => &pose.points,
+        }
+    }
+
+    /// Takes a pose, at least for the index ranges that are `drawn`, and returns whether it is a new one. The last one
+    /// again, as a prop's usually is, costs nothing.
     pub fn update(
         &mut self,
         gpu: &Gpu,
         pass: &mut wgpu::ComputePass,
         rest: &Rest,
-        world_from_mesh: &[Affine3A],
-        morph_weights: &[f32],
-    ) {
-        write_pose(&mut self.next, rest.vertices / BLOCK, world_from_mesh, &rest.morphs, morph_weights);
-        if self.next != self.shown {
-            std::mem::swap(&mut self.next, &mut self.shown);
-            textures::write_rows(gpu, self.texture.texture(), 0, bytemuck::cast_slice(&self.shown));
-            pass.set_bind_group(0, &self.group, &[]);
-            pass.dispatch_workgroups((rest.vertices / WORKGROUP) as u32, 1, 1);
-        }
-    }
-}
-
-fn write_pose(
-    texels: &mut Vec<Texel>,
-    blocks: usize,
-    world_from_mesh: &[Affine3A],
-    morphs: &[Vec<(u32, u32)>],
-    weights: &[f32],
-) {
-    let first_block = 1 + world_from_mesh.len() * 3;
-    texels.clear();
-    texels.push([first_block as u32, 0, 0, 0]);
-    for &joint in world_from_mesh {
-        let rows: [Texel; 4] = bytemuck::cast(Mat4::from(joint).transpose());
-        texels.extend(&rows[..3]);
-    }
-
-    // A counting sort by block. Each block's texel ends up as the range of its list.
-    let active = || morphs.iter().zip(weights).filter(|(_, weight)| weight.is_finite() && weight.abs() >= IDLE_WEIGHT);
-    texels.resize(first_block + blocks, [0; 4]);
-    for &(block, _) in active().flat_map(|(moved, _)| moved) {
-        texels[first_block + block as usize][1] += 1;
-    }
-    let mut end = texels.len() as u32;
-    for range in &mut texels[first_block..] {
-        (*range, end) = ([end, end, 0, 0], end + range[1]);
-    }
-    texels.resize((end as usize).next_multiple_of(POSE_WIDTH), [0; 4]);
-    for (moved, weight) in active() {
-        for &(block, offsets) in moved {
-            let place = texels[first_block + block as usize][1];
-            texels[first_block + block as usize][1] += 1;
-            texels[place as usize] = [offsets, weight.to_bits(), 0, 0];
-        }
-    }
-}
-
-/// The direction's components, from -1 to 1, get ten bits each.
-fn point(position: Vec3, direction: Vec3) -> Texel {
-    let [x, y, z] = position.to_array().map(f32::to_bits);
-    let packed = (direction.clamp(Vec3::NEG_ONE, Vec3::ONE) * 511.0 + 512.5).as_uvec3();
-    [x, y, z, packed.x | packed.y << 10 | packed.z << 20]
-}
-
-fn table(gpu: &Gpu, width: usize, texels: usize) -> wgpu::TextureView {
-    let size = [width as u32, texels.div_ceil(width) as u32];
-    textures::blank(gpu, "skinning table", size, TextureFormat::Rgba32Uint, 1, textures::UPLOADED)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_block_lists_only_the_morphs_that_are_active_in_it() {
-        let morphs = [vec![(0, 100), (2, 132)], vec![(0, 164), (1, 196)], vec![(2, 228)], vec![(1, 260)]];
-        let mut texels = Vec::new();
-        write_pose(&mut texels, 3, &[Affine3A::IDENTITY], &morphs, &[0.5, 0.0, -1.0, f32::NAN]);
-        let list = |block: usize| -> Vec<_> {
-            let [start, end, ..] = texels[4 + block];
-            texels[start as usize..end as usize].iter().map(|entry| (entry[0], f32::from_bits(entry[1]))).collect()
+        (world_from_mesh, morph_weights): (&[Affine3A], &[f32]),
+        (geometry, drawn, offsets): (&Geometry, &[Range<u32>], &mut Offsets),
+    ) -> bool {
+        let pose = match (&mut self.by, rest) {
+            (Skinner::Computed(pose), Rest::Computed(rest)) => {
+                return pose.update(gpu, pass, rest, world_from_mesh, morph_weights);
+            }
+            (Skinner::Here(pose), _) => pose,
+            (Skinner::Computed(_), Rest::Here(_)) => return false,
         };
-        assert_eq!([list(0), list(1), list(2)], [vec![(100, 0.5)], vec![], vec![(132, 0.5), (228, -1.0)]]);
+        let is_new = pose.take(world_from_mesh, morph_weights);
+        if drawn.iter().any(|indices| !pose.ranges.contains(indices)) {
+            offsets.gather(geometry, morph_weights);
+            for indices in drawn {
+                if !pose.ranges.contains(indices) {
+                    pose.ranges.push(indices.clone());
+                    pose.skin(geometry, offsets, rest.vertices_of(indices));
+                }
+            }
+            gpu.queue.write_buffer(&self.vertices, 0, bytemuck::cast_slice(&pose.points));
+        }
+        is_new
     }
 }

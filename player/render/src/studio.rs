@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{
-    Affine3A, BVec3A, Mat3, Mat4, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
+    Affine3A, BVec3A, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
     camera::rh::{proj::directx, view},
     vec3, vec4,
 };
@@ -27,7 +27,7 @@ const FLOOR_SHADOW_HEIGHT: f32 = 2.0;
 
 /// `Studio` in `common.wgsl`, which describes the fields.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct Uniforms {
     clip_from_world: Mat4,
     shadow_from_world: Mat4,
@@ -45,6 +45,8 @@ pub struct Uniforms {
 pub struct Studio {
     pub uniforms: Uniforms,
     pub frustum: Frustum,
+    /// In pixels.
+    pub size: [u32; 2],
     light_from_world: Affine3A,
     floor_from_world: Affine3A,
 }
@@ -81,6 +83,7 @@ impl Studio {
         };
         Studio {
             uniforms,
+            size: [width, height],
             frustum: Frustum::new(clip_from_world),
             light_from_world: view::look_to_affine3a(Vec3::ZERO, -key, Vec3::Y),
             floor_from_world: Affine3A::from_mat3(Mat3::from_cols(Vec3::X, vec3(shear.x, 0.0, shear.y), Vec3::Z)),
@@ -93,19 +96,44 @@ impl Studio {
         (eye.truncate(), focus.truncate(), ray.map(Vec4::truncate))
     }
 
-    /// Two corners of a rectangle around the box, from 0 to 1 across and down the picture.
-    pub fn in_picture(&self, Bounds { low, high }: Bounds) -> [Vec2; 2] {
+    /// Two corners of a rectangle around the box, in pixels.
+    pub fn in_picture(&self, Bounds { low, high }: Bounds) -> [UVec2; 2] {
         let mut rectangle = [Vec2::ONE, Vec2::ZERO];
         for corner in 0..8 {
             let corner = Vec3A::select(BVec3A::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), low, high);
             let clip = self.uniforms.clip_from_world * corner.extend(1.0);
             if clip.w <= 0.0 {
-                return [Vec2::ZERO, Vec2::ONE];
+                return [UVec2::ZERO, self.size.into()];
             }
             let place = Vec2::new(clip.x, -clip.y) / clip.w * 0.5 + 0.5;
             rectangle = [rectangle[0].min(place), rectangle[1].max(place)];
         }
-        rectangle
+        rectangle.map(|corner| (corner.min(Vec2::ONE) * UVec2::from(self.size).as_vec2()).round().as_uvec2())
+    }
+
+    /// How many metres a pixel spans where the box is nearest.
+    pub fn pixel_size(&self, bounds: Bounds) -> f32 {
+        let (eye, _, [_, up, forward]) = self.camera();
+        let forward = Vec3A::from(forward);
+        let distance = forward.dot(bounds.centre() - Vec3A::from(eye)) - forward.abs().dot(bounds.size() / 2.0);
+        2.0 * up.length() * distance.max(0.0) / self.size[1] as f32
+    }
+
+    pub fn clip_from_world(&self) -> Mat4 {
+        self.uniforms.clip_from_world
+    }
+
+    /// As for the shadow map, but with the nearest depth at 1.
+    pub fn reversed_shadow_from_world(&self) -> Mat4 {
+        Mat4::from_translation(Vec3::Z) * Mat4::from_scale(vec3(1.0, 1.0, -1.0)) * self.uniforms.shadow_from_world
+    }
+
+    /// `flatten` in `floor.wgsl`.
+    pub fn flatten(&self, point: Vec3A) -> Vec4 {
+        let Uniforms { floor_shear: shear, floor_region: region, .. } = &self.uniforms;
+        let uv =
+            (point.xz() + Vec2::new(shear.x, shear.y) * point.y.max(0.0) - Vec2::new(region.x, region.y)) * shear.z;
+        vec4(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.5, 1.0)
     }
 
     /// In the key light's space, where +Z points at the light.

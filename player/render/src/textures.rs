@@ -2,42 +2,55 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Weak},
+    sync::{Arc, Mutex, Weak},
 };
 
 use pml_characters::{Image, Texture, Wrap};
 use wgpu::{FilterMode, MipmapFilterMode, TextureFormat, TextureUsages, TextureView};
 
-use crate::{Gpu, Quality};
+use crate::{Gpu, Quality, workshop::lock};
 
 /// Drawn to, then sampled.
 pub const INTERMEDIATE: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 /// Written by the CPU, then sampled.
 pub const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::TEXTURE_BINDING);
 
+/// Clones share the textures, across threads and looks.
+#[derive(Clone)]
 pub struct Textures {
-    /// By address, which the weak reference keeps from being reused.
-    images: HashMap<usize, (Weak<Image>, TextureView)>,
-    samplers: HashMap<([Wrap; 2], bool), wgpu::Sampler>,
+    caches: Arc<Mutex<Caches>>,
     /// Fills the bindings that a shader does not read; transparent black.
     pub unused: TextureView,
-    quality: Quality,
+}
+
+#[derive(Default)]
+struct Caches {
+    /// By address, which the weak reference keeps from being reused.
+    images: HashMap<usize, (Weak<Image>, TextureView)>,
+    samplers: HashMap<([Wrap; 2], bool, bool), wgpu::Sampler>,
 }
 
 impl Textures {
-    pub fn new(gpu: &Gpu, quality: Quality) -> Textures {
-        let unused = blank(gpu, "unused", [1, 1], TextureFormat::Rgba8Unorm, 1, UPLOADED);
-        Textures { images: HashMap::new(), samplers: HashMap::new(), unused, quality }
+    pub fn new(gpu: &Gpu) -> Textures {
+        Textures {
+            caches: Arc::default(),
+            unused: blank(gpu, "unused", [1, 1], TextureFormat::Rgba8Unorm, 1, UPLOADED),
+        }
     }
 
-    pub fn view(&mut self, gpu: &Gpu, image: &Arc<Image>) -> TextureView {
-        let entry = self.images.entry(Arc::as_ptr(image).addr());
-        entry.or_insert_with(|| (Arc::downgrade(image), upload(gpu, image))).1.clone()
+    pub fn view(&self, gpu: &Gpu, image: &Arc<Image>) -> TextureView {
+        let address = Arc::as_ptr(image).addr();
+        if let Some((_, view)) = lock(&self.caches).images.get(&address) {
+            return view.clone();
+        }
+        // Not under the lock, for which frames would wait.
+        let view = upload(gpu, image);
+        lock(&self.caches).images.entry(address).or_insert((Arc::downgrade(image), view)).1.clone()
     }
 
-    pub fn sampler(&mut self, gpu: &Gpu, texture: Option<Texture>) -> wgpu::Sampler {
+    pub fn sampler(&self, gpu: &Gpu, texture: Option<Texture>, quality: Quality) -> wgpu::Sampler {
         let (wrap, pixelated) = texture.map_or(([Wrap::Clamp; 2], false), |texture| (texture.wrap, texture.pixelated));
-        let best = self.quality == Quality::High;
+        let best = quality == Quality::High;
         let make = || {
             let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
                 Wrap::Repeat => wgpu::AddressMode::Repeat,
@@ -55,15 +68,15 @@ impl Textures {
                 ..Default::default()
             })
         };
-        self.samplers.entry((wrap, pixelated)).or_insert_with(make).clone()
+        lock(&self.caches).samplers.entry((wrap, pixelated, best)).or_insert_with(make).clone()
     }
 
-    pub fn free_unused(&mut self) {
-        self.images.retain(|_, (image, _)| image.strong_count() > 0);
+    pub fn free_unused(&self) {
+        lock(&self.caches).images.retain(|_, (image, _)| image.strong_count() > 0);
     }
 
     pub fn bytes(&self) -> u64 {
-        self.images.values().map(|(_, view)| bytes(view)).sum()
+        lock(&self.caches).images.values().map(|(_, view)| bytes(view)).sum()
     }
 }
 

@@ -74,7 +74,7 @@ pub fn culled(pass: Pass) -> Option<wgpu::Face> {
 pub fn group(
     gpu: &Gpu,
     layout: &wgpu::BindGroupLayout,
-    textures: &mut Textures,
+    textures: &Textures,
     toon: &Toon,
     images: &[Arc<Image>],
     usual: Vec<BindingResource>,

@@ -151,6 +151,7 @@ impl App<'_, '_> {
         self.performance.show.capture()?;
         if !self.performance.has_started() {
             display.screen.gpu().wait().context(CANNOT_DRAW)?;
+            crate::painter::load_in_background(&mut display.renderer)?;
             self.performance.start()?;
             crate::console::spawn("fonts", pml_ui::list_system_fonts)?;
             self.last_frame = Instant::now();

@@ -31,8 +31,18 @@ fn floor_corner(@builtin(vertex_index) index: u32) -> OnFloor {
     return OnFloor(studio.clip_from_world * vec4f(place.x, 0.002, place.y, 1.0), offset * studio.floor_shear.z);
 }
 
-@fragment
-fn floor_shadow(in: OnFloor) -> @location(0) vec4f {
+fn shadow_at(in: OnFloor) -> vec4f {
     let light = 1.0 - textureSampleLevel(floor_map, floor_sampler, in.uv, 0.0).rgb * vec3f(0.62, 0.3, 0.3);
     return vec4f(for_target(vec3f(0.03, 0.04, 0.07)), 1.0 - light.x * light.y * light.z);
+}
+
+@fragment
+fn floor_shadow(in: OnFloor) -> @location(0) vec4f {
+    return shadow_at(in);
+}
+
+@fragment
+fn premultiplied_floor_shadow(in: OnFloor) -> @location(0) vec4f {
+    let shadow = shadow_at(in);
+    return vec4f(shadow.rgb * shadow.a, shadow.a);
 }

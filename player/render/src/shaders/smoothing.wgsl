@@ -9,9 +9,8 @@ struct Covered {
 }
 
 @vertex
-fn cover(@builtin(vertex_index) index: u32) -> Covered {
-    let clip = vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
-    return Covered(vec4f(clip, 0.0, 1.0), 1.0 / vec2f(textureDimensions(rough)));
+fn cover(@location(0) rectangle: vec4f, @builtin(vertex_index) index: u32) -> Covered {
+    return Covered(rectangle_corner(rectangle, index), 1.0 / vec2f(textureDimensions(rough)));
 }
 
 fn near(in: Covered, offset: vec2f) -> vec3f {
@@ -19,7 +18,7 @@ fn near(in: Covered, offset: vec2f) -> vec3f {
 }
 
 @fragment
-fn smooth_edges(in: Covered) -> @location(0) vec4f {
+fn finish(in: Covered) -> @location(0) vec4f {
     // Each corner of the pixel is the mean of the four pixels around it.
     let falling = near(in, vec2f(0.5, 0.5)) - near(in, vec2f(-0.5, -0.5));
     let rising = near(in, vec2f(0.5, -0.5)) - near(in, vec2f(-0.5, 0.5));

@@ -1,0 +1,119 @@
+//! What lies behind the models. While the view stands still it is drawn once, and each picture begins as a copy.
+
+use glam::{Affine3A, Vec3};
+use pml_model::{Backdrop, Frame};
+use wgpu::{LoadOp, TextureUsages, TextureView};
+
+use crate::{
+    Gpu, passes,
+    pipelines::{self, Pipelines},
+    scene::Kit,
+    set::Set,
+    studio::Studio,
+    textures,
+};
+
+/// What is left to do behind the models.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Behind {
+    Colour(wgpu::Color),
+    Seamless,
+    Set,
+    /// The picture holds the backdrop already.
+    Nothing,
+}
+
+impl Behind {
+    pub fn load(self) -> LoadOp<wgpu::Color> {
+        match self {
+            Behind::Colour(colour) => LoadOp::Clear(colour),
+            Behind::Seamless | Behind::Set => LoadOp::Clear(wgpu::Color::BLACK),
+            Behind::Nothing => LoadOp::Load,
+        }
+    }
+}
+
+pub struct Backdrops {
+    set: Set,
+    /// Whether pictures can begin as a copy.
+    can_copy: bool,
+    kept: Option<TextureView>,
+    /// The last frame's backdrop and camera, and whether `kept` shows that.
+    last: Option<(Backdrop, (Vec3, Vec3, [Vec3; 3]))>,
+    is_kept: bool,
+}
+
+impl Backdrops {
+    /// For pictures like `target`. One that the adapter resolves from samples cannot begin as a copy.
+    pub fn new(gpu: &Gpu, kit: &Kit, bilinear: &wgpu::Sampler, target: &TextureView, is_resolved: bool) -> Backdrops {
+        Backdrops {
+            set: Set::new(gpu, &kit.layouts, bilinear, textures::size(target)),
+            can_copy: !is_resolved && target.texture().usage().contains(TextureUsages::COPY_DST),
+            kept: None,
+            last: None,
+            is_kept: false,
+        }
+    }
+
+    /// `lit_studio` is the bind group of `studio`.
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        pipelines: &Pipelines,
+        (studio, lit_studio): (&Studio, &wgpu::BindGroup),
+        frame: &Frame,
+        target: &TextureView,
+    ) -> Behind {
+        let format = target.texture().format();
+        if let Some(colour) = frame.background {
+            let decode = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+            let [r, g, b] = colour.map(f64::from).map(|c| if pipelines::wants_linear(format) { decode(c) } else { c });
+            return Behind::Colour(wgpu::Color { r, g, b, a: 1.0 });
+        }
+        let behind = if frame.backdrop == Backdrop::Seamless { Behind::Seamless } else { Behind::Set };
+        let now = Some((frame.backdrop, studio.camera()));
+        if std::mem::replace(&mut self.last, now) != now {
+            self.is_kept = false;
+            if let Backdrop::Studio(world_from_set) = frame.backdrop {
+                let set_from_world = Some(world_from_set.inverse()).filter(Affine3A::is_finite).unwrap_or_default();
+                self.set.trace(gpu, encoder, pipelines, studio, set_from_world);
+            }
+            return behind;
+        }
+        if !self.can_copy {
+            return behind;
+        }
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let make = || textures::blank(gpu, "backdrop", textures::size(target), format, 1, usage);
+        let kept = self.kept.get_or_insert_with(make).clone();
+        if !std::mem::replace(&mut self.is_kept, true) {
+            let mut pass = passes::paint_on(encoder, "backdrop", &kept, behind.load());
+            self.draw(&mut pass, &pipelines.alone, lit_studio, behind);
+        }
+        let [from, to] = [&kept, target].map(|view| view.texture().as_image_copy());
+        encoder.copy_texture_to_texture(from, to, target.texture().size());
+        Behind::Nothing
+    }
+
+    /// Fills in whatever the pass has not covered, and leaves `lit_studio` as its bind group 0.
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipelines: &pipelines::Background,
+        lit_studio: &wgpu::BindGroup,
+        behind: Behind,
+    ) {
+        let drawn = match behind {
+            Behind::Seamless => Some((&pipelines.seamless, lit_studio)),
+            Behind::Set => Some((&pipelines.set, &self.set.traced_group)),
+            Behind::Colour(_) | Behind::Nothing => None,
+        };
+        if let Some((pipeline, group)) = drawn {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, group, &[]);
+            pass.draw(0..3, 0..1);
+        }
+        pass.set_bind_group(0, lit_studio, &[]);
+    }
+}

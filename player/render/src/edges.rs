@@ -1,0 +1,98 @@
+//! Antialiasing. Whatever it does after the picture's pass, it does only where something stands.
+
+use glam::{UVec2, Vec4};
+use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
+
+use crate::{Antialiasing, Gpu, bind, gpu::Stream, passes, scene::Kit, textures};
+
+/// How far smoothing reads from a pixel, in pixels.
+const REACH: u32 = 3;
+
+pub enum Edges {
+    Rough,
+    /// A shader blurs along the edges that it finds in a copy of the picture.
+    Smoothed(Finish),
+    /// The adapter resolves the samples.
+    Multisampled(TextureView),
+    /// Lavapipe is slow at every multisampled pixel, so there the models are drawn on a clear sheet of samples, which a
+    /// shader lays over the backdrop.
+    Overlaid(Finish),
+}
+
+/// A pass from `source` to parts of the picture.
+pub struct Finish {
+    pub source: TextureView,
+    group: wgpu::BindGroup,
+    pipeline: wgpu::RenderPipeline,
+    /// Left, top, right and bottom in clip space.
+    rectangles: Vec<Vec4>,
+    stream: Stream,
+}
+
+impl Edges {
+    /// For pictures of the size and format of `like`. One that cannot be copied is not smoothed.
+    pub fn new(gpu: &Gpu, kit: &Kit, bilinear: &wgpu::Sampler, like: &TextureView) -> Edges {
+        let (size, format) = (textures::size(like), like.texture().format());
+        let blank = |usage| textures::blank(gpu, "edges", size, format, kit.look.samples(), usage);
+        let finish = |source, group, pipeline: &wgpu::RenderPipeline| Finish {
+            source,
+            group,
+            pipeline: pipeline.clone(),
+            rectangles: Vec::new(),
+            stream: Stream::new(gpu, BufferUsages::VERTEX),
+        };
+        match (kit.look.antialiasing, &kit.pipelines.finish) {
+            (Antialiasing::Multisampling, None) => Edges::Multisampled(blank(TextureUsages::RENDER_ATTACHMENT)),
+            (Antialiasing::Multisampling, Some(pipeline)) => {
+                let sheet = blank(textures::INTERMEDIATE);
+                let group = bind::group(gpu, &kit.layouts.sheet, [BindingResource::TextureView(&sheet)]);
+                Edges::Overlaid(finish(sheet, group, pipeline))
+            }
+            (_, Some(pipeline)) if like.texture().usage().contains(TextureUsages::COPY_SRC) => {
+                let copy = blank(textures::UPLOADED);
+                let resources = [BindingResource::TextureView(&copy), BindingResource::Sampler(bilinear)];
+                let group = bind::group(gpu, &kit.layouts.smoothing, resources);
+                Edges::Smoothed(finish(copy, group, pipeline))
+            }
+            _ => Edges::Rough,
+        }
+    }
+
+    /// `covered` are rectangles that do not overlap, each as two corners in pixels.
+    pub fn finish(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        picture: &TextureView,
+        covered: &[[UVec2; 2]],
+    ) {
+        let size = UVec2::from(textures::size(picture));
+        let covered = covered.iter().map(|corners| corners.map(|corner| corner.min(size)));
+        let covered = covered.filter(|[low, high]| low.cmplt(*high).all());
+        let Some([low, high]) = covered.clone().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else { return };
+        let finish = match self {
+            Edges::Rough | Edges::Multisampled(_) => return,
+            Edges::Overlaid(finish) => finish,
+            Edges::Smoothed(finish) => {
+                let (first, end) = (low.saturating_sub(UVec2::splat(REACH)), (high + REACH).min(size));
+                let origin = wgpu::Origin3d { x: first.x, y: first.y, z: 0 };
+                let [from, to] = [picture, &finish.source]
+                    .map(|view| wgpu::TexelCopyTextureInfo { origin, ..view.texture().as_image_copy() });
+                let [width, height] = (end - first).to_array();
+                encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
+                finish
+            }
+        };
+        finish.rectangles.clear();
+        finish.rectangles.extend(covered.map(|corners| {
+            let [low, high] = corners.map(|corner| corner.as_vec2() / size.as_vec2() * 2.0 - 1.0);
+            Vec4::new(low.x, -low.y, high.x, -high.y)
+        }));
+        finish.stream.write(gpu, bytemuck::cast_slice(&finish.rectangles));
+        let mut pass = passes::paint_on(encoder, "edges", picture, wgpu::LoadOp::Load);
+        pass.set_pipeline(&finish.pipeline);
+        pass.set_bind_group(0, &finish.group, &[]);
+        pass.set_vertex_buffer(0, finish.stream.buffer.slice(..));
+        pass.draw(0..6, 0..finish.rectangles.len() as u32);
+    }
+}
