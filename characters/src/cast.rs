@@ -41,13 +41,13 @@ impl Member {
         }
     }
 
-    /// Decodes the model and its complexions. Each call does so anew: keep the result.
+    /// Loads the model and its complexions. Each call does so anew: keep the result.
     pub fn load(self) -> Result<(Model, Vec<Complexion>), LoadError> {
         let (model, complexions) = self.files();
-        let model = Model::load_self_contained(model)?;
+        let model = Model::load_bundled(model)?;
         let material = model.find_material("face").ok_or_else(|| LoadError::invalid(self.name(), "it has no face"))?;
         let decode = |&(name, bytes): &(&str, &[u8])| {
-            let image = Image::decode(bytes).map_err(|e| LoadError::invalid(format!("the complexion {name}"), e))?;
+            let image = Image::packed(bytes).map_err(|e| LoadError::invalid(format!("the complexion {name}"), e))?;
             Ok(Complexion { name: name.into(), material, uv: 0, image: Arc::new(image) })
         };
         Ok((model, complexions.iter().map(decode).collect::<Result<_, _>>()?))

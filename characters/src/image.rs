@@ -1,8 +1,9 @@
-//! Decoded pictures with their mipmaps, made at load so that the frame loop only has to copy them.
+//! Pictures with their mipmaps, made at load so that the frame loop only has to copy them. The bundled cast's stay
+//! packed until they are uploaded, since they would take 290 MB.
 
-use std::{fmt, io::Cursor};
+use std::{fmt, io::Cursor, sync::OnceLock};
 
-use image::{ImageReader, Limits, RgbaImage, imageops};
+use image::{ImageDecoder, ImageReader, Limits, RgbaImage, imageops};
 
 /// The longest side that is decoded, in pixels.
 const MAX_DECODED_SIDE: u32 = 16_384;
@@ -18,7 +19,10 @@ pub struct ImageError(String);
 #[derive(Clone)]
 pub struct Image {
     /// The full size first, then each half the last, down to one pixel.
-    levels: Vec<RgbaImage>,
+    levels: OnceLock<Vec<RgbaImage>>,
+    /// The file from which `levels` are made, while there are none.
+    packed: Vec<u8>,
+    size: [u32; 2],
     opaque: bool,
 }
 
@@ -59,25 +63,66 @@ impl Image {
             level = next;
         }
         levels.push(level);
-        Some(Self { levels, opaque })
+        Some(Self { size: levels[0].dimensions().into(), levels: levels.into(), packed: Vec::new(), opaque })
+    }
+
+    /// Reads only the header, of a file that is known to be sound.
+    pub(crate) fn packed(bytes: &[u8]) -> Result<Self, ImageError> {
+        let reader =
+            ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|e| ImageError(e.to_string()))?;
+        let decoder = reader.into_decoder().map_err(|e| ImageError(e.to_string()))?;
+        let (size, opaque): ([u32; 2], _) = (decoder.dimensions().into(), !decoder.color_type().has_alpha());
+        if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
+            return Self::decode(bytes);
+        }
+        Ok(Self { levels: OnceLock::new(), packed: bytes.to_vec(), size, opaque })
+    }
+
+    fn unpack(&self) -> Vec<RgbaImage> {
+        let [width, height] = self.size;
+        let blank = || Self::from_rgba(width, height, vec![0; width as usize * height as usize * 4]);
+        Self::decode(&self.packed).ok().or_else(blank).and_then(|it| it.levels.into_inner()).unwrap_or_default()
     }
 
     pub fn width(&self) -> u32 {
-        self.levels[0].width()
+        self.size[0]
     }
 
     pub fn height(&self) -> u32 {
-        self.levels[0].height()
+        self.size[1]
     }
 
     /// The pixels at full size.
     pub fn rgba(&self) -> &[u8] {
-        self.levels[0].as_raw()
+        self.levels.get_or_init(|| self.unpack())[0].as_raw()
     }
 
     /// The pixels of each mipmap, from full size down to one pixel.
     pub fn levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        self.levels.iter().map(|level| level.as_raw().as_slice())
+        self.levels.get_or_init(|| self.unpack()).iter().map(|level| level.as_raw().as_slice())
+    }
+
+    /// As [`Image::levels`], each with its number, but a packed picture stays so.
+    pub fn each_level(&self, mut take: impl FnMut(u32, &[u8])) {
+        let unpacked = self.levels.get().is_none().then(|| self.unpack());
+        let levels = unpacked.as_ref().or(self.levels.get()).into_iter().flatten();
+        levels.zip(0..).for_each(|(level, number)| take(number, level));
+    }
+
+    /// RGBA from 0 to 1, as stored.
+    pub fn mean(&self) -> [f32; 4] {
+        let mut mean = [0.0; 4];
+        self.each_level(|_, pixels| mean = std::array::from_fn(|channel| f32::from(pixels[channel]) / 255.0));
+        mean
+    }
+
+    /// The mean, if no pixel differs from it by more than the noise of compression. Packed pictures are not examined.
+    pub fn flat_colour(&self) -> Option<[f32; 4]> {
+        let levels = self.levels.get()?;
+        let mean = levels.last()?.as_raw();
+        let is_alike = |pixel: &[u8; 4]| (0..4).all(|channel| pixel[channel].abs_diff(mean[channel]) <= 2);
+        let mut runs = levels[0].as_raw().as_chunks::<4>().0.chunk_by(|a, b| a == b);
+        runs.all(|run| is_alike(&run[0])).then(|| self.mean())
     }
 
     pub(crate) fn is_opaque(&self) -> bool {
@@ -129,6 +174,28 @@ mod tests {
     fn invisible_pixels_lend_no_colour_to_mipmaps() {
         let image = Image::from_rgba(2, 2, [[200, 0, 0, 255], [0, 255, 0, 0], [0, 255, 0, 0], [0, 255, 0, 0]].concat());
         assert_eq!(image.unwrap().levels().last().unwrap(), [200, 0, 0, 64]);
+    }
+
+    #[test]
+    fn a_packed_picture_gives_the_same_pixels_and_is_not_kept_unpacked() {
+        let mut file = Cursor::new(Vec::new());
+        let pixels = RgbaImage::from_fn(6, 4, |x, y| image::Rgba([x as u8 * 40, y as u8 * 60, 7, 200]));
+        pixels.write_to(&mut file, image::ImageFormat::Png).unwrap();
+        let [packed, decoded] = [Image::packed, Image::decode].map(|read| read(file.get_ref()).unwrap());
+        let mut levels = Vec::new();
+        packed.each_level(|_, pixels| levels.push(pixels.to_vec()));
+        assert_eq!(levels, decoded.levels().collect::<Vec<_>>());
+        assert!(packed.levels.get().is_none() && !packed.is_opaque());
+        assert_eq!((packed.width(), packed.height(), packed.rgba()), (6, 4, decoded.rgba()));
+    }
+
+    #[test]
+    fn one_odd_pixel_keeps_a_picture_from_being_flat() {
+        let mut pixels = [[128, 127, 255, 255], [129, 128, 254, 255]].repeat(512);
+        let flat = |pixels: &[[u8; 4]]| Image::from_rgba(32, 32, pixels.concat()).unwrap().flat_colour();
+        assert!(flat(&pixels).is_some_and(|colour| (colour[0] - 0.5).abs() < 0.01));
+        pixels[700][1] = 140;
+        assert_eq!(flat(&pixels), None);
     }
 
     #[test]

@@ -12,7 +12,7 @@ pub(crate) const CANNOT_DRAW: &str = "cannot draw";
 /// From now on, new models and looks are prepared on a thread of their own, and no frame waits for them.
 pub(crate) fn load_in_background(renderer: &mut Renderer) -> Result<()> {
     let (sender, jobs) = crossbeam_channel::unbounded::<pml_render::Job>();
-    crate::console::spawn("uploads", move || jobs.iter().for_each(|job| job()))?;
+    crate::console::spawn("uploads", move || jobs.iter().for_each(pml_render::Job::run))?;
     renderer.work_elsewhere(move |job| drop(sender.send(job)));
     Ok(())
 }

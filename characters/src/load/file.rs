@@ -24,6 +24,8 @@ pub struct File<'a> {
     decompressed: Vec<Option<Vec<u8>>>,
     /// How many numbers the accessors have yielded so far.
     pub numbers_read: Cell<u64>,
+    /// Then its images are known to be sound, and stay packed.
+    pub is_bundled: bool,
 }
 
 impl<'a> File<'a> {
@@ -65,7 +67,7 @@ impl<'a> File<'a> {
             let data = compression::decompress(&raw["bufferViews"][index], index, &buffers)?;
             decompressed.push(data);
         }
-        Ok(Self { root, raw, buffers, decompressed, numbers_read: Cell::new(0) })
+        Ok(Self { root, raw, buffers, decompressed, numbers_read: Cell::new(0), is_bundled: false })
     }
 
     /// A buffer view's bytes, and its stride if it states one.

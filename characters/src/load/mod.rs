@@ -6,8 +6,8 @@ mod compression;
 pub(crate) mod container;
 mod declared;
 mod expressions;
-mod extensions;
 mod detail;
+mod extensions;
 mod file;
 pub(crate) mod finish;
 mod geometry;
@@ -37,7 +37,17 @@ impl Model {
         if bvh::recognises(bytes) {
             return bvh::load(bytes);
         }
-        let file = file::File::open(bytes, resolve)?;
+        Self::read(file::File::open(bytes, resolve)?, resolve)
+    }
+
+    pub(crate) fn load_bundled(bytes: &[u8]) -> Result<Model, LoadError> {
+        let resolve = &mut |_: &str| Err("the model has no folder to look in".into());
+        let mut file = file::File::open(bytes, resolve)?;
+        file.is_bundled = true;
+        Self::read(file, resolve)
+    }
+
+    fn read(file: file::File, resolve: &mut file::Resolve) -> Result<Model, LoadError> {
         let mut warnings = Vec::new();
         let mut nodes = nodes::read(&file)?;
         let materials::Materials { mut materials, mappings, images } = materials::read(&file, resolve, &mut warnings)?;

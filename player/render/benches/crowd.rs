@@ -50,21 +50,23 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    let began = Instant::now();
     let models = options.models.iter().map(|name| load(name).map(Arc::new)).collect::<Result<Vec<_>>>()?;
+    let loaded_ms = began.elapsed().as_millis();
     let gpu = Gpu::headless()?;
     let target = Offscreen::new(&gpu, [1280, 720])?;
     let (quality, antialiasing) = (Some(options.quality), options.antialiasing);
     let look = Wishes { quality, antialiasing, shadows: Some(!options.bare) }.at_leisure();
     let mut renderer = Renderer::new(&gpu, Offscreen::FORMAT, look);
-    println!("{}, {look}; ms a frame", gpu.name());
-    println!("characters    wall  caller   queue  rasterisers");
+    println!("{}, {look}; loaded by {loaded_ms} ms, ready by {} ms", gpu.name(), began.elapsed().as_millis());
+    println!("characters   first    wall  caller   queue  rasterisers (ms a frame)");
     for &count in &options.characters {
         let mut crowd = Crowd::new(&models, count);
         crowd.frame.background = options.bare.then_some([0.3, 0.35, 0.42]);
-        let (mut times_ms, mut before) = (Vec::new(), [0.0; 3]);
+        let (mut times_ms, mut first_ms, mut before) = (Vec::new(), 0.0, [0.0; 3]);
         for index in 0..WARM_UP_FRAMES + options.frames {
             if index == WARM_UP_FRAMES {
-                before = cpu_ms();
+                (first_ms, before) = (times_ms[0], cpu_ms());
                 times_ms.clear();
             }
             crowd.step(f64::from(index) * 25.0);
@@ -76,7 +78,10 @@ fn main() -> Result<()> {
         let after = cpu_ms();
         let [caller, queue, rasterisers] = [0, 1, 2].map(|at| (after[at] - before[at]) / f64::from(options.frames));
         times_ms.sort_by(f64::total_cmp);
-        println!("{count:10} {:7.1} {caller:7.1} {queue:7.1} {rasterisers:12.1}", times_ms[times_ms.len() / 2]);
+        println!(
+            "{count:10} {first_ms:7.0} {:7.1} {caller:7.1} {queue:7.1} {rasterisers:12.1}",
+            times_ms[times_ms.len() / 2]
+        );
         if let Some(prefix) = &options.pictures {
             let mut rgba = Vec::new();
             target.read(&mut rgba)?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat3A, Vec3A, Vec4};
+use pml_characters::{Complexion, Image};
 use pml_model::Instance;
 use pml_motion::Bone;
 use wgpu::{BindingResource, BufferUsages};
@@ -12,8 +13,8 @@ use crate::{
     Gpu,
     bind::{self, COMPLEXION_LAYERS, Layouts},
     bounds::Bounds,
+    scene::Kit,
     skinning::{Posed, Rest},
-    textures::Textures,
 };
 
 /// A prop that reaches further than this, in metres, is a room or a landscape. It casts no shadow, or its ceiling
@@ -115,8 +116,15 @@ impl Actor {
         self.scale = self.world_from_mesh.first().map_or(1.0, |&first| size(first) / self.rest_joint_size);
     }
 
-    /// Brings the bind groups up to date. Nothing is allocated while the same complexions show.
-    pub fn dress(&mut self, gpu: &Gpu, layouts: &Layouts, textures: &Textures, instance: &Instance) {
+    /// Brings the bind groups up to date. Nothing is allocated while the same complexions show. One whose
+    /// image has no `view` yet is clear.
+    pub fn dress(
+        &mut self,
+        gpu: &Gpu,
+        kit: &Kit,
+        instance: &Instance,
+        view: impl Fn(&Arc<Image>) -> Option<wgpu::TextureView>,
+    ) {
         let world_from_head = self
             .node_from_head
             .and_then(|(node, node_from_head)| Some(instance.world_from_node.get(node)?.matrix3 * node_from_head));
@@ -136,14 +144,12 @@ impl Actor {
                 on_material().enumerate().filter(|&(index, layer)| place(index, layer.1) < COMPLEXION_LAYERS);
             let mut chosen = heaviest.map(|(_, layer)| layer);
             let chosen: [Option<&(Arc<_>, f32)>; COMPLEXION_LAYERS] = std::array::from_fn(|_| chosen.next());
-            let views = chosen.map(|layer| match layer {
-                Some((complexion, _)) => textures.view(gpu, &complexion.image),
-                None => textures.unused.clone(),
-            });
+            let views =
+                chosen.map(|layer| layer.and_then(|(complexion, _): &(Arc<Complexion>, _)| view(&complexion.image)));
+            let views = views.map(|view| view.unwrap_or_else(|| kit.textures.unused.clone()));
             let complexion_weights = chosen.map(|layer| layer.map_or(0.0, |(_, weight)| weight.min(1.0)));
             // Tears run only where the eyes are known, and when somebody counts the time.
-            let runs =
-                |layer: &&(Arc<pml_characters::Complexion>, f32)| layer.0.is_tears() && instance.weeping_ms > 0.0;
+            let runs = |layer: &&(Arc<Complexion>, f32)| layer.0.is_tears() && instance.weeping_ms > 0.0;
             let eyes = chosen.iter().flatten().any(runs).then(|| eyes(instance)).flatten();
             let weeping =
                 chosen.map(|layer| layer.filter(runs).and(eyes).map_or(-1.0, |_| instance.weeping_ms / 1000.0));
@@ -175,7 +181,7 @@ impl Actor {
             let buffer = gpu.buffer_with("actor", bytemuck::bytes_of(&uniforms), BufferUsages::UNIFORM);
             let resources =
                 [buffer.as_entire_binding()].into_iter().chain(views.iter().map(BindingResource::TextureView));
-            let group = bind::group(gpu, &layouts.actor, resources);
+            let group = bind::group(gpu, &kit.layouts.actor, resources);
             self.layers.push(Layers { material, views, uniforms, buffer, group });
         }
     }

@@ -20,8 +20,9 @@ pub struct Layouts {
     /// Group 1, in place of a material.
     pub canvas: wgpu::BindGroupLayout,
     pub skinning: wgpu::BindGroupLayout,
-    pub blur: wgpu::BindGroupLayout,
-    pub smoothing: wgpu::BindGroupLayout,
+    /// One image alone, with a sampler, and multisampled.
+    pub image: wgpu::BindGroupLayout,
+    pub sampled: wgpu::BindGroupLayout,
     pub sheet: wgpu::BindGroupLayout,
 }
 
@@ -61,8 +62,8 @@ impl Layouts {
             actor: layout(both, &[&[uniform][..], &[image; COMPLEXION_LAYERS]].concat()),
             canvas: layout(both, &[uniform, image, sampler]),
             skinning: layout(ShaderStages::COMPUTE, &[table, table, storage]),
-            blur: layout(fragment, &[image]),
-            smoothing: layout(both, &[image, sampler]),
+            image: layout(both, &[image]),
+            sampled: layout(both, &[image, sampler]),
             sheet: layout(fragment, &[samples]),
         }
     }

@@ -6,7 +6,7 @@ use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
 use crate::{Antialiasing, Gpu, bind, gpu::Stream, passes, scene::Kit, textures};
 
 /// How far smoothing reads from a pixel, in pixels.
-const REACH: u32 = 3;
+const REACH: u32 = 2;
 
 pub enum Edges {
     Rough,
@@ -31,7 +31,7 @@ pub struct Finish {
 
 impl Edges {
     /// For pictures of the size and format of `like`. One that cannot be copied is not smoothed.
-    pub fn new(gpu: &Gpu, kit: &Kit, bilinear: &wgpu::Sampler, like: &TextureView) -> Edges {
+    pub fn new(gpu: &Gpu, kit: &Kit, like: &TextureView) -> Edges {
         let (size, format) = (textures::size(like), like.texture().format());
         let blank = |usage| textures::blank(gpu, "edges", size, format, kit.look.samples(), usage);
         let finish = |source, group, pipeline: &wgpu::RenderPipeline| Finish {
@@ -50,8 +50,7 @@ impl Edges {
             }
             (_, Some(pipeline)) if like.texture().usage().contains(TextureUsages::COPY_SRC) => {
                 let copy = blank(textures::UPLOADED);
-                let resources = [BindingResource::TextureView(&copy), BindingResource::Sampler(bilinear)];
-                let group = bind::group(gpu, &kit.layouts.smoothing, resources);
+                let group = bind::group(gpu, &kit.layouts.image, [BindingResource::TextureView(&copy)]);
                 Edges::Smoothed(finish(copy, group, pipeline))
             }
             _ => Edges::Rough,
@@ -88,7 +87,7 @@ impl Edges {
             let [low, high] = corners.map(|corner| corner.as_vec2() / size.as_vec2() * 2.0 - 1.0);
             Vec4::new(low.x, -low.y, high.x, -high.y)
         }));
-        finish.stream.write(gpu, bytemuck::cast_slice(&finish.rectangles));
+        finish.stream.write(gpu, bytemuck::cast_slice(&finish.rectangles), 0);
         let mut pass = passes::paint_on(encoder, "edges", picture, wgpu::LoadOp::Load);
         pass.set_pipeline(&finish.pipeline);
         pass.set_bind_group(0, &finish.group, &[]);

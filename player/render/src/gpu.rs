@@ -47,8 +47,10 @@ impl Gpu {
         if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
             return Err(unsuitable("it has no compute shaders".into()));
         }
+        let is_lavapipe = adapter.get_info().name.starts_with("llvmpipe");
+        let nudges = if is_lavapipe { crate::nudge::Nudges::FEATURE } else { wgpu::Features::empty() };
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | nudges),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -61,7 +63,6 @@ impl Gpu {
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("it was lost. {message}"))));
-        let is_lavapipe = adapter.get_info().name.starts_with("llvmpipe");
         Ok(Gpu { device, queue, adapter, is_lavapipe, fault })
     }
 
@@ -133,11 +134,14 @@ impl Stream {
         Stream { buffer: gpu.buffer("stream", 0, usage | wgpu::BufferUsages::COPY_DST) }
     }
 
-    pub fn write(&mut self, gpu: &Gpu, bytes: &[u8]) {
+    /// The first `known` of `bytes` have been written before.
+    pub fn write(&mut self, gpu: &Gpu, bytes: &[u8], mut known: usize) {
         if bytes.len() as u64 > self.buffer.size() {
-            self.buffer = gpu.buffer("stream", bytes.len().next_power_of_two(), self.buffer.usage());
+            (self.buffer, known) = (gpu.buffer("stream", bytes.len().next_power_of_two(), self.buffer.usage()), 0);
         }
-        gpu.queue.write_buffer(&self.buffer, 0, bytes);
+        if known < bytes.len() {
+            gpu.queue.write_buffer(&self.buffer, known as u64, &bytes[known..]);
+        }
     }
 }
 

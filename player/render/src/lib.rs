@@ -28,6 +28,7 @@ mod gpu;
 mod look;
 mod material;
 mod model;
+mod nudge;
 mod offscreen;
 mod passes;
 mod pipelines;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec4, Vec4Swizzles, vec4};
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec4};
 use pml_characters::{Alpha, Image, Material, Surface, Texture};
 use wgpu::BindingResource;
 
@@ -19,6 +19,7 @@ pub struct Shading {
     pub surface: Surface,
     /// Base colour, metal and roughness, normal, occlusion, emission.
     pub maps: [bool; 5],
+    pub emits: bool,
     pub second_uv: bool,
     pub double_sided: bool,
     pub complexions: bool,
@@ -66,13 +67,13 @@ impl GpuMaterial {
             material.emissive_texture.filter(|_| lit),
         ];
         // A map of one colour is only a factor, and exporters write many.
-        let flat = |map: Option<Texture>| flat_colour(&images[map?.image]);
+        let flat = |map: Option<Texture>| images[map?.image].flat_colour().map(Vec4::from_array);
         let (mut metal, mut roughness) = (material.metallic, material.roughness);
         if let Some(colour) = flat(maps[1]) {
             (metal, maps[1]) = (metal * colour.z, None);
         }
         if let (Some(dropped), None) = (material.metallic_roughness_texture, maps[1]) {
-            roughness *= images[dropped.image].levels().last().map_or(1.0, |mean| f32::from(mean[1]) / 255.0);
+            roughness *= images[dropped.image].mean()[1];
         }
         if flat(maps[2]).is_some_and(|colour| colour.xy().abs_diff_eq(Vec2::splat(0.5), 0.01)) {
             maps[2] = None;
@@ -96,7 +97,11 @@ impl GpuMaterial {
             coverage,
         };
         let buffer = gpu.buffer_with("material", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
-        let bound = maps.map(|map| {
+        let bound: [_; 5] = std::array::from_fn(|slot| {
+            let map = maps[slot];
+            // On lavapipe blending two mipmaps doubles a lookup, and it shows only in colours.
+            let quality =
+                if gpu.is_lavapipe && slot > 0 && material.toon.is_none() { Quality::Medium } else { quality };
             let view = map.map(|map| textures.view(gpu, &images[map.image]));
             (view.unwrap_or_else(|| textures.unused.clone()), textures.sampler(gpu, map, quality))
         });
@@ -112,6 +117,7 @@ impl GpuMaterial {
             shading: Shading {
                 surface: material.surface,
                 maps: maps.map(|map| map.is_some()),
+                emits: material.emissive != Vec3::ZERO,
                 second_uv: uv_sets.contains(&1.0),
                 double_sided: material.double_sided,
                 complexions: false,
@@ -121,12 +127,4 @@ impl GpuMaterial {
             solid: material.base_colour.w * coverage.x + coverage.y >= 1.0 && !toon::is_decal(material),
         }
     }
-}
-
-/// The colour of an image that has only one, give or take the noise of compression; from 0 to 1.
-fn flat_colour(image: &Image) -> Option<Vec4> {
-    let mean = *image.levels().last()?.first_chunk::<4>()?;
-    let is_alike = |pixel: &[u8; 4]| (0..4).all(|channel| pixel[channel].abs_diff(mean[channel]) <= 2);
-    let pixels = image.rgba().as_chunks::<4>().0;
-    pixels.chunk_by(|a, b| a == b).all(|run| is_alike(&run[0])).then(|| Vec4::from(mean.map(f32::from)) / 255.0)
 }

@@ -79,7 +79,12 @@ impl GpuModel {
             let (solid, shadow) =
                 if material.opaque { (Pass::Opaque, Pass::Shadow) } else { (Pass::Core, Pass::CutShadow) };
             let is_outlined = material.shading.toon.is_some_and(|toon| toon.outlined);
-            let passes = [(Pass::Outline, is_outlined), (solid, material.solid), (shadow, material.solid && look.shadows), (Pass::Fringe, !material.opaque)];
+            let passes = [
+                (Pass::Outline, is_outlined),
+                (solid, material.solid),
+                (shadow, material.solid && look.shadows),
+                (Pass::Fringe, !material.opaque),
+            ];
             passes.into_iter().filter(|(_, is_used)| *is_used).for_each(|(pass, _)| build(pass, false));
             if material.shading.surface == Surface::Skin && material.opaque {
                 build(Pass::Opaque, true);

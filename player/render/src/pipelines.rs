@@ -8,7 +8,9 @@ use wgpu::{
     vertex_attr_array,
 };
 
-use crate::{Antialiasing, Gpu, Look, Quality, bind::Layouts, floor, material::Shading, model::Paint, toon, workshop::lock};
+use crate::{
+    Antialiasing, Gpu, Look, Quality, bind::Layouts, floor, material::Shading, model::Paint, toon, workshop::lock,
+};
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
@@ -141,7 +143,7 @@ impl Pipelines {
             let lit = layout(&[&layouts.lit_studio]);
             Background {
                 seamless: build(gpu, &set, &lit, recipe("backdrop_corner", "backdrop", None)),
-                set: build(gpu, &enlarging, &layout(&[&layouts.smoothing]), recipe("stretch", "enlarge", None)),
+                set: build(gpu, &enlarging, &layout(&[&layouts.sampled]), recipe("stretch", "enlarge", None)),
                 floor_shadow: build(gpu, &set, &lit, recipe("floor_corner", floor, Some(blend))),
             }
         };
@@ -162,7 +164,7 @@ impl Pipelines {
         let blurs = ["across", "down"].map(|way| {
             let target = Some(floor::FORMAT.into());
             let recipe = Recipe { vertex: "cover", fragment: Some(way), target, ..Recipe::default() };
-            build(gpu, &blur, &layout(&[&layouts.blur]), recipe)
+            build(gpu, &blur, &layout(&[&layouts.image]), recipe)
         });
         let finish = |shader, group, blend| {
             let target = Some(wgpu::ColorTargetState { blend, ..format.into() });
@@ -172,7 +174,7 @@ impl Pipelines {
         };
         let over = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let finish = match look.antialiasing {
-            Antialiasing::Smoothing => Some(finish(shader!(gpu, "rectangles", "smoothing"), &layouts.smoothing, None)),
+            Antialiasing::Smoothing => Some(finish(shader!(gpu, "rectangles", "smoothing"), &layouts.image, None)),
             _ => is_overlaid.then(|| finish(shader!(gpu, "rectangles", "overlay"), &layouts.sheet, over)),
         };
         let target = Some(crate::set::FORMAT.into());
@@ -195,7 +197,7 @@ impl Pipelines {
             set: build(gpu, &shader!(gpu, "colour", "set"), &layout(&[&layouts.studio]), trace),
             behind: background(true),
             alone: background(false),
-            enlarge_stage: build(gpu, &enlarging, &layout(&[&layouts.smoothing]), enlarge),
+            enlarge_stage: build(gpu, &enlarging, &layout(&[&layouts.sampled]), enlarge),
             canvas: build(gpu, &shader!(gpu, "colour", "common", "canvas"), &on_canvas, canvas),
             finish,
             floor_caster: build(gpu, &set, &layout(&[&layouts.studio]), floor_caster),
@@ -215,8 +217,14 @@ impl Pipelines {
 
     pub fn surface(&self, gpu: &Gpu, pass: Pass, shading: Shading) -> RenderPipeline {
         // Passes that only write depth share their pipelines among nearly all materials.
-        let bare =
-            Shading { surface: Surface::Plain, maps: [false; 5], second_uv: false, complexions: false, ..shading };
+        let bare = Shading {
+            surface: Surface::Plain,
+            maps: [false; 5],
+            second_uv: false,
+            complexions: false,
+            emits: false,
+            ..shading
+        };
         let shading = match pass {
             Pass::Shadow => bare,
             Pass::CutShadow => Shading { maps: [shading.maps[0], false, false, false, false], ..bare },
@@ -245,16 +253,18 @@ impl Pipelines {
             ("NORMAL_MAP", shading.maps[2]),
             ("OCCLUSION_MAP", shading.maps[3]),
             ("EMISSIVE_MAP", shading.maps[4]),
+            ("EMITS", shading.emits),
             ("SECOND_UV", shading.second_uv),
             ("DOUBLE_SIDED", shading.double_sided),
             ("COMPLEXIONS", shading.complexions),
             // Only people are sure to have vertices close enough together.
-            ("SHADOW_AT_VERTICES", self.look.quality == Quality::Low && (is(Surface::Skin) || is(Surface::Cloth))),
+            ("SHADOW_AT_VERTICES", self.look.quality == Quality::Low && !is(Surface::Plain)),
             ("CUT", pass == Pass::Core),
             ("BLENDED", pass == Pass::Fringe),
         ];
         let mut constants = switches.map(|(name, on)| (name, f64::from(on))).to_vec();
         constants.push(("SHADOW_TAPS", if self.look.shadows { self.look.quality.shadow_taps().into() } else { 0.0 }));
+        constants.push(("SHADOW_SIDE", self.look.quality.shadow_side().into()));
         let is_cards = is(Surface::Hair) && pass != Pass::Opaque && !shading.maps[4] && !shading.complexions;
         let (place, shade) = if is_cards { ("light_card", "shade_card") } else { ("to_camera", "shade") };
         let (place, shade) = shading.toon.map_or((place, shade), |it| it.specialise(pass, &mut constants));

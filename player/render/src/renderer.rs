@@ -44,7 +44,7 @@ impl Renderer {
     }
 
     /// From now on no frame waits for a new model or look: `hand_over` is given that work, to have it done on another
-    /// thread. The model is left out, and the old look kept, until it is done. A job that is dropped is done in a frame.
+    /// thread. The model is left out, and the old look kept, until it is done.
     pub fn work_elsewhere(&mut self, hand_over: impl Fn(Job) + Send + 'static) {
         self.workshop = Some(Workshop::new(hand_over));
     }
@@ -69,7 +69,7 @@ impl Renderer {
         let (gpu, format, textures) = (self.gpu.clone(), self.format, self.textures.clone());
         let models = self.passes.scene.sources();
         let make = move || {
-            let mut passes = Passes::new(&gpu, format, look, textures.clone());
+            let mut passes = Passes::new(&gpu, format, look, textures);
             models.iter().for_each(|model| passes.scene.upload(&gpu, model));
             passes
         };
@@ -127,6 +127,6 @@ impl Renderer {
         }
         self.textures.free_unused();
         self.passes.scene.admit(&self.gpu, frame, self.workshop.as_ref());
-        self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref());
+        self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref(), self.workshop.as_ref());
     }
 }

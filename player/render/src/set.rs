@@ -37,7 +37,7 @@ impl Set {
         let resources = [BindingResource::TextureView(&traced), BindingResource::Sampler(bilinear)];
         Set {
             lens_group: bind::group(gpu, &layouts.studio, [uniforms.as_entire_binding()]),
-            traced_group: bind::group(gpu, &layouts.smoothing, resources),
+            traced_group: bind::group(gpu, &layouts.sampled, resources),
             uniforms,
             traced,
         }

@@ -1,4 +1,4 @@
-//! The camera, the three lights, and the regions that the shadow maps cover.
+//! The camera, the key light, and the regions that the shadow maps cover.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{
@@ -14,11 +14,9 @@ use crate::{
     floor,
 };
 
-/// Toward each light, as degrees to the camera's right and degrees up. The lights turn with the camera, so that
+/// Toward the key light, as degrees to the camera's right and degrees up; `lighting.wgsl` has it as a vector. The lights turn with the camera, so that
 /// whoever it faces gets a portrait's light.
 const KEY: (f32, f32) = (-36.0, 29.0);
-const FILL: (f32, f32) = (48.0, 4.0);
-const RIM: (f32, f32) = (132.0, 30.0);
 
 /// How far a shadow on the floor reaches for each metre of height, away from the key light.
 const FLOOR_SHADOW_LENGTH: f32 = 0.55;
@@ -34,9 +32,6 @@ pub struct Uniforms {
     eye: Vec4,
     ray: [Vec4; 3],
     focus: Vec4,
-    key: Vec4,
-    fill: Vec4,
-    rim: Vec4,
     shadow: Vec4,
     floor_region: Vec4,
     floor_shear: Vec4,
@@ -63,11 +58,8 @@ impl Studio {
         let clip_from_world =
             directx::perspective_infinite_reverse(fov, aspect, 0.02) * view::look_to_mat4(view.position, forward, up);
 
-        let toward = |(across, above): (f32, f32)| {
-            let (across, above) = (across.to_radians(), above.to_radians());
-            Quat::from_rotation_y(across) * -level * above.cos() + Vec3::Y * above.sin()
-        };
-        let key = toward(KEY);
+        let (across, above) = (KEY.0.to_radians(), KEY.1.to_radians());
+        let key = Quat::from_rotation_y(across) * -level * above.cos() + Vec3::Y * above.sin();
         let shear = -key.xz().normalize() * FLOOR_SHADOW_LENGTH;
         let reach = (fov / 2.0).tan();
         let uniforms = Uniforms {
@@ -75,9 +67,6 @@ impl Studio {
             eye: view.position.extend(1.0),
             ray: [right * reach * aspect, up * reach, forward].map(|axis| axis.extend(0.0)),
             focus: view.look_at.extend(aspect),
-            key: key.extend(0.0),
-            fill: toward(FILL).extend(0.0),
-            rim: toward(RIM).extend(0.0),
             floor_shear: vec4(shear.x, shear.y, 0.0, 0.0),
             ..Uniforms::zeroed()
         };
@@ -161,7 +150,7 @@ impl Studio {
         let (near, far) = (-region.high.z - 0.1, -region.low.z + 8.0);
         let projection = directx::orthographic(low.x, high.x, low.y, high.y, near, far);
         self.uniforms.shadow_from_world = projection * Mat4::from(self.light_from_world);
-        self.uniforms.shadow = vec4(texel, side, 1.0 / side, 1.0 / (far - near));
+        self.uniforms.shadow = vec4(texel, 0.0, 0.0, 1.0 / (far - near));
         texel
     }
 

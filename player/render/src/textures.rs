@@ -8,12 +8,19 @@ use std::{
 use pml_characters::{Image, Texture, Wrap};
 use wgpu::{FilterMode, MipmapFilterMode, TextureFormat, TextureUsages, TextureView};
 
-use crate::{Gpu, Quality, workshop::lock};
+use crate::{
+    Gpu, Quality,
+    workshop::{Workshop, lock},
+};
 
 /// Drawn to, then sampled.
 pub const INTERMEDIATE: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 /// Written by the CPU, then sampled.
 pub const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::TEXTURE_BINDING);
+
+/// On a software adapter an upload larger than this is waited for, or the copies on their way would pile up to as much
+/// memory again as the textures take.
+const STAGED_BYTES: u64 = 4 << 20;
 
 /// Clones share the textures, across threads and looks.
 #[derive(Clone)]
@@ -27,6 +34,8 @@ pub struct Textures {
 struct Caches {
     /// By address, which the weak reference keeps from being reused.
     images: HashMap<usize, (Weak<Image>, TextureView)>,
+    /// Those that a workshop has been given.
+    ordered: HashMap<usize, Weak<Image>>,
     samplers: HashMap<([Wrap; 2], bool, bool), wgpu::Sampler>,
 }
 
@@ -45,7 +54,29 @@ impl Textures {
         }
         // Not under the lock, for which frames would wait.
         let view = upload(gpu, image);
+        if gpu.is_software() && bytes(&view) > STAGED_BYTES {
+            gpu.queue.submit([]);
+            // A fault shows at the frame's own check.
+            gpu.wait().ok();
+        }
         lock(&self.caches).images.entry(address).or_insert((Arc::downgrade(image), view)).1.clone()
+    }
+
+    /// As [`Textures::view`], but with a workshop it is `None` until that has uploaded the image.
+    pub fn view_soon(&self, gpu: &Gpu, image: &Arc<Image>, workshop: Option<&Workshop>) -> Option<TextureView> {
+        let Some(workshop) = workshop else { return Some(self.view(gpu, image)) };
+        let address = Arc::as_ptr(image).addr();
+        let mut caches = lock(&self.caches);
+        if let Some((_, view)) = caches.images.get(&address) {
+            return Some(view.clone());
+        }
+        let is_new = caches.ordered.insert(address, Arc::downgrade(image)).is_none();
+        drop(caches);
+        if is_new {
+            let (textures, gpu, image) = (self.clone(), gpu.clone(), Arc::clone(image));
+            workshop.run(move || drop(textures.view(&gpu, &image)));
+        }
+        None
     }
 
     pub fn sampler(&self, gpu: &Gpu, texture: Option<Texture>, quality: Quality) -> wgpu::Sampler {
@@ -73,6 +104,7 @@ impl Textures {
 
     pub fn free_unused(&self) {
         lock(&self.caches).images.retain(|_, (image, _)| image.strong_count() > 0);
+        lock(&self.caches).ordered.retain(|_, image| image.strong_count() > 0);
     }
 
     pub fn bytes(&self) -> u64 {
@@ -89,7 +121,7 @@ pub fn bytes(view: &TextureView) -> u64 {
 pub fn upload(gpu: &Gpu, image: &Image) -> TextureView {
     let size = [image.width(), image.height()];
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        mip_level_count: image.levels().len() as u32,
+        mip_level_count: size[0].max(size[1]).ilog2() + 1,
         ..descriptor("image", size, TextureFormat::Rgba8Unorm, UPLOADED)
     });
     overwrite(gpu, &texture, image);
@@ -98,9 +130,7 @@ pub fn upload(gpu: &Gpu, image: &Image) -> TextureView {
 
 /// The texture must have the image's size.
 pub fn overwrite(gpu: &Gpu, texture: &wgpu::Texture, image: &Image) {
-    for (pixels, level) in image.levels().zip(0..) {
-        write_rows(gpu, texture, level, pixels);
-    }
+    image.each_level(|level, pixels| write_rows(gpu, texture, level, pixels));
 }
 
 /// Writes whole rows, from the top.

@@ -1,46 +1,58 @@
 //! Slow work that the renderer's owner has done on another thread. This crate starts none of its own.
 
-use std::sync::{
-    Arc, Mutex, PoisonError,
-    mpsc::{Receiver, TryRecvError, sync_channel},
-};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub type Job = Box<dyn FnOnce() + Send>;
+/// Work for [`Renderer::work_elsewhere`](crate::Renderer::work_elsewhere). One that is dropped runs there and then, so
+/// nothing is lost with a thread that has ended.
+pub struct Job(Option<Box<dyn FnOnce() + Send>>);
+
+impl Job {
+    pub fn run(self) {}
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        if let Some(work) = self.0.take() {
+            work();
+        }
+    }
+}
 
 pub struct Workshop(Box<dyn Fn(Job) + Send>);
 
-/// Something that is being made.
-pub struct Order<T> {
-    made: Receiver<T>,
-    make: Arc<dyn Fn() -> T + Send + Sync>,
-}
+/// Something that is being made. It is not begun if this is dropped first.
+pub struct Order<T>(Arc<Mutex<Option<T>>>);
 
 impl Workshop {
     pub fn new(hand_over: impl Fn(Job) + Send + 'static) -> Workshop {
         Workshop(Box::new(hand_over))
     }
 
-    pub fn order<T: Send + 'static>(&self, make: impl Fn() -> T + Send + Sync + 'static) -> Order<T> {
-        let (deliver, made) = sync_channel(1);
-        let make: Arc<dyn Fn() -> T + Send + Sync> = Arc::new(make);
-        let wanted = Arc::downgrade(&make);
-        self.0(Box::new(move || drop(wanted.upgrade().map(|make| deliver.send(make())))));
-        Order { made, make }
+    pub fn run(&self, work: impl FnOnce() + Send + 'static) {
+        self.0(Job(Some(Box::new(work))));
+    }
+
+    pub fn order<T: Send + 'static>(&self, make: impl FnOnce() -> T + Send + 'static) -> Order<T> {
+        let order = Order(Arc::default());
+        let wanted = Arc::downgrade(&order.0);
+        self.run(move || {
+            if let Some(place) = wanted.upgrade() {
+                let made = make();
+                *lock(&place) = Some(made);
+            }
+        });
+        order
     }
 }
 
 impl<T> Order<T> {
-    /// `None` while the job is waiting or running. Drop the order once it has given its result.
+    /// `None` while the job is waiting or running.
     pub fn collect(&self) -> Option<T> {
-        match self.made.try_recv() {
-            Ok(made) => Some(made),
-            Err(TryRecvError::Empty) => None,
-            Err(TryRecvError::Disconnected) => Some((self.make)()),
-        }
+        lock(&self.0).take()
     }
 }
 
-/// Locks a cache, which is sound even after a panic in another thread.
-pub fn lock<T>(cache: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    cache.lock().unwrap_or_else(PoisonError::into_inner)
+/// For what is sound even after a panic in another thread.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

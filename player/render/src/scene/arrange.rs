@@ -14,6 +14,7 @@ use crate::{
     material::Shading,
     pipelines::Pass,
     studio::Studio,
+    workshop::Workshop,
 };
 
 /// A background whose channels lie further apart than this is a chroma key, which shadows would spoil.
@@ -23,8 +24,15 @@ const FLOOR_SHADOW_LEVEL: f32 = 0.002;
 
 impl Scene {
     /// Fills the lists, fits the studio's shadow maps, and poses all who are drawn, on a GPU by way of `skinning`.
-    pub fn arrange(&mut self, gpu: &Gpu, frame: &Frame, studio: &mut Studio, skinning: &mut wgpu::ComputePass) {
-        let Kit { look, layouts, pipelines, textures } = &*self.kit;
+    pub fn arrange(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        studio: &mut Studio,
+        skinning: &mut wgpu::ComputePass,
+        workshop: Option<&Workshop>,
+    ) {
+        let Kit { look, pipelines, textures, .. } = &*self.kit;
         let is_keyed =
             frame.background.map(Vec3::from).is_some_and(|it| it.max_element() - it.min_element() > KEY_SATURATION);
         let (mut lit_region, mut floor_region) = (Bounds::EMPTY, Bounds::EMPTY);
@@ -60,7 +68,7 @@ impl Scene {
                 continue;
             }
             *has_floor |= seen && !instance.is_character && actor.bounds.low.y < FLOOR_SHADOW_LEVEL;
-            actor.dress(gpu, layouts, textures, instance);
+            actor.dress(gpu, &self.kit, instance, |image| textures.view_soon(gpu, image, workshop));
             if let Some(picture) = &instance.picture
                 && let Some(canvas) = model.canvas.get_or_init(|| instance.model.canvas())
             {

@@ -17,6 +17,7 @@ use crate::{
     actor::Actor,
     bind::Layouts,
     model::GpuModel,
+    nudge::{Nudger, Nudges},
     pipelines::{Pass, Pipelines},
     posing::Offsets,
     textures::Textures,
@@ -82,6 +83,7 @@ pub struct Scene {
     casters: Vec<u64>,
     /// Only on lavapipe.
     sieves: Option<sift::Sieves>,
+    nudges: Option<Nudges>,
     offsets: Offsets,
     /// The index ranges that the instance at hand draws.
     drawn: Vec<Range<u32>>,
@@ -100,6 +102,7 @@ impl Scene {
             slots: Vec::new(),
             casters: Vec::new(),
             sieves: gpu.is_lavapipe.then(|| sift::Sieves::new(gpu)),
+            nudges: Nudges::new(gpu),
             offsets: Offsets::default(),
             drawn: Vec::new(),
             poses: 0,
@@ -160,16 +163,21 @@ impl Scene {
         None
     }
 
-    pub fn draw_canvases(&self, pass: &mut wgpu::RenderPass) {
+    /// For one pass.
+    pub fn nudger(&self) -> Nudger<'_> {
+        Nudger::new(self.nudges.as_ref())
+    }
+
+    pub fn draw_canvases(&self, pass: &mut wgpu::RenderPass, nudger: &mut Nudger) {
         for draw in &self.lists.canvases {
             let shown = self.models[draw.slot.model].actors[draw.slot.actor].shown.as_ref();
             pass.set_pipeline(&self.kit.pipelines.canvas);
             pass.set_bind_group(1, shown.map(|shown| &shown.group), &[]);
-            self.draw(pass, std::slice::from_ref(draw));
+            self.draw(pass, nudger, std::slice::from_ref(draw));
         }
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, list: &[Draw]) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, nudger: &mut Nudger, list: &[Draw]) {
         let mut bound = None;
         for draw in list.iter().filter(|draw| !draw.indices.is_empty()) {
             let model = &self.models[draw.slot.model];
@@ -185,6 +193,7 @@ impl Scene {
                 pass.set_bind_group(1, &model.materials[draw.material].group, &[]);
                 pass.set_bind_group(2, actor.group(draw.material), &[]);
             }
+            nudger.expect(pass, draw.indices.len() as u32 / 3);
             pass.draw_indexed(draw.indices.clone(), 0, 0..1);
         }
     }

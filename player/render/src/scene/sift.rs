@@ -13,6 +13,9 @@ use crate::{
     studio::Studio,
 };
 
+/// Lavapipe is given what has been sifted so far when that was at least this many triangles.
+const INSTALMENT: usize = 4000;
+
 pub struct Sieves {
     picture: Sieve,
     shadow: Sieve,
@@ -30,45 +33,66 @@ impl Sieves {
 }
 
 impl Scene {
-    /// Follows [`Scene::arrange`]. The lists of casters are left alone unless `casts_anew`.
-    pub fn sift(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio, casts_anew: bool) {
+    /// Follows [`Scene::arrange`].
+    pub fn begin_sifting(&mut self, studio: &Studio) {
         let Some(sieves) = &mut self.sieves else { return };
-        let Lists { shadow, floor, solid, canvases, blended, covered, .. } = &mut self.lists;
         sieves.kept.clear();
-        let mut sifter = Sifter { frame, models: &self.models, kept: &mut sieves.kept };
-        if casts_anew {
-            sieves.shadow.begin([self.kit.look.quality.shadow_side(); 2], false);
-            let clip_from_world = studio.reversed_shadow_from_world();
-            for draw in shadow {
-                sifter.sift(&mut sieves.shadow, draw, true, |point| clip_from_world * point.extend(1.0));
-            }
-            sieves.floor.begin([crate::floor::SIDE; 2], false);
-            for draw in floor {
-                sifter.sift(&mut sieves.floor, draw, false, |point| studio.flatten(point));
-            }
-        }
-
         sieves.picture.begin(studio.size, self.kit.look.samples() > 1);
+    }
+
+    pub fn sift_casters(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio) {
+        let Some(sieves) = &mut self.sieves else { return };
+        let known = size_of_val(&sieves.kept[..]);
+        let mut sifter = Sifter { frame, models: &self.models, kept: &mut sieves.kept };
+        sieves.shadow.begin([self.kit.look.quality.shadow_side(); 2], false);
+        let clip_from_world = studio.reversed_shadow_from_world();
+        for draw in &mut self.lists.shadow {
+            sifter.sift(&mut sieves.shadow, draw, true, |point| clip_from_world * point.extend(1.0));
+        }
+        sieves.floor.begin([crate::floor::SIDE; 2], false);
+        for draw in &mut self.lists.floor {
+            sifter.sift(&mut sieves.floor, draw, false, |point| studio.flatten(point));
+        }
+        sieves.stream.write(gpu, bytemuck::cast_slice(&sieves.kept), known);
+    }
+
+    /// Sifts an instalment of the solid draws, beginning at `start`, and returns where it ends. With the last, it
+    /// sifts all else in the picture. On a GPU there is only one.
+    pub fn sift_picture(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio, start: usize) -> usize {
+        let Lists { solid, canvases, blended, covered, .. } = &mut self.lists;
+        let Some(sieves) = &mut self.sieves else { return solid.len() };
+        let known = size_of_val(&sieves.kept[..]);
+        let mut sifter = Sifter { frame, models: &self.models, kept: &mut sieves.kept };
         let clip_from_world = studio.clip_from_world();
         let mut sift = |draw: &mut Draw| {
             sifter.sift(&mut sieves.picture, draw, true, |point| clip_from_world * point.extend(1.0));
         };
-        // What hides others goes first.
-        solid.iter_mut().filter(|draw| matches!(draw.pass, Some((Pass::Opaque, _)))).for_each(&mut sift);
-        canvases.iter_mut().for_each(&mut sift);
-        for draw in blended {
-            // A core has the same triangles as its fringe.
-            let mut cores = solid.iter_mut().filter(|it| !it.is_sifted && matches!(it.pass, Some((Pass::Core, _))));
-            let core = cores.find(|it| it.slot == draw.slot && it.indices == draw.indices);
-            sift(draw);
-            if let Some(core) = core {
-                (core.indices, core.is_sifted) = (draw.indices.clone(), draw.is_sifted);
+        // Instalments grow, as lavapipe falls behind.
+        let (mut end, mut indices) = (start, 0);
+        for draws in solid[start..].chunk_by_mut(|a, b| a.slot == b.slot) {
+            if indices >= 3 * INSTALMENT && end >= 2 * start {
+                break;
+            }
+            indices += draws.iter().map(|draw| draw.indices.len()).sum::<usize>();
+            end += draws.len();
+            // What hides others goes first. Outlines are left, as their shader moves the vertices.
+            draws.iter_mut().filter(|draw| matches!(draw.pass, Some((Pass::Opaque, _)))).for_each(&mut sift);
+            for core in draws.iter_mut().filter(|draw| matches!(draw.pass, Some((Pass::Core, _)))) {
+                let is_fringe = |it: &&mut Draw| it.slot == core.slot && !it.is_sifted && it.indices == core.indices;
+                let fringe = blended.iter_mut().find(is_fringe);
+                sift(core);
+                if let Some(fringe) = fringe {
+                    (fringe.indices, fringe.is_sifted) = (core.indices.clone(), true);
+                }
             }
         }
-        // Outlines are not sifted, as their shader moves the vertices.
-        covered.drain(..).for_each(|rectangle| sieves.picture.cover(rectangle));
-        covered.extend(sieves.picture.covered());
-        sieves.stream.write(gpu, bytemuck::cast_slice(&sieves.kept));
+        if end == solid.len() {
+            canvases.iter_mut().chain(blended).filter(|draw| !draw.is_sifted).for_each(&mut sift);
+            covered.drain(..).for_each(|outlined| sieves.picture.cover(outlined));
+            covered.extend(sieves.picture.covered());
+        }
+        sieves.stream.write(gpu, bytemuck::cast_slice(&sieves.kept), known);
+        end
     }
 }
 

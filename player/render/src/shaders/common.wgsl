@@ -1,4 +1,7 @@
 // What every pass knows about the frame. Places and directions are in world space.
+//
+// Lavapipe takes some twenty instructions for each number of a uniform that a fragment shader reads, for every eight
+// pixels, and one or two for a flat input. So the shaders that cover many pixels get such numbers from their vertices.
 struct Studio {
     clip_from_world: mat4x4f,
     shadow_from_world: mat4x4f,
@@ -7,11 +10,7 @@ struct Studio {
     ray: array<vec4f, 3>,
     // What the camera looks at; w is the picture's aspect.
     focus: vec4f,
-    // Toward each light.
-    key: vec4f,
-    fill: vec4f,
-    rim: vec4f,
-    // The shadow map: metres in a texel, texels in a side, the reciprocal of that, depth in a metre.
+    // The shadow map: x is the metres in a texel, and w the depth in a metre.
     shadow: vec4f,
     // The floor's shadows: the x and z of their corner, then their extent.
     floor_region: vec4f,
@@ -29,5 +28,10 @@ struct Studio {
 fn ramp(start: f32, end: f32, value: f32) -> f32 {
     let t = saturate((value - start) * (1.0 / (end - start)));
     return t * t * (3.0 - 2.0 * t);
+}
+
+// As `normalize`, with one division in place of three.
+fn unit(vector: vec3f) -> vec3f {
+    return vector * inverseSqrt(dot(vector, vector));
 }
 

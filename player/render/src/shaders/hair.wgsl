@@ -2,9 +2,9 @@
 
 struct LitCard {
     @builtin(position) @invariant place: vec4f,
-    // And the sheen, in linear light.
-    @location(0) uv: vec3f,
-    // What a white texel looks like (sRGB), and the alpha that the texture's is multiplied by.
+    // Then the sheen, in linear light, and the offset of coverage.
+    @location(0) uv: vec4f,
+    // What a white texel looks like (sRGB), and the factor on coverage.
     @location(1) colour: vec4f,
 }
 
@@ -12,22 +12,21 @@ struct LitCard {
 fn light_card(in: Vertex) -> LitCard {
     let colour = vertex_colour(in);
     var p: Point;
-    p.position = in.position;
     // A card stands for a volume, whose normal is the same from either side.
-    let normal = normalize(vertex_normal(in));
-    let view = normalize(studio.eye.xyz - in.position);
+    let normal = unit(studio_from_world(vertex_normal(in)));
+    let view = unit(studio_from_world(studio.eye.xyz - in.position));
     p.normal = normal - view * (2.0 * min(dot(normal, view), 0.0));
-    p.visible = key_visibility(in.position, p.normal);
+    p.visible = key_visibility(in_shadow_map(in.position), p.normal);
     // Seen from behind, it is the inside of that volume.
     let outside = 0.35 + 0.65 * ramp(-0.6, -0.15, dot(normal, view));
     p.albedo = colour.rgb * material.base_colour.rgb * outside;
     p.openness = max(colour.r, colour.g) * outside;
-    p.head_up = actor.head_up.xyz;
+    p.head_up = studio_from_world(actor.head_up.xyz);
     let hair = light_hair(p, view);
     let lit = srgb_from_linear(tone_map(hair.rgb + material.emissive.rgb));
     // Rough hair, such as curls and lashes, has little.
     let sheen = hair.a * sqrt(p.albedo.g) * saturate(2.1 - 2.0 * material.factors.y);
-    return LitCard(studio.clip_from_world * vec4f(in.position, 1.0), vec3f(in.uv.xy, sheen), vec4f(lit, colour.a));
+    return LitCard(studio.clip_from_world * vec4f(in.position, 1.0), vec4f(in.uv.xy, sheen, material.coverage.y), vec4f(lit, colour.a));
 }
 
 @fragment
@@ -37,5 +36,5 @@ fn shade_card(in: LitCard) -> @location(0) vec4f {
     // Squares stand in for linear light. The brightest strands take most of the sheen.
     let strand = texel.g * texel.g;
     let colour = sqrt(matt.rgb * matt.rgb + SHEEN * (max(in.uv.z, 0.0) * strand * (0.25 + strand)));
-    return vec4f(for_target(colour), cover(matt.a));
+    return vec4f(for_target(colour), cover(matt.a + in.uv.w));
 }

@@ -1,4 +1,7 @@
 // Three soft lights and a room, on each kind of surface. Colours are linear.
+//
+// Directions are in studio space, which turns with the camera about the vertical: x is to its right, y up, and z toward
+// it. The lights stand still there, so they are constants.
 
 override SKIN = false;
 override EYE = false;
@@ -7,6 +10,16 @@ override MOUTH = false;
 override CLOTH = false;
 // Across and down: 2 or 3, or 0 without shadows.
 override SHADOW_TAPS = 2;
+// In texels.
+override SHADOW_SIDE = 512.0;
+
+// Toward each light. `studio.rs` aims the shadows along the first.
+const TO_KEY = vec3f(-0.514088, 0.484810, 0.707582);
+const TO_FILL = vec3f(0.741335, 0.069756, 0.667501);
+const TO_RIM = vec3f(0.643582, 0.5, -0.579484);
+// The shadow map's axes.
+const MAP_ACROSS = vec3f(0.809017, 0.0, 0.587785);
+const MAP_DOWN = vec3f(-0.284964, -0.874620, 0.392219);
 
 // What a white surface that faces each light gives back.
 const KEY = vec3f(1.02, 0.95, 0.86);
@@ -18,7 +31,8 @@ const GROUND = vec3f(0.12, 0.10, 0.09);
 const SHEEN = vec3f(1.0, 0.8, 0.62);
 
 struct Point {
-    position: vec3f,
+    // Toward the camera.
+    view: vec3f,
     // Of the mesh, and with the normal map.
     smooth_normal: vec3f,
     normal: vec3f,
@@ -33,28 +47,40 @@ struct Point {
     head_up: vec3f,
 }
 
+fn studio_from_world(direction: vec3f) -> vec3f {
+    let right = unit(studio.ray[0].xyz).xz;
+    return vec3f(dot(direction.xz, right), direction.y, direction.z * right.x - direction.x * right.y);
+}
+
+// Where a point is in the shadow map: across and down in texels, its depth, and the depth in a texel's width.
+fn in_shadow_map(position: vec3f) -> vec4f {
+    if SHADOW_TAPS == 0 {
+        return vec4f(0.0);
+    }
+    let place = (studio.shadow_from_world * vec4f(position, 1.0)).xyz;
+    return vec4f((place.xy * vec2f(0.5, -0.5) + 0.5) * SHADOW_SIDE - 0.5, place.z, studio.shadow.x * studio.shadow.w);
+}
+
 fn shadow_tap(uv: vec2f, depth: f32) -> f32 {
     return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, depth);
 }
 
 // How much of the key light arrives. Bilinear taps are placed and weighted so that together they make a smooth bell.
-fn key_visibility(position: vec3f, normal: vec3f) -> f32 {
+fn key_visibility(place: vec4f, normal: vec3f) -> f32 {
     if SHADOW_TAPS == 0 {
         return 1.0;
     }
     // Stepping off the surface, further where it slopes, keeps it from shading itself under so wide a filter.
-    let facing = dot(normal, studio.key.xyz);
-    let lift = studio.shadow.x * (0.6 + (0.5 + 0.55 * f32(SHADOW_TAPS)) * sqrt(saturate(1.0 - facing * facing)));
-    let place = (studio.shadow_from_world * vec4f(position + normal * lift, 1.0)).xyz;
-    let depth = min(place.z - studio.shadow.x * studio.shadow.w, 1.0);
-    let uv = place.xy * vec2f(0.5, -0.5) + 0.5;
-    let texel = uv * studio.shadow.y - 0.5;
+    let facing = dot(normal, TO_KEY);
+    let lift = 0.6 + (0.5 + 0.55 * f32(SHADOW_TAPS)) * sqrt(saturate(1.0 - facing * facing));
+    let depth = min(place.z - (1.0 + lift * facing) * place.w, 1.0);
+    let texel = place.xy + lift * vec2f(dot(normal, MAP_ACROSS), dot(normal, MAP_DOWN));
     let f = fract(texel);
     let corner = texel - f + 0.5;
     if SHADOW_TAPS == 2 {
         let w = (3.0 - 2.0 * f) / 4.0;
-        let a = (corner - 1.0 + (2.0 - f) / (3.0 - 2.0 * f)) * studio.shadow.z;
-        let b = (corner + 1.0 + f / (1.0 + 2.0 * f)) * studio.shadow.z;
+        let a = (corner - 1.0 + (2.0 - f) / (3.0 - 2.0 * f)) * (1.0 / SHADOW_SIDE);
+        let b = (corner + 1.0 + f / (1.0 + 2.0 * f)) * (1.0 / SHADOW_SIDE);
         let upper = mix(shadow_tap(vec2f(b.x, a.y), depth), shadow_tap(a, depth), w.x);
         let lower = mix(shadow_tap(b, depth), shadow_tap(vec2f(a.x, b.y), depth), w.x);
         return mix(lower, upper, w.y);
@@ -62,9 +88,9 @@ fn key_visibility(position: vec3f, normal: vec3f) -> f32 {
     // Texel weights of 1 2 3 2 1, slid by the fraction.
     let wa = 3.0 - 2.0 * f;
     let wc = 1.0 + 2.0 * f;
-    let a = (corner - 2.0 + (2.0 - f) / wa) * studio.shadow.z;
-    let b = (corner + (2.0 + f) / 5.0) * studio.shadow.z;
-    let c = (corner + 2.0 + f / wc) * studio.shadow.z;
+    let a = (corner - 2.0 + (2.0 - f) / wa) * (1.0 / SHADOW_SIDE);
+    let b = (corner + (2.0 + f) / 5.0) * (1.0 / SHADOW_SIDE);
+    let c = (corner + 2.0 + f / wc) * (1.0 / SHADOW_SIDE);
     let us = vec3f(a.x, b.x, c.x);
     let rows = mat3x3f(shadow_row(us, a.y, depth), shadow_row(us, b.y, depth), shadow_row(us, c.y, depth));
     return dot(vec3f(wa.x, 5.0, wc.x), rows * vec3f(wa.y, 5.0, wc.y)) / 81.0;
@@ -103,13 +129,13 @@ fn strand_gloss(strand: vec3f, halfway: vec3f, narrowness: f32) -> f32 {
 // The light from within the hair, and in alpha the sheen on it, which is to be scaled by the root of the albedo.
 fn light_hair(p: Point, view: vec3f) -> vec4f {
     let n = p.normal;
-    let facing = dot(n, studio.key.xyz);
-    let rim = saturate(dot(n, studio.rim.xyz) + 0.25) * (1.0 - saturate(dot(n, view))) * p.openness;
-    let soft = FILL * diffuse(dot(n, studio.fill.xyz), vec3f(0.7)) + room(n.y);
+    let facing = dot(n, TO_KEY);
+    let rim = saturate(dot(n, TO_RIM) + 0.25) * (1.0 - saturate(dot(n, view))) * p.openness;
+    let soft = FILL * diffuse(dot(n, TO_FILL), vec3f(0.7)) + room(n.y);
 
     // Strands are taken to run down from the crown. One band is off the surface, one tinted from within.
-    let strand = normalize(p.head_up - n * dot(n, p.head_up) * 0.97);
-    let halfway = normalize(view + studio.key.xyz);
+    let strand = unit(p.head_up - n * dot(n, p.head_up) * 0.97);
+    let halfway = unit(view + TO_KEY);
     let direct = (0.25 + 0.75 * p.visible) * saturate(facing + 0.2) * p.openness;
     let key = (0.3 + 0.7 * p.visible) * diffuse(facing, vec3f(0.7)) * 0.8 + 0.6 * direct * strand_gloss(strand - 0.1 * n, halfway, 12.0);
     let sheen = 0.7 * direct * strand_gloss(strand + 0.08 * n, halfway, 110.0) + 0.45 * rim;
@@ -121,19 +147,19 @@ fn light_eye(p: Point, view: vec3f) -> vec3f {
     let up = dot(p.smooth_normal, p.head_up);
     let across = abs(dot(p.smooth_normal, p.head_left));
     let open = (1.0 - 0.68 * ramp(-0.02, 0.42, up + 0.3 * across * across)) * (1.0 - 0.5 * ramp(0.45, 0.95, across));
-    let lit = KEY * (0.36 + 0.36 * saturate(dot(p.normal, studio.key.xyz))) + FILL * 0.5 + room(p.normal.y) * 0.8;
+    let lit = KEY * (0.36 + 0.36 * saturate(dot(p.normal, TO_KEY))) + FILL * 0.5 + room(p.normal.y) * 0.8;
 
     // The catchlight lies lower than the key light would put it, where the upper lid does not hide it.
     let mirrored = reflect(-view, p.smooth_normal);
-    let catchlight = distance(mirrored, normalize(studio.key.xyz + view * 0.55));
+    let catchlight = distance(mirrored, unit(TO_KEY + view * 0.55));
     let blur = 0.03 + 0.6 * fwidth(catchlight);
     let glint = ramp(0.16 + blur, 0.16 - blur, catchlight) * min(0.2 / blur, 1.0);
-    let sheen = ramp(0.5, 0.1, distance(mirrored, studio.fill.xyz - vec3f(0.0, 0.3, 0.0)));
+    let sheen = ramp(0.5, 0.1, distance(mirrored, TO_FILL - vec3f(0.0, 0.3, 0.0)));
     return p.albedo * lit * open + vec3f(1.3 * glint + 0.03 * sheen + 0.004);
 }
 
 fn light(p: Point) -> vec3f {
-    let view = normalize(studio.eye.xyz - p.position);
+    let view = p.view;
     if EYE {
         return light_eye(p, view);
     }
@@ -161,18 +187,18 @@ fn light(p: Point) -> vec3f {
         wrap = vec3f(0.4);
     }
     // The rim light has no shadows, so it is kept to the outline, where nothing is likely to be in its way.
-    var rim = RIM * (saturate(dot(n, studio.rim.xyz)) * edge * p.openness);
+    var rim = RIM * (saturate(dot(n, TO_RIM)) * edge * p.openness);
     if MOUTH {
         rim = vec3f(0.0);
     }
-    let soft = (FILL * diffuse(dot(n, studio.fill.xyz), wrap) + room(n.y)) * bounce * p.openness;
-    let matt = p.albedo * (key * diffuse(dot(n, studio.key.xyz), wrap) + soft + rim);
+    let soft = (FILL * diffuse(dot(n, TO_FILL), wrap) + room(n.y)) * bounce * p.openness;
+    let matt = p.albedo * (key * diffuse(dot(n, TO_KEY), wrap) + soft + rim);
 
     // The lights are large, so even a mirror shows them wide.
     let alpha = p.roughness * p.roughness;
     let spread = alpha * alpha + 0.004;
     var reflectance = mix(vec3f(0.04), p.albedo, p.metal);
-    var shine = KEY * (p.visible * gloss(n, view, studio.key.xyz, spread)) + FILL * gloss(n, view, studio.fill.xyz, spread);
+    var shine = KEY * (p.visible * gloss(n, view, TO_KEY, spread)) + FILL * gloss(n, view, TO_FILL, spread);
     let mirrored = room(reflect(-view, n).y) * p.openness;
     if MOUTH {
         return matt + shine * p.albedo.g * 0.08;
@@ -193,7 +219,7 @@ fn light(p: Point) -> vec3f {
 fn tone_map(colour: vec3f) -> vec3f {
     const KNEE = 0.62;
     let peak = max(max(colour.r, colour.g), max(colour.b, KNEE));
-    let mapped = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    let mapped = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + (1.0 - 2.0 * KNEE));
     let paling = 1.0 - 1.0 / (1.0 + 0.25 * (peak - mapped));
     return mix(max(colour, vec3f(0.0)) * (mapped / peak), vec3f(mapped), paling);
 }

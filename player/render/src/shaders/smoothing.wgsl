@@ -1,34 +1,51 @@
 // Blurs along edges, after the idea of Timothy Lottes's FXAA.
+//
+// A pixel needs its eight neighbours. It reads the three that lie outward from its block of two by two, and has the rest
+// from that block by way of derivatives. The filter is the same in a mirror, so outward counts as right and down.
 
 @group(0) @binding(0) var rough: texture_2d<f32>;
-@group(0) @binding(1) var bilinear: sampler;
 
 struct Covered {
     @builtin(position) pixel: vec4f,
-    @location(0) @interpolate(flat) pixel_size: vec2f,
+    @location(0) @interpolate(flat) last: vec2f,
 }
 
 @vertex
 fn cover(@location(0) rectangle: vec4f, @builtin(vertex_index) index: u32) -> Covered {
-    return Covered(rectangle_corner(rectangle, index), 1.0 / vec2f(textureDimensions(rough)));
-}
-
-fn near(in: Covered, offset: vec2f) -> vec3f {
-    return textureSampleLevel(rough, bilinear, (in.pixel.xy + offset) * in.pixel_size, 0.0).rgb;
+    return Covered(rectangle_corner(rectangle, index), vec2f(textureDimensions(rough)) - 0.5);
 }
 
 @fragment
 fn finish(in: Covered) -> @location(0) vec4f {
-    // Each corner of the pixel is the mean of the four pixels around it.
-    let falling = near(in, vec2f(0.5, 0.5)) - near(in, vec2f(-0.5, -0.5));
-    let rising = near(in, vec2f(0.5, -0.5)) - near(in, vec2f(-0.5, 0.5));
+    let outward = fract(in.pixel.xy * 0.5) * 4.0 - 2.0;
+    let own = vec2i(min(in.pixel.xy, in.last));
+    let next = vec2i(clamp(in.pixel.xy + outward, vec2f(0.5), in.last));
+    let middle = textureLoad(rough, own, 0).rgb;
+    let right = textureLoad(rough, vec2i(next.x, own.y), 0).rgb;
+    let down = textureLoad(rough, vec2i(own.x, next.y), 0).rgb;
+    let down_right = textureLoad(rough, next, 0).rgb;
+    let left = middle - outward.x * dpdxFine(middle);
+    let down_left = down - outward.x * dpdxFine(down);
+    let up = middle - outward.y * dpdyFine(middle);
+    let up_right = right - outward.y * dpdyFine(right);
+    let up_left = left - outward.y * dpdyFine(left);
+
+    // Four times the differences between the pixel's corners, each of which is the mean of four pixels.
+    let falling = (right - left) + (down - up) + (down_right - up_left);
+    let rising = (right - left) - (down - up) + (up_right - down_left);
     // Changes of colour count too: clothes are often as bright as the backdrop.
-    let sides = vec3f(0.7, 1.0, 0.4) * sign(select(rising, falling, dot(falling, falling) > dot(rising, rising)));
+    let steeper = select(rising, falling, dot(falling, falling) > dot(rising, rising));
+    let sides = select(vec3f(-0.7, -1.0, -0.4), vec3f(0.7, 1.0, 0.4), steeper > vec3f(0.0));
     let slope = vec2f(dot(falling + rising, sides), dot(falling - rising, sides));
     let steepness = max(length(slope), 1e-6);
     // Nearly level and nearly upright edges have the longest steps. Faint ones are texture, and stay sharp.
-    let along = vec2f(-slope.y, slope.x) / steepness;
-    let reach = mix(1.3, 0.55, 2.0 * abs(along.x * along.y)) * saturate(steepness * 14.0 - 0.8);
-    let blurred = near(in, along * reach) + near(in, -along * reach);
-    return vec4f(mix(textureLoad(rough, vec2i(in.pixel.xy), 0).rgb, blurred * 0.5, 0.7), 1.0);
+    let along = abs(slope.yx) * (1.0 / steepness);
+    let reach = along * (mix(1.3, 0.55, 2.0 * along.x * along.y) * saturate(steepness * 3.5 - 0.8));
+
+    // The sum of two bilinear samples, that far each way along the edge.
+    let far = min(reach, vec2f(1.0));
+    let near = 1.0 - far;
+    let diagonal = select(down_right + up_left, up_right + down_left, slope.x * slope.y > 0.0);
+    let blurred = (left + right) * (far.x * near.y) + (up + down) * (near.x * far.y) + diagonal * (far.x * far.y);
+    return vec4f(middle * (0.3 + 0.7 * near.x * near.y) + blurred * 0.35, 1.0);
 }

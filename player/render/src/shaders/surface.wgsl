@@ -6,6 +6,7 @@ override METAL_ROUGH_MAP = false;
 override NORMAL_MAP = false;
 override OCCLUSION_MAP = false;
 override EMISSIVE_MAP = false;
+override EMITS = false;
 override SECOND_UV = false;
 override DOUBLE_SIDED = false;
 override COMPLEXIONS = false;
@@ -59,17 +60,25 @@ struct Vertex {
 
 struct Cut {
     @builtin(position) place: vec4f,
-    // And the alpha that the texture's is multiplied by.
-    @location(0) uv: vec3f,
+    // Then the factor and the offset that make coverage of the texture's alpha.
+    @location(0) uv: vec4f,
 }
 
+// Directions are in studio space.
 struct Fragment {
     @builtin(position) @invariant place: vec4f,
-    @location(0) position: vec3f,
+    @location(0) to_eye: vec3f,
     // And, if shadows are looked up at the vertices, how much of the key light arrives.
     @location(1) normal: vec4f,
     @location(2) uv: vec4f,
+    // With the material's own, unless complexions lie between the two. Alpha is the factor on coverage.
     @location(3) colour: vec4f,
+    @location(4) in_shadow_map: vec4f,
+    @location(5) @interpolate(flat) factors: vec4f,
+    // And the offset of coverage.
+    @location(6) @interpolate(flat) head_up: vec4f,
+    // As `running_tears` wants it.
+    @location(7) on_face: vec2f,
 }
 
 @vertex
@@ -79,25 +88,39 @@ fn to_light(@location(0) position: vec3f) -> @builtin(position) vec4f {
 
 @vertex
 fn cut_to_light(in: Vertex) -> Cut {
-    return Cut(studio.shadow_from_world * vec4f(in.position, 1.0), vec3f(in.uv.xy, in.colour.a * material.base_colour.a));
+    return Cut(studio.shadow_from_world * vec4f(in.position, 1.0), vec4f(in.uv.xy, vertex_colour(in).a, material.coverage.y));
 }
 
 fn vertex_normal(in: Vertex) -> vec3f {
     return vec3f(vec3i((vec3u(in.normal) >> vec3u(0u, 10u, 20u)) & vec3u(1023u))) - 511.5;
 }
 
-// The material's alpha is in it, but not its colour.
+// Without the material's colour. Alpha is the factor on coverage.
 fn vertex_colour(in: Vertex) -> vec4f {
-    return in.colour * vec4f(in.colour.rgb, material.base_colour.a);
+    return in.colour * vec4f(in.colour.rgb, material.base_colour.a * material.coverage.x);
 }
 
 @vertex
 fn to_camera(in: Vertex) -> Fragment {
-    var normal = vec4f(vertex_normal(in), 1.0);
+    var out: Fragment;
+    out.place = studio.clip_from_world * vec4f(in.position, 1.0);
+    out.to_eye = studio_from_world(studio.eye.xyz - in.position);
+    out.normal = vec4f(studio_from_world(vertex_normal(in)), 1.0);
+    out.uv = in.uv;
+    out.colour = vertex_colour(in);
+    out.in_shadow_map = in_shadow_map(in.position);
+    out.factors = material.factors;
+    out.head_up = vec4f(studio_from_world(actor.head_up.xyz), material.coverage.y);
     if SHADOW_AT_VERTICES {
-        normal.w = key_visibility(in.position, normalize(normal.xyz));
+        out.normal.w = key_visibility(out.in_shadow_map, unit(out.normal.xyz));
     }
-    return Fragment(studio.clip_from_world * vec4f(in.position, 1.0), in.position, normal, in.uv, vertex_colour(in));
+    if COMPLEXIONS {
+        let offset = (in.position - actor.eyes.xyz) / actor.eyes.w;
+        out.on_face = vec2f(dot(offset, actor.head_left.xyz), -dot(offset, actor.head_up.xyz));
+    } else {
+        out.colour *= vec4f(material.base_colour.rgb, 1.0);
+    }
+    return out;
 }
 
 fn base(uv: vec2f) -> vec4f {
@@ -113,20 +136,20 @@ fn coverage(alpha: f32) -> f32 {
 
 @fragment
 fn cut_shadow(in: Cut) {
-    if coverage(base(in.uv.xy).a * in.uv.z) < 0.6 {
+    if base(in.uv.xy).a * in.uv.z + in.uv.w < 0.6 {
         discard;
     }
 }
 
 // How much of the pixel this pass paints.
-fn cover(alpha: f32) -> f32 {
+fn cover(covered: f32) -> f32 {
     if CUT {
-        if coverage(alpha) < 1.0 {
+        if covered < 1.0 {
             discard;
         }
     }
     if BLENDED {
-        return saturate(coverage(alpha));
+        return saturate(covered);
     }
     return 1.0;
 }
@@ -138,66 +161,76 @@ fn uv_of(in: Fragment, which: f32) -> vec2f {
     return in.uv.xy;
 }
 
-fn overlay(under: vec3f, painted: vec4f, index: i32, position: vec3f) -> vec3f {
-    var layer = painted;
-    var weight = actor.complexion_weights[index];
-    if actor.weeping[index] >= 0.0 {
-        let offset = (position - actor.eyes.xyz) / actor.eyes.w;
-        let place = vec2f(dot(offset, actor.head_left.xyz), -dot(offset, actor.head_up.xyz));
-        layer = running_tears(painted, place, actor.weeping[index]);
-        // Even a few tears are wholly wet.
-        weight = 1.0 - (1.0 - weight) * (1.0 - weight) * (1.0 - weight);
-    }
-    return mix(under, linear_from_srgb(layer.rgb), layer.a * weight);
+fn overlay(under: vec3f, painted: vec4f, tears: vec4f, is_tears: bool, weight: f32) -> vec3f {
+    let layer = select(painted, tears, is_tears);
+    // Even a few tears are wholly wet.
+    let dry = 1.0 - weight;
+    return mix(under, linear_from_srgb(layer.rgb), layer.a * select(weight, 1.0 - dry * dry * dry, is_tears));
+}
+
+fn with_complexions(in: Fragment, skin: vec3f) -> vec3f {
+    let layers = mat4x4f(
+        textureSample(complexion_0, base_sampler, in.uv.xy),
+        textureSample(complexion_1, base_sampler, in.uv.xy),
+        textureSample(complexion_2, base_sampler, in.uv.xy),
+        textureSample(complexion_3, base_sampler, in.uv.xy),
+    );
+    let weeping = actor.weeping;
+    let is_tears = weeping >= vec4f(0.0);
+    let seconds = max(max(weeping.x, weeping.y), max(weeping.z, weeping.w));
+    let tears = running_tears(layers * vec4f(is_tears), in.on_face, seconds);
+    let weights = actor.complexion_weights;
+    var colour = overlay(skin, layers[0], tears, is_tears.x, weights.x);
+    colour = overlay(colour, layers[1], tears, is_tears.y, weights.y);
+    colour = overlay(colour, layers[2], tears, is_tears.z, weights.z);
+    return overlay(colour, layers[3], tears, is_tears.w, weights.w);
 }
 
 // The tangents come from how the UVs change across the screen, so a mesh needs none of its own.
-fn bumped(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
+fn bumped(in: Fragment, normal: vec3f, uv: vec2f) -> vec3f {
+    let position = -in.to_eye;
     let bump = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
     let across_y = cross(dpdy(position), normal);
     let across_x = cross(normal, dpdx(position));
     let along_u = across_y * dpdx(uv).x + across_x * dpdy(uv).x;
     let along_v = across_y * dpdx(uv).y + across_x * dpdy(uv).y;
     let size = inverseSqrt(max(max(dot(along_u, along_u), dot(along_v, along_v)), 1e-36));
-    let scale = size * sign(dot(dpdx(position), across_y)) * material.factors.z;
+    let scale = size * sign(dot(dpdx(position), across_y)) * in.factors.z;
     // In glTF, green points up the image, against v.
-    return normalize((along_u * bump.x - along_v * bump.y) * scale + normal * max(bump.z, 0.05));
+    return unit((along_u * bump.x - along_v * bump.y) * scale + normal * max(bump.z, 0.05));
 }
 
 @fragment
 fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let texel = base(in.uv.xy);
     var p: Point;
-    p.albedo = linear_from_srgb(texel.rgb) * material.base_colour.rgb;
+    p.albedo = linear_from_srgb(texel.rgb);
     if COMPLEXIONS {
-        p.albedo = overlay(p.albedo, textureSample(complexion_0, base_sampler, in.uv.xy), 0, in.position);
-        p.albedo = overlay(p.albedo, textureSample(complexion_1, base_sampler, in.uv.xy), 1, in.position);
-        p.albedo = overlay(p.albedo, textureSample(complexion_2, base_sampler, in.uv.xy), 2, in.position);
-        p.albedo = overlay(p.albedo, textureSample(complexion_3, base_sampler, in.uv.xy), 3, in.position);
+        p.albedo = with_complexions(in, p.albedo * material.base_colour.rgb);
     }
     // Vertex colours are often baked shade, which lies on a complexion too. Multisampling extrapolates them past slivers.
     p.albedo *= saturate(in.colour.rgb);
     if UNLIT {
-        return vec4f(for_target(srgb_from_linear(p.albedo)), cover(texel.a * in.colour.a));
+        return vec4f(for_target(srgb_from_linear(p.albedo)), cover(texel.a * in.colour.a + in.head_up.w));
     }
 
-    p.position = in.position;
-    p.smooth_normal = normalize(in.normal.xyz);
+    p.view = unit(in.to_eye);
+    p.smooth_normal = unit(in.normal.xyz);
     if DOUBLE_SIDED {
         // Hair stands for a volume, whose normal is the same from either side.
-        let flip = select(!front, dot(in.normal.xyz, studio.eye.xyz - in.position) < 0.0, HAIR);
+        let flip = select(!front, dot(in.normal.xyz, in.to_eye) < 0.0, HAIR);
         p.smooth_normal *= select(1.0, -1.0, flip);
     }
     p.visible = in.normal.w;
     if !SHADOW_AT_VERTICES {
-        p.visible = key_visibility(in.position, p.smooth_normal);
+        p.visible = key_visibility(in.in_shadow_map, p.smooth_normal);
     }
     p.normal = p.smooth_normal;
     if NORMAL_MAP {
-        p.normal = bumped(p.smooth_normal, in.position, uv_of(in, material.uv_sets.y));
+        p.normal = bumped(in, p.smooth_normal, uv_of(in, material.uv_sets.y));
     }
-    p.metal = material.factors.x;
-    p.roughness = material.factors.y;
+    p.metal = in.factors.x;
+    p.roughness = in.factors.y;
     if METAL_ROUGH_MAP {
         let factors = textureSample(metal_rough_map, metal_rough_sampler, uv_of(in, material.uv_sets.x));
         p.metal *= factors.b;
@@ -205,14 +238,17 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     }
     p.openness = 1.0;
     if OCCLUSION_MAP {
-        p.openness = mix(1.0, textureSample(occlusion_map, occlusion_sampler, uv_of(in, material.uv_sets.z)).r, material.factors.w);
+        p.openness = mix(1.0, textureSample(occlusion_map, occlusion_sampler, uv_of(in, material.uv_sets.z)).r, in.factors.w);
     }
-    p.head_left = actor.head_left.xyz;
-    p.head_up = actor.head_up.xyz;
+    p.head_left = studio_from_world(actor.head_left.xyz);
+    p.head_up = in.head_up.xyz;
 
-    var emitted = material.emissive.rgb;
+    var emitted = vec3f(0.0);
+    if EMITS {
+        emitted = material.emissive.rgb;
+    }
     if EMISSIVE_MAP {
         emitted *= linear_from_srgb(textureSample(emissive_map, emissive_sampler, uv_of(in, material.uv_sets.w)).rgb);
     }
-    return vec4f(for_target(srgb_from_linear(tone_map(light(p) + emitted))), cover(texel.a * in.colour.a));
+    return vec4f(for_target(srgb_from_linear(tone_map(light(p) + emitted))), cover(texel.a * in.colour.a + in.head_up.w));
 }

@@ -41,16 +41,16 @@ fn toon_light(in: Fragment, normal: vec3f) -> f32 {
     if SHIFT_MAP {
         shift += toon.border.y * textureSample(shift_map, base_sampler, toon_uv(in.uv, toon.uv_sets.x)).r;
     }
-    let light = saturate((dot(normal, studio.key.xyz) + shift) * toon.border.z + 0.5);
+    let light = saturate((dot(normal, TO_KEY) + shift) * toon.border.z + 0.5);
     if EYE || MOUTH || BLENDED {
         return light;
     }
-    let visible = key_visibility(in.position + studio.key.xyz * TOON_SHADOW_GAP, normal);
+    let visible = key_visibility(in.in_shadow_map - vec4f(0.0, 0.0, TOON_SHADOW_GAP * studio.shadow.w, 0.0), normal);
     return light * ramp(0.2, 0.8, visible);
 }
 
 fn toon_glow(in: Fragment, normal: vec3f) -> vec3f {
-    let view = normalize(studio.eye.xyz - in.position);
+    let view = unit(in.to_eye);
     var glow = vec3f(0.0);
     if OCCLUSION_MAP {
         let right = normalize(vec3f(view.z, 0.0, -view.x) + vec3f(1e-6, 0.0, 0.0));
@@ -78,7 +78,7 @@ fn shade_toon(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) 
         normal *= select(-1.0, 1.0, front);
     }
     if NORMAL_MAP {
-        normal = bumped(normal, in.position, toon_uv(in.uv, material.uv_sets.y));
+        normal = bumped(in, normal, toon_uv(in.uv, material.uv_sets.y));
     }
     let plain = linear_from_srgb(texel.rgb) * material.base_colour.rgb;
     var shade = toon.shade.rgb;
@@ -88,14 +88,11 @@ fn shade_toon(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) 
     }
     var lit = plain;
     if COMPLEXIONS {
-        lit = overlay(lit, textureSample(complexion_0, base_sampler, in.uv.xy), 0, in.position);
-        lit = overlay(lit, textureSample(complexion_1, base_sampler, in.uv.xy), 1, in.position);
-        lit = overlay(lit, textureSample(complexion_2, base_sampler, in.uv.xy), 2, in.position);
-        lit = overlay(lit, textureSample(complexion_3, base_sampler, in.uv.xy), 3, in.position);
+        lit = with_complexions(in, lit);
         shade *= (lit + 0.01) / (plain + 0.01);
     }
     let colour = mix(shade, lit, toon_light(in, normal)) + toon_glow(in, normal);
-    return vec4f(for_target(srgb_from_linear(saturate(colour))), cover(texel.a * material.base_colour.a));
+    return vec4f(for_target(srgb_from_linear(saturate(colour))), cover(coverage(texel.a * material.base_colour.a)));
 }
 
 struct Hull {
