@@ -53,7 +53,10 @@ struct Display {
     stage_size: [u32; 2],
     /// The least time from one frame to the next.
     interval: Duration,
-    is_hidden: bool,
+    is_covered: bool,
+    is_minimised: bool,
+    /// When the system was last asked that. It tells of no such change by itself.
+    looked_at: Instant,
     window: Arc<Window>,
 }
 
@@ -81,7 +84,24 @@ impl Display {
         renderer.set_display_ms(1000.0 / hertz);
         let fps = options.fps.unwrap_or(1.1 * hertz);
         let interval = Duration::from_secs_f64(1.0 / fps);
-        Ok(Self { stage_size: screen.size(), screen, renderer, interface, interval, is_hidden: false, window })
+        Ok(Self {
+            stage_size: screen.size(),
+            screen,
+            renderer,
+            interface,
+            interval,
+            is_covered: false,
+            is_minimised: false,
+            looked_at: Instant::now(),
+            window,
+        })
+    }
+
+    fn is_hidden(&mut self) -> bool {
+        if self.looked_at.elapsed() >= UNSEEN_INTERVAL {
+            (self.is_minimised, self.looked_at) = (self.window.is_minimized() == Some(true), Instant::now());
+        }
+        self.is_covered || self.is_minimised
     }
 }
 
@@ -181,20 +201,20 @@ impl ApplicationHandler for App<'_, '_> {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Resized(size) => display.screen.resize(size.into()),
-            WindowEvent::Occluded(is_hidden) => display.is_hidden = is_hidden,
+            WindowEvent::Occluded(is_covered) => display.is_covered = is_covered,
             WindowEvent::RedrawRequested => self.frame(event_loop, true),
             _ => display.interface.take(&event, &display.window, &self.performance.show.frame),
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(display) = &self.display else { return };
+        let Some(display) = &mut self.display else { return };
         let now = Instant::now();
         let due = self.last_frame + display.interval;
         if now < due {
             return event_loop.set_control_flow(ControlFlow::WaitUntil(due));
         }
-        if !display.is_hidden {
+        if !display.is_hidden() {
             display.window.request_redraw();
         }
         let overdue = *self.asked_at.get_or_insert(now) + UNSEEN_INTERVAL;

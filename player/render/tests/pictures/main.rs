@@ -2,6 +2,8 @@
 
 mod cast;
 mod geometry;
+mod looks;
+mod shortcuts;
 mod studio;
 mod surfaces;
 mod toon;

@@ -1,0 +1,126 @@
+//! What saves time must not show: lavapipe's shortcuts, levels of detail, and what is kept from frame to frame.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
+use pml_characters::{Alpha, Material, Mesh, Model, Vertex, cast::Member};
+use pml_model::{Backdrop, Frame, View};
+use pml_render::{Antialiasing, Look, Offscreen, Quality, Renderer};
+
+use crate::studio::*;
+
+/// How many pixels differ by more than `most` in a channel.
+fn differing(a: &Picture, b: &Picture, most: u8) -> usize {
+    a.pixels().zip(b.pixels()).filter(|(a, b)| a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > most)).count()
+}
+
+/// With the shortcuts, and as a GPU draws.
+fn both_ways(look: Look) -> [Renderer; 2] {
+    [GPU.clone(), GPU.without_shortcuts()].map(|gpu| Renderer::new(&gpu, Offscreen::FORMAT, look))
+}
+
+/// Triangles of every size and colour that cross each other: one-sided, two-sided and see-through.
+fn splinters(random: &mut fastrand::Rng) -> Model {
+    let mut model = square(unlit(Vec4::ONE));
+    model.materials.push(Material { double_sided: true, ..unlit(Vec4::ONE) });
+    model.materials.push(Material { alpha: Alpha::Blend, double_sided: true, ..unlit(Vec4::new(1.0, 1.0, 1.0, 0.5)) });
+    let geometry = &mut model.geometry;
+    let like = geometry.vertices[0];
+    geometry.joints.iter_mut().for_each(|joint| joint.bounds = Some([Vec3::splat(-2.0), Vec3::splat(2.0)]));
+    for (material, count) in [(0, 4000), (1, 2000), (2, 100)] {
+        let start = geometry.indices.len() as u32;
+        for _ in 0..count {
+            let colour = [random.f32(), random.f32(), random.f32(), 1.0];
+            let size = 0.004 * 80.0_f32.powf(random.f32());
+            let mut point = || vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
+            let middle = point() * vec3(1.2, 0.7, 1.0);
+            for _ in 0..3 {
+                geometry.indices.push(geometry.vertices.len() as u32);
+                geometry.vertices.push(Vertex { position: middle + point() * size, colour, ..like });
+            }
+        }
+        let indices = start..geometry.indices.len() as u32;
+        geometry.meshes.push(Mesh { material, indices, simplified: Vec::new(), centre: 0 });
+    }
+    model
+}
+
+#[test]
+fn sifting_drops_no_triangle_that_shows() {
+    let model = Arc::new(splinters(&mut fastrand::Rng::with_seed(7)));
+    for antialiasing in Antialiasing::ALL {
+        let mut renderers = both_ways(Look { antialiasing, shadows: false, ..Quality::Low.into() });
+        // From afar, and from among them, where some cross the near plane.
+        for (distance, fov) in [(10.0, 0.3), (0.5, 1.2)] {
+            let mut frame = frame([moved(model.clone(), 0.0, 0.0, 0.0), moved(model.clone(), 0.3, 0.1, -0.7)]);
+            (frame.view, frame.background) = (View { position: Vec3::Z * distance, fov, ..frame.view }, Some([0.4; 3]));
+            let [sifted, whole] = renderers.each_mut().map(|renderer| shoot_at(renderer, &frame, [301, 203]));
+            // The two skinners round differently, which now and then moves an edge across a sample.
+            let count = differing(&sifted, &whole, 3);
+            assert!(count <= 12, "{antialiasing} from {distance} m: {count} pixels differ");
+        }
+    }
+}
+
+fn ada(change: impl FnOnce(&mut Model)) -> Frame {
+    let (mut model, _) = Member::Ada.load().unwrap();
+    change(&mut model);
+    let upright = model.armature.rig.as_ref().unwrap().character_from_model();
+    let mut instance = place(model, upright);
+    for (name, weight) in instance.model.armature.morph_names.iter().zip(&mut instance.morph_weights) {
+        *weight = f32::from(["eyeBlinkLeft", "viseme_aa"].contains(&name.as_str()));
+    }
+    let view = View { position: vec3(0.5, 1.3, 4.0), look_at: Vec3::Y * 0.85, fov: 0.48 };
+    Frame { view, instances: vec![instance], backdrop: Backdrop::Seamless, ..Frame::default() }
+}
+
+#[test]
+fn a_character_looks_the_same_on_a_gpu_and_with_every_triangle() {
+    const SIZE: [u32; 2] = [240, 480];
+    let mut frame = ada(|model| {
+        let seen = |mesh: &Mesh| mesh.simplified.iter().rfind(|it| !it.is_for_shadows).map(|it| it.indices.len());
+        let coarsest: usize = model.geometry.meshes.iter().map(|mesh| seen(mesh).unwrap_or(mesh.indices.len())).sum();
+        assert!(coarsest / 3 < model.geometry.triangle_count() / 2, "{coarsest} corners are left");
+    });
+    let stretched = Affine3A::from_scale(vec3(1.2, 1.0, 0.8));
+    let mut renderers = both_ways(Quality::Medium.into());
+    let usual = shoot_at(&mut renderers[0], &frame, SIZE);
+    frame.instances[0].world_from_node.iter_mut().for_each(|node| *node = stretched * *node);
+    let [here, there] = renderers.each_mut().map(|renderer| shoot_at(renderer, &frame, SIZE));
+    assert!(differing(&here, &there, 4) < 20, "{}", differing(&here, &there, 4));
+
+    let whole =
+        ada(|model| model.geometry.meshes.iter_mut().for_each(|mesh| mesh.simplified.retain(|it| it.is_for_shadows)));
+    let count = differing(&usual, &shoot_at(&mut renderers[0], &whole, SIZE), 32);
+    assert!((1..300).contains(&count), "{count} pixels differ");
+}
+
+#[test]
+fn kept_shadows_and_backdrops_follow_every_change() {
+    let tilted = Quat::from_rotation_x(-0.6);
+    let [ground, card] = [(); 2].map(|()| Arc::new(square(Material::default())));
+    let card_at =
+        |x| place(card.clone(), Affine3A::from_scale_rotation_translation(Vec3::splat(0.4), tilted, vec3(x, 0.6, 0.3)));
+    let ground = place(ground, Affine3A::from_rotation_translation(tilted, Vec3::Y * 0.35));
+    let view = View { position: vec3(0.0, 1.5, 3.0), look_at: Vec3::Y * 0.3, fov: 0.6 };
+    let first = Frame { view, instances: vec![ground.clone(), card_at(-0.2)], ..Frame::default() };
+    let frames = [
+        first.clone(),
+        Frame { instances: vec![ground.clone(), card_at(-0.1)], ..first.clone() },
+        Frame { instances: vec![ground], ..first.clone() },
+        Frame { view: View { position: vec3(1.0, 1.5, 3.0), ..view }, ..first.clone() },
+        Frame { background: Some([0.0, 1.0, 0.0]), ..first.clone() },
+        first,
+    ];
+    for antialiasing in [Antialiasing::Smoothing, Antialiasing::Multisampling] {
+        let look = Look { antialiasing, ..Quality::Low.into() };
+        let [mut steady, mut gpu] = both_ways(look);
+        for (index, frame) in frames.iter().enumerate() {
+            // Another size first, so that this one keeps nothing.
+            shoot_at(&mut gpu, &Frame::default(), [8, 8]);
+            let (expected, fresh) = (shoot(&mut gpu, frame), shoot(&mut steady, frame));
+            assert!(differing(&fresh, &expected, 3) < 5, "{antialiasing}, frame {index}");
+            assert!((0..2).all(|_| shoot(&mut steady, frame) == fresh), "{antialiasing}, frame {index} again");
+        }
+    }
+}
