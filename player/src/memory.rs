@@ -35,7 +35,7 @@ pub(crate) fn peak_bytes() -> Option<u64> {
     Some(1024 * kibibytes.trim().parse::<u64>().ok()?)
 }
 
-fn trim() {
+pub(crate) fn trim() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         // SAFETY: this is its signature in glibc, and any thread may call it at any time.

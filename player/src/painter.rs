@@ -12,9 +12,29 @@ pub(crate) const CANNOT_DRAW: &str = "cannot draw";
 /// From now on, new models and looks are prepared on a thread of their own, and no frame waits for them.
 pub(crate) fn load_in_background(renderer: &mut Renderer) -> Result<()> {
     let (sender, jobs) = crossbeam_channel::unbounded::<pml_render::Job>();
-    crate::console::spawn("uploads", move || jobs.iter().for_each(pml_render::Job::run))?;
+    crate::console::spawn("uploads", move || {
+        for job in &jobs {
+            job.run();
+            if jobs.is_empty() {
+                crate::memory::trim();
+            }
+        }
+    })?;
+    crate::console::spawn("trim", crate::memory::trim)?;
     renderer.work_elsewhere(move |job| drop(sender.send(job)));
     Ok(())
+}
+
+/// Unpacks and uploads the images of a first frame on two threads. More would only take more memory.
+pub(crate) fn upload_for(renderer: &Renderer, frame: &Frame) {
+    let (sender, jobs) = crossbeam_channel::unbounded();
+    renderer.uploads(frame).into_iter().for_each(move |job| drop(sender.send(job)));
+    let work = || jobs.iter().for_each(pml_render::Job::run);
+    std::thread::scope(|scope| {
+        // Without a second thread, this one does it all.
+        std::thread::Builder::new().name("uploads".into()).spawn_scoped(scope, work).ok();
+        work();
+    });
 }
 
 pub(crate) struct Painter {

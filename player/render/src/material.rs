@@ -47,15 +47,15 @@ pub struct GpuMaterial {
     pub solid: bool,
 }
 
-impl GpuMaterial {
-    pub fn new(
-        gpu: &Gpu,
-        layouts: &bind::Layouts,
-        textures: &Textures,
-        quality: Quality,
-        material: &Material,
-        images: &[Arc<Image>],
-    ) -> GpuMaterial {
+/// The maps of a material that are worth reading, and its factors with those that are not.
+pub struct Maps {
+    pub maps: [Option<Texture>; 5],
+    metal: f32,
+    roughness: f32,
+}
+
+impl Maps {
+    pub fn of(material: &Material, quality: Quality, images: &[Arc<Image>]) -> Maps {
         let lit = material.surface != Surface::Unlit;
         let detailed = lit && quality != Quality::Low;
         let mut maps = [
@@ -78,7 +78,20 @@ impl GpuMaterial {
         if flat(maps[2]).is_some_and(|colour| colour.xy().abs_diff_eq(Vec2::splat(0.5), 0.01)) {
             maps[2] = None;
         }
-        let maps = toon::maps(material, maps);
+        Maps { maps: toon::maps(material, maps), metal, roughness }
+    }
+}
+
+impl GpuMaterial {
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &bind::Layouts,
+        textures: &Textures,
+        quality: Quality,
+        material: &Material,
+        images: &[Arc<Image>],
+    ) -> GpuMaterial {
+        let Maps { maps, metal, roughness } = Maps::of(material, quality, images);
         let uv_sets = maps.map(|map| map.map_or(0.0, |map| map.uv as f32));
         let coverage = match material.alpha {
             Alpha::Opaque => vec4(0.0, 1.0, 0.0, 0.0),

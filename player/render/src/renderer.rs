@@ -1,11 +1,14 @@
 //! The renderer as others see it: it keeps the passes for the present look, and changes them when that changes.
 
+use std::{cmp::Reverse, sync::Arc};
+
 use pml_model::Frame;
 use wgpu::{TextureFormat, TextureView};
 
 use crate::{
     Gpu, Look, Wishes,
     governor::Governor,
+    material::Maps,
     passes::Passes,
     textures::Textures,
     timer::Timer,
@@ -47,6 +50,25 @@ impl Renderer {
     /// thread. The model is left out, and the old look kept, until it is done.
     pub fn work_elsewhere(&mut self, hand_over: impl Fn(Job) + Send + 'static) {
         self.workshop = Some(Workshop::new(hand_over));
+    }
+
+    /// The uploads of images that a first frame would wait for, the largest first, for several threads to share.
+    pub fn uploads(&self, frame: &Frame) -> Vec<Job> {
+        let (mut models, mut images) = (Vec::new(), Vec::new());
+        for model in frame.instances.iter().map(|instance| &instance.model) {
+            if !models.contains(&Arc::as_ptr(model)) {
+                models.push(Arc::as_ptr(model));
+                let maps = model.materials.iter().flat_map(|it| Maps::of(it, self.look.quality, &model.images).maps);
+                images.extend(maps.flatten().map(|map| Arc::clone(&model.images[map.image])));
+            }
+        }
+        images.sort_by_key(|image| (Reverse(image.width() * image.height()), Arc::as_ptr(image)));
+        images.dedup_by_key(|image| Arc::as_ptr(image));
+        let job = |image| {
+            let (textures, gpu) = (self.textures.clone(), self.gpu.clone());
+            Job::new(move || drop(textures.view(&gpu, &image)))
+        };
+        images.into_iter().map(job).collect()
     }
 
     /// Whether the last frame was drawn without a model or a look that is still being prepared elsewhere.

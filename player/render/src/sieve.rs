@@ -17,8 +17,10 @@ const SAMPLES: [Vec4; 2] = [vec4(0.375, 0.875, 0.125, 0.625), vec4(0.125, 0.375,
 /// The middles of two by two pixels.
 const QUAD: [Vec4; 2] = [vec4(0.25, 0.75, 0.25, 0.75), vec4(0.25, 0.25, 0.75, 0.75)];
 /// A triangle whose box has more pixels than this is kept unseen, and hides nothing: lavapipe's threads test its depth
-/// sooner than one could here.
+/// sooner than one could here. Not so with multisampling, where they shade it even if it is hidden.
 const MOST_PIXELS: i32 = 200;
+/// In a box of more cells across than this, each row is first cut down to the triangle.
+const NARROW: usize = 6;
 /// Cells in the side of a tile.
 const TILE: usize = 8;
 /// Further from the picture than this, in cells, a corner is too imprecise to judge by.
@@ -61,6 +63,9 @@ impl Sieve {
             self.tiles = vec![false; size[0].div_ceil(TILE) * size[1].div_ceil(TILE)];
         }
         self.most_cells = MOST_PIXELS / (pixels_in_cell * pixels_in_cell) as i32;
+        if is_multisampled {
+            self.most_cells = i32::MAX;
+        }
         (self.pixels, self.is_all_covered) = (pixels.into(), false);
         let Sieve { depths, tiles, .. } = self;
         for [left, top, right, bottom] in runs(tiles, size) {
@@ -181,8 +186,17 @@ impl Sieve {
             // Steps are multiplied, not added up, since rounding would grow past the slack.
             let (row_a, row_b) = (first_a + down.xxxx() * y, first_b + down.yyyy() * y);
             let (row_c, row_depth) = (first_c + down.zzzz() * y, first_depth + slope.y * y);
-            let mut x = Vec4::ZERO;
-            for known in &mut self.depths[row * width + left..row * width + right] {
+            let (mut first, mut end) = (0, right - left);
+            if end > NARROW {
+                // Where each edge would cross the row if it were moved out by half a cell.
+                let crossings = (origins + down * (y + 0.5) + 0.5 * (across + across.abs() + down.abs())) / -across;
+                let from = Vec4::select(across.cmpgt(Vec4::ZERO), crossings, Vec4::ZERO).max_element();
+                let to = Vec4::select(across.cmplt(Vec4::ZERO), crossings + 1.0, Vec4::MAX).min_element();
+                end = (to as u32 as usize).min(end);
+                first = (from as u32 as usize).min(end);
+            }
+            let mut x = Vec4::splat(first as i32 as f32);
+            for known in &mut self.depths[row * width + left + first..row * width + left + end] {
                 let (a, b, c) = (row_a + across.xxxx() * x, row_b + across.yyyy() * x, row_c + across.zzzz() * x);
                 let depth = row_depth + slope.x * x;
                 shows |= a.min(b).min(c).cmpge(Vec4::ZERO) & (depth + depth_slack).cmpge(*known);

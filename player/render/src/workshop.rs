@@ -2,11 +2,15 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// Work for [`Renderer::work_elsewhere`](crate::Renderer::work_elsewhere). One that is dropped runs there and then, so
+/// Work for any thread. One that is dropped runs there and then, so
 /// nothing is lost with a thread that has ended.
 pub struct Job(Option<Box<dyn FnOnce() + Send>>);
 
 impl Job {
+    pub(crate) fn new(work: impl FnOnce() + Send + 'static) -> Job {
+        Job(Some(Box::new(work)))
+    }
+
     pub fn run(self) {}
 }
 
@@ -29,7 +33,7 @@ impl Workshop {
     }
 
     pub fn run(&self, work: impl FnOnce() + Send + 'static) {
-        self.0(Job(Some(Box::new(work))));
+        self.0(Job::new(work));
     }
 
     pub fn order<T: Send + 'static>(&self, make: impl FnOnce() -> T + Send + 'static) -> Order<T> {

@@ -145,6 +145,7 @@ impl App<'_, '_> {
         interface.report_clicks(self.performance, display.stage_size);
         interface.dropped.attend(&self.performance.hub, &self.performance.make_way);
 
+        let is_first = !self.performance.has_started();
         let show = &mut self.performance.show;
         let inset = interface.ui.inset(display.screen.size());
         display.stage_size =
@@ -158,6 +159,9 @@ impl App<'_, '_> {
 
         if let Some(canvas) = canvas {
             interface.times.push(elapsed.as_secs_f32() * 1000.0);
+            if is_first {
+                crate::painter::upload_for(&display.renderer, &show.frame);
+            }
             display.renderer.draw(&show.frame, inset.as_ref().unwrap_or(canvas.view()));
             interface.draw(self.performance, &display.window, canvas.view());
             let show = &mut self.performance.show;
@@ -169,7 +173,7 @@ impl App<'_, '_> {
         }
         display.screen.gpu().check().context(CANNOT_DRAW)?;
         self.performance.show.capture()?;
-        if !self.performance.has_started() {
+        if is_first {
             display.screen.gpu().wait().context(CANNOT_DRAW)?;
             crate::painter::load_in_background(&mut display.renderer)?;
             self.performance.start()?;
