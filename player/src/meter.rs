@@ -118,7 +118,13 @@ impl Meter {
     /// Ends a frame of a loop without a window, having drawn it if there is a painter.
     pub fn end_unseen(&mut self, frame: &Frame) -> Result<()> {
         if let Some(painter) = &mut self.painter {
-            painter.draw(frame);
+            if self.watch.as_ref().is_some_and(|watch| watch.log.lock().first_frame_at.is_none()) {
+                crate::painter::upload_for(&painter.renderer, frame);
+                painter.draw(frame);
+                crate::painter::load_in_background(&mut painter.renderer)?;
+            } else {
+                painter.draw(frame);
+            }
             self.mark(Part::Encoding);
         }
         let Some(watch) = &mut self.watch else { return Ok(()) };

@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::finish::{bounds, vertices_of};
-use crate::{Alpha, Geometry, Material, Simplified};
+use crate::{Alpha, Geometry, Material, Simplified, Surface};
 
 /// The errors aimed at, as fractions of the model's size: 0.4 to 4 mm on an adult, and for shadows 4 and 15 mm.
 const SEEN_ERRORS: [f32; 4] = [0.00022, 0.0005, 0.001, 0.0022];
@@ -15,8 +15,8 @@ const EDGE: f32 = 0.01;
 const BEND: f32 = 0.01;
 const NORMAL_WEIGHT: f32 = 0.15;
 const COLOUR_WEIGHT: f32 = 0.3;
-/// A mesh with fewer triangles costs too little to be worth any change in its looks.
-const FEW_TRIANGLES: usize = 64;
+/// A mesh with fewer triangles is always seen whole: it costs little, and is often lashes or buttons. So are eyes.
+const FEW_TRIANGLES: usize = 500;
 
 /// What must survive besides the shape: normal, motion, UV, and the vertex colour's green and alpha.
 type Attributes = [f32; 10];
@@ -34,9 +34,7 @@ pub fn simplify(geometry: &mut Geometry, materials: &[Material], at_rest: &[Vec3
         let mut indices: Vec<u32> = geometry.triangles(mesh).as_flattened().iter().map(|i| i - base).collect();
         let (at_rest, attributes) = (&at_rest[vertices.clone()], &attributes[vertices]);
         let Ok(points) = VertexDataAdapter::new(bytemuck::cast_slice(at_rest), 12, 0) else { continue };
-        if indices.len() < 3 * FEW_TRIANGLES {
-            continue;
-        }
+        let is_seen_whole = indices.len() < 3 * FEW_TRIANGLES || materials[mesh.material].surface == Surface::Eye;
         let mut keep = |indices: &mut Vec<u32>, fewer: Vec<u32>, error: f32, is_for_shadows: bool| {
             if fewer.is_empty() || fewer.len() * 8 > indices.len() * 7 {
                 return;
@@ -53,7 +51,7 @@ pub fn simplify(geometry: &mut Geometry, materials: &[Material], at_rest: &[Vec3
         let (weights, unlocked) = (weights(&indices, at_rest, attributes, size), vec![false; at_rest.len()]);
         // A solid mesh's border may meet another mesh, as a neck does.
         let borders = if is_opaque { SimplifyOptions::LockBorder } else { SimplifyOptions::None };
-        for error in SEEN_ERRORS.map(|fraction| fraction * size) {
+        for error in SEEN_ERRORS.map(|fraction| fraction * size).into_iter().filter(|_| !is_seen_whole) {
             let (values, stride) = (attributes.as_flattened(), size_of::<Attributes>());
             let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::RegularizeLight | borders;
             let fewer = meshopt::simplify_with_attributes_and_locks(

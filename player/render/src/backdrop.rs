@@ -1,6 +1,6 @@
 //! What lies behind the models. While the view stands still it is drawn once, and each picture begins as a copy.
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use pml_model::{Backdrop, Frame};
 use wgpu::{LoadOp, TextureUsages, TextureView};
 
@@ -9,7 +9,7 @@ use crate::{
     pipelines::{self, Pipelines},
     scene::Kit,
     set::Set,
-    studio::Studio,
+    studio::{Camera, Studio},
     textures,
 };
 
@@ -39,7 +39,7 @@ pub struct Backdrops {
     can_copy: bool,
     kept: Option<TextureView>,
     /// The last frame's backdrop and camera, and whether `kept` shows that.
-    last: Option<(Backdrop, (Vec3, Vec3, [Vec3; 3]))>,
+    last: Option<(Backdrop, Camera)>,
     is_kept: bool,
 }
 

@@ -118,7 +118,7 @@ impl Sieve {
             // With y down, a front's corners run clockwise.
             let area = (c - a).xy().perp_dot((b - a).xy());
             let shows = if area > 0.0 {
-                self.rasterise(a, c, b, area, rules.is_opaque)
+                self.rasterise::<false>(a, c, b, area, rules.is_opaque)
             } else if area.is_nan() {
                 let may_show = !is_outside(triangle.map(place));
                 self.is_all_covered |= may_show;
@@ -129,7 +129,7 @@ impl Sieve {
                 backs.push(triangle);
                 false
             } else {
-                self.rasterise(a, b, c, -area, false)
+                self.rasterise::<false>(a, b, c, -area, false)
             };
             if shows {
                 kept.push(triangle);
@@ -138,16 +138,34 @@ impl Sieve {
         for triangle in backs.drain(..) {
             let [a, b, c] = triangle;
             let (a, b, c) = (corners[a as usize], corners[b as usize], corners[c as usize]);
-            if self.rasterise(a, b, c, (b - a).xy().perp_dot((c - a).xy()), true) {
+            if self.rasterise::<false>(a, b, c, (b - a).xy().perp_dot((c - a).xy()), true) {
                 kept.push(triangle);
             }
         }
         (self.corners, self.backs) = (corners, backs);
     }
 
-    /// Whether any sample of the triangle may show. `area` is twice its own, and not negative.
+    /// Goes over kept triangles again, now that later ones may hide them. Those that may still show are moved to the
+    /// front, and their number is returned. No other instance may have been sifted meanwhile.
+    pub fn sift_again(&mut self, kept: &mut [[u32; 3]]) -> usize {
+        let mut count = 0;
+        for index in 0..kept.len() {
+            let [a, b, c] = kept[index];
+            let (a, b, c) = (self.corners[a as usize], self.corners[b as usize], self.corners[c as usize]);
+            let area = (b - a).xy().perp_dot((c - a).xy());
+            let (b, c) = if area < 0.0 { (c, b) } else { (b, c) };
+            if area.is_nan() || self.rasterise::<true>(a, b, c, area.abs(), false) {
+                kept[count] = kept[index];
+                count += 1;
+            }
+        }
+        count
+    }
+
+    /// Whether any sample of the triangle may show. `area` is twice its own, and not negative. If it
+    /// `ONLY_ASKS`, nothing changes and the first sample that shows ends the search.
     #[inline(always)]
-    fn rasterise(&mut self, a: Vec4, b: Vec4, c: Vec4, area: f32, is_opaque: bool) -> bool {
+    fn rasterise<const ONLY_ASKS: bool>(&mut self, a: Vec4, b: Vec4, c: Vec4, area: f32, is_opaque: bool) -> bool {
         let slack = SLACK / self.pixels_in_cell;
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
         // No sample lies within this of its cell's border.
@@ -200,6 +218,13 @@ impl Sieve {
                 let (a, b, c) = (row_a + across.xxxx() * x, row_b + across.yyyy() * x, row_c + across.zzzz() * x);
                 let depth = row_depth + slope.x * x;
                 shows |= a.min(b).min(c).cmpge(Vec4::ZERO) & (depth + depth_slack).cmpge(*known);
+                if ONLY_ASKS {
+                    if shows.any() {
+                        return true;
+                    }
+                    x += Vec4::ONE;
+                    continue;
+                }
                 let is_well_inside = a.cmpgt(inner.xxxx()) & b.cmpgt(inner.yyyy()) & c.cmpgt(inner.zzzz());
                 *known = known.max(Vec4::select(is_well_inside, depth - depth_slack, Vec4::ZERO));
                 x += Vec4::ONE;

@@ -37,6 +37,9 @@ pub struct Uniforms {
     floor_shear: Vec4,
 }
 
+/// The eye, what it looks at, and the axes of its rays: right and up to the picture's edge, and forward.
+pub type Camera = (Vec3, Vec3, [Vec3; 3]);
+
 pub struct Studio {
     pub uniforms: Uniforms,
     pub frustum: Frustum,
@@ -79,8 +82,7 @@ impl Studio {
         }
     }
 
-    /// The eye, what it looks at, and the axes of its rays: right and up to the picture's edge, and forward.
-    pub fn camera(&self) -> (Vec3, Vec3, [Vec3; 3]) {
+    pub fn camera(&self) -> Camera {
         let Uniforms { eye, focus, ray, .. } = self.uniforms;
         (eye.truncate(), focus.truncate(), ray.map(Vec4::truncate))
     }

@@ -64,9 +64,8 @@ impl Scene {
         let known = size_of_val(&sieves.kept[..]);
         let mut sifter = Sifter { frame, models: &self.models, kept: &mut sieves.kept };
         let clip_from_world = studio.clip_from_world();
-        let mut sift = |draw: &mut Draw| {
-            sifter.sift(&mut sieves.picture, draw, true, |point| clip_from_world * point.extend(1.0));
-        };
+        let (sieve, clip) = (&mut sieves.picture, |point: Vec3A| clip_from_world * point.extend(1.0));
+        let is_opaque = |draw: &&mut Draw| matches!(draw.pass, Some((Pass::Opaque, _)));
         // Instalments grow, as lavapipe falls behind.
         let (mut end, mut indices) = (start, 0);
         for draws in solid[start..].chunk_by_mut(|a, b| a.slot == b.slot) {
@@ -76,20 +75,28 @@ impl Scene {
             indices += draws.iter().map(|draw| draw.indices.len()).sum::<usize>();
             end += draws.len();
             // What hides others goes first. Outlines are left, as their shader moves the vertices.
-            draws.iter_mut().filter(|draw| matches!(draw.pass, Some((Pass::Opaque, _)))).for_each(&mut sift);
+            draws.iter_mut().filter(is_opaque).for_each(|draw| sifter.sift(sieve, draw, true, clip));
+            for Draw { indices, .. } in draws.iter_mut().filter(is_opaque) {
+                let count = sieve.sift_again(&mut sifter.kept[indices.start as usize / 3..indices.end as usize / 3]);
+                indices.end = indices.start + 3 * count as u32;
+            }
             for core in draws.iter_mut().filter(|draw| matches!(draw.pass, Some((Pass::Core, _)))) {
                 let is_fringe = |it: &&mut Draw| it.slot == core.slot && !it.is_sifted && it.indices == core.indices;
                 let fringe = blended.iter_mut().find(is_fringe);
-                sift(core);
+                sifter.sift(sieve, core, true, clip);
                 if let Some(fringe) = fringe {
                     (fringe.indices, fringe.is_sifted) = (core.indices.clone(), true);
                 }
             }
         }
         if end == solid.len() {
-            canvases.iter_mut().chain(blended).filter(|draw| !draw.is_sifted).for_each(&mut sift);
-            covered.drain(..).for_each(|outlined| sieves.picture.cover(outlined));
-            covered.extend(sieves.picture.covered());
+            canvases
+                .iter_mut()
+                .chain(blended)
+                .filter(|draw| !draw.is_sifted)
+                .for_each(|draw| sifter.sift(sieve, draw, true, clip));
+            covered.drain(..).for_each(|outlined| sieve.cover(outlined));
+            covered.extend(sieve.covered());
         }
         sieves.stream.write(gpu, bytemuck::cast_slice(&sieves.kept), known);
         end
