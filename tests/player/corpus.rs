@@ -3,7 +3,7 @@
 use crate::support::trace::Trace;
 use crate::support::{Folder, Outcome, actions, schedule};
 
-fn corpus(path: &str) -> String {
+pub fn corpus(path: &str) -> String {
     let folder = std::env::var("PML_CORPUS").expect("PML_CORPUS names the corpus");
     std::path::absolute(folder).unwrap().join(path).display().to_string()
 }

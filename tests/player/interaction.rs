@@ -139,6 +139,9 @@ fn a_dropped_file_plays_and_a_bad_one_says_why() {
     xvfb.wait_for(|screen| difference(screen, &blank) == 0.0);
     xvfb.drop_file(&folder.path("bad.xml"));
     xvfb.wait_for(|screen| find(screen, [255, 128, 116, 255]).len() > 100);
+    folder.write("guest.vrm", crate::support::glb::Glb::vrm1().bytes());
+    xvfb.drop_file(&folder.path("guest.vrm"));
+    xvfb.wait_for(|screen| screen.get_pixel(320, 220).0 != GREEN && find(screen, [255, 128, 116, 255]).len() < 100);
     client.ping();
     assert!(daemon.terminate().contains("bad.xml:1:"));
 }

@@ -1,6 +1,7 @@
 //! The player end to end. It is one executable, because linking is slow.
 
 mod affect;
+mod avatars;
 mod bad_input;
 mod commands;
 mod controls;

@@ -11,7 +11,7 @@ use crate::support::{actions, ada, command};
 
 const CAST: [&str; 3] = ["Ada", "Ben", "Mei"];
 
-fn session(seed: u64, still: bool) -> Session {
+pub fn session(seed: u64, still: bool) -> Session {
     let mut settings = Settings::default();
     (settings.seed, settings.still) = (seed, still);
     let mut session = Session::new(settings).unwrap();
@@ -19,7 +19,7 @@ fn session(seed: u64, still: bool) -> Session {
     session
 }
 
-fn animate(entry: &Entry, timing: &str, manner: &str) -> String {
+pub fn animate(entry: &Entry, timing: &str, manner: &str) -> String {
     let element = match entry.usage {
         Usage::Face | Usage::Viseme => "face",
         Usage::Posture => "posture",
@@ -29,19 +29,19 @@ fn animate(entry: &Entry, timing: &str, manner: &str) -> String {
     format!(r#"<animate {timing}><{element} refId="{}" {target} {manner}/></animate>"#, entry.name)
 }
 
-fn play(name: &str, timing: &str, manner: &str) -> String {
+pub fn play(name: &str, timing: &str, manner: &str) -> String {
     animate(Gesticon::bundled().get(name).unwrap(), timing, manner)
 }
 
-fn state(session: &Session) -> CharacterState<'_> {
+pub fn state(session: &Session) -> CharacterState<'_> {
     session.characters().next().unwrap()
 }
 
-fn position(session: &Session, bone: Bone) -> Vec3 {
+pub fn position(session: &Session, bone: Bone) -> Vec3 {
     state(session).bone(bone).unwrap().0
 }
 
-fn run(session: &mut Session, ms: f64) {
+pub fn run(session: &mut Session, ms: f64) {
     for _ in 0..(ms / FRAME_MS).round() as u32 {
         session.step(FRAME_MS);
     }
@@ -56,7 +56,7 @@ fn record<T>(session: &mut Session, ms: f64, value: impl Fn(&Session) -> T) -> V
     (0..(ms / FRAME_MS).round() as u32).map(&mut frame).collect()
 }
 
-fn gaze_error(session: &Session, target: Vec3) -> f32 {
+pub fn gaze_error(session: &Session, target: Vec3) -> f32 {
     let (origin, direction) = state(session).gaze().unwrap();
     direction.angle_between(target - origin).to_degrees()
 }
@@ -127,7 +127,7 @@ fn random_overlaps_and_stops_keep_the_limits() {
     assert!(breaches.is_empty(), "{}", breaches.join("\n"));
 }
 
-fn targets() -> impl Iterator<Item = Vec3> {
+pub fn targets() -> impl Iterator<Item = Vec3> {
     let around = [-100.0_f32, -60.0, -25.0, 0.0, 10.0, 45.0, 95.0].map(|degrees| degrees.to_radians().sin_cos());
     around.into_iter().flat_map(|(x, z)| [(1.0, 0.6), (2.0, 1.5), (3.0, 3.0)].map(|(far, y)| vec3(x * far, y, z * far)))
 }

@@ -18,8 +18,13 @@ pub struct Texel {
 
 /// The material that covers most of the front of the head, skin if there is any.
 pub fn material(model: &Model) -> Option<usize> {
+    materials(model).first().copied()
+}
+
+/// That material, and then those of its kind that cover nearly as much.
+pub fn materials(model: &Model) -> Vec<usize> {
     let Some(rig) = &model.armature.rig else {
-        return model.materials.iter().position(|material| material.surface == Surface::Skin);
+        return Vec::from_iter(model.materials.iter().position(|material| material.surface == Surface::Skin));
     };
     let (places, on_head) = (in_character_space(model, rig), carried_by(model, rig, Bone::Head));
     let mut areas = vec![0.0; model.materials.len()];
@@ -37,8 +42,10 @@ pub fn material(model: &Model) -> Option<usize> {
         }
         _ => 0,
     };
-    let candidates = (0..areas.len()).filter(|&index| areas[index] > 0.0);
-    candidates.max_by(|&a, &b| rank(a).cmp(&rank(b)).then(areas[a].total_cmp(&areas[b])))
+    let mut all: Vec<usize> = (0..areas.len()).filter(|&index| areas[index] > 0.0).collect();
+    all.sort_by(|&a, &b| rank(b).cmp(&rank(a)).then(areas[b].total_cmp(&areas[a])));
+    let is_alike = |&&other: &&usize| rank(other) == rank(all[0]) && areas[other] > 0.8 * areas[all[0]];
+    all.iter().take_while(is_alike).copied().collect()
 }
 
 pub fn triangles(model: &Model, material: usize) -> impl Iterator<Item = &[u32; 3]> {
@@ -46,8 +53,8 @@ pub fn triangles(model: &Model, material: usize) -> impl Iterator<Item = &[u32; 
     meshes.flat_map(|mesh| model.geometry.triangles(mesh))
 }
 
-/// Draws the material's triangles in the space of one set of UVs, row by row. `None` where no triangle lies.
-pub fn texels(model: &Model, material: usize, set: usize) -> Option<Vec<Option<Texel>>> {
+/// Draws the materials' triangles in the space of one set of UVs, row by row. `None` where no triangle lies.
+pub fn texels(model: &Model, materials: &[usize], set: usize) -> Option<Vec<Option<Texel>>> {
     let rig = model.armature.rig.as_ref()?;
     let mut places = in_character_space(model, rig);
     let (between_eyes, apart) = eyes(model, rig, &places);
@@ -56,13 +63,14 @@ pub fn texels(model: &Model, material: usize, set: usize) -> Option<Vec<Option<T
     let mut texels: Vec<Option<Texel>> = vec![None; SIDE * SIDE];
     // Overlapping UVs could make this arbitrarily slow.
     let mut budget = 64 * SIDE * SIDE;
-    for corners in triangles(model, material) {
+    for (material, corners) in materials.iter().flat_map(|&it| triangles(model, it).map(move |corners| (it, corners))) {
         let points = corners.map(|corner| places[corner as usize]);
         let [own, uvs] = [0, set].map(|set| corners.map(|corner| model.geometry.vertices[corner as usize].uv[set]));
         let tile = ((uvs[0] + uvs[1] + uvs[2]) / 3.0).floor();
         let [a, b, c] = uvs.map(|uv| (uv - tile) * SIDE as f32);
         let area = (b - a).perp_dot(c - a);
-        if !area.is_normal() || points[0].length() > 6.0 {
+        let crosses_seam = set == 1 && (a.x - b.x).abs().max((a.x - c.x).abs()) > SIDE as f32 / 2.0;
+        if !area.is_normal() || crosses_seam || points[0].length() > 6.0 {
             continue;
         }
         // Each triangle reaches a little past its edges, so that filtering finds no gap at seams.
@@ -80,7 +88,8 @@ pub fn texels(model: &Model, material: usize, set: usize) -> Option<Vec<Option<T
                 let uv =
                     if set == 0 { p / SIDE as f32 } else { own[0] * shares.x + own[1] * shares.y + own[2] * shares.z };
                 // Unwrapped round the head, the inside of the mouth lies under the lips.
-                if set == 0 || texel.is_none_or(|known| place.z > known.place.z - 0.05) {
+                let out = |place: Vec3| place.x.hypot(place.z + 1.3);
+                if set == 0 || texel.is_none_or(|known| out(place) > out(known.place) - 0.05) {
                     *texel = Some(Texel { place, colour: base_colour(model, material, uv) });
                 }
             }

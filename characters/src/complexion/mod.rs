@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use crate::{Image, Model};
 
-/// A picture laid over one material's base colour, in that material's UVs: `mix(base, rgb, alpha * weight)`.
+/// A picture laid over the base colour of a material, or of a few that share their UVs: `mix(base, rgb, alpha * weight)`.
 #[derive(Clone, Debug)]
 pub struct Complexion {
     pub name: String,
-    /// Index into [`Model::materials`].
-    pub material: usize,
+    /// Indices into [`Model::materials`].
+    pub materials: Vec<usize>,
     /// Index into [`Vertex::uv`](crate::Vertex::uv).
     pub uv: usize,
     pub image: Arc<Image>,
@@ -29,15 +29,16 @@ impl Complexion {
     ///
     /// There are always four. On a model without a face they show nothing.
     pub fn standard(model: &Model) -> Vec<Complexion> {
-        let material = face::material(model);
-        let uv = usize::from(material.is_some_and(|material| unwrap::needs_unwrapping(model, material)));
-        let texels = material.and_then(|material| face::texels(model, material, uv));
+        let unwrapped = unwrap::unwrapped(model);
+        let uv = usize::from(!unwrapped.is_empty());
+        let materials = if uv == 1 { unwrapped } else { Vec::from_iter(face::material(model)) };
+        let texels = materials.first().and_then(|_| face::texels(model, &materials, uv));
         let paint = |(name, brush): (&str, paint::Brush)| {
             let image = match &texels {
                 Some(texels) => Image::from_rgba(face::SIDE as u32, face::SIDE as u32, paint::fill(texels, brush)),
                 None => Image::from_rgba(1, 1, vec![0; 4]),
             };
-            Some(Complexion { name: name.into(), material: material.unwrap_or(0), uv, image: Arc::new(image?) })
+            Some(Complexion { name: name.into(), materials: materials.clone(), uv, image: Arc::new(image?) })
         };
         paint::STANDARD.into_iter().filter_map(paint).collect()
     }

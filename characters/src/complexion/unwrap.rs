@@ -15,31 +15,34 @@ const REACH: f32 = 3.5;
 pub const BODY_V: f32 = 0.985;
 
 impl Model {
-    /// Gives such a face the second set of coordinates: round the head, with its two sides alike so that there is no seam.
+    /// Gives such a face the second set of coordinates: round the head, with the seam at the back.
     pub(crate) fn unwrap_face(&mut self) {
-        let Some((material, rig)) = face::material(self).zip(self.armature.rig.as_ref()) else { return };
-        if !needs_unwrapping(self, material) {
-            return;
-        }
+        let materials = unwrapped(self);
+        let Some(rig) = self.armature.rig.as_ref().filter(|_| !materials.is_empty()) else { return };
         let places = face::in_character_space(self, rig);
         let (eyes, apart) = face::eyes(self, rig, &places);
         let top = if rig.node(Bone::Neck).is_some() { Bone::Neck } else { Bone::Head };
         let (on_head, on_neck) = (face::carried_by(self, rig, Bone::Head), face::carried_by(self, rig, top));
         let axis = rig.body.shape.head_centre;
-        for vertex in Vec::from_iter(face::triangles(self, material).flatten().map(|&corner| corner as usize)) {
+        let triangles = materials.iter().flat_map(|&material| face::triangles(self, material));
+        for vertex in Vec::from_iter(triangles.flatten().map(|&corner| corner as usize)) {
             let (round, down) = (places[vertex] - axis, (eyes.y - places[vertex].y) / apart);
             let v = if on_head[vertex] || on_neck[vertex] {
                 (0.5 + 0.5 * down / REACH).clamp(0.02, BODY_V)
             } else {
                 BODY_V
             };
-            self.geometry.vertices[vertex].uv[1] =
-                vec2(0.02 + 0.96 * round.x.abs().atan2(round.z) / std::f32::consts::PI, v);
+            self.geometry.vertices[vertex].uv[1] = vec2(0.5 + 0.49 * round.x.atan2(round.z) / std::f32::consts::PI, v);
         }
     }
 }
 
-pub fn needs_unwrapping(model: &Model, material: usize) -> bool {
+/// The face's materials, if it needs unwrapping.
+pub fn unwrapped(model: &Model) -> Vec<usize> {
+    face::materials(model).into_iter().take_while(|&material| needs_unwrapping(model, material)).collect()
+}
+
+fn needs_unwrapping(model: &Model, material: usize) -> bool {
     /// A face in fewer cells of such a grid is too coarse to paint on.
     const GRID: f32 = 128.0;
     const FEWEST_CELLS: usize = 24;

@@ -112,18 +112,29 @@ impl Tree {
         let candidates =
             candidates.into_iter().filter(|&node| arms.roots().iter().all(|&arm| !self.is_under(node, arm)));
         Some(Limbs {
-            head: self.head_among(candidates.filter(|&node| node != arms.fork).collect())?,
+            head: self.head_among(candidates.filter(|&node| node != arms.fork).collect(), up, sideways)?,
             arms: found_arms,
             legs,
         })
     }
 
     /// The one with the most flesh. Without any, the one that forks, or the last before the crown's marker.
-    fn head_among(&self, candidates: Vec<usize>) -> Option<usize> {
+    fn head_among(&self, candidates: Vec<usize>, up: Vec3, sideways: Vec3) -> Option<usize> {
         if self.has_skin {
             let volume =
                 |&node: &usize| self.nodes[node].bounds.map_or(0.0, |[low, high]| (high - low).element_product());
-            return cheapest(candidates, |node| -volume(node));
+            let most = cheapest(candidates.iter().copied(), |node| -volume(node))?;
+            // Automatic weights give the skull to the marker at the crown. Its parent is then too wide for a neck, or
+            // else the marker is too high for a joint.
+            let width =
+                |node: usize| self.nodes[node].bounds.map_or(0.0, |[low, high]| (high - low).dot(sideways.abs()));
+            let is_high = self.nodes[most].bounds.is_some_and(|[low, high]| {
+                (self.place(most) - low.midpoint(high)).dot(up) > -0.08 * (high - low).dot(up.abs())
+            });
+            let has_neck = self.ancestors(most).nth(1).is_some_and(|neck| candidates.contains(&neck));
+            let parent =
+                self.nodes[most].parent.filter(|&parent| has_neck && (is_high || width(parent) > 0.8 * width(most)));
+            return parent.or(Some(most));
         }
         let forks = candidates.iter().find(|&&node| self.nodes[node].children.len() > 1);
         forks.or(candidates.iter().nth_back(usize::from(candidates.len() > 2))).copied()

@@ -7,7 +7,7 @@ fn centre_of(model: &Model, complexion: &Complexion) -> Vec3 {
     let (rig, image) = (model.armature.rig.as_ref().unwrap(), &complexion.image);
     let (positions, geometry) = (model.rest_positions(), &model.geometry);
     let (mut sum, mut total) = (Vec3::ZERO, 0.0);
-    for mesh in geometry.meshes.iter().filter(|mesh| mesh.material == complexion.material) {
+    for mesh in geometry.meshes.iter().filter(|mesh| complexion.materials.contains(&mesh.material)) {
         for &corner in geometry.triangles(mesh).as_flattened() {
             let uv = geometry.vertices[corner as usize].uv[0].clamp(glam::Vec2::ZERO, glam::Vec2::splat(0.9999));
             let texel = (uv.y * image.height() as f32) as u32 * image.width() + (uv.x * image.width() as f32) as u32;

@@ -6,10 +6,15 @@ use pml_characters::{Complexion, Model};
 use pml_motion::{Bone, Interpolation};
 
 use crate::cast::assert_on_cheeks;
+use crate::glb::Glb;
+
+fn read(name: &str) -> Vec<u8> {
+    let path = PathBuf::from(std::env::var_os("PML_CORPUS").expect("PML_CORPUS is not set")).join("models").join(name);
+    std::fs::read(path).unwrap()
+}
 
 fn load(name: &str) -> Model {
-    let path = PathBuf::from(std::env::var_os("PML_CORPUS").expect("PML_CORPUS is not set")).join("models").join(name);
-    Model::load_self_contained(&std::fs::read(path).unwrap()).unwrap_or_else(|error| panic!("{name}: {error}"))
+    Model::load_self_contained(&read(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
 }
 
 #[test]
@@ -34,6 +39,21 @@ fn people_of_any_rig_are_humanoids() {
     for name in ["cryptovoxels.vrm", "vrm1-isBinary-Overrides.vrm", "three-vrm-test.vrma"] {
         let model = load(name);
         assert!(model.armature.rig.is_some(), "{name}: {:?}", model.warnings);
+    }
+}
+
+#[test]
+#[ignore = "needs PML_CORPUS"]
+fn without_their_names_people_have_the_same_bones_and_the_fox_has_none() {
+    let main_bones = |model: &Model| {
+        let bones = Bone::ALL.into_iter().filter(|bone| bone.is_required() || bone.name().ends_with("IndexProximal"));
+        model.armature.rig.as_ref().map(|rig| Vec::from_iter(bones.map(|bone| rig.node(bone))))
+    };
+    for name in ["Soldier.glb", "m2m-human-female.glb", "vroid-talkinghead.glb", "cryptovoxels.vrm", "Fox.glb"] {
+        let mut glb = Glb::parse(&read(name));
+        glb.json["extensions"] = serde_json::json!({});
+        glb.json["nodes"].as_array_mut().unwrap().iter_mut().for_each(|node| node["name"] = "Bone".into());
+        assert_eq!(main_bones(&Model::load_self_contained(&glb.bytes()).unwrap()), main_bones(&load(name)), "{name}");
     }
 }
 

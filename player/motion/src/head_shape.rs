@@ -56,9 +56,11 @@ pub(crate) fn measure_head(joint: Vec3, torso_height: f32, surface: &[(Vec3, Bon
     let chin = in_front.map(|(point, _)| point.y).fold(joint.y, f32::min);
     let half_height = (high.y - chin) / 2.0;
     // A ponytail makes the box deeper than any head, and the nose stands proud of the face.
-    let half_depth = ((high.z - low.z) / 2.0).min(0.92 * half_height) * 0.95;
+    // But a head that is large for its body is a cartoon's, which may be round or square.
+    let cartoon = crate::curve::smoothstep((2.0 * half_height / torso_height - 0.65) / 0.2);
+    let half_depth = ((high.z - low.z) / 2.0).min(0.92_f32.lerp(1.2, cartoon) * half_height) * 0.95;
     let centre = vec3(joint.x, chin + half_height, high.z - 1.08 * half_depth);
-    (centre, vec3(half_width.min(0.75 * half_height), half_height, half_depth))
+    (centre, vec3(half_width.min(0.75_f32.lerp(1.2, cartoon) * half_height), half_height, half_depth))
 }
 
 /// The centre and the radii of the neck.

@@ -47,7 +47,11 @@ impl Landmark {
                 let down = vec3(outward * side.sign(), -body.arm_length(), ahead).normalize();
                 shoulder - Vec3::Y * cm + down * (0.972 * body.arm_length())
             }
-            Landmark::Shoulder => shoulder,
+            // A hand that is raised beside a wide head would be before the face.
+            Landmark::Shoulder => {
+                shoulder
+                    + Vec3::X * side.sign() * (1.4 * body.shape.head_radii.x - (shoulder.x - middle).abs()).max(0.0)
+            }
             Landmark::Chest => vec3(middle, level(0.8).0, level(0.8).1.front),
             Landmark::Belly => vec3(middle, level(0.43).0, level(0.43).1.front),
             Landmark::Hip => {

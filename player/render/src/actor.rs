@@ -132,11 +132,11 @@ impl Actor {
         let showing = || instance.complexions.iter().filter(|(_, weight)| *weight > 0.0);
         let morphs = &instance.model.geometry.material_morphs;
         let dressed =
-            || showing().map(|(complexion, _)| complexion.material).chain(morphs.iter().map(|it| it.material));
+            || showing().flat_map(|(it, _)| it.materials.iter().copied()).chain(morphs.iter().map(|it| it.material));
         self.layers.retain(|layers| layers.material.is_none_or(|own| dressed().any(|material| material == own)));
 
         for material in dressed().map(Some).chain([None]) {
-            let on_material = || showing().filter(|(complexion, _)| Some(complexion.material) == material);
+            let on_material = || showing().filter(|(it, _)| material.is_some_and(|own| it.materials.contains(&own)));
             let place = |index: usize, weight: f32| {
                 on_material().enumerate().filter(|&(other, layer)| (layer.1, index) > (weight, other)).count()
             };

@@ -4,6 +4,8 @@ pub mod daemon;
 pub mod dragging;
 pub mod flesh;
 pub mod footing;
+#[path = "../../../characters/tests/characters/glb.rs"]
+pub mod glb;
 pub mod limits;
 pub mod media;
 pub mod trace;

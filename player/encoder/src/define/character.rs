@@ -64,7 +64,12 @@ impl Definer<'_, '_> {
             let message = format!("the model of `{}` has no material `{wanted}`", actor.id);
             Fault::unknown(&wanted, message, model.materials.iter().map(|material| material.name.as_str()))
         })?;
-        Ok(Complexion { name: it.id.text.clone(), material, uv: 0, image: Arc::new(self.files.image(&it.src)?) })
+        Ok(Complexion {
+            name: it.id.text.clone(),
+            materials: vec![material],
+            uv: 0,
+            image: Arc::new(self.files.image(&it.src)?),
+        })
     }
 
     fn habits(&mut self, it: &LivelinessDefinition) -> Habits {

@@ -43,6 +43,11 @@ struct Actor {
     eyes: vec4f,
     // For the complexion that is tears, the seconds for which they have run. Negative for the others.
     weeping: vec4f,
+    // Which UV each complexion reads.
+    complexion_uvs: vec4f,
+    // The sums of the material's morphs, as `MaterialMorph` describes them.
+    uv_morph: vec4f,
+    colour_morph: vec4f,
 }
 
 @group(2) @binding(0) var<uniform> actor: Actor;
@@ -100,14 +105,18 @@ fn vertex_colour(in: Vertex) -> vec4f {
     return in.colour * vec4f(in.colour.rgb, material.base_colour.a * material.coverage.x);
 }
 
+fn morphed_uv(in: Vertex) -> vec4f {
+    return vec4f(in.uv.xy * (1.0 + actor.uv_morph.xy) + actor.uv_morph.zw, in.uv.zw);
+}
+
 @vertex
 fn to_camera(in: Vertex) -> Fragment {
     var out: Fragment;
     out.place = studio.clip_from_world * vec4f(in.position, 1.0);
     out.to_eye = studio_from_world(studio.eye.xyz - in.position);
     out.normal = vec4f(studio_from_world(vertex_normal(in)), 1.0);
-    out.uv = in.uv;
-    out.colour = vertex_colour(in);
+    out.uv = morphed_uv(in);
+    out.colour = vertex_colour(in) * (1.0 + actor.colour_morph);
     out.in_shadow_map = in_shadow_map(in.position);
     out.factors = material.factors;
     out.head_up = vec4f(studio_from_world(actor.head_up.xyz), material.coverage.y);
@@ -170,10 +179,10 @@ fn overlay(under: vec3f, painted: vec4f, tears: vec4f, is_tears: bool, weight: f
 
 fn with_complexions(in: Fragment, skin: vec3f) -> vec3f {
     let layers = mat4x4f(
-        textureSample(complexion_0, base_sampler, in.uv.xy),
-        textureSample(complexion_1, base_sampler, in.uv.xy),
-        textureSample(complexion_2, base_sampler, in.uv.xy),
-        textureSample(complexion_3, base_sampler, in.uv.xy),
+        textureSample(complexion_0, base_sampler, mix(in.uv.xy, in.uv.zw, actor.complexion_uvs.x)),
+        textureSample(complexion_1, base_sampler, mix(in.uv.xy, in.uv.zw, actor.complexion_uvs.y)),
+        textureSample(complexion_2, base_sampler, mix(in.uv.xy, in.uv.zw, actor.complexion_uvs.z)),
+        textureSample(complexion_3, base_sampler, mix(in.uv.xy, in.uv.zw, actor.complexion_uvs.w)),
     );
     let weeping = actor.weeping;
     let is_tears = weeping >= vec4f(0.0);

@@ -80,7 +80,7 @@ fn shade_toon(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) 
     if NORMAL_MAP {
         normal = bumped(in, normal, toon_uv(in.uv, material.uv_sets.y));
     }
-    let plain = linear_from_srgb(texel.rgb) * material.base_colour.rgb;
+    let plain = linear_from_srgb(texel.rgb) * material.base_colour.rgb * (1.0 + actor.colour_morph.rgb);
     var shade = toon.shade.rgb;
     if METAL_ROUGH_MAP {
         let uv = toon_uv(in.uv, toon.shade.w);

@@ -20,8 +20,9 @@ fn an_unlit_texture_keeps_its_colours() {
 #[test]
 fn complexions_fade_in_linear_light_where_they_have_alpha() {
     let model = Arc::new(textured(unlit(Vec4::ONE), &[[0, 255, 0, 255]]));
-    let complexion =
-        |pixels: &[[u8; 4]]| Arc::new(Complexion { name: String::new(), material: 0, uv: 0, image: image(pixels) });
+    let complexion = |pixels: &[[u8; 4]]| {
+        Arc::new(Complexion { name: String::new(), materials: vec![0], uv: 0, image: image(pixels) })
+    };
     let (red, blue) = (complexion(&[[255, 0, 0, 255], [255, 0, 0, 0]]), complexion(&[[0, 0, 255, 255]]));
     let mut frame = frame([moved(model.clone(), 0.0, 0.5, 0.0), moved(model, 0.0, -0.6, 0.0)]);
     let mut renderer = renderer(Quality::Low);

@@ -15,6 +15,9 @@ const LEAD_MS: f64 = 550.0;
 /// The view of the whole stage also makes room for where they will be after this long.
 const FORESIGHT_MS: f64 = 1500.0;
 
+/// The most of a person's height that the head takes, with its hair.
+const HEAD: f32 = 0.17;
+
 /// Of someone who stands before an object, in metres.
 const EYE_HEIGHT: f32 = 1.6;
 
@@ -25,6 +28,8 @@ pub(super) struct Subject {
     foot: Vec3,
     height: f32,
     half_width: f32,
+    /// The share of the height that the head takes, if that is more than a person's.
+    head: f32,
     facing: Quat,
     pub is_character: bool,
     /// For a character that does anything but stand.
@@ -70,10 +75,12 @@ impl Subject {
             None => return Subject::point(placement.translation),
         };
         let scale = placement.scale.abs();
+        let rig = thing.actor().and_then(|actor| actor.figure.model.armature.rig.as_ref());
         Subject {
             foot: placement.to_affine().transform_point3(foot),
             height: (height * scale.y).max(0.01),
             half_width: (half_width * scale.x.max(scale.z)).max(0.01),
+            head: rig.map_or(HEAD, |rig| (2.0 * rig.body.shape.head_radii.y / height).clamp(HEAD, 0.7)),
             facing: thing.placement.front,
             is_character,
             astir: Astir::of(thing, now_ms),
@@ -85,6 +92,7 @@ impl Subject {
             foot: point - Vec3::Y * 0.25,
             height: 0.5,
             half_width: 0.25,
+            head: HEAD,
             facing: Quat::IDENTITY,
             is_character: false,
             astir: None,
@@ -115,7 +123,7 @@ impl Subject {
     /// The lowest and highest corner of what `crop` shows, in the space that `turn` takes the world to.
     fn extent(&self, crop: Crop, turn: Quat) -> (Vec3, Vec3) {
         let Some(Astir { outlines, is_under_way }) = self.astir.filter(|_| self.is_character) else {
-            let Crop(from, to, width) = if self.is_character { crop } else { Crop::WHOLE };
+            let Crop(from, to, width) = if self.is_character { crop.for_head(self.head) } else { Crop::WHOLE };
             let (foot, depth) = (turn * self.foot, if self.is_character { 0.0 } else { 0.5 * self.half_width });
             let corner =
                 |side: f32, share: f32| foot + vec3(side * width * self.half_width, share * self.height, side * depth);
@@ -163,6 +171,11 @@ impl Crop {
     const WHOLE: Crop = Crop(-0.07, 1.09, 1.1);
     /// From the thighs up: all that hands do, with a face large enough to read.
     pub const TALKING: Crop = Crop(0.43, 1.06, 0.9);
+
+    /// Widened for a head that takes this share of the height.
+    fn for_head(self, head: f32) -> Crop {
+        Crop(self.0.min(self.0 - (head - HEAD) * 1.3 * self.0), self.1, self.2.max(0.22 * head / HEAD))
+    }
 
     pub fn of(shot: Shot) -> Crop {
         match shot {
