@@ -49,8 +49,8 @@ impl Landmark {
             }
             // A hand that is raised beside a wide head would be before the face.
             Landmark::Shoulder => {
-                shoulder
-                    + Vec3::X * side.sign() * (1.4 * body.shape.head_radii.x - (shoulder.x - middle).abs()).max(0.0)
+                let overhang = 1.4 * body.shape.head_radii.x - (shoulder.x - middle).abs();
+                shoulder + Vec3::X * side.sign() * overhang.min(12.0 * cm).max(0.0)
             }
             Landmark::Chest => vec3(middle, level(0.8).0, level(0.8).1.front),
             Landmark::Belly => vec3(middle, level(0.43).0, level(0.43).1.front),

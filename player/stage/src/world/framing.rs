@@ -137,7 +137,8 @@ impl Subject {
             Crop(_, to, width) if is_free => Crop(0.25, to, width),
             Crop(from, to, width) if is_under_way => Crop(from - 0.02, to + 0.02, width),
             crop => crop,
-        };
+        }
+        .for_head(self.head);
         let shown = &outlines[..if is_free { 2 } else { 1 }];
         let points =
             shown.iter().flat_map(|it| [from, from.max(0.53), to].map(|share| turn * self.at_share(*it, share)));
