@@ -3,6 +3,7 @@
 mod affect;
 mod avatars;
 mod bad_input;
+mod clips;
 mod commands;
 mod controls;
 mod corpus;

@@ -52,7 +52,10 @@ pub fn parse(text: &str, warnings: &mut Vec<String>) -> Result<Take, LoadError> 
         return Err(words.fault("the time of one frame must be from 0.0001 to 10 seconds"));
     }
     read_frames(&mut words, &mut take, frames as usize)?;
-    if !words.next().is_empty() {
+    // Many exporters declare the number of the last frame, counted from 0.
+    let mut further = words.clone();
+    if (0..=take.width).all(|_| !further.next().is_empty()) {
+        words.next();
         warnings
             .push(words.fault(format!("what follows the {frames} frames that it declares is left out")).to_string());
     }

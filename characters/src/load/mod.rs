@@ -98,6 +98,11 @@ impl Model {
             || bvh::recognises(bytes)
     }
 
+    /// Whether the file is a BVH take or a VRM animation, which is of use only on a character.
+    pub fn is_motion(bytes: &[u8]) -> bool {
+        bvh::recognises(bytes) || container::open(bytes).is_ok_and(|(json, _)| json.contains("\"VRMC_vrm_animation\""))
+    }
+
     /// Loads a file that holds all its own data, as a GLB usually does.
     pub fn load_self_contained(bytes: &[u8]) -> Result<Model, LoadError> {
         Self::load(bytes, &mut |_| Err("the model has no folder to look in".into()))

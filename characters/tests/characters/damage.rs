@@ -1,6 +1,7 @@
 //! A damaged file gives an error that names the cause, or a model that is safe to draw. It never panics.
 
 use pml_characters::{Complexion, Model};
+use pml_motion::{Performer, Surroundings};
 use serde_json::{Value, json};
 
 use crate::builder::{F32, Gltf, U8};
@@ -27,6 +28,17 @@ fn sample() -> Gltf {
     let sampler = json!({"input": gltf.floats("SCALAR", &[0.0, 1.0, 2.0]), "output": 0});
     let channel = json!({"sampler": 0, "target": {"node": 1, "path": "scale"}});
     gltf.add("animations", json!({"samplers": [sampler], "channels": [channel]}));
+
+    let outline = json!({"outlineWidthMode": "worldCoordinates", "outlineWidthFactor": 0.01, "matcapTexture": texture});
+    gltf.json["materials"][0]["extensions"] = json!({"VRMC_materials_mtoon": outline});
+    gltf.json["nodes"][1]["children"] = json!([gltf.add("nodes", json!({"translation": [0, 1, 0]}))]);
+    let aim = json!({"constraint": {"aim": {"source": 2, "aimAxis": "PositiveX"}}});
+    gltf.json["nodes"][1]["extensions"] = json!({"VRMC_node_constraint": aim});
+    let springs = json!({
+        "colliders": [{"node": 0, "shape": {"sphere": {"radius": 1}}}], "colliderGroups": [{"colliders": [0]}],
+        "springs": [{"joints": [{"node": 1, "stiffness": 1}, {"node": 2}], "colliderGroups": [0], "center": 0}],
+    });
+    gltf.json["extensions"] = json!({"VRMC_springBone": springs});
     gltf
 }
 
@@ -40,6 +52,9 @@ fn loads_soundly(bytes: &[u8]) -> bool {
     assert!(geometry.meshes.iter().all(|mesh| mesh.material < model.materials.len()));
     assert_eq!(geometry.morphs.len(), model.armature.morph_names.len());
     assert_eq!(Complexion::standard(&model).len(), 4);
+    let mut performer = Performer::new(model.armature.clone(), 0, Default::default());
+    performer.step(0.0, &Surroundings { locate: &|_| None, attention: None });
+    performer.follow_through(glam::Affine3A::IDENTITY);
     true
 }
 
@@ -53,6 +68,11 @@ fn each_fault_is_named() {
         ("/bufferViews/0/byteOffset", json!(9000), "buffer view 0 is damaged: it lies outside its buffer"),
         ("/nodes/0/mesh", json!(7), "mesh 7 is damaged: it is used but missing"),
         ("/nodes/1", json!({"children": [0]}), "node 0 is damaged: its ancestors form a cycle"),
+        (
+            "/skins/0/joints/0",
+            json!("hips"),
+            "`skins[0].joints[0]` in the model's JSON is damaged: invalid type: string \"hips\", expected index into child of root",
+        ),
         ("/skins/0/joints", json!([]), "primitive 0 of mesh 0 is damaged: it uses joint 0 of 0"),
     ];
     for (place, value, message) in cases {
@@ -66,6 +86,43 @@ fn each_fault_is_named() {
     let mut gltf = sample();
     gltf.binary[..4].copy_from_slice(&f32::NAN.to_le_bytes());
     assert_eq!(gltf.error(), "accessor 0 is damaged: it holds a number that is out of range");
+}
+
+#[test]
+fn absurd_sizes_are_refused_before_any_buffer_is_read() {
+    let packed = json!({"EXT_meshopt_compression": {"count": 1u64 << 62, "byteStride": 16}});
+    let cases = [
+        ("/accessors/0/count", json!(1e30), "12000000 elements in one accessor"),
+        ("/accessors/0/count", json!(3_000_000), "2000000 vertices"),
+        ("/accessors/5/count", json!(3_000_000), "2000000 elements in one accessor that has no data"),
+        ("/buffers/0/byteLength", json!(1u64 << 40), "1073741824 bytes in its buffers"),
+        ("/bufferViews/0", json!({"extensions": packed}), "1073741824 bytes in its buffers"),
+        ("/nodes", json!(vec![json!({}); 30_001]), "30000 nodes"),
+        ("/meshes/0/primitives/0/targets", json!(vec![json!({}); 1025]), "1024 morph targets"),
+    ];
+    let refusal =
+        |json: &Value| Model::load(json.to_string().as_bytes(), &mut |uri| panic!("{uri} was read")).unwrap_err();
+    let sample: Value = serde_json::from_str(&sample().text("data.bin")).unwrap();
+    for (place, value, limit) in cases {
+        let mut json = sample.clone();
+        *json.pointer_mut(place).unwrap() = value;
+        assert_eq!(refusal(&json).to_string(), format!("the model has more than {limit}"));
+    }
+    let mut json = sample;
+    (json["accessors"][4]["count"], json["nodes"]) = (json!(30_000), json!(vec![json!({"mesh": 0}); 401]));
+    assert_eq!(refusal(&json).to_string(), "the model has more than 4000000 triangles");
+}
+
+#[test]
+fn an_image_is_refused_by_the_size_in_its_header() {
+    let mut jpeg = std::io::Cursor::new(Vec::new());
+    image::RgbImage::new(8, 8).write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
+    let mut jpeg = jpeg.into_inner();
+    let frame = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
+    jpeg[frame + 5..frame + 9].fill(0xf0);
+    let mut gltf = sample();
+    gltf.json["images"][0]["bufferView"] = json!(gltf.view(&jpeg));
+    assert_eq!(gltf.error(), "the model has more than 16384 pixels along one side of an image");
 }
 
 #[test]

@@ -2,14 +2,17 @@
 
 mod footing;
 mod presets;
+mod track;
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
 use self::footing::Footing;
+use self::track::Track;
 use crate::{
-    Armature, Bone, BoneSet, Channel, Clip, FaceControl, Keyframes, Locals, Pose, Property, Rig, Side, Transform,
+    Animation, Armature, Bone, BoneSet, Channel, Clip, FaceControl, Keyframes, Locals, Movement, Pose, Property, Rig,
+    Side, Spot, Transform,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,6 +39,8 @@ pub struct BoundClip {
     look_node: Option<usize>,
     /// For a clip of another humanoid.
     footing: Option<Footing>,
+    /// For a clip that leaves its place.
+    track: Option<Track>,
 }
 
 /// Buffers for sampling, kept between frames.
@@ -66,6 +71,7 @@ impl BoundClip {
             morphs: Vec::new(),
             look_node: None,
             footing: None,
+            track: None,
         };
         let mut moves_hips = false;
         for channel in &clip.channels {
@@ -77,12 +83,27 @@ impl BoundClip {
                 Property::Morphs(ref morphs) => bound.bind_morphs(channel, morphs, player),
             }
         }
+        // An arm points as the clip says only from a shoulder that is the clip's too, even if it has none.
+        for side in Side::BOTH {
+            if bound.bones.contains(side.upper_arm()) {
+                bound.bones.insert(side.shoulder());
+            }
+        }
+        let moves_legs = !(bound.bones & (Side::Left.leg() | Side::Right.leg())).is_empty();
         if source.rig.is_some() && player.rig.is_some() && !Arc::ptr_eq(source, player) {
-            let moves_legs = !(bound.bones & (Side::Left.leg() | Side::Right.leg())).is_empty();
             bound.footing = Some(Footing { player: player.clone(), moves_legs, moves_hips });
         }
         let moves_nothing = bound.bones.is_empty() && bound.nodes.is_empty() && bound.morphs.is_empty();
-        if moves_nothing { Err(NothingToMove) } else { Ok(bound.with_keys(clip, player)) }
+        if moves_nothing {
+            return Err(NothingToMove);
+        }
+        let mut bound = bound.with_keys(clip, player);
+        if let Some(rig) = player.rig.as_ref().filter(|_| moves_legs) {
+            let mut sample = bound.first_sample();
+            bound.track =
+                Track::find(&rig.body, bound.duration_ms as f32, |time_ms| bound.sample(time_ms, &mut sample));
+        }
+        Ok(bound)
     }
 
     fn with_keys(mut self, clip: &Clip, player: &Armature) -> BoundClip {
@@ -169,7 +190,29 @@ impl BoundClip {
             pose.rotations[Bone::LeftEye] = sample.locals.get(node).rotation;
         }
         self.footing.iter().for_each(|footing| footing.fit(&rig.body, &mut pose));
+        self.track.iter().for_each(|track| track.take_from(time_ms, &mut pose));
         Some(pose)
+    }
+}
+
+impl Animation {
+    /// For a clip: how often it has been played through after `elapsed_ms`, and where it is then on its own timeline.
+    pub(crate) fn place_in(&self, clip: &BoundClip, elapsed_ms: f32) -> (u32, f32) {
+        let (natural, repeats) = (self.natural_phases(), self.repeat.max(1));
+        let (natural_ms, once) = (self.phases.to_natural(&natural, elapsed_ms), natural.end as f32 / repeats as f32);
+        let laps = ((natural_ms / once) as u32).min(repeats - 1);
+        let within = (natural_ms - laps as f32 * once).clamp(0.0, once);
+        (laps, if self.reverse { clip.duration_ms as f32 - within } else { within })
+    }
+
+    /// Where it has taken its character after `elapsed_ms`, in the character's space at its start. `None` for all but
+    /// a clip that leaves its place.
+    pub fn travelled(&self, elapsed_ms: f32) -> Option<Spot> {
+        let Movement::Clip(clip) = &self.movement else { return None };
+        let track = clip.track.as_ref().filter(|_| self.intensity >= 0.5)?;
+        let stretch = [0.0, self.phases.end as f32].map(|elapsed_ms| self.place_in(clip, elapsed_ms).1);
+        let (laps, time_ms) = self.place_in(clip, elapsed_ms.max(0.0).min(self.phases.end as f32));
+        Some(track.covered(stretch, laps, time_ms))
     }
 }
 

@@ -6,6 +6,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
+use pml_characters::Model;
+use pml_schema::xml::Element;
 use winit::event::WindowEvent;
 
 use crate::console;
@@ -90,7 +92,8 @@ fn read(paths: &[PathBuf]) -> Result<Vec<Entry>> {
         // Its ASCII alone tells the kind, in UTF-16 too and whatever byte order mark it has.
         match bytes.iter().find(|byte| byte.is_ascii_graphic()) {
             Some(b'<') => entries.extend(reader.read(path, &bytes)),
-            first if first == Some(&b'{') || bytes.starts_with(b"glTF") => {
+            _ if Model::is_motion(&bytes) => entries.extend(reader.read_text(&files::name(path), &audition(path)?)),
+            _ if Model::recognises(&bytes) => {
                 entries.extend(reader.read_text(&files::name(path), &introduction(path)?));
             }
             _ => return Err(Error::Failed(format!("{} is neither PML, AffectML nor a glTF model", path.display()))),
@@ -105,6 +108,14 @@ fn introduction(model: &Path) -> Result<String> {
     Ok(format!(
         r#"{definitions}<actions start="true" onError="drop"><character refId="{GUEST}">{greeting}</character></actions>"#
     ))
+}
+
+fn audition(motion: &Path) -> Result<String> {
+    let clip = Element::new("multiPoses").with("id", "dropped").with("src", files::src(motion)?);
+    let character = Element::new("character").with("id", GUEST).with("src", "builtin:ada").with_children([clip]);
+    let definitions = Element::new("definitions").with_children([character]).to_line();
+    let animate = r#"<animate><multiPoses refId="dropped"/></animate>"#;
+    Ok(format!(r#"{definitions}<actions start="true"><character refId="{GUEST}">{animate}</character></actions>"#))
 }
 
 fn play(mut script: Script, ended: &Receiver<()>) -> Result<()> {

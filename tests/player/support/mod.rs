@@ -8,6 +8,7 @@ pub mod footing;
 pub mod glb;
 pub mod limits;
 pub mod media;
+pub mod takes;
 pub mod trace;
 
 use std::io::Write;

@@ -35,6 +35,10 @@ impl Definer<'_, '_> {
                 self.report.warn(Fault::new(src.at, format_args!("`{src}`: {what}")).with_help(mend));
             }
         }
+        if look.model.geometry.vertices.is_empty() && !look.model.clips.is_empty() {
+            let fault = Fault::new(id.at, format_args!("the model of `{id}` has motion but nothing to draw"));
+            self.report.warn(fault.with_help("to play it, name it in the `src` of a character's `<multiPoses>`"));
+        }
         let mut actor = Actor::new(id, look, self.voices.define(it, bundled.unwrap_or_default(), self.report));
         let liveliness = it.liveliness.as_ref().map(|it| self.liveliness(&mut actor, it)).unwrap_or_default();
         self.add_poses(&mut actor, &it.poses);

@@ -72,7 +72,11 @@ impl Definer<'_, '_> {
             }
         };
         let owner = if path.is_empty() { format!("the model of `{}`", actor.id) } else { format!("`{path}`") };
-        actor.bind(&source.model.clips[choose_clip(&source, &owner, name, src)?], &source, src)
+        let bound = actor.bind(&source.model.clips[choose_clip(&source, &owner, name, src)?], &source, src);
+        let reason = source.model.warnings.iter().find(|it| it.starts_with("not a humanoid"));
+        bound.map_err(|fault| {
+            reason.into_iter().fold(fault, |fault, it| fault.with_help(format_args!("{owner} is {it}")))
+        })
     }
 
     pub(super) fn add_idle_lists(&mut self, actor: &mut Actor, definitions: &[IdleListDefinition]) {

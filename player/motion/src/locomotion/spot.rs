@@ -60,7 +60,7 @@ impl Spot {
     }
 
     /// Yaws are not wrapped, so that a turn of more than half a circle keeps its direction.
-    pub(super) fn lerp(self, to: Spot, amount: f32) -> Spot {
+    pub(crate) fn lerp(self, to: Spot, amount: f32) -> Spot {
         Spot { position: self.position.lerp(to.position, amount), yaw: self.yaw + (to.yaw - self.yaw) * amount }
     }
 }

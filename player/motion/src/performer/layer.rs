@@ -185,12 +185,9 @@ impl Layer {
     }
 
     pub fn sample_clip(&mut self, now_ms: f64) {
-        let natural_ms = self.natural_ms(now_ms);
+        let elapsed_ms = self.elapsed(now_ms);
         let Content::Clip(play) = &mut self.content else { return };
-        let (all, animation) = (self.natural.end as f32, &self.order.animation);
-        let once = all / animation.repeat.max(1) as f32;
-        let within = if natural_ms >= all { once } else { natural_ms % once };
-        let time_ms = if animation.reverse { play.clip.duration_ms() as f32 - within } else { within };
+        let (_, time_ms) = self.order.animation.place_in(&play.clip, elapsed_ms);
         play.pose = play.clip.sample(time_ms, &mut play.sample);
     }
 

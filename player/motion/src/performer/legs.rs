@@ -66,6 +66,16 @@ pub(super) fn lower_to_reach(body: &Body, feet: &[Foot; 2], weight: f32, pose: &
     pose.hips_offset.y -= rounded_max(rounded_max(left, right), 0.0) * weight;
 }
 
+/// Between a clip's legs and planted ones, the blend can dip a foot into the floor. This lifts the body out.
+pub(super) fn keep_above_floor(body: &Body, floor: f32, planted: f32, pose: &mut Pose, joints: &mut Joints) {
+    let blending = (20.0 * planted * (1.0 - planted)).min(1.0);
+    if blending > 0.0 {
+        let lift = (floor - joints.clearance(body)).max(0.0) * blending;
+        pose.hips_offset.y += lift;
+        joints.positions.0.iter_mut().for_each(|position| position.y += lift);
+    }
+}
+
 /// Bends a leg to its foot. `joints` holds the posed pelvis, and is updated.
 pub(super) fn plant(body: &Body, side: Side, foot: &Foot, weight: f32, pose: &mut Pose, joints: &mut Joints) {
     let limb = Limb {

@@ -69,8 +69,10 @@ impl Posing {
         let (mut sight, watching_since) = self.sight(occasion, dt_ms);
         let mut trunk = Trunk::blend(body, self.life.stance(), tracks.begun(now_ms), watching_since, now_ms);
         // Someone whom a clip has turned away or over does not crane to keep the audience in view.
-        let is_turned = trunk.planted < 1.0 && (trunk.pose.rotations[Bone::Hips] * Vec3::Z).z < 0.55;
-        sight.point.take_if(|_| is_turned && sight.manner == Manner::Casual);
+        let is_behind = |point: &mut Vec3| {
+            (trunk.pose.rotations[Bone::Hips] * Vec3::Z).dot(point.with_y(0.0).normalize_or_zero()) < 0.3
+        };
+        sight.point.take_if(|point| trunk.planted < 1.0 && sight.manner == Manner::Casual && is_behind(point));
         self.life.move_trunk(&mut trunk.stance, &mut trunk.pose);
         let feet = self.conveyance.move_trunk(body, &mut trunk);
         let (pose, joints) = (&mut self.pose, &mut self.joints);
@@ -86,6 +88,8 @@ impl Posing {
             legs::plant(body, side, &feet[side as usize], trunk.planted, pose, joints);
             hold_back(side.leg(), governor::LEG, pose, joints);
         }
+        let floor = self.conveyance.carriage.map_or(0.0, |carriage| -carriage.translation.y);
+        legs::keep_above_floor(body, floor, trunk.planted, pose, joints);
         self.gaze.turn_eyes(body, &sight, &trunk, pose, joints, dt_ms);
 
         let pulls = Side::BOTH.map(|side| {

@@ -99,6 +99,8 @@ struct Hull {
     @builtin(position) place: vec4f,
     // And how much of the line's width is left.
     @location(0) uv: vec3f,
+    // The y and w of clip space, and the line's width as a difference in that y.
+    @location(1) height: vec3f,
 }
 
 @vertex
@@ -111,16 +113,21 @@ fn place_outline(in: Vertex) -> Hull {
     let picture_height = 2.0 * length(studio.ray[1].xyz) * max(depth, 0.0);
     let width = share * (toon.width.x + toon.width.y * picture_height);
     let position = in.position + normalize(vertex_normal(in)) * width;
-    return Hull(studio.clip_from_world * vec4f(position, 1.0), vec3f(in.uv.xy, share));
+    let place = studio.clip_from_world * vec4f(position, 1.0);
+    return Hull(place, vec3f(in.uv.xy, share), vec3f(place.yw, width / length(studio.ray[1].xyz)));
 }
 
 @fragment
 fn shade_outline(in: Hull) -> @location(0) vec4f {
     let texel = base(in.uv.xy);
+    let pixels = in.height.z / (in.height.y * max(abs(dpdy(in.height.x / in.height.y)), 1e-6));
     // Without any width, the hull would paint over the back of a double-sided surface.
     if coverage(texel.a * material.base_colour.a) < 0.6 || in.uv.z < 0.01 {
         discard;
     }
-    let tint = mix(vec3f(1.0), linear_from_srgb(texel.rgb) * material.base_colour.rgb, toon.outline.w);
-    return vec4f(for_target(srgb_from_linear(saturate(toon.outline.rgb * tint))), 1.0);
+    let surface = linear_from_srgb(texel.rgb) * material.base_colour.rgb;
+    let line = saturate(toon.outline.rgb * mix(vec3f(1.0), surface, toon.outline.w));
+    // A line narrower than a pixel would break into specks, so it pales toward the surface.
+    let colour = mix(srgb_from_linear(surface) * 0.88, srgb_from_linear(line), saturate(pixels));
+    return vec4f(for_target(colour), 1.0);
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use glam::{Quat, Vec3, Vec3Swizzles};
 use pml_characters::Model;
 use pml_model::{BodyAction, Id, Target};
-use pml_motion::{Body, Carriage, Journey, Side, Situation, Spot, Transform};
+use pml_motion::{Animation, Body, Carriage, Journey, Side, Situation, Spot, Transform};
 
+use super::excursion::Excursion;
 use super::placement::Placement;
 
 /// A body action, as much of it as is needed to plan it again.
@@ -44,6 +45,8 @@ pub(super) enum Change {
     /// Without an errand, nobody asked for it.
     Travel(Arc<Journey>, Option<Errand>),
     Halt,
+    /// Lasts until something else moves the character.
+    Excursion(Arc<Animation>),
     Take(Hold),
     /// With whoever lets go of it.
     Put(Id, Transform),
@@ -80,6 +83,8 @@ impl Travel {
 pub(super) struct State {
     placement: Placement,
     pub travel: Option<Travel>,
+    /// From `placement`.
+    pub excursion: Option<Excursion>,
     pub hold: Option<Hold>,
     pub is_visible: bool,
     front: Option<Quat>,
@@ -126,7 +131,14 @@ pub struct Course {
 
 impl Course {
     pub(super) fn new(model: Option<Arc<Model>>, at: Transform) -> Course {
-        let first = State { placement: Placement::at(at), travel: None, hold: None, is_visible: true, front: None };
+        let first = State {
+            placement: Placement::at(at),
+            travel: None,
+            excursion: None,
+            hold: None,
+            is_visible: true,
+            front: None,
+        };
         Course { model, first, entries: Vec::new() }
     }
 
@@ -163,7 +175,8 @@ impl Course {
         let mut placement = state.placement;
         placement.advance(time_ms);
         let front = state.front.unwrap_or(placement.now.rotation);
-        let mut at = Whereabouts { now: placement.now, ground: placement.now, carriage: None, front };
+        let now = state.excursion.as_ref().map_or(placement.now, |it| it.place(placement.now, time_ms));
+        let mut at = Whereabouts { now, ground: now, carriage: None, front };
         let Some((travel, body)) = state.travel.as_ref().zip(self.body()) else { return at };
         at.carriage = travel.journey.at(body, (time_ms - travel.start_ms) as f32);
         if travel.steers {
@@ -263,6 +276,7 @@ impl Course {
         let state = self.state(time_ms);
         state.placement.is_moved_by(run, time_ms)
             || state.travel.as_ref().is_some_and(|it| it.run == run && it.end_ms() > time_ms)
+            || state.excursion.as_ref().is_some_and(|it| it.run == run && it.is_under_way(time_ms))
             || self.after(time_ms).iter().any(|entry| entry.run == run)
     }
 
@@ -274,13 +288,28 @@ impl Course {
                 travel.journey = Arc::new(travel.journey.halted((time_ms - travel.start_ms) as f32));
             };
             state.placement.advance(time_ms);
+            let ends = |excursion: &mut Excursion| match change {
+                Change::Glide { .. } | Change::Travel(..) | Change::Excursion(_) | Change::Put(..) => true,
+                Change::Stop => excursion.run == run,
+                _ => false,
+            };
+            if let Some(excursion) = state.excursion.take_if(ends) {
+                state.placement.now = excursion.place(state.placement.now, time_ms);
+            }
             match change {
+                Change::Excursion(animation) => {
+                    let at = self.whereabouts(&state, time_ms);
+                    (state.placement.now, state.front) = (at.ground, Some(at.front));
+                    state.travel.iter_mut().for_each(|travel| travel.steers = false);
+                    state.excursion = Some(Excursion { run, start_ms: time_ms, animation: animation.clone() });
+                }
                 Change::Glide { dur_ms, to } => {
                     let ground = self.whereabouts(&state, time_ms).ground;
                     if let Some(travel) = state.travel.as_mut().filter(|_| to.0.is_some() || to.1.is_some()) {
                         halt(travel);
                         (state.placement.now, travel.steers, state.front) = (ground, false, None);
                     }
+                    state.front.take_if(|_| to.1.is_some());
                     state.placement.glide(run, time_ms, *dur_ms, *to);
                 }
                 Change::Stop => state.placement.stop(run, time_ms),
@@ -293,7 +322,8 @@ impl Course {
                 Change::Put(_, place) => (state.hold, state.placement) = (None, Placement::at(*place)),
                 Change::Present => {
                     let rotation = self.whereabouts(&state, time_ms).facing().rotation();
-                    state.front = state.travel.as_ref().filter(|it| it.steers).map(|_| rotation);
+                    let is_led = state.travel.as_ref().is_some_and(|it| it.steers) || state.excursion.is_some();
+                    state.front = is_led.then_some(rotation);
                 }
                 Change::Show(is_visible) => state.is_visible = *is_visible,
             }

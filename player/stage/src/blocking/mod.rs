@@ -5,6 +5,7 @@
 
 mod course;
 mod errands;
+mod excursion;
 mod handling;
 mod interruptions;
 mod placement;

@@ -110,6 +110,9 @@ impl Round<'_> {
                     let watches = (0..animation.phases.relax.max(1)).step_by(WATCH_MS);
                     moments.extend(watches.take(WATCHES).map(|ms| (action.begin_ms + ms, 2, index)));
                 }
+                ActionKind::Animate(animation, _) if animation.travelled(0.0).is_some() => {
+                    moments.push((action.begin_ms, 2, index))
+                }
                 ActionKind::Body(..) => moments.push((action.begin_ms, 1, index)),
                 ActionKind::Transform { .. } | ActionKind::Show | ActionKind::Hide | ActionKind::SetCamera(_) => {
                     moments.push((action.begin_ms, 0, index));
@@ -147,6 +150,9 @@ impl Round<'_> {
             (ActionKind::Body(kind, target), Some(piece)) => {
                 let errand = Errand { run, kind: *kind, target: target.clone(), begin_ms: time_ms };
                 self.run_errand(index, piece, errand, to_come);
+            }
+            (ActionKind::Animate(animation, _), Some(piece)) if animation.travelled(0.0).is_some() => {
+                self.blocking.set_out(piece, time_ms, run, animation);
             }
             (ActionKind::Animate(animation, Some(target)), Some(piece))
                 if !to_come.iter().any(|(id, begin_ms)| id == actor && *begin_ms < time_ms + TURN_MS) =>
@@ -190,6 +196,7 @@ impl Round<'_> {
             return;
         };
         let is_busy = own.course.free_ms(time_ms) > time_ms
+            || own.course.state(time_ms).excursion.as_ref().is_some_and(|it| it.is_under_way(time_ms))
             || own.course.after(time_ms).iter().any(|entry| matches!(entry.change, Change::Travel(..)));
         let (situation, scale) = (own.course.situation(time_ms), own.course.at(time_ms).now.scale.x);
         let (spot, point) = (situation.spot, self.blocking.locate(target, time_ms).xz());
