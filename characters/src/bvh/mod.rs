@@ -9,6 +9,7 @@ use glam::{Quat, Vec3};
 use pml_motion::{Armature, Channel, Clip, Interpolation, Node, Property, Skeleton, Transform};
 
 use self::parse::{Channel as Number, Take};
+use crate::humanoid::NO_HUMANOID;
 use crate::load::container;
 use crate::{Geometry, LoadError, Material, Model};
 
@@ -30,7 +31,7 @@ pub fn load(bytes: &[u8]) -> Result<Model, LoadError> {
     let mut clip = clip(&take, frames(&take));
     let rig = standing::normalise(&mut skeleton, &mut clip);
     if rig.is_none() {
-        warnings.push("not a humanoid: no hips, spine, head, arms and legs were found among its joints".into());
+        warnings.push(format!("{NO_HUMANOID}: no hips, spine, head, arms and legs were found among its joints"));
     }
     Ok(Model {
         armature: Arc::new(Armature::new(skeleton, Vec::new(), rig)),
