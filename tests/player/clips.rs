@@ -210,3 +210,21 @@ fn the_fox_plays_its_own_clips_and_the_higher_track_wins() {
     assert!(apart(&(running.clone() + &walk(2)), &running) < 0.05);
     assert!(apart(&(walk(6) + &running), &walk(6)) < 0.05);
 }
+
+#[test]
+#[ignore = "needs the package assimp-testmodels"]
+fn captured_takes_keep_their_feet_on_the_floor() {
+    // The first is CMU's, and leaps forward several times. The second boxes on the spot.
+    for (take, leaps) in [("01_01", true), ("Boxing_Toes", false)] {
+        let mut session = stage("builtin:ada", &format!("/usr/share/assimp/models/BVH/{take}.bvh"));
+        start(&mut session, &animate(""));
+        let soles = Vec::from_iter((0..400).map(|_| {
+            session.step(FRAME_MS);
+            lowest_sole(&session)
+        }));
+        let down = soles.iter().filter(|height| height.abs() < 0.015).count();
+        assert!(down > 280 && soles.iter().all(|&height| height > -0.02), "{take}: down in {down} frames of {soles:?}");
+        assert_eq!(soles.iter().any(|&height| height > 0.15), leaps, "{take}");
+        assert_eq!(position(&session, Bone::Hips).z > 1.5, leaps, "{take}");
+    }
+}

@@ -137,6 +137,8 @@ fn a_dropped_file_plays_and_a_bad_one_says_why() {
     place(&xvfb, BUTTON, [0.5, 0.5]);
     define(&mut client, r#"<undefine refId="m"/>"#);
     xvfb.wait_for(|screen| difference(screen, &blank) == 0.0);
+    xvfb.drop_file(&folder.write("take.bvh", crate::support::takes::Style::PLAIN.bvh()).path("take.bvh"));
+    xvfb.wait_for(|screen| screen.get_pixel(320, 180).0 != GREEN);
     xvfb.drop_file(&folder.path("bad.xml"));
     xvfb.wait_for(|screen| find(screen, [255, 128, 116, 255]).len() > 100);
     folder.write("guest.vrm", crate::support::glb::Glb::vrm1().bytes());
