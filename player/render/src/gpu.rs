@@ -49,10 +49,13 @@ impl Gpu {
         }
         let is_lavapipe = adapter.get_info().name.starts_with("llvmpipe");
         let nudges = if is_lavapipe { crate::nudge::Nudges::FEATURE } else { wgpu::Features::empty() };
+        // Lavapipe's memory is the computer's, to which only whole blocks go back.
+        let small_blocks = wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 8 << 20..8 << 20 };
+        let memory_hints = if is_lavapipe { small_blocks } else { wgpu::MemoryHints::MemoryUsage };
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | nudges),
             required_limits: adapter.limits(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            memory_hints,
             ..Default::default()
         };
         let (device, queue) =

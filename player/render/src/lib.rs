@@ -38,6 +38,7 @@ mod renderer;
 mod scene;
 mod screen;
 mod set;
+mod sharpening;
 mod sieve;
 mod skinning;
 mod studio;

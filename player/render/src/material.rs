@@ -45,6 +45,8 @@ pub struct GpuMaterial {
     pub opaque: bool,
     /// Whether any of it can be solid. Glass cannot, and casts no shadow.
     pub solid: bool,
+    /// The shortest side among its images that lack their largest mipmap.
+    pub halved_side: Option<u32>,
 }
 
 /// The maps of a material that are worth reading, and its factors with those that are not.
@@ -115,14 +117,19 @@ impl GpuMaterial {
             // On lavapipe blending two mipmaps doubles a lookup, and it shows only in colours.
             let quality =
                 if gpu.is_lavapipe && slot > 0 && material.toon.is_none() { Quality::Medium } else { quality };
-            let view = map.map(|map| textures.view(gpu, &images[map.image]));
+            let view = map.map(|map| textures.map(gpu, &images[map.image]));
             (view.unwrap_or_else(|| textures.unused.clone()), textures.sampler(gpu, map, quality))
         });
         let resources = bound
             .iter()
             .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
         let resources = [buffer.as_entire_binding()].into_iter().chain(resources);
+        let halved = maps.iter().zip(&bound).filter_map(|(map, (view, _))| {
+            let image = &images[(*map)?.image];
+            (view.texture().width() < image.width()).then(|| image.width().min(image.height()))
+        });
         GpuMaterial {
+            halved_side: halved.min(),
             group: match &material.toon {
                 Some(look) => toon::group(gpu, &layouts.toon, textures, look, images, resources.collect()),
                 None => bind::group(gpu, &layouts.material, resources),

@@ -13,6 +13,7 @@ use crate::{
     material::{GpuMaterial, Shading},
     pipelines::Pass,
     scene::Kit,
+    sharpening::{self, Blunt},
     skinning::Rest,
 };
 
@@ -32,6 +33,7 @@ pub struct GpuModel {
     pub paint: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub materials: Vec<GpuMaterial>,
+    pub blunt: Vec<Blunt>,
     /// For each mesh, the joints whose bounds hold it.
     pub joints_of_mesh: Vec<Vec<u16>>,
     /// The meshes, with those first that are likely to hide others.
@@ -95,6 +97,7 @@ impl GpuModel {
             rest: Rest::new(gpu, geometry),
             paint: gpu.buffer_with("paint", bytemuck::cast_slice(&paint), BufferUsages::VERTEX),
             indices: gpu.buffer_with("indices", bytemuck::cast_slice(&geometry.indices), BufferUsages::INDEX),
+            blunt: sharpening::find_blunt(model, &materials),
             materials,
             joints_of_mesh: joints_of_mesh.collect(),
             order,

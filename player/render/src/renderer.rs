@@ -33,17 +33,21 @@ impl Renderer {
     /// `format` is that of the pictures: [`Screen::format`](crate::Screen::format) or
     /// [`Offscreen::FORMAT`](crate::Offscreen::FORMAT).
     pub fn new(gpu: &Gpu, format: TextureFormat, look: impl Into<Look>) -> Renderer {
-        let (look, textures) = (look.into(), Textures::new(gpu));
+        Renderer::with(gpu, format, look.into(), None)
+    }
+
+    fn with(gpu: &Gpu, format: TextureFormat, look: Look, governor: Option<Governor>) -> Renderer {
+        let textures = Textures::new(gpu, governor.is_some() && gpu.is_software());
         let passes = Passes::new(gpu, format, look, textures.clone());
         let gpu = gpu.clone();
-        Renderer { gpu, format, look, passes, next: None, textures, governor: None, workshop: None, timer: None }
+        Renderer { gpu, format, look, passes, next: None, textures, governor, workshop: None, timer: None }
     }
 
     /// Unless `wishes` name a level, the look follows the times that [`Renderer::pace`] is told.
     pub fn automatic(gpu: &Gpu, format: TextureFormat, wishes: Wishes) -> Renderer {
         let governor = wishes.quality.is_none().then(|| Governor::new(wishes, gpu.is_software()));
         let look = governor.as_ref().map_or(wishes.at_leisure(), Governor::look);
-        Renderer { governor, ..Renderer::new(gpu, format, look) }
+        Renderer::with(gpu, format, look, governor)
     }
 
     /// From now on no frame waits for a new model or look: `hand_over` is given that work, to have it done on another
@@ -66,7 +70,7 @@ impl Renderer {
         images.dedup_by_key(|image| Arc::as_ptr(image));
         let job = |image| {
             let (textures, gpu) = (self.textures.clone(), self.gpu.clone());
-            Job::new(move || drop(textures.view(&gpu, &image)))
+            Job::new(move || drop(textures.map(&gpu, &image)))
         };
         images.into_iter().map(job).collect()
     }

@@ -22,12 +22,17 @@ pub const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages:
 /// memory again as the textures take.
 const STAGED_BYTES: u64 = 4 << 20;
 
+/// An image with a shorter side of more than this is worth halving.
+const LARGE_SIDE: u32 = 1024;
+
 /// Clones share the textures, across threads and looks.
 #[derive(Clone)]
 pub struct Textures {
     caches: Arc<Mutex<Caches>>,
     /// Fills the bindings that a shader does not read; transparent black.
     pub unused: TextureView,
+    /// Whether [`Textures::map`] may leave out a largest mipmap.
+    may_halve: bool,
 }
 
 #[derive(Default)]
@@ -40,26 +45,44 @@ struct Caches {
 }
 
 impl Textures {
-    pub fn new(gpu: &Gpu) -> Textures {
+    pub fn new(gpu: &Gpu, may_halve: bool) -> Textures {
         Textures {
             caches: Arc::default(),
+            may_halve,
             unused: blank(gpu, "unused", [1, 1], TextureFormat::Rgba8Unorm, 1, UPLOADED),
         }
     }
 
+    /// The same textures, of which none will be halved.
+    pub fn whole(&self) -> Textures {
+        Textures { may_halve: false, ..self.clone() }
+    }
+
     pub fn view(&self, gpu: &Gpu, image: &Arc<Image>) -> TextureView {
+        self.at_least(gpu, image, 0)
+    }
+
+    /// For a material, which [`sharpen`](crate::sharpening::sharpen) can make whole later.
+    pub fn map(&self, gpu: &Gpu, image: &Arc<Image>) -> TextureView {
+        self.at_least(gpu, image, u32::from(self.may_halve && image.width().min(image.height()) > LARGE_SIDE))
+    }
+
+    /// With all the mipmaps from `level` on, or more.
+    fn at_least(&self, gpu: &Gpu, image: &Arc<Image>, level: u32) -> TextureView {
         let address = Arc::as_ptr(image).addr();
-        if let Some((_, view)) = lock(&self.caches).images.get(&address) {
+        let will_do = |known: &&(Weak<Image>, TextureView)| size(&known.1)[0] >= image.width() >> level;
+        if let Some((_, view)) = lock(&self.caches).images.get(&address).filter(will_do) {
             return view.clone();
         }
         // Not under the lock, for which frames would wait.
-        let view = upload(gpu, image);
+        let view = upload_from(gpu, image, level);
         if gpu.is_software() && bytes(&view) > STAGED_BYTES {
             gpu.queue.submit([]);
             // A fault shows at the frame's own check.
             gpu.wait().ok();
         }
-        lock(&self.caches).images.entry(address).or_insert((Arc::downgrade(image), view)).1.clone()
+        lock(&self.caches).images.insert(address, (Arc::downgrade(image), view.clone()));
+        view
     }
 
     /// As [`Textures::view`], but with a workshop it is `None` until that has uploaded the image.
@@ -119,7 +142,11 @@ pub fn bytes(view: &TextureView) -> u64 {
 
 /// Colours stay sRGB-encoded and the shaders decode them: a software rasteriser then filters in 8-bit integers.
 pub fn upload(gpu: &Gpu, image: &Image) -> TextureView {
-    let size = [image.width(), image.height()];
+    upload_from(gpu, image, 0)
+}
+
+fn upload_from(gpu: &Gpu, image: &Image, level: u32) -> TextureView {
+    let size = [image.width() >> level, image.height() >> level];
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
         mip_level_count: size[0].max(size[1]).ilog2() + 1,
         ..descriptor("image", size, TextureFormat::Rgba8Unorm, UPLOADED)
@@ -128,9 +155,14 @@ pub fn upload(gpu: &Gpu, image: &Image) -> TextureView {
     texture.create_view(&Default::default())
 }
 
-/// The texture must have the image's size.
+/// The texture must have the size of one of the image's mipmaps.
 pub fn overwrite(gpu: &Gpu, texture: &wgpu::Texture, image: &Image) {
-    image.each_level(|level, pixels| write_rows(gpu, texture, level, pixels));
+    let first = (image.width() / texture.width()).ilog2();
+    image.each_level(|level, pixels| {
+        if let Some(level) = level.checked_sub(first) {
+            write_rows(gpu, texture, level, pixels);
+        }
+    });
 }
 
 /// Writes whole rows, from the top.

@@ -13,6 +13,7 @@ use crate::{
     canvas::{self, Shown},
     material::Shading,
     pipelines::Pass,
+    sharpening::sharpen,
     studio::Studio,
     workshop::Workshop,
 };
@@ -77,7 +78,11 @@ impl Scene {
             }
 
             let distance = if actor.casts_shadows { eye.distance(actor.bounds.centre()) } else { f32::MAX };
-            let unseen_error = look.quality.unseen_error() * studio.pixel_size(actor.bounds) / actor.scale;
+            let pixel = studio.pixel_size(actor.bounds) / actor.scale;
+            let unseen_error = look.quality.unseen_error() * pixel;
+            if seen {
+                sharpen((gpu, &self.kit, workshop), (&model.source, &mut model.materials), &mut model.blunt, pixel);
+            }
             self.drawn.clear();
             for &index in &model.order {
                 let (mesh, bounds) = (&geometry.meshes[index], actor.mesh_bounds[index]);
