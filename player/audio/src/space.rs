@@ -55,7 +55,7 @@ impl Hearing {
             (id, Bearing { direction: direction.normalize_or(Vec3::NEG_Z), gain: if gain > 0.0 { gain } else { 1.0 } })
         });
         let has_changed = self.0.len() != frame.emitters.len()
-            || bearings.clone().zip(&self.0).any(|((id, bearing), last)| *id != last.0 || bearing != last.1);
+            || bearings.clone().zip(&self.0).any(|((id, bearing), last)| bearing != last.1 || !Id::ptr_eq(id, &last.0));
         if has_changed {
             self.0.clear();
             self.0.extend(bearings.map(|(id, bearing)| (id.clone(), bearing)));

@@ -78,7 +78,7 @@ impl Mind {
     /// Nods now and then while another speaks, unless a script does its listening.
     pub(super) fn listen(&mut self, at: &mut Moment) {
         let is_addressed = self.situation.is_user_speaking() || !at.scene.speakers.is_empty();
-        if !is_addressed || at.body.is_still || at.body.vigour <= 0.0 || at.scene.speakers.contains(&self.id) {
+        if !is_addressed || at.body.is_still || at.body.vigour <= 0.0 || at.is_speaking {
             self.next_nod_ms = None;
             return;
         }

@@ -71,6 +71,7 @@ pub(super) struct Moment<'a> {
     pub near: &'a [usize],
     pub body: &'a Body,
     pub eyes: Vec3,
+    pub is_speaking: bool,
     /// Whether any character has the turn.
     pub is_talking: bool,
     pub outputs: &'a mut Vec<Output>,

@@ -9,7 +9,7 @@ mod senses;
 mod situation;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use crowd::Crowd;
@@ -73,6 +73,7 @@ impl Company {
         let crowd = Crowd::new(scene);
         let playing = |mind: &Mind| mind.behaviour.as_ref().map(|(name, time)| (name.clone(), time.start));
         let mut behaviours: Vec<_> = scene.things.iter().map(|it| self.minds.get(&it.id).and_then(playing)).collect();
+        let speakers: HashSet<&String> = scene.speakers.iter().collect();
         let mut near = Vec::new();
         for (id, mind) in &mut self.minds {
             let own = crowd.find(id).map(|index| (index, &scene.things[index]));
@@ -85,7 +86,17 @@ impl Company {
             behaviours[index] = None;
             mind.situation.peers.clear();
             mind.situation.peers.extend(near.iter().filter_map(|&other| behaviours[other].clone()));
-            mind.step(&mut Moment { now_ms, scene, near: &near, body, eyes, is_talking, outputs: &mut outputs });
+            let is_speaking = speakers.contains(id);
+            mind.step(&mut Moment {
+                now_ms,
+                scene,
+                near: &near,
+                body,
+                eyes,
+                is_speaking,
+                is_talking,
+                outputs: &mut outputs,
+            });
             behaviours[index] = playing(mind);
         }
         // Characters who share an allowance find that it has run out together.

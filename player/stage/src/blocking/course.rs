@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use pml_characters::Model;
 use pml_model::{BodyAction, Id, Target};
 use pml_motion::{Animation, Body, Carriage, Journey, Side, Situation, Spot, Transform};
@@ -169,6 +169,15 @@ impl Course {
     /// An object in a hand is still where it was taken from.
     pub(crate) fn at(&self, time_ms: f64) -> Whereabouts {
         self.whereabouts(self.state(time_ms), time_ms)
+    }
+
+    /// The `ground` of [`Course::at`] on the floor. It is quick for what stands still, as most of a crowd does.
+    pub(super) fn place(&self, time_ms: f64) -> Vec2 {
+        let state = self.state(time_ms);
+        if state.travel.is_none() && state.placement.end_ms().is_none() {
+            return state.placement.now.translation.xz();
+        }
+        self.whereabouts(state, time_ms).ground.translation.xz()
     }
 
     fn whereabouts(&self, state: &State, time_ms: f64) -> Whereabouts {

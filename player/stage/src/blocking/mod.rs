@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use course::Course;
 pub(crate) use course::{Hold, Whereabouts};
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 use pml_model::{Camera, Element, ElementKind, Framing, Id, Plan, SceneChange, Shot, Target};
 use pml_motion::Transform;
 use pml_schema::Diagnostic;
@@ -212,8 +212,10 @@ impl Blocking {
             let at = self.pieces[subject].course.at(time_ms);
             return at.ground.translation + at.front * Vec3::Z * AUDIENCE;
         }
-        let places = self.characters().map(|piece| piece.course.at(time_ms).ground.translation.xz());
-        let (count, front) = (places.clone().count().max(1), places.clone().map(|it| it.y).reduce(f32::max));
-        Vec3::new(places.map(|it| it.x).sum::<f32>() / count as f32, 0.0, front.unwrap_or(0.0) + AUDIENCE)
+        let (mut count, mut sum, mut front) = (0, 0.0, None);
+        for place in self.characters().map(|piece| piece.course.place(time_ms)) {
+            (count, sum, front) = (count + 1, sum + place.x, Some(place.y.max(front.unwrap_or(f32::MIN))));
+        }
+        Vec3::new(sum / count.max(1) as f32, 0.0, front.unwrap_or(0.0) + AUDIENCE)
     }
 }

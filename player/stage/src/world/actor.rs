@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use pml_characters::props::Prop;
 use pml_model::{Action, ActionKind, Figure, Id, Instance, Liveliness, Released, Speech, Target};
-use pml_motion::{Performer, Role, Surroundings, Transform, Utterance, stream};
+use pml_motion::{Performer, Role, Side, Surroundings, Transform, Utterance, stream};
 
 use super::bearing::Bearing;
 use super::idling::Idling;
@@ -20,6 +20,8 @@ pub(super) struct Actor {
     pub performer: Performer,
     pub tints: Tints,
     pub bearing: Bearing,
+    /// As of the last step: what a gesture has taken out, in which hand, and its size.
+    pub pocketed: Option<(&'static str, Side, f32)>,
     idling: Idling,
     still: bool,
 }
@@ -35,6 +37,7 @@ impl Actor {
             performer: Performer::new(figure.model.armature.clone(), seed, liveliness),
             tints: Tints::default(),
             bearing: Bearing::default(),
+            pocketed: None,
             idling: Idling::new(stream(seed, "idle list")),
             still,
         }
@@ -118,6 +121,7 @@ impl Actor {
         self.bearing.advance(now_ms, &mut self.performer, &mut self.tints.showing);
         self.performer.step(now_ms, &Surroundings { locate: &|target| locate(target).and_then(own), attention });
         self.performer.follow_through(placement.to_affine());
+        self.pocketed = self.performer.prop();
     }
 
     /// Makes `instances[index]` its own, reusing the memory that is there.

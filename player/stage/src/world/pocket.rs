@@ -12,7 +12,7 @@ const GRIP: Vec3 = vec3(0.014, 0.015, 0.045);
 /// Writes what `thing` has taken out to `instances[index]`, and says whether there is any such thing.
 pub(super) fn draw(thing: &Thing, instances: &mut Vec<Instance>, index: usize) -> bool {
     let Some(actor) = thing.actor().filter(|actor| actor.is_visible) else { return false };
-    let Some((name, side, presence)) = actor.performer.prop() else { return false };
+    let Some((name, side, presence)) = actor.pocketed else { return false };
     let Some((prop, (palm, turn))) = Prop::from_name(name).zip(actor.performer.palm(side)) else { return false };
     let (model, id) = (prop.model(), thing.id.clone());
     let (low, high) = model.bounds;
