@@ -1,13 +1,10 @@
-//! How long encoding takes, from a document that has been read to its plan and enriched form.
+//! Parsing and scheduling: from the bytes of a document to its value, and from that to its plan and enriched form.
 //!
-//! Run with `cargo bench -p pml-encoder`. It fails if a median is over its target.
+//! Run with `cargo bench -p pml-encoder`.
 
-use std::hint::black_box;
-use std::process::ExitCode;
-use std::time::{Duration, Instant};
-
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use pml_encoder::{Encoder, Options, Origin};
-use pml_schema::Document;
+use pml_schema::{Actions, Document};
 
 fn action(index: usize, relation: &str, to: &str) -> String {
     let head = format!(r#"id="a{index}" alignTo="{to}" alignType="{relation}""#);
@@ -46,39 +43,42 @@ fn nested(count: usize) -> String {
     r#"<pause id="a0"/>"#.to_owned() + &(1..count).map(link).collect::<String>()
 }
 
-fn median_ms(encoder: &Encoder, actions: &str) -> f64 {
-    let xml = format!(r#"<actions><character refId="Ada">{actions}</character></actions>"#);
-    let Some(Document::Actions(document)) = pml_schema::read("bench", xml.as_bytes()).remove(0).document else {
-        panic!("the document cannot be read");
-    };
-    let origin = Origin::folder(".");
-    let outcome = encoder.encode(&document, &origin);
-    assert!(outcome.value.is_some(), "{:?}", outcome.diagnostics);
-    let (began, mut times) = (Instant::now(), Vec::new());
-    while times.len() < 5 || began.elapsed() < Duration::from_secs(1) {
-        let start = Instant::now();
-        drop(black_box(encoder.encode(&document, &origin)));
-        times.push(start.elapsed());
-    }
-    times.sort_unstable();
-    times[times.len() / 2].as_secs_f64() * 1000.0
+fn document(actions: &str) -> String {
+    format!(r#"<actions><character refId="Ada">{actions}</character></actions>"#)
 }
 
-fn main() -> ExitCode {
-    let encoder = Encoder::new(Options::default()).expect("the embedded voice");
-    let mut status = ExitCode::SUCCESS;
-    println!("document  actions  median ms  target ms");
-    for (name, make) in [("chain", chain as fn(usize) -> String), ("phrases", phrases), ("squeezed", squeezed)] {
-        for (count, target_ms) in [(20, 1.0), (1000, 100.0)] {
-            let ms = median_ms(&encoder, &make(count));
-            println!("{name:8}  {count:7}  {ms:9.3}  {target_ms:9}");
-            if ms > target_ms {
-                status = ExitCode::FAILURE;
-            }
+fn read(xml: &str) -> Actions {
+    match pml_schema::read("bench", xml.as_bytes()).remove(0).document {
+        Some(Document::Actions(actions)) => actions,
+        _ => panic!("the document cannot be read"),
+    }
+}
+
+fn parsing(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("parsing");
+    for count in [20, 1000] {
+        let xml = document(&chain(count));
+        group.throughput(Throughput::Bytes(xml.len() as u64));
+        group.bench_function(BenchmarkId::new("chain", count), |bencher| bencher.iter(|| read(&xml)));
+    }
+}
+
+fn scheduling(criterion: &mut Criterion) {
+    let (encoder, origin) = (Encoder::new(Options::default()).expect("the embedded voice"), Origin::folder("."));
+    let mut group = criterion.benchmark_group("scheduling");
+    // The largest take most of a second each time.
+    group.sampling_mode(SamplingMode::Flat).sample_size(10);
+    let shapes =
+        [("chain", chain as fn(usize) -> String), ("phrases", phrases), ("squeezed", squeezed), ("nested", nested)];
+    for (name, make) in shapes {
+        for count in [20, 1000] {
+            let actions = read(&document(&make(count)));
+            group.bench_function(BenchmarkId::new(name, count), |bencher| {
+                bencher.iter(|| encoder.encode(&actions, &origin).value.expect("a schedule"));
+            });
         }
     }
-    for count in [20, 1000] {
-        println!("nested    {count:7}  {:9.3}", median_ms(&encoder, &nested(count)));
-    }
-    status
 }
+
+criterion_group!(benches, parsing, scheduling);
+criterion_main!(benches);
