@@ -46,6 +46,8 @@ pub(crate) enum Input {
     /// A plan with open speech.
     Stream(Arc<pml_model::Plan>, Vec<pml_encoder::Feed>),
     Chunk(pml_schema::Chunk),
+    /// A BML block: its id, and its plan or why it has none.
+    Block(pml_model::Id, Result<Arc<pml_model::Plan>, String>, Box<pml_bml::Outline>),
     /// A plan that replaces others, and will come once its first sound is made.
     MakeWay(Box<pml_model::Plan>),
     /// From an open speech's thread.
@@ -60,6 +62,8 @@ pub(crate) enum Input {
 
 pub(crate) enum Reply {
     Event(Event),
+    /// About a BML block, whose sender is told the feedback in place of the event.
+    Block(Option<Event>, Vec<pml_bml::Feedback>),
     /// All that the client had started has ended.
     Settled,
 }
@@ -67,6 +71,7 @@ pub(crate) enum Reply {
 struct Member {
     replies: Sender<Reply>,
     topics: Vec<Topic>,
+    blocks: pml_bml::Translator,
     is_settling: bool,
     /// Whether it will send chunks once it has settled.
     has_chunks: bool,
@@ -79,13 +84,25 @@ struct Member {
 
 impl Member {
     fn wants(&self, kind: &EventKind) -> bool {
-        let EventKind::Progress { point, .. } = kind else { return true };
+        let EventKind::Progress { point, .. } = kind else {
+            return !matches!(kind, EventKind::Received | EventKind::Scheduled(_));
+        };
         let is_subscribed = match point {
             Point::Mark(_) => true,
             Point::Start | Point::End => self.topics.contains(&Topic::Actions),
+            Point::Phase(_) => self.topics.contains(&Topic::Phases),
             Point::Word { .. } => self.topics.contains(&Topic::Words),
         };
         is_subscribed && self.replies.len() < BACKLOG_LIMIT
+    }
+
+    fn reply(&mut self, event: Event) -> Option<Reply> {
+        let (feedback, is_wanted) = (self.blocks.translate(&event), self.wants(&event.kind));
+        let is_spared = matches!(event.kind, EventKind::Progress { .. }) && self.replies.len() >= BACKLOG_LIMIT;
+        match feedback {
+            Some(feedback) => (!is_spared).then(|| Reply::Block(is_wanted.then_some(event), feedback)),
+            None => is_wanted.then_some(Reply::Event(event)),
+        }
     }
 }
 
@@ -203,6 +220,7 @@ impl Conductor {
                     Member {
                         replies,
                         topics: Vec::new(),
+                        blocks: pml_bml::Translator::default(),
                         is_settling: false,
                         has_chunks: false,
                         is_closing: false,
@@ -244,6 +262,12 @@ impl Conductor {
                 self.take(client, Input::Request(Request::Perform(plan.clone())));
                 self.streams.open(client, &plan, feeds, &mut self.timeline);
             }
+            (Input::Block(document, plan, outline), member) => {
+                if let Some(member) = member {
+                    member.blocks.expect(*outline);
+                }
+                self.take_block(client, document, plan);
+            }
             (Input::MakeWay(plan), _) => self.timeline.make_way(client, &plan),
             (Input::Chunk(chunk), _) => self.streams.take_chunk(client, chunk, &mut self.timeline),
             (Input::Voiced(voiced), _) => self.streams.take_voiced(*voiced),
@@ -255,6 +279,18 @@ impl Conductor {
         }
     }
 
+    fn take_block(&mut self, client: ClientId, document: pml_model::Id, plan: Result<Arc<pml_model::Plan>, String>) {
+        // Many engines give every block the same id.
+        if plan.as_ref().is_ok_and(|plan| plan.mode == pml_model::Mode::Replace)
+            && self.timeline.is_running(client, &document)
+        {
+            self.timeline.request(client, Request::Stop(document.clone()));
+        }
+        let report = |kind| Request::Report { document: document.clone(), kind };
+        self.timeline.request(client, report(EventKind::Received));
+        self.timeline.request(client, plan.map_or_else(|reason| report(EventKind::Failed(reason)), Request::Perform));
+    }
+
     /// A send fails only if the client has gone, whose documents play on all the same.
     fn deliver(&mut self, now_ms: f64) {
         while let Some(event) = self.timeline.pop_event(now_ms) {
@@ -263,13 +299,18 @@ impl Conductor {
             }
             // Of a fact's copies, the minds' one stands for all.
             let is_copy = matches!(event.kind, EventKind::Fact { .. }) && event.client != ClientId::MINDS;
-            if let Some(tap) = self.tap.as_ref().filter(|_| !is_copy) {
+            let is_detail =
+                matches!(event.kind, EventKind::Scheduled(_) | EventKind::Progress { point: Point::Phase(_), .. });
+            let is_tapped = !is_copy && !is_detail;
+            if let Some(tap) = self.tap.as_ref().filter(|_| is_tapped) {
                 tap.try_send(event.clone()).ok();
-            } else if now_ms == 0.0 && !is_copy && self.untapped.len() < UNTAPPED_LIMIT {
+            } else if now_ms == 0.0 && is_tapped && self.untapped.len() < UNTAPPED_LIMIT {
                 self.untapped.push(event.clone());
             }
-            if let Some(member) = self.members.get(&event.client).filter(|member| member.wants(&event.kind)) {
-                member.replies.send(Reply::Event(event)).ok();
+            if let Some(member) = self.members.get_mut(&event.client)
+                && let Some(reply) = member.reply(event)
+            {
+                member.replies.send(reply).ok();
             }
         }
         self.members.retain(|&client, member| {

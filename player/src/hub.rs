@@ -12,8 +12,10 @@ use crossbeam_channel::{Receiver, Sender};
 use pml_encoder::{Encoder, Origin};
 use pml_model::{ClientId, EventKind, Id, Request};
 use pml_schema::affect::Body;
+use pml_schema::xml::Tree;
 use pml_schema::{Command, Diagnostic, Document, MessageItem, Reading, Source};
 
+use crate::bml::Roll;
 use crate::conductor::{BACKLOG_LIMIT, Conductor, Input, Reply};
 use crate::liveliness::Recital;
 use crate::vet::{Vetted, vet};
@@ -34,6 +36,8 @@ struct Shared {
     current: Mutex<Encoder>,
     /// As the start-up files left it. Locked for the whole of a change of definitions, so that they take turns.
     baseline: Mutex<Encoder>,
+    /// Who is on stage, and who was when the start-up files had been read.
+    rolls: Mutex<[Roll; 2]>,
     /// What each character's mood makes of the speed of its gestures.
     speeds: Mutex<Arc<BTreeMap<Id, f32>>>,
 }
@@ -55,6 +59,7 @@ impl Hub {
             clients_so_far: AtomicU64::new(0),
             current,
             baseline,
+            rolls: Mutex::default(),
             speeds: Mutex::default(),
         };
         let hub = Self(Arc::new(shared));
@@ -142,6 +147,8 @@ impl Client {
     pub fn reset(&self) {
         let baseline = lock(&self.shared.baseline);
         *lock(&self.shared.current) = baseline.clone();
+        let [roll, first] = &mut *lock(&self.shared.rolls);
+        roll.clone_from(first);
         self.request(Request::Reset);
     }
 
@@ -158,12 +165,15 @@ impl Client {
         self.shared.inbox.len() >= INBOX_LIMIT || self.replies.len() >= BACKLOG_LIMIT
     }
 
-    fn carry_out(&mut self, reading: Reading, origin: &Origin) -> Vec<Diagnostic> {
+    fn carry_out(&mut self, mut reading: Reading, origin: &Origin) -> Vec<Diagnostic> {
         let shared = self.shared.clone();
         let id = reading.id.clone();
         let turn = matches!(reading.document, Some(Document::Definitions(_))).then(|| lock(&shared.baseline));
         let mut encoder = lock(&shared.current).clone();
         encoder.set_gesture_speeds(lock(&shared.speeds).clone());
+        if let Some(block) = reading.block.take() {
+            return self.carry_out_block(id.into(), *block, &encoder, origin);
+        }
         if self.id != ClientId::STARTUP && turn.is_none() {
             encoder.set_hasty();
         }
@@ -176,6 +186,11 @@ impl Client {
         diagnostics.iter().for_each(|warning| self.report(&id, EventKind::Warning(warning.to_string())));
         if let (Vetted::Actions(encoded), true) = (&vetted, shared.is_live.load(Ordering::Relaxed)) {
             self.give_head_start(encoded);
+        }
+        match &vetted {
+            Vetted::Definitions(changes) => self.enrol(|roll| roll.note_changes(changes)),
+            Vetted::Actions(encoded) => self.enrol(|roll| roll.note_plan(&encoded.plan)),
+            _ => {}
         }
         match vetted {
             Vetted::Definitions(changes) => {
@@ -196,6 +211,7 @@ impl Client {
             Vetted::Affect(document) => {
                 let is_about_feeling = matches!(document.body, Body::Input(_) | Body::Script(_));
                 let entrances = encoder.entrances(document.body.characters().into_iter().filter(|_| is_about_feeling));
+                self.enrol(|roll| roll.note_changes(&entrances));
                 self.send(Input::Affect(Arc::new(document), entrances));
             }
             Vetted::Message(message) => {
@@ -212,6 +228,28 @@ impl Client {
             }
         }
         diagnostics
+    }
+
+    /// Its speech is voiced whole, since its prediction gives every time.
+    fn carry_out_block(&self, id: Id, block: Tree, encoder: &Encoder, origin: &Origin) -> Vec<Diagnostic> {
+        let roll = lock(&self.shared.rolls)[0].clone();
+        let pml_bml::Realized { encoded, diagnostics, outline, .. } =
+            roll.realize(block, encoder, origin, self.shared.strict);
+        if let Some(encoded) = &encoded {
+            self.enrol(|roll| roll.note_plan(&encoded.plan));
+            if self.shared.is_live.load(Ordering::Relaxed) {
+                self.give_head_start(encoded);
+            }
+        }
+        let errors: Vec<_> = diagnostics.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
+        let plan = encoded.map(|encoded| Arc::new(encoded.plan)).ok_or(errors.join("\n"));
+        self.send(Input::Block(id, plan, Box::new(outline)));
+        diagnostics
+    }
+
+    fn enrol(&self, note: impl Fn(&mut Roll)) {
+        let count = if self.id == ClientId::STARTUP { 2 } else { 1 };
+        lock(&self.shared.rolls).iter_mut().take(count).for_each(note);
     }
 
     /// What a document replaces falls silent without waiting for a slow voice.

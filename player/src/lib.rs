@@ -4,6 +4,7 @@
 //! and a [`Session`] plays documents on virtual time from Rust.
 
 mod affect;
+mod bml;
 mod capture;
 mod cli;
 mod commands;
@@ -37,6 +38,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 pub use error::Error;
+pub use pml_bml::Feedback;
 pub use pml_model::{Event, EventKind, Frame, Point, View};
 pub use pml_render::Quality;
 pub use pml_schema::Diagnostic;

@@ -20,7 +20,7 @@ impl Replies {
     }
 }
 
-/// `None` for what is a document of its own.
+/// `None` for what is a document of its own, or is never sent.
 fn item(event: Event) -> Option<MessageItem> {
     let (document, time) = (event.document.to_string(), event.time_ms.round() as u64);
     let state = |kind| State::new(kind, &document, time);
@@ -39,6 +39,7 @@ fn item(event: Event) -> Option<MessageItem> {
                 Point::Start => (format!("{action}:start"), None),
                 Point::End => (format!("{action}:end"), None),
                 Point::Mark(mark) => (format!("{action}:{mark}"), None),
+                Point::Phase(phase) => (format!("{action}:{phase}"), None),
                 Point::Word { number, text } => (format!("{action}:word{number}"), Some(text.to_string())),
             };
             MessageItem::Progress { document, point, time, word }
@@ -46,6 +47,6 @@ fn item(event: Event) -> Option<MessageItem> {
         EventKind::Warning(text) => MessageItem::Warning { document: Some(document).filter(|id| !id.is_empty()), text },
         EventKind::Pong => MessageItem::Pong { time },
         EventKind::Fact { name, value } => MessageItem::Fact { ref_id: name, value },
-        EventKind::Affect(_) => return None,
+        EventKind::Affect(_) | EventKind::Received | EventKind::Scheduled(_) => return None,
     })
 }

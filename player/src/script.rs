@@ -129,12 +129,19 @@ impl Script {
         while let Ok(reply) = self.client.replies.try_recv() {
             match reply {
                 Reply::Settled => self.is_waiting = false,
-                Reply::Event(event) => self.take_event(event),
+                Reply::Event(event) => {
+                    self.take_event(&event);
+                    self.print(|replies| replies.line(event));
+                }
+                Reply::Block(event, feedback) => {
+                    event.inspect(|event| self.take_event(event));
+                    feedback.iter().for_each(|it| self.print(|_| it.to_string()));
+                }
             }
         }
     }
 
-    fn take_event(&mut self, event: Event) {
+    fn take_event(&mut self, event: &Event) {
         if matches!(event.kind, EventKind::Finished | EventKind::Stopped { .. }) {
             self.running.retain(|id| *id != event.document);
         }
@@ -147,7 +154,10 @@ impl Script {
             EventKind::Started | EventKind::Stopped { .. } => self.unstarted.retain(|id| *id != event.document),
             _ => {}
         }
-        if let Some(Err(error)) = self.printed.as_mut().map(|replies| console::result(replies.line(event))) {
+    }
+
+    fn print(&mut self, line: impl FnOnce(&mut Replies) -> String) {
+        if let Some(Err(error)) = self.printed.as_mut().map(|replies| console::result(line(replies))) {
             self.fail(error);
         }
     }

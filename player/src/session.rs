@@ -1,6 +1,7 @@
-//! The player as a value: PML in; frames, events and pictures out.
+//! The player as a value: PML or BML in; frames, events and pictures out.
 
 use image::RgbaImage;
+use pml_bml::Feedback;
 use pml_model::{Event, Frame};
 use pml_render::{Quality, Wishes};
 use pml_schema::Diagnostic;
@@ -65,6 +66,9 @@ pub struct Session {
     settings: Settings,
     files: Files,
     client: Client,
+    /// The client's replies that have been sorted and not taken.
+    events: Vec<Event>,
+    feedback: Vec<Feedback>,
     conductor: Conductor,
     stage: Stage,
     frame: Frame,
@@ -81,6 +85,8 @@ impl Session {
         Ok(Self {
             files: Files::default(),
             client: hub.connect(),
+            events: Vec::new(),
+            feedback: Vec::new(),
             conductor,
             stage: Stage::new(settings.seed, settings.still).with_crew(Helpers::new(settings.threads)),
             frame: Frame { background: settings.background, ..Frame::default() },
@@ -90,7 +96,7 @@ impl Session {
         })
     }
 
-    /// Sends every document in `pml` now, as a client would, up to the first invalid one. Returns the warnings.
+    /// Sends every document or BML block in `pml` now, as a client would, up to the first invalid one. Returns the warnings.
     /// Files are named relative to the working directory.
     pub fn send(&mut self, pml: &str) -> Result<Vec<Diagnostic>, Error> {
         let mut diagnostics = Vec::new();
@@ -136,10 +142,27 @@ impl Session {
 
     /// Takes the events so far.
     pub fn events(&mut self) -> impl Iterator<Item = Event> {
-        self.client
-            .replies
-            .try_iter()
-            .filter_map(|reply| if let Reply::Event(event) = reply { Some(event) } else { None })
+        self.sort_replies();
+        self.events.drain(..)
+    }
+
+    /// Takes the feedback on BML blocks so far. Their states are among the events too.
+    pub fn feedback(&mut self) -> impl Iterator<Item = Feedback> {
+        self.sort_replies();
+        self.feedback.drain(..)
+    }
+
+    fn sort_replies(&mut self) {
+        for reply in self.client.replies.try_iter() {
+            match reply {
+                Reply::Event(event) => self.events.push(event),
+                Reply::Block(event, feedback) => {
+                    self.events.extend(event);
+                    self.feedback.extend(feedback);
+                }
+                Reply::Settled => {}
+            }
+        }
     }
 
     /// Whether a started document has yet to end.

@@ -20,7 +20,7 @@ pub mod xml;
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use names::{Keyword, Name, find_name, nearest_name};
 pub use pml::*;
-pub use read::{Reader, Reading, read};
+pub use read::{Reader, Reading, read, read_tree};
 pub use source::{Source, Span};
 
 /// The XML Schema of PML in its canonical spelling, which is what this crate writes. The reader accepts more.

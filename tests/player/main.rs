@@ -4,6 +4,7 @@ mod affect;
 mod avatars;
 mod bad_input;
 mod clips;
+mod bml;
 mod commands;
 mod controls;
 mod corpus;

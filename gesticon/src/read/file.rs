@@ -45,6 +45,7 @@ pub(super) struct Written {
     pub weights: Option<Table<Number>>,
     pub hand: Option<Name>,
     pub prop: Option<Name>,
+    pub step: Option<Pair>,
     pub ready: Option<Spanned<u32>>,
     pub stroke_start: Option<Spanned<u32>>,
     pub stroke: Option<Spanned<u32>>,

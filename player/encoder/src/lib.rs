@@ -81,6 +81,14 @@ pub struct Encoded {
     pub feeds: Vec<Feed>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    StillFace,
+    Movement,
+    /// No entry has the name, but some have it as their communicative function.
+    Function,
+}
+
 /// Cloning costs a few reference counts, and later definitions in one clone leave the others as they were.
 #[derive(Clone)]
 pub struct Encoder {
@@ -128,6 +136,17 @@ impl Encoder {
         let mut report = Report::new(&document.source);
         let encoded = encode::encode(self, document, origin, &mut report);
         report.finish(encoded)
+    }
+
+    /// What `name` would play as for this character, if anything.
+    pub fn meaning(&self, character: &str, name: &str) -> Option<Meaning> {
+        let (_, defined) = self.catalog.element(&character.into(), &mut Default::default()).ok()?;
+        let catalog::Defined::Character(actor) = defined else { return None };
+        match actor.motion(&name.into()) {
+            Ok(motion) if motion.expression().is_some() => Some(Meaning::StillFace),
+            Ok(_) => Some(Meaning::Movement),
+            Err(_) => actor.motion_for(&name.into(), 0, |_| true).ok().map(|_| Meaning::Function),
+        }
     }
 
     /// Loads the cast's neural voices now, so that no later speech waits for them. All clones share the result.

@@ -51,7 +51,11 @@ pub struct Event {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum EventKind {
+    /// For a sender who must tell documents of one id apart: its next event is about the one that it sent next.
+    Received,
     Fetched,
+    /// Just before `Started`: each action's points, with their milliseconds from the start. Not for open speech.
+    Scheduled(Arc<[(Id, Point, u32)]>),
     Started,
     Finished,
     Failed(String),
@@ -81,6 +85,8 @@ pub enum Point {
     Start,
     End,
     Mark(Id),
+    /// One of an animation's inner points, such as `stroke`.
+    Phase(&'static str),
     /// Words count from 1 in each speech.
     Word {
         number: u32,

@@ -37,6 +37,9 @@ pub trait OpenSchedule: std::fmt::Debug + Send + Sync {
     /// Whether the document came with a time and a length for this action.
     fn is_fixed(&self, action: usize) -> bool;
 
+    /// Whether this body action is hurried or drawn out to the length that the schedule gives it.
+    fn is_pliant(&self, action: usize) -> bool;
+
     /// Says that an action cannot be done: an error, or a warning if the document drops such actions.
     fn fault(&self, action: usize, reason: &str) -> Diagnostic;
 
@@ -76,7 +79,7 @@ impl Action {
 #[derive(Clone, Debug)]
 pub enum ActionKind {
     Speak(Arc<Speech>),
-    /// The animation's `phases.end` is the action's duration.
+    /// The animation's `phases.end` is the action's duration, but a shift's retraction comes on top.
     Animate(Animation, Option<Target>),
     Complexion {
         complexion: Arc<Complexion>,

@@ -24,6 +24,8 @@ pub struct Form {
     /// Down and outward, relative to the head. The eyes leave their target for this.
     pub eyes: Vec<Key<Vec2>>,
     pub stance: Vec<Key<Stance>>,
+    /// How far a posture's leading foot steps outward and forward as it takes its stance.
+    pub step: Vec2,
     pub face: Vec<Key<Expression>>,
     /// A bundled prop that is in the leading hand from `ready` to `relax`.
     pub prop: Option<&'static str>,

@@ -42,7 +42,7 @@ pub use ik::Limb;
 pub use keyframes::Keyframes;
 pub use locals::Locals;
 pub use locomotion::{Carriage, Journey, Repose, Seat, Situation, Spot};
-pub use movement::{Animation, Movement, Role, Target};
+pub use movement::{Animation, Influence, Movement, Role, Target};
 pub use performer::{Liveliness, Performer, Surroundings, Utterance, stream};
 pub use phases::Phases;
 pub use pose::{Joints, Pose};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::{BoundClip, Expression, Form, Hand, Phases};
 
@@ -61,6 +61,32 @@ pub enum Role {
     Idle,
 }
 
+/// How much of the body a gaze turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Influence {
+    /// As much as the angle calls for.
+    Natural,
+    Eyes,
+    Head,
+    Shoulders,
+    Waist,
+    /// As for the waist, and the stage turns the feet.
+    Body,
+}
+
+impl Influence {
+    /// A gaze that is `ready` when all of that has turned, and ends when it has turned back.
+    pub fn phases(self) -> Phases {
+        let turn_ms = match self {
+            Influence::Eyes => 150,
+            Influence::Natural | Influence::Head => 550,
+            Influence::Shoulders => 800,
+            Influence::Waist | Influence::Body => 950,
+        };
+        Phases::held(turn_ms, 2 * turn_ms + 1000, turn_ms)
+    }
+}
+
 /// A movement and the manner of playing it.
 #[derive(Clone, Debug)]
 pub struct Animation {
@@ -82,6 +108,12 @@ pub struct Animation {
     pub repeat: u32,
     /// Keeps the peak after the end, until released or replaced by the next held animation of its role.
     pub hold: bool,
+    /// Held as the new resting state: no stop ends it, and those that begin together stay together.
+    pub is_shift: bool,
+    /// Of a gaze.
+    pub influence: Option<Influence>,
+    /// Of a gaze: degrees below its target, and to the left of it.
+    pub aside: Vec2,
     /// Nobody asked for it by name, so on its track it gives way to whatever was asked for.
     pub automatic: bool,
 }
@@ -101,6 +133,9 @@ impl Animation {
             reverse: false,
             repeat: 1,
             hold: false,
+            is_shift: false,
+            influence: None,
+            aside: Vec2::ZERO,
             automatic: false,
         }
     }

@@ -16,6 +16,9 @@ pub struct Phases {
 }
 
 impl Phases {
+    /// The names of [`Phases::points`].
+    pub const NAMES: [&str; 7] = ["start", "ready", "strokeStart", "stroke", "strokeEnd", "relax", "end"];
+
     /// For a movement that is all stroke, such as a clip: it has no hold, and stretches evenly.
     pub fn even(end: u32) -> Phases {
         Phases { ready: 0, stroke_start: 0, stroke: end / 2, stroke_end: end, relax: end, end }

@@ -46,7 +46,7 @@ pub(crate) enum Command {
     },
     /// Run the files' documents in order, and print the player's messages
     Play {
-        /// PML and AffectML files; - is standard input
+        /// PML, BML and AffectML files; - is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -67,7 +67,7 @@ pub(crate) enum Command {
     },
     /// Print each actions document enriched, with its schedule
     Encode {
-        /// PML files; - is standard input
+        /// PML and BML files; - is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         /// Write each speech to a WAV file in this folder, and name that file in the output
@@ -78,7 +78,7 @@ pub(crate) enum Command {
     },
     /// Report every error and warning in the files; play nothing
     Check {
-        /// PML files, in the order in which they would be played; also AffectML, display rules, glTF models and gesticons
+        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, glTF models and gesticons
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]

@@ -9,6 +9,7 @@ use pml_schema::xml::Element;
 use pml_schema::{Command, Diagnostic, MessageItem, Severity};
 use pml_stage::Blocking;
 
+use crate::bml::Roll;
 use crate::cli::EncodingOptions;
 use crate::console;
 use crate::error::{Context, Error, Result};
@@ -22,6 +23,7 @@ struct Review {
     /// Where the documents so far have left everything, and when they have ended.
     blocking: Blocking,
     now_ms: f64,
+    roll: Roll,
     strict: bool,
     errors: usize,
     warnings: usize,
@@ -31,16 +33,31 @@ impl Review {
     fn new(options: &EncodingOptions, audio_dir: Option<PathBuf>) -> Result<Self> {
         let encoder = options.encoder(audio_dir)?;
         let (blank, blocking) = (encoder.clone(), Blocking::default());
-        Ok(Self { blank, encoder, blocking, now_ms: 0.0, strict: options.strict, errors: 0, warnings: 0 })
+        Ok(Self {
+            blank,
+            encoder,
+            blocking,
+            now_ms: 0.0,
+            roll: Roll::default(),
+            strict: options.strict,
+            errors: 0,
+            warnings: 0,
+        })
     }
 
-    fn vet(&mut self, entry: Entry, is_placed: bool) -> Option<Vetted> {
-        let (mut vetted, mut diagnostics) = vet(&mut self.encoder, entry.reading, &entry.origin, self.strict);
+    fn vet(&mut self, mut entry: Entry, is_placed: bool) -> Option<Vetted> {
+        let (mut vetted, mut diagnostics) = match entry.reading.block.take() {
+            Some(block) => {
+                let realized = self.roll.realize(*block, &self.encoder, &entry.origin, self.strict);
+                (realized.encoded.map(|encoded| Vetted::Actions(Box::new(encoded))), realized.diagnostics)
+            }
+            None => vet(&mut self.encoder, entry.reading, &entry.origin, self.strict),
+        };
         vetted.take_if(|vetted| !self.block(vetted, &mut diagnostics));
         diagnostics.iter_mut().filter(|_| !is_placed).for_each(|it| it.location = None);
         diagnostics.iter().for_each(|diagnostic| self.note(diagnostic));
         if matches!(&vetted, Some(Vetted::Message(it)) if it.items.contains(&MessageItem::Command(Command::Reset))) {
-            (self.encoder, self.blocking) = (self.blank.clone(), Blocking::default());
+            (self.encoder, self.blocking, self.roll) = (self.blank.clone(), Blocking::default(), Roll::default());
         }
         vetted
     }
@@ -48,8 +65,12 @@ impl Review {
     /// Moves things as the document would, which gives its body actions their lengths. Says whether it could.
     fn block(&mut self, vetted: &mut Vetted, diagnostics: &mut Vec<Diagnostic>) -> bool {
         match vetted {
-            Vetted::Definitions(changes) => changes.iter().for_each(|change| self.blocking.change(change, self.now_ms)),
+            Vetted::Definitions(changes) => {
+                self.roll.note_changes(changes);
+                changes.iter().for_each(|change| self.blocking.change(change, self.now_ms));
+            }
             Vetted::Actions(encoded) => {
+                self.roll.note_plan(&encoded.plan);
                 // Documents begin at different times, which tells their runs apart.
                 let rehearsed =
                     match self.blocking.rehearse(self.now_ms as u64, &Arc::new(encoded.plan.clone()), self.now_ms) {

@@ -50,9 +50,12 @@ pub(super) fn serve(
     let write = || {
         let mut lines = Replies::default();
         for reply in replies {
-            if let Reply::Event(event) = reply
-                && send(lines.line(event)).is_err()
-            {
+            let sent = match reply {
+                Reply::Event(event) => send(lines.line(event)),
+                Reply::Block(_, feedback) => feedback.iter().try_for_each(|it| send(it.to_string())),
+                Reply::Settled => Ok(()),
+            };
+            if sent.is_err() {
                 break;
             }
         }

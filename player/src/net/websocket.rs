@@ -96,6 +96,7 @@ fn explain(error: &Error) -> Option<Reading> {
     Some(Reading {
         id: "connection".into(),
         document: None,
+        block: None,
         remainder: None,
         diagnostics: vec![Diagnostic::unplaced(message)],
     })

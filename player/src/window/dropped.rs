@@ -60,7 +60,10 @@ impl Dropped {
                 earlier.map(JoinHandle::join);
                 let entries = read(&paths)?;
                 // A file that is no document at all leaves the demo playing.
-                if entries.first().is_some_and(|entry| entry.reading.document.is_some()) {
+                if entries
+                    .first()
+                    .is_some_and(|entry| entry.reading.document.is_some() || entry.reading.block.is_some())
+                {
                     make_way();
                 }
                 play(Script::new(hub.connect(), entries), &ended)
@@ -96,7 +99,12 @@ fn read(paths: &[PathBuf]) -> Result<Vec<Entry>> {
             _ if Model::recognises(&bytes) => {
                 entries.extend(reader.read_text(&files::name(path), &introduction(path)?));
             }
-            _ => return Err(Error::Failed(format!("{} is neither PML, AffectML nor a glTF model", path.display()))),
+            _ => {
+                return Err(Error::Failed(format!(
+                    "{} is neither PML, BML, AffectML nor a glTF model",
+                    path.display()
+                )));
+            }
         }
     }
     Ok(entries)

@@ -49,6 +49,8 @@ pub struct Action {
     pub syncs: Vec<SyncPoint>,
     /// From the document's start.
     pub begin: Option<u32>,
+    /// It may go as fast or as slowly as its relations need, should they allow no schedule otherwise.
+    pub pliant: bool,
     pub kind: ActionKind,
     pub at: Span,
 }
@@ -56,7 +58,8 @@ pub struct Action {
 impl Action {
     /// An unaligned action.
     pub fn new(id: impl Into<Name>, kind: ActionKind) -> Self {
-        Self { id: id.into(), aligns: Vec::new(), syncs: Vec::new(), begin: None, kind, at: Span::default() }
+        let (aligns, syncs) = (Vec::new(), Vec::new());
+        Self { id: id.into(), aligns, syncs, begin: None, pliant: false, kind, at: Span::default() }
     }
 }
 
@@ -88,13 +91,21 @@ keywords!(
     }
 );
 
-/// `<sync>`: this action's `point` falls `offset` after `to`, which is `ACTION:POINT`.
+/// `<sync>`: this action's `point` falls `offset` after `to`, which is `ACTION:POINT`, or empty for the
+/// document's start.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SyncPoint {
     pub point: Name,
     pub to: Name,
     pub offset: i32,
+    pub bound: Bound,
 }
+
+keywords!(
+    /// Whether a point falls exactly where its `<sync>` says, or may lie on one side of that.
+    #[derive(Default)]
+    Bound { #[default] At = "at", NotBefore = "notBefore", NotAfter = "notAfter" }
+);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ActionKind {
@@ -202,6 +213,8 @@ keywords!(BodyAction {
     Sit = "sit",
     Lie = "lie",
     Stand = "stand",
+    /// To how the character stood, sat or lay before its last body action in the document.
+    Return = "return",
 });
 
 keywords!(MediaAction {
@@ -225,8 +238,23 @@ pub struct Animate {
     pub repeat: Option<u32>,
     /// Keeps the peak after the action ends.
     pub hold: bool,
+    /// The action ends at the peak, which is then kept.
+    pub shift: bool,
+    /// It fits a length by changing speed, and not by holding.
+    pub evenly: bool,
     pub intent: Option<Intent>,
     pub pose: Option<Pose>,
+    /// Plays in place of both.
+    pub sum: Option<FaceSum>,
+}
+
+/// `createSinglePose` in an action: a face that needs no definition.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FaceSum {
+    /// What the trace calls it.
+    pub id: Option<Name>,
+    /// Faces and their weights.
+    pub parts: Vec<(Name, f32)>,
 }
 
 /// `gesture`, `face` or `posture`: what to show, left to the encoder to refine.
@@ -258,7 +286,24 @@ pub struct Manner {
     pub intensity: Option<f32>,
     pub hand: Option<Hand>,
     pub target: Option<Name>,
+    /// Of a gaze.
+    pub influence: Option<Influence>,
+    /// Of a gaze: degrees to the character's left of the target, and above it.
+    pub yaw: Option<f32>,
+    pub pitch: Option<f32>,
 }
+
+keywords!(
+    /// How much of the body a gaze turns.
+    Influence {
+        Natural = "natural",
+        Eyes = "eyes",
+        Head = "head",
+        Shoulders = "shoulders",
+        Waist = "waist",
+        Body = "body",
+    }
+);
 
 keywords!(Hand { Left = "left", Right = "right", Both = "both" });
 

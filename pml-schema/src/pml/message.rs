@@ -54,7 +54,7 @@ pub enum Command {
     Ping,
 }
 
-keywords!(Topic { Affect = "affect", Actions = "actions", Words = "words", Minds = "minds" });
+keywords!(Topic { Affect = "affect", Actions = "actions", Phases = "phases", Words = "words", Minds = "minds" });
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::definitions::{amounts, once, placement};
+use super::definitions::{amounts, once, placement, weighted_pose};
 use super::fields::{Context, Fields};
 use super::speech::speak;
 use super::values::{self, intensity, keyword, share, time, whole};
 use crate::xml::Element;
 use crate::*;
 
-const ACTIONS: [&str; 25] = [
+const ACTIONS: [&str; 26] = [
     "speak",
     "animate",
     "complexion",
@@ -29,6 +29,7 @@ const ACTIONS: [&str; 25] = [
     "sit",
     "lie",
     "stand",
+    "return",
     "startVideo",
     "startAudio",
     "stopVideo",
@@ -124,12 +125,23 @@ fn action(element: &'static str, f: &mut Fields, group: GroupKind, ids: &mut Ids
     }
     let children = f.children(match element {
         "speak" => &["align", "sync", "text", "audio", "appraisal", "mark", "break"],
-        "animate" => &["align", "sync", "gesture", "face", "posture", "multiPoses", "singlePose", "implicitPose"],
+        "animate" => &[
+            "align",
+            "sync",
+            "gesture",
+            "face",
+            "posture",
+            "multiPoses",
+            "singlePose",
+            "implicitPose",
+            "createSinglePose",
+        ],
         _ => &["align", "sync"],
     });
     let mut it = Action {
         aligns: Vec::from_iter(own_alignment(f)),
         begin: f.optional("begin", time),
+        pliant: f.flag("pliant"),
         at: f.element.at,
         ..Action::new(id, kind(element, f, &children))
     };
@@ -139,11 +151,7 @@ fn action(element: &'static str, f: &mut Fields, group: GroupKind, ids: &mut Ids
                 let to = f.name("to");
                 f.required("type", keyword).map(|relation| Align { to, relation })
             })),
-            "sync" => it.syncs.push(f.context.element(child, |f| SyncPoint {
-                point: f.optional_name("point").unwrap_or_else(|| "start".into()),
-                to: f.name("to"),
-                offset: f.optional("offset", values::offset).unwrap_or(0),
-            })),
+            "sync" => it.syncs.push(f.context.element(child, sync)),
             _ => {}
         }
     }
@@ -151,6 +159,16 @@ fn action(element: &'static str, f: &mut Fields, group: GroupKind, ids: &mut Ids
         f.error(format!("`<{element}>` belongs in `<{wanted}>`, not in `<{group}>`"));
     }
     it
+}
+
+fn sync(f: &mut Fields) -> SyncPoint {
+    let document_start = Name { text: String::new(), at: f.at("offset") };
+    SyncPoint {
+        point: f.optional_name("point").unwrap_or_else(|| "start".into()),
+        to: if f.has("offset") { f.optional_name("to").unwrap_or(document_start) } else { f.name("to") },
+        offset: f.optional("offset", values::offset).unwrap_or(0),
+        bound: f.optional("type", keyword).unwrap_or_default(),
+    }
 }
 
 fn own_alignment(f: &mut Fields) -> Option<Align> {
@@ -171,7 +189,11 @@ fn own_alignment(f: &mut Fields) -> Option<Align> {
 fn kind(element: &str, f: &mut Fields, children: &[(&'static str, &Element)]) -> ActionKind {
     if let Some(kind) = BodyAction::from_word(element) {
         let needs_target = matches!(kind, BodyAction::Walk | BodyAction::Turn | BodyAction::PickUp);
-        let target = if needs_target { Some(f.name("target")) } else { f.optional_name("target") };
+        let target = match kind {
+            BodyAction::Return => None,
+            _ if needs_target => Some(f.name("target")),
+            _ => f.optional_name("target"),
+        };
         return ActionKind::Body { kind, target };
     }
     if let Some(kind) = MediaAction::from_word(element) {
@@ -215,6 +237,8 @@ fn animate(f: &mut Fields, children: &[(&'static str, &Element)]) -> Animate {
         reverse: f.flag("reverse"),
         repeat: f.optional("repeat", whole(1..=1000)),
         hold: f.flag("hold"),
+        shift: f.flag("shift"),
+        evenly: f.flag("evenly"),
         ..Animate::default()
     };
     for &(name, child) in children {
@@ -232,10 +256,15 @@ fn animate(f: &mut Fields, children: &[(&'static str, &Element)]) -> Animate {
                     if is_implicit && f.has("type") { f.optional_name("refId") } else { Some(f.name("refId")) };
                 once(&mut it.pose, Pose { kind, ref_id, implicit, manner: manner(f) }, f);
             });
+        } else if name == "createSinglePose" {
+            f.context.element(child, |f| {
+                let sum = FaceSum { id: f.optional_name("id"), parts: f.each("singlePose", weighted_pose) };
+                once(&mut it.sum, sum, f);
+            });
         }
     }
     // An unknown child has its own error, and is most likely the one that was meant.
-    if it.intent.is_none() && it.pose.is_none() && f.element.elements().count() == children.len() {
+    if it.intent.is_none() && it.pose.is_none() && it.sum.is_none() && f.element.elements().count() == children.len() {
         f.error("`<animate>` needs a gesture, face, posture, multiPoses, singlePose or implicitPose in it");
     }
     it
@@ -246,6 +275,9 @@ fn manner(f: &mut Fields) -> Manner {
         intensity: f.optional("intensity", intensity),
         hand: f.optional("hand", keyword),
         target: f.optional_name("target"),
+        influence: f.optional("influence", keyword),
+        yaw: f.optional("yaw", values::number(-180.0..=180.0)),
+        pitch: f.optional("pitch", values::number(-90.0..=90.0)),
     }
 }
 

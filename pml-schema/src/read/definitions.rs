@@ -139,8 +139,7 @@ fn pose(element: &str, f: &mut Fields) -> PoseDefinition {
         "multiPoses" => PoseSource::Multi { src: f.src(), dur: f.optional("dur", time) },
         "singlePose" => PoseSource::Single { src: f.src(), dur: f.optional("dur", time) },
         "createSinglePose" => {
-            let part = |f: &mut Fields| (f.name("refId"), f.optional("intensity", share(-10.0..=10.0)).unwrap_or(1.0));
-            PoseSource::Sum { parts: f.each("singlePose", part), dur: f.optional("dur", time) }
+            PoseSource::Sum { parts: f.each("singlePose", weighted_pose), dur: f.optional("dur", time) }
         }
         _ => PoseSource::Implicit {
             kind: f.required("type", keyword).unwrap_or(ImplicitKind::Gaze),
@@ -148,6 +147,10 @@ fn pose(element: &str, f: &mut Fields) -> PoseDefinition {
         },
     };
     PoseDefinition { id, kind }
+}
+
+pub(super) fn weighted_pose(f: &mut Fields) -> (Name, f32) {
+    (f.name("refId"), f.optional("intensity", share(-10.0..=10.0)).unwrap_or(1.0))
 }
 
 fn idle_list(f: &mut Fields) -> IdleListDefinition {

@@ -18,8 +18,10 @@ use fields::Context;
 pub struct Reading {
     /// The document's id, generated if it has none. Known even when it is invalid, so that a reply can name it.
     pub id: String,
-    /// `None` if `diagnostics` holds an error.
+    /// `None` if `diagnostics` holds an error, or if there is a `block`.
     pub document: Option<Document>,
+    /// A `<bml>` root, which has a reader of its own. What is wrong with it is in the tree and not in `diagnostics`.
+    pub block: Option<Box<Tree>>,
     /// The sound parts of an invalid `actions` document, without its faulty actions.
     /// Never to be played: encoding it finds the errors that only the stage can tell.
     pub remainder: Option<crate::Actions>,
@@ -29,6 +31,11 @@ pub struct Reading {
 /// Reads every document of a file. `name` stands for it in diagnostics.
 pub fn read(name: &str, bytes: &[u8]) -> Vec<Reading> {
     Reader::default().read(name, bytes)
+}
+
+/// Reads a tree that a program has made. Diagnostics point wherever its spans do.
+pub fn read_tree(tree: Tree) -> Reading {
+    Reader::default().reading(tree)
 }
 
 /// Reads the documents of one sender. Those without an id get `auto::1`, `auto::2` and so on.
@@ -79,6 +86,10 @@ impl Reader {
             self.generated += 1;
             format!("auto::{}", self.generated)
         });
+        if root.as_ref().is_some_and(|root| root.is("bml")) {
+            let block = Some(Box::new(Tree { source, root, diagnostics }));
+            return Reading { id, document: None, block, remainder: None, diagnostics: Vec::new() };
+        }
         let mut document = None;
         if let Some(root) = root.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
             let context = Context::new(&source);
@@ -94,7 +105,7 @@ impl Reader {
                     Diagnostic::error(&source, root.at, format!("`<{}>` is no kind of document", brief(&root.name)))
                         .suggesting(
                             &root.name,
-                            ["definitions", "actions", "message"].into_iter().chain(crate::affect::ROOTS),
+                            ["definitions", "actions", "message", "bml"].into_iter().chain(crate::affect::ROOTS),
                         ),
                 ),
             }
@@ -105,6 +116,6 @@ impl Reader {
             (Some(Document::Actions(actions)), true) => (None, Some(actions)),
             (_, true) => (None, None),
         };
-        Reading { id, document, remainder, diagnostics }
+        Reading { id, document, block: None, remainder, diagnostics }
     }
 }

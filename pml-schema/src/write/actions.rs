@@ -26,13 +26,17 @@ fn action(it: &Action) -> Element {
     let own = it.aligns.first().filter(|align| !align.to.eq_ignore_ascii_case("null"));
     let align = |it: &Align| Element::new("align").with("to", &it.to).with("type", it.relation);
     let sync = |it: &SyncPoint| {
-        let offset = Some(it.offset).filter(|offset| *offset != 0);
-        Element::new("sync").with("point", &it.point).with("to", &it.to).with_some("offset", offset)
+        Element::new("sync")
+            .with("point", &it.point)
+            .with_some("to", Some(&it.to).filter(|to| !to.is_empty()))
+            .with_some("offset", Some(it.offset).filter(|offset| *offset != 0 || it.to.is_empty()))
+            .with_some("type", Some(it.bound).filter(|bound| *bound != Bound::At))
     };
     content(Element::new(it.kind.element()).with_id(&it.id), &it.kind)
         .with_some("alignTo", own.map(|align| &align.to))
         .with_some("alignType", own.map(|align| align.relation))
         .with_some("begin", it.begin)
+        .with_flag("pliant", it.pliant)
         .with_children(it.aligns.iter().skip(own.iter().len()).map(align))
         .with_children(it.syncs.iter().map(sync))
 }
@@ -93,7 +97,18 @@ fn speak(element: Element, it: &Speak) -> Element {
 
 fn animate(element: Element, it: &Animate) -> Element {
     let with_manner = |element: Element, it: &Manner| {
-        element.with_some("intensity", it.intensity).with_some("hand", it.hand).with_some("target", it.target.as_ref())
+        element
+            .with_some("intensity", it.intensity)
+            .with_some("hand", it.hand)
+            .with_some("target", it.target.as_ref())
+            .with_some("influence", it.influence)
+            .with_some("yaw", it.yaw)
+            .with_some("pitch", it.pitch)
+    };
+    let sum = |it: &FaceSum| {
+        let part =
+            |(face, weight): &(Name, f32)| Element::new("singlePose").with("refId", face).with("intensity", weight);
+        Element::new("createSinglePose").with_some("id", it.id.as_ref()).with_children(it.parts.iter().map(part))
     };
     let intent = |it: &Intent| {
         let element = Element::new(it.kind.as_str()).with_some("refId", it.ref_id.as_ref());
@@ -111,6 +126,9 @@ fn animate(element: Element, it: &Animate) -> Element {
         .with_flag("reverse", it.reverse)
         .with_some("repeat", it.repeat)
         .with_flag("hold", it.hold)
+        .with_flag("shift", it.shift)
+        .with_flag("evenly", it.evenly)
         .with_children(it.intent.iter().map(intent))
         .with_children(it.pose.iter().map(pose))
+        .with_children(it.sum.iter().map(sum))
 }

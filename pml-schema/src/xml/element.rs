@@ -10,6 +10,8 @@ pub struct Element {
     pub foreign: bool,
     /// Without namespace declarations and attributes of foreign prefixes.
     pub attributes: Vec<Attribute>,
+    /// Those, each with its prefix and with its value as written.
+    pub foreign_attributes: Vec<Attribute>,
     pub children: Vec<Node>,
     /// The name in the start tag.
     pub at: Span,

@@ -128,6 +128,9 @@ impl Parser<'_> {
             let (name_at, value_at) = (place(attribute.key.0), place(&attribute.value));
             let (name, foreign) = self.split(attribute.key.0);
             if foreign || name.eq_ignore_ascii_case("xmlns") {
+                let (name, value) = (attribute.key.0.to_owned(), attribute.value.trim().to_owned());
+                let (name_at, value_at) = (name_at.into(), value_at.into());
+                element.foreign_attributes.push(Attribute { name, value, name_at, value_at });
                 continue;
             }
             match attribute.normalized_value(XmlVersion::Implicit1_0) {

@@ -9,7 +9,7 @@ use crate::diagnostic::brief;
 use crate::{affect, limits};
 
 /// The roots at which reading resumes after an error.
-const DOCUMENT_ROOTS: [&str; 3] = ["definitions", "actions", "message"];
+const DOCUMENT_ROOTS: [&str; 4] = ["definitions", "actions", "message", "bml"];
 /// Bytes kept of markup that is not part of a document: enough for an XML declaration.
 const KEPT_OUTSIDE: usize = 256;
 
@@ -266,7 +266,7 @@ impl Splitter {
     }
 
     fn fail_outside(&mut self, out: &mut Vec<Piece>) {
-        let help = "a document starts with <definitions>, <actions> or <message>";
+        let help = "a document starts with <definitions>, <actions>, <message> or <bml>";
         self.fail(0..self.buffer.len(), "this is not part of any document".into(), Some(help), out);
     }
 

@@ -47,11 +47,12 @@
         <audio src="tts:" dur="300"><phoneme refId="w" dur="100"/><phoneme refId="sil" dur="200"/></audio>
       </speak>
       <speak id="s2" open="true" alignTo="s1" alignType="metBy"><audio format="pcm16" rate="24000"/></speak>
-      <animate id="a1" dur="900" speed="1.5" track="8" percent="50" reverse="true" repeat="2" hold="true" begin="10">
+      <animate id="a1" dur="900" speed="1.5" track="8" percent="50" reverse="true" repeat="2" hold="true" shift="true" evenly="true" pliant="true" begin="10">
         <gesture refId="wave" intensity="0.5" hand="left"/>
         <multiPoses refId="fold" hand="both"/>
         <align to="s1" type="during"/>
         <sync point="stroke" to="s1:m1" offset="-100"/>
+        <sync point="end" offset="0" type="notBefore"/>
       </animate>
       <animate><gesture function="indicate" target="door"/><implicitPose type="point" target="door"/></animate>
       <animate><face refId="Joy"/><singlePose refId="agape" intensity="0.32"/></animate>
@@ -63,7 +64,9 @@
       <startIdleList refId="waiting"/>
       <stopIdleList refId="waiting"/>
       <pause dur="1.5s"/>
-      <walk target="door"/><turn target="camera"/><pickUp target="Fan"/><drop/><sit target="Fan"/><lie/><stand/>
+      <walk target="door"/><turn target="camera"/><pickUp target="Fan"/><drop/><sit target="Fan"/><lie/><stand/><return/>
+      <animate><gesture refId="gaze" target="door" influence="waist" yaw="-10" pitch="5"/></animate>
+      <animate><createSinglePose id="wry"><singlePose refId="mouthSmileLeft" intensity="0.5"/></createSinglePose></animate>
     </character>
     <object refId="Fan">
       <show/><hide refId="guess"/>
@@ -75,7 +78,7 @@
     <schedule><par><action refId="s1" begin="0" dur="300"/></par></schedule>
   </actions>
   <message id="all::message">
-    <command type="hello" token="t" subscribe="actions words" onDisconnect="stop"/>
+    <command type="hello" token="t" subscribe="actions phases words" onDisconnect="stop"/>
     <command type="start" refId="all::actions"/>
     <command type="stop" refId="all::actions"/>
     <command type="stop" character="Zoë"/>

@@ -21,7 +21,7 @@ pub struct Watch {
     /// Whether the feet may leave their places.
     pub walks: bool,
     last: Option<PerBone<(Vec3, Quat)>>,
-    /// Heel and ball of each foot, in the first frame.
+    /// Heel and ball of each foot, where it was planted.
     footing: Option<[[Vec3; 2]; 2]>,
     flesh: Option<Flesh>,
     /// The worst of each kind, for each thing done.
@@ -107,8 +107,14 @@ impl Watch {
             let ([heel, ball], [first_heel, first_ball]) =
                 (soles[side as usize], self.footing.get_or_insert(soles)[side as usize]);
             limit((first_heel.y - heel.y).max(first_ball.y - ball.y), 0.01, &|| format!("{side:?} foot sinks, m"));
-            if !self.walks {
-                limit(heel.distance(first_heel).min(ball.distance(first_ball)), 0.005, &|| {
+            // A foot that is off the floor is stepping, and is planted anew where it comes down.
+            if let Some(footing) =
+                self.footing.as_mut().filter(|_| heel.y - first_heel.y > 0.02 && ball.y - first_ball.y > 0.02)
+            {
+                footing[side as usize] = [heel.with_y(first_heel.y), ball.with_y(first_ball.y)];
+            } else if !self.walks {
+                let slide = |now: Vec3, first: Vec3| now.with_y(first.y).distance(first);
+                limit(slide(heel, first_heel).min(slide(ball, first_ball)), 0.005, &|| {
                     format!("{side:?} foot slides, m")
                 });
             }

@@ -1,8 +1,8 @@
 //! Refines an `<animate>`: from what is meant to the pose that plays, in the manner asked for.
 
 use pml_model::ActionKind;
-use pml_motion::{Animation, Hand, Movement, Phases, Role};
-use pml_schema::{Animate, Intent, IntentKind, Manner, Name, Pose, PoseKind, Span, limits};
+use pml_motion::{Animation, Expression, FaceControl, FaceUnit, Hand, Influence, Movement, Phases, Role};
+use pml_schema::{Animate, FaceSum, Intent, IntentKind, Manner, Name, Pose, PoseKind, Span, limits};
 
 use super::pace::{AnimationPace, Pace};
 use crate::catalog::{Actor, Catalog, Entrances, Motion};
@@ -43,7 +43,15 @@ pub(super) fn refine(
         report
             .warn(Fault::new(at, format_args!("the model of `{}` has no morphs, so `{name}` will not show", actor.id)));
     }
-    it.pose.get_or_insert_with(|| concrete(&motion, &manner));
+    if motion.animation.role != Role::Gaze && (manner.influence.is_some() || manner.yaw.or(manner.pitch).is_some()) {
+        report.warn(Fault::new(
+            at,
+            format_args!("`{name}` is no gaze, so `influence`, `yaw` and `pitch` have no effect"),
+        ));
+    }
+    if it.sum.is_none() {
+        it.pose.get_or_insert_with(|| concrete(&motion, &manner));
+    }
 
     let animation = in_manner(motion.animation, it, &manner);
     let pace = pace(&animation, it, at)?;
@@ -57,11 +65,17 @@ fn manner(it: &Animate) -> Manner {
         intensity: all().find_map(|manner| manner.intensity),
         hand: all().find_map(|manner| manner.hand),
         target: all().find_map(|manner| manner.target.clone()),
+        influence: all().find_map(|manner| manner.influence),
+        yaw: all().find_map(|manner| manner.yaw),
+        pitch: all().find_map(|manner| manner.pitch),
     }
 }
 
-/// What plays: the pose if there is one, and else what the intent names or asks for.
+/// What plays: the sum or the pose if there is one, and else what the intent names or asks for.
 pub(super) fn choose(it: &Animate, actor: &Actor, at: Span, seed: impl Fn() -> u64) -> Result<Motion> {
+    if let Some(sum) = &it.sum {
+        return summed(sum, actor);
+    }
     match (&it.pose, &it.intent) {
         (Some(Pose { ref_id: Some(name), .. }), _) => actor.motion(name),
         (Some(Pose { implicit: Some(kind), .. }), _) => {
@@ -87,6 +101,20 @@ pub(super) fn choose(it: &Animate, actor: &Actor, at: Span, seed: impl Fn() -> u
         }
         _ => Err(Fault::new(at, "`<animate>` names nothing to play")),
     }
+}
+
+/// An ARKit shape counts even if the model lacks it, as it does in the gesticon's faces.
+fn summed(sum: &FaceSum, actor: &Actor) -> Result<Motion> {
+    let mut whole = Expression::default();
+    for (name, weight) in &sum.parts {
+        let shape = |unit| Motion::face(name, Expression::of(FaceControl::Unit(unit)));
+        let part = actor.motion(name).or_else(|unknown| FaceUnit::from_name(name).map(shape).ok_or(unknown))?;
+        whole.add(
+            part.expression().ok_or_else(|| Fault::new(name.at, format_args!("`{name}` is not a still face")))?,
+            *weight,
+        );
+    }
+    Ok(Motion::face(sum.id.as_deref().unwrap_or("face"), whole))
 }
 
 fn can_be_face(animation: &Animation) -> bool {
@@ -125,7 +153,12 @@ fn in_manner(mut animation: Animation, it: &Animate, manner: &Manner) -> Animati
     animation.track = it.track.or(animation.track);
     animation.intensity *= manner.intensity.unwrap_or(1.0);
     animation.hand = manner.hand.map(hand).or(animation.hand);
-    animation.hold |= it.hold;
+    (animation.hold, animation.is_shift) = (animation.hold || it.hold || it.shift, it.shift);
+    if animation.role == Role::Gaze {
+        animation.influence = manner.influence.map(influence);
+        animation.phases = animation.influence.map_or(animation.phases, Influence::phases);
+        animation.aside = glam::vec2(-manner.pitch.unwrap_or(0.0), manner.yaw.unwrap_or(0.0));
+    }
     if it.percent.is_some() || it.reverse || it.repeat.is_some() {
         // A definition's `dur` has set the length of one play.
         let stretch = f64::from(animation.phases.end) / f64::from(animation.movement.phases().end.max(1));
@@ -139,16 +172,31 @@ fn in_manner(mut animation: Animation, it: &Animate, manner: &Manner) -> Animati
     animation
 }
 
+fn influence(written: pml_schema::Influence) -> Influence {
+    match written {
+        pml_schema::Influence::Natural => Influence::Natural,
+        pml_schema::Influence::Eyes => Influence::Eyes,
+        pml_schema::Influence::Head => Influence::Head,
+        pml_schema::Influence::Shoulders => Influence::Shoulders,
+        pml_schema::Influence::Waist => Influence::Waist,
+        pml_schema::Influence::Body => Influence::Body,
+    }
+}
+
 fn pace(animation: &Animation, it: &Animate, at: Span) -> Result<AnimationPace> {
-    let simple: Phases = it.dur.map_or(animation.phases, |dur| animation.phases.fitted(dur));
+    let (whole, is_scaled) = (animation.phases, it.evenly || it.shift);
+    let played = if it.shift { Phases { relax: whole.stroke_end, end: whole.stroke_end, ..whole } } else { whole };
+    let simple = it.dur.map_or(played, |dur| if is_scaled { played.scaled(dur) } else { played.fitted(dur) });
     let active = it.speed.map_or(f64::from(simple.end), |speed| (f64::from(simple.end) / f64::from(speed)).round());
     if active > f64::from(limits::MILLISECONDS) {
         return Err(Fault::new(at, "the animation would last longer than the limit of 24 hours"));
     }
     let natural = simple.scaled(active as u32);
     let is_pose = matches!(animation.movement, Movement::Face(_) | Movement::Gaze);
-    Ok(match (it.dur, it.speed) {
+    let mut pace = match (it.dur, it.speed) {
         (None, None) => AnimationPace::elastic(natural, is_pose),
         _ => AnimationPace::rigid(natural),
-    })
+    };
+    (pace.is_scaled, pace.retraction_ms) = (is_scaled, if it.shift { whole.end - whole.relax } else { 0 });
+    Ok(pace)
 }

@@ -131,6 +131,10 @@ impl OpenSchedule for Kept {
         self.given.iter().flat_map(|given| &given.slots).any(|slot| slot.action.eq_ignore_ascii_case(id))
     }
 
+    fn is_pliant(&self, action: usize) -> bool {
+        self.steps[action].action.pliant
+    }
+
     fn fault(&self, action: usize, reason: &str) -> Diagnostic {
         let error = Diagnostic::error(&self.source, self.steps[action].action.at, reason);
         if self.is_lenient { error.tolerated("the action is dropped") } else { error }

@@ -1,5 +1,7 @@
 //! Says why some actions cannot be scheduled, so that their sender knows what to change.
 
+use pml_schema::{Bound, SyncPoint};
+
 use super::Step;
 use super::relations::{Statement, StatementKind};
 use crate::report::Fault;
@@ -40,8 +42,17 @@ pub(super) fn statement(it: &Statement, steps: &[Step]) -> String {
         StatementKind::Slot { begin, dur } => format!("`{id}` scheduled at {begin} ms for {dur} ms"),
         StatementKind::Align(_, relation) => format!("`{id}` {relation} `{other}`"),
         StatementKind::Sync { index, offset, .. } => {
-            let shift = if offset == 0 { String::new() } else { format!(" {offset:+} ms") };
-            format!("`{id}:{}` at `{}`{shift}", action.syncs[index].point, action.syncs[index].to)
+            let SyncPoint { point, to, bound, .. } = &action.syncs[index];
+            let bound = match bound {
+                Bound::At => "at",
+                Bound::NotBefore => "no earlier than",
+                Bound::NotAfter => "no later than",
+            };
+            match offset {
+                _ if to.is_empty() => format!("`{id}:{point}` {bound} {offset} ms"),
+                0 => format!("`{id}:{point}` {bound} `{to}`"),
+                _ => format!("`{id}:{point}` {bound} `{to}` {offset:+} ms"),
+            }
         }
     }
 }

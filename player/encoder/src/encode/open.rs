@@ -110,6 +110,10 @@ impl OpenSchedule for Resumed {
         self.kept.is_fixed(action)
     }
 
+    fn is_pliant(&self, action: usize) -> bool {
+        self.kept.is_pliant(action)
+    }
+
     fn fault(&self, action: usize, reason: &str) -> Diagnostic {
         self.kept.fault(action, reason)
     }

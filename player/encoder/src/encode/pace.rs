@@ -5,8 +5,6 @@ use pml_motion::Phases;
 use crate::table::Table;
 use crate::timing::{Length, Segment};
 
-/// In the order of [`Phases::points`].
-const GESTURE_POINTS: [&str; 7] = ["start", "ready", "strokeStart", "stroke", "strokeEnd", "relax", "end"];
 const END: usize = 6;
 /// The spans between those points in which a gesture stands still, the one after the stroke first.
 const HOLDS: [usize; 2] = [4, 1];
@@ -50,7 +48,7 @@ impl Pace {
     /// The moment of this name. An elastic animation gets a joint there, so that it can stretch on either side.
     pub fn claim(&mut self, name: &str) -> Option<Moment> {
         let plain = name.replace(['_', '-'], "");
-        match (GESTURE_POINTS.iter().position(|point| point.eq_ignore_ascii_case(&plain)), self) {
+        match (Phases::NAMES.iter().position(|point| point.eq_ignore_ascii_case(&plain)), self) {
             (Some(0), _) => Some(Moment::Start),
             (Some(END), _) => Some(Moment::End),
             (Some(index), Pace::Animation(pace)) => Some(pace.claim(index)),
@@ -61,7 +59,7 @@ impl Pace {
 
     pub fn point_names(&self) -> Vec<&str> {
         match self {
-            Pace::Animation(_) => GESTURE_POINTS.to_vec(),
+            Pace::Animation(_) => Phases::NAMES.to_vec(),
             Pace::Speech { marks, .. } => ["start", "end"].into_iter().chain(marks.ids()).collect(),
             _ => vec!["start", "end"],
         }
@@ -73,10 +71,41 @@ impl Pace {
                 Length::Rigid(*dur)
             }
             Pace::Body(None) | Pace::Open { dur: None, .. } => Pace::Elastic(BODY_MS).length(),
-            Pace::Elastic(natural) => {
-                Length::Elastic { segments: vec![Segment { natural: *natural, min: 1, max: None }], min: 1 }
-            }
+            Pace::Elastic(natural) => Length::Elastic {
+                segments: vec![Segment { natural: *natural, min: 1, max: None, grows_freely: false }],
+                min: 1,
+            },
             Pace::Animation(pace) => pace.length(),
+        }
+    }
+
+    /// The lengths of a pliant action once it must give way. Speech, and what was given a `dur`, stay rigid.
+    pub fn bent_length(&self) -> Length {
+        let free = |natural, min| Segment { natural, min, max: None, grows_freely: false };
+        match (self, self.length()) {
+            // The stage hurries a body action no more than this.
+            (Pace::Body(Some(dur)), _) => Length::Elastic { segments: vec![free(*dur, dur * 3 / 5)], min: dur * 3 / 5 },
+            (_, Length::Elastic { segments, .. }) => {
+                Length::Elastic { segments: segments.iter().map(|it| free(it.natural, 0)).collect(), min: 0 }
+            }
+            (_, rigid) => rigid,
+        }
+    }
+
+    /// Gives up what it would like its length to be between two joints, so that it pulls nothing else about. It still
+    /// wants time for its movements, and any more goes to its hold if that lies between them.
+    pub fn slacken(&self, length: &mut Length, joints: std::ops::Range<usize>) {
+        let Length::Elastic { segments, .. } = length else { return };
+        let stretches: Vec<_> = if let Pace::Animation(pace) = self { pace.stretches().collect() } else { Vec::new() };
+        let hold = stretches.iter().position(|it| it.contains(&HOLDS[0])).filter(|hold| joints.contains(hold));
+        for index in hold.map_or(joints, |hold| hold..hold + 1) {
+            let segment = &mut segments[index];
+            let wanted = match self {
+                Pace::Animation(pace) => pace.moving_ms(stretches[index].clone()),
+                Pace::Body(Some(dur)) => *dur,
+                _ => 0,
+            };
+            (segment.natural, segment.grows_freely) = (wanted.max(segment.min), true);
         }
     }
 
@@ -87,7 +116,7 @@ impl Pace {
             (Moment::End, Length::Elastic { segments, .. }, _) => (segments.len(), 0),
             (Moment::Fixed(ms), ..) => (0, ms),
             (Moment::Phase(index), Length::Rigid(dur), Pace::Animation(pace)) => {
-                (0, pace.natural.fitted(*dur).points()[index])
+                (0, pace.lasting(*dur).points()[index])
             }
             (Moment::Phase(index), _, Pace::Animation(pace)) => (pace.joints().take_while(|&it| it < index).count(), 0),
             _ => (0, 0),
@@ -102,11 +131,16 @@ pub(super) struct AnimationPace {
     shortest: Option<u32>,
     /// The points that some relation ties down.
     is_joint: [bool; 7],
+    /// It fits a length by changing speed throughout.
+    pub is_scaled: bool,
+    /// Of a shift, whose action ends before this retraction.
+    pub retraction_ms: u32,
 }
 
 impl AnimationPace {
     pub fn rigid(natural: Phases) -> AnimationPace {
-        AnimationPace { natural, shortest: None, is_joint: std::array::from_fn(|index| index == 0 || index == END) }
+        let is_joint = std::array::from_fn(|index| index == 0 || index == END);
+        AnimationPace { natural, shortest: None, is_joint, is_scaled: false, retraction_ms: 0 }
     }
 
     /// A pose may be cut to 1 ms, and a movement to half its length.
@@ -134,6 +168,11 @@ impl AnimationPace {
         std::array::from_fn(|index| points[index + 1].saturating_sub(points[index]))
     }
 
+    fn moving_ms(&self, stretch: std::ops::Range<usize>) -> u32 {
+        let spans = self.spans();
+        stretch.filter(|span| !HOLDS.contains(span)).map(|span| spans[span]).sum()
+    }
+
     /// A clip is all stroke, and has nowhere to hold.
     fn is_even(&self) -> bool {
         self.natural.stroke_start == 0 && self.natural.stroke_end == self.natural.end
@@ -144,18 +183,27 @@ impl AnimationPace {
         let spans = self.spans();
         let segment = |stretch: std::ops::Range<usize>| {
             let natural: u32 = spans[stretch.clone()].iter().sum();
-            let moving: u32 = stretch.clone().filter(|span| !HOLDS.contains(span)).map(|span| spans[span]).sum();
+            let moving = self.moving_ms(stretch.clone());
             let is_stroke = stretch.start >= 2 && stretch.end <= 4;
             let max = if self.is_even() { (natural == 0).then_some(0) } else { is_stroke.then_some(2 * natural) };
-            Segment { natural, min: if min == 1 { 0 } else { moving / 2 }, max }
+            Segment { natural, min: if min == 1 { 0 } else { moving / 2 }, max, grows_freely: false }
         };
         Length::Elastic { segments: self.stretches().map(segment).collect(), min }
     }
 
+    fn lasting(&self, dur: u32) -> Phases {
+        if self.is_scaled { self.natural.scaled(dur) } else { self.natural.fitted(dur) }
+    }
+
     /// The phases that put its joints at `times`. With only a begin and an end, any length will do.
     pub fn phases(&self, times: &[u32]) -> Phases {
+        let phases = self.jointed(times);
+        Phases { end: phases.end + self.retraction_ms, ..phases }
+    }
+
+    fn jointed(&self, times: &[u32]) -> Phases {
         if let [begin, end] = times {
-            return self.natural.fitted(end - begin);
+            return self.lasting(end - begin);
         }
         let mut spans = self.spans();
         for (stretch, ends) in self.stretches().zip(times.windows(2)) {
@@ -167,7 +215,8 @@ impl AnimationPace {
     /// Makes the spans in `stretch` add up to `total`. Holds give way first, then transits, and the stroke last.
     fn fit(&self, spans: &mut [u32; 6], stretch: std::ops::Range<usize>, total: u32) {
         let sum = |spans: &[u32; 6]| spans[stretch.clone()].iter().sum::<u32>();
-        let yielding = HOLDS.into_iter().chain(TRANSITS).filter(|span| stretch.contains(span) && !self.is_even());
+        let is_even = self.is_even() || self.is_scaled;
+        let yielding = HOLDS.into_iter().chain(TRANSITS).filter(|span| stretch.contains(span) && !is_even);
         for span in yielding {
             let least = if HOLDS.contains(&span) { 0 } else { spans[span] - spans[span] / 4 };
             spans[span] = total.saturating_sub(sum(spans) - spans[span]).max(least);

@@ -1,6 +1,6 @@
 //! The relations that a document states, as inequalities between the moments of its actions.
 
-use pml_schema::{Name, Relation, Span, SyncPoint};
+use pml_schema::{Bound, Name, Relation, Span, SyncPoint};
 
 use super::Step;
 use super::pace::Moment::{self, End, Start};
@@ -29,8 +29,10 @@ pub(super) enum StatementKind {
     Sync {
         index: usize,
         own: Moment,
-        other: Moment,
+        /// `None` is the document's start.
+        other: Option<Moment>,
         offset: i32,
+        bound: Bound,
     },
     /// From the document's own schedule.
     Slot {
@@ -47,6 +49,8 @@ pub(super) enum Order {
     Before(Place, Place),
     /// Exactly this many milliseconds later.
     Tie(Option<Place>, Place, i64),
+    /// At least this many milliseconds later.
+    Apart(Option<Place>, Option<Place>, i64),
 }
 
 impl Statement {
@@ -59,8 +63,13 @@ impl Statement {
                 Order::Tie(None, (step, Start), begin.into()),
                 Order::Tie(None, (step, End), i64::from(begin) + i64::from(dur)),
             ],
-            StatementKind::Sync { own, other: theirs, offset, .. } => {
-                vec![Order::Tie(Some((other, theirs)), (step, own), offset.into())]
+            StatementKind::Sync { own, other: theirs, offset, bound, .. } => {
+                let (own, theirs, offset) = ((step, own), theirs.map(|theirs| (other, theirs)), i64::from(offset));
+                vec![match bound {
+                    Bound::At => Order::Tie(theirs, own, offset),
+                    Bound::NotBefore => Order::Apart(theirs, Some(own), offset),
+                    Bound::NotAfter => Order::Apart(Some(own), theirs, -offset),
+                }]
             }
             StatementKind::Align(_, relation) => allen(step, relation, other),
         }
@@ -140,11 +149,15 @@ impl Directory<'_> {
     }
 
     fn sync(&self, steps: &mut [Step], step: usize, index: usize, sync: &SyncPoint) -> Result<Option<Statement>> {
+        let kind = |own, other| StatementKind::Sync { index, own, other, offset: sync.offset, bound: sync.bound };
+        if sync.to.is_empty() {
+            let kind = kind(claim(&mut steps[step], &sync.point)?, None);
+            return Ok(Some(Statement { step, other: step, kind, at: sync.to.at }));
+        }
         let (action, point) = self.split(&sync.to);
         let Some(other) = self.find(&action)? else { return Ok(None) };
         let (own, theirs) = (claim(&mut steps[step], &sync.point)?, claim(&mut steps[other], &point)?);
-        let kind = StatementKind::Sync { index, own, other: theirs, offset: sync.offset };
-        Ok(Some(Statement { step, other, kind, at: sync.to.at }))
+        Ok(Some(Statement { step, other, kind: kind(own, Some(theirs)), at: sync.to.at }))
     }
 
     /// `ACTION:POINT`, where either may hold a colon too. An action alone means its start.

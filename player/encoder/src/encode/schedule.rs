@@ -1,10 +1,11 @@
 //! Puts the refined actions and their relations to the solver.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 use std::ptr;
 
 use pml_model::Id;
-use pml_schema::{Schedule, Span, limits};
+use pml_schema::{Bound, Schedule, Span, limits};
 
 use super::pace::{Moment, Pace};
 use super::relations::{Directory, Order, Place, Statement, StatementKind};
@@ -45,15 +46,15 @@ pub(super) fn solve_under(
     let places_phase = |it: &&Statement| {
         matches!(
             it.kind,
-            StatementKind::Sync { own: Moment::Phase(_), .. } | StatementKind::Sync { other: Moment::Phase(_), .. }
+            StatementKind::Sync { own: Moment::Phase(_), .. }
+                | StatementKind::Sync { other: Some(Moment::Phase(_)), .. }
         )
     };
     let mut binding: Vec<&Statement> = facts.iter().chain(&slots).chain(stated.iter().filter(is_open)).collect();
     let needed = binding.len();
     binding.extend(stated.iter().filter(|it| !is_open(it)).filter(places_phase));
     let attempt = |binding: &[&Statement], stretches: bool, is_lenient: bool| {
-        let problem = problem(steps, &scheduled, stretches, binding);
-        (problem.solve(is_lenient), problem)
+        solve_pliantly(steps, is_lenient, |is_bent| problem(steps, is_bent, &scheduled, stretches, binding))
     };
     let (result, problem) = match (binding.len() > needed).then(|| attempt(&binding, true, false)) {
         Some(solved @ (Ok(_), _)) => solved,
@@ -85,6 +86,37 @@ pub(super) fn solve_under(
         return None;
     }
     Some(times.into_iter().map(|joints| joints.into_iter().map(|ms| ms as u32).collect()).collect())
+}
+
+/// Lifts the limits on the length of each pliant step that is in a conflict, until there is none or that is no help.
+/// `pose` is told which steps those are.
+fn solve_pliantly(
+    steps: &[Step],
+    is_lenient: bool,
+    pose: impl Fn(&[bool]) -> Problem,
+) -> (Result<Solution, Failure>, Problem) {
+    /// Each round finds only a few conflicts. After so many, every pliant step gives way.
+    const ROUNDS: usize = 4;
+    let mut is_bent = vec![false; steps.len()];
+    for round in 0..ROUNDS {
+        let problem = pose(&is_bent);
+        let can_bend = |&step: &usize| steps[step].action.pliant && !is_bent[step];
+        if !(0..steps.len()).any(|step| can_bend(&step)) {
+            break;
+        }
+        let result = problem.solve(false);
+        let Err(Failure::Conflicts(conflicts)) = &result else { return (result, problem) };
+        let mut bending: Vec<usize> =
+            conflicts.iter().flat_map(|it| it.tasks.iter().copied()).filter(can_bend).collect();
+        if bending.is_empty() && !is_lenient {
+            return (result, problem);
+        } else if bending.is_empty() || round + 1 == ROUNDS {
+            bending = (0..steps.len()).filter(can_bend).collect();
+        }
+        bending.into_iter().for_each(|step| is_bent[step] = true);
+    }
+    let problem = pose(&is_bent);
+    (problem.solve(is_lenient), problem)
 }
 
 fn slots(given: &Schedule, directory: &Directory, steps: &[Step], report: &mut Report) -> Vec<Statement> {
@@ -124,12 +156,18 @@ fn slots(given: &Schedule, directory: &Directory, steps: &[Step], report: &mut R
 }
 
 /// A scheduled step has exactly its scheduled length. With `stretches`, its inner joints may still move.
-fn problem(steps: &[Step], scheduled: &[Option<u32>], stretches: bool, statements: &[&Statement]) -> Problem {
+fn problem(
+    steps: &[Step],
+    is_bent: &[bool],
+    scheduled: &[Option<u32>],
+    stretches: bool,
+    statements: &[&Statement],
+) -> Problem {
     // A character has one voice, and one body.
     let mut speakers: Vec<(&Id, bool)> = Vec::new();
     let mut problem = Problem::default();
-    for (step, scheduled) in steps.iter().zip(scheduled) {
-        let length = match (step.pace.length(), scheduled) {
+    for ((step, scheduled), is_bent) in steps.iter().zip(scheduled).zip(is_bent) {
+        let length = match (if *is_bent { step.pace.bent_length() } else { step.pace.length() }, scheduled) {
             (Length::Elastic { segments, min }, Some(_)) if stretches && segments.len() > 1 => {
                 Length::Elastic { segments, min }
             }
@@ -145,6 +183,7 @@ fn problem(steps: &[Step], scheduled: &[Option<u32>], stretches: bool, statement
         });
         problem.tasks.push(Task { length, voice });
     }
+    slacken(&mut problem, steps, statements);
     let point = |(task, moment): Place| {
         let (joint, offset) = steps[task].pace.place(moment, &problem.tasks[task].length);
         Point { task, joint, offset }
@@ -157,6 +196,9 @@ fn problem(steps: &[Step], scheduled: &[Option<u32>], stretches: bool, statement
                     links.push(Link { earlier: Some(point(first)), later: Some(point(second)), gap: 1 });
                 }
                 Order::From(place, gap) => links.push(Link { earlier: None, later: Some(point(place)), gap }),
+                Order::Apart(first, second, gap) => {
+                    links.push(Link { earlier: first.map(point), later: second.map(point), gap });
+                }
                 Order::Tie(first, second, gap) => links.extend(Link::tie(point(second), first.map(point), gap)),
             }
         }
@@ -164,6 +206,23 @@ fn problem(steps: &[Step], scheduled: &[Option<u32>], stretches: bool, statement
     };
     let rules = statements.iter().map(rule).collect();
     Problem { rules, ..problem }
+}
+
+/// Between the points that a pliant step ties down itself, its length is whatever those ties make it.
+fn slacken(problem: &mut Problem, steps: &[Step], statements: &[&Statement]) {
+    let mut tied: BTreeMap<usize, Range<usize>> = BTreeMap::new();
+    for &&Statement { step, kind, .. } in statements.iter().filter(|it| steps[it.step].action.pliant) {
+        let moments = match kind {
+            StatementKind::Begin(_) => [Moment::Start; 2],
+            StatementKind::Sync { own, bound: Bound::At, .. } => [own; 2],
+            StatementKind::Slot { .. } => [Moment::Start, Moment::End],
+            _ => continue,
+        };
+        let [first, last] = moments.map(|moment| steps[step].pace.place(moment, &problem.tasks[step].length).0);
+        let joints = tied.entry(step).or_insert(first..last);
+        *joints = joints.start.min(first)..joints.end.max(last);
+    }
+    tied.into_iter().for_each(|(step, joints)| steps[step].pace.slacken(&mut problem.tasks[step].length, joints));
 }
 
 /// Leaves the actions with only these of their statements.

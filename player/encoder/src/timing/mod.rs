@@ -35,6 +35,8 @@ pub(crate) struct Segment {
     pub natural: u32,
     pub min: u32,
     pub max: Option<u32>,
+    /// Being longer than `natural` counts as no change.
+    pub grows_freely: bool,
 }
 
 /// A moment of a task: `offset` after one of its joints. Joint 0 is its begin, and each segment adds one.
@@ -134,6 +136,7 @@ struct Span {
     from: usize,
     to: usize,
     natural: i64,
+    grows_freely: bool,
 }
 
 /// Some of a problem's tasks as a network, whose node 0 is the document's start.
@@ -158,7 +161,8 @@ impl<'a> Model<'a> {
             edges.push(Edge::given(0, first, 0));
             if let Length::Elastic { segments, min } = &problem.tasks[task].length {
                 for segment in segments {
-                    spans.push(Span { from: next, to: next + 1, natural: segment.natural.into() });
+                    let (natural, grows_freely) = (segment.natural.into(), segment.grows_freely);
+                    spans.push(Span { from: next, to: next + 1, natural, grows_freely });
                     edges.push(Edge::given(next, next + 1, segment.min.into()));
                     edges.extend(segment.max.map(|max| Edge::given(next + 1, next, -i64::from(max))));
                     next += 1;

@@ -84,10 +84,11 @@ fn leeways(edges: &[Edge], spans: &[Span]) -> Vec<Leeway> {
             *most = most.min(-gap as f64);
         }
     }
-    let elastic = |&Span { from, to, natural }: &Span| {
+    let elastic = |&Span { from, to, natural, grows_freely }: &Span| {
         let [least, most] = bounds.remove(&(from, to)).unwrap_or(ANY);
         let best = (natural as f64).max(least).min(most);
-        Leeway { from, to, free: [best; 2], give: [best - least, most - best] }
+        let (longest, beyond) = if grows_freely { (most, 0.0) } else { (best, most - best) };
+        Leeway { from, to, free: [best, longest], give: [best - least, beyond] }
     };
     let mut all: Vec<Leeway> = spans.iter().map(elastic).collect();
     all.extend(bounds.into_iter().map(|((from, to), free)| Leeway { from, to, free, give: [0.0; 2] }));

@@ -47,10 +47,10 @@ pub(super) fn earliest_of_least_change(network: &Network, spans: &[Span]) -> Res
     Ok(result.times().to_vec())
 }
 
-/// At least, and at most, its natural length.
-fn natural(span: &Span) -> [Edge; 2] {
+/// At least, and unless it grows freely at most, its natural length.
+fn natural(span: &Span) -> impl Iterator<Item = Edge> + use<> {
     let at_least = Edge::given(span.from, span.to, span.natural);
-    [at_least, at_least.reversed()]
+    [at_least].into_iter().chain((!span.grows_freely).then(|| at_least.reversed()))
 }
 
 struct Block {

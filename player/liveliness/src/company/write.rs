@@ -87,7 +87,7 @@ pub(super) fn turn(character: &str, it: &Behaviour, turn: &Turn, walk_to: impl F
         competition::Hand::Right | competition::Hand::Either => Hand::Right,
     });
     let clip = |reverse: bool| {
-        let manner = Manner { intensity: Some(turn.intensity as f32), hand, target: None };
+        let manner = Manner { intensity: Some(turn.intensity as f32), hand, ..Manner::default() };
         let (speed, repeat) = (Some(turn.speed as f32), (turn.loops > 1).then_some(turn.loops));
         it.gesture.as_ref().map(|name| animate(Animate { speed, repeat, reverse, ..gesture(name, manner) }))
     };

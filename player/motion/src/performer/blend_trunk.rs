@@ -1,20 +1,23 @@
 //! The tracks' outcome for pelvis, legs, torso, head and eyes.
 
-use glam::{Vec2, Vec3, Vec4Swizzles};
+use glam::{Vec2, Vec3, Vec4Swizzles, vec3};
 
 use super::envelope::Part;
 use super::gaze::angles;
 use super::layer::{Content, Layer};
+use crate::curve::smoothstep;
 use crate::form::Stance;
 use crate::pose::blend_rotation;
 use crate::trunk::{self, Chain};
-use crate::{Body, Bone, Pose, Role};
+use crate::{Body, Bone, Pose, Role, Side};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Trunk {
     pub pose: Pose,
     /// To the character's left; `feet` is the left, then the right.
     pub stance: Stance,
+    /// How far the left and the right foot are from where they stand, in body centimetres.
+    pub steps: [Vec3; 2],
     /// From 1 down to 0 where a clip moves the legs.
     pub planted: f32,
     /// Degrees down and to the left, relative to the head, and how far the eyes obey that.
@@ -31,7 +34,14 @@ impl Trunk {
         watching_since: Option<f64>,
         now_ms: f64,
     ) -> Trunk {
-        let rest = Trunk { pose: Pose::T_POSE, stance: standing, planted: 1.0, eyes: Vec2::ZERO, eyes_weight: 0.0 };
+        let rest = Trunk {
+            pose: Pose::T_POSE,
+            stance: standing,
+            steps: [Vec3::ZERO; 2],
+            planted: 1.0,
+            eyes: Vec2::ZERO,
+            eyes_weight: 0.0,
+        };
         // Postures replace one another. All else is an offset on the posture, so that a nod leaves a slump in place.
         let (mut trunk, mut posture) = (rest, rest);
         for layer in layers {
@@ -39,6 +49,7 @@ impl Trunk {
                 let upright = Trunk { stance: Stance::default(), ..rest };
                 posture.take(layer, body, &upright, now_ms);
                 trunk.take(layer, body, &upright, now_ms);
+                trunk.step(layer, now_ms);
             } else {
                 trunk.take(layer, body, &posture, now_ms);
             }
@@ -96,11 +107,23 @@ impl Trunk {
                 let weight = layer.weight(Part::Stance, now_ms);
                 self.pose.hips_offset = self.pose.hips_offset.lerp(pose.hips_offset, weight);
                 self.shift(Stance::default(), weight);
-                if !(play.clip.bones & (crate::Side::Left.leg() | crate::Side::Right.leg())).is_empty() {
+                if !(play.clip.bones & (Side::Left.leg() | Side::Right.leg())).is_empty() {
                     self.planted *= 1.0 - weight;
                 }
             }
             Content::Face(_) | Content::Look => {}
+        }
+    }
+
+    /// A foot that a posture puts elsewhere is lifted before it moves, and has arrived before it is put down.
+    fn step(&mut self, layer: &Layer, now_ms: f64) {
+        const LIFT_CM: f32 = 7.0;
+        let Content::Gesture(gesture) = &layer.content else { return };
+        let (weight, step) = (layer.weight(Part::Stance, now_ms), gesture.form.step);
+        for (side, own) in Side::BOTH.into_iter().zip(&mut self.steps) {
+            let goal = if side == gesture.lead { vec3(step.x * side.sign(), 0.0, step.y) } else { Vec3::ZERO };
+            let lift = own.with_y(0.0).distance(goal).min(LIFT_CM) * (4.0 * weight * (1.0 - weight)).max(0.0).sqrt();
+            *own = own.lerp(goal, smoothstep((weight - 0.08) / 0.84)) + Vec3::Y * lift;
         }
     }
 

@@ -120,6 +120,7 @@ impl Conveyance {
         }
         Side::BOTH.map(|side| {
             let foot = self.carriage.map_or_else(|| Foot::standing(body, side), |it| it.feet[side as usize]);
+            let foot = Foot { ankle: foot.ankle + trunk.steps[side as usize] * (standing * body.centimetre()), ..foot };
             let rolled = foot.rolled(body, side, trunk.stance.feet[side as usize]);
             Foot { toes: foot.toes + rolled.toes, ..rolled }
         })

@@ -35,6 +35,10 @@ pub(super) enum Manner {
     Exact(f32),
     /// With the whole trunk.
     Facing,
+    /// The eyes alone, for as far as they reach.
+    Eyes,
+    /// The head faces it, and the torso takes this share of the turn.
+    Head(f32),
 }
 
 #[derive(Debug, Default)]
@@ -78,6 +82,11 @@ fn direction(angles: Vec2) -> Vec3 {
     trunk::rotation(angles.extend(0.0)) * Vec3::Z
 }
 
+/// `point`, swung about `origin` by these angles.
+pub(super) fn swung(point: Vec3, origin: Vec3, by: Vec2) -> Vec3 {
+    if by == Vec2::ZERO { point } else { origin + direction(angles(point - origin) + by) * point.distance(origin) }
+}
+
 impl Gaze {
     /// Adds the turn of head and torso on top of what they do, so that a nod survives it. `joints` is before the turn.
     pub fn turn_trunk(&mut self, sight: &Sight, joints: &Joints, pose: &mut Pose, dt_ms: f32) {
@@ -103,8 +112,9 @@ impl Gaze {
         let head_ms = sight.leisure * if sight.manner == Manner::Casual { 520.0 } else { 330.0 };
         let eased = springs.head[0].follow(self.head_goal, 0.6 * head_ms, dt_ms);
         let head = springs.head[1].follow(eased, head_ms, dt_ms);
-        let eased = springs.torso[0].follow(self.torso_goal, 400.0, dt_ms);
-        let torso = springs.torso[1].follow(eased, 560.0, dt_ms);
+        let torso_leisure = if matches!(sight.manner, Manner::Head(_)) { sight.leisure } else { 1.0 };
+        let eased = springs.torso[0].follow(self.torso_goal, 400.0 * torso_leisure, dt_ms);
+        let torso = springs.torso[1].follow(eased, 560.0 * torso_leisure, dt_ms);
         trunk::add(pose, trunk::TORSO, vec3(0.12 * head.x, torso, 0.0));
         trunk::add(pose, trunk::HEAD, vec3(0.88 * head.x, (head.y - torso).clamp(-72.0, 72.0), 0.0));
     }
@@ -114,7 +124,8 @@ impl Gaze {
         let wanted = wanted - if sight.point.is_some() { Vec2::Y * chest } else { Vec2::ZERO };
         let share = match sight.manner {
             Manner::Casual => 0.75,
-            Manner::Facing => 0.95,
+            Manner::Facing | Manner::Head(_) => 0.95,
+            Manner::Eyes => 0.0,
             Manner::Exact(amount) => {
                 // Small shifts are the eyes' alone, until the look has lasted.
                 let lasting = 0.7 * smoothstep((self.dwelt_ms - 1200.0) / 2000.0);
@@ -124,15 +135,17 @@ impl Gaze {
         let mut head = wanted * vec2(0.8 * share, share) + sight.aside * 0.3;
         if sight.manner != Manner::Casual {
             let left_to_eyes = wanted + Vec2::Y * chest - facing - head;
-            head += left_to_eyes - left_to_eyes.clamp(-EYES_EASY, EYES_EASY);
+            let (low, high) =
+                if sight.manner == Manner::Eyes { (0.9 * EYES_LOW, 0.9 * EYES_HIGH) } else { (-EYES_EASY, EYES_EASY) };
+            head += left_to_eyes - left_to_eyes.clamp(low, high);
         }
         let most = if sight.manner == Manner::Casual { 75.0 } else { 120.0 };
         self.head_goal = head.clamp(vec2(-45.0, -most), vec2(55.0, most));
         let turn = self.head_goal.y;
-        let torso = if sight.manner == Manner::Facing {
-            0.65 * turn
-        } else {
-            0.14 * turn + 0.5 * (turn - turn.clamp(-45.0, 45.0))
+        let torso = match sight.manner {
+            Manner::Facing => 0.65 * turn,
+            Manner::Head(share) => share * turn + (1.0 - share) * (turn - turn.clamp(-65.0, 65.0)),
+            _ => 0.14 * turn + 0.5 * (turn - turn.clamp(-45.0, 45.0)),
         };
         self.torso_goal = torso.clamp(-55.0, 55.0);
     }

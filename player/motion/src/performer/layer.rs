@@ -115,7 +115,7 @@ impl Layer {
             Content::Face(_) => {
                 (part == Part::Face).then(|| Envelope::new(ready.max(80.0), relax, (end - relax).max(least)))
             }
-            Content::Look => (part == Part::Eyes).then(|| Envelope::new(0.0, end, 0.0)),
+            Content::Look => (part == Part::Eyes).then(|| Envelope::new(0.0, relax, 0.0)),
             Content::Aim(aim) => {
                 let moves =
                     part == Part::Torso || Side::BOTH.iter().any(|&side| aim.uses(side) && part == Part::arm(side));

@@ -6,7 +6,7 @@ use super::blend_arm::ArmBlender;
 use super::blend_trunk::Trunk;
 use super::conveyance::Conveyance;
 use super::envelope::Part;
-use super::gaze::{Gaze, Manner, Sight};
+use super::gaze::{Gaze, Manner, Sight, swung};
 use super::glances::Glances;
 use super::governor::{self, Shown};
 use super::layer::Content;
@@ -15,7 +15,7 @@ use super::lips::Voicing;
 use super::tracks::Tracks;
 use super::{Liveliness, clearance, legs, stream};
 use crate::arm::UPPER;
-use crate::{Body, Bone, BoneSet, Joints, Movement, Pose, Side};
+use crate::{Body, Bone, BoneSet, Influence, Joints, Movement, Pose, Side};
 
 const TRUNK_BONES: BoneSet = BoneSet::span(Bone::Hips, Bone::Head);
 
@@ -133,19 +133,24 @@ impl Posing {
         let sight = match fixed {
             Some(layer) => {
                 let animation = &layer.order.animation;
-                let manner = match animation.movement {
-                    Movement::Turn => Manner::Facing,
+                let manner = match (animation.influence, &animation.movement) {
+                    (Some(Influence::Eyes), _) => Manner::Eyes,
+                    (Some(Influence::Head), _) => Manner::Head(0.0),
+                    (Some(Influence::Shoulders), _) => Manner::Head(0.35),
+                    (Some(Influence::Waist | Influence::Body), _) => Manner::Head(0.75),
+                    (_, Movement::Turn) => Manner::Facing,
                     _ => Manner::Exact(animation.intensity),
                 };
                 // A glance of its own accord is as quick as what drew it was striking.
                 let is_glance = animation.automatic && matches!(animation.movement, Movement::Gaze);
-                let leisure = animation.phases.ready as f32 / Movement::Gaze.phases().ready as f32;
-                Sight {
-                    point: layer.target,
-                    aside,
-                    manner,
-                    leisure: if is_glance { leisure.clamp(0.7, 2.0) } else { 1.0 },
-                }
+                let slowness = |usual: crate::Phases| animation.phases.ready as f32 / usual.ready as f32;
+                let leisure = match animation.influence {
+                    Some(influence) => slowness(influence.phases()).clamp(0.6, 10.0),
+                    None if is_glance => slowness(Movement::Gaze.phases()).clamp(0.7, 2.0),
+                    None => 1.0,
+                };
+                let point = layer.target.map(|point| swung(point, self.joints.between_eyes(), animation.aside));
+                Sight { point, aside, manner, leisure }
             }
             None => Sight {
                 point: self.conveyance.look().or(occasion.attention),

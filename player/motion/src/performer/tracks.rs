@@ -33,7 +33,8 @@ impl Tracks {
     pub fn stop(&mut self, owner: u64, at_ms: f64) {
         self.waiting.retain(|order| order.owner != owner);
         self.layers.retain(|layer| layer.order.owner != owner || layer.order.start_ms < at_ms);
-        self.layers.iter_mut().filter(|layer| layer.order.owner == owner).for_each(|layer| layer.finish(at_ms));
+        let ends = |layer: &&mut Layer| layer.order.owner == owner && !layer.order.animation.is_shift;
+        self.layers.iter_mut().filter(ends).for_each(|layer| layer.finish(at_ms));
     }
 
     /// Gives the owner's animation of this name and start a new length.
@@ -93,7 +94,11 @@ impl Tracks {
     fn replaced_at(&self, index: usize, now_ms: f64) -> Option<f64> {
         let Layer { order, held: true, .. } = &self.layers[index] else { return None };
         let kind = |order: &Order| (order.animation.role, order.animation.automatic);
-        let follows = |other: usize| (self.layers[other].order.start_ms, other) > (order.start_ms, index);
+        let follows = |other: usize| {
+            let next = &self.layers[other].order;
+            (next.start_ms, other) > (order.start_ms, index)
+                && !(next.animation.is_shift && next.start_ms == order.start_ms)
+        };
         let (_, next) = self.layers.iter().enumerate().find(|&(other, layer)| {
             layer.held && layer.order.start_ms <= now_ms && kind(&layer.order) == kind(order) && follows(other)
         })?;

@@ -19,6 +19,8 @@ const VIEWING_DISTANCE: f32 = 0.45;
 const FILMING_DISTANCE: f32 = 1.5;
 /// How far a journey may be hurried or drawn out to fit a schedule.
 const STRETCHES: [f32; 2] = [0.7, 1.3];
+/// How far a pliant one may.
+const PLIANT_STRETCHES: [f32; 2] = [0.6, 2.0];
 /// Goals lie around a target at this many bearings.
 pub(super) const BEARINGS: u32 = 24;
 
@@ -30,6 +32,8 @@ pub(super) enum Timing {
     Natural,
     /// As near to so many milliseconds as it can.
     About(u32),
+    /// Likewise, but its length is still given as the natural one, from which the schedule is worked out.
+    Pliant(u32),
     /// Fails if it needs longer.
     Exactly(u32),
 }
@@ -95,6 +99,12 @@ impl Blocking {
         let begin_ms = if is_early { course.free_ms(last_ms) } else { errand.begin_ms };
         let (waited_ms, natural_ms) = ((start_ms - begin_ms) as f32, journey.duration_ms());
         let mut length_ms = (waited_ms + natural_ms).ceil() as u32;
+        if let Timing::Pliant(dur_ms) = timing
+            && dur_ms != length_ms
+        {
+            let stretch = (dur_ms as f32 - waited_ms) / natural_ms.max(1.0);
+            journey.stretch(stretch.clamp(PLIANT_STRETCHES[0], PLIANT_STRETCHES[1]));
+        }
         if let Timing::About(dur_ms) | Timing::Exactly(dur_ms) = timing
             && dur_ms != length_ms
         {
@@ -127,7 +137,7 @@ fn describe(errand: &Errand) -> String {
         BodyAction::Drop => ("put anything down", " on"),
         BodyAction::Sit => ("sit down", " on"),
         BodyAction::Lie => ("lie down", " on"),
-        BodyAction::Stand => ("stand up", " at"),
+        BodyAction::Stand | BodyAction::Return => ("stand up", " at"),
     };
     match &errand.target {
         Some(Target::Element(id)) => format!("{verb}{preposition} `{id}`"),

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
-use pml_model::{Action, ActionKind, Id, Plan, SceneChange, Target};
-use pml_motion::{Animation, Journey, Movement, Repose, Spot};
+use pml_model::{Action, ActionKind, BodyAction, Id, Plan, SceneChange, Target};
+use pml_motion::{Animation, Influence, Journey, Movement, Repose, Spot};
 use pml_schema::Diagnostic;
 
 use super::course::{Change, Errand};
@@ -41,6 +41,8 @@ struct Round<'a> {
     lengths: Vec<Option<u32>>,
     diagnostics: Vec<Diagnostic>,
     displaced: Vec<(u64, Id)>,
+    /// For each body action so far, its character's piece and what would undo it.
+    ways_back: Vec<(usize, BodyAction, Option<Target>)>,
 }
 
 pub(super) fn rehearse(
@@ -61,6 +63,7 @@ pub(super) fn rehearse(
             lengths: vec![None; plan.actions.len()],
             diagnostics: Vec::new(),
             displaced: Vec::new(),
+            ways_back: Vec::new(),
         };
         round.play();
         let Round { blocking, lengths, is_last, mut diagnostics, displaced, .. } = round;
@@ -89,6 +92,9 @@ pub(super) fn rehearse(
 fn turning_angles(animation: &Animation) -> Option<(f32, f32)> {
     match animation.movement {
         _ if animation.intensity <= 0.0 => None,
+        _ if animation.influence == Some(Influence::Body) => {
+            Some(if animation.hold { (15.0, 5.0) } else { (60.0, 30.0) })
+        }
         Movement::Turn => Some((60.0, 10.0)),
         Movement::Point | Movement::Reach => Some((100.0, 45.0)),
         Movement::Gaze => Some((105.0, 35.0)),
@@ -148,7 +154,8 @@ impl Round<'_> {
                 self.blocking.glide(piece, time_ms, run, *dur_ms, (position, rotation, scale));
             }
             (ActionKind::Body(kind, target), Some(piece)) => {
-                let errand = Errand { run, kind: *kind, target: target.clone(), begin_ms: time_ms };
+                let (kind, target) = self.meaning(piece, *kind, target.clone(), time_ms);
+                let errand = Errand { run, kind, target, begin_ms: time_ms };
                 self.run_errand(index, piece, errand, to_come);
             }
             (ActionKind::Animate(animation, _), Some(piece)) if animation.travelled(0.0).is_some() => {
@@ -163,10 +170,30 @@ impl Round<'_> {
         }
     }
 
+    /// What a body action comes to: a `return` undoes the one before it, and if there is none, changes nothing.
+    fn meaning(
+        &mut self,
+        piece: usize,
+        kind: BodyAction,
+        target: Option<Target>,
+        time_ms: f64,
+    ) -> (BodyAction, Option<Target>) {
+        let situation = self.blocking.pieces[piece].course.situation(time_ms);
+        let repose = match situation.repose() {
+            Repose::Standing => BodyAction::Stand,
+            Repose::Sitting => BodyAction::Sit,
+            Repose::Lying => BodyAction::Lie,
+        };
+        let earlier = self.ways_back.iter().rfind(|way| way.0 == piece).map(|way| (way.1, way.2.clone()));
+        self.ways_back.push((piece, repose, situation.support.clone()));
+        if kind == BodyAction::Return { earlier.unwrap_or((repose, situation.support)) } else { (kind, target) }
+    }
+
     fn run_errand(&mut self, index: usize, piece: usize, errand: Errand, to_come: &[(Id, f64)]) {
         let Some(schedule) = &self.plan.schedule else { return };
         let action = &self.plan.actions[index];
         let timing = match schedule.is_fixed(index) {
+            _ if schedule.is_pliant(index) => Timing::Pliant(action.dur_ms),
             true => Timing::Exactly(action.dur_ms),
             false if self.is_last => Timing::About(action.dur_ms),
             false => Timing::Natural,

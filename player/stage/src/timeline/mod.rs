@@ -141,6 +141,9 @@ impl Timeline {
                 Ok(true) => {
                     self.runs[index].start(self.now_ms);
                     self.note_entrances(&plan);
+                    if let Some(scheduled) = self.runs[index].scheduled() {
+                        self.emit(client, &plan.id, scheduled);
+                    }
                     self.emit(client, &plan.id, EventKind::Started);
                     self.direct(Order::Perform { run: number, plan: self.runs[index].opening() });
                 }

@@ -82,7 +82,8 @@ impl Timeline {
         }
     }
 
-    fn is_running(&self, owner: ClientId, document: &Id) -> bool {
+    /// Whether it has been started and has not ended.
+    pub fn is_running(&self, owner: ClientId, document: &Id) -> bool {
         self.runs.iter().any(|run| run.owner == owner && run.plan.id == *document)
     }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pml_model::{Action, ActionKind, ClientId, EventKind, Id, Plan, Point, Speech, Word};
+use pml_motion::Phases;
 
 use super::flow::Flow;
 
@@ -66,6 +67,15 @@ impl Run {
         self.moments = progress.chain([(self.plan.duration_ms(), EventKind::Finished)]).rev().collect();
     }
 
+    /// All that it will report, once it has started. `None` if it has open speech.
+    pub fn scheduled(&self) -> Option<EventKind> {
+        let points = self.moments.iter().rev().filter_map(|(time_ms, kind)| match kind {
+            EventKind::Progress { action, point } => Some((action.clone(), point.clone(), *time_ms)),
+            _ => None,
+        });
+        self.flow.is_none().then(|| EventKind::Scheduled(points.collect()))
+    }
+
     /// What the stage gets as it starts.
     pub fn opening(&self) -> Arc<Plan> {
         match self.flow {
@@ -110,6 +120,13 @@ pub(super) fn points(action: &Action) -> Vec<(u32, bool, Point)> {
             let text = speech.text.get(word.span.clone()).unwrap_or_default().into();
             add(word.begin_ms, Point::Word { number, text });
         }
+    }
+    if let ActionKind::Animate(animation, _) = &action.kind
+        && !animation.automatic
+        && action.dur_ms != pml_model::UNKNOWN_MS
+    {
+        let inner = Phases::NAMES.into_iter().zip(animation.phases.points()).take(6).skip(1);
+        inner.for_each(|(name, time_ms)| add(time_ms, Point::Phase(name)));
     }
     add(action.dur_ms, Point::End);
     points
