@@ -7,6 +7,7 @@ mod bvh;
 mod canvas;
 pub mod cast;
 mod complexion;
+mod dye;
 mod error;
 mod humanoid;
 mod image;

@@ -5,6 +5,7 @@ mod avatars;
 mod bad_input;
 mod clips;
 mod bml;
+mod blows;
 mod commands;
 mod controls;
 mod corpus;

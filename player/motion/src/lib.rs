@@ -41,7 +41,7 @@ pub use form::{Form, Hand};
 pub use ik::Limb;
 pub use keyframes::Keyframes;
 pub use locals::Locals;
-pub use locomotion::{Carriage, Journey, Repose, Seat, Situation, Spot};
+pub use locomotion::{Carriage, FOLLOW_THROUGH_MS, Grasp, Journey, Repose, Seat, Situation, Spot};
 pub use movement::{Animation, Influence, Movement, Role, Target};
 pub use performer::{Liveliness, Performer, Surroundings, Utterance, stream};
 pub use phases::Phases;

@@ -215,6 +215,10 @@ keywords!(BodyAction {
     Stand = "stand",
     /// To how the character stood, sat or lay before its last body action in the document.
     Return = "return",
+    Push = "push",
+    Sweep = "sweep",
+    Stagger = "stagger",
+    Fall = "fall",
 });
 
 keywords!(MediaAction {

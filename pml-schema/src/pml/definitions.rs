@@ -77,6 +77,8 @@ pub struct CharacterDefinition {
     pub pronunciations: Vec<Pronunciation>,
     pub bones: Vec<BoneMapping>,
     pub morphs: Vec<MorphMapping>,
+    /// Materials, each with its new colour in sRGB.
+    pub dyes: Vec<(Name, [u8; 3])>,
     pub visemes: Vec<VisemeOverride>,
     pub complexions: Vec<ComplexionDefinition>,
     pub poses: Vec<PoseDefinition>,

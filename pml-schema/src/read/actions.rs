@@ -9,7 +9,7 @@ use super::values::{self, intensity, keyword, share, time, whole};
 use crate::xml::Element;
 use crate::*;
 
-const ACTIONS: [&str; 26] = [
+const ACTIONS: [&str; 30] = [
     "speak",
     "animate",
     "complexion",
@@ -30,6 +30,10 @@ const ACTIONS: [&str; 26] = [
     "lie",
     "stand",
     "return",
+    "push",
+    "sweep",
+    "stagger",
+    "fall",
     "startVideo",
     "startAudio",
     "stopVideo",
@@ -188,11 +192,10 @@ fn own_alignment(f: &mut Fields) -> Option<Align> {
 
 fn kind(element: &str, f: &mut Fields, children: &[(&'static str, &Element)]) -> ActionKind {
     if let Some(kind) = BodyAction::from_word(element) {
-        let needs_target = matches!(kind, BodyAction::Walk | BodyAction::Turn | BodyAction::PickUp);
         let target = match kind {
-            BodyAction::Return => None,
-            _ if needs_target => Some(f.name("target")),
-            _ => f.optional_name("target"),
+            BodyAction::Return | BodyAction::Stagger | BodyAction::Fall => None,
+            BodyAction::Drop | BodyAction::Sit | BodyAction::Lie | BodyAction::Stand => f.optional_name("target"),
+            _ => Some(f.name("target")),
         };
         return ActionKind::Body { kind, target };
     }

@@ -22,11 +22,12 @@ const ELEMENTS: [&str; 13] = [
     "undefine",
 ];
 
-const CHARACTER_PARTS: [&str; 12] = [
+const CHARACTER_PARTS: [&str; 13] = [
     "voice",
     "pronounce",
     "bone",
     "morph",
+    "dye",
     "viseme",
     "complexion",
     "multiPoses",
@@ -97,6 +98,7 @@ fn character(f: &mut Fields) -> CharacterDefinition {
                 morph: f.name("refId"),
                 intensity: f.optional("intensity", intensity),
             }),
+            "dye" => it.dyes.push((f.name("refId"), f.required("colour", values::colour).unwrap_or_default())),
             "viseme" => it.visemes.extend(f.each("phoneme", |f| VisemeOverride {
                 phoneme: f.name("id"),
                 pose: f.name("refId"),

@@ -80,7 +80,8 @@ impl Reader {
         trees.into_iter().map(|tree| self.reading(tree)).collect()
     }
 
-    fn reading(&mut self, Tree { source, root, mut diagnostics }: Tree) -> Reading {
+    /// Reads a document that is XML already, such as one that stands inside a file of another kind.
+    pub fn reading(&mut self, Tree { source, root, mut diagnostics }: Tree) -> Reading {
         let written = root.as_ref().and_then(|root| root.attribute("id")).map(|id| id.value.as_str());
         let id = written.and_then(|id| values::id(id).ok()).filter(|id| !id.is_empty()).unwrap_or_else(|| {
             self.generated += 1;

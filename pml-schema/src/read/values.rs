@@ -189,3 +189,12 @@ pub(super) fn level(steps: Steps, range: RangeInclusive<f32>) -> impl Fn(&str) -
         }
     }
 }
+
+/// sRGB.
+pub(super) fn colour(text: &str) -> Result<[u8; 3], Invalid> {
+    let digits = text.strip_prefix('#').filter(|it| it.len() == 6 && it.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    match digits.and_then(|it| u32::from_str_radix(it, 16).ok()).map(u32::to_be_bytes) {
+        Some([_, red, green, blue]) => Ok([red, green, blue]),
+        None => invalid("is no colour of the form #rrggbb"),
+    }
+}

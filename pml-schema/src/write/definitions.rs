@@ -48,6 +48,9 @@ fn character(element: Element, it: &CharacterDefinition) -> Element {
     let morph = |it: &MorphMapping| {
         Element::new("morph").with("id", &it.shape).with("refId", &it.morph).with_some("intensity", it.intensity)
     };
+    let dye = |(material, [r, g, b]): &(crate::Name, [u8; 3])| {
+        Element::new("dye").with("refId", material).with("colour", format!("#{r:02x}{g:02x}{b:02x}"))
+    };
     let phoneme = |it: &VisemeOverride| {
         Element::new("phoneme").with("id", &it.phoneme).with("refId", &it.pose).with_some("intensity", it.intensity)
     };
@@ -62,6 +65,7 @@ fn character(element: Element, it: &CharacterDefinition) -> Element {
         .with_children(it.pronunciations.iter().map(pronounce))
         .with_children(it.bones.iter().map(bone))
         .with_children(it.morphs.iter().map(morph))
+        .with_children(it.dyes.iter().map(dye))
         .with_children((!it.visemes.is_empty()).then_some(visemes))
         .with_children(it.complexions.iter().map(complexion))
         .with_children(it.poses.iter().map(pose))

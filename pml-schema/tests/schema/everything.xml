@@ -9,6 +9,7 @@
       <bone id="leftHand" refId="Wrist.L"/>
       <bone id="jaw"/>
       <morph id="jawOpen" refId="Key 1" intensity="0.8"/>
+      <dye refId="top" colour="#a02818"/>
       <viseme><phoneme id="aa" refId="open" intensity="0.8"/></viseme>
       <complexion id="tan" refId="face" src="rep://media/tan.png"/>
       <multiPoses id="fold" src="rep://media/clips.glb#Fold" dur="6166"/>
@@ -67,6 +68,7 @@
       <walk target="door"/><turn target="camera"/><pickUp target="Fan"/><drop/><sit target="Fan"/><lie/><stand/><return/>
       <animate><gesture refId="gaze" target="door" influence="waist" yaw="-10" pitch="5"/></animate>
       <animate><createSinglePose id="wry"><singlePose refId="mouthSmileLeft" intensity="0.5"/></createSinglePose></animate>
+      <push target="Fan"/><sweep target="Fan"/><stagger/><fall/>
     </character>
     <object refId="Fan">
       <show/><hide refId="guess"/>

@@ -50,7 +50,12 @@ impl Definer<'_, '_> {
             }
         }
         let viseme_overrides = it.visemes.iter().filter_map(|it| self.report.check(viseme(&actor, it))).collect();
-        let model = actor.look.model.clone();
+        let mut model = actor.look.model.clone();
+        for (name, colour) in &it.dyes {
+            if let Some(material) = self.report.check(material(&actor, name)) {
+                Arc::make_mut(&mut model).dye(material, *colour);
+            }
+        }
         let affect = it.liveliness.as_ref().and_then(|it| it.amounts.affect).unwrap_or(1.0);
         let own_rules = it.liveliness.as_ref().and_then(|it| it.display_rules.as_ref()).and_then(|src| {
             let bytes = self.files.find(src).and_then(|file| file.read().map_err(|cause| Fault::new(src.at, cause)));
@@ -62,15 +67,10 @@ impl Definer<'_, '_> {
     }
 
     fn complexion(&self, actor: &Actor, it: &ComplexionDefinition) -> Result<Complexion> {
-        let model = &actor.look.model;
         let wanted = it.material.clone().unwrap_or_else(|| Name { text: "face".into(), at: it.id.at });
-        let material = model.find_material(&wanted).ok_or_else(|| {
-            let message = format!("the model of `{}` has no material `{wanted}`", actor.id);
-            Fault::unknown(&wanted, message, model.materials.iter().map(|material| material.name.as_str()))
-        })?;
         Ok(Complexion {
             name: it.id.text.clone(),
-            materials: vec![material],
+            materials: vec![material(actor, &wanted)?],
             uv: 0,
             image: Arc::new(self.files.image(&it.src)?),
         })
@@ -123,6 +123,14 @@ impl Definer<'_, '_> {
         actor.own_gesticon = Some(gesticon);
         Ok(())
     }
+}
+
+fn material(actor: &Actor, name: &Name) -> Result<usize> {
+    let model = &actor.look.model;
+    model.find_material(name).ok_or_else(|| {
+        let message = format!("the model of `{}` has no material `{name}`", actor.id);
+        Fault::unknown(name, message, model.materials.iter().map(|it| it.name.as_str()).filter(|it| !it.is_empty()))
+    })
 }
 
 fn viseme(actor: &Actor, it: &VisemeOverride) -> Result<(String, Arc<Expression>)> {

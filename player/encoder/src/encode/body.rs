@@ -27,7 +27,9 @@ pub(super) fn refine(
             format_args!("`<{kind}>` needs a humanoid, and the model of `{}` is none", actor.id),
         ));
     }
-    let Some(name) = target else { return Ok((ActionKind::Body(kind, None), Pace::Body(None))) };
+    let is_blow = matches!(kind, BodyAction::Push | BodyAction::Sweep);
+    let pace = Pace::Body(None, is_blow.then_some(pml_motion::FOLLOW_THROUGH_MS));
+    let Some(name) = target else { return Ok((ActionKind::Body(kind, None), pace)) };
     let target = catalog.target(name, entrances)?;
     let defined = match &target {
         pml_model::Target::Element(id) if *id == actor.id => {
@@ -38,8 +40,10 @@ pub(super) fn refine(
         pml_model::Target::Point(_) => Defined::Target,
     };
     let needed = match (kind, &defined) {
+        (BodyAction::Push, Defined::Character(_)) => None,
+        (BodyAction::Push, _) => Some("a character"),
         (BodyAction::Walk | BodyAction::Turn | BodyAction::Stand, _) | (_, Defined::Object(_)) => None,
-        (BodyAction::PickUp, _) => Some("an object"),
+        (BodyAction::PickUp | BodyAction::Sweep, _) => Some("an object"),
         (_, Defined::Target) => None,
         _ => Some("an object or a point"),
     };
@@ -47,7 +51,7 @@ pub(super) fn refine(
         Some(needed) => {
             Err(Fault::new(name.at, format_args!("`<{kind}>` needs {needed}, and `{name}` is {}", defined.noun())))
         }
-        None => Ok((ActionKind::Body(kind, Some(target)), Pace::Body(None))),
+        None => Ok((ActionKind::Body(kind, Some(target)), pace)),
     }
 }
 
@@ -65,8 +69,8 @@ pub(super) struct Kept {
 impl Kept {
     /// `None` if there is no body action and no open speech.
     pub fn new(steps: &[Step], document: &Actions, left_out: &Table<()>, report: &mut Report) -> Option<Kept> {
-        let bodies = || steps.iter().filter(|step| matches!(step.pace, Pace::Body(_)));
-        steps.iter().find(|step| matches!(step.pace, Pace::Body(_) | Pace::Open { .. }))?;
+        let bodies = || steps.iter().filter(|step| matches!(step.pace, Pace::Body(..)));
+        steps.iter().find(|step| matches!(step.pace, Pace::Body(..) | Pace::Open { .. }))?;
         if let Some(step) = bodies().nth(LIMIT) {
             report.error(Fault::new(step.action.at, format_args!("over the limit of {LIMIT} body actions a document")));
         }
@@ -100,7 +104,7 @@ impl OpenSchedule for Kept {
     ) -> std::result::Result<(Vec<pml_model::Action>, Vec<Diagnostic>), Vec<Diagnostic>> {
         let (mut steps, mut report) = (self.steps.clone(), self.report());
         for (step, length) in steps.iter_mut().zip(lengths) {
-            if let Pace::Body(own) = &mut step.pace {
+            if let Pace::Body(own, _) = &mut step.pace {
                 *own = *length;
             }
         }

@@ -24,7 +24,7 @@ pub(super) fn conflict(
     });
     let mut demands = list(&conflict.rules, |rule| statement(statements[rule], steps));
     if conflict.of_voices {
-        let moves = conflict.tasks.iter().any(|&task| matches!(steps[task].pace, super::Pace::Body(_)));
+        let moves = conflict.tasks.iter().any(|&task| matches!(steps[task].pace, super::Pace::Body(..)));
         demands.push_str(", with each character saying one thing at a time");
         demands.push_str(if moves { " and doing one body action at a time" } else { "" });
     }

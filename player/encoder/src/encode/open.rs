@@ -62,7 +62,7 @@ impl Resumed {
                 (Pace::Open { dur, .. }, Known::Speech { dur_ms, .. } | Known::Placed { dur_ms, .. }) => {
                     *dur = Some(or_guess(dur_ms, 0));
                 }
-                (Pace::Body(own), Known::Nothing) => *own = lengths.get(index).copied().flatten(),
+                (Pace::Body(own, _), Known::Nothing) => *own = lengths.get(index).copied().flatten(),
                 _ => {}
             }
         }
@@ -149,7 +149,7 @@ pub(super) fn is_foreseeable(steps: &[Step], times: &[Vec<u32>], left_out: &Tabl
         let stretches_evenly =
             matches!(&step.kind, ActionKind::Animate(it, _) if matches!(it.movement, Movement::Clip(_)));
         let mut joints = least.iter().zip(first.iter().zip(second));
-        !matches!(step.pace, Pace::Body(_))
+        !matches!(step.pace, Pace::Body(..))
             && (first[0] != second[0] || first == second || !stretches_evenly)
             && joints.all(|(least, (first, second))| if first == second { least == first } else { *least >= SOON_MS })
     })

@@ -5,6 +5,7 @@ use pml_motion::Phases;
 use crate::table::Table;
 use crate::timing::{Length, Segment};
 
+const STROKE: usize = 3;
 const END: usize = 6;
 /// The spans between those points in which a gesture stands still, the one after the stroke first.
 const HOLDS: [usize; 2] = [4, 1];
@@ -29,8 +30,8 @@ pub(super) enum Pace {
         marks: Table<u32>,
     },
     Animation(AnimationPace),
-    /// Rigid, and of any length until that is known.
-    Body(Option<u32>),
+    /// Rigid, and of any length until that is known. A blow has a stroke, so many milliseconds before its end.
+    Body(Option<u32>, Option<u32>),
 }
 
 /// A moment in an action.
@@ -40,6 +41,8 @@ pub(super) enum Moment {
     End,
     /// Milliseconds from the start.
     Fixed(u32),
+    /// Milliseconds before the end.
+    BeforeEnd(u32),
     /// An index into [`Phases::points`].
     Phase(usize),
 }
@@ -52,6 +55,7 @@ impl Pace {
             (Some(0), _) => Some(Moment::Start),
             (Some(END), _) => Some(Moment::End),
             (Some(index), Pace::Animation(pace)) => Some(pace.claim(index)),
+            (Some(STROKE), Pace::Body(_, stroke)) => stroke.map(Moment::BeforeEnd),
             (_, Pace::Speech { marks, .. } | Pace::Open { marks, .. }) => marks.get(name).copied().map(Moment::Fixed),
             _ => None,
         }
@@ -61,16 +65,17 @@ impl Pace {
         match self {
             Pace::Animation(_) => Phases::NAMES.to_vec(),
             Pace::Speech { marks, .. } => ["start", "end"].into_iter().chain(marks.ids()).collect(),
+            Pace::Body(_, Some(_)) => vec!["start", "stroke", "end"],
             _ => vec!["start", "end"],
         }
     }
 
     pub fn length(&self) -> Length {
         match self {
-            Pace::Rigid(dur) | Pace::Speech { dur, .. } | Pace::Body(Some(dur)) | Pace::Open { dur: Some(dur), .. } => {
+            Pace::Rigid(dur) | Pace::Speech { dur, .. } | Pace::Body(Some(dur), _) | Pace::Open { dur: Some(dur), .. } => {
                 Length::Rigid(*dur)
             }
-            Pace::Body(None) | Pace::Open { dur: None, .. } => Pace::Elastic(BODY_MS).length(),
+            Pace::Body(None, _) | Pace::Open { dur: None, .. } => Pace::Elastic(BODY_MS).length(),
             Pace::Elastic(natural) => Length::Elastic {
                 segments: vec![Segment { natural: *natural, min: 1, max: None, grows_freely: false }],
                 min: 1,
@@ -115,6 +120,8 @@ impl Pace {
             (Moment::End, Length::Rigid(dur), _) => (0, *dur),
             (Moment::End, Length::Elastic { segments, .. }, _) => (segments.len(), 0),
             (Moment::Fixed(ms), ..) => (0, ms),
+            (Moment::BeforeEnd(ms), Length::Rigid(dur), _) => (0, dur.saturating_sub(ms)),
+            (Moment::BeforeEnd(ms), ..) => (0, BODY_MS.saturating_sub(ms)),
             (Moment::Phase(index), Length::Rigid(dur), Pace::Animation(pace)) => {
                 (0, pace.lasting(*dur).points()[index])
             }

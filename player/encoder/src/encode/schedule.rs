@@ -174,8 +174,8 @@ fn problem(
             (_, Some(dur)) => Length::Rigid(*dur),
             (length, None) => length,
         };
-        let voice = matches!(step.pace, Pace::Speech { .. } | Pace::Open { .. } | Pace::Body(_)).then(|| {
-            let own = (&step.actor, matches!(step.pace, Pace::Body(_)));
+        let voice = matches!(step.pace, Pace::Speech { .. } | Pace::Open { .. } | Pace::Body(..)).then(|| {
+            let own = (&step.actor, matches!(step.pace, Pace::Body(..)));
             speakers.iter().position(|speaker| *speaker == own).unwrap_or_else(|| {
                 speakers.push(own);
                 speakers.len() - 1

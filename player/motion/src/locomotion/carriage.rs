@@ -46,6 +46,8 @@ pub(crate) struct Touch {
     pub fingers: Vec3,
     /// It takes or leaves an object, and gives way to no gesture.
     pub grips: bool,
+    /// It grips with a flat hand, as in a blow.
+    pub is_flat: bool,
 }
 
 impl Carriage {

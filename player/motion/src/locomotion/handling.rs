@@ -1,6 +1,6 @@
 //! Bending or crouching until a hand reaches a point, to take an object there or to leave one.
 
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
 
 use super::Spot;
 use super::keys::{Attitude, Keys, Palm};
@@ -17,8 +17,24 @@ const FOLDED: f32 = 0.22;
 const EASY_REACH: f32 = 0.98;
 const FULL_REACH: f32 = 1.1;
 
+/// How a hand takes hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grasp {
+    /// As of a cup.
+    FromTheSide,
+    /// Palm down, as of a book that lies flat.
+    FromAbove,
+}
+
+impl Grasp {
+    /// The hand's rotation from holding a cup upright with the fingers ahead.
+    pub fn roll(self, side: Side) -> Quat {
+        Quat::from_rotation_z(if self == Grasp::FromAbove { side.sign() * std::f32::consts::FRAC_PI_2 } else { 0.0 })
+    }
+}
+
 /// `depth` and `bend` go from 0 to 1.
-fn stooped(body: &Body, from: &Attitude, side: Side, depth: f32, bend: f32) -> Attitude {
+pub(super) fn stooped(body: &Body, from: &Attitude, side: Side, depth: f32, bend: f32) -> Attitude {
     let (leg, degrees) = (body.leg_length(), bend * FURTHEST_BEND);
     let mut key = from.bent(from.pelvis.x + 0.52 * degrees, from.torso.x + 0.48 * degrees);
     // The reaching shoulder comes forward and down.
@@ -75,14 +91,16 @@ pub(super) fn effort(body: &Body, from: &Attitude, side: Side, point: Vec3) -> O
 }
 
 /// There and back, and the moment at which the object changes hands. `point` is where the palm goes.
-pub(super) fn reach(body: &Body, from: Attitude, side: Side, point: Vec3) -> Option<(Keys, f32)> {
+pub(super) fn reach(body: &Body, from: Attitude, side: Side, grasp: Grasp, point: Vec3) -> Option<(Keys, f32)> {
     let (depth, bend) = effort(body, &from, side, point)?;
     let (there, size) = (stooped(body, &from, side, depth, bend), body.stature());
     let way = (point - shoulder(body, &there, side)).normalize_or(Vec3::Z);
     let turn = trunk::rotation(from.axis);
     let (fingers, inward) = (way + turn * Vec3::Z * 0.7, turn * Vec3::NEG_X * side.sign());
+    let facing = turn * grasp.roll(side) * Vec3::NEG_X * side.sign();
+    let fingers = if grasp == Grasp::FromAbove { fingers.with_y(-0.1) } else { fingers };
     let hand = |mut key: Attitude, place: Vec3, weight: f32| {
-        key.hands[side as usize] = Palm { weight, place, facing: inward, fingers };
+        key.hands[side as usize] = Palm { weight, place, facing, fingers };
         key
     };
     // On the way the hand is lifted clear of whatever the object stands on.

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 use super::gait::Gait;
 use super::keys::{Attitude, Keys};
 use super::repose::{self, FLOOR_SETBACK, Mat};
-use super::{Carriage, Seat, Spot, handling};
+use super::{Carriage, FOLLOW_THROUGH_MS, Grasp, Seat, Spot, blows, handling, stumble};
 use crate::{Body, Bone, Side, Target};
 
 /// Getting up takes this share of the time of going down.
@@ -15,6 +15,8 @@ const RISING: f32 = 0.9;
 /// A reach that is stopped turns back in this time, if it is further than `POINT_OF_NO_RETURN_MS` from its object.
 const TURN_BACK_MS: f32 = 400.0;
 const POINT_OF_NO_RETURN_MS: f32 = 650.0;
+/// One who is knocked down lets go of things so soon.
+const LETTING_GO_MS: f32 = 90.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Repose {
@@ -52,7 +54,18 @@ enum Movement {
     Steps(Gait),
     Down(Arc<Keys>),
     Up(Arc<Keys>),
-    Reach { keys: Keys, side: Side, contact_ms: f32, stopped_ms: Option<f32> },
+    Reach {
+        keys: Keys,
+        side: Side,
+        contact_ms: f32,
+        stopped_ms: Option<f32>,
+    },
+    /// Given or taken. It cannot be stopped, and no gesture takes the hands that it moves.
+    Blow {
+        keys: Keys,
+        contact_ms: f32,
+        look: Vec3,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +82,7 @@ impl Part {
             + match &self.movement {
                 Movement::Steps(gait) => gait.duration_ms(),
                 Movement::Reach { stopped_ms: Some(ms), .. } => 2.0 * ms + TURN_BACK_MS,
-                Movement::Reach { keys, .. } => keys.duration_ms(),
+                Movement::Reach { keys, .. } | Movement::Blow { keys, .. } => keys.duration_ms(),
                 Movement::Down(keys) => keys.duration_ms(),
                 Movement::Up(keys) => keys.duration_ms() * RISING,
             }
@@ -100,10 +113,12 @@ impl Journey {
         self.parts.last().map_or(&self.start, |part| &part.after)
     }
 
-    /// When an object changes hands, if one does.
+    /// When an object changes hands or a blow lands, if either happens.
     pub fn contact_ms(&self) -> Option<f32> {
         self.parts.iter().find_map(|part| match part.movement {
-            Movement::Reach { contact_ms, stopped_ms: None, .. } => Some((part.start_ms + contact_ms) * self.stretch),
+            Movement::Reach { contact_ms, stopped_ms: None, .. } | Movement::Blow { contact_ms, .. } => {
+                Some((part.start_ms + contact_ms) * self.stretch)
+            }
             _ => None,
         })
     }
@@ -207,11 +222,49 @@ impl Journey {
     }
 
     /// Reaches for `point` and straightens up again, as the action `name`. Adds nothing if it cannot reach it.
-    pub fn reach(&mut self, body: &Body, name: &'static str, side: Side, point: Vec3) {
+    pub fn reach(&mut self, body: &Body, name: &'static str, side: Side, grasp: Grasp, point: Vec3) {
         let (after, point) = (self.end().clone(), self.end().spot.to_own(point) / self.scale);
-        if let Some((keys, contact_ms)) = handling::reach(body, after.attitude(body), side, point) {
+        if let Some((keys, contact_ms)) = handling::reach(body, after.attitude(body), side, grasp, point) {
             self.add(name, Movement::Reach { keys, side, contact_ms, stopped_ms: None }, after);
         }
+    }
+
+    /// Lays the left and the right palm on `points`, whose Y is above the floor, and shoves. The character must stand.
+    pub fn push(&mut self, body: &Body, points: [Vec3; 2]) {
+        let points = points.map(|point| self.end().spot.to_own(point) / self.scale);
+        let face = points[0].midpoint(points[1]) + vec3(0.0, 0.22, 0.3) * body.stature();
+        self.strike("push", blows::push(body, points), face);
+    }
+
+    /// Swings a palm through `point` along `way`. The character must stand. Adds nothing if it cannot reach it.
+    pub fn sweep(&mut self, body: &Body, side: Side, point: Vec3, way: Vec2) {
+        let spot = self.end().spot;
+        let (point, way) = (spot.to_own(point) / self.scale, spot.rotation().inverse() * vec3(way.x, 0.0, way.y));
+        if let Some(keys) = blows::sweep(body, side, point, way) {
+            self.strike("sweep", keys, point + way * (0.3 * body.stature()));
+        }
+    }
+
+    fn strike(&mut self, name: &'static str, keys: Keys, look: Vec3) {
+        let contact_ms = keys.duration_ms() - FOLLOW_THROUGH_MS as f32;
+        self.add(name, Movement::Blow { keys, contact_ms, look }, self.end().clone());
+    }
+
+    /// Is knocked back onto `end`, where it finds its feet or, for any other `repose`, falls. The character must stand.
+    pub fn stumble(&mut self, body: &Body, end: Spot, repose: Repose) {
+        let start = self.end().spot;
+        let from =
+            Spot { position: end.to_own(start.to_world(Vec3::ZERO)).xz() / self.scale, yaw: end.turn_to(start.yaw) };
+        let mut after = Situation::standing(end);
+        let (name, keys) = if repose == Repose::Standing {
+            ("stagger", stumble::stagger(body, from))
+        } else {
+            // It gets up as anyone does who sits on the floor.
+            after.descent.push((Arc::new(repose::onto_floor(body)), Repose::Sitting));
+            ("fall", stumble::fall(body, from))
+        };
+        let look = from.to_world(body.joints[Bone::Head] + Vec3::Z * (0.8 * body.stature()));
+        self.add(name, Movement::Blow { keys, contact_ms: LETTING_GO_MS, look }, after);
     }
 
     /// The same up to `time_ms`, and from there the shortest natural way to rest.
@@ -255,6 +308,14 @@ impl Journey {
             }
             Movement::Down(keys) => minding(keys, time_ms, time_ms < keys.duration_ms() - 600.0),
             Movement::Up(keys) => minding(keys, keys.duration_ms() - time_ms / RISING, true),
+            Movement::Blow { keys, look, .. } => {
+                let mut carriage = keys.at(time_ms).carriage(body, spot);
+                carriage.touches.iter_mut().for_each(|touch| (touch.grips, touch.is_flat) = (true, true));
+                Carriage {
+                    look: (time_ms < keys.duration_ms() - 300.0).then(|| carriage.to_character(*look)),
+                    ..carriage
+                }
+            }
             Movement::Reach { keys, side, contact_ms, stopped_ms } => {
                 let since = stopped_ms.map_or(0.0, |ms| (time_ms - ms).max(0.0));
                 let turning = since.min(TURN_BACK_MS);

@@ -101,7 +101,7 @@ impl Attitude {
             place: carriage.to_character(hand.place),
             palm: back * hand.facing,
             fingers: back * hand.fingers,
-            grips: false,
+            ..Touch::default()
         });
         let [lap, along, belly] = self.idle_hands.to_array();
         Carriage { pelvis: self.pelvis, torso: self.torso, head: self.head, lap, along, belly, touches, ..carriage }

@@ -1,8 +1,9 @@
-//! Walking, turning, sitting, lying and handling things.
+//! Walking, turning, sitting, lying, handling things, and giving and taking blows.
 //!
 //! A [`Journey`] is planned whole and is then a pure function of time, so that its length and its end are known before
 //! it begins. Its methods speak world metres; inside, lengths are the character's own, and heights are above its floor.
 
+mod blows;
 mod carriage;
 mod footfalls;
 mod gait;
@@ -11,9 +12,12 @@ mod journey;
 mod keys;
 mod repose;
 mod spot;
+mod stumble;
 
+pub use blows::FOLLOW_THROUGH_MS;
 pub use carriage::Carriage;
 pub(crate) use carriage::Touch;
+pub use handling::Grasp;
 pub use journey::{Journey, Repose, Situation};
 pub use repose::Seat;
 pub use spot::Spot;

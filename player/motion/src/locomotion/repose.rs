@@ -116,7 +116,7 @@ impl Mat {
     }
 
     /// The foot is `out` leg lengths from the hips, and rests on its heel with the toes lifted by `degrees`.
-    fn leg(&self, body: &Body, side: Side, out: f32, degrees: f32) -> Leg {
+    pub fn leg(&self, body: &Body, side: Side, out: f32, degrees: f32) -> Leg {
         let standing = Attitude::standing(body).legs[side as usize].ankle;
         let ankle = standing + Vec3::Z * (out * body.leg_length());
         Leg {
@@ -127,14 +127,14 @@ impl Mat {
     }
 
     /// A palm on the surface, beside the hips and `back` metres behind them on an adult.
-    fn prop(&self, body: &Body, side: Side, back: f32, weight: f32) -> Palm {
+    pub fn prop(&self, body: &Body, side: Side, back: f32, weight: f32) -> Palm {
         let place = self.point(vec3(0.29 * side.sign(), 0.005, -back) * body.stature());
         let fingers = self.spot.rotation() * vec3(0.75 * side.sign(), 0.0, 0.65);
         Palm { weight, place, facing: Vec3::NEG_Y, fingers }
     }
 
     /// With the knees drawn up and the hands on them.
-    fn seated(&self, body: &Body) -> Attitude {
+    pub fn seated(&self, body: &Body) -> Attitude {
         let hips = self.point(body.joints[Bone::Hips].with_y(seated_height(body)));
         let legs = Side::BOTH.map(|side| self.leg(body, side, FLOOR_SETBACK + FEET_OUT * side.pick(0.8, 1.3), 0.0));
         let axis = vec3(0.0, self.spot.yaw.to_degrees(), 0.0);

@@ -203,6 +203,7 @@ impl Conveyance {
         }
         if let Some(touch) = touch.filter(|touch| touch.grips) {
             let open = HandShape { thumb: vec3(48.0, 24.0, 4.0), ..HandShape::RELAXED.lerp(&HandShape::OPEN, 0.7) };
+            let open = if touch.is_flat { HandShape::OPEN } else { open };
             mix(side, arm, &touching(body, joints, side, &touch, &open, 10.0), touch.weight, all);
         }
         if carries > 1e-3 {

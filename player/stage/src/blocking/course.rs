@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use pml_characters::Model;
 use pml_model::{BodyAction, Id, Target};
-use pml_motion::{Animation, Body, Carriage, Journey, Side, Situation, Spot, Transform};
+use pml_motion::{Animation, Body, Carriage, Grasp, Journey, Side, Situation, Spot, Transform};
 
 use super::excursion::Excursion;
+use super::flight::Flight;
 use super::placement::Placement;
 
 /// A body action, as much of it as is needed to plan it again.
@@ -25,6 +26,7 @@ pub(super) struct Errand {
 pub(crate) struct Hold {
     pub holder: Id,
     pub side: Side,
+    pub grasp: Grasp,
     pub since_ms: f64,
     /// Where the palm is, in the object's own space.
     pub anchor: Vec3,
@@ -50,6 +52,8 @@ pub(super) enum Change {
     Take(Hold),
     /// With whoever lets go of it.
     Put(Id, Transform),
+    /// With whoever sends it flying.
+    Toss(Id, Flight),
     Show(bool),
     /// A camera cuts to it, and takes its front from how it faces now.
     Present,
@@ -86,6 +90,8 @@ pub(super) struct State {
     /// From `placement`.
     pub excursion: Option<Excursion>,
     pub hold: Option<Hold>,
+    /// With when it began. `placement` is where it ends.
+    flight: Option<(f64, Flight)>,
     pub is_visible: bool,
     front: Option<Quat>,
 }
@@ -136,6 +142,7 @@ impl Course {
             travel: None,
             excursion: None,
             hold: None,
+            flight: None,
             is_visible: true,
             front: None,
         };
@@ -183,6 +190,9 @@ impl Course {
     fn whereabouts(&self, state: &State, time_ms: f64) -> Whereabouts {
         let mut placement = state.placement;
         placement.advance(time_ms);
+        if let Some((start_ms, flight)) = state.flight.filter(|(start_ms, it)| time_ms < start_ms + it.duration_ms()) {
+            placement.now = flight.at(time_ms - start_ms);
+        }
         let front = state.front.unwrap_or(placement.now.rotation);
         let now = state.excursion.as_ref().map_or(placement.now, |it| it.place(placement.now, time_ms));
         let mut at = Whereabouts { now, ground: now, carriage: None, front };
@@ -222,7 +232,7 @@ impl Course {
     pub(crate) fn hold(&self, time_ms: f64) -> Option<(&Hold, Option<(f64, Transform)>)> {
         let hold = self.state(time_ms).hold.as_ref()?;
         let put = self.after(time_ms).iter().find_map(|entry| match entry.change {
-            Change::Put(_, place) => Some((entry.time_ms, place)),
+            Change::Put(_, place) | Change::Toss(_, Flight { from: place, .. }) => Some((entry.time_ms, place)),
             _ => None,
         });
         Some((hold, put))
@@ -231,7 +241,8 @@ impl Course {
     /// When it has finished what it is doing at `time_ms`.
     pub(super) fn free_ms(&self, time_ms: f64) -> f64 {
         let state = self.state(time_ms);
-        [state.travel.as_ref().map(Travel::end_ms), state.placement.end_ms()]
+        let landing_ms = state.flight.map(|(start_ms, flight)| start_ms + flight.duration_ms());
+        [state.travel.as_ref().map(Travel::end_ms), state.placement.end_ms(), landing_ms]
             .into_iter()
             .flatten()
             .fold(time_ms, f64::max)
@@ -314,6 +325,9 @@ impl Course {
                 }
                 Change::Glide { dur_ms, to } => {
                     let ground = self.whereabouts(&state, time_ms).ground;
+                    if state.flight.take().is_some() {
+                        state.placement.now = ground;
+                    }
                     if let Some(travel) = state.travel.as_mut().filter(|_| to.0.is_some() || to.1.is_some()) {
                         halt(travel);
                         (state.placement.now, travel.steers, state.front) = (ground, false, None);
@@ -329,6 +343,10 @@ impl Course {
                 Change::Halt => state.travel.iter_mut().for_each(halt),
                 Change::Take(hold) => state.hold = Some(hold.clone()),
                 Change::Put(_, place) => (state.hold, state.placement) = (None, Placement::at(*place)),
+                Change::Toss(_, flight) => {
+                    (state.hold, state.flight) = (None, Some((time_ms, *flight)));
+                    state.placement = Placement::at(flight.at(flight.duration_ms()));
+                }
                 Change::Present => {
                     let rotation = self.whereabouts(&state, time_ms).facing().rotation();
                     let is_led = state.travel.as_ref().is_some_and(|it| it.steers) || state.excursion.is_some();

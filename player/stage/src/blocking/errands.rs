@@ -51,7 +51,7 @@ pub(super) struct Planner<'a> {
     pub start_ms: f64,
     pub journey: Journey,
     /// What becomes of which piece when the hand gets there.
-    pub handover: Option<(usize, Change)>,
+    pub handovers: Vec<(usize, Change)>,
     remark: Option<String>,
     to_come: &'a [(Id, f64)],
 }
@@ -87,13 +87,13 @@ impl Blocking {
             floor: ground.translation.y,
             start_ms,
             journey: Journey::new(scale, course.situation(last_ms)),
-            handover: None,
+            handovers: Vec::new(),
             remark: None,
             to_come,
         };
         planner.plan(errand.kind, errand.target.as_ref()).map_err(fail)?;
 
-        let Planner { mut journey, start_ms, handover, remark, .. } = planner;
+        let Planner { mut journey, start_ms, handovers, remark, .. } = planner;
         // While the schedule is being worked out, an errand may begin before the one before it has ended.
         let is_early = course.state(last_ms).travel.as_ref().is_some_and(|it| it.run == errand.run && it.is_asked_for);
         let begin_ms = if is_early { course.free_ms(last_ms) } else { errand.begin_ms };
@@ -117,7 +117,9 @@ impl Blocking {
             journey.stretch(stretch.clamp(STRETCHES[0], STRETCHES[1]));
             length_ms = dur_ms;
         }
-        if let Some(((object, mut change), contact_ms)) = handover.zip(journey.contact_ms()) {
+        for ((object, mut change), contact_ms) in
+            handovers.into_iter().filter_map(|it| Some((it, journey.contact_ms()?)))
+        {
             let time_ms = start_ms + f64::from(contact_ms);
             if let Change::Take(hold) = &mut change {
                 hold.since_ms = time_ms;
@@ -138,6 +140,10 @@ fn describe(errand: &Errand) -> String {
         BodyAction::Sit => ("sit down", " on"),
         BodyAction::Lie => ("lie down", " on"),
         BodyAction::Stand | BodyAction::Return => ("stand up", " at"),
+        BodyAction::Push => ("push", ""),
+        BodyAction::Sweep => ("sweep away", ""),
+        BodyAction::Stagger => ("stagger", ""),
+        BodyAction::Fall => ("fall", ""),
     };
     match &errand.target {
         Some(Target::Element(id)) => format!("{verb}{preposition} `{id}`"),
@@ -178,6 +184,10 @@ impl Planner<'_> {
             (BodyAction::Drop, _) => self.put_down(target)?,
             (BodyAction::Sit, _) => self.rest(Repose::Sitting, target)?,
             (BodyAction::Lie, _) => self.rest(Repose::Lying, target)?,
+            (BodyAction::Push, Some(target)) => self.push(target)?,
+            (BodyAction::Sweep, Some(target)) => self.sweep(target)?,
+            (BodyAction::Stagger, _) => self.stumble(Repose::Standing)?,
+            (BodyAction::Fall, _) => self.stumble(Repose::Sitting)?,
             _ => self.journey.rise(Repose::Standing),
         }
         Ok(())

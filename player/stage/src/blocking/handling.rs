@@ -1,8 +1,10 @@
 //! Picking an object up and putting it down: with which hand, from where, and where it comes to stand.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use pml_model::{Id, Target};
-use pml_motion::{Side, Situation, Spot, Transform};
+use pml_motion::{Grasp, Side, Situation, Spot, Transform};
 
 use super::course::{Change, Hold};
 use super::errands::{Planner, Result, bearings};
@@ -10,11 +12,11 @@ use super::{Blocking, Role};
 use crate::navigation::{Goal, Relief, Solid};
 
 /// In metres for an adult: the longest side of what one hand lifts.
-const LARGEST: f32 = 1.0;
+pub(super) const LARGEST: f32 = 1.0;
 /// How far ahead an object is best handled, how far to the hand's side, and the distances ahead that are tried.
-const HANDY: f32 = 0.42;
+pub(super) const HANDY: f32 = 0.42;
 const ASIDE: f32 = 0.13;
-const DISTANCES: [f32; 8] = [0.42, 0.36, 0.48, 0.54, 0.6, 0.68, 0.76, 0.84];
+pub(super) const DISTANCES: [f32; 8] = [0.42, 0.36, 0.48, 0.54, 0.6, 0.68, 0.76, 0.84];
 /// Of the places on a surface, so many are tried.
 const PLACES: usize = 12;
 
@@ -33,9 +35,20 @@ impl Blocking {
     }
 }
 
+/// What is too low and too broad for a hand to go round is taken from above.
+fn grasp_of(solid: &Solid, size: f32) -> Grasp {
+    let extent = (solid.high - solid.low) / size;
+    if extent.y < 0.06 && extent.xz().min_element() > 0.1 { Grasp::FromAbove } else { Grasp::FromTheSide }
+}
+
 /// Where the palm of one who faces as `spot` does takes hold, and how wide the object is there.
 fn grip(solid: &Solid, spot: Spot, side: Side, size: f32) -> (Vec3, f32) {
     let (middle, outward) = (solid.middle(), spot.left() * side.sign());
+    if grasp_of(solid, size) == Grasp::FromAbove {
+        // The fingers stay nearly flat on it.
+        let place = middle.xz() - spot.forward() * (0.03 * size);
+        return (Vec3::new(place.x, solid.high.y + 0.008 * size, place.y), 0.14);
+    }
     let height = solid.high.y - solid.low.y;
     let y = solid.low.y + (0.55 * height).max(height - 0.1 * size).max(0.04 * size);
     let corners = || solid.triangles.iter().flatten();
@@ -46,13 +59,25 @@ fn grip(solid: &Solid, spot: Spot, side: Side, size: f32) -> (Vec3, f32) {
 }
 
 impl Planner<'_> {
-    fn held(&self) -> Vec<(usize, Hold)> {
+    pub(super) fn held(&self) -> Vec<(usize, Hold)> {
         self.blocking.held_by(&self.blocking.pieces[self.index].id, self.start_ms)
     }
 
-    pub(super) fn pick_up(&mut self, target: &Target) -> Result<()> {
+    /// The index of an object that one hand can move, and its triangles where it comes to rest.
+    pub(super) fn loose_object(&self, target: &Target) -> Result<(usize, Arc<Solid>)> {
         let index = if let Target::Element(id) = target { self.blocking.find(id) } else { None };
         let (index, piece) = index.map(|index| (index, &self.blocking.pieces[index])).ok_or("that is no object")?;
+        let solid = piece.solid(piece.course.free_ms(self.start_ms)).ok_or("that is no object")?;
+        let (longest, most) = ((solid.high - solid.low).max_element(), LARGEST * self.size);
+        if longest > most {
+            return Err(format!("it is {longest:.2} m long, and one hand lifts at most {most:.2} m"));
+        }
+        Ok((index, solid))
+    }
+
+    pub(super) fn pick_up(&mut self, target: &Target) -> Result<()> {
+        let (index, solid) = self.loose_object(target)?;
+        let (piece, size) = (&self.blocking.pieces[index], self.size);
         let (own, held) = (&self.blocking.pieces[self.index].id, self.held());
         let takers = piece.course.after(self.start_ms).iter();
         let takers = takers.filter_map(|entry| if let Change::Take(hold) = &entry.change { Some(hold) } else { None });
@@ -61,12 +86,7 @@ impl Planner<'_> {
             Some(hold) => return Err(format!("`{}` has it", hold.holder)),
             None => {}
         }
-        let rest_ms = piece.course.last_ms(self.start_ms).min(piece.course.free_ms(self.start_ms));
-        let solid = piece.solid(rest_ms).ok_or("that is no object")?;
-        let (longest, size) = ((solid.high - solid.low).max_element(), self.size);
-        if longest > LARGEST * size {
-            return Err(format!("it is {longest:.2} m long, and one hand lifts at most {:.2} m", LARGEST * size));
-        }
+        let (rest_ms, grasp) = (piece.course.free_ms(self.start_ms), grasp_of(&solid, size));
         let sits_on = |other: &&super::Piece| other.course.situation(self.start_ms).support.as_ref() == Some(target);
         if let Some(other) = self.blocking.characters().filter(|other| other.id != *own).find(sits_on) {
             return Err(format!("`{}` is on it", other.id));
@@ -74,14 +94,15 @@ impl Planner<'_> {
         let is_free = |side: &Side| held.iter().all(|(_, hold)| hold.side != *side);
         let side = [Side::Right, Side::Left].into_iter().find(is_free).ok_or("both of its hands are full")?;
 
-        let (_, spot) =
-            self.go_and_reach("pickUp", side, &[(solid.middle(), 0.0)], |_, spot| grip(&solid, spot, side, size).0)?;
+        let (_, spot) = self.go_and_reach("pickUp", side, grasp, &[(solid.middle(), 0.0)], |_, spot| {
+            grip(&solid, spot, side, size).0
+        })?;
         let (place, (palm, width)) = (piece.course.at(rest_ms).now, grip(&solid, spot, side, size));
         let anchor =
             Some(place.to_affine().inverse().transform_point3(palm)).filter(|it| it.is_finite()).unwrap_or_default();
-        let turn = spot.rotation().inverse() * place.rotation;
-        self.handover =
-            Some((index, Change::Take(Hold { holder: own.clone(), side, since_ms: 0.0, anchor, turn, width })));
+        let turn = (spot.rotation() * grasp.roll(side)).inverse() * place.rotation;
+        let hold = Hold { holder: own.clone(), side, grasp, since_ms: 0.0, anchor, turn, width };
+        self.handovers.push((index, Change::Take(hold)));
         Ok(())
     }
 
@@ -100,13 +121,13 @@ impl Planner<'_> {
         // It stands as it stood before, turned as far as its holder has turned since.
         let base = solid.middle().with_y(solid.low.y);
         let placed = |place: Vec3, spot: Spot| {
-            let rotation: Quat = spot.rotation() * hold.turn;
+            let rotation: Quat = spot.rotation() * hold.grasp.roll(hold.side) * hold.turn;
             let translation = place + rotation * taken.rotation.inverse() * (taken.translation - base);
             Transform { translation, rotation, ..taken }
         };
         let palm = |place: Vec3, spot: Spot| placed(place, spot).to_affine().transform_point3(hold.anchor);
-        let (place, spot) = self.go_and_reach("drop", hold.side, &places, palm)?;
-        self.handover = Some((*index, Change::Put(hold.holder.clone(), placed(place, spot))));
+        let (place, spot) = self.go_and_reach("drop", hold.side, hold.grasp, &places, palm)?;
+        self.handovers.push((*index, Change::Put(hold.holder.clone(), placed(place, spot))));
         Ok(())
     }
 
@@ -174,6 +195,7 @@ impl Planner<'_> {
         &mut self,
         name: &'static str,
         side: Side,
+        grasp: Grasp,
         places: &[(Vec3, f32)],
         palm: impl Fn(Vec3, Spot) -> Vec3,
     ) -> Result<(Vec3, Spot)> {
@@ -189,7 +211,7 @@ impl Planner<'_> {
                 && self.journey.can_reach(body, self.journey.end(), side, palm(*place, start) - floor)
         };
         if let Some(place) = places.iter().map(|(place, _)| *place).find(is_handy) {
-            self.journey.reach(body, name, side, palm(place, start) - floor);
+            self.journey.reach(body, name, side, grasp, palm(place, start) - floor);
             return Ok((place, start));
         }
         let first = places.first().map_or(Vec3::ZERO, |(place, _)| *place);
@@ -220,7 +242,7 @@ impl Planner<'_> {
             return Err(format!("no hand gets there, {:.2} m up, from anywhere that it can stand", first.y - floor.y));
         }
         let reach = |journey: &mut pml_motion::Journey, goal: usize| {
-            journey.reach(body, name, side, palm(meant[goal], journey.end().spot) - floor);
+            journey.reach(body, name, side, grasp, palm(meant[goal], journey.end().spot) - floor);
         };
         let goal = self.travel(&mut chart, first.xz(), &goals, reach)?;
         self.journey.contact_ms().ok_or("its hand does not get there")?;

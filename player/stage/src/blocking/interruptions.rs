@@ -21,7 +21,8 @@ impl Blocking {
             if !self.pieces[index].course.depends_on(run, now_ms) {
                 continue;
             }
-            let is_handover = |entry: &Entry| matches!(entry.change, Change::Take(_) | Change::Put(..));
+            let is_handover =
+                |entry: &Entry| matches!(entry.change, Change::Take(_) | Change::Put(..) | Change::Toss(..));
             let course = self.pieces[index].course_mut();
             course.remove(now_ms, |entry| entry.run == run && !is_handover(entry));
             course.add(now_ms, run, Change::Stop);
@@ -105,7 +106,7 @@ impl Blocking {
         let goes = |entry: &Entry| {
             let by = match &entry.change {
                 Change::Take(hold) => &hold.holder,
-                Change::Put(by, _) => by,
+                Change::Put(by, _) | Change::Toss(by, _) => by,
                 _ => return false,
             };
             by == holder && Some(entry.time_ms) != kept_ms

@@ -3,9 +3,11 @@
 //! A walk's length depends on where it starts, so the timeline keeps the [`Course`] of everything on stage. When a
 //! document starts, its body actions are planned against those courses and its schedule is solved with their lengths.
 
+mod blows;
 mod course;
 mod errands;
 mod excursion;
+mod flight;
 mod handling;
 mod interruptions;
 mod placement;
