@@ -28,7 +28,7 @@ pub(crate) enum Input {
     Request(Request),
     /// With what brings on the members of the cast that it needs.
     Affect(Arc<AffectMl>, Vec<SceneChange>),
-    /// From the window's monitor.
+    /// From the window's monitor, or the planner.
     Stimulate(Stimulus),
     /// From ALMA's thread.
     Felt(Box<Outcome>),
@@ -111,6 +111,7 @@ pub(crate) struct Conductor {
     pub affect: Desk,
     pub liveliness: liveliness::Desk,
     pub streams: Streams,
+    pub story: crate::story::Watch,
     pub inbox: Receiver<(ClientId, Input)>,
     pub hub: Hub,
     /// Gets a copy of the events, for as long as it keeps up.
@@ -127,6 +128,7 @@ impl Conductor {
             streams: Streams::new(hub.clone()),
             affect: Desk::new(hub.clone()),
             liveliness: liveliness::Desk::new(hub.clone()),
+            story: Default::default(),
             inbox,
             hub,
             tap: None,

@@ -58,6 +58,27 @@ pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
     outcome.map(|_| bytes).context(format_args!("cannot read {}", name(path)))
 }
 
+/// Each folder is replaced by the `.xml` files in and below it, in order of name. One without any stays.
+pub(crate) fn with_folders_opened(paths: &[PathBuf]) -> Vec<PathBuf> {
+    fn gather(folder: &Path, found: &mut Vec<PathBuf>) {
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            // A link to a folder is not followed, since it may lead in a circle.
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                gather(&entry.path(), found);
+            } else if entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("xml")) {
+                found.push(entry.path());
+            }
+        }
+    }
+    let open = |path: &PathBuf| {
+        let mut found = Vec::new();
+        gather(path, &mut found);
+        found.sort();
+        if found.is_empty() { vec![path.clone()] } else { found }
+    };
+    paths.iter().flat_map(open).collect()
+}
+
 /// What diagnostics call it.
 pub(crate) fn name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }

@@ -28,6 +28,7 @@ mod session;
 mod show;
 #[cfg(test)]
 mod steady;
+mod story;
 mod streams;
 mod vet;
 mod window;

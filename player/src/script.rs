@@ -15,6 +15,34 @@ use crate::files::Entry;
 use crate::hub::Client;
 use crate::reply::Replies;
 
+/// What sends the documents of a run on virtual time.
+pub(crate) trait Engine {
+    /// Does all that is due by `now_ms`.
+    fn run_until(&mut self, conductor: &mut Conductor, now_ms: f64);
+    fn is_over(&self) -> bool;
+    fn has_failed(&self) -> bool;
+    /// Says how it went.
+    fn finish(self) -> Result<()>;
+}
+
+impl Engine for Script {
+    fn run_until(&mut self, conductor: &mut Conductor, now_ms: f64) {
+        Script::run_until(self, conductor, now_ms);
+    }
+
+    fn is_over(&self) -> bool {
+        Script::is_over(self)
+    }
+
+    fn has_failed(&self) -> bool {
+        Script::has_failed(self)
+    }
+
+    fn finish(self) -> Result<()> {
+        Script::finish(self)
+    }
+}
+
 pub(crate) struct Script {
     pub client: Client,
     entries: VecDeque<Entry>,

@@ -21,6 +21,7 @@ mod media;
 mod motion;
 mod recording;
 mod scenery;
+mod story;
 mod streaming;
 mod support;
 mod voices;

@@ -13,13 +13,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     };
     let load = |path: &str| std::fs::read(PathBuf::from(&corpus).join("fatima").join(path));
-    let reading = Episode::read("episode", include_bytes!("../tests/data/fatima-episode.xml"), load);
+    // With Luke the stronger, and his full dislike of John, more of his goals compete.
+    let strengths = r#""John(strength)" value="4"/><Property name="Luke(strength)" value="8""#;
+    let file = include_str!("../tests/data/fatima-episode.xml").replace(r#""Like(Luke,John)" value="-2""#, strengths);
+    let reading = Episode::read("episode", file.as_bytes(), load);
     let episode = reading.episode.ok_or_else(|| format!("{:?}", reading.diagnostics))?;
     let (mut cycles, mut events) = (Vec::new(), Vec::new());
     for seed in 0..20 {
         let mut world = World::new(&episode, seed);
         let mut minds: Vec<_> = episode.cast().filter_map(|name| Mind::new(&episode, name)).collect();
         let mut acts = vec![Event::new("Luke", "look-at(John)")?, Event::new("Luke", "SpeechAct(John,tease)")?];
+        acts.push(Event::new("John", "SpeechAct(User,greeting)")?);
         for now in (0..600).map(|tick| Duration::from_millis(200 * tick)) {
             for act in acts.drain(..) {
                 let changes = world.resolve(&act);

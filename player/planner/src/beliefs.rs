@@ -120,6 +120,10 @@ impl Beliefs {
             Condition::Constraint { left, relation, right } => {
                 Vec::from_iter(solution(relation.test(from_ref(left), from_ref(right), bindings), 0))
             }
+            Condition::Mood { relation, value } => {
+                let mood = Term::Word(Word::new(&self.feelings.mood().to_string()));
+                Vec::from_iter(solution(relation.test(&[mood], from_ref(value), bindings), 0))
+            }
             Condition::Event { pattern, occurred, recent } => {
                 let test = |(event, stamp): &(Event, Stamp)| solution(bindings.matched(pattern, &event.terms), *stamp);
                 let found = match recent {

@@ -101,6 +101,10 @@ pub(crate) enum Condition {
         target: Term,
         active: bool,
     },
+    Mood {
+        relation: Relation,
+        value: Term,
+    },
 }
 
 impl Condition {
@@ -111,6 +115,7 @@ impl Condition {
             Self::Constraint { left, right, .. } => (*left, *right) = (left.scoped(scope), right.scoped(scope)),
             Self::Event { pattern, .. } => *pattern = scoped(pattern, scope),
             Self::Emotion { target, .. } => *target = target.scoped(scope),
+            Self::Mood { .. } => {}
         }
         copy
     }
@@ -121,6 +126,7 @@ impl Condition {
             Self::Constraint { left, right, .. } => vec![left, right],
             Self::Event { pattern, .. } => pattern.iter().collect(),
             Self::Emotion { target, .. } => vec![target],
+            Self::Mood { .. } => Vec::new(),
         }
     }
 
@@ -162,6 +168,7 @@ impl Condition {
             }
             Self::Event { pattern, occurred, .. } => format!("{}{}", not(occurred), show_act(&bindings.apply(pattern))),
             Self::Emotion { emotion, least, active, .. } => format!("{}{emotion} >= {least}", not(active)),
+            Self::Mood { relation, value } => format!("mood {relation} {value}"),
         }
     }
 }

@@ -3,15 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pml_schema::xml::{Element, Node};
+use pml_schema::Source;
+use pml_schema::xml::Element;
 
-use crate::domain::{Domain, Effect};
+use crate::domain::Domain;
 use crate::language::Language;
 use crate::role::Role;
+use crate::staging::Staging;
 use crate::term::{Bindings, Term, Word};
 use crate::{Event, Fact};
 
-/// A cast, its world and its words. The [crate's documentation](crate#the-episode-file) gives the file's format.
+/// The name under which whoever types takes part.
+pub const USER: &str = "User";
+
+/// A cast, its world and its words. `docs/stories.md` gives the file's format.
 #[derive(Clone, Debug, Default)]
 pub struct Episode {
     pub(crate) domain: Arc<Domain>,
@@ -20,18 +25,13 @@ pub struct Episode {
     pub(crate) opening: Vec<Event>,
     pub(crate) stagings: Vec<Staging>,
     pub(crate) advice: Vec<Advice>,
+    pub(crate) counsel: Counsel,
     pub(crate) language: Language,
     pub(crate) mood: bool,
+    /// An episode that has not ended by then is cut short.
+    pub(crate) limit: Duration,
     pub(crate) set: Vec<Element>,
-}
-
-/// What an act is like in the world, as opposed to what characters expect of it.
-#[derive(Clone, Debug)]
-pub(crate) struct Staging {
-    pub act: Vec<Term>,
-    pub duration: Option<Duration>,
-    pub effects: Option<Vec<Effect>>,
-    pub performance: Option<Vec<Element>>,
+    pub(crate) source: Source,
 }
 
 /// An act that recommends a goal to its target.
@@ -39,6 +39,17 @@ pub(crate) struct Staging {
 pub(crate) struct Advice {
     pub act: Vec<Term>,
     pub goal: Word,
+    /// What the target does in answer.
+    pub reply: Option<Vec<Word>>,
+}
+
+/// How the user is consulted.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Counsel {
+    pub listener: Option<Word>,
+    pub prompt: Option<String>,
+    /// What the listener does about words that mean nothing to it.
+    pub puzzled: Option<Vec<Word>>,
 }
 
 impl Episode {
@@ -47,44 +58,44 @@ impl Episode {
         self.cast.iter().map(|(name, _)| name.as_str())
     }
 
+    /// The episode file, which the places in [`Episode::set`] and in performances refer to.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
     /// The content of `<Set>`: PML, not yet checked.
     pub fn set(&self) -> &[Element] {
         &self.set
     }
 
-    /// The content of an act's `<Perform>` with its variables filled in, `[TEXT]` with `text`: PML, not yet checked.
-    pub fn performance(&self, act: &Event, text: &str) -> Option<Vec<Element>> {
-        let (elements, bindings) = self.staged(act, |staging| staging.performance.as_ref())?;
-        let bindings = bindings.with("TEXT", &Word::new(text));
-        let mut elements = elements.clone();
-        elements.iter_mut().for_each(|element| fill(element, &bindings));
-        Some(elements)
+    /// Each `<Perform>` as an `<actions>` element that still has its variables: PML, not yet checked.
+    pub fn performances(&self) -> impl Iterator<Item = &Element> {
+        self.stagings.iter().flat_map(|staging| &staging.performances).map(|performance| &performance.actions)
+    }
+
+    /// Who hears what the user types between episodes.
+    pub fn listener(&self) -> &str {
+        self.counsel.listener.as_ref().map(Word::as_str).or(self.cast().next()).unwrap_or_default()
+    }
+
+    /// The question that asks the user for advice.
+    pub fn prompt(&self) -> String {
+        self.counsel.prompt.clone().unwrap_or_else(|| format!("What do you say to {}?", self.listener()))
+    }
+
+    /// A phrase for each thing that the user can say. Without any, the user has no part.
+    pub fn phrases(&self) -> impl Iterator<Item = String> {
+        self.language.patterns.iter().filter_map(|pattern| Some(pattern.phrases.first()?.join(" ")))
     }
 
     /// The act that typed words amount to, when `speaker` says them to `listener`.
     pub fn understand(&self, speaker: &str, listener: &str, text: &str) -> Option<Event> {
-        self.language.understand(&Word::new(speaker), &Word::new(listener), text)
+        self.language.understand(&Word::new(speaker), &Word::new(listener), text, None)
     }
 
-    /// A part of the first staging that matches the act and has that part.
-    pub(crate) fn staged<'a, T>(
-        &'a self,
-        act: &Event,
-        part: impl Fn(&'a Staging) -> Option<T>,
-    ) -> Option<(T, Bindings)> {
-        let own = Bindings::of(act.word(0)?);
-        self.stagings.iter().find_map(|staging| Some((part(staging)?, own.matched(&staging.act, &act.terms)?)))
-    }
-}
-
-fn fill(element: &mut Element, bindings: &Bindings) {
-    for attribute in &mut element.attributes {
-        attribute.value = bindings.fill(&attribute.value);
-    }
-    for child in &mut element.children {
-        match child {
-            Node::Element(child) => fill(child, bindings),
-            Node::Text(text, _) => *text = bindings.fill(text),
-        }
+    /// The stagings that match an act, in the file's order.
+    pub(crate) fn staged<'a>(&'a self, act: &'a Event) -> impl Iterator<Item = (&'a Staging, Bindings)> {
+        let own = act.word(0).map(Bindings::of).unwrap_or_default();
+        self.stagings.iter().filter_map(move |staging| Some((staging, own.matched(&staging.act, &act.terms)?)))
     }
 }

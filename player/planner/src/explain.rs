@@ -85,6 +85,8 @@ pub enum Reason {
     Frightening,
     /// Nothing says what a variable of its next step stands for.
     Unbound,
+    /// Its next step has been done several times, and each time undone.
+    Futile,
 }
 
 /// A change in a mind.
@@ -156,6 +158,7 @@ impl fmt::Display for Decision {
             Self::DroppedPlan(Reason::Unlikely) => write!(f, "drops the plan as too unlikely"),
             Self::DroppedPlan(Reason::Frightening) => write!(f, "drops the plan as too frightening"),
             Self::DroppedPlan(Reason::Unbound) => write!(f, "drops the plan, whose next step has an unbound variable"),
+            Self::DroppedPlan(Reason::Futile) => write!(f, "drops the plan, whose next step keeps being undone"),
             Self::ResolvedConflict { step, condition, ways } => {
                 write!(f, "{step} undoes {condition} (ways out: {ways})")
             }

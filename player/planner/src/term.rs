@@ -79,7 +79,8 @@ impl Term {
             Err("a word is missing".into())
         } else if let Some(stray) = word.chars().find(|letter| "[](),".contains(*letter)) {
             Err(format!("stray `{stray}`"))
-        } else if variable.is_some() {
+        } else if variable.is_some() || word == "SELF" {
+            // Some of FAtiMA's roles leave out the brackets of `[SELF]`.
             Ok(Self::variable(word))
         } else {
             Ok(if word == "*" { Self::Any } else { Self::Word(Word::new(word)) })

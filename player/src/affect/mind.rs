@@ -66,6 +66,9 @@ impl Mind {
         match stimulus {
             Stimulus::Document { client, document, item } => self.take_document(client, &document, item),
             Stimulus::Input(input) => self.alma.appraise(&input, &[]),
+            Stimulus::Feel { character, emotion, intensity, elicitor } => {
+                self.alma.admit(&character).into_iter().for_each(|own| own.adopt(emotion, intensity, &elicitor));
+            }
             Stimulus::Enter(id, figure) => {
                 self.alma.admit(&id);
                 self.alma.set_mask(&id, None);

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(crate) use desk::Desk;
 use pml_minds::affect::Shown;
 use pml_model::{ClientId, Display, Figure, Id};
-use pml_schema::affect::{AffectMl, Input, Output, Temperament};
+use pml_schema::affect::{AffectMl, Emotion, Input, Output, Temperament};
 pub(crate) use watch::{Watch, sample};
 
 pub(crate) enum Stimulus {
@@ -25,6 +25,13 @@ pub(crate) enum Stimulus {
         item: Option<usize>,
     },
     Input(Input),
+    /// An emotion that the planner has appraised, from 0 to 1.
+    Feel {
+        character: String,
+        emotion: Emotion,
+        intensity: f64,
+        elicitor: String,
+    },
     Enter(Id, Arc<Figure>),
     Leave(Id),
     /// `<affect>`, and with `None` its release.

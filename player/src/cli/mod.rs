@@ -78,7 +78,7 @@ pub(crate) enum Command {
     },
     /// Report every error and warning in the files; play nothing
     Check {
-        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, glTF models and gesticons
+        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, glTF models, gesticons and the files of stories. A folder stands for the .xml files in and below it
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -90,6 +90,8 @@ pub(crate) enum Command {
     Gesticon(crate::commands::gesticon::Options),
     /// Run AffectML without a stage, and print each character's emotions and mood every 500 ms
     Affect(crate::commands::affect::Options),
+    /// Let planning characters act out an episode, and print what they do
+    Story(crate::commands::story::Options),
     /// List the voices, or download natural ones
     Voices(crate::commands::voices::Options),
     /// Measure frame times with speaking, gesturing characters
@@ -168,6 +170,9 @@ pub(crate) struct StageOptions {
     /// Show the panel of idle behaviours and sensations from the start; F4 switches it
     #[arg(long, conflicts_with_all = ["headless", "kiosk"])]
     pub minds: bool,
+    /// Whether the panel of reasons is open from the start, which only `story` offers.
+    #[arg(skip)]
+    pub why: bool,
     /// Show what is being said
     #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true, ignore_case = true)]
     pub subtitles: Switch,

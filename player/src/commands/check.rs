@@ -119,9 +119,10 @@ pub(super) fn encode(paths: &[PathBuf], audio_dir: Option<PathBuf>, options: &En
 pub(super) fn check(paths: &[PathBuf], options: &EncodingOptions) -> Result<()> {
     let mut review = Review::new(options, None)?;
     let mut files = Files::default();
+    let paths = &files::with_folders_opened(paths);
     for path in paths {
         let before = (review.errors, review.warnings);
-        if let Err(error) = check_file(path, &mut files, &mut review) {
+        if let Err(error) = check_file(path, paths, &mut files, &mut review) {
             review.note(&Diagnostic::unplaced(error.to_string()));
         }
         let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
@@ -134,9 +135,10 @@ pub(super) fn check(paths: &[PathBuf], options: &EncodingOptions) -> Result<()> 
     review.outcome()
 }
 
-fn check_file(path: &Path, files: &mut Files, review: &mut Review) -> Result<()> {
+fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Review) -> Result<()> {
     let bytes = files::load(path)?;
-    if let Some(mut faults) = crate::liveliness::check_file(&files::name(path), &bytes) {
+    let of_story = || crate::story::check_file(path, &bytes, all, &review.blank);
+    if let Some(mut faults) = crate::liveliness::check_file(&files::name(path), &bytes).or_else(of_story) {
         faults.iter_mut().filter(|_| review.strict).for_each(|fault| fault.severity = Severity::Error);
         faults.iter().for_each(|fault| review.note(fault));
         return Ok(());

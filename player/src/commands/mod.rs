@@ -8,6 +8,7 @@ pub(crate) mod gesticon;
 pub(crate) mod inspect;
 mod play;
 mod serve;
+pub(crate) mod story;
 pub(crate) mod voices;
 
 use crate::cli::{Cli, Command};
@@ -27,6 +28,7 @@ pub(crate) fn run(cli: Cli) -> Result<()> {
         Some(Command::Inspect(options)) => inspect::run(&options),
         Some(Command::Gesticon(options)) => gesticon::run(&options),
         Some(Command::Affect(options)) => affect::run(&options),
+        Some(Command::Story(options)) => story::run(options),
         Some(Command::Voices(options)) => voices::run(&options),
         Some(Command::Bench(options)) => bench::bench(&options),
     }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::files::{self, Entry, Files};
 use crate::hub::Hub;
 use crate::live::{self, Ending};
-use crate::script::{RunningScript, Script};
+use crate::script::{Engine, RunningScript, Script};
 use crate::show::Show;
 
 pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &StageOptions) -> Result<()> {
@@ -74,7 +74,12 @@ pub(super) fn play_from(
 }
 
 /// Frame `n` is at `n` frame lengths, and each waits for all work that is due.
-fn play_virtually(mut script: Script, mut conductor: Conductor, mut show: Show, options: &StageOptions) -> Result<()> {
+pub(super) fn play_virtually(
+    mut script: impl Engine,
+    mut conductor: Conductor,
+    mut show: Show,
+    options: &StageOptions,
+) -> Result<()> {
     let (mut now_ms, mut frames) = (0.0, 0u64);
     let outcome = loop {
         script.run_until(&mut conductor, now_ms);

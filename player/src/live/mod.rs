@@ -31,6 +31,7 @@ pub(crate) struct Performance<'a> {
     pub show: Show,
     pub affect: crate::affect::Watch,
     pub minds: crate::liveliness::Watch,
+    pub story: crate::story::Watch,
     pub hub: crate::hub::Hub,
     pub journal: window::Journal,
     pub make_way: window::MakeWay,
@@ -62,12 +63,13 @@ pub(crate) fn run(
         device.iter_mut().for_each(|device| direction.cue(|cue| device.cue(cue)));
     }));
     let (affect, minds) = (conductor.affect.link.watch.clone(), conductor.liveliness.watch.clone());
-    let hub = conductor.hub.clone();
+    let (hub, story) = (conductor.hub.clone(), conductor.story.clone());
     let waiting = Some((conductor, device));
     let mut performance = Performance {
         show,
         affect,
         minds,
+        story,
         hub,
         journal,
         make_way,

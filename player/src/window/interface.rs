@@ -131,6 +131,7 @@ impl Interface {
             times: &self.times,
             affect: &performance.affect,
             minds: &performance.minds,
+            story: &performance.story,
         };
         let notice = self.dropped.notice();
         let has_panels = self.panels.is_any_open() || notice.is_some();

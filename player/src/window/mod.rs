@@ -8,6 +8,7 @@ mod orbit;
 mod panels;
 mod selection;
 mod viewing;
+mod why;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

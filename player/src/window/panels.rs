@@ -14,6 +14,7 @@ pub(super) struct Sources<'a> {
     pub times: &'a FrameTimes,
     pub affect: &'a Watch,
     pub minds: &'a crate::liveliness::Watch,
+    pub story: &'a crate::story::Watch,
 }
 
 trait Panel {
@@ -37,6 +38,7 @@ impl Panels {
         Self(vec![
             slot(NamedKey::F2, Some("a"), options.monitor, Box::<AffectMonitor>::default()),
             slot(NamedKey::F4, Some("l"), options.minds, Box::<MindsMonitor>::default()),
+            slot(NamedKey::F5, Some("w"), options.why, Box::<Why>::default()),
             slot(NamedKey::F1, Some("t"), options.timeline, Box::<Timeline>::default()),
             slot(NamedKey::F3, None, options.overlay, Box::new(FrameOverlay)),
         ])
@@ -92,6 +94,18 @@ impl Panel for MindsMonitor {
             self.subjects = insights.into_iter().map(super::minds::subject).collect();
         }
         self.monitor.show(ui, &self.subjects);
+    }
+}
+
+#[derive(Default)]
+struct Why(Vec<pml_ui::why::Subject>);
+
+impl Panel for Why {
+    fn show(&mut self, ui: &mut egui::Ui, sources: &Sources) {
+        if let Some(insights) = sources.story.take() {
+            self.0 = insights.into_iter().map(super::why::subject).collect();
+        }
+        pml_ui::why::show(ui, &self.0);
     }
 }
 

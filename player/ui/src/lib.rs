@@ -14,6 +14,7 @@ mod subtitles;
 mod text;
 mod time_plot;
 pub mod timeline;
+pub mod why;
 
 pub use controls::Entry;
 use egui::{ClippedPrimitive, Event, PlatformOutput, Pos2, RawInput, Rect, ViewportId, vec2};

@@ -4,14 +4,14 @@ use egui::{Align2, Color32, FontId, Frame, Panel, Rect, RichText, ScrollArea, Se
 
 const WIDTH: f32 = 380.0;
 const ROW: f32 = 13.0;
-const PAPER: Color32 = Color32::from_rgb(24, 26, 31);
-const WELL: Color32 = Color32::from_rgb(36, 39, 46);
+pub(crate) const PAPER: Color32 = Color32::from_rgb(24, 26, 31);
+pub(crate) const WELL: Color32 = Color32::from_rgb(36, 39, 46);
 const BARRED: Color32 = Color32::from_rgb(74, 79, 90);
-const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
-const INK: Color32 = Color32::from_rgb(232, 234, 238);
-const ALLOWED: Color32 = Color32::from_rgb(110, 210, 140);
-const PLAYING: Color32 = Color32::from_rgb(250, 214, 80);
-const UNPLEASANT: Color32 = Color32::from_rgb(240, 116, 108);
+pub(crate) const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
+pub(crate) const INK: Color32 = Color32::from_rgb(232, 234, 238);
+pub(crate) const ALLOWED: Color32 = Color32::from_rgb(110, 210, 140);
+pub(crate) const PLAYING: Color32 = Color32::from_rgb(250, 214, 80);
+pub(crate) const UNPLEASANT: Color32 = Color32::from_rgb(240, 116, 108);
 
 /// One character, as the panel shows it.
 #[derive(Clone, Debug, Default)]

@@ -137,6 +137,14 @@ impl Character {
         }
     }
 
+    /// Takes on an emotion that another model has appraised. Personality and mood colour it as they do any other.
+    pub fn adopt(&mut self, emotion: Emotion, intensity: f64, elicitor: &str) {
+        let cause = self.next_cause(0);
+        let bias = Bias::new(&self.profile.temperament, self.mood, &self.computation);
+        let inference = Inference { computation: &self.computation, bias: &bias, elicitor, cause };
+        inference.adopt(emotion, intensity.clamp(0.0, 1.0), &mut self.memory);
+    }
+
     /// An emotion that is not appraised, and so has neither bias nor baseline.
     pub(super) fn feel_physically(&mut self, point: Pad, intensity: f64) {
         if intensity > 0.0 {

@@ -36,6 +36,15 @@ impl Inference<'_> {
         memory.add(self.elicitor, elicited, self.bias);
     }
 
+    /// Adds a record with an emotion that has been appraised elsewhere. An outcome ends its elicitor's prospects.
+    pub fn adopt(&self, emotion: Emotion, intensity: f64, memory: &mut Memory) {
+        if matches!(emotion, Satisfaction | Disappointment | Relief | FearsConfirmed) {
+            memory.resolve(Hope, self.elicitor);
+            memory.resolve(Fear, self.elicitor);
+        }
+        memory.add(self.elicitor, Vec::from_iter(self.elicit(emotion, intensity)), self.bias);
+    }
+
     fn elicit(&self, emotion: Emotion, raw: f64) -> Option<Instance> {
         let fading = Fading::new(self.bias.adjust(emotion, raw), self.bias.baseline(emotion));
         self.is_used(emotion).then(|| Instance::new(emotion, fading, self.cause))

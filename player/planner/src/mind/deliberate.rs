@@ -17,6 +17,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_PLANS: usize = 100;
 /// Flaws mended and steps started for one intention. The space of plans is finite but can be vast.
 const MOST_EFFORT: usize = 500;
+/// So often an intention does one act with effect.
+const MOST_REPEATS: usize = 3;
 /// A threat this likely is faced by giving up what it threatens.
 const INEVITABLE: f64 = 0.7;
 /// Absorbs rounding where the rules compare for equality.
@@ -55,7 +57,7 @@ impl Mind {
         self.muted.push((act.clone(), self.beliefs.feelings.now().saturating_add(MUTED_FOR)));
         let expected = (domain.applicable(&act, &self.beliefs))
             .map(|(operator, bindings)| (operator, outcomes(&domain.operators[operator].effects, &bindings)));
-        self.doing = Some(Doing { act: act.clone(), expected });
+        self.doing = Some(Doing { act: act.clone(), intention: None, expected });
         Some(Decision::Reacted { act, feeling })
     }
 
@@ -173,13 +175,17 @@ impl Mind {
             }
             return decision;
         };
+        if intention.done.iter().filter(|done| **done == act).count() >= MOST_REPEATS {
+            intention.bar(act.terms);
+            return Decision::DroppedPlan(Reason::Futile);
+        }
         if !free {
             return Decision::Busy;
         }
         intention.effort += 1;
         intention.waiting = None;
         let expected = Some((step.operator, outcomes(&step.effects, bindings)));
-        self.doing = Some(Doing { act: act.clone(), expected });
+        self.doing = Some(Doing { act: act.clone(), intention: Some(intention.id), expected });
         Decision::Started { act }
     }
 }

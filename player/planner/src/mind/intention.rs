@@ -27,6 +27,8 @@ pub(super) struct Intention {
     pub barred: Vec<Vec<Term>>,
     /// Someone else's act, and since when.
     pub waiting: Option<(Vec<Term>, Duration)>,
+    /// Its own acts that have had an effect. One that is needed again and again is being undone by someone.
+    pub done: Vec<Event>,
     /// Flaws mended and steps started.
     pub effort: usize,
     /// The highest potentials that were felt; 0 if none was.
@@ -129,6 +131,7 @@ impl Mind {
             given_up: Vec::new(),
             barred: Vec::new(),
             waiting: None,
+            done: Vec::new(),
             effort: 0,
             peak_hope: 0.0,
             peak_fear: 0.0,

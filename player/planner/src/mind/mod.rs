@@ -13,7 +13,7 @@ use crate::episode::Advice;
 use crate::feelings::{Appraisal, Feelings};
 use crate::plan::{Context, Protection};
 use crate::role::Role;
-use crate::term::{Bindings, Word};
+use crate::term::{Bindings, Term, Word};
 use crate::{Episode, Event, Fact, Feeling, Focus, Importance, Note};
 use intention::Intention;
 
@@ -44,6 +44,8 @@ pub struct Mind {
 #[derive(Clone, Debug)]
 struct Doing {
     act: Event,
+    /// `None` for a reaction.
+    intention: Option<Stamp>,
     /// Its operator, and the facts that each effect would make true.
     expected: Option<(usize, Vec<Vec<Fact>>)>,
 }
@@ -125,6 +127,11 @@ impl Mind {
     /// Oldest first.
     pub fn intentions(&self) -> impl Iterator<Item = Focus> {
         self.intentions.iter().map(|intention| intention.describe(self.context()))
+    }
+
+    /// The acts of others that its plans have come to.
+    pub(crate) fn awaited(&self) -> impl Iterator<Item = &[Term]> {
+        self.intentions.iter().filter_map(|intention| Some(&intention.waiting.as_ref()?.0[..]))
     }
 
     fn context(&self) -> Context<'_> {

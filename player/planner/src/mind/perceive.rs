@@ -24,6 +24,10 @@ impl Mind {
         self.believe(changes);
         if let Some(doing) = self.doing.take_if(|doing| doing.act == *event) {
             self.learn(&doing);
+            let effects = doing.expected.as_ref().map_or(&[][..], |(_, effects)| effects);
+            let had_effect = effects.is_empty() || effects.iter().flatten().any(|fact| changes.contains(fact));
+            let served = self.intentions.iter_mut().filter(|it| had_effect && Some(it.id) == doing.intention);
+            served.for_each(|intention| intention.done.push(event.clone()));
         }
         for intention in &mut self.intentions {
             intention.plans.iter_mut().for_each(|plan| plan.finish(event));

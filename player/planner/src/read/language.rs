@@ -39,7 +39,7 @@ impl Reader<'_> {
         self.expect(hear, &["act"], &["Phrase", "Unless"]);
         let act = self.act(hear, "act", "AGENT")?;
         let known = ["AGENT", "SELF", "target"].map(Term::variable);
-        if let Some(open) = act.iter().find(|term| term.word().is_none() && !known.contains(term)) {
+        if let Some(open) = act.iter().find(|term| term.is_variable() && !known.contains(term)) {
             self.error(hear.at, format!("nothing binds `{open}`; the listener is `[target]`"));
         }
         let [phrases, unless] = ["Phrase", "Unless"].map(|name| {

@@ -3,8 +3,10 @@
 mod condition;
 mod domain;
 mod episode;
+mod kind;
 mod language;
 mod role;
+mod staging;
 
 use std::ops::RangeInclusive;
 
@@ -15,6 +17,7 @@ use pml_schema::{Diagnostic, Keyword, Source, Span};
 use crate::feelings::EMOTIONS;
 use crate::term::{Term, parse_list, parse_name};
 pub use episode::Reading;
+pub use kind::FileKind;
 
 /// Reads one file. A method that returns `None` for a fault has reported it.
 struct Reader<'a> {
@@ -23,7 +26,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn open(name: &str, bytes: &[u8], root: &str, diagnostics: &'a mut Vec<Diagnostic>) -> Option<(Self, Element)> {
+    fn open(name: &str, bytes: &[u8], kind: FileKind, diagnostics: &'a mut Vec<Diagnostic>) -> Option<(Self, Element)> {
+        let root = kind.root();
         let mut trees = xml::read(name, bytes);
         let faults = trees.iter_mut().flat_map(|tree| std::mem::take(&mut tree.diagnostics));
         let faults: Vec<_> = faults.collect();
@@ -101,7 +105,7 @@ impl<'a> Reader<'a> {
     /// `None` also if the attribute is absent.
     fn number(&mut self, element: &Element, name: &str, range: RangeInclusive<f64>) -> Option<f64> {
         self.parsed(element.attribute(name)?, |text| {
-            let number = text.parse().ok().filter(|number| range.contains(number));
+            let number = text.replace(',', ".").parse().ok().filter(|number| range.contains(number));
             number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
         })
     }

@@ -9,10 +9,11 @@ fn member(name: &str) -> Mind {
     Mind::new(&example("bullying"), name).unwrap()
 }
 
-/// The last plan weighed that has a step, and the decision on it.
+/// The last plan to fight that was weighed and has a step, and the decision on it.
 fn verdict(mind: &mut Mind) -> (Focus, Decision) {
+    let is_to_fight = |focus: &Focus| focus.goal.starts_with("FightBack") && !focus.steps.is_empty();
     let mut cycles = think(mind).into_iter().rev();
-    cycles.find_map(|cycle| Some((cycle.focus.filter(|focus| !focus.steps.is_empty())?, cycle.decision))).unwrap()
+    cycles.find_map(|cycle| Some((cycle.focus.filter(is_to_fight)?, cycle.decision))).unwrap()
 }
 
 fn fight_back(mind: &Mind) -> [f64; 2] {
@@ -53,6 +54,7 @@ fn john_refuses_then_tries_after_advice_then_refuses_once_hurt() {
     near([felt(&john, Disappointment), felt(&john, Fear)], [(5.0 + 2.0 * 4.5) / 3.0 - 2.0, 0.0]);
     assert!(felt(&john, FearsConfirmed) > 0.0);
     assert_eq!(fight_back(&john), [5.0, 4.0]);
+    see(&mut john, "John refuse-to-fight(Luke,afraid)", &[]);
     see(&mut john, "Luke yawn", &[]);
     assert_eq!(john.intentions().count(), 0, "the old insult is no fresh trigger");
 
@@ -121,6 +123,24 @@ fn an_earlier_literal_field_wins() {
 }
 
 #[test]
+fn a_goal_can_depend_on_the_mood() {
+    let gloomy = "<MoodCondition operator='LesserThan' value='-1'/><Predicate name='[SELF](hurt)' positive='False'/>";
+    let goal = format!("<ActivePursuitGoal name='GetUp'><PreConditions>{gloomy}</PreConditions>");
+    for (mood, intentions) in [("true", 1), ("false", 0)] {
+        let folder = std::path::Path::new("../../examples/bullying");
+        let load = |path: &str| {
+            let text =
+                std::fs::read_to_string(folder.join(path))?.replace("<Episode", &format!("<Episode mood='{mood}'"));
+            Ok(text.replace("<ActivePursuitGoal name=\"GetUp\">", &goal).into_bytes())
+        };
+        let episode = clean(pml_planner::Episode::read("e", &load("episode.xml").unwrap(), load));
+        let mut john = Mind::new(&episode, "John").unwrap();
+        see(&mut john, "Luke leave", &["John(pose)=fallen"]);
+        assert_eq!(john.intentions().count(), intentions);
+    }
+}
+
+#[test]
 fn mood_colours_appraisal_when_switched_on() {
     let episode = clean(read_edited("bullying", "<Episode", "<Episode mood='true'"));
     let mut john = Mind::new(&episode, "John").unwrap();
@@ -130,5 +150,5 @@ fn mood_colours_appraisal_when_switched_on() {
     near([john.mood()], [-2.4 / std::f64::consts::E]);
     let gloom = john.mood();
     john.perceive(seconds(100), &event("Luke sweep(books)"), &[]);
-    near([felt(&john, Distress)], [3.0 - 0.3 * gloom - 1.0]);
+    near([felt(&john, Distress)], [5.0 - 0.3 * gloom - 1.0]);
 }

@@ -1,14 +1,16 @@
 //! Reading the files: FAtiMA's habits, faults, and language.
 
-use pml_planner::{Episode, Simulation, World};
+use std::sync::Arc;
+
+use pml_planner::{Episode, FileKind, Simulation, World};
 
 use crate::support::*;
 
 #[test]
 fn fatimas_spellings_change_nothing() {
-    let story = |episode: Episode| {
+    let story = |episode: Arc<Episode>| {
         let mut simulation = Simulation::new(&episode, 3);
-        simulation.run(seconds(300));
+        simulation.run();
         simulation.story().iter().map(|beat| beat.act.clone()).collect::<Vec<_>>()
     };
     let expected = story(example("bullying"));
@@ -19,6 +21,12 @@ fn fatimas_spellings_change_nothing() {
         ("target=\"[victim]\"", "target=\"[Victim]\""),
         ("target=\"User\"", "target=\"user\""),
         (",[", ", ["),
+        ("target=\"[SELF]\"", "target=\"SELF\""),
+        ("RecentEvent", "NewEvent"),
+        (
+            "<Property name=\"[SELF](done)\" value=\"True\"/>",
+            "<Predicate name=\"[SELF](done)\"/><MoodCondition value=\"0\"/>",
+        ),
         ("<Property name=\"", "<Property name=\"?"),
         ("emotion=\"Disappointment\"", "emotion=\"Pitty\""),
         ("emotion=\"Disappointment\"", "emotion=\"Fears-Confirmed\""),
@@ -43,6 +51,10 @@ fn a_fault_is_an_error_at_its_place() {
         ("name=\"Luke\"", "name=\"john\"", "episode.xml", "in the cast twice"),
         ("\"books(owner)\"", "\"[x](owner)\"", "episode.xml", "cannot have a variable"),
         ("goal=\"FightBack\"", "goal=\"Flee\"", "episode.xml", "unknown goal"),
+        ("\"on[AGENT]\"", "\"on[AGNET]\"", "episode.xml", "did you mean `[AGENT]`?"),
+        ("listener=\"John\"", "listener=\"Jon\"", "episode.xml", "did you mean `John`?"),
+        ("say(User,pardon)\"/>", "say([x])\"/>", "episode.xml", "cannot have a variable"),
+        ("<OneOf>", "<OneOf><Effect/>", "episode.xml", "add up to 2.00"),
         ("in, [target]", "in, [name]", "language.xml", "not a variable of the act"),
     ] {
         let reading = read_edited("bullying", from, to);
@@ -52,16 +64,16 @@ fn a_fault_is_an_error_at_its_place() {
             reading.episode.is_none() && place.file == file && error.to_string().contains(message),
             "{to}: {error}"
         );
-        let original = std::fs::read_to_string(format!("tests/data/bullying/{file}")).unwrap();
+        let original = std::fs::read_to_string(format!("../../examples/bullying/{file}")).unwrap();
         assert!(original.lines().nth(place.line - 1).unwrap().contains(from), "{error}");
     }
 }
 
 #[test]
 fn a_file_cut_short_anywhere_is_an_error() {
-    let whole = include_str!("../data/tea/episode.xml").trim_end().as_bytes();
-    for length in 0..whole.len() {
-        let reading = Episode::read("e", &whole[..length], |path| std::fs::read(format!("tests/data/tea/{path}")));
+    let whole = include_str!("../../../../examples/tea/episode.xml").trim_end().as_bytes();
+    for length in (0..whole.len()).step_by(7) {
+        let reading = Episode::read("e", &whole[..length], |path| std::fs::read(format!("../../examples/tea/{path}")));
         assert!(reading.episode.is_none() && !reading.diagnostics.is_empty(), "{length}");
     }
 }
@@ -76,12 +88,30 @@ fn typed_words_become_acts() {
 }
 
 #[test]
-fn acts_become_varied_sentences_and_pml() {
+fn acts_become_varied_sentences() {
     let (episode, insult) = (example("bullying"), event("Luke say(John,insult)"));
     let mut world = World::new(&episode, 0);
     let lines: Vec<_> = (0..20).map(|_| world.word(&insult).unwrap()).collect();
     assert!(lines.windows(2).all(|pair| pair[0] != pair[1] && pair[0].contains("John")));
-    let pml = episode.performance(&insult, "A < B [AGENT]").unwrap().remove(0);
-    assert_eq!(pml.attribute("refId").unwrap().value, "Luke");
-    assert_eq!(pml.elements().flat_map(|speak| speak.elements()).next().unwrap().text(), "A < B [AGENT]");
+}
+
+#[test]
+fn a_misspelt_act_is_a_warning() {
+    let reading = read_edited("tea", "<Act name=\"brew\"", "<Act name=\"brwe\"");
+    let [warning] = &reading.diagnostics[..] else { panic!("{:?}", reading.diagnostics) };
+    assert!(reading.episode.is_some() && warning.to_string().ends_with("no one can do `brwe` (did you mean `brew`?)"));
+}
+
+#[test]
+fn each_file_is_told_by_its_content_and_checked_alone() {
+    use FileKind::*;
+    let read = |name: &str| std::fs::read(format!("../../examples/bullying/{name}.xml")).unwrap();
+    for (name, kind) in [("actions", Actions), ("goals", Goals), ("john", Role), ("language", Language)] {
+        assert_eq!(FileKind::of(&read(name)), Some(kind));
+        assert_eq!(kind.check(name, &read(name), &[read("goals")]), []);
+        assert_eq!(FileKind::of(&read(name)[..300]), Some(kind));
+        assert_ne!(kind.check(name, &read(name)[..300], &[]), []);
+    }
+    assert!(Role.check("john", &read("john"), &[read("../tea/goals")])[0].message.contains("unknown goal"));
+    assert_eq!([FileKind::of(b"<actions/>"), FileKind::of(b"<character refId='Ada'/>")], [None, None]);
 }

@@ -1,53 +1,53 @@
 //! The FearNot! files, from the folder `fatima` in `PML_CORPUS`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use pml_planner::{Episode, Mind, Note, Simulation, World};
+use pml_planner::{Episode, Simulation};
 
-use crate::support::*;
-
-fn fear_not() -> Episode {
+fn fear_not(from: &str, to: &str) -> Arc<Episode> {
     let folder = PathBuf::from(std::env::var_os("PML_CORPUS").expect("PML_CORPUS is set")).join("fatima");
-    let load = |path: &str| std::fs::read(folder.join(path));
-    let reading = Episode::read("episode", include_bytes!("../data/fatima-episode.xml"), load);
+    let episode = include_str!("../data/fatima-episode.xml").replace(from, to);
+    let reading = Episode::read("episode", episode.as_bytes(), |path| std::fs::read(folder.join(path)));
     reading.episode.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics))
 }
 
 #[test]
 #[ignore = "needs PML_CORPUS"]
-fn the_bully_carries_out_a_plan_of_several_steps() {
-    let episode = fear_not();
-    let mut simulation = Simulation::new(&episode, 1);
-    assert!(simulation.run(seconds(300)));
-    let mut log = simulation.log().iter();
-    for expected in [
+fn the_bully_and_the_victim_each_carry_out_a_plan_of_several_steps() {
+    let bullys = [
         "BullyObject(book) by [Luke Reply(John,teasedefend,negativeanswer), Luke swipe(book)]",
+        "starts Luke Reply(John,teasedefend,negativeanswer)",
         "starts Luke swipe(book)",
         "Luke: succeeds in BullyObject(book)",
         "John: succeeds in PickFromFloor(book)",
-    ] {
-        assert!(log.any(|line| line.contains(expected)), "{expected}: {:#?}", simulation.log());
+    ];
+    let victims = [
+        "AskCopingStrategy(user) by [John Question(User,askforadvice), User UserSpeech",
+        "starts John Question(User,askforadvice)",
+        "starts John CopingSpeech(User,confirmcopingstrategy,walkaway)",
+        "John: succeeds in AskCopingStrategy(user)",
+    ];
+    let episode = fear_not("", "");
+    for seed in 0..5 {
+        let mut simulation = Simulation::new(&episode, seed);
+        assert!(simulation.run_with(&["Just walk away.", "Yes!"]));
+        let at = |part: &&str| simulation.log().iter().position(|line| line.contains(part));
+        for steps in [&bullys[..], &victims[..]] {
+            let order: Vec<_> = steps.iter().map(at).collect();
+            assert!(order[0].is_some() && order.is_sorted(), "seed {seed}, {order:?}: {:#?}", simulation.story());
+        }
     }
 }
 
 #[test]
 #[ignore = "needs PML_CORPUS"]
-fn the_victim_carries_out_a_plan_of_several_steps() {
-    let episode = fear_not();
-    let (mut john, mut world) = (Mind::new(&episode, "John").unwrap(), World::new(&episode, 1));
-    let mut happen = |john: &mut Mind, act| john.perceive(START, &event(act), &world.resolve(&event(act)));
-    let mut notes = happen(&mut john, "John SpeechAct(User,greeting)");
-    for (johns, users) in [
-        ("John Question(User,askforadvice)", "User UserSpeech(John,suggestcopingstrategy,walkaway)"),
-        ("John CopingSpeech(User,confirmcopingstrategy,walkaway)", "User UserSpeech(John,yes,walkaway)"),
-    ] {
-        let cycles = think(&mut john);
-        let log: Vec<_> = cycles.iter().map(ToString::to_string).collect();
-        let last = cycles.last().unwrap();
-        assert_eq!(last.action(), Some(&event(johns)), "{log:#?}");
-        assert!(last.focus.as_ref().unwrap().steps.len() >= 3, "{log:#?}");
-        happen(&mut john, johns);
-        notes = happen(&mut john, users);
+fn with_every_goal_of_the_bully_awake_and_a_silent_user_the_episode_still_ends() {
+    let strengths = r#""John(strength)" value="4"/><Property name="Luke(strength)" value="8""#;
+    let episode = fear_not(r#""Like(Luke,John)" value="-2""#, strengths);
+    for seed in 0..5 {
+        let mut simulation = Simulation::new(&episode, seed);
+        assert!(simulation.run(), "{:#?}", simulation.story());
+        assert!(simulation.story().iter().any(|beat| beat.act.action() == "attack"));
     }
-    assert!(notes.contains(&Note::Succeeded { goal: "AskCopingStrategy(user)".into() }), "{notes:#?}");
 }

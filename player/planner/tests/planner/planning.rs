@@ -17,8 +17,9 @@ fn noted(cycles: &[Cycle], test: impl Fn(&Note) -> bool) -> bool {
 
 #[test]
 fn the_papers_operators_cost_two_and_four() {
-    let actions =
-        include_str!("../data/bullying/actions.xml").replace("<DomainActions>", "").replace("</DomainActions>", "");
+    let actions = include_str!("../../../../examples/bullying/actions.xml")
+        .replace("<DomainActions>", "")
+        .replace("</DomainActions>", "");
     let outcome = |success, facts| {
         let last = think(&mut wanting(std::slice::from_ref(&actions), success, facts)).pop().unwrap();
         last.action().map(|act| act.to_string()).zip(last.focus.map(|focus| (focus.probability, focus.cost)))
@@ -153,6 +154,21 @@ fn a_wait_for_another_ends_after_thirty_seconds() {
     assert_eq!(think(&mut mind).pop().unwrap().focus.unwrap().probability, 0.5);
     assert_eq!(mind.cycle(seconds(29), true).decision, Decision::Waiting { act: "Ben nod".into() });
     assert_eq!(mind.cycle(seconds(30), true).decision, Decision::GaveUp);
+}
+
+#[test]
+fn a_step_that_is_always_undone_is_given_up() {
+    let actions =
+        [action("open", "", &[(1.0, "door(open)=True")]), action("pass", "door(open)=True", &[(1.0, "Ada(in)=True")])];
+    let mut mind = wanting(&actions, "Ada(in)=True", "");
+    for _ in 0..3 {
+        assert_eq!(next_act(&mut mind).unwrap(), "Ada open");
+        see(&mut mind, "Ada open", &["door(open)=True"]);
+        see(&mut mind, "Ben shut", &["door(open)=False"]);
+    }
+    let cycles = think(&mut mind);
+    assert!(cycles.iter().any(|cycle| cycle.decision == Decision::DroppedPlan(Reason::Futile)));
+    assert!(noted(&cycles, |note| matches!(note, Note::Failed { .. })));
 }
 
 #[test]

@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use pml_planner::{Episode, Simulation};
+use pml_planner::{Decision, Drama, News, Reason, Simulation, TICK};
 
 use crate::support::*;
 
 fn play(simulation: &mut Simulation) -> Vec<String> {
-    assert!(simulation.run(seconds(300)), "no end: {:#?}", simulation.log());
+    assert!(simulation.run(), "no end: {:#?}", simulation.log());
     simulation.story().iter().map(|beat| beat.act.to_string()).collect()
+}
+
+fn brings(simulation: &Simulation, change: &str) -> bool {
+    simulation.story().iter().any(|beat| beat.changes.contains(&fact(change)))
 }
 
 #[test]
@@ -20,19 +24,20 @@ fn twenty_seeds_give_several_coherent_stories() {
         let story = play(&mut simulation);
         let at = |act: &str| story.iter().position(|told| told == act);
         let in_order = |acts: &[&str]| acts.iter().all(|act| at(act).is_some()) && acts.is_sorted_by_key(|act| at(act));
-        let (push, help) = ("Luke push(John)", "John say(User,help)");
-        let spine =
-            ["Luke say(John,insult)", "Luke sweep(books)", "Luke say(John,taunt)", "John pick-up(books)", push, help];
-        assert!(in_order(&spine) && at("John attack(Luke)").is_none(), "{story:#?}");
-        if simulation.story().iter().any(|beat| beat.changes.contains(&fact("John(pose)=fallen"))) {
-            assert!(in_order(&[push, "John cry", "Luke say(John,mock)", "Luke say(John,threaten)"]), "{story:#?}");
+        let (push, leave, help) = ("Luke push(John)", "Luke leave", "John say(User,help)");
+        let spine = ["Luke say(John,insult)", "Luke sweep(books)", "Luke say(John,taunt)", "John pick-up(books)", push];
+        assert!(in_order(&spine) && in_order(&[push, leave, help]) && at("John attack(Luke)").is_none(), "{story:#?}");
+        if brings(&simulation, "John(pose)=fallen") {
+            let fall =
+                [push, "John cry", "Luke say(John,mock)", "Luke say(John,threaten)", leave, "John stand-up", help];
+            assert!(in_order(&fall), "{story:#?}");
         } else {
             assert_eq!((at("John cry"), at("Luke say(John,mock)")), (None, None));
         }
         if at("John say(Luke,why)").is_some() {
-            assert!(in_order(&[push, "John say(Luke,why)", "Luke say(John,insultagain)"]), "{story:#?}");
+            assert!(in_order(&[push, "John say(Luke,why)", "Luke say(John,insultagain)", leave]), "{story:#?}");
         }
-        assert!(simulation.story().iter().all(|beat| (beat.act.action() == "say") == beat.text.is_some()));
+        assert!(simulation.story().iter().all(|beat| beat.act.action() != "say" || beat.text.is_some()));
         stories.insert(story);
     }
     assert!(stories.len() >= 5, "{stories:#?}");
@@ -57,25 +62,89 @@ fn a_seed_repeats_its_story_and_its_reasons() {
     assert_eq!(play(&mut first), play(&mut second));
     assert_eq!((first.story(), first.log()), (second.story(), second.log()));
     let refusal = "hope 0.0, fear 1.0, threat 3.0: drops the plan as too frightening";
-    assert!(first.log().iter().any(|line| line.contains(refusal) && line.contains("mental disengagement")));
-}
-
-fn advised<'a>(episode: &'a Episode, mut last: Simulation, seed: u64) -> Simulation<'a> {
-    last.happen(&episode.understand("User", "John", "Just hit him back!").unwrap());
-    Simulation::continuing(episode, seed, last.into_minds())
+    let at = first.log().iter().position(|line| line.contains(refusal)).unwrap();
+    assert!(first.log()[at..at + 5].iter().any(|line| line.contains("John: mental disengagement")));
 }
 
 #[test]
 fn advice_and_hurt_carry_over_between_episodes() {
-    // In this world John always loses.
-    let losing = "<Act name='attack([target])'><Effects><Effect><Property name='[AGENT](hurt)' value='True'/>\
-                  </Effect></Effects></Act></Episode>";
-    let episode = clean(read_edited("bullying", "</Episode>", losing));
-    let mut simulation = Simulation::new(&episode, 0);
-    for (seed, fights) in [(1, false), (2, true), (3, false)] {
-        assert_eq!(play(&mut simulation).contains(&"John attack(Luke)".to_owned()), fights, "episode {seed}");
-        simulation = advised(&episode, simulation, seed);
+    let episode = example("bullying");
+    for seed in 0..20 {
+        let (mut simulation, mut fights) = (Simulation::new(&episode, seed), Vec::new());
+        for number in 1..=3 {
+            fights.push(play(&mut simulation).contains(&"John attack(Luke)".to_owned()));
+            assert_eq!(brings(&simulation, "John(hurt)=True"), number == 2);
+            assert!(simulation.advise("Just hit him back!"));
+            assert_eq!(simulation.story().last().unwrap().act, event("John say(User,willtry)"));
+            simulation = simulation.sequel(seed + 100 * number);
+        }
+        assert_eq!(fights, [false, true, false], "seed {seed}");
     }
+}
+
+#[test]
+fn other_advice_leads_elsewhere_and_may_work() {
+    let episode = example("bullying");
+    for (advice, act) in [("Tell your teacher", "John AskQuestion(Luke,stop)"), ("ignore him", "John ignore(Luke)")] {
+        let mut endings = BTreeSet::new();
+        for seed in 0..12 {
+            let mut first = Simulation::new(&episode, seed);
+            assert!(!play(&mut first).contains(&act.to_owned()) && first.advise(advice));
+            let story = play(&mut first.sequel(seed));
+            assert_eq!(story.iter().filter(|told| *told == act).count(), 1, "{story:#?}");
+            endings.insert(story.last().unwrap().clone());
+        }
+        assert_eq!(Vec::from_iter(endings), ["John say(User,help)", "John say(User,thanks)"]);
+    }
+}
+
+#[test]
+fn the_performance_fits_the_outcome() {
+    let episode = example("bullying");
+    for seed in 0..8 {
+        let mut simulation = Simulation::new(&episode, seed);
+        simulation.run();
+        let push = simulation.cues().iter().find(|cue| cue.beat.act == event("Luke push(John)")).unwrap();
+        let pml = push.performance.as_ref().unwrap().to_line();
+        assert_eq!(pml.contains("<fall>"), brings(&simulation, "John(pose)=fallen"), "{pml}");
+        assert!(pml.contains(r#"<push id="blow" target="John"/>"#) && !pml.contains("When"), "{pml}");
+    }
+}
+
+#[test]
+fn an_act_that_fails_changes_nothing_and_its_goal_fails() {
+    let (mut drama, mut now, mut news) = (Drama::new(&example("tea"), 0, Vec::new()), START, Vec::new());
+    while !drama.is_over() {
+        drama.tick(now);
+        let fresh = drama.take_news();
+        if let Some(News::Cue(cue)) = fresh.iter().find(|it| matches!(it, News::Cue(_))) {
+            drama.end_act(now, cue.beat.act.action() != "fill");
+        }
+        news.extend(fresh);
+        now += TICK;
+    }
+    assert!(!drama.was_cut_short() && drama.minds().all(|mind| !mind.believes(&fact("kettle(full)=True"))));
+    assert!(news.iter().any(|it| matches!(it, News::Reason(line) if line == "Ada: fails in Host(Ben)")), "{news:#?}");
+}
+
+#[test]
+fn an_onlooker_still_sees_the_plan_that_was_dropped() {
+    let (mut drama, mut now) = (Drama::new(&example("bullying"), 0, Vec::new()), START);
+    while !drama.is_over() {
+        drama.tick(now);
+        drama.end_act(now, true);
+        now += TICK;
+    }
+    let (plan, decision) = drama.insights().remove(0).dropped.unwrap();
+    assert_eq!((&*plan.goal, decision), ("FightBack(Luke)", Decision::DroppedPlan(Reason::Frightening)));
+    near([plan.threat], [3.0]);
+}
+
+#[test]
+fn an_episode_is_cut_short_at_its_limit() {
+    let mut simulation = Simulation::new(&clean(read_edited("tea", "<Episode", "<Episode limit='5'")), 0);
+    assert!(!simulation.run());
+    assert!(simulation.story().last().unwrap().at <= seconds(5));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use pml_planner::{Cycle, Decision, Episode, Event, Fact, Mind, Note, Reading};
@@ -13,19 +14,19 @@ pub fn seconds(seconds: u64) -> Duration {
     Duration::from_secs(seconds)
 }
 
-/// Reads a folder of `tests/data`, with one text replaced wherever it stands.
+/// Reads a folder of `examples`, with one text replaced wherever it stands.
 pub fn read_edited(folder: &str, from: &str, to: &str) -> Reading {
-    let folder = Path::new("tests/data").join(folder);
+    let folder = Path::new("../../examples").join(folder);
     let load = |path: &str| Ok(fs::read_to_string(folder.join(path))?.replace(from, to).into_bytes());
     Episode::read("episode.xml", &load("episode.xml").unwrap(), load)
 }
 
-pub fn clean(reading: Reading) -> Episode {
+pub fn clean(reading: Reading) -> Arc<Episode> {
     assert_eq!(reading.diagnostics, []);
     reading.episode.unwrap()
 }
 
-pub fn example(folder: &str) -> Episode {
+pub fn example(folder: &str) -> Arc<Episode> {
     clean(read_edited(folder, "", ""))
 }
 

@@ -1,3 +1,4 @@
+<!-- What the characters believe that they can do, and what they expect of it. -->
 <DomainActions>
   <Action name="walk-to([target])">
     <PreConditions><Property name="[AGENT](pose)" value="standing"/></PreConditions>
@@ -6,6 +7,10 @@
   <Action name="stand-up">
     <PreConditions><Property name="[AGENT](pose)" value="fallen"/></PreConditions>
     <Effects><Effect probability="1"><Property name="[AGENT](pose)" value="standing"/></Effect></Effects>
+  </Action>
+  <Action name="leave">
+    <PreConditions><Property name="[AGENT](pose)" value="standing"/></PreConditions>
+    <Effects><Effect probability="1"><Property name="[AGENT](gone)" value="True"/></Effect></Effects>
   </Action>
   <Action name="sweep([item])">
     <PreConditions>
@@ -37,6 +42,8 @@
       <Effect probability="0.4"><Property name="[SELF](hurt)" value="True"/></Effect>
     </Effects>
   </Action>
+  <Action name="refuse-to-fight([bully],[reason])"/>
+  <Action name="ignore([target])"/>
   <Action name="say([target],[what])">
     <PreConditions><Property name="[target]" operator="!=" value="[AGENT]"/></PreConditions>
   </Action>

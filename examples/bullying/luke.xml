@@ -4,7 +4,8 @@
     <EmotionalThreshold emotion="Fear" threshold="5" decay="8"/>
     <EmotionalThreshold emotion="Hate" threshold="2" decay="5"/>
     <EmotionalThreshold emotion="Gloating" threshold="1" decay="8"/>
-    <EmotionalThreshold emotion="Reproach" threshold="1" decay="8"/>
+    <EmotionalThreshold emotion="Reproach" threshold="1" decay="4"/>
+    <EmotionalThreshold emotion="Disappointment" threshold="5" decay="8"/>
   </EmotionalThresholds>
   <Goals>
     <Goal name="StayUnhurt" importanceOfSuccess="0" importanceOfFailure="10"/>
@@ -13,11 +14,16 @@
     <Goal name="Taunt([victim])" importanceOfSuccess="6" importanceOfFailure="3"/>
     <Goal name="Shove([victim])" importanceOfSuccess="6" importanceOfFailure="5"/>
     <Goal name="BrushOff([victim])" importanceOfSuccess="5" importanceOfFailure="3"/>
+    <Goal name="GiveUp([victim])" importanceOfSuccess="1" importanceOfFailure="1"/>
+    <Goal name="Leave" importanceOfSuccess="1" importanceOfFailure="1"/>
   </Goals>
   <InterpersonalRelations><Relation target="John" like="-5"/></InterpersonalRelations>
   <EventReactions>
     <EmotionalReaction desirability="6" desirabilityForOther="-8" praiseworthiness="-5">
       <Event subject="*" action="cry"/>
+    </EmotionalReaction>
+    <EmotionalReaction desirability="-7">
+      <Event subject="[SELF]" action="PROPERTY-CHANGED" target="beaten" parameters="True"/>
     </EmotionalReaction>
   </EventReactions>
   <ActionTendencies>

@@ -1,0 +1,37 @@
+//! The planner within the player.
+//!
+//! The [`Director`] is a client like any dialogue engine. It sends each act that a mind chooses as a document, tells the
+//! minds how that ended, and hands their emotions to ALMA. Live it has a thread of its own; on virtual time it is
+//! stepped in turn, so that a run is the same every time.
+
+mod advice;
+mod director;
+mod review;
+mod stagecraft;
+mod transcript;
+
+use std::sync::{Arc, Mutex};
+
+pub(crate) use advice::Adviser;
+pub(crate) use director::{Director, Programme};
+use pml_planner::Insight;
+pub(crate) use review::{check_file, read_episode, vet_performances};
+pub(crate) use stagecraft::Stagecraft;
+pub(crate) use transcript::Transcript;
+
+/// What the window's panel sees of the planning minds.
+#[derive(Clone, Default)]
+pub(crate) struct Watch(Arc<Mutex<Option<Vec<Insight>>>>);
+
+impl Watch {
+    /// The state since the last call, if there is a newer one. The frame loop never waits for it.
+    pub fn take(&self) -> Option<Vec<Insight>> {
+        self.0.try_lock().ok()?.take()
+    }
+
+    fn offer(&self, insights: Vec<Insight>) {
+        if let Ok(mut seen) = self.0.lock() {
+            *seen = Some(insights);
+        }
+    }
+}
