@@ -163,6 +163,7 @@
         <push id="blow" target="[target]"/>
         <animate alignTo="blow" alignType="equals"><face refId="Hate"/></animate>
         <animate hold="true" alignTo="blow" alignType="metBy"><gesture refId="gaze" target="[target]"/></animate>
+        <animate hold="true" dur="1200" alignTo="blow" alignType="metBy"><posture refId="handsOnHips"/></animate>
       </character>
       <character refId="[target]">
         <fall><sync to="blow:stroke"/></fall>
@@ -310,7 +311,10 @@
         <speak id="line" begin="1300"><text>[TEXT]</text></speak>
         <animate dur="3200"><gesture refId="point" target="[target]"/></animate>
       </character>
-      <object refId="camera"><setCamera refId="wide"/></object>
+      <object refId="camera">
+        <setCamera refId="on[AGENT]"/>
+        <setCamera refId="wide" alignTo="laugh" alignType="metBy"/>
+      </object>
     </Perform>
   </Act>
 
