@@ -3,9 +3,9 @@
 mod affect;
 mod avatars;
 mod bad_input;
-mod clips;
-mod bml;
 mod blows;
+mod bml;
+mod clips;
 mod commands;
 mod controls;
 mod corpus;

@@ -72,9 +72,10 @@ impl Pace {
 
     pub fn length(&self) -> Length {
         match self {
-            Pace::Rigid(dur) | Pace::Speech { dur, .. } | Pace::Body(Some(dur), _) | Pace::Open { dur: Some(dur), .. } => {
-                Length::Rigid(*dur)
-            }
+            Pace::Rigid(dur)
+            | Pace::Speech { dur, .. }
+            | Pace::Body(Some(dur), _)
+            | Pace::Open { dur: Some(dur), .. } => Length::Rigid(*dur),
             Pace::Body(None, _) | Pace::Open { dur: None, .. } => Pace::Elastic(BODY_MS).length(),
             Pace::Elastic(natural) => Length::Elastic {
                 segments: vec![Segment { natural: *natural, min: 1, max: None, grows_freely: false }],
