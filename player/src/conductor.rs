@@ -88,10 +88,10 @@ impl Member {
             return !matches!(kind, EventKind::Received | EventKind::Scheduled(_));
         };
         let is_subscribed = match point {
-            Point::Mark(_) => true,
             Point::Start | Point::End => self.topics.contains(&Topic::Actions),
             Point::Phase(_) => self.topics.contains(&Topic::Phases),
             Point::Word { .. } => self.topics.contains(&Topic::Words),
+            _ => true,
         };
         is_subscribed && self.replies.len() < BACKLOG_LIMIT
     }

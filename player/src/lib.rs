@@ -2,6 +2,9 @@
 //!
 //! This crate is the shell: the command line, the window, sockets, threads and clocks. [`run`] is the whole program,
 //! and a [`Session`] plays documents on virtual time from Rust.
+//!
+//! What these pages show keeps working in later releases. Hidden items are the player's own and may change. Take the types
+//! of glam and image from here, so that their versions match.
 
 mod affect;
 mod bml;
@@ -39,10 +42,13 @@ use std::process::ExitCode;
 use clap::Parser;
 
 pub use error::Error;
+pub use glam::{Quat, Vec3};
+pub use image::RgbaImage;
 pub use pml_bml::Feedback;
-pub use pml_model::{Event, EventKind, Frame, Point, View};
+pub use pml_model::{Event, EventKind, Frame, Point, Subtitle, View};
+pub use pml_motion::{Bone, Viseme};
 pub use pml_render::Quality;
-pub use pml_schema::Diagnostic;
+pub use pml_schema::{Diagnostic, Location, Severity};
 pub use pml_stage::CharacterState;
 pub use session::{Session, Settings};
 

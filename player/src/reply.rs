@@ -41,12 +41,13 @@ fn item(event: Event) -> Option<MessageItem> {
                 Point::Mark(mark) => (format!("{action}:{mark}"), None),
                 Point::Phase(phase) => (format!("{action}:{phase}"), None),
                 Point::Word { number, text } => (format!("{action}:word{number}"), Some(text.to_string())),
+                _ => return None,
             };
             MessageItem::Progress { document, point, time, word }
         }
         EventKind::Warning(text) => MessageItem::Warning { document: Some(document).filter(|id| !id.is_empty()), text },
         EventKind::Pong => MessageItem::Pong { time },
         EventKind::Fact { name, value } => MessageItem::Fact { ref_id: name, value },
-        EventKind::Affect(_) | EventKind::Received | EventKind::Scheduled(_) => return None,
+        _ => return None,
     })
 }

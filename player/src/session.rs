@@ -176,6 +176,7 @@ impl Session {
     }
 
     /// About how much of the graphics adapter's memory the last picture's models, images and videos take, in bytes.
+    #[doc(hidden)]
     pub fn graphics_bytes(&self) -> u64 {
         self.painter.as_ref().map_or(0, |painter| painter.renderer.model_bytes())
     }

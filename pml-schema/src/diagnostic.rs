@@ -55,26 +55,31 @@ impl Location {
 
 impl Diagnostic {
     /// An error at a [`Span`] or byte range of `source`.
+    #[doc(hidden)]
     pub fn error(source: &Source, at: impl Into<Span>, message: impl Into<String>) -> Self {
         let range = at.into().range().filter(|range| range.start <= source.text().len());
         let location = range.map(|range| Box::new(Location::new(source, range)));
         Self { severity: Severity::Error, message: message.into(), help: None, location }
     }
 
+    #[doc(hidden)]
     pub fn warning(source: &Source, at: impl Into<Span>, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(source, at, message) }
     }
 
     /// An error that belongs to no place in a text.
+    #[doc(hidden)]
     pub fn unplaced(message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, message: message.into(), help: None, location: None }
     }
 
+    #[doc(hidden)]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
     /// Suggests the candidate nearest to `name`. If none is near and they are few, lists them.
+    #[doc(hidden)]
     pub fn suggesting<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         let mut candidates: Vec<&str> = candidates.into_iter().collect();
         candidates.sort_unstable();
@@ -89,6 +94,7 @@ impl Diagnostic {
     }
 
     /// The same fault as a warning that says what became of its subject, as in "the action is dropped".
+    #[doc(hidden)]
     pub fn tolerated(self, outcome: &str) -> Self {
         Self { severity: Severity::Warning, message: format!("{}; {outcome}", self.message), ..self }
     }

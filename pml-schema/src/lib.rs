@@ -6,22 +6,33 @@
 //! let reading = pml_schema::read("hello.xml", xml.as_bytes()).remove(0);
 //! assert_eq!(reading.document.unwrap().id(), "hi");
 //! ```
+//!
+//! What these pages show keeps working in later releases. The hidden items, among them a document's parts, serve the
+//! player's own crates and grow with the language.
 
+#[doc(hidden)]
 pub mod affect;
 mod diagnostic;
+#[doc(hidden)]
 pub mod limits;
 mod names;
 mod pml;
 mod read;
 mod source;
 mod write;
+#[doc(hidden)]
 pub mod xml;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
-pub use names::{Keyword, Name, find_name, nearest_name};
-pub use pml::*;
-pub use read::{Reader, Reading, read, read_tree};
-pub use source::{Source, Span};
+pub use pml::Document;
+pub use read::{Reader, Reading, read};
+#[doc(hidden)]
+pub use {
+    names::{Keyword, Name, find_name, nearest_name},
+    pml::*,
+    read::read_tree,
+    source::{Source, Span},
+};
 
 /// The XML Schema of PML in its canonical spelling, which is what this crate writes. The reader accepts more.
 pub const XSD: &str = include_str!("../PML.xsd");

@@ -25,6 +25,6 @@ pub const DIAGNOSTICS: usize = 200;
 /// Characters whose affect is computed.
 pub const FEELING_CHARACTERS: usize = 1_000;
 /// Basic tags in one appraisal rule.
-pub const RULE_TAGS: usize = 100;
+pub(crate) const RULE_TAGS: usize = 100;
 /// Bytes in the elicitor of an appraisal.
-pub const ELICITOR_BYTES: usize = 4_096;
+pub(crate) const ELICITOR_BYTES: usize = 4_096;

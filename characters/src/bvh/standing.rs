@@ -17,7 +17,7 @@ type Bones = [(Bone, usize)];
 
 /// Leaves the skeleton standing on y = 0 and facing +Z, in metres, and the clip starting there. `None` if it is no
 /// humanoid, and then nothing changes.
-pub fn normalise(skeleton: &mut Skeleton, clip: &mut Clip) -> Option<Rig> {
+pub(crate) fn normalise(skeleton: &mut Skeleton, clip: &mut Clip) -> Option<Rig> {
     let zero = skeleton.rest_locals();
     let frames = sample(skeleton, clip);
     let mut tried = [&zero].into_iter().chain(frames.iter().step_by(SAMPLES / 8));

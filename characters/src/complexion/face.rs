@@ -112,12 +112,12 @@ fn base_colour(model: &Model, material: usize, uv: Vec2) -> Vec3 {
     factor * vec3(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 255.0
 }
 
-pub fn in_character_space(model: &Model, rig: &Rig) -> Vec<Vec3> {
+pub(crate) fn in_character_space(model: &Model, rig: &Rig) -> Vec<Vec3> {
     model.rest_positions().into_iter().map(|place| rig.character_from_model().transform_point3(place)).collect()
 }
 
 /// For each vertex, whether `bone` or a node below it carries it.
-pub fn carried_by(model: &Model, rig: &Rig, bone: Bone) -> Vec<bool> {
+pub(crate) fn carried_by(model: &Model, rig: &Rig, bone: Bone) -> Vec<bool> {
     let is_arm = |node| rig.bone(node).is_some_and(|bone| bone >= Bone::LeftShoulder);
     let mut nodes: Vec<bool> = Vec::new();
     for (index, node) in model.armature.skeleton.nodes.iter().enumerate() {

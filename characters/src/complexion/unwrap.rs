@@ -12,7 +12,7 @@ use crate::Model;
 /// How far the unwrapping reaches above and below the eyes, in distances between them.
 const REACH: f32 = 3.5;
 /// The v of whatever is not head or neck. From a little above it, a complexion is blank.
-pub const BODY_V: f32 = 0.985;
+pub(crate) const BODY_V: f32 = 0.985;
 
 impl Model {
     /// Gives such a face the second set of coordinates: round the head, with the seam at the back.
@@ -38,7 +38,7 @@ impl Model {
 }
 
 /// The face's materials, if it needs unwrapping.
-pub fn unwrapped(model: &Model) -> Vec<usize> {
+pub(crate) fn unwrapped(model: &Model) -> Vec<usize> {
     face::materials(model).into_iter().take_while(|&material| needs_unwrapping(model, material)).collect()
 }
 

@@ -29,7 +29,7 @@ const LEG: LimbNames = LimbNames {
 
 impl Tree {
     /// The error names what is missing.
-    pub fn limbs_by_name(&self) -> Result<Limbs, &'static str> {
+    pub(crate) fn limbs_by_name(&self) -> Result<Limbs, &'static str> {
         let pair = |names: LimbNames| match Side::BOTH.map(|side| self.limb(side, &names)) {
             [Some(left), Some(right)] => Ok([left, right]),
             _ => Err(names.what),
@@ -40,7 +40,7 @@ impl Tree {
         Ok(Limbs { head: self.named(None, &["head"]).or_else(numbered).ok_or("head")?, arms, legs })
     }
 
-    pub fn all_named(&self, side: Option<Side>, stems: &[&str]) -> impl Iterator<Item = usize> {
+    pub(crate) fn all_named(&self, side: Option<Side>, stems: &[&str]) -> impl Iterator<Item = usize> {
         (0..self.nodes.len()).filter(move |&node| self.name(node).side == side && self.name(node).is(stems))
     }
 

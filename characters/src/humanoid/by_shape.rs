@@ -28,7 +28,7 @@ impl Pair {
 }
 
 impl Tree {
-    pub fn limbs_by_shape(&self) -> Option<Limbs> {
+    pub(crate) fn limbs_by_shape(&self) -> Option<Limbs> {
         let pairs = self.pairs();
         let bodies = pairs.iter().flat_map(|legs| pairs.iter().filter_map(move |arms| self.fit(legs, arms)));
         let mut bodies: Vec<_> = bodies.collect();

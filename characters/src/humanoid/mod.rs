@@ -26,7 +26,7 @@ type Found = Vec<(Bone, usize)>;
 pub(crate) const NO_HUMANOID: &str = "not a humanoid";
 
 /// `Ok(None)` for a prop. The error says why a skinned model is no humanoid.
-pub fn find_rig(
+pub(crate) fn find_rig(
     gltf: &Value,
     ours_from_file: &[usize],
     skeleton: &Skeleton,

@@ -66,7 +66,7 @@ const HELPERS: &[&str] = &[
 
 impl Name {
     /// Also drops a prefix of the model's own, as in `Bob_Hips`, and in Rigify's full rig all but its deforming bones.
-    pub fn parse_all(names: &[&str]) -> Vec<Name> {
+    pub(crate) fn parse_all(names: &[&str]) -> Vec<Name> {
         const MANY: usize = 10;
         let is_common = |prefix: &str| names.iter().filter(|name| name.starts_with(prefix)).nth(MANY).is_some();
         let before_hips = names.iter().filter_map(|name| {
@@ -108,7 +108,7 @@ impl Name {
         parsed
     }
 
-    pub fn is_twisting_neck(&self) -> bool {
+    pub(crate) fn is_twisting_neck(&self) -> bool {
         self.twist && self.stem == "neck"
     }
 

@@ -103,7 +103,7 @@ impl Tree {
     }
 
     /// How far the feet reach along the unit `direction`, less how far against it, in lengths of a leg.
-    pub fn feet_point(&self, legs: [[usize; 3]; 2], direction: Vec3) -> f32 {
+    pub(crate) fn feet_point(&self, legs: [[usize; 3]; 2], direction: Vec3) -> f32 {
         let of_leg = |[hip, _, foot]: [usize; 3]| {
             let parts = self.below(foot).chain([foot]).map(|node| &self.nodes[node]).filter(|node| node.is_joint);
             let points = parts.flat_map(|node| node.bounds.unwrap_or([node.place; 2]));
@@ -117,7 +117,7 @@ impl Tree {
 
 impl Limbs {
     /// From between the feet to the head.
-    pub fn upward(&self, tree: &Tree) -> Vec3 {
+    pub(crate) fn upward(&self, tree: &Tree) -> Vec3 {
         tree.place(self.head) - tree.between(self.legs.map(|leg| leg[2]))
     }
 
@@ -126,7 +126,7 @@ impl Limbs {
         (tree.place(self.arms[0][0]) - tree.place(self.arms[1][0])).cross(self.upward(tree)).normalize_or_zero()
     }
 
-    pub fn with_sides_swapped(self) -> Limbs {
+    pub(crate) fn with_sides_swapped(self) -> Limbs {
         Limbs { arms: [self.arms[1], self.arms[0]], legs: [self.legs[1], self.legs[0]], ..self }
     }
 }

@@ -97,7 +97,7 @@ impl File<'_> {
     }
 
     /// Bounds the work of a file that uses the same data again and again.
-    pub fn count_numbers(&self, numbers: u64) -> Result<(), LoadError> {
+    pub(crate) fn count_numbers(&self, numbers: u64) -> Result<(), LoadError> {
         self.numbers_read.set(self.numbers_read.get() + numbers);
         limits::NUMBERS.check(self.numbers_read.get())
     }

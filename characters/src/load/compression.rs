@@ -17,7 +17,7 @@ pub fn extension(item: &Value) -> Option<&Value> {
 }
 
 /// The view's bytes, or `None` if it is not compressed.
-pub fn decompress(view: &Value, index: usize, buffers: &[Cow<[u8]>]) -> Result<Option<Vec<u8>>, LoadError> {
+pub(crate) fn decompress(view: &Value, index: usize, buffers: &[Cow<[u8]>]) -> Result<Option<Vec<u8>>, LoadError> {
     let Some(packed) = extension(view) else { return Ok(None) };
     let damaged = |reason: &str| LoadError::invalid(format!("compressed buffer view {index}"), reason);
     let number = |key: &str| packed[key].as_u64().ok_or_else(|| damaged(&format!("it has no {key}")));

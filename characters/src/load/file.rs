@@ -93,7 +93,7 @@ pub fn slice(data: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
     data.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(length).ok()?)
 }
 
-pub fn read_uri(uri: &str, resolve: &mut Resolve) -> Result<Vec<u8>, LoadError> {
+pub(crate) fn read_uri(uri: &str, resolve: &mut Resolve) -> Result<Vec<u8>, LoadError> {
     if let Some(rest) = uri.strip_prefix("data:") {
         let damaged = |reason: String| LoadError::invalid("a data URI", reason);
         let (header, data) = rest.split_once(',').ok_or_else(|| damaged("it has no comma".into()))?;

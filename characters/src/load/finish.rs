@@ -19,7 +19,7 @@ pub fn vertices_of(geometry: &Geometry, mesh: &Mesh) -> Range<usize> {
 }
 
 /// Exporters often mark everything as masked or blended, which costs an alpha test or a second pass.
-pub fn drop_needless_alpha(materials: &mut [Material], images: &[Arc<Image>], geometry: &Geometry) {
+pub(crate) fn drop_needless_alpha(materials: &mut [Material], images: &[Arc<Image>], geometry: &Geometry) {
     let mut fades = vec![false; materials.len()];
     for mesh in &geometry.meshes {
         fades[mesh.material] |= geometry.vertices[vertices_of(geometry, mesh)].iter().any(|v| v.colour[3] < 1.0);
@@ -33,7 +33,7 @@ pub fn drop_needless_alpha(materials: &mut [Material], images: &[Arc<Image>], ge
     }
 }
 
-pub fn find_centres_and_bounds(geometry: &mut Geometry, at_rest: &[Vec3]) {
+pub(crate) fn find_centres_and_bounds(geometry: &mut Geometry, at_rest: &[Vec3]) {
     for index in 0..geometry.meshes.len() {
         let vertices = vertices_of(geometry, &geometry.meshes[index]);
         let [low, high] = bounds(at_rest[vertices.clone()].iter().copied()).unwrap_or_default();
@@ -50,7 +50,7 @@ pub fn find_centres_and_bounds(geometry: &mut Geometry, at_rest: &[Vec3]) {
 }
 
 /// Darkens teeth and tongue with depth into the mouth, unless the file has vertex colours of its own there.
-pub fn shade_mouths(geometry: &mut Geometry, materials: &[Material], at_rest: &[Vec3], rig: &Rig) {
+pub(crate) fn shade_mouths(geometry: &mut Geometry, materials: &[Material], at_rest: &[Vec3], rig: &Rig) {
     /// Light falls to 1/e this far behind the front teeth, in metres.
     const REACH: f32 = 0.018;
     let mouths = geometry.meshes.iter().filter(|mesh| materials[mesh.material].surface == Surface::Mouth);

@@ -40,7 +40,7 @@ impl<'a, 'r> Textures<'a, 'r> {
     }
 
     /// VRoid fills each map that a material does not use with a black picture.
-    pub fn is_black(&self, texture: Option<Texture>) -> bool {
+    pub(crate) fn is_black(&self, texture: Option<Texture>) -> bool {
         let pixels = texture.map(|texture| self.images[texture.image].rgba().as_chunks::<4>().0);
         pixels.is_some_and(|pixels| pixels.iter().all(|pixel| pixel[..3] == [0; 3]))
     }

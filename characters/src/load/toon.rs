@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{LoadError, Outline, Toon};
 
-pub const EXTENSION: &str = "VRMC_materials_mtoon";
+pub(crate) const EXTENSION: &str = "VRMC_materials_mtoon";
 
 pub fn read(source: &Value, textures: &mut Textures, mappings: &mut Vec<Mapping>) -> Result<Toon, LoadError> {
     let within = |key: &str, usual: f32, low: f32, high: f32| number(&source[key]).unwrap_or(usual).clamp(low, high);

@@ -9,7 +9,7 @@ use super::{limits, nodes::Nodes, values::index};
 use crate::{Geometry, LoadError};
 
 /// Makes a morph of each expression, whose weight is its node's X.
-pub fn read_expressions(
+pub(crate) fn read_expressions(
     gltf: &Value,
     nodes: &Nodes,
     clips: &mut [Arc<Clip>],

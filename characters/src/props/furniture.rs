@@ -9,7 +9,7 @@ use super::workshop::{Slab, Workshop};
 use crate::{Image, Material, Model, Surface, Texture, Wrap};
 
 /// Of the middle of the picture, when the stand has its natural length.
-pub const SCREEN_HEIGHT: f32 = 1.6;
+pub(crate) const SCREEN_HEIGHT: f32 = 1.6;
 const PICTURE: Vec2 = vec2(1.92, 1.08);
 const DESK_HEIGHT: f32 = 0.74;
 const SEAT_HEIGHT: f32 = 0.46;

@@ -42,7 +42,7 @@ impl Prop {
         Prop::Glasses,
     ];
     /// The screen's node that holds the foot of its stand. Moving it up or down changes the length of the legs.
-    pub const SCREEN_FOOT: usize = 1;
+    pub(crate) const SCREEN_FOOT: usize = 1;
 
     pub fn name(self) -> &'static str {
         match self {

@@ -54,7 +54,7 @@ pub struct Workshop {
 
 impl Workshop {
     /// What is added from now on is made of this.
-    pub fn use_material(&mut self, material: Material) {
+    pub(crate) fn use_material(&mut self, material: Material) {
         let start = self.geometry.indices.len() as u32;
         let mesh = Mesh { material: self.materials.len(), indices: start..start, simplified: Vec::new(), centre: 0 };
         self.geometry.meshes.push(mesh);
@@ -62,7 +62,7 @@ impl Workshop {
     }
 
     /// `shape` takes each point of the slab to its place in the model, and must not mirror.
-    pub fn slab(&mut self, slab: Slab, shape: impl Fn(Vec3) -> Vec3) {
+    pub(crate) fn slab(&mut self, slab: Slab, shape: impl Fn(Vec3) -> Vec3) {
         let front = slab.front();
         let back = front.iter().rev().map(|&(centre, out)| (centre * vec2(1.0, -1.0), out * vec2(1.0, -1.0)));
         let outline: Vec<_> = front.iter().copied().chain(back).collect();
@@ -94,7 +94,7 @@ impl Workshop {
     }
 
     /// A rectangle around `centre` that faces +Z, with the whole of a picture on it.
-    pub fn pane(&mut self, centre: Vec3, size: Vec2) {
+    pub(crate) fn pane(&mut self, centre: Vec3, size: Vec2) {
         let first = self.geometry.vertices.len() as u32;
         for uv in [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO] {
             self.vertex(centre + (vec2(uv.x - 0.5, 0.5 - uv.y) * size).extend(0.0), Vec3::Z, uv);

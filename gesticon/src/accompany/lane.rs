@@ -47,7 +47,7 @@ impl Lane {
     }
 
     /// As [`Lane::place`], but an emblem on the very first words, which leave no time to prepare, comes a little late.
-    pub fn place_soon(&mut self, animation: Animation, stress_ms: u32, gap_ms: u32) -> bool {
+    pub(crate) fn place_soon(&mut self, animation: Animation, stress_ms: u32, gap_ms: u32) -> bool {
         let phases = animation.phases;
         let earliest_ms =
             phases.stroke - ((1.0 - LEAST_PREPARATION) * phases.ready as f32 / 2.0) as u32 + STROKE_LEAD_MS;
@@ -66,7 +66,7 @@ impl Lane {
         }
     }
 
-    pub fn into_placed(self) -> Vec<Accompaniment> {
+    pub(crate) fn into_placed(self) -> Vec<Accompaniment> {
         self.placed
     }
 }

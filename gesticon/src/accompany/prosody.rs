@@ -68,7 +68,7 @@ pub(super) fn sentences(spoken: &[SpokenWord], random: &mut Rng) -> Vec<Sentence
 
 impl Sentence {
     /// The words that stand out, the most prominent first.
-    pub fn accents(&self) -> Vec<&Word> {
+    pub(crate) fn accents(&self) -> Vec<&Word> {
         let mut accents: Vec<&Word> = self.words.iter().filter(|word| word.prominence > 0.0).collect();
         accents.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
         accents

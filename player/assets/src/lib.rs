@@ -17,7 +17,7 @@ pub use src::{Repository, Src, unescaped};
 pub use video::Footage;
 
 /// The largest file that is read, in bytes.
-pub const FILE_BYTES: u64 = 1 << 30;
+pub(crate) const FILE_BYTES: u64 = 1 << 30;
 
 /// Why a `src` could not be used. Each names the file as the document wrote it.
 #[derive(Debug, thiserror::Error)]

@@ -40,7 +40,7 @@ impl Backlog {
     }
 
     /// Makes the most urgent block if it is due by `time_ms`, and says whether there was one.
-    pub fn make_next(&mut self, time_ms: f64) -> bool {
+    pub(crate) fn make_next(&mut self, time_ms: f64) -> bool {
         self.0.retain(|it| it.made < it.sound.samples.len() && it.due_ms() < it.end_ms);
         let next = self.0.iter_mut().min_by(|a, b| a.due_ms().total_cmp(&b.due_ms()));
         next.filter(|it| it.due_ms() <= time_ms).map(|it| it.made = it.sound.samples.make(it.made)).is_some()

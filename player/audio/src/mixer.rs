@@ -182,7 +182,7 @@ pub(crate) struct Pump {
 }
 
 impl Pump {
-    pub fn set_sample_rate(&mut self, sample_rate: u32) {
+    pub(crate) fn set_sample_rate(&mut self, sample_rate: u32) {
         self.sample_rate = sample_rate;
         self.renderer.on_change_sample_rate(sample_rate);
     }

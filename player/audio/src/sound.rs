@@ -56,7 +56,7 @@ impl SoundHandle {
     }
 
     /// For a sound that carries on another: if they are stopped just before it, it begins all the same, fading.
-    pub fn join_fades(&self) {
+    pub(crate) fn join_fades(&self) {
         self.shared.joins_fades.store(true, Ordering::Relaxed);
     }
 

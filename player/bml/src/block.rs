@@ -51,7 +51,7 @@ impl Behaviour {
     }
 
     /// Whether it has a body action, whose length and feasibility only the stage can tell.
-    pub fn moves_body(&self) -> bool {
+    pub(crate) fn moves_body(&self) -> bool {
         self.actions
             .iter()
             .any(|action| <pml_schema::BodyAction as pml_schema::Keyword>::from_word(&action.name).is_some())
@@ -106,12 +106,12 @@ impl Block {
     }
 
     /// Notes a fault that the block plays on with. `outcome` says what comes of it.
-    pub fn tolerate(&mut self, subject: Option<&str>, Fault { kind, diagnostic }: Fault, outcome: &str) {
+    pub(crate) fn tolerate(&mut self, subject: Option<&str>, Fault { kind, diagnostic }: Fault, outcome: &str) {
         let diagnostic = diagnostic.tolerated(outcome);
         self.warnings.push(Warning { subject: subject.map(str::to_owned), kind, diagnostic });
     }
 
-    pub fn cancel(&mut self, subject: Option<&str>, Fault { kind, diagnostic }: Fault) -> Cancelled {
+    pub(crate) fn cancel(&mut self, subject: Option<&str>, Fault { kind, diagnostic }: Fault) -> Cancelled {
         let outcome =
             if subject.is_some() { "it is required, so the block is cancelled" } else { "the block is cancelled" };
         let diagnostic = Diagnostic { severity: Severity::Error, ..diagnostic.tolerated(outcome) };
@@ -128,7 +128,7 @@ impl Block {
         Ok(())
     }
 
-    pub fn drop_behaviour(&mut self, index: usize, fault: Fault) -> Result<(), Cancelled> {
+    pub(crate) fn drop_behaviour(&mut self, index: usize, fault: Fault) -> Result<(), Cancelled> {
         let behaviour = &mut self.behaviours[index];
         behaviour.actions.clear();
         // Otherwise its times still hold for what refers to it.

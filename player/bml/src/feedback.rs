@@ -73,6 +73,7 @@ impl Feedback {
     }
 
     /// With a prediction's behaviours, or a warning's text.
+    #[doc(hidden)]
     pub fn element(&self) -> &Element {
         &self.0
     }

@@ -37,7 +37,7 @@ pub(crate) struct Link {
 
 impl Link {
     /// A PML `<sync>`, and the behaviour that is to hold it. `None` between two fixed times.
-    pub fn to_sync(&self, block: &Block) -> Option<(usize, Element)> {
+    pub(crate) fn to_sync(&self, block: &Block) -> Option<(usize, Element)> {
         let (own, other, bound) = match self.bound {
             bound if self.own.point.is_some() => (&self.own, &self.other, bound),
             Bound::At => (&self.other, &self.own, Bound::At),

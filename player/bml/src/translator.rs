@@ -76,7 +76,7 @@ impl Outline {
             Point::End => Some("end"),
             Point::Mark(mark) => Some(mark),
             Point::Phase(phase) => points.iter().find(|(_, own)| own == phase).map(|(name, _)| *name),
-            Point::Word { .. } => None,
+            _ => None,
         }
     }
 

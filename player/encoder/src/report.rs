@@ -46,7 +46,7 @@ impl Fault {
         Fault { help: Help::Text(help.to_string()), ..self }
     }
 
-    pub fn into_message(self) -> String {
+    pub(crate) fn into_message(self) -> String {
         self.message
     }
 
@@ -92,7 +92,7 @@ impl<'a> Report<'a> {
     }
 
     /// An error, or in a lenient document a warning that ends with `outcome`.
-    pub fn drop_or_fail(&mut self, fault: Fault, outcome: &str) {
+    pub(crate) fn drop_or_fail(&mut self, fault: Fault, outcome: &str) {
         if self.is_lenient { self.list(fault, |error| error.tolerated(outcome)) } else { self.error(fault) }
     }
 

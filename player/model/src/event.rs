@@ -39,9 +39,11 @@ pub enum Request {
     },
 }
 
+/// What the player tells the sender of a document.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     /// Whose document it is; for one of the start-up files, who started it.
+    #[doc(hidden)]
     pub client: ClientId,
     pub document: Id,
     /// The exact moment on the stage clock, which may lie between two frames.
@@ -50,11 +52,14 @@ pub struct Event {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum EventKind {
     /// For a sender who must tell documents of one id apart: its next event is about the one that it sent next.
+    #[doc(hidden)]
     Received,
     Fetched,
     /// Just before `Started`: each action's points, with their milliseconds from the start. Not for open speech.
+    #[doc(hidden)]
     Scheduled(Arc<[(Id, Point, u32)]>),
     Started,
     Finished,
@@ -72,6 +77,7 @@ pub enum EventKind {
     /// The answer to a ping.
     Pong,
     /// For subscribers: how the characters feel.
+    #[doc(hidden)]
     Affect(Arc<pml_schema::affect::Output>),
     Fact {
         name: String,
@@ -81,6 +87,7 @@ pub enum EventKind {
 
 /// A moment within an action.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Point {
     Start,
     End,

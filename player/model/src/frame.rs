@@ -7,21 +7,28 @@ use pml_characters::{Complexion, Model};
 
 use crate::{Id, Picture, Screening};
 
+/// One moment of the stage.
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     /// The stage clock.
     pub time_ms: f64,
     pub view: View,
     /// A plain colour (sRGB, 0 to 1) in place of the backdrop.
+    #[doc(hidden)]
     pub background: Option<[f32; 3]>,
+    #[doc(hidden)]
     pub backdrop: Backdrop,
+    #[doc(hidden)]
     pub instances: Vec<Instance>,
     /// Until these have been decoded, their canvases' pictures are the videos' first frames.
+    #[doc(hidden)]
     pub screenings: Vec<Screening>,
     /// Where each element is heard from, in world space.
+    #[doc(hidden)]
     pub emitters: Vec<(Id, Vec3)>,
     pub subtitles: Vec<Subtitle>,
     /// In order of definition.
+    #[doc(hidden)]
     pub controls: Vec<crate::ShownControl>,
 }
 

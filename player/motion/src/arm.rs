@@ -70,12 +70,12 @@ pub(crate) fn limb(body: &Body, side: Side) -> Limb {
 }
 
 impl Arm {
-    pub fn from_pose(body: &Body, side: Side, pose: &ArmPose) -> Arm {
+    pub(crate) fn from_pose(body: &Body, side: Side, pose: &ArmPose) -> Arm {
         Arm::clear_of_torso(body, side, Goal::new(body, side, pose), pose.landmark.anchor(pose.offset.length()))
     }
 
     /// Solves with the elbow swung out as far as it must be for the arm to lie outside the torso.
-    pub fn clear_of_torso(body: &Body, side: Side, mut goal: Goal, anchor: Anchor) -> Arm {
+    pub(crate) fn clear_of_torso(body: &Body, side: Side, mut goal: Goal, anchor: Anchor) -> Arm {
         let upright = Joints { positions: body.joints, rotations: Pose::T_POSE.rotations };
         let volume = Volume::new(body, &upright);
         let (mut arm, [mut elbow, mut wrist]) = Arm::solve(body, side, &goal);

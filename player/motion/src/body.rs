@@ -58,7 +58,7 @@ impl Body {
     }
 
     /// The distance from a joint to its parent, in metres.
-    pub fn length_to(&self, bone: Bone) -> f32 {
+    pub(crate) fn length_to(&self, bone: Bone) -> f32 {
         bone.parent().map_or(0.0, |parent| self.joints[bone].distance(self.joints[parent]))
     }
 
@@ -71,7 +71,7 @@ impl Body {
     }
 
     /// Metres in one body centimetre, which is 1/52 of this body's arm.
-    pub fn centimetre(&self) -> f32 {
+    pub(crate) fn centimetre(&self) -> f32 {
         0.01 * self.arm_length() / REFERENCE_ARM
     }
 

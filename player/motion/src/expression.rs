@@ -88,7 +88,7 @@ named! {
 
 impl FaceUnit {
     /// Whether speech competes for it.
-    pub fn is_mouth(self) -> bool {
+    pub(crate) fn is_mouth(self) -> bool {
         self >= FaceUnit::JawForward
     }
 }

@@ -41,7 +41,7 @@ impl Limb {
     }
 
     /// The lower bone's rotation for a bend.
-    pub fn hinge(&self, bend: f32) -> Quat {
+    pub(crate) fn hinge(&self, bend: f32) -> Quat {
         Quat::from_axis_angle(self.axis.cross(self.fold), bend)
     }
 }

@@ -18,7 +18,7 @@ pub(crate) struct Anchor {
 }
 
 impl Anchor {
-    pub fn to_vec4(self) -> glam::Vec4 {
+    pub(crate) fn to_vec4(self) -> glam::Vec4 {
         glam::vec4(self.head, self.hips, self.hang, self.behind)
     }
 

@@ -148,13 +148,13 @@ pub(crate) mod tests {
     use super::*;
     use crate::Node;
 
-    pub fn any_transform(random: &mut fastrand::Rng) -> Transform {
+    pub(crate) fn any_transform(random: &mut fastrand::Rng) -> Transform {
         let mut any = || Vec4::from_array([(); 4].map(|()| random.f32() * 2.0 - 1.0));
         let rotation = Quat::from_vec4(any().normalize());
         Transform { translation: any().truncate(), rotation, scale: 1.0 + 0.3 * any().truncate() }
     }
 
-    pub fn any_skeleton(count: usize, random: &mut fastrand::Rng) -> Skeleton {
+    pub(crate) fn any_skeleton(count: usize, random: &mut fastrand::Rng) -> Skeleton {
         let node = |index: usize| Node {
             name: index.to_string(),
             parent: (!index.is_multiple_of(5)).then(|| random.usize(..index)),
@@ -164,7 +164,7 @@ pub(crate) mod tests {
     }
 
     /// Exact also for tiny angles.
-    pub fn degrees_between(a: Quat, b: Quat) -> f32 {
+    pub(crate) fn degrees_between(a: Quat, b: Quat) -> f32 {
         2.0 * (a.inverse() * b).xyz().length().min(1.0).asin().to_degrees()
     }
 

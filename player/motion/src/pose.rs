@@ -14,7 +14,7 @@ pub struct Pose {
 }
 
 impl Pose {
-    pub const T_POSE: Pose = Pose { rotations: PerBone::splat(Quat::IDENTITY), hips_offset: Vec3::ZERO };
+    pub(crate) const T_POSE: Pose = Pose { rotations: PerBone::splat(Quat::IDENTITY), hips_offset: Vec3::ZERO };
 }
 
 /// Blends two rotations of `bone` through the middle of its range.
@@ -64,12 +64,12 @@ impl Joints {
     }
 
     /// Where `bone` has taken a point of the T-pose.
-    pub fn carry(&self, body: &Body, bone: Bone, point: Vec3) -> Vec3 {
+    pub(crate) fn carry(&self, body: &Body, bone: Bone, point: Vec3) -> Vec3 {
         self.positions[bone] + self.rotations[bone] * (point - body.joints[bone])
     }
 
     /// The inverse of [`Joints::carry`].
-    pub fn uncarry(&self, body: &Body, bone: Bone, point: Vec3) -> Vec3 {
+    pub(crate) fn uncarry(&self, body: &Body, bone: Bone, point: Vec3) -> Vec3 {
         body.joints[bone] + self.rotations[bone].inverse() * (point - self.positions[bone])
     }
 

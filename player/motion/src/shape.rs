@@ -151,7 +151,7 @@ impl<'a> Volume<'a> {
     }
 
     /// The move that takes `point` to at least `margin` metres outside; zero if it is there.
-    pub fn way_out(&self, point: Vec3, margin: f32) -> Vec3 {
+    pub(crate) fn way_out(&self, point: Vec3, margin: f32) -> Vec3 {
         let (shape, mut push) = (&self.body.shape, self.way_out_of_torso(point, margin));
         let ellipsoids = [(Bone::Neck, shape.neck), (Bone::Head, (shape.head_centre, shape.head_radii))];
         for ((bone, (centre, radii)), rest_from_posed) in ellipsoids.into_iter().zip(&self.rest_from_posed[2..]) {
@@ -166,7 +166,7 @@ impl<'a> Volume<'a> {
         push
     }
 
-    pub fn way_out_of_torso(&self, point: Vec3, margin: f32) -> Vec3 {
+    pub(crate) fn way_out_of_torso(&self, point: Vec3, margin: f32) -> Vec3 {
         let (Body { shape, joints: rest, .. }, [by_hips, by_chest, ..]) = (self.body, &self.rest_from_posed);
         let (low, high) = (by_hips.transform_point3a(point.into()), by_chest.transform_point3a(point.into()));
         let (waist, chest) = (rest[Bone::Spine].y, rest[Bone::UpperChest].y);

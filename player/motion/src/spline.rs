@@ -56,7 +56,7 @@ impl<const N: usize> Splines<N> {
     }
 
     /// Writes the values of those `curves`, each to its own place in `values`.
-    pub fn sample_into(&self, moment: Moment, curves: Range<usize>, values: &mut [Vec4; N]) {
+    pub(crate) fn sample_into(&self, moment: Moment, curves: Range<usize>, values: &mut [Vec4; N]) {
         self.each(moment.time_ms, curves.clone(), |curve, value| values[curve] = value);
         if let Some((time_ms, share)) = moment.toward {
             self.each(time_ms, curves, |curve, value| values[curve] = values[curve].lerp(value, share));

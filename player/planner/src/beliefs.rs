@@ -41,13 +41,13 @@ pub(crate) struct Beliefs {
 }
 
 impl Beliefs {
-    pub fn next_stamp(&mut self) -> Stamp {
+    pub(crate) fn next_stamp(&mut self) -> Stamp {
         self.stamp += 1;
         self.stamp
     }
 
     /// Keeps only the long-term memory.
-    pub fn start_afresh(&mut self, feelings: Feelings) {
+    pub(crate) fn start_afresh(&mut self, feelings: Feelings) {
         (self.facts, self.recent) = Default::default();
         self.feelings = feelings;
     }

@@ -18,7 +18,7 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
-    pub const SPELLINGS: [(&str, Self); 10] = [
+    pub(crate) const SPELLINGS: [(&str, Self); 10] = [
         ("=", Self::Equal),
         ("!=", Self::Unequal),
         ("<", Self::Less),
@@ -60,7 +60,7 @@ impl Relation {
     }
 
     /// Whether no further binding could make it hold.
-    pub fn is_refuted(self, left: &[Term], right: &[Term], bindings: &Bindings) -> bool {
+    pub(crate) fn is_refuted(self, left: &[Term], right: &[Term], bindings: &Bindings) -> bool {
         match self {
             Self::Equal => bindings.unified(left, right).is_none(),
             Self::Unequal => bindings.apply(left) == bindings.apply(right),
@@ -108,7 +108,7 @@ pub(crate) enum Condition {
 }
 
 impl Condition {
-    pub fn scoped(&self, scope: Scope) -> Self {
+    pub(crate) fn scoped(&self, scope: Scope) -> Self {
         let mut copy = self.clone();
         match &mut copy {
             Self::Property { name, value, .. } => (*name, *value) = (scoped(name, scope), scoped(value, scope)),
@@ -130,7 +130,7 @@ impl Condition {
         }
     }
 
-    pub fn is_bound(&self, bindings: &Bindings) -> bool {
+    pub(crate) fn is_bound(&self, bindings: &Bindings) -> bool {
         self.terms().into_iter().all(|term| !bindings.resolve(term).is_variable())
     }
 
@@ -151,7 +151,7 @@ impl Condition {
     }
 
     /// Whether this is a constraint that can no longer hold.
-    pub fn is_broken(&self, bindings: &Bindings) -> bool {
+    pub(crate) fn is_broken(&self, bindings: &Bindings) -> bool {
         use std::slice::from_ref;
         matches!(self, Self::Constraint { left, relation, right }
             if relation.is_refuted(from_ref(left), from_ref(right), bindings))

@@ -33,7 +33,7 @@ pub(crate) struct Effect {
 }
 
 impl Effect {
-    pub fn scoped(&self, scope: Scope) -> Self {
+    pub(crate) fn scoped(&self, scope: Scope) -> Self {
         let changes = self.changes.iter().map(|(name, value)| (scoped(name, scope), scoped(value, scope)));
         Self { changes: changes.collect(), ..*self }
     }
@@ -60,7 +60,7 @@ pub(crate) struct Goal {
 
 impl Domain {
     /// The operators that describe an event, by index. `[SELF]` is taken to be its subject.
-    pub fn describing<'a>(&'a self, event: &'a Event) -> impl Iterator<Item = (usize, Bindings)> + 'a {
+    pub(crate) fn describing<'a>(&'a self, event: &'a Event) -> impl Iterator<Item = (usize, Bindings)> + 'a {
         let own = event.word(0).map(Bindings::of).unwrap_or_default();
         let acts = self.operators.iter().enumerate().filter(|(_, operator)| !operator.inference);
         acts.filter_map(move |(index, operator)| Some((index, own.unified(&operator.act, &event.terms)?)))

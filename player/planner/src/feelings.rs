@@ -150,7 +150,7 @@ impl Feelings {
     }
 
     /// Removes an intention's hope and fears, but for those with one of these causes.
-    pub fn drop_prospects(&mut self, intention: Stamp, except: &[Event]) {
+    pub(crate) fn drop_prospects(&mut self, intention: Stamp, except: &[Event]) {
         self.felt.retain(|feeling| feeling.intention != Some(intention) || except.contains(&feeling.cause));
     }
 }

@@ -52,7 +52,7 @@ impl Concern {
     }
 
     /// Mental disengagement.
-    pub fn disengage(&mut self) {
+    pub(crate) fn disengage(&mut self) {
         self.importance.failure = (self.importance.failure - 0.5).max(0.0);
     }
 }

@@ -94,12 +94,12 @@ impl Term {
         }
     }
 
-    pub fn is_variable(&self) -> bool {
+    pub(crate) fn is_variable(&self) -> bool {
         matches!(self, Self::Variable(..))
     }
 
     /// `[SELF]` is the same in every scope.
-    pub fn scoped(&self, scope: Scope) -> Self {
+    pub(crate) fn scoped(&self, scope: Scope) -> Self {
         match self {
             Self::Variable(_, name) if !name.is("SELF") => Self::Variable(scope, name.clone()),
             _ => self.clone(),
@@ -180,7 +180,7 @@ impl Bindings {
         terms.iter().map(|term| self.resolve(term).word().cloned()).collect()
     }
 
-    pub fn unify(&mut self, a: &Term, b: &Term) -> bool {
+    pub(crate) fn unify(&mut self, a: &Term, b: &Term) -> bool {
         let pair = match (self.resolve(a), self.resolve(b)) {
             (Term::Any, _) | (_, Term::Any) => return true,
             (a, b) if a == b => return true,
@@ -194,7 +194,7 @@ impl Bindings {
     }
 
     /// These bindings, extended so that two names are the same.
-    pub fn unified(&self, a: &[Term], b: &[Term]) -> Option<Self> {
+    pub(crate) fn unified(&self, a: &[Term], b: &[Term]) -> Option<Self> {
         let clash = |(a, b)| matches!((self.resolve(a), self.resolve(b)), (Term::Word(a), Term::Word(b)) if a != b);
         if a.len() != b.len() || a.iter().zip(b).any(clash) {
             return None;

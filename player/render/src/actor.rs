@@ -186,7 +186,7 @@ impl Actor {
         }
     }
 
-    pub fn has_complexion(&self, material: usize) -> bool {
+    pub(crate) fn has_complexion(&self, material: usize) -> bool {
         self.layers
             .iter()
             .any(|it| it.material == Some(material) && it.uniforms.complexion_weights != [0.0; COMPLEXION_LAYERS])

@@ -5,7 +5,7 @@ use wgpu::{BindingResource, BindingType, ShaderStages, TextureSampleType};
 use crate::Gpu;
 
 /// How many complexions one material can show at once.
-pub const COMPLEXION_LAYERS: usize = 4;
+pub(crate) const COMPLEXION_LAYERS: usize = 4;
 
 pub struct Layouts {
     /// Group 0 of every render pass: the studio's uniforms, and in the last pass its shadow maps too.

@@ -28,7 +28,7 @@ impl Bounds {
         self.low.midpoint(self.high)
     }
 
-    pub fn union(self, other: Bounds) -> Bounds {
+    pub(crate) fn union(self, other: Bounds) -> Bounds {
         if other.is_empty() { self } else { Bounds { low: self.low.min(other.low), high: self.high.max(other.high) } }
     }
 

@@ -11,7 +11,7 @@ pub struct Enlargement {
 
 impl Enlargement {
     /// The size of the stage for a picture of `size`.
-    pub fn reduced(size: [u32; 2], percent: u8) -> [u32; 2] {
+    pub(crate) fn reduced(size: [u32; 2], percent: u8) -> [u32; 2] {
         size.map(|side| (side * u32::from(percent.clamp(1, 100))).div_ceil(100))
     }
 

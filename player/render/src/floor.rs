@@ -10,9 +10,9 @@ pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 /// In texels.
 pub const SIDE: u32 = 256;
 /// The smallest texel, in metres.
-pub const TEXEL: f32 = 0.022;
+pub(crate) const TEXEL: f32 = 0.022;
 /// In texels.
-pub const BLUR_REACH: f32 = 8.0;
+pub(crate) const BLUR_REACH: f32 = 8.0;
 
 pub struct Floor {
     /// The finished shadows are in the first. The second holds them blurred one way.

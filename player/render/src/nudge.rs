@@ -19,7 +19,7 @@ pub struct Nudger<'a> {
 }
 
 impl Nudges {
-    pub const FEATURE: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
+    pub(crate) const FEATURE: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
 
     pub fn new(gpu: &Gpu) -> Option<Nudges> {
         let descriptor =

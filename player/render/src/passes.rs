@@ -249,7 +249,7 @@ fn begin_picture<'a>(
 }
 
 /// Begins a pass without depth.
-pub fn paint_on<'a>(
+pub(crate) fn paint_on<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     label: &str,
     view: &TextureView,

@@ -294,7 +294,7 @@ impl Pipelines {
 }
 
 /// Whether the target does the sRGB encoding itself.
-pub fn wants_linear(format: TextureFormat) -> bool {
+pub(crate) fn wants_linear(format: TextureFormat) -> bool {
     format.is_srgb() || format == TextureFormat::Rgba16Float
 }
 

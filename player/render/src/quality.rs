@@ -19,6 +19,7 @@ pub enum Quality {
 pub struct UnknownQuality(String);
 
 impl Quality {
+    #[doc(hidden)]
     pub const ALL: [Quality; 3] = [Quality::Low, Quality::Medium, Quality::High];
 
     pub fn name(self) -> &'static str {

@@ -78,12 +78,6 @@ impl Screen {
         [self.configuration.width, self.configuration.height] = size;
     }
 
-    /// Whether presenting waits for the display. It does at first.
-    pub fn set_vsync(&mut self, on: bool) {
-        self.configuration.present_mode = if on { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
-        self.stale = true;
-    }
-
     /// `None` when the window cannot take a picture just now: skip the frame.
     pub fn acquire(&mut self) -> Option<Canvas> {
         if self.size().contains(&0) {

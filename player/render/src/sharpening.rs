@@ -23,7 +23,7 @@ pub struct Blunt {
     order: Option<Order<Option<GpuMaterial>>>,
 }
 
-pub fn find_blunt(model: &Model, materials: &[GpuMaterial]) -> Vec<Blunt> {
+pub(crate) fn find_blunt(model: &Model, materials: &[GpuMaterial]) -> Vec<Blunt> {
     if materials.iter().all(|material| material.halved_side.is_none()) {
         return Vec::new();
     }
@@ -45,7 +45,7 @@ pub fn find_blunt(model: &Model, materials: &[GpuMaterial]) -> Vec<Blunt> {
 }
 
 /// Makes whole those materials that need it at this size of a pixel, by way of `workshop` if there is one.
-pub fn sharpen(
+pub(crate) fn sharpen(
     (gpu, kit, workshop): (&Gpu, &Arc<Kit>, Option<&Workshop>),
     (source, materials): (&Weak<Model>, &mut [GpuMaterial]),
     blunt: &mut Vec<Blunt>,

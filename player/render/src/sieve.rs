@@ -92,7 +92,7 @@ impl Sieve {
 
     /// Adds to `kept` those of a mesh's triangles that may show; of an opaque mesh, the backs last. `vertices` are those
     /// of `points` that the triangles use. `clip` gives clip space, with reversed depth.
-    pub fn sift(
+    pub(crate) fn sift(
         &mut self,
         (points, vertices, triangles): (&[Point], &[u32], &[[u32; 3]]),
         clip: impl Fn(Vec3A) -> Vec4,
@@ -147,7 +147,7 @@ impl Sieve {
 
     /// Goes over kept triangles again, now that later ones may hide them. Those that may still show are moved to the
     /// front, and their number is returned. No other instance may have been sifted meanwhile.
-    pub fn sift_again(&mut self, kept: &mut [[u32; 3]]) -> usize {
+    pub(crate) fn sift_again(&mut self, kept: &mut [[u32; 3]]) -> usize {
         let mut count = 0;
         for index in 0..kept.len() {
             let [a, b, c] = kept[index];

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A morph with less weight than this moves nothing that can be seen.
-pub const IDLE_WEIGHT: f32 = 1e-3;
+pub(crate) const IDLE_WEIGHT: f32 = 1e-3;
 
 /// What does not change.
 pub enum Rest {

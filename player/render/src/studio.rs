@@ -88,7 +88,7 @@ impl Studio {
     }
 
     /// Two corners of a rectangle around the box, in pixels.
-    pub fn in_picture(&self, Bounds { low, high }: Bounds) -> [UVec2; 2] {
+    pub(crate) fn in_picture(&self, Bounds { low, high }: Bounds) -> [UVec2; 2] {
         let mut rectangle = [Vec2::ONE, Vec2::ZERO];
         for corner in 0..8 {
             let corner = Vec3A::select(BVec3A::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), low, high);
@@ -103,19 +103,19 @@ impl Studio {
     }
 
     /// How many metres a pixel spans where the box is nearest.
-    pub fn pixel_size(&self, bounds: Bounds) -> f32 {
+    pub(crate) fn pixel_size(&self, bounds: Bounds) -> f32 {
         let (eye, _, [_, up, forward]) = self.camera();
         let forward = Vec3A::from(forward);
         let distance = forward.dot(bounds.centre() - Vec3A::from(eye)) - forward.abs().dot(bounds.size() / 2.0);
         2.0 * up.length() * distance.max(0.0) / self.size[1] as f32
     }
 
-    pub fn clip_from_world(&self) -> Mat4 {
+    pub(crate) fn clip_from_world(&self) -> Mat4 {
         self.uniforms.clip_from_world
     }
 
     /// As for the shadow map, but with the nearest depth at 1.
-    pub fn reversed_shadow_from_world(&self) -> Mat4 {
+    pub(crate) fn reversed_shadow_from_world(&self) -> Mat4 {
         Mat4::from_translation(Vec3::Z) * Mat4::from_scale(vec3(1.0, 1.0, -1.0)) * self.uniforms.shadow_from_world
     }
 
@@ -128,12 +128,12 @@ impl Studio {
     }
 
     /// In the key light's space, where +Z points at the light.
-    pub fn seen_from_key(&self, bounds: Bounds) -> Bounds {
+    pub(crate) fn seen_from_key(&self, bounds: Bounds) -> Bounds {
         bounds.transformed(&self.light_from_world)
     }
 
     /// Where on the floor something casts its shadow, blur included.
-    pub fn on_floor(&self, bounds: Bounds) -> Bounds {
+    pub(crate) fn on_floor(&self, bounds: Bounds) -> Bounds {
         let low_part = Bounds { high: bounds.high.with_y(bounds.high.y.min(FLOOR_SHADOW_HEIGHT)), ..bounds };
         if low_part.is_empty() {
             return Bounds::EMPTY;
@@ -143,7 +143,7 @@ impl Studio {
     }
 
     /// Lays the shadow map over `region`, in the key light's space. Returns the size of a texel in metres.
-    pub fn cover_with_shadow_map(&mut self, region: Bounds, quality: Quality) -> f32 {
+    pub(crate) fn cover_with_shadow_map(&mut self, region: Bounds, quality: Quality) -> f32 {
         let region = if region.is_empty() { Bounds { low: Vec3A::ZERO, high: Vec3A::ONE } } else { region };
         let side = quality.shadow_side() as f32;
         let (corner, texel) = fit(region.low.xy(), region.high.xy(), quality.shadow_texel(), side, 4.0);
@@ -157,7 +157,7 @@ impl Studio {
     }
 
     /// Lays the floor's shadow map over `region`. Returns how many texels it uses, and the size of one in metres.
-    pub fn cover_floor(&mut self, region: Bounds) -> ([u32; 2], f32) {
+    pub(crate) fn cover_floor(&mut self, region: Bounds) -> ([u32; 2], f32) {
         let side = floor::SIDE as f32;
         let (corner, texel) = fit(region.low.xz(), region.high.xz(), floor::TEXEL, side, floor::BLUR_REACH);
         let used = ((region.high.xz() - corner) / texel + floor::BLUR_REACH).ceil().min(Vec2::splat(side));

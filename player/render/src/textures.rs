@@ -14,9 +14,9 @@ use crate::{
 };
 
 /// Drawn to, then sampled.
-pub const INTERMEDIATE: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
+pub(crate) const INTERMEDIATE: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 /// Written by the CPU, then sampled.
-pub const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::TEXTURE_BINDING);
+pub(crate) const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::TEXTURE_BINDING);
 
 /// On a software adapter an upload larger than this is waited for, or the copies on their way would pile up to as much
 /// memory again as the textures take.
@@ -86,7 +86,7 @@ impl Textures {
     }
 
     /// As [`Textures::view`], but with a workshop it is `None` until that has uploaded the image.
-    pub fn view_soon(&self, gpu: &Gpu, image: &Arc<Image>, workshop: Option<&Workshop>) -> Option<TextureView> {
+    pub(crate) fn view_soon(&self, gpu: &Gpu, image: &Arc<Image>, workshop: Option<&Workshop>) -> Option<TextureView> {
         let Some(workshop) = workshop else { return Some(self.view(gpu, image)) };
         let address = Arc::as_ptr(image).addr();
         let mut caches = lock(&self.caches);
@@ -125,7 +125,7 @@ impl Textures {
         lock(&self.caches).samplers.entry((wrap, pixelated, best)).or_insert_with(make).clone()
     }
 
-    pub fn free_unused(&self) {
+    pub(crate) fn free_unused(&self) {
         lock(&self.caches).images.retain(|_, (image, _)| image.strong_count() > 0);
         lock(&self.caches).ordered.retain(|_, image| image.strong_count() > 0);
     }
@@ -141,7 +141,7 @@ pub fn bytes(view: &TextureView) -> u64 {
 }
 
 /// Colours stay sRGB-encoded and the shaders decode them: a software rasteriser then filters in 8-bit integers.
-pub fn upload(gpu: &Gpu, image: &Image) -> TextureView {
+pub(crate) fn upload(gpu: &Gpu, image: &Image) -> TextureView {
     upload_from(gpu, image, 0)
 }
 
@@ -156,7 +156,7 @@ fn upload_from(gpu: &Gpu, image: &Image, level: u32) -> TextureView {
 }
 
 /// The texture must have the size of one of the image's mipmaps.
-pub fn overwrite(gpu: &Gpu, texture: &wgpu::Texture, image: &Image) {
+pub(crate) fn overwrite(gpu: &Gpu, texture: &wgpu::Texture, image: &Image) {
     let first = (image.width() / texture.width()).ilog2();
     image.each_level(|level, pixels| {
         if let Some(level) = level.checked_sub(first) {
@@ -166,7 +166,7 @@ pub fn overwrite(gpu: &Gpu, texture: &wgpu::Texture, image: &Image) {
 }
 
 /// Writes whole rows, from the top.
-pub fn write_rows(gpu: &Gpu, texture: &wgpu::Texture, mip_level: u32, bytes: &[u8]) {
+pub(crate) fn write_rows(gpu: &Gpu, texture: &wgpu::Texture, mip_level: u32, bytes: &[u8]) {
     let width = (texture.width() >> mip_level).max(1);
     let row = width * texture.format().block_copy_size(None).unwrap_or(4);
     gpu.queue.write_texture(

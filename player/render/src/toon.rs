@@ -28,7 +28,7 @@ impl Features {
     }
 
     /// Adds its switches, and gives the vertex and fragment entry points.
-    pub fn specialise(self, pass: Pass, constants: &mut Vec<(&str, f64)>) -> (&'static str, &'static str) {
+    pub(crate) fn specialise(self, pass: Pass, constants: &mut Vec<(&str, f64)>) -> (&'static str, &'static str) {
         let [shift, rim, width] = self.masks;
         let switches = [("TOON_RIM", self.rim), ("SHIFT_MAP", shift), ("RIM_MAP", rim), ("WIDTH_MAP", width)];
         constants.extend(switches.map(|(name, on)| (name, f64::from(on))));
@@ -61,12 +61,12 @@ fn masks(toon: &Toon) -> [Option<Texture>; 3] {
 }
 
 /// Whether it is only ever blended over what was drawn before, as an iris, its highlight and a brow are.
-pub fn is_decal(material: &Material) -> bool {
+pub(crate) fn is_decal(material: &Material) -> bool {
     material.alpha == Alpha::Blend && material.toon.as_ref().is_some_and(|toon| !toon.writes_depth)
 }
 
 /// The faces that a pass leaves out, whatever the material says.
-pub fn culled(pass: Pass) -> Option<wgpu::Face> {
+pub(crate) fn culled(pass: Pass) -> Option<wgpu::Face> {
     (pass == Pass::Outline).then_some(wgpu::Face::Front)
 }
 

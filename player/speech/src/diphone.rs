@@ -46,7 +46,7 @@ impl Diphone {
         Ok(Self { english: English::new(recordings.params())?, recordings: recordings.into() })
     }
 
-    pub fn english(&self) -> &English {
+    pub(crate) fn english(&self) -> &English {
         &self.english
     }
 }

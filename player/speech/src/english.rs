@@ -37,7 +37,7 @@ impl English {
         Ok(Self { language: flite.language(), params: VoiceParams { fold_ah_to_aa: false, ..params } })
     }
 
-    pub fn analyse(&self, tokens: &[Token], params: &VoiceParams) -> Utterance {
+    pub(crate) fn analyse(&self, tokens: &[Token], params: &VoiceParams) -> Utterance {
         let token = |token: &Token| flite_rs::text::Token {
             whitespace: " ".into(),
             prepunctuation: String::new(),

@@ -66,7 +66,7 @@ impl Library {
         installed(&self.places)
     }
 
-    pub fn had_at_start(&self, name: &str) -> bool {
+    pub(crate) fn had_at_start(&self, name: &str) -> bool {
         self.at_start.iter().any(|it| it.name.eq_ignore_ascii_case(name))
     }
 

@@ -10,11 +10,16 @@ pub use definitions::*;
 pub use message::*;
 pub use speech::*;
 
+/// A valid document. [`Document::to_xml`] writes it in the canonical spelling.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Document {
+    #[doc(hidden)]
     Definitions(Definitions),
+    #[doc(hidden)]
     Actions(Actions),
+    #[doc(hidden)]
     Message(Message),
+    #[doc(hidden)]
     Affect(crate::affect::AffectMl),
 }
 

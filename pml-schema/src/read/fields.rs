@@ -25,7 +25,7 @@ impl<'a> Context<'a> {
         Self { source, diagnostics, unlisted, faults, failed, outcome }
     }
 
-    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+    pub(crate) fn into_diagnostics(self) -> Vec<Diagnostic> {
         let mut all = self.diagnostics.into_inner();
         all.sort_by_key(|diagnostic| diagnostic.location.as_ref().map(|at| (at.line, at.column)));
         if self.unlisted.get() > 0 {
@@ -45,7 +45,12 @@ impl<'a> Context<'a> {
     }
 
     /// Reports an error, which `refine` may add help to.
-    pub fn error_with(&self, at: Span, message: impl Into<String>, refine: impl FnOnce(Diagnostic) -> Diagnostic) {
+    pub(crate) fn error_with(
+        &self,
+        at: Span,
+        message: impl Into<String>,
+        refine: impl FnOnce(Diagnostic) -> Diagnostic,
+    ) {
         self.faults.update(|count| count + 1);
         self.failed.update(|failed| failed || self.outcome.get().is_none());
         self.list(|| {
@@ -125,7 +130,11 @@ enum Strays {
 
 impl<'a> Fields<'a> {
     /// An attribute that may be left out or empty.
-    pub fn optional<T>(&mut self, name: &'static str, parse: impl FnOnce(&str) -> Result<T, Invalid>) -> Option<T> {
+    pub(crate) fn optional<T>(
+        &mut self,
+        name: &'static str,
+        parse: impl FnOnce(&str) -> Result<T, Invalid>,
+    ) -> Option<T> {
         self.asked.push(name);
         let attribute = self.element.attribute(name).filter(|attribute| !attribute.value.is_empty())?;
         let report = |Invalid { reason, choices }| {
@@ -162,14 +171,14 @@ impl<'a> Fields<'a> {
         self.element.attribute(name).map(|attribute| attribute.value.clone())
     }
 
-    pub fn required_string(&mut self, name: &'static str) -> String {
+    pub(crate) fn required_string(&mut self, name: &'static str) -> String {
         self.string(name).unwrap_or_else(|| {
             self.missing.push(name);
             String::new()
         })
     }
 
-    pub fn optional_name(&mut self, name: &'static str) -> Option<Name> {
+    pub(crate) fn optional_name(&mut self, name: &'static str) -> Option<Name> {
         self.optional(name, values::id).map(|text| Name { text, at: self.at(name) })
     }
 
@@ -177,7 +186,7 @@ impl<'a> Fields<'a> {
         Name { text: self.required(name, values::id).unwrap_or_default(), at: self.at(name) }
     }
 
-    pub fn optional_src(&mut self, name: &'static str) -> Option<Name> {
+    pub(crate) fn optional_src(&mut self, name: &'static str) -> Option<Name> {
         self.optional(name, values::src).map(|text| Name { text, at: self.at(name) })
     }
 
@@ -191,7 +200,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Leaves the checking of child elements to the caller.
-    pub fn raw_children(&mut self) -> impl Iterator<Item = &'a Element> + use<'a> {
+    pub(crate) fn raw_children(&mut self) -> impl Iterator<Item = &'a Element> + use<'a> {
         self.took_children = true;
         self.element.children.iter().filter_map(|node| match node {
             Node::Element(element) => Some(element),
@@ -223,11 +232,11 @@ impl<'a> Fields<'a> {
     }
 
     /// Makes the attributes that were not asked for warnings. One that looks like a slip for another stays an error.
-    pub fn tolerate_strays(&mut self) {
+    pub(crate) fn tolerate_strays(&mut self) {
         self.strays = self.strays.max(Strays::Tolerated);
     }
 
-    pub fn ignore_attributes(&mut self) {
+    pub(crate) fn ignore_attributes(&mut self) {
         self.strays = Strays::Ignored;
     }
 

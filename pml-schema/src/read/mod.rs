@@ -21,9 +21,11 @@ pub struct Reading {
     /// `None` if `diagnostics` holds an error, or if there is a `block`.
     pub document: Option<Document>,
     /// A `<bml>` root, which has a reader of its own. What is wrong with it is in the tree and not in `diagnostics`.
+    #[doc(hidden)]
     pub block: Option<Box<Tree>>,
     /// The sound parts of an invalid `actions` document, without its faulty actions.
     /// Never to be played: encoding it finds the errors that only the stage can tell.
+    #[doc(hidden)]
     pub remainder: Option<crate::Actions>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -81,6 +83,7 @@ impl Reader {
     }
 
     /// Reads a document that is XML already, such as one that stands inside a file of another kind.
+    #[doc(hidden)]
     pub fn reading(&mut self, Tree { source, root, mut diagnostics }: Tree) -> Reading {
         let written = root.as_ref().and_then(|root| root.attribute("id")).map(|id| id.value.as_str());
         let id = written.and_then(|id| values::id(id).ok()).filter(|id| !id.is_empty()).unwrap_or_else(|| {

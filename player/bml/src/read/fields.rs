@@ -43,7 +43,7 @@ impl<'a> Fields<'a> {
         Self { block, encoder, remarks: Vec::new() }
     }
 
-    pub fn into_remarks(self) -> Vec<(Fault, &'static str)> {
+    pub(crate) fn into_remarks(self) -> Vec<(Fault, &'static str)> {
         self.remarks
     }
 
@@ -71,7 +71,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Remarks on a child that means nothing here. A `<description>` may always be passed over.
-    pub fn pass_over(&mut self, parent: &Element, child: &Element) {
+    pub(crate) fn pass_over(&mut self, parent: &Element, child: &Element) {
         if !child.is("description") {
             self.remark(child.at, format!("`<{}>` cannot hold `<{}>`", parent.name, child.name), "it is ignored");
         }

@@ -113,7 +113,7 @@ impl Actor {
     }
 
     /// Refuses what needs a body that the model has not.
-    pub fn playable(&self, motion: Motion, name: &Name) -> Result<Motion> {
+    pub(crate) fn playable(&self, motion: Motion, name: &Name) -> Result<Motion> {
         if self.is_humanoid() || matches!(motion.animation.movement, Movement::Clip(_) | Movement::Face(_)) {
             return Ok(motion);
         }
@@ -160,7 +160,7 @@ impl Actor {
     }
 
     /// An entry with this communicative function: the one that `seed` picks, or else the first that `suits`.
-    pub fn motion_for(&self, function: &Name, seed: u64, suits: impl Fn(&Motion) -> bool) -> Result<Motion> {
+    pub(crate) fn motion_for(&self, function: &Name, seed: u64, suits: impl Fn(&Motion) -> bool) -> Result<Motion> {
         let gesticon = self.gesticon();
         let entries = gesticon.choose(function, seed).into_iter().chain(gesticon.by_function(function));
         let motion = |name: &str| self.poses.get(name).cloned().or_else(|| self.entry(name));

@@ -27,11 +27,11 @@ impl Look {
         }
     }
 
-    pub fn with_complexions(model: Model, complexions: Vec<Complexion>) -> Look {
+    pub(crate) fn with_complexions(model: Model, complexions: Vec<Complexion>) -> Look {
         Look { complexions: Vec::from_iter(complexions.into_iter().map(Arc::new)).into(), ..Look::new(model) }
     }
 
-    pub fn has_canvas(&self) -> bool {
+    pub(crate) fn has_canvas(&self) -> bool {
         *self.has_canvas.get_or_init(|| self.model.canvas().is_some())
     }
 

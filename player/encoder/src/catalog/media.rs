@@ -19,7 +19,7 @@ pub(super) fn noun(medium: &Medium) -> &'static str {
 
 impl Catalog {
     /// `startVideo` and its like, and how long it lasts.
-    pub fn play_medium(&self, action: MediaAction, name: &Name) -> Result<(ActionKind, u32)> {
+    pub(crate) fn play_medium(&self, action: MediaAction, name: &Name) -> Result<(ActionKind, u32)> {
         let is_video = matches!(action, MediaAction::StartVideo | MediaAction::StopVideo);
         let medium = match is_video {
             true => self.medium(name, "a video", |medium| medium.video.is_some())?,
@@ -34,7 +34,7 @@ impl Catalog {
     }
 
     /// `show` or `hide` of an image or video.
-    pub fn show_medium(&self, name: &Name, shows: bool) -> Result<ActionKind> {
+    pub(crate) fn show_medium(&self, name: &Name, shows: bool) -> Result<ActionKind> {
         let medium = self.medium(name, "an image or a video", |medium| medium.picture.is_some())?;
         Ok(ActionKind::Medium(if shows { MediumAction::Show } else { MediumAction::Hide }, medium))
     }
@@ -53,7 +53,7 @@ impl Catalog {
     }
 
     /// Whether the element that is to show or sound `medium` can do so, as it is defined now.
-    pub fn check_host(&self, medium: &Medium, at: Span) -> Result<()> {
+    pub(crate) fn check_host(&self, medium: &Medium, at: Span) -> Result<()> {
         let (Some(host), id) = (&medium.object, &medium.id) else { return Ok(()) };
         let refuse = |why: &str| Fault::new(at, format_args!("`{id}` cannot play on `{host}`, which {why}"));
         match (self.elements.get(host), &medium.picture) {

@@ -90,7 +90,7 @@ impl Catalog {
         }
     }
 
-    pub fn undefined(&self, name: &Name) -> Fault {
+    pub(crate) fn undefined(&self, name: &Name) -> Fault {
         let bundled = Member::ALL.map(Member::name).into_iter().chain([ACTIVE_CAMERA]);
         Fault::unknown(name, format_args!("`{name}` is not defined"), self.elements.ids().chain(bundled))
     }

@@ -45,7 +45,7 @@ impl<'a> Files<'a> {
         self.find_from(self.origin, src)
     }
 
-    pub fn find_from(&self, origin: &Origin, src: &Name) -> Result<File> {
+    pub(crate) fn find_from(&self, origin: &Origin, src: &Name) -> Result<File> {
         crate::find_file(origin, &self.repositories, src)
     }
 
@@ -55,7 +55,7 @@ impl<'a> Files<'a> {
     }
 
     /// Without its warnings, which a character's mapping may yet mend.
-    pub fn quiet_look(&mut self, src: &Name) -> Result<Arc<Look>> {
+    pub(crate) fn quiet_look(&mut self, src: &Name) -> Result<Arc<Look>> {
         match Src::parse(src) {
             Src::Builtin(name) => builtin(&Name { text: name.into(), at: src.at }),
             _ => self.model(&self.find(src)?, src),

@@ -61,7 +61,7 @@ impl Pace {
         }
     }
 
-    pub fn point_names(&self) -> Vec<&str> {
+    pub(crate) fn point_names(&self) -> Vec<&str> {
         match self {
             Pace::Animation(_) => Phases::NAMES.to_vec(),
             Pace::Speech { marks, .. } => ["start", "end"].into_iter().chain(marks.ids()).collect(),
@@ -86,11 +86,13 @@ impl Pace {
     }
 
     /// The lengths of a pliant action once it must give way. Speech, and what was given a `dur`, stay rigid.
-    pub fn bent_length(&self) -> Length {
+    pub(crate) fn bent_length(&self) -> Length {
         let free = |natural, min| Segment { natural, min, max: None, grows_freely: false };
         match (self, self.length()) {
             // The stage hurries a body action no more than this.
-            (Pace::Body(Some(dur)), _) => Length::Elastic { segments: vec![free(*dur, dur * 3 / 5)], min: dur * 3 / 5 },
+            (Pace::Body(Some(dur), _), _) => {
+                Length::Elastic { segments: vec![free(*dur, dur * 3 / 5)], min: dur * 3 / 5 }
+            }
             (_, Length::Elastic { segments, .. }) => {
                 Length::Elastic { segments: segments.iter().map(|it| free(it.natural, 0)).collect(), min: 0 }
             }
@@ -100,7 +102,7 @@ impl Pace {
 
     /// Gives up what it would like its length to be between two joints, so that it pulls nothing else about. It still
     /// wants time for its movements, and any more goes to its hold if that lies between them.
-    pub fn slacken(&self, length: &mut Length, joints: std::ops::Range<usize>) {
+    pub(crate) fn slacken(&self, length: &mut Length, joints: std::ops::Range<usize>) {
         let Length::Elastic { segments, .. } = length else { return };
         let stretches: Vec<_> = if let Pace::Animation(pace) = self { pace.stretches().collect() } else { Vec::new() };
         let hold = stretches.iter().position(|it| it.contains(&HOLDS[0])).filter(|hold| joints.contains(hold));
@@ -108,7 +110,7 @@ impl Pace {
             let segment = &mut segments[index];
             let wanted = match self {
                 Pace::Animation(pace) => pace.moving_ms(stretches[index].clone()),
-                Pace::Body(Some(dur)) => *dur,
+                Pace::Body(Some(dur), _) => *dur,
                 _ => 0,
             };
             (segment.natural, segment.grows_freely) = (wanted.max(segment.min), true);
@@ -152,7 +154,7 @@ impl AnimationPace {
     }
 
     /// A pose may be cut to 1 ms, and a movement to half its length.
-    pub fn elastic(natural: Phases, is_pose: bool) -> AnimationPace {
+    pub(crate) fn elastic(natural: Phases, is_pose: bool) -> AnimationPace {
         let shortest = if is_pose { 1 } else { natural.end.div_ceil(2) };
         AnimationPace { shortest: Some(shortest.min(natural.end)), ..AnimationPace::rigid(natural) }
     }

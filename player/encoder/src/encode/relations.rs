@@ -118,7 +118,7 @@ impl Directory<'_> {
     }
 
     /// Every sound statement, in document order.
-    pub fn statements(&self, steps: &mut [Step], report: &mut Report) -> Vec<Statement> {
+    pub(crate) fn statements(&self, steps: &mut [Step], report: &mut Report) -> Vec<Statement> {
         let mut all = Vec::new();
         let mut note = |statement: Result<Option<Statement>>, to: &Name| match statement {
             Ok(Some(statement)) => Some(statement),

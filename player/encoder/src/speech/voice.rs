@@ -80,7 +80,7 @@ impl Voices {
     }
 
     /// Loads the cast's voices, so that no speech waits for that. One that fails is reported when it is to speak.
-    pub fn preload(&self) {
+    pub(crate) fn preload(&self) {
         for &speaker in Speaker::ALL {
             self.synthesizer.load(&self.adjusted(&Voice::new(speaker), &Prosody::default())).ok();
         }

@@ -21,7 +21,7 @@ pub(super) struct Transcript {
 
 impl Transcript {
     /// `guide` is the `<text>` from the synthesiser.
-    pub fn guided(guide: &Speech) -> Transcript {
+    pub(crate) fn guided(guide: &Speech) -> Transcript {
         let starts = guide.words.iter().skip(1).map(|word| guide.text[..word.span.start].rfind(' ').unwrap_or(0));
         let mut from = 0;
         let guess = |(word, next): (&Word, usize)| {

@@ -66,7 +66,7 @@ impl Network {
         &self.times
     }
 
-    pub fn checkpoint(&self) -> Checkpoint {
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
         Checkpoint { edges: self.edges.len(), journal: self.journal.len() }
     }
 

@@ -23,7 +23,7 @@ impl Leeway {
     }
 
     /// The inequalities that keep it where one more millisecond would change the cost by `slope`.
-    pub fn at_slope(self, slope: i64) -> impl Iterator<Item = Edge> {
+    pub(crate) fn at_slope(self, slope: i64) -> impl Iterator<Item = Edge> {
         let Leeway { from, to, free: [low, high], give } = self;
         let (least, most) = (low - give[0], high + give[1]);
         let [least, most] = match slope {

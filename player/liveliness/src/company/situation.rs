@@ -61,11 +61,11 @@ impl Situation {
         self.facts.get(name).map(String::as_str)
     }
 
-    pub fn is_user_speaking(&self) -> bool {
+    pub(crate) fn is_user_speaking(&self) -> bool {
         self.get("user") == Some("speaking")
     }
 
-    pub fn end_idling(&mut self, now_ms: f64) {
+    pub(crate) fn end_idling(&mut self, now_ms: f64) {
         self.idle_since_ms = now_ms;
     }
 
@@ -75,7 +75,7 @@ impl Situation {
         if self.allowance_ms.is_some() { share } else { share.min(OPEN_ENDED_SHARE) }
     }
 
-    pub fn pointed_ms(&self, now_ms: f64) -> f64 {
+    pub(crate) fn pointed_ms(&self, now_ms: f64) -> f64 {
         if self.get("pointer").is_some() { now_ms - self.pointer_since_ms } else { 0.0 }
     }
 }

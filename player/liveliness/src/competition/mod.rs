@@ -132,12 +132,12 @@ impl Competition {
     }
 
     /// When the first in the queue starts, which may be never.
-    pub fn next_start_ms(&self) -> f64 {
+    pub(crate) fn next_start_ms(&self) -> f64 {
         if self.queue.is_empty() { f64::INFINITY } else { self.past.end_ms }
     }
 
     /// The running turn has turned out to end then.
-    pub fn set_end(&mut self, end_ms: f64) {
+    pub(crate) fn set_end(&mut self, end_ms: f64) {
         self.past.end_ms = end_ms;
     }
 
@@ -148,7 +148,7 @@ impl Competition {
     }
 
     /// As [`Competition::interrupt`], for a script's step, after which it need not rest.
-    pub fn suspend(&mut self) {
+    pub(crate) fn suspend(&mut self) {
         self.queue.clear();
         self.is_interrupted = true;
     }

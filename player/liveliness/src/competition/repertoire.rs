@@ -109,7 +109,7 @@ impl State {
     /// Where the character was put.
     pub const HOME: &str = "home";
     /// None of the places.
-    pub const ELSEWHERE: &str = "elsewhere";
+    pub(crate) const ELSEWHERE: &str = "elsewhere";
 }
 
 impl Default for State {
@@ -171,7 +171,7 @@ impl Behaviour {
         }
     }
 
-    pub fn changes_state(&self) -> bool {
+    pub(crate) fn changes_state(&self) -> bool {
         self.to_position.is_some() || self.to_orientation.is_some()
     }
 

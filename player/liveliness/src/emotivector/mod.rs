@@ -72,7 +72,7 @@ impl Emotivector {
     }
 
     /// The next sample is its first again.
-    pub fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         self.history = None;
     }
 

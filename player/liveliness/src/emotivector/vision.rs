@@ -79,7 +79,7 @@ impl Vision {
     }
 
     /// The next look is its first again.
-    pub fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         for cell in &mut self.cells {
             cell.emotivector.forget();
             cell.salience = 0.0;

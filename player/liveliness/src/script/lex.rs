@@ -68,7 +68,7 @@ impl<'a> Line<'a> {
         Name { text: self.source.text()[token.clone()].into(), at: token.into() }
     }
 
-    pub fn eat(&mut self, token: &str) -> bool {
+    pub(crate) fn eat(&mut self, token: &str) -> bool {
         let is_next = self.peek(0) == token;
         if is_next {
             self.take();

@@ -111,7 +111,7 @@ impl Runner {
     }
 
     /// Whether any play in its present state.
-    pub fn has_scripts(&self) -> bool {
+    pub(crate) fn has_scripts(&self) -> bool {
         self.library.script_count(self.state) > 0
     }
 
@@ -134,7 +134,7 @@ impl Runner {
     }
 
     /// The end of the wait that it is in.
-    pub fn waits_until_ms(&self) -> Option<f64> {
+    pub(crate) fn waits_until_ms(&self) -> Option<f64> {
         self.is_waiting.then_some(self.next_ms)
     }
 

@@ -26,7 +26,7 @@ pub struct States {
 
 impl States {
     /// After this long without a word, a listener goes back to its business.
-    pub const SILENCE_MS: f64 = 30_000.0;
+    pub(crate) const SILENCE_MS: f64 = 30_000.0;
 
     pub fn state(&self) -> OutputState {
         self.state

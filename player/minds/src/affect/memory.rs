@@ -89,7 +89,7 @@ impl Memory {
     }
 
     /// Removes the newest active instance of `emotion` that has this elicitor.
-    pub fn take_partner(&mut self, emotion: Emotion, elicitor: &str) -> Option<Instance> {
+    pub(crate) fn take_partner(&mut self, emotion: Emotion, elicitor: &str) -> Option<Instance> {
         self.records.iter_mut().rev().filter(|record| *record.elicitor == *elicitor).find_map(|record| {
             let index = record.elicited.iter().position(|it| it.emotion == emotion && it.fading.is_active())?;
             Some(record.elicited.remove(index))

@@ -186,7 +186,7 @@ impl FaceMap {
     }
 
     /// In radians.
-    pub fn jaw_drop(&self, face: &[f32]) -> Option<f32> {
+    pub(crate) fn jaw_drop(&self, face: &[f32]) -> Option<f32> {
         self.moves_jaw().then(|| (JAW_DEGREES * sum(&self.jaw, face).min(1.0)).to_radians())
     }
 }

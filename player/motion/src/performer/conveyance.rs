@@ -105,7 +105,7 @@ impl Conveyance {
     }
 
     /// Adds the journey to the tracks' outcome, and says where the feet are.
-    pub fn move_trunk(&self, body: &Body, trunk: &mut Trunk) -> [Foot; 2] {
+    pub(crate) fn move_trunk(&self, body: &Body, trunk: &mut Trunk) -> [Foot; 2] {
         let (engaged, Stance { shift, pelvis, feet }) = (self.engaged.value.clamp(0.0, 1.0), trunk.stance);
         let standing = 1.0 - engaged;
         trunk.stance = Stance { shift: shift * standing, pelvis: pelvis * standing, feet: feet * standing };
@@ -139,7 +139,7 @@ impl Conveyance {
     }
 
     /// Gives a one-handed animation to the free hand, unless its document chose.
-    pub fn choose_hand(&self, animation: &mut Animation) {
+    pub(crate) fn choose_hand(&self, animation: &mut Animation) {
         let free = match self.holds {
             [None, Some(_)] => Hand::Left,
             [Some(_), None] => Hand::Right,
@@ -156,7 +156,7 @@ impl Conveyance {
     }
 
     /// Gives a hanging arm its swing, its place of rest or its load. `joints` holds the posed trunk and legs.
-    pub fn move_arm(&self, body: &Body, joints: &Joints, side: Side, arm: &mut Arm) {
+    pub(crate) fn move_arm(&self, body: &Body, joints: &Joints, side: Side, arm: &mut Arm) {
         let (idle, [carries, curl]) = (arm.anchor.hang, self.grips[side as usize].value.to_array());
         let (all, sign) = (BoneSet::ALL, side.sign());
         if let Some(carriage) = &self.carriage {
@@ -215,7 +215,7 @@ impl Conveyance {
     }
 
     /// Lifts a hand that a gesture would put through the thighs of one who sits.
-    pub fn keep_above_lap(&self, body: &Body, side: Side, pose: &mut Pose, joints: &mut Joints) {
+    pub(crate) fn keep_above_lap(&self, body: &Body, side: Side, pose: &mut Pose, joints: &mut Joints) {
         let Some(carriage) = self.carriage.filter(|it| it.lap > 0.0) else { return };
         let touch = carriage.touches[side as usize];
         let tips = [0, 2, 4].map(|finger| joints.fingertip(body, side, finger));
@@ -244,7 +244,7 @@ impl Conveyance {
     }
 
     /// The legs are the journey's alone, and the rest is its until a higher track takes it.
-    pub fn claim_tracks(&self, winners: &mut PerBone<u8>) {
+    pub(crate) fn claim_tracks(&self, winners: &mut PerBone<u8>) {
         if self.carriage.is_some() {
             let legs = BoneSet::span(Bone::Hips, Bone::Hips) | Side::Left.leg() | Side::Right.leg();
             legs.iter().for_each(|bone| winners[bone] = TRACK);

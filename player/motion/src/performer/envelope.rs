@@ -40,7 +40,7 @@ impl Part {
     }
 
     /// The least time in which the part changes hands without looking hurried, in milliseconds.
-    pub fn blend_ms(self) -> f32 {
+    pub(crate) fn blend_ms(self) -> f32 {
         match self {
             Part::LeftArm | Part::RightArm | Part::Stance => 450.0,
             Part::Torso => 400.0,

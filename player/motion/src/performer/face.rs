@@ -43,7 +43,7 @@ impl Face {
     }
 
     /// Starts from the resting face, with its hint of a smile and of lifted brows.
-    pub fn express<'a>(
+    pub(crate) fn express<'a>(
         &mut self,
         (smile, brows): (f32, f32),
         layers: impl Iterator<Item = &'a Layer> + Clone,
@@ -162,7 +162,7 @@ impl Face {
     }
 
     /// `eyes` is degrees down and to the left. Eyes without bones turn by morphs, which bring the lids along.
-    pub fn move_lids(&mut self, eyes: Vec2, blink: f32) {
+    pub(crate) fn move_lids(&mut self, eyes: Vec2, blink: f32) {
         let [down, up, left, right] =
             [eyes.x, -eyes.x, eyes.y, -eyes.y].map(|degrees| (degrees / 35.0).clamp(0.0, 1.0));
         let mut lowered = 0.0;
@@ -202,7 +202,7 @@ impl Face {
     }
 
     /// Drops the jaw's bone, on a model whose morphs do not open the mouth.
-    pub fn move_jaw(&self, armature: &Armature, joints: &mut Joints) {
+    pub(crate) fn move_jaw(&self, armature: &Armature, joints: &mut Joints) {
         if let Some(radians) = armature.face.jaw_drop(&self.weights) {
             joints.rotations[Bone::Jaw] *= Quat::from_rotation_x(radians);
         }

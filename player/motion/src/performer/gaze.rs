@@ -89,7 +89,7 @@ pub(super) fn swung(point: Vec3, origin: Vec3, by: Vec2) -> Vec3 {
 
 impl Gaze {
     /// Adds the turn of head and torso on top of what they do, so that a nod survives it. `joints` is before the turn.
-    pub fn turn_trunk(&mut self, sight: &Sight, joints: &Joints, pose: &mut Pose, dt_ms: f32) {
+    pub(crate) fn turn_trunk(&mut self, sight: &Sight, joints: &Joints, pose: &mut Pose, dt_ms: f32) {
         let centre = joints.positions[Bone::Head].with_y(joints.between_eyes().y);
         let wanted = sight.point.map_or(Vec2::ZERO, |point| angles(point - centre));
         self.dwelt_ms += dt_ms;
@@ -151,7 +151,7 @@ impl Gaze {
     }
 
     /// Aims the eyes from the posed head, and updates their joints.
-    pub fn turn_eyes(
+    pub(crate) fn turn_eyes(
         &mut self,
         body: &Body,
         sight: &Sight,

@@ -27,7 +27,14 @@ pub(super) const LEG: Limit = Limit { degrees: 1000.0, metres: 8.0 };
 impl Shown<'_> {
     /// Holds `bones` back toward what was shown until they are within `limit`, and updates their joints.
     /// Says whether they had to be.
-    pub fn hold_back(&self, body: &Body, bones: BoneSet, limit: Limit, pose: &mut Pose, joints: &mut Joints) -> bool {
+    pub(crate) fn hold_back(
+        &self,
+        body: &Body,
+        bones: BoneSet,
+        limit: Limit,
+        pose: &mut Pose,
+        joints: &mut Joints,
+    ) -> bool {
         let seconds = (self.since_ms / 1000.0).max(1e-6);
         let all_but_fingers = BoneSet::span(Bone::Hips, Bone::LeftHand) | Side::Right.arm_without_fingers();
         for round in 0..3 {

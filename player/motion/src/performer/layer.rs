@@ -177,14 +177,14 @@ impl Layer {
     }
 
     /// Until a point or a reach begins, its hand follows the target.
-    pub fn choose_hand(&mut self) {
+    pub(crate) fn choose_hand(&mut self) {
         if matches!(self.content, Content::Aim(_)) && !self.ended {
             self.content = Content::Aim(Aim::new(&self.order.animation, self.target));
             self.envelopes = Part::ALL.map(|part| self.envelope(part));
         }
     }
 
-    pub fn sample_clip(&mut self, now_ms: f64) {
+    pub(crate) fn sample_clip(&mut self, now_ms: f64) {
         let elapsed_ms = self.elapsed(now_ms);
         let Content::Clip(play) = &mut self.content else { return };
         let (_, time_ms) = self.order.animation.place_in(&play.clip, elapsed_ms);
@@ -217,7 +217,7 @@ impl Layer {
     }
 
     /// Shortens its hold so that it ends `end_ms` after its start, or else as soon as it can retract.
-    pub fn end_after(&mut self, end_ms: u32, now_ms: f64) {
+    pub(crate) fn end_after(&mut self, end_ms: u32, now_ms: f64) {
         if self.ended {
             return;
         }

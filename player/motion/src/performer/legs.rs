@@ -31,7 +31,7 @@ impl Foot {
     }
 
     /// Rolls a flat foot by `degrees`: up about its heel if positive, and onto its ball if negative.
-    pub fn rolled(self, body: &Body, side: Side, degrees: f32) -> Foot {
+    pub(crate) fn rolled(self, body: &Body, side: Side, degrees: f32) -> Foot {
         let ankle = body.joints[side.foot()];
         let pivot = if degrees > 0.0 { vec3(0.0, -ankle.y, -0.4 * ankle.y) } else { body.joints[side.toes()] - ankle };
         let roll = Quat::from_rotation_x(-degrees.to_radians());

@@ -96,7 +96,7 @@ impl Life {
         Stance { shift: vec3(2.6 * weight, 0.0, 0.0), pelvis: vec3(0.0, 2.0, -2.6) * weight, feet: Vec2::ZERO }
     }
 
-    pub fn move_trunk(&self, stance: &mut Stance, pose: &mut Pose) {
+    pub(crate) fn move_trunk(&self, stance: &mut Stance, pose: &mut Pose) {
         let (idle, talking) = (self.amounts.value.x, self.talking.value);
         stance.shift += self.wander3(1, 0.3) * vec3(0.55, 0.0, 0.6) * idle;
         let breath = (self.lungs.value - 0.5) * self.amounts.value.y;
@@ -110,7 +110,7 @@ impl Life {
     }
 
     /// Shoulders rise with the breath, and no arm is ever quite still.
-    pub fn move_arm(&self, side: Side, arm: &mut Arm) {
+    pub(crate) fn move_arm(&self, side: Side, arm: &mut Arm) {
         let lift = (1.6 * (self.lungs.value - 0.5) * self.amounts.value.y).to_radians();
         let shrug = for_side(side, Quat::from_rotation_z(lift));
         arm.rotations[0] *= shrug;
@@ -126,7 +126,7 @@ impl Life {
     }
 
     /// Lets the torso go with the arms. Each is the upper arm's direction on the chest, and how much it counts.
-    pub fn follow_arms(&mut self, arms: [(Vec3, f32); 2], dt_ms: f32) {
+    pub(crate) fn follow_arms(&mut self, arms: [(Vec3, f32); 2], dt_ms: f32) {
         let pull = |side: Side| {
             let (direction, share) = arms[side as usize];
             let (ahead, raised) = (direction.z.max(0.0), (1.0 + direction.y - 0.05).max(0.0));

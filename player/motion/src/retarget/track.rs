@@ -63,7 +63,7 @@ impl Track {
     }
 
     /// Leaves the pose as seen from the track.
-    pub fn take_from(&self, time_ms: f32, pose: &mut Pose) {
+    pub(crate) fn take_from(&self, time_ms: f32, pose: &mut Pose) {
         let (spot, hips) = (self.at(time_ms), self.hips);
         pose.hips_offset = spot.to_own(hips + pose.hips_offset) - hips;
         pose.rotations[Bone::Hips] = spot.rotation().inverse() * pose.rotations[Bone::Hips];

@@ -56,7 +56,7 @@ impl Intention {
         self.describe_plan(self.best(context).map(|best| &self.plans[best]), context)
     }
 
-    pub fn describe_plan(&self, plan: Option<&Plan>, context: Context) -> Focus {
+    pub(crate) fn describe_plan(&self, plan: Option<&Plan>, context: Context) -> Focus {
         let felt = |emotion, own: bool| {
             let prospects = context.beliefs.feelings.prospects(self.id);
             let matching = prospects.filter(|felt| felt.emotion == emotion && (felt.cause == self.cause) == own);

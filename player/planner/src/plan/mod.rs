@@ -148,7 +148,7 @@ impl Plan {
     }
 
     /// Leaves out threats to the protections that are `given_up`.
-    pub fn threats(&self, given_up: &[usize], context: Context) -> Vec<Threat> {
+    pub(crate) fn threats(&self, given_up: &[usize], context: Context) -> Vec<Threat> {
         let mut threats = Vec::new();
         for (protection, Protection { condition, .. }) in context.protections.iter().enumerate() {
             for step in self.steps.iter().filter(|_| !given_up.contains(&protection)) {
@@ -195,7 +195,7 @@ impl Plan {
         self.steps.iter().filter(|step| !self.orderings.iter().any(|&(_, later)| later == step.id))
     }
 
-    pub fn includes(&self, act: &[Term]) -> bool {
+    pub(crate) fn includes(&self, act: &[Term]) -> bool {
         self.steps.iter().any(|step| self.bindings.apply(&step.act) == act)
     }
 

@@ -19,7 +19,7 @@ impl Plan {
     }
 
     /// Reopens what no longer holds, takes from the present what already does, and drops steps that serve nothing.
-    pub fn repair(&mut self, context: Context) {
+    pub(crate) fn repair(&mut self, context: Context) {
         let open = take(&mut self.open).into_iter().map(|need| (None, need));
         let needs: Vec<_> =
             take(&mut self.links).into_iter().map(|link| (Some(link.from), link.need)).chain(open).collect();

@@ -25,7 +25,7 @@ const FLOOR_SHADOW_LEVEL: f32 = 0.002;
 
 impl Scene {
     /// Fills the lists, fits the studio's shadow maps, and poses all who are drawn, on a GPU by way of `skinning`.
-    pub fn arrange(
+    pub(crate) fn arrange(
         &mut self,
         gpu: &Gpu,
         frame: &Frame,

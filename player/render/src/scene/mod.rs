@@ -114,7 +114,7 @@ impl Scene {
         self.models.iter().map(GpuModel::bytes).sum()
     }
 
-    pub fn is_loading(&self) -> bool {
+    pub(crate) fn is_loading(&self) -> bool {
         !self.loading.is_empty()
     }
 
@@ -122,7 +122,7 @@ impl Scene {
         self.models.iter().map(|model| model.source.clone()).collect()
     }
 
-    pub fn upload(&mut self, gpu: &Gpu, model: &Weak<Model>) {
+    pub(crate) fn upload(&mut self, gpu: &Gpu, model: &Weak<Model>) {
         self.models.extend(model.upgrade().map(|model| GpuModel::new(gpu, &self.kit, &model)));
     }
 
@@ -164,11 +164,11 @@ impl Scene {
     }
 
     /// For one pass.
-    pub fn nudger(&self) -> Nudger<'_> {
+    pub(crate) fn nudger(&self) -> Nudger<'_> {
         Nudger::new(self.nudges.as_ref())
     }
 
-    pub fn draw_canvases(&self, pass: &mut wgpu::RenderPass, nudger: &mut Nudger) {
+    pub(crate) fn draw_canvases(&self, pass: &mut wgpu::RenderPass, nudger: &mut Nudger) {
         for draw in &self.lists.canvases {
             let shown = self.models[draw.slot.model].actors[draw.slot.actor].shown.as_ref();
             pass.set_pipeline(&self.kit.pipelines.canvas);

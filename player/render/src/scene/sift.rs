@@ -34,13 +34,13 @@ impl Sieves {
 
 impl Scene {
     /// Follows [`Scene::arrange`].
-    pub fn begin_sifting(&mut self, studio: &Studio) {
+    pub(crate) fn begin_sifting(&mut self, studio: &Studio) {
         let Some(sieves) = &mut self.sieves else { return };
         sieves.kept.clear();
         sieves.picture.begin(studio.size, self.kit.look.samples() > 1);
     }
 
-    pub fn sift_casters(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio) {
+    pub(crate) fn sift_casters(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio) {
         let Some(sieves) = &mut self.sieves else { return };
         let known = size_of_val(&sieves.kept[..]);
         let mut sifter = Sifter { frame, models: &self.models, kept: &mut sieves.kept };
@@ -58,7 +58,7 @@ impl Scene {
 
     /// Sifts an instalment of the solid draws, beginning at `start`, and returns where it ends. With the last, it
     /// sifts all else in the picture. On a GPU there is only one.
-    pub fn sift_picture(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio, start: usize) -> usize {
+    pub(crate) fn sift_picture(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio, start: usize) -> usize {
         let Lists { solid, canvases, blended, covered, .. } = &mut self.lists;
         let Some(sieves) = &mut self.sieves else { return solid.len() };
         let known = size_of_val(&sieves.kept[..]);

@@ -95,7 +95,7 @@ impl Acoustics {
     }
 
     /// Moved toward one speaker, each of whose `frames` is thought to be in that one of `states`.
-    pub fn adapted(&self, frames: &[Frame], states: &[usize]) -> Self {
+    pub(crate) fn adapted(&self, frames: &[Frame], states: &[usize]) -> Self {
         const OWN_WEIGHT: f32 = 8.0;
         let mut adapted = self.clone();
         let mut weights = [OWN_WEIGHT; STATES];

@@ -56,7 +56,7 @@ impl Placement {
         ends.into_iter().flatten().reduce(f64::max)
     }
 
-    pub fn is_moved_by(mut self, run: u64, now_ms: f64) -> bool {
+    pub(crate) fn is_moved_by(mut self, run: u64, now_ms: f64) -> bool {
         self.advance(now_ms);
         [self.position.map(|it| it.run), self.rotation.map(|it| it.run), self.scale.map(|it| it.run)]
             .contains(&Some(run))

@@ -40,7 +40,7 @@ impl Solid {
     }
 
     /// The height from which it is in the way of feet on a floor at `floor`.
-    pub fn trips_from(&self, floor: f32) -> f32 {
+    pub(crate) fn trips_from(&self, floor: f32) -> f32 {
         floor + if (self.high - self.low).xz().max_element() < SMALL { 0.005 } else { UNDERFOOT }
     }
 }
@@ -120,7 +120,7 @@ impl Relief {
         }
     }
 
-    pub fn cell_at(&self, point: Vec2) -> IVec2 {
+    pub(crate) fn cell_at(&self, point: Vec2) -> IVec2 {
         ((point - self.origin) / self.cell).floor().as_ivec2()
     }
 
@@ -148,7 +148,7 @@ impl Relief {
     }
 
     /// The point nearest to the middle of the largest level surface between two heights, and that surface's area.
-    pub fn largest_level(&self, lowest: f32, highest: f32) -> Option<(Vec3, f32)> {
+    pub(crate) fn largest_level(&self, lowest: f32, highest: f32) -> Option<(Vec3, f32)> {
         const THICKNESS: f32 = 0.06;
         let mut points: Vec<Vec3> = self.points().filter(|point| (lowest..=highest).contains(&point.y)).collect();
         points.sort_by(|a, b| a.y.total_cmp(&b.y));

@@ -57,7 +57,7 @@ impl Inlet {
     }
 
     /// Before its begin is known: how soon it could begin, unless it has nothing to begin with.
-    pub fn soonest_ms(&self) -> Option<u32> {
+    pub(crate) fn soonest_ms(&self) -> Option<u32> {
         match self.waiting.front() {
             _ if self.has_all => Some(0),
             piece => piece.map(|piece| piece.cushion_ms),
@@ -65,7 +65,7 @@ impl Inlet {
     }
 
     /// Before its begin is known: how long all that has come would last.
-    pub fn waiting_ms(&self) -> f64 {
+    pub(crate) fn waiting_ms(&self) -> f64 {
         let all_ms: f64 = self.waiting.iter().map(|piece| piece.dur_ms + f64::from(piece.pause_ms)).sum();
         all_ms - self.waiting.back().map_or(0.0, |piece| piece.pause_ms.into())
     }

@@ -40,7 +40,7 @@ impl Run {
         run
     }
 
-    pub fn reschedule(&mut self, plan: Arc<Plan>) {
+    pub(crate) fn reschedule(&mut self, plan: Arc<Plan>) {
         let mut turns: Vec<_> = speeches(&plan)
             .filter(|(action, _)| action.dur_ms > 0)
             .map(|(action, _)| (action.actor.clone(), f64::from(action.begin_ms)..f64::from(action.end_ms())))
@@ -90,7 +90,7 @@ impl Run {
         self.flow.as_ref().map_or_else(|| Some(start_ms + f64::from(self.moments.last()?.0)), Flow::next_ms)
     }
 
-    pub fn take_moment(&mut self) -> Option<EventKind> {
+    pub(crate) fn take_moment(&mut self) -> Option<EventKind> {
         self.moments.pop().map(|(_, kind)| kind)
     }
 

@@ -39,7 +39,7 @@ impl Sights {
     }
 
     /// The viewer, unless `own` has turned from the viewer to another character. `None` is straight ahead.
-    pub fn without_speaker(&self, own: usize, placement: &Whereabouts, viewer: Vec3) -> Option<Vec3> {
+    pub(crate) fn without_speaker(&self, own: usize, placement: &Whereabouts, viewer: Vec3) -> Option<Vec3> {
         let spot = placement.facing();
         let aside = |point: Vec3| spot.bearing(point.xz()).abs().to_degrees();
         if aside(viewer) < FACING_VIEWER {

@@ -171,7 +171,7 @@ pub(super) struct Crop(f32, f32, f32);
 impl Crop {
     const WHOLE: Crop = Crop(-0.07, 1.09, 1.1);
     /// From the thighs up: all that hands do, with a face large enough to read.
-    pub const TALKING: Crop = Crop(0.43, 1.06, 0.9);
+    pub(crate) const TALKING: Crop = Crop(0.43, 1.06, 0.9);
 
     /// Widened for a head that takes this share of the height.
     fn for_head(self, head: f32) -> Crop {

@@ -193,7 +193,7 @@ impl World {
         self.things.push(Thing { id, course, kind, placement, is_held: false, holds: [None; 2], instance: None });
     }
 
-    pub fn steer(&mut self, id: Id, course: Arc<Course>) {
+    pub(crate) fn steer(&mut self, id: Id, course: Arc<Course>) {
         self.thing_mut(&id).into_iter().for_each(|thing| thing.course = Some(course.clone()));
         self.courses.insert(id, course);
     }

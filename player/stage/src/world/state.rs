@@ -73,6 +73,7 @@ impl<'a> CharacterState<'a> {
     }
 
     /// The track, role and name of each running animation.
+    #[doc(hidden)]
     pub fn animations(self) -> impl Iterator<Item = (u8, pml_motion::Role, &'a str)> {
         self.actor.performer.animations()
     }

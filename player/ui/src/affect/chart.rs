@@ -30,7 +30,7 @@ impl Chart<'_> {
     }
 
     /// A band with the mood's word wherever there is room for it.
-    pub fn mood_words(&self, area: Rect) {
+    pub(crate) fn mood_words(&self, area: Rect) {
         let mut first = 0;
         for run in self.samples.chunk_by(|a, b| Mood::of(a.mood) == Mood::of(b.mood)) {
             let (word, end) = (Mood::of(run[0].mood), (first + run.len()).min(self.samples.len() - 1));
@@ -101,7 +101,7 @@ impl Chart<'_> {
     }
 
     /// Names in their colours, one beneath the other, and in further columns once `area` is full.
-    pub fn legend(&self, area: Rect, entries: &[(&str, Color32)]) {
+    pub(crate) fn legend(&self, area: Rect, entries: &[(&str, Color32)]) {
         let line = self.font.size + 3.0;
         let rows = ((area.height() / line) as usize).max(1);
         let column = area.width() / entries.len().div_ceil(rows).max(1) as f32;

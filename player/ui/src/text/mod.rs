@@ -25,7 +25,7 @@ impl<'a> Text<'a> {
     }
 
     /// Wraps at `width`. The galley's `rect` need not start at 0: right-to-left rows end there.
-    pub fn lay_out(&self, painter: &Painter, width: f32) -> Arc<Galley> {
+    pub(crate) fn lay_out(&self, painter: &Painter, width: f32) -> Arc<Galley> {
         let mut job =
             LayoutJob { halign: if self.is_centred { Align::Center } else { Align::Min }, ..LayoutJob::default() };
         if let Some((lead, colour)) = self.lead {

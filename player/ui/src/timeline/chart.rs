@@ -26,7 +26,7 @@ impl Chart {
         Chart { across, from_ms: middle_ms - 0.6 * span_ms, to_ms: middle_ms + 0.4 * span_ms }
     }
 
-    pub fn ms_per_point(&self) -> f64 {
+    pub(crate) fn ms_per_point(&self) -> f64 {
         (self.to_ms - self.from_ms) / f64::from(self.across.span())
     }
 
@@ -39,7 +39,7 @@ impl Chart {
     }
 
     /// Writes the seconds at the top of `height`, and rules them down it.
-    pub fn ruler(&self, painter: &Painter, height: Rangef) {
+    pub(crate) fn ruler(&self, painter: &Painter, height: Rangef) {
         let steps = [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0];
         let step_s = steps.into_iter().find(|step_s| step_s * 1000.0 / self.ms_per_point() > 48.0).unwrap_or(30.0);
         let [first, last] = [self.from_ms.max(0.0), self.to_ms].map(|time_ms| time_ms / 1000.0 / step_s);
@@ -51,7 +51,7 @@ impl Chart {
         }
     }
 
-    pub fn playhead(&self, painter: &Painter, height: Rangef, now_ms: f64) {
+    pub(crate) fn playhead(&self, painter: &Painter, height: Rangef, now_ms: f64) {
         if (self.from_ms..=self.to_ms).contains(&now_ms) {
             painter.vline(self.x(now_ms), height, Stroke::new(1.5, INK));
         }
