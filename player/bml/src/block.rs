@@ -1,7 +1,7 @@
 //! A block that has been read: its behaviours as PML actions, its timing as written, and what is wrong with it.
 
 use pml_schema::xml::Element;
-use pml_schema::{Bound, Diagnostic, Mode, Name, Severity, Source, Span};
+use pml_schema::{BodyAction, Bound, Diagnostic, Keyword, Mode, Name, Severity, Source, Span};
 
 use crate::WarningKind;
 
@@ -52,9 +52,7 @@ impl Behaviour {
 
     /// Whether it has a body action, whose length and feasibility only the stage can tell.
     pub(crate) fn moves_body(&self) -> bool {
-        self.actions
-            .iter()
-            .any(|action| <pml_schema::BodyAction as pml_schema::Keyword>::from_word(&action.name).is_some())
+        self.actions.iter().any(|action| BodyAction::from_word(&action.name).is_some())
     }
 
     /// The PML name of one of its points.

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use pml_encoder::ACTION_DROPPED;
 use pml_model::{Event, EventKind, Id, Point};
 use pml_schema::xml::{Element, Node};
 use pml_schema::{Diagnostic, Span, limits};
@@ -11,9 +12,6 @@ use crate::WarningKind::{self, *};
 use crate::block::{Block, Points};
 use crate::feedback::seconds;
 use crate::links::{Link, Owner};
-
-/// How the encoder ends its warning about a body action that proves impossible.
-const DROPPED: &str = "the action is dropped";
 
 /// What feedback needs to know of a block.
 pub struct Outline {
@@ -128,7 +126,7 @@ impl Outline {
             EventKind::Warning(text) => {
                 let (subject, kind) = self.suspect(text);
                 let (warning, subject) = (self.warning(subject, kind, text), subject.map(str::to_owned));
-                subject.filter(|_| text.ends_with(DROPPED)).and_then(|id| self.behaviours.remove(&id));
+                subject.filter(|_| text.ends_with(ACTION_DROPPED)).and_then(|id| self.behaviours.remove(&id));
                 vec![warning]
             }
             EventKind::Failed(_) if self.is_cancelled => Vec::new(),

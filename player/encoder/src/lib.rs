@@ -46,6 +46,9 @@ use speech::Voices;
 pub use stream::{Feed, Prompt, Urge};
 use table::Table;
 
+/// How the warning about an action that `onError="drop"` leaves out ends.
+pub const ACTION_DROPPED: &str = "the action is dropped";
+
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -81,6 +84,7 @@ pub struct Encoded {
     pub feeds: Vec<Feed>,
 }
 
+/// What a name would play as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
     StillFace,

@@ -37,11 +37,6 @@ impl Fault {
         Fault { help: Help::Nearest { name: name.text.clone(), candidates }, ..Fault::new(name.at, message) }
     }
 
-    /// For a part of the language that is read, but that the player cannot play.
-    pub fn unsupported(at: Span, what: impl Display) -> Fault {
-        Fault::new(at, format_args!("{what} is valid PML, but this version of the player does not support it"))
-    }
-
     pub fn with_help(self, help: impl Display) -> Fault {
         Fault { help: Help::Text(help.to_string()), ..self }
     }

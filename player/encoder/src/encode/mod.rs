@@ -3,6 +3,7 @@
 mod animate;
 mod body;
 mod explain;
+mod kept;
 mod open;
 mod pace;
 mod refine;
@@ -66,7 +67,7 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     }
     let open = steps.iter().enumerate().filter(|(_, step)| matches!(step.pace, Pace::Open { .. }));
     feeds.iter_mut().zip(open).for_each(|(feed, (index, _))| feed.action = index);
-    let kept = body::Kept::new(&steps, document, &refiner.left_out, report);
+    let kept = kept::Kept::new(&steps, document, &refiner.left_out, report);
     if report.has_failed() {
         return None;
     }

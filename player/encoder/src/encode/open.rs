@@ -9,7 +9,7 @@ use pml_model::{Action, ActionKind, Known, OpenSchedule, Standing, UNKNOWN_MS};
 use pml_motion::{Movement, Phases};
 use pml_schema::Diagnostic;
 
-use super::body::Kept;
+use super::kept::Kept;
 use super::pace::{Moment, Pace};
 use super::relations::{Statement, StatementKind};
 use super::{Step, schedule, timed};
@@ -62,7 +62,7 @@ impl Resumed {
                 (Pace::Open { dur, .. }, Known::Speech { dur_ms, .. } | Known::Placed { dur_ms, .. }) => {
                     *dur = Some(or_guess(dur_ms, 0));
                 }
-                (Pace::Body(own, _), Known::Nothing) => *own = lengths.get(index).copied().flatten(),
+                (Pace::Body(pace), Known::Nothing) => pace.dur = lengths.get(index).copied().flatten(),
                 _ => {}
             }
         }

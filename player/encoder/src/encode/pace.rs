@@ -1,10 +1,11 @@
 //! How long an action may last, and where its points lie in it.
 
-use pml_motion::Phases;
+use pml_motion::{FOLLOW_THROUGH_MS, Phases};
 
 use crate::table::Table;
 use crate::timing::{Length, Segment};
 
+/// Indices into [`Phases::points`].
 const STROKE: usize = 3;
 const END: usize = 6;
 /// The spans between those points in which a gesture stands still, the one after the stroke first.
@@ -13,7 +14,7 @@ const HOLDS: [usize; 2] = [4, 1];
 const TRANSITS: [usize; 2] = [0, 5];
 
 /// What a body action or an open speech is taken to last until its length is known.
-const BODY_MS: u32 = 3000;
+const PRESUMED_MS: u32 = 3000;
 
 #[derive(Clone)]
 pub(super) enum Pace {
@@ -30,8 +31,22 @@ pub(super) enum Pace {
         marks: Table<u32>,
     },
     Animation(AnimationPace),
-    /// Rigid, and of any length until that is known. A blow has a stroke, so many milliseconds before its end.
-    Body(Option<u32>, Option<u32>),
+    Body(BodyPace),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct BodyPace {
+    /// Rigid, and of any length until the stage has worked this out.
+    pub dur: Option<u32>,
+    /// A blow has a stroke.
+    is_blow: bool,
+    is_stroke_tied: bool,
+}
+
+impl BodyPace {
+    pub fn new(is_blow: bool) -> BodyPace {
+        BodyPace { dur: None, is_blow, is_stroke_tied: false }
+    }
 }
 
 /// A moment in an action.
@@ -41,8 +56,8 @@ pub(super) enum Moment {
     End,
     /// Milliseconds from the start.
     Fixed(u32),
-    /// Milliseconds before the end.
-    BeforeEnd(u32),
+    /// Of a blow: [`FOLLOW_THROUGH_MS`] before its end.
+    Landing,
     /// An index into [`Phases::points`].
     Phase(usize),
 }
@@ -55,7 +70,10 @@ impl Pace {
             (Some(0), _) => Some(Moment::Start),
             (Some(END), _) => Some(Moment::End),
             (Some(index), Pace::Animation(pace)) => Some(pace.claim(index)),
-            (Some(STROKE), Pace::Body(_, stroke)) => stroke.map(Moment::BeforeEnd),
+            (Some(STROKE), Pace::Body(pace)) if pace.is_blow => {
+                pace.is_stroke_tied = true;
+                Some(Moment::Landing)
+            }
             (_, Pace::Speech { marks, .. } | Pace::Open { marks, .. }) => marks.get(name).copied().map(Moment::Fixed),
             _ => None,
         }
@@ -65,7 +83,7 @@ impl Pace {
         match self {
             Pace::Animation(_) => Phases::NAMES.to_vec(),
             Pace::Speech { marks, .. } => ["start", "end"].into_iter().chain(marks.ids()).collect(),
-            Pace::Body(_, Some(_)) => vec!["start", "stroke", "end"],
+            Pace::Body(pace) if pace.is_blow => vec!["start", "stroke", "end"],
             _ => vec!["start", "end"],
         }
     }
@@ -74,9 +92,16 @@ impl Pace {
         match self {
             Pace::Rigid(dur)
             | Pace::Speech { dur, .. }
-            | Pace::Body(Some(dur), _)
+            | Pace::Body(BodyPace { dur: Some(dur), .. })
             | Pace::Open { dur: Some(dur), .. } => Length::Rigid(*dur),
-            Pace::Body(None, _) | Pace::Open { dur: None, .. } => Pace::Elastic(BODY_MS).length(),
+            Pace::Body(pace) if pace.is_stroke_tied => {
+                let lead_up =
+                    Segment { natural: PRESUMED_MS - FOLLOW_THROUGH_MS, min: 0, max: None, grows_freely: false };
+                let rest = FOLLOW_THROUGH_MS;
+                let follow_through = Segment { natural: rest, min: rest, max: Some(rest), grows_freely: false };
+                Length::Elastic { segments: vec![lead_up, follow_through], min: rest }
+            }
+            Pace::Body(_) | Pace::Open { dur: None, .. } => Pace::Elastic(PRESUMED_MS).length(),
             Pace::Elastic(natural) => Length::Elastic {
                 segments: vec![Segment { natural: *natural, min: 1, max: None, grows_freely: false }],
                 min: 1,
@@ -89,8 +114,10 @@ impl Pace {
     pub(crate) fn bent_length(&self) -> Length {
         let free = |natural, min| Segment { natural, min, max: None, grows_freely: false };
         match (self, self.length()) {
-            // The stage hurries a body action no more than this.
-            (Pace::Body(Some(dur), _), _) => {
+            // The stage changes a body action's pace throughout, which would move the stroke off its tie.
+            (Pace::Body(pace), length) if pace.is_stroke_tied => length,
+            // It hurries one no more than this.
+            (Pace::Body(BodyPace { dur: Some(dur), .. }), _) => {
                 Length::Elastic { segments: vec![free(*dur, dur * 3 / 5)], min: dur * 3 / 5 }
             }
             (_, Length::Elastic { segments, .. }) => {
@@ -110,7 +137,7 @@ impl Pace {
             let segment = &mut segments[index];
             let wanted = match self {
                 Pace::Animation(pace) => pace.moving_ms(stretches[index].clone()),
-                Pace::Body(Some(dur), _) => *dur,
+                Pace::Body(BodyPace { dur: Some(dur), .. }) => *dur,
                 _ => 0,
             };
             (segment.natural, segment.grows_freely) = (wanted.max(segment.min), true);
@@ -123,8 +150,8 @@ impl Pace {
             (Moment::End, Length::Rigid(dur), _) => (0, *dur),
             (Moment::End, Length::Elastic { segments, .. }, _) => (segments.len(), 0),
             (Moment::Fixed(ms), ..) => (0, ms),
-            (Moment::BeforeEnd(ms), Length::Rigid(dur), _) => (0, dur.saturating_sub(ms)),
-            (Moment::BeforeEnd(ms), ..) => (0, BODY_MS.saturating_sub(ms)),
+            (Moment::Landing, Length::Rigid(dur), _) => (0, dur.saturating_sub(FOLLOW_THROUGH_MS)),
+            (Moment::Landing, ..) => (1, 0),
             (Moment::Phase(index), Length::Rigid(dur), Pace::Animation(pace)) => {
                 (0, pace.lasting(*dur).points()[index])
             }

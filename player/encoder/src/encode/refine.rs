@@ -12,7 +12,7 @@ use crate::catalog::{ACTIVE_CAMERA, Actor, Defined, Entrances};
 use crate::report::{Fault, Report, Result};
 use crate::stream::{self, Feed, Speaker};
 use crate::table::Table;
-use crate::{Encoder, affect, space};
+use crate::{ACTION_DROPPED, Encoder, affect, space};
 
 /// Natural lengths, in milliseconds.
 const COMPLEXION_MS: u32 = 4000;
@@ -67,7 +67,7 @@ impl<'a> Refiner<'a> {
                         steps.push(step);
                         continue;
                     }
-                    Some(Err(fault)) => report.drop_or_fail(fault, "the action is dropped"),
+                    Some(Err(fault)) => report.drop_or_fail(fault, ACTION_DROPPED),
                     None => {}
                 }
                 self.entrances.0.truncate(entered);
@@ -107,7 +107,7 @@ impl<'a> Refiner<'a> {
             Fault::new(at, format_args!("`<{element}>` is not for `{owner}`, which is {noun}"))
         };
         let actor = || match defined {
-            Some(Defined::Character(actor) | Defined::Object(actor)) => Ok(&**actor),
+            Some(Defined::Character(actor) | Defined::Object(actor)) => Ok(actor),
             _ => Err(unfit()),
         };
         let is_medium = matches!(defined, Some(Defined::Medium(_)));
@@ -118,12 +118,7 @@ impl<'a> Refiner<'a> {
         let instant = |kind| (kind, Pace::Rigid(0));
         let mut is_synthesised = false;
         let (kind, pace) = match &mut action.kind {
-            Written::Speak(it) => match defined {
-                Some(Defined::Character(actor) | Defined::Object(actor)) => {
-                    self.speak(it, actor, at, &mut is_synthesised, report)?
-                }
-                _ => return Err(unfit()),
-            },
+            Written::Speak(it) => self.speak(it, actor()?, at, &mut is_synthesised, report)?,
             Written::Animate(it) => {
                 let actor = actor()?;
                 let mut motion = animate::choose(it, actor, at, || self.seed(actor))?;

@@ -53,14 +53,8 @@ pub(crate) fn phoneme_id(name: &Name) -> Result<&'static str> {
 }
 
 impl Voices {
-    /// `find` resolves the `src` of a recording.
+    /// For a speech that is not open. `find` resolves the `src` of a recording.
     pub fn speak(&self, it: &Speak, own: &Voice, at: Span, find: impl Fn(&Name) -> Result<File>) -> Result<Voiced> {
-        if it.open {
-            return Err(Fault::unsupported(at, "`<speak open>`"));
-        }
-        if it.audio.as_ref().is_some_and(|audio| audio.format.is_some()) {
-            return Err(Fault::unsupported(at, "`<audio format>`"));
-        }
         let parts: Option<Vec<Part>> = it.text.as_ref().map(|text| text.iter().map(part).collect());
         let recording = it.audio.as_ref().and_then(|audio| Some((audio, audio.src.as_ref()?)));
         if let Some((audio, src)) = recording.filter(|(_, src)| Src::parse(src) != Src::Synthesis) {

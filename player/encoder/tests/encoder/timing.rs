@@ -178,3 +178,17 @@ fn nothing_ends_after_a_day() {
     let actions = r#"<pause id="a" dur="86000s"/><pause id="b" dur="86000s" alignTo="a" alignType="after"/>"#;
     assert_has(&Session::new().error(&of("Ada", actions)), "`b` would end past the limit of 24 hours");
 }
+
+#[test]
+fn a_blow_lands_a_second_before_its_end_whatever_its_length() {
+    let blow = |attributes: &str, ties: &str| {
+        let push = format!(r#"<push id="p" target="Ben" begin="0" {attributes}>{ties}</push>"#);
+        encode(&(push + r#"<pause id="hit" dur="1"><sync to="p:stroke"/></pause>"#)).plan.schedule.unwrap()
+    };
+    let late = blow("", r#"<sync point="stroke" offset="4s" type="notBefore"/>"#);
+    assert_eq!(late.solve(&[Some(6000)]).unwrap().0[1].begin_ms, 5000);
+
+    let hurried = blow(r#"pliant="true""#, r#"<sync point="end" offset="5s" type="notAfter"/>"#);
+    assert_eq!(hurried.solve(&[Some(4500)]).unwrap().0[1].begin_ms, 3500);
+    assert_has(&hurried.solve(&[Some(6000)]).unwrap_err()[0].message, "`p` (push, 6000 ms)");
+}
