@@ -60,8 +60,6 @@ pub(crate) struct Phone {
     pub token: Option<usize>,
     /// The vowel of a stressed syllable.
     pub stressed: bool,
-    /// A stressed vowel that also carries a pitch accent, in a content word.
-    pub accented: bool,
 }
 
 /// The factor that brings `samples` to the loudness of volume 1. Pauses do not count.

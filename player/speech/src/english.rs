@@ -68,9 +68,6 @@ pub(crate) fn phones(utterance: &mut Utterance, speed: f32) -> Vec<(Phone, Spell
     let word = FeaturePath::parse("R:SylStructure.parent.parent.ordinal");
     let letters = FeaturePath::parse("R:SylStructure.parent.parent.name");
     let stress = FeaturePath::parse("R:SylStructure.parent.stress");
-    let accent = FeaturePath::parse("R:SylStructure.parent.accent");
-    let word_class = FeaturePath::parse("R:SylStructure.parent.parent.gpos");
-
     let phone = |segment| {
         let read = |path| eval(utterance, segment, path);
         let name = phoneset::name(utterance.name(segment)).filter(|&name| name != phoneset::SILENCE);
@@ -80,7 +77,6 @@ pub(crate) fn phones(utterance: &mut Utterance, speed: f32) -> Vec<(Phone, Spell
             end: f64::from(utterance.feature_f32(segment, "end")) / f64::from(speed),
             token: name.and((read(&token).as_f32() as usize).checked_sub(1)),
             stressed,
-            accented: stressed && read(&accent).as_str() != "0" && read(&word_class).as_str() == "content",
         };
         (phone, Spelling { number: read(&word).as_f32() as usize, letters: read(&letters).as_str().to_string() })
     };

@@ -11,14 +11,9 @@ const MAX_CLAUSE_TOKENS: usize = 60;
 
 pub(crate) struct Script {
     pub text: String,
-    pub words: Vec<WrittenWord>,
+    /// Bytes of `text`, without the punctuation around each word.
+    pub words: Vec<Range<usize>>,
     pub steps: Vec<Step>,
-}
-
-pub(crate) struct WrittenWord {
-    /// Bytes of [`Script::text`], without the punctuation around the word.
-    pub span: Range<usize>,
-    pub punctuation: Option<char>,
 }
 
 pub(crate) enum Step {
@@ -177,7 +172,7 @@ impl<'a> Respellings<'a> {
 
 #[derive(Default)]
 struct Builder {
-    words: Vec<WrittenWord>,
+    words: Vec<Range<usize>>,
     steps: Vec<Step>,
     clause: Clause,
     /// Whether the last token ended a sentence. The clause stays open for punctuation that stands alone.
@@ -209,7 +204,7 @@ impl Builder {
     }
 
     fn word(&mut self, span: Range<usize>, tokens: Vec<Token>) {
-        self.words.push(WrittenWord { span, punctuation: None });
+        self.words.push(span);
         for token in tokens {
             if token.name.is_empty() {
                 if let Some(last) = self.clause.tokens.last_mut() {
@@ -222,8 +217,7 @@ impl Builder {
                 self.clause.tokens.push(token);
                 self.clause.words.push(self.words.len() - 1);
             }
-            if let (Some(last), Some(&word)) = (self.clause.tokens.last(), self.clause.words.last()) {
-                self.words[word].punctuation = last.punctuation;
+            if let Some(last) = self.clause.tokens.last() {
                 self.complete = last.punctuation.is_some_and(|mark| mark != ',');
             }
         }

@@ -45,12 +45,6 @@ pub struct Word {
     pub span: Range<usize>,
     pub begin_ms: u32,
     pub end_ms: u32,
-    /// When the vowel of its stressed syllable begins; `begin_ms` if it has none.
-    pub stress_ms: u32,
-    /// Whether the sentence's melody picks this word out, which is where a beat belongs.
-    pub stressed: bool,
-    /// What ends the clause after this word: one of `. , ; : ? !`. A dash counts as a comma.
-    pub punctuation: Option<char>,
 }
 
 /// A mark lies at the start of the next word, unless a break, punctuation or the end of the text follows it directly.

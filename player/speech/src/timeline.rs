@@ -119,24 +119,12 @@ impl Timeline {
             let end_ms = (origin_ms + to_ms(phone.end).saturating_sub(skipped_ms)).max(begin_ms + 1);
             self.phoneme(phone.name, end_ms - begin_ms, phone.stressed)?;
             let Some(&index) = phone.token.and_then(|token| words.get(token)) else { continue };
-            if self.word_indices.last() != Some(&index) {
-                let written = &script.words[index];
-                self.word_indices.push(index);
-                self.speech.words.push(Word {
-                    text: script.text[written.span.clone()].to_owned(),
-                    span: written.span.clone(),
-                    begin_ms,
-                    end_ms,
-                    stress_ms: begin_ms,
-                    stressed: false,
-                    punctuation: written.punctuation,
-                });
-            }
-            if let Some(word) = self.speech.words.last_mut() {
-                word.end_ms = end_ms;
-                if !word.stressed && (phone.accented || (phone.stressed && word.stress_ms == word.begin_ms)) {
-                    word.stress_ms = begin_ms;
-                    word.stressed = phone.accented;
+            match self.speech.words.last_mut() {
+                Some(word) if self.word_indices.last() == Some(&index) => word.end_ms = end_ms,
+                _ => {
+                    let span = script.words[index].clone();
+                    self.word_indices.push(index);
+                    self.speech.words.push(Word { text: script.text[span.clone()].to_owned(), span, begin_ms, end_ms });
                 }
             }
         }

@@ -110,7 +110,7 @@ fn assign(clause: &str, alone: &[String]) -> Vec<Vec<Unit>> {
             match (look(letter), units.last_mut()) {
                 (Some(name), _) => {
                     let stressed = VOWELS.contains(letter) && marks.contains('ˈ');
-                    let phone = Phone { name, end: 0.0, token: owners.next(), stressed, accented: stressed };
+                    let phone = Phone { name, end: 0.0, token: owners.next(), stressed };
                     units.push(Unit { symbols: format!("{}{letter}", std::mem::take(&mut marks)), phone });
                 }
                 (None, Some(last)) if !"ˈˌ".contains(letter) => last.symbols.push(letter),

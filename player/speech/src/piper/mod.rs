@@ -39,7 +39,7 @@ struct Unit {
 
 impl Unit {
     fn pause(symbols: String) -> Self {
-        Self { symbols, phone: Phone { name: SILENCE, end: 0.0, token: None, stressed: false, accented: false } }
+        Self { symbols, phone: Phone { name: SILENCE, end: 0.0, token: None, stressed: false } }
     }
 }
 

@@ -34,7 +34,7 @@ fn speak_with(synthesizer: &Synthesizer, text: &str, voice: &Voice) -> Speech {
     assert!(speech.words.windows(2).all(|pair| pair[0].end_ms <= pair[1].begin_ms));
     for word in &speech.words {
         assert_eq!(speech.text[word.span.clone()], word.text);
-        assert!((word.begin_ms..word.end_ms).contains(&word.stress_ms));
+        assert!(word.begin_ms < word.end_ms);
     }
     assert!(speech.marks.iter().all(|mark| mark.time_ms <= time));
     speech
@@ -86,11 +86,10 @@ fn a_greeting_has_its_phonemes_words_and_stress() {
     let speech = speak("  Hello,\n my name is “Ada”.");
     assert_eq!(speech.text, "Hello, my name is “Ada”.");
     assert_eq!(sounds(&speech), "hh ax l ow m ay n ey m ih z ey d ax");
-    let words: Vec<_> = speech.words.iter().map(|word| (word.text.as_str(), word.punctuation)).collect();
-    assert_eq!(words, [("Hello", Some(',')), ("my", None), ("name", None), ("is", None), ("Ada", Some('.'))]);
-    let ow = speech.phonemes.iter().find(|phoneme| phoneme.name == "ow").unwrap();
-    assert!(ow.stressed && speech.words[0].stressed && !speech.words[3].stressed);
-    assert_eq!(speech.words[0].stress_ms, ow.begin_ms);
+    let words: Vec<_> = speech.words.iter().map(|word| word.text.as_str()).collect();
+    assert_eq!(words, ["Hello", "my", "name", "is", "Ada"]);
+    let is_stressed = |name| speech.phonemes.iter().find(|phoneme| phoneme.name == name).unwrap().stressed;
+    assert!(is_stressed("ow") && !is_stressed("ax"));
 }
 
 #[test]
@@ -117,7 +116,7 @@ fn marks_stay_on_their_words() {
     );
     assert_eq!(yes.begin_ms - really.end_ms, 500);
     assert_eq!(rms(&slice(&speech, really.end_ms + 130, yes.begin_ms - 100)), 0.0);
-    assert_eq!(word("Dr").punctuation, None);
+    assert!(speech.words.iter().any(|next| next.begin_ms == word("Dr").end_ms), "a title ends no sentence");
 }
 
 #[test]
