@@ -1,4 +1,4 @@
-//! The characters' minds. Each is a pure state machine that is told the time and what happens, and writes PML.
+//! What characters feel: a pure state machine that is told the time and what happens, and writes PML.
 //!
 //! This crate knows no thread, clock, file or bone.
 

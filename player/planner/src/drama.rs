@@ -228,7 +228,7 @@ impl Drama {
     }
 
     fn cue(&mut self, act: Event) {
-        let (changes, text) = (self.world.roll(&act), self.world.word(&act));
+        let (changes, text) = (self.world.roll(&act), self.world.sentence(&act));
         let performance = self.world.performance(&act, &changes, text.as_deref());
         let duration = self.episode.staged(&act).find_map(|(staging, _)| staging.duration).unwrap_or(USUAL_DURATION);
         let beat = Beat { at: self.now, act, text, changes };

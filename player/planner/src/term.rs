@@ -129,6 +129,11 @@ pub(crate) fn parse_list(text: &str) -> Result<Vec<Term>, String> {
     if text.trim().is_empty() { Ok(Vec::new()) } else { text.split(',').map(Term::parse).collect() }
 }
 
+/// The name of each `[variable]` in a text.
+pub(crate) fn variables_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split('[').skip(1).filter_map(|piece| Some(piece.split_once(']')?.0.trim()))
+}
+
 /// The inverse of [`parse_name`].
 pub(crate) fn show<T: ToString>(name: &[T]) -> String {
     match &name.iter().map(T::to_string).collect::<Vec<_>>()[..] {

@@ -84,7 +84,7 @@ impl World {
     }
 
     /// A sentence for a speech act, never the same one twice running if there is a choice.
-    pub fn word(&mut self, act: &Event) -> Option<String> {
+    pub fn sentence(&mut self, act: &Event) -> Option<String> {
         let (template, mut lines) = self.episode.language.lines(act)?;
         let line = match self.said.get(&template) {
             Some(last) if lines.len() > 1 => (last + self.wording.u32(1..lines.len() as u32) as usize) % lines.len(),

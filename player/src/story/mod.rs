@@ -10,8 +10,6 @@ mod review;
 mod stagecraft;
 mod transcript;
 
-use std::sync::{Arc, Mutex};
-
 pub(crate) use advice::Adviser;
 pub(crate) use director::{Director, Programme};
 use pml_planner::Insight;
@@ -20,18 +18,4 @@ pub(crate) use stagecraft::Stagecraft;
 pub(crate) use transcript::Transcript;
 
 /// What the window's panel sees of the planning minds.
-#[derive(Clone, Default)]
-pub(crate) struct Watch(Arc<Mutex<Option<Vec<Insight>>>>);
-
-impl Watch {
-    /// The state since the last call, if there is a newer one. The frame loop never waits for it.
-    pub fn take(&self) -> Option<Vec<Insight>> {
-        self.0.try_lock().ok()?.take()
-    }
-
-    fn offer(&self, insights: Vec<Insight>) {
-        if let Ok(mut seen) = self.0.lock() {
-            *seen = Some(insights);
-        }
-    }
-}
+pub(crate) type Watch = crate::latest::Latest<Vec<Insight>>;

@@ -136,7 +136,7 @@ impl Mind {
         if at.can_turn() && at.bearing(thing.centre) > LEAST_TURN {
             let (home, facing) = *self.home.get_or_insert((at.body.position, at.body.facing));
             let before =
-                if self.has_strayed { write::VIEWER.into() } else { write::point(home + facing * Vec3::Z * 6.0) };
+                if self.has_strayed { write::VIEWER.into() } else { write::point(write::far_ahead(home, facing)) };
             kinds = vec![write::errand(BodyAction::Turn, Some(id)), write::look("gaze", id, REGARD_MS, 1.0)];
             let goes_on = self.runner.has_scripts() && self.states.state() == crate::script::OutputState::Nca;
             kinds.extend((!goes_on).then(|| write::errand(BodyAction::Turn, Some(&before))));

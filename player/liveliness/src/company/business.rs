@@ -15,8 +15,6 @@ const NEAR: f32 = 0.4;
 const ELBOW_ROOM: f32 = 0.8;
 /// The pointer has come to rest on an object after this long.
 const POINTED_MS: f64 = 1000.0;
-/// Metres to the point that a character faces as it did at home.
-const FAR: f32 = 6.0;
 
 impl Mind {
     pub(super) fn go_about_business(&mut self, at: &mut Moment, is_tick: bool) {
@@ -165,7 +163,7 @@ impl Mind {
         }
         let (home, facing) = self.home.unwrap_or((Vec3::ZERO, Quat::IDENTITY));
         let goal = self.locate(place, at).map_or(home, |(point, _)| point);
-        let steps = [(BodyAction::Walk, goal), (BodyAction::Turn, home + facing * Vec3::Z * FAR)];
+        let steps = [(BodyAction::Walk, goal), (BodyAction::Turn, write::far_ahead(home, facing))];
         steps.map(|(kind, point)| write::errand(kind, Some(&write::point(point)))).into()
     }
 }

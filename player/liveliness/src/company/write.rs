@@ -1,6 +1,6 @@
 //! The PML that the minds write.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use pml_schema::{
     Action, ActionKind, Align, Animate, BodyAction, Group, GroupKind, Hand, Intent, IntentKind, Manner, MediaAction,
     Relation,
@@ -33,6 +33,11 @@ pub(super) fn look(procedure: &str, target: &str, length_ms: f64, speed: f32) ->
 
 pub(super) fn errand(kind: BodyAction, target: Option<&str>) -> ActionKind {
     ActionKind::Body { kind, target: target.map(Into::into) }
+}
+
+/// What to turn to so as to face that way, from anywhere near `position`.
+pub(super) fn far_ahead(position: Vec3, facing: Quat) -> Vec3 {
+    position + facing * Vec3::Z * 6.0
 }
 
 pub(super) fn point(point: Vec3) -> String {

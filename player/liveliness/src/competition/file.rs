@@ -76,9 +76,9 @@ pub(super) struct Behaviour {
     pub speed: Range,
     pub length: Range,
     #[serde(default)]
-    pub from: From,
+    pub from: Start,
     #[serde(default)]
-    pub to: To,
+    pub to: End,
     pub seat: Option<String>,
     #[serde(default)]
     pub when: Vec<Word>,
@@ -86,14 +86,14 @@ pub(super) struct Behaviour {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct From {
+pub(super) struct Start {
     pub position: Vec<Word>,
     pub orientation: Vec<Orientation>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct To {
+pub(super) struct End {
     pub position: Option<Word>,
     pub orientation: Option<Orientation>,
 }

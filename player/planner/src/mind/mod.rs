@@ -109,11 +109,6 @@ impl Mind {
         self.beliefs.feelings.iter()
     }
 
-    /// What the face should show.
-    pub fn strongest_feeling(&self) -> Option<&Feeling> {
-        self.feelings().max_by(|a, b| a.intensity.total_cmp(&b.intensity))
-    }
-
     /// From -10 to 10; 0 unless the episode switches mood on.
     pub fn mood(&self) -> f64 {
         self.beliefs.feelings.mood()

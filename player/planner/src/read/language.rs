@@ -4,7 +4,7 @@ use pml_schema::xml::Element;
 
 use super::{Reader, children};
 use crate::language::{Language, Pattern, Template, words};
-use crate::term::Term;
+use crate::term::{Term, variables_in};
 
 impl Reader<'_> {
     pub(super) fn language(&mut self, root: &Element) -> Language {
@@ -22,7 +22,7 @@ impl Reader<'_> {
         for line in children(say, "Line") {
             self.expect(line, &[], &[]);
             let text = line.text().split_whitespace().collect::<Vec<_>>().join(" ");
-            for (name, _) in text.split('[').skip(1).filter_map(|piece| piece.split_once(']')) {
+            for name in variables_in(&text) {
                 if !name.eq_ignore_ascii_case("SELF") && !act.contains(&Term::variable(name)) {
                     self.error(line.at, format!("`[{name}]` is not a variable of the act"));
                 }

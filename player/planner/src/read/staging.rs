@@ -8,7 +8,7 @@ use pml_schema::{Diagnostic, Span};
 use super::{Reader, children};
 use crate::condition::Condition;
 use crate::staging::{Odds, Performance, Staging, TEXT};
-use crate::term::Term;
+use crate::term::{Term, variables_in};
 
 impl Reader<'_> {
     pub(super) fn staging(&mut self, element: &Element) -> Option<Staging> {
@@ -67,10 +67,7 @@ impl Reader<'_> {
 
 /// The name of each `[variable]` in an element's attributes and texts, with the place of that attribute or text.
 fn variables(element: &Element) -> Vec<(String, Span)> {
-    let names = |text: &str, at: Span| {
-        let names = text.split('[').skip(1).filter_map(|piece| piece.split_once(']'));
-        names.map(|(name, _)| (name.trim().to_owned(), at)).collect::<Vec<_>>()
-    };
+    let names = |text: &str, at: Span| variables_in(text).map(|name| (name.to_owned(), at)).collect::<Vec<_>>();
     let inner = element.children.iter().flat_map(|child| match child {
         Node::Element(child) => variables(child),
         Node::Text(text, at) => names(text, *at),

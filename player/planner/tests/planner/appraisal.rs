@@ -39,7 +39,7 @@ fn luke_insults_on_sight_without_a_plan() {
     let mut luke = member("Luke");
     see(&mut luke, "Luke look-at(John)", &[]);
     near([felt(&luke, Hate)], [1.5]);
-    assert_eq!(luke.strongest_feeling().unwrap().target(), Some("John"));
+    assert_eq!(luke.feelings().find(|it| it.emotion == Hate).unwrap().target(), Some("John"));
     let cycle = luke.cycle(START, true);
     assert_eq!((cycle.action(), &cycle.focus), (Some(&event("Luke say(John,insult)")), &None));
 }

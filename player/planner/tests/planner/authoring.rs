@@ -91,7 +91,7 @@ fn typed_words_become_acts() {
 fn acts_become_varied_sentences() {
     let (episode, insult) = (example("bullying"), event("Luke say(John,insult)"));
     let mut world = World::new(&episode, 0);
-    let lines: Vec<_> = (0..20).map(|_| world.word(&insult).unwrap()).collect();
+    let lines: Vec<_> = (0..20).map(|_| world.sentence(&insult).unwrap()).collect();
     assert!(lines.windows(2).all(|pair| pair[0] != pair[1] && pair[0].contains("John")));
 }
 

@@ -8,6 +8,7 @@ use image::RgbaImage;
 use pml_gesticon::{Entry, Source, Usage};
 use pml_model::{Frame, Subtitle, View};
 use pml_motion::Movement;
+use pml_schema::xml::Element;
 
 use crate::error::{Error, Result};
 use crate::painter::Painter;
@@ -81,18 +82,13 @@ pub(super) fn draw(entries: &[&Entry], file: Option<&Path>, layout: &Layout) -> 
     Ok(sheet)
 }
 
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
-}
-
 fn definitions(character: &str, file: Option<&Path>) -> String {
     let is_cast = pml_characters::cast::Member::from_name(character).is_some();
-    let src = escape(&if is_cast { format!("builtin:{}", character.to_lowercase()) } else { character.into() });
-    let gesticon = file.map_or(String::new(), |file| format!(r#"gesticon="{}""#, escape(&file.display().to_string())));
-    format!(
-        r#"<definitions><target id="aim" position="-0.7 1.25 0.75"/>
-           <character id="model" src="{src}"><liveliness variation="0" {gesticon}/></character></definitions>"#
-    )
+    let src = if is_cast { format!("builtin:{}", character.to_lowercase()) } else { character.into() };
+    let aim = Element::new("target").with("id", "aim").with("position", "-0.7 1.25 0.75");
+    let liveliness = Element::new("liveliness").with("variation", 0).with_some("gesticon", file.map(Path::display));
+    let model = Element::new("character").with("id", "model").with("src", src).with_children([liveliness]);
+    Element::new("definitions").with_children([aim, model]).to_xml()
 }
 
 /// A face is shown at rising intensities, and anything else as it goes on.
@@ -124,8 +120,9 @@ fn play_once(
         Usage::Posture => "posture",
         _ => "gesture",
     };
-    let target = if entry.kind() == "implicitPose" { r#"target="aim""# } else { "" };
-    let pose = format!(r#"<{element} refId="{}" intensity="{intensity}" {target}/>"#, escape(&entry.name));
+    let target = (entry.kind() == "implicitPose").then_some("aim");
+    let pose = Element::new(element).with("refId", &entry.name).with("intensity", intensity);
+    let pose = pose.with_some("target", target).to_line();
     session.send(&format!(
         r#"<actions start="true"><character refId="model"><animate>{pose}</animate></character></actions>"#
     ))?;
