@@ -49,7 +49,7 @@ impl Reader<'_> {
 
     fn face_part(&self, name: &str) -> Option<Expression> {
         let unit = |name: &str| FaceUnit::from_name(name).map(FaceControl::Unit);
-        let viseme = name.strip_prefix("viseme_").and_then(Viseme::from_name).map(FaceControl::Viseme);
+        let viseme = Viseme::from_prefixed_name(name).map(FaceControl::Viseme);
         if let Some(control) = unit(name).or(viseme) {
             return Some(Expression::of(control));
         }

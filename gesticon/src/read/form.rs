@@ -1,7 +1,7 @@
 //! Keys and phases. What a key leaves out stays as in the key before, or in the entry that it is `like`.
 
 use glam::{Vec2, Vec3, vec2, vec3};
-use pml_motion::form::{ArmPose, Contact, Key, Landmark, Stance};
+use pml_motion::form::{ArmPose, Contact, Key, Landmark, Stance, span};
 use pml_motion::{Form, Hand, Movement, Phases};
 use toml::Spanned;
 
@@ -226,9 +226,6 @@ impl Reader<'_> {
 
 /// The times of the first and last key of the part that carries the movement: the arm, if it has keys.
 fn main_span(form: &Form) -> (u32, u32) {
-    fn span<T>(keys: &[Key<T>]) -> Option<(u32, u32)> {
-        Some((keys.first()?.time_ms, keys.last()?.time_ms))
-    }
     let spans = [
         span(&form.arm),
         span(&form.other_arm),

@@ -7,8 +7,9 @@ use crate::form::ArmPose;
 use crate::hand::{contact_point, finger_rotations, for_side};
 use crate::ik::{Limb, frame, twist_angle};
 use crate::landmark::Anchor;
+use crate::pose::blend_rotation;
 use crate::shape::Volume;
-use crate::{Body, Joints, Pose, Side};
+use crate::{Body, BoneSet, Joints, Pose, Side};
 
 /// Indices into [`Arm::rotations`].
 pub(crate) const UPPER: usize = 1;
@@ -130,6 +131,17 @@ impl Arm {
             wrist = wrist.lerp(goal.place - forearm * half_twist * half_twist * swing * goal.contact, 0.75);
         }
         (Arm { rotations, anchor: Anchor::default() }, places)
+    }
+
+    /// Moves `bones` toward `to`. `weights` are for clavicle and upper arm, forearm, hand, and fingers.
+    pub fn mix(&mut self, side: Side, to: &Arm, weights: [f32; 4], bones: BoneSet) {
+        for (index, bone) in side.arm().iter().enumerate().filter(|(_, bone)| bones.contains(*bone)) {
+            let weight = weights[index.saturating_sub(1).min(HAND)];
+            self.rotations[index] = blend_rotation(bone, self.rotations[index], to.rotations[index], weight);
+        }
+        if bones.contains(side.upper_arm()) {
+            self.anchor = Anchor::from_vec4(self.anchor.to_vec4().lerp(to.anchor.to_vec4(), weights[1]));
+        }
     }
 
     pub fn write(&self, side: Side, pose: &mut Pose) {

@@ -195,6 +195,7 @@ pub struct BoneSet(u64);
 impl BoneSet {
     pub const EMPTY: BoneSet = BoneSet(0);
     pub const ALL: BoneSet = BoneSet((1 << Bone::COUNT) - 1);
+    pub(crate) const LEGS: BoneSet = BoneSet::span(Bone::LeftUpperLeg, Bone::RightToes);
 
     /// The bones from `first` to `last` in the order of [`Bone::ALL`].
     pub const fn span(first: Bone, last: Bone) -> BoneSet {

@@ -94,6 +94,12 @@ impl FaceUnit {
 }
 
 impl Viseme {
+    /// From a name such as `viseme_aa`, in any letter case.
+    pub fn from_prefixed_name(name: &str) -> Option<Viseme> {
+        let (prefix, name) = name.split_once('_')?;
+        Viseme::from_name(name).filter(|_| prefix.eq_ignore_ascii_case("viseme"))
+    }
+
     /// The shape for a lower-case ARPAbet phoneme; a stress digit is ignored. Anything unknown is silence.
     pub fn for_phoneme(phoneme: &str) -> Viseme {
         match phoneme.trim_end_matches(|c: char| c.is_ascii_digit()) {
@@ -128,7 +134,7 @@ pub enum FaceControl {
 impl FaceControl {
     /// One of ARKit's shapes or a viseme, which may have `viseme_` before it, in any letter case.
     pub fn from_name(name: &str) -> Option<FaceControl> {
-        let viseme = || Viseme::from_name(name.strip_prefix("viseme_").unwrap_or(name));
+        let viseme = || Viseme::from_prefixed_name(name).or_else(|| Viseme::from_name(name));
         FaceUnit::from_name(name).map(FaceControl::Unit).or_else(|| viseme().map(FaceControl::Viseme))
     }
 }
@@ -152,5 +158,18 @@ impl Expression {
                 None => self.weights.push((control, weight * intensity)),
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_viseme_is_found_in_any_letter_case_with_or_without_its_prefix() {
+        for name in ["PP", "pp", "viseme_PP", "Viseme_PP", "VISEME_pp"] {
+            assert_eq!(FaceControl::from_name(name), Some(FaceControl::Viseme(Viseme::Pp)), "{name}");
+        }
+        assert_eq!(FaceControl::from_name("mouth_PP"), None);
     }
 }

@@ -1,12 +1,12 @@
 //! A gesture, posture or idle as keys in body space, which fit any humanoid.
 //!
 //! Everything is written for the leading side and mirrored for the other: a vector is (outward, up, forward), where
-//! outward is the side of the arm in question or, for the trunk, of the leading arm. Lengths are body centimetres (see
-//! [`crate::Body::centimetre`]) and angles are degrees.
+//! outward is the side of the arm in question or, for the trunk, of the leading arm. Lengths are body centimetres, of
+//! which an arm has 52, and angles are degrees.
 
 use glam::{Vec2, Vec3, vec3};
 
-use crate::{Expression, Phases};
+use crate::{Expression, Phases, Side};
 
 /// Each part that has keys is taken over from whatever else moves it, and given back at the end.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,11 @@ pub struct Key<T> {
     pub value: T,
 }
 
+/// The times of the first and the last key, if there are any.
+pub fn span<T>(keys: &[Key<T>]) -> Option<(u32, u32)> {
+    Some((keys.first()?.time_ms, keys.last()?.time_ms))
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Hand {
     Left,
@@ -45,6 +50,12 @@ pub enum Hand {
     Right,
     /// The right leads.
     Both,
+}
+
+impl Hand {
+    pub(crate) fn includes(self, side: Side) -> bool {
+        self == Hand::Both || self == side.pick(Hand::Left, Hand::Right)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

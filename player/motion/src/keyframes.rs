@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Quat, Vec4};
+use glam::Vec4;
 
 use crate::clip::{Edge, Span};
 use crate::locals::{lerp, normalize, transpose};
@@ -214,7 +214,7 @@ impl<'a> Track<'a> {
             match self.keys.last() {
                 _ if self.aspect != Aspect::Rotation => value,
                 Some((_, last)) if last[lane].dot(value) < 0.0 => -value.normalize_or(Vec4::W),
-                _ => value.normalize_or(Quat::IDENTITY.into()),
+                _ => value.normalize_or(Vec4::W),
             }
         })
     }
@@ -241,6 +241,8 @@ impl<'a> Track<'a> {
 
 #[cfg(test)]
 mod tests {
+    use glam::Quat;
+
     use super::*;
     use crate::Interpolation;
     use crate::locals::tests::{any_skeleton, any_transform, degrees_between};

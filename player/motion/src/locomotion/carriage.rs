@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::Spot;
-use crate::performer::legs::Foot;
+use crate::foot::Foot;
 use crate::{Body, Bone, Side, trunk};
 
 /// Character space goes with the hips, and tilts back with one who lies down. So gestures and gaze, which are made for

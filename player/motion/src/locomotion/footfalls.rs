@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3Swizzles};
 
 use super::Spot;
-use crate::performer::legs::Foot;
+use crate::foot::Foot;
 use crate::{Body, Side};
 
 /// A full step, as a share of the leg's length: an easy indoor pace.

@@ -11,7 +11,7 @@ use glam::{Vec2, Vec3, vec3};
 use super::footfalls::{self, Footfall, STEP};
 use super::{Carriage, Spot};
 use crate::curve::{ease, hermite, smoothstep};
-use crate::performer::legs::Foot;
+use crate::foot::Foot;
 use crate::{Body, Bone, Side};
 
 /// Milliseconds a step for an adult. Like a pendulum's, it goes with the root of the leg's length.

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, vec3};
 use super::Spot;
 use super::keys::{Attitude, Keys, Palm};
 use crate::curve::smoothstep;
-use crate::performer::legs::Foot;
+use crate::foot::Foot;
 use crate::{Body, Bone, BoneSet, Joints, Pose, Side, trunk};
 
 /// The deepest crouch as a share of the leg's length, and the deepest bend in degrees.

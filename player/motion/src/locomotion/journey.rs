@@ -50,7 +50,7 @@ impl Situation {
 }
 
 #[derive(Clone, Debug)]
-enum Movement {
+enum Motion {
     Steps(Gait),
     Down(Arc<Keys>),
     Up(Arc<Keys>),
@@ -72,19 +72,19 @@ enum Movement {
 struct Part {
     name: &'static str,
     start_ms: f32,
-    movement: Movement,
+    motion: Motion,
     after: Situation,
 }
 
 impl Part {
     fn end_ms(&self) -> f32 {
         self.start_ms
-            + match &self.movement {
-                Movement::Steps(gait) => gait.duration_ms(),
-                Movement::Reach { stopped_ms: Some(ms), .. } => 2.0 * ms + TURN_BACK_MS,
-                Movement::Reach { keys, .. } | Movement::Blow { keys, .. } => keys.duration_ms(),
-                Movement::Down(keys) => keys.duration_ms(),
-                Movement::Up(keys) => keys.duration_ms() * RISING,
+            + match &self.motion {
+                Motion::Steps(gait) => gait.duration_ms(),
+                Motion::Reach { stopped_ms: Some(ms), .. } => 2.0 * ms + TURN_BACK_MS,
+                Motion::Reach { keys, .. } | Motion::Blow { keys, .. } => keys.duration_ms(),
+                Motion::Down(keys) => keys.duration_ms(),
+                Motion::Up(keys) => keys.duration_ms() * RISING,
             }
     }
 }
@@ -115,8 +115,8 @@ impl Journey {
 
     /// When an object changes hands or a blow lands, if either happens.
     pub fn contact_ms(&self) -> Option<f32> {
-        self.parts.iter().find_map(|part| match part.movement {
-            Movement::Reach { contact_ms, stopped_ms: None, .. } | Movement::Blow { contact_ms, .. } => {
+        self.parts.iter().find_map(|part| match part.motion {
+            Motion::Reach { contact_ms, stopped_ms: None, .. } | Motion::Blow { contact_ms, .. } => {
                 Some((part.start_ms + contact_ms) * self.stretch)
             }
             _ => None,
@@ -132,14 +132,14 @@ impl Journey {
         self.parts.last().map_or(0.0, Part::end_ms)
     }
 
-    fn add(&mut self, name: &'static str, movement: Movement, after: Situation) {
-        self.parts.push(Part { name, start_ms: self.natural_ms(), movement, after });
+    fn add(&mut self, name: &'static str, motion: Motion, after: Situation) {
+        self.parts.push(Part { name, start_ms: self.natural_ms(), motion, after });
     }
 
     fn descend(&mut self, name: &'static str, keys: Keys, repose: Repose, support: Option<Target>) {
         let (keys, mut after) = (Arc::new(keys), Situation { support, ..self.end().clone() });
         after.descent.push((keys.clone(), repose));
-        self.add(name, Movement::Down(keys), after);
+        self.add(name, Motion::Down(keys), after);
     }
 
     /// Gets up until the character is in `repose`. On a bed, it sits on the edge.
@@ -148,7 +148,7 @@ impl Journey {
             let mut after = self.end().clone();
             let Some((keys, _)) = after.descent.pop() else { return };
             after.support.take_if(|_| after.descent.is_empty());
-            self.add("stand", Movement::Up(keys), after);
+            self.add("stand", Motion::Up(keys), after);
         }
     }
 
@@ -159,7 +159,7 @@ impl Journey {
         let path: Vec<Vec2> = path.iter().map(|point| *point * own).collect();
         if let Some(gait) = Gait::new(body, self.scale, self.end().spot.scaled(own), &path, end.scaled(own)) {
             let after = Situation::standing(gait.end().scaled(self.scale));
-            self.add(if gait.travels { "walk" } else { "turn" }, Movement::Steps(gait), after);
+            self.add(if gait.travels { "walk" } else { "turn" }, Motion::Steps(gait), after);
         }
     }
 
@@ -225,7 +225,7 @@ impl Journey {
     pub fn reach(&mut self, body: &Body, name: &'static str, side: Side, grasp: Grasp, point: Vec3) {
         let (after, point) = (self.end().clone(), self.end().spot.to_own(point) / self.scale);
         if let Some((keys, contact_ms)) = handling::reach(body, after.attitude(body), side, grasp, point) {
-            self.add(name, Movement::Reach { keys, side, contact_ms, stopped_ms: None }, after);
+            self.add(name, Motion::Reach { keys, side, contact_ms, stopped_ms: None }, after);
         }
     }
 
@@ -247,7 +247,7 @@ impl Journey {
 
     fn strike(&mut self, name: &'static str, keys: Keys, look: Vec3) {
         let contact_ms = keys.duration_ms() - FOLLOW_THROUGH_MS as f32;
-        self.add(name, Movement::Blow { keys, contact_ms, look }, self.end().clone());
+        self.add(name, Motion::Blow { keys, contact_ms, look }, self.end().clone());
     }
 
     /// Is knocked back onto `end`, where it finds its feet or, for any other `repose`, falls. The character must stand.
@@ -264,7 +264,7 @@ impl Journey {
             ("fall", stumble::fall(body, from))
         };
         let look = from.to_world(body.joints[Bone::Head] + Vec3::Z * (0.8 * body.stature()));
-        self.add(name, Movement::Blow { keys, contact_ms: LETTING_GO_MS, look }, after);
+        self.add(name, Motion::Blow { keys, contact_ms: LETTING_GO_MS, look }, after);
     }
 
     /// The same up to `time_ms`, and from there the shortest natural way to rest.
@@ -273,12 +273,12 @@ impl Journey {
         journey.parts.retain(|part| part.start_ms < time_ms);
         let Some(part) = journey.parts.last_mut() else { return journey };
         let time_ms = time_ms - part.start_ms;
-        match &mut part.movement {
-            Movement::Steps(gait) => {
+        match &mut part.motion {
+            Motion::Steps(gait) => {
                 *gait = gait.halted(time_ms);
                 part.after.spot = gait.end().scaled(self.scale);
             }
-            Movement::Reach { contact_ms, stopped_ms, .. } if time_ms < *contact_ms - POINT_OF_NO_RETURN_MS => {
+            Motion::Reach { contact_ms, stopped_ms, .. } if time_ms < *contact_ms - POINT_OF_NO_RETURN_MS => {
                 *stopped_ms = stopped_ms.or(Some(time_ms));
             }
             _ => {}
@@ -301,14 +301,14 @@ impl Journey {
             look: minds.then_some(ahead),
             ..keys.at(time_ms).carriage(body, spot)
         };
-        let carriage = match &part.movement {
-            Movement::Steps(gait) => {
+        let carriage = match &part.motion {
+            Motion::Steps(gait) => {
                 let carriage = gait.at(body, time_ms);
                 Carriage { spot: carriage.spot.scaled(self.scale), ..carriage }
             }
-            Movement::Down(keys) => minding(keys, time_ms, time_ms < keys.duration_ms() - 600.0),
-            Movement::Up(keys) => minding(keys, keys.duration_ms() - time_ms / RISING, true),
-            Movement::Blow { keys, look, .. } => {
+            Motion::Down(keys) => minding(keys, time_ms, time_ms < keys.duration_ms() - 600.0),
+            Motion::Up(keys) => minding(keys, keys.duration_ms() - time_ms / RISING, true),
+            Motion::Blow { keys, look, .. } => {
                 let mut carriage = keys.at(time_ms).carriage(body, spot);
                 carriage.touches.iter_mut().for_each(|touch| (touch.grips, touch.is_flat) = (true, true));
                 Carriage {
@@ -316,7 +316,7 @@ impl Journey {
                     ..carriage
                 }
             }
-            Movement::Reach { keys, side, contact_ms, stopped_ms } => {
+            Motion::Reach { keys, side, contact_ms, stopped_ms } => {
                 let since = stopped_ms.map_or(0.0, |ms| (time_ms - ms).max(0.0));
                 let turning = since.min(TURN_BACK_MS);
                 let time_ms = time_ms - turning * turning / TURN_BACK_MS - 2.0 * (since - turning);

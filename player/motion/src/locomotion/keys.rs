@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 
 use super::{Carriage, Spot, Touch};
 use crate::curve::hermite;
-use crate::performer::legs::Foot;
+use crate::foot::Foot;
 use crate::{Body, Bone, Side, trunk};
 
 /// The highest lift of a foot that is still a small step, as a share of the way from the hips to the ankle.

@@ -29,7 +29,7 @@ impl Aim {
     }
 
     pub fn uses(&self, side: Side) -> bool {
-        self.hand == Hand::Both || self.hand == side.pick(Hand::Left, Hand::Right)
+        self.hand.includes(side)
     }
 
     /// How the torso helps: it turns to bring the target before the arm, and bends toward what is out of reach.

@@ -3,13 +3,11 @@
 use glam::vec3;
 
 use super::envelope::Part;
-use super::gesture::segment;
 use super::layer::{Content, Layer};
 use crate::arm::{Arm, LOWER, UPPER, limb};
 use crate::curve::smoothstep;
 use crate::form::ArmPose;
 use crate::landmark::Anchor;
-use crate::pose::blend_rotation;
 use crate::{Body, BoneSet, Joints, Side};
 
 /// How far upper arm, forearm, hand and fingers trail the keys. The wrist's place is on time.
@@ -73,7 +71,7 @@ impl ArmBlender {
                     let Some(pose) = &play.pose else { continue };
                     let mut wanted = Arm { anchor: Anchor::default(), ..arm };
                     wanted.rotations.copy_from_slice(&pose.rotations.0[side.shoulder() as usize..][..19]);
-                    self.mix(&mut arm, &wanted, [layer.weight(part, now_ms); 4], play.clip.bones);
+                    arm.mix(side, &wanted, [layer.weight(part, now_ms); 4], play.clip.bones);
                     clip_share = 1.0;
                 }
                 Content::Face(_) | Content::Look => {}
@@ -89,24 +87,14 @@ impl ArmBlender {
         let limb = limb(body, self.side);
         let swing = (arm.rotations[UPPER] * limb.axis).angle_between(to.rotations[UPPER] * limb.axis);
         let detour = (arm.anchor.behind - to.anchor.behind).abs() * midway;
-        self.mix(arm, to, weights, BoneSet::ALL);
+        arm.mix(self.side, to, weights, BoneSet::ALL);
         let room = (1.9 - (arm.rotations[LOWER] * limb.axis).angle_between(limb.axis)).max(0.0);
         let fold = limb.hinge(room * (0.3 * swing).min(0.6) * midway);
         arm.rotations[LOWER] = fold * arm.rotations[LOWER];
         if detour > 0.0 {
             let anchor = arm.anchor;
-            self.mix(arm, &self.beside, [0.9 * detour, 0.9 * detour, 0.5 * detour, 0.0], BoneSet::ALL);
+            arm.mix(self.side, &self.beside, [0.9 * detour, 0.9 * detour, 0.5 * detour, 0.0], BoneSet::ALL);
             arm.anchor = anchor;
-        }
-    }
-
-    fn mix(&self, arm: &mut Arm, to: &Arm, weights: [f32; 4], bones: BoneSet) {
-        for (index, bone) in self.side.arm().iter().enumerate().filter(|(_, bone)| bones.contains(*bone)) {
-            arm.rotations[index] =
-                blend_rotation(bone, arm.rotations[index], to.rotations[index], weights[segment(index)]);
-        }
-        if bones.contains(self.side.upper_arm()) {
-            arm.anchor = Anchor::from_vec4(arm.anchor.to_vec4().lerp(to.anchor.to_vec4(), weights[1]));
         }
     }
 }

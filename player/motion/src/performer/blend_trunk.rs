@@ -9,7 +9,7 @@ use crate::curve::smoothstep;
 use crate::form::Stance;
 use crate::pose::blend_rotation;
 use crate::trunk::{self, Chain};
-use crate::{Body, Bone, Pose, Role, Side};
+use crate::{Body, Bone, BoneSet, Pose, Role, Side};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Trunk {
@@ -107,7 +107,7 @@ impl Trunk {
                 let weight = layer.weight(Part::Stance, now_ms);
                 self.pose.hips_offset = self.pose.hips_offset.lerp(pose.hips_offset, weight);
                 self.shift(Stance::default(), weight);
-                if !(play.clip.bones & (Side::Left.leg() | Side::Right.leg())).is_empty() {
+                if !(play.clip.bones & BoneSet::LEGS).is_empty() {
                     self.planted *= 1.0 - weight;
                 }
             }

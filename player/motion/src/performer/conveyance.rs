@@ -3,13 +3,13 @@
 use glam::{Affine3A, Quat, Vec2, Vec3, vec3};
 
 use super::blend_trunk::Trunk;
+use super::envelope::Part;
 use super::layer::Layer;
-use super::legs::Foot;
 use crate::arm::{Arm, Goal, HAND, LOWER, UPPER, limb, move_wrist};
 use crate::curve::{Spring, smoothstep};
+use crate::foot::Foot;
 use crate::form::{ArmPose, Contact, HandShape, Landmark, Stance};
 use crate::hand::{contact_point, finger_rotations};
-use crate::landmark::Anchor;
 use crate::locomotion::Touch;
 use crate::pose::blend_rotation;
 use crate::{Animation, Body, Bone, BoneSet, Carriage, Hand, Joints, Movement, PerBone, Pose, Side, trunk};
@@ -40,13 +40,6 @@ impl Default for Conveyance {
         let (engaged, grips) = (Spring::at(0.0), [Spring::at(Vec2::ZERO); 2]);
         Conveyance { carriage: None, holds: [None; 2], floor_from_last: None, engaged, grips }
     }
-}
-
-fn mix(side: Side, arm: &mut Arm, to: &Arm, weight: f32, bones: BoneSet) {
-    for (index, bone) in side.arm().iter().enumerate().filter(|(_, bone)| bones.contains(*bone)) {
-        arm.rotations[index] = blend_rotation(bone, arm.rotations[index], to.rotations[index], weight);
-    }
-    arm.anchor = Anchor::from_vec4(arm.anchor.to_vec4().lerp(to.anchor.to_vec4(), weight));
 }
 
 /// The arm that lays its palm as `touch` says. `joints` holds the posed trunk.
@@ -134,7 +127,7 @@ impl Conveyance {
     /// A hand that holds something does only what is asked of that very hand.
     pub fn admits(&self, side: Side, layer: &Layer) -> bool {
         let Animation { hand, automatic, .. } = layer.order.animation;
-        let is_named = hand.is_some_and(|hand| hand == Hand::Both || hand == side.pick(Hand::Left, Hand::Right));
+        let is_named = hand.is_some_and(|hand| hand.includes(side));
         self.holds[side as usize].is_none() || (is_named && !automatic)
     }
 
@@ -171,7 +164,7 @@ impl Conveyance {
             let flat = HandShape::RELAXED.lerp(&HandShape::OPEN, 0.55);
             if carriage.lap > 0.0 {
                 let resting = touching(body, joints, side, &lap(body, joints, side, carriage.along), &flat, 6.0);
-                mix(side, arm, &resting, carriage.lap * idle, all);
+                arm.mix(side, &resting, [carriage.lap * idle; 4], all);
             }
             if carriage.belly > 0.0 {
                 let on_belly = ArmPose {
@@ -184,14 +177,19 @@ impl Conveyance {
                     elbow: 12.0,
                     ..ArmPose::REST
                 };
-                mix(side, arm, &Arm::from_pose(body, side, &on_belly), carriage.belly * idle, all);
+                arm.mix(side, &Arm::from_pose(body, side, &on_belly), [carriage.belly * idle; 4], all);
             }
         }
         let touch = self.carriage.map(|it| it.touches[side as usize]).filter(|touch| touch.weight > 0.0);
         if let Some(touch) = touch.filter(|touch| !touch.grips) {
             // Elbows go out as the back comes down, since they cannot go into the floor.
             let elbow = self.carriage.map_or(0.0, |it| 50.0 * (it.rotation * Vec3::Z).y.max(0.0).powi(4));
-            mix(side, arm, &touching(body, joints, side, &touch, &HandShape::OPEN, elbow), touch.weight * idle, all);
+            arm.mix(
+                side,
+                &touching(body, joints, side, &touch, &HandShape::OPEN, elbow),
+                [touch.weight * idle; 4],
+                all,
+            );
         }
         if carries > 1e-3 {
             let shoulder = joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]);
@@ -199,18 +197,18 @@ impl Conveyance {
             let lift = self.carriage.map_or(0.0, |carriage| 0.26 * carriage.lap);
             let place = shoulder + vec3(0.0, lift - 0.6, 0.62 - 0.2 * lift) * body.arm_length();
             let cup = Touch { place, palm: Vec3::NEG_X * sign, fingers: Vec3::Z, ..Touch::default() };
-            mix(side, arm, &touching(body, joints, side, &cup, &HandShape::OPEN, 6.0), carries * idle, all);
+            arm.mix(side, &touching(body, joints, side, &cup, &HandShape::OPEN, 6.0), [carries * idle; 4], all);
         }
         if let Some(touch) = touch.filter(|touch| touch.grips) {
             let open = HandShape { thumb: vec3(48.0, 24.0, 4.0), ..HandShape::RELAXED.lerp(&HandShape::OPEN, 0.7) };
             let open = if touch.is_flat { HandShape::OPEN } else { open };
-            mix(side, arm, &touching(body, joints, side, &touch, &open, 10.0), touch.weight, all);
+            arm.mix(side, &touching(body, joints, side, &touch, &open, 10.0), [touch.weight; 4], all);
         }
         if carries > 1e-3 {
             let shape = HandShape { thumb: FIST.thumb, ..HandShape::OPEN.lerp(&FIST, curl) };
             let mut closed = *arm;
             closed.rotations[HAND + 1..].copy_from_slice(&finger_rotations(side, &shape));
-            mix(side, arm, &closed, carries, side.fingers());
+            arm.mix(side, &closed, [carries; 4], side.fingers());
         }
     }
 
@@ -246,8 +244,7 @@ impl Conveyance {
     /// The legs are the journey's alone, and the rest is its until a higher track takes it.
     pub(crate) fn claim_tracks(&self, winners: &mut PerBone<u8>) {
         if self.carriage.is_some() {
-            let legs = BoneSet::span(Bone::Hips, Bone::Hips) | Side::Left.leg() | Side::Right.leg();
-            legs.iter().for_each(|bone| winners[bone] = TRACK);
+            Part::Stance.bones().iter().for_each(|bone| winners[bone] = TRACK);
             let upper = BoneSet::span(Bone::Spine, Bone::Head) | Side::Left.arm() | Side::Right.arm();
             upper.iter().for_each(|bone| winners[bone] = winners[bone].max(TRACK));
         }

@@ -32,7 +32,7 @@ impl Part {
             Part::RightArm => Side::Right.arm(),
             Part::Torso => BoneSet::span(Bone::Spine, Bone::UpperChest),
             Part::Head => BoneSet::span(Bone::Neck, Bone::Head),
-            Part::Stance => BoneSet::span(Bone::Hips, Bone::Hips) | Side::Left.leg() | Side::Right.leg(),
+            Part::Stance => BoneSet::span(Bone::Hips, Bone::Hips) | BoneSet::LEGS,
             Part::Eyes => BoneSet::span(Bone::LeftEye, Bone::RightEye),
             Part::Face => BoneSet::span(Bone::Jaw, Bone::Jaw),
             Part::Nodes => BoneSet::EMPTY,

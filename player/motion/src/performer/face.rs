@@ -11,7 +11,7 @@ use crate::face_map::{MORPHS, VISEMES, slot};
 use crate::{Armature, Bone, Expression, FaceControl, FaceUnit, Joints, Role, Viseme};
 
 /// That of the animations which show an emotion.
-const EMOTION_TRACK: u8 = 4;
+pub(super) const EMOTION_TRACK: u8 = 4;
 
 /// A weight for every control: ARKit's shapes, the visemes, then the model's other morphs.
 #[derive(Debug)]
@@ -56,14 +56,13 @@ impl Face {
         let felt = (1.0 - hidden).max(0.0);
         let unfelt = 1.0 - self.feeling.presence();
         for (control, weight) in self.feeling.weights() {
-            self.weights
-                .get_mut(slot(control))
-                .into_iter()
-                .for_each(|own| *own = (*own + weight * felt).clamp(0.0, 1.0));
+            if let Some(own) = self.weights.get_mut(slot(control)) {
+                *own = (*own + weight * felt).clamp(0.0, 1.0);
+            }
         }
         let mut smile = smile * (1.0 - felt * self.feeling.presence());
-        for (unit, weight) in [(BrowInnerUp, brows), (BrowOuterUpLeft, brows), (BrowOuterUpRight, brows)] {
-            self.weights[unit as usize] += weight;
+        for unit in [BrowInnerUp, BrowOuterUpLeft, BrowOuterUpRight] {
+            self.weights[unit as usize] += brows;
         }
         for layer in layers {
             // The faces of the mood's stance and of idle habits give way to an emotion, whose own animations do not.
@@ -147,7 +146,9 @@ impl Face {
         for (viseme, expression, share) in &voicing.own {
             visemes[*viseme as usize] -= share;
             for &(control, weight) in &expression.weights {
-                self.weights.get_mut(slot(control)).into_iter().for_each(|own| *own += weight * share);
+                if let Some(own) = self.weights.get_mut(slot(control)) {
+                    *own += weight * share;
+                }
             }
         }
         for (viseme, spoken) in Viseme::ALL.into_iter().zip(visemes) {

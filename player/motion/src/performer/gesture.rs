@@ -8,7 +8,7 @@ use glam::{Quat, Vec3, Vec4, vec3, vec4};
 use super::envelope::Part;
 use crate::arm::{Arm, Goal, HAND, LOWER};
 use crate::curve::smoothstep;
-use crate::form::{ArmPose, Contact, Key, Landmark};
+use crate::form::{ArmPose, Contact, Key, Landmark, span};
 use crate::landmark::Anchor;
 use crate::pose::canonical;
 use crate::spline::{Moment, Spline, Splines};
@@ -165,11 +165,6 @@ impl ArmCurves {
     }
 }
 
-/// Which of the four segments an arm's bone belongs to.
-pub(super) fn segment(index: usize) -> usize {
-    index.saturating_sub(1).min(HAND)
-}
-
 /// Whether the hand is in the air, where intensity and variation may move it.
 fn is_free(pose: &ArmPose) -> bool {
     pose.contact == Contact::Wrist && matches!(pose.landmark, Landmark::Shoulder | Landmark::Chest | Landmark::Belly)
@@ -177,10 +172,6 @@ fn is_free(pose: &ArmPose) -> bool {
 
 fn spline<T>(keys: &[Key<T>], value: impl Fn(&T) -> Vec4) -> Spline {
     Spline::new(keys.iter().map(|key| (key.time_ms as f32, value(&key.value))))
-}
-
-fn span<T>(keys: &[Key<T>]) -> Option<(u32, u32)> {
-    Some((keys.first()?.time_ms, keys.last()?.time_ms))
 }
 
 fn signed(random: &mut Rng) -> f32 {

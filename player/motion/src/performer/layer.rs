@@ -77,7 +77,7 @@ impl Layer {
         let mut layer = Layer {
             order,
             content,
-            envelopes: [None; 8],
+            envelopes: [None; Part::ALL.len()],
             target,
             natural,
             held,

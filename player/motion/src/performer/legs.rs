@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3, vec3};
 
+use crate::foot::Foot;
 use crate::form::Stance;
 use crate::ik::Limb;
 use crate::pose::blend_rotation;
@@ -9,40 +10,6 @@ use crate::{Body, Bone, Joints, Pose, Side, trunk};
 
 /// How straight a leg gets, as a share of its length. A straighter knee would snap.
 const STRAIGHTEST: f32 = 0.999;
-
-/// Where one foot is, in character space.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Foot {
-    pub ankle: Vec3,
-    pub rotation: Quat,
-    /// Radians by which the toes bend up.
-    pub toes: f32,
-    /// The way that the knee points.
-    pub knee: Vec3,
-}
-
-impl Foot {
-    /// Flat on the floor as one stands: toes a little out, and one foot a little ahead.
-    pub fn standing(body: &Body, side: Side) -> Foot {
-        let (ankle, cm) = (body.joints[side.foot()], body.centimetre());
-        let rotation = Quat::from_rotation_y(side.pick(9.0_f32, -7.0).to_radians());
-        let ankle = ankle + vec3(0.3 * side.sign(), 0.0, side.pick(2.0, -1.0)) * cm;
-        Foot { ankle, rotation, toes: 0.0, knee: rotation * Vec3::Z }
-    }
-
-    /// Rolls a flat foot by `degrees`: up about its heel if positive, and onto its ball if negative.
-    pub(crate) fn rolled(self, body: &Body, side: Side, degrees: f32) -> Foot {
-        let ankle = body.joints[side.foot()];
-        let pivot = if degrees > 0.0 { vec3(0.0, -ankle.y, -0.4 * ankle.y) } else { body.joints[side.toes()] - ankle };
-        let roll = Quat::from_rotation_x(-degrees.to_radians());
-        Foot {
-            ankle: self.ankle + self.rotation * (pivot - roll * pivot),
-            rotation: self.rotation * roll,
-            toes: (-degrees).max(0.0).to_radians(),
-            ..self
-        }
-    }
-}
 
 /// Moves the pelvis as the stance says. The spine curves the other way, so that the head stays over the feet.
 pub(super) fn take_stance(body: &Body, stance: &Stance, pose: &mut Pose) {

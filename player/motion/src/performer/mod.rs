@@ -14,7 +14,7 @@ mod gesture;
 mod glances;
 mod governor;
 mod layer;
-pub(crate) mod legs;
+mod legs;
 mod life;
 mod lips;
 mod posing;
@@ -27,7 +27,7 @@ pub use lips::Utterance;
 
 use self::blink::Blink;
 use self::envelope::Part;
-use self::face::Face;
+use self::face::{EMOTION_TRACK, Face};
 use self::layer::{Content, Order};
 use self::lips::Lips;
 use self::posing::{Occasion, Posing};
@@ -192,7 +192,9 @@ impl Performer {
             now_ms,
         );
         self.face.speak(voicing);
-        self.posing.iter_mut().for_each(|posing| self.face.move_jaw(&self.armature, &mut posing.joints));
+        if let Some(posing) = &mut self.posing {
+            self.face.move_jaw(&self.armature, &mut posing.joints);
+        }
         let (eyes, shifted) =
             self.posing.as_ref().map_or_else(Default::default, |posing| (posing.gaze.in_head, posing.gaze.shifted));
         let rate = liveliness.blink * liveliness.tempo;
@@ -253,8 +255,7 @@ impl Performer {
             let Content::Gesture(gesture) = &layer.content else { return None };
             let (name, phases, elapsed) = (gesture.form.prop?, layer.order.animation.phases, layer.elapsed(now_ms));
             let left_ms = if layer.held { UNFOLD_MS } else { phases.relax as f32 - elapsed };
-            let arms = Part::ALL.into_iter().filter(|part| part.bones().contains(gesture.lead.hand()));
-            let weight = arms.map(|part| layer.weight(part, now_ms)).fold(0.0, f32::max);
+            let weight = layer.weight(Part::arm(gesture.lead), now_ms);
             let size = ((elapsed - phases.ready as f32).min(left_ms) / UNFOLD_MS).min(weight * weight);
             (size > 0.01).then_some((name, gesture.lead, size))
         })
@@ -277,24 +278,24 @@ impl Performer {
     /// Each bone's winning track.
     pub fn winning_tracks(&self) -> PerBone<u8> {
         let mut winners = self.tracks.winners(self.now_ms.unwrap_or(0.0));
-        self.posing.iter().for_each(|posing| posing.conveyance.claim_tracks(&mut winners));
+        if let Some(posing) = &self.posing {
+            posing.conveyance.claim_tracks(&mut winners);
+        }
         winners
     }
 
     /// The track, role and name of each running animation.
     pub fn animations(&self) -> impl Iterator<Item = (u8, Role, &str)> {
-        let now_ms = self.now_ms.unwrap_or(0.0);
-        let layers = self.tracks.layers.iter().filter(move |layer| layer.is_playing(now_ms));
+        let layers = self.tracks.playing(self.now_ms.unwrap_or(0.0));
         let played = layers.map(|layer| &layer.order.animation).map(|it| (it.track(), it.role, &*it.name));
-        let felt = self.face.feeling.names().map(|name| (4, Role::Face, &**name));
+        let felt = self.face.feeling.names().map(|name| (EMOTION_TRACK, Role::Face, &**name));
         let conveyed = self.posing.as_ref().and_then(|posing| posing.conveyance.track());
         played.chain(felt).chain(conveyed.map(|track| (track, Role::Posture, "legs and trunk")))
     }
 
     /// The names of the entries and clips that are running.
     pub fn playing(&self) -> impl Iterator<Item = &Arc<str>> {
-        let now_ms = self.now_ms.unwrap_or(0.0);
-        let layers = self.tracks.layers.iter().filter(move |layer| layer.is_playing(now_ms));
+        let layers = self.tracks.playing(self.now_ms.unwrap_or(0.0));
         self.face.feeling.names().chain(layers.map(|layer| &layer.order.animation.name))
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Tracks {
     /// Latest first.
     waiting: Vec<Order>,
     /// Winners last. Some have yet to begin.
-    pub layers: Vec<Layer>,
+    layers: Vec<Layer>,
 }
 
 fn rank(order: &Order) -> (u8, bool, f64) {
@@ -137,7 +137,7 @@ impl Tracks {
     /// Each bone's winning track. The natural stance counts as track 1.
     pub fn winners(&self, now_ms: f64) -> PerBone<u8> {
         let mut winners = PerBone::splat(1);
-        for layer in self.layers.iter().filter(|layer| layer.is_playing(now_ms)) {
+        for layer in self.playing(now_ms) {
             for part in Part::ALL.into_iter().filter(|&part| layer.envelopes[part as usize].is_some()) {
                 let bones = match &layer.content {
                     Content::Clip(play) => play.clip.bones & part.bones(),
@@ -149,6 +149,11 @@ impl Tracks {
             }
         }
         winners
+    }
+
+    /// The layers that have begun and are neither over nor stopped, winners last.
+    pub fn playing(&self, now_ms: f64) -> impl Iterator<Item = &Layer> {
+        self.layers.iter().filter(move |layer| layer.is_playing(now_ms))
     }
 
     /// The layers that have begun, winners last.

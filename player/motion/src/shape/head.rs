@@ -2,16 +2,16 @@
 
 use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles, vec3};
 
-use crate::shape::bounds;
+use super::bounds;
 use crate::{Bone, PerBone};
 
 const CELLS: usize = 11;
 /// Whatever is further out than this is hair or a hat.
-pub(crate) const PROUDEST: f32 = 1.4;
+pub(super) const PROUDEST: f32 = 1.4;
 
 /// How far brow, nose, jaw and chin reach, as multiples of the head's ellipsoid, on a grid as seen from the front.
 #[derive(Clone, Debug)]
-pub(crate) struct Relief([[f32; CELLS]; CELLS]);
+pub(super) struct Relief([[f32; CELLS]; CELLS]);
 
 /// Where a direction from the middle of the head falls on the grid. Stereographic, so that the jaw has room.
 fn cell(direction: Vec3) -> Vec2 {
@@ -43,7 +43,7 @@ impl Relief {
 }
 
 /// The centre and the radii of the head.
-pub(crate) fn measure_head(joint: Vec3, torso_height: f32, surface: &[(Vec3, Bone)]) -> (Vec3, Vec3) {
+pub(super) fn measure_head(joint: Vec3, torso_height: f32, surface: &[(Vec3, Bone)]) -> (Vec3, Vec3) {
     // Long hair hangs from the head bone, but is no part of the skull.
     let skull = surface.iter().filter(|(point, bone)| *bone == Bone::Head && point.y > joint.y);
     let Some((low, high)) = bounds(skull.map(|(point, _)| *point)) else {
@@ -64,7 +64,7 @@ pub(crate) fn measure_head(joint: Vec3, torso_height: f32, surface: &[(Vec3, Bon
 }
 
 /// The centre and the radii of the neck.
-pub(crate) fn measure_neck(joints: &PerBone<Vec3>, head_radii: Vec3, surface: &[(Vec3, Bone)]) -> (Vec3, Vec3) {
+pub(super) fn measure_neck(joints: &PerBone<Vec3>, head_radii: Vec3, surface: &[(Vec3, Bone)]) -> (Vec3, Vec3) {
     let (middle, length) =
         (joints[Bone::Neck].lerp(joints[Bone::Head], 0.35), joints[Bone::Neck].distance(joints[Bone::Head]));
     let band = surface.iter().filter(|(point, bone)| *bone == Bone::Neck && (point.y - middle.y).abs() < 0.2 * length);

@@ -96,6 +96,11 @@ impl Rig {
         self.nodes[bone]
     }
 
+    /// Each bone that the model has, with its node.
+    pub fn bones(&self) -> impl Iterator<Item = (Bone, usize)> {
+        Bone::ALL.into_iter().filter_map(|bone| Some((bone, self.nodes[bone]?)))
+    }
+
     pub fn bone(&self, node: usize) -> Option<Bone> {
         self.bone_of_node.get(node).copied().flatten()
     }

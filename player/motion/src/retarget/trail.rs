@@ -16,7 +16,7 @@ const STRAYS: f32 = 1.2;
 const TURNS: f32 = 1.2;
 
 #[derive(Debug)]
-pub(super) struct Track {
+pub(super) struct Trail {
     /// At even times, from the origin.
     knots: Vec<Spot>,
     duration_ms: f32,
@@ -24,9 +24,9 @@ pub(super) struct Track {
     hips: Vec3,
 }
 
-impl Track {
+impl Trail {
     /// `None` for a clip that stays in its place.
-    pub fn find(body: &Body, duration_ms: f32, mut pose_at: impl FnMut(f32) -> Option<Pose>) -> Option<Track> {
+    pub fn find(body: &Body, duration_ms: f32, mut pose_at: impl FnMut(f32) -> Option<Pose>) -> Option<Trail> {
         let last = ((duration_ms / KNOT_MS).ceil() as usize).clamp(1, MOST_KNOTS);
         let mut spots: Vec<Spot> = Vec::with_capacity(last + 1);
         for knot in 0..=last {
@@ -48,7 +48,7 @@ impl Track {
             Spot { position: mean.xy() - first.position, yaw: if turns { mean.z - first.yaw } else { 0.0 } }
         };
         let is_sane = spots.iter().all(|spot| spot.position.length() < 1e5 && spot.yaw.is_finite());
-        (travels && is_sane).then(|| Track {
+        (travels && is_sane).then(|| Trail {
             knots: (0..=last).map(knot).collect(),
             duration_ms,
             hips: body.joints[Bone::Hips],
@@ -62,7 +62,7 @@ impl Track {
         self.knots[index].lerp(self.knots[index + 1], place - index as f32)
     }
 
-    /// Leaves the pose as seen from the track.
+    /// Leaves the pose as seen from the trail.
     pub(crate) fn take_from(&self, time_ms: f32, pose: &mut Pose) {
         let (spot, hips) = (self.at(time_ms), self.hips);
         pose.hips_offset = spot.to_own(hips + pose.hips_offset) - hips;

@@ -2,14 +2,14 @@
 
 mod footing;
 mod presets;
-mod track;
+mod trail;
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
 use self::footing::Footing;
-use self::track::Track;
+use self::trail::Trail;
 use crate::{
     Animation, Armature, Bone, BoneSet, Channel, Clip, FaceControl, Keyframes, Locals, Movement, Pose, Property, Rig,
     Side, Spot, Transform,
@@ -40,7 +40,7 @@ pub struct BoundClip {
     /// For a clip of another humanoid.
     footing: Option<Footing>,
     /// For a clip that leaves its place.
-    track: Option<Track>,
+    trail: Option<Trail>,
 }
 
 /// Buffers for sampling, kept between frames.
@@ -71,7 +71,7 @@ impl BoundClip {
             morphs: Vec::new(),
             look_node: None,
             footing: None,
-            track: None,
+            trail: None,
         };
         let mut moves_hips = false;
         for channel in &clip.channels {
@@ -89,7 +89,7 @@ impl BoundClip {
                 bound.bones.insert(side.shoulder());
             }
         }
-        let moves_legs = !(bound.bones & (Side::Left.leg() | Side::Right.leg())).is_empty();
+        let moves_legs = !(bound.bones & BoneSet::LEGS).is_empty();
         if source.rig.is_some() && player.rig.is_some() && !Arc::ptr_eq(source, player) {
             bound.footing = Some(Footing { player: player.clone(), moves_legs, moves_hips });
         }
@@ -100,8 +100,8 @@ impl BoundClip {
         let mut bound = bound.with_keys(clip, player);
         if let Some(rig) = player.rig.as_ref().filter(|_| moves_legs) {
             let mut sample = bound.first_sample();
-            bound.track =
-                Track::find(&rig.body, bound.duration_ms as f32, |time_ms| bound.sample(time_ms, &mut sample));
+            bound.trail =
+                Trail::find(&rig.body, bound.duration_ms as f32, |time_ms| bound.sample(time_ms, &mut sample));
         }
         Ok(bound)
     }
@@ -189,8 +189,12 @@ impl BoundClip {
         if let Some(node) = self.look_node {
             pose.rotations[Bone::LeftEye] = sample.locals.get(node).rotation;
         }
-        self.footing.iter().for_each(|footing| footing.fit(&rig.body, &mut pose));
-        self.track.iter().for_each(|track| track.take_from(time_ms, &mut pose));
+        if let Some(footing) = &self.footing {
+            footing.fit(&rig.body, &mut pose);
+        }
+        if let Some(trail) = &self.trail {
+            trail.take_from(time_ms, &mut pose);
+        }
         Some(pose)
     }
 }
@@ -209,10 +213,10 @@ impl Animation {
     /// a clip that leaves its place.
     pub fn travelled(&self, elapsed_ms: f32) -> Option<Spot> {
         let Movement::Clip(clip) = &self.movement else { return None };
-        let track = clip.track.as_ref().filter(|_| self.intensity >= 0.5)?;
+        let trail = clip.trail.as_ref().filter(|_| self.intensity >= 0.5)?;
         let stretch = [0.0, self.phases.end as f32].map(|elapsed_ms| self.place_in(clip, elapsed_ms).1);
         let (laps, time_ms) = self.place_in(clip, elapsed_ms.max(0.0).min(self.phases.end as f32));
-        Some(track.covered(stretch, laps, time_ms))
+        Some(trail.covered(stretch, laps, time_ms))
     }
 }
 
