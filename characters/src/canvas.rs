@@ -30,8 +30,7 @@ impl Model {
 
         let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
         let (mut along_u, mut along_v, mut area, mut joint) = (Vec3::ZERO, Vec3::ZERO, 0.0, 0);
-        let meshes = self.geometry.meshes.iter().filter(|mesh| mesh.material == material);
-        for triangle in meshes.flat_map(|mesh| self.geometry.triangles(mesh)) {
+        for triangle in self.geometry.triangles_of(material) {
             let corners = triangle.map(|corner| &self.geometry.vertices[corner as usize]);
             let ([a, b, c], [p, q, r]) = (corners.map(|it| it.uv[0]), corners.map(|it| it.position));
             (low, high) = (low.min(a).min(b).min(c), high.max(a).max(b).max(c));

@@ -62,6 +62,11 @@ impl Geometry {
         self.indices[mesh.indices.start as usize..mesh.indices.end as usize].as_chunks().0
     }
 
+    /// The same for all the meshes of one material.
+    pub fn triangles_of(&self, material: usize) -> impl Iterator<Item = &[u32; 3]> {
+        self.meshes.iter().filter(move |mesh| mesh.material == material).flat_map(|mesh| self.triangles(mesh))
+    }
+
     /// Skins every vertex, without morphs.
     pub(crate) fn positions(&self, world_from_node: &[Affine3A]) -> Vec<Vec3> {
         let world_from_mesh: Vec<_> =

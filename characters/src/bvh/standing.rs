@@ -74,7 +74,7 @@ fn resting(skeleton: &Skeleton, locals: &[Transform]) -> Skeleton {
 
 fn find_bones(skeleton: Skeleton) -> Option<Vec<(Bone, usize)>> {
     let rig = humanoid::find_rig(&serde_json::Value::Null, &[], &skeleton, &Geometry::default(), &[]).ok()??;
-    Some(Bone::ALL.into_iter().filter_map(|bone| Some((bone, rig.node(bone)?))).collect())
+    Some(rig.bones().collect())
 }
 
 /// Where the bones are in one pose.

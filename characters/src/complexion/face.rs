@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3, vec3};
 use pml_motion::{Bone, Rig};
 
+use crate::load::finish::bounds;
 use crate::{Model, Surface};
 
 /// The width and height of a generated complexion.
@@ -48,11 +49,6 @@ pub fn materials(model: &Model) -> Vec<usize> {
     all.iter().take_while(is_alike).copied().collect()
 }
 
-pub fn triangles(model: &Model, material: usize) -> impl Iterator<Item = &[u32; 3]> {
-    let meshes = model.geometry.meshes.iter().filter(move |mesh| mesh.material == material);
-    meshes.flat_map(|mesh| model.geometry.triangles(mesh))
-}
-
 /// Draws the materials' triangles in the space of one set of UVs, row by row. `None` where no triangle lies.
 pub fn texels(model: &Model, materials: &[usize], set: usize) -> Option<Vec<Option<Texel>>> {
     let rig = model.armature.rig.as_ref()?;
@@ -63,7 +59,9 @@ pub fn texels(model: &Model, materials: &[usize], set: usize) -> Option<Vec<Opti
     let mut texels: Vec<Option<Texel>> = vec![None; SIDE * SIDE];
     // Overlapping UVs could make this arbitrarily slow.
     let mut budget = 64 * SIDE * SIDE;
-    for (material, corners) in materials.iter().flat_map(|&it| triangles(model, it).map(move |corners| (it, corners))) {
+    for (material, corners) in
+        materials.iter().flat_map(|&it| model.geometry.triangles_of(it).map(move |corners| (it, corners)))
+    {
         let points = corners.map(|corner| places[corner as usize]);
         let [own, uvs] = [0, set].map(|set| corners.map(|corner| model.geometry.vertices[corner as usize].uv[set]));
         let tile = ((uvs[0] + uvs[1] + uvs[2]) / 3.0).floor();
@@ -137,9 +135,8 @@ pub fn eyes(model: &Model, rig: &Rig, places: &[Vec3]) -> (Vec3, f32) {
     if left.is_empty() {
         left.extend(places.iter().zip(carried_by(model, rig, Bone::LeftEye)).filter(|it| it.1).map(|it| *it.0));
     }
-    let (centre, apart) = match left.into_iter().map(|place| (place, place)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-    {
-        Some((low, high)) => (vec3(middle.x, low.y.midpoint(high.y), high.z), low.x + high.x - 2.0 * middle.x),
+    let (centre, apart) = match bounds(left.into_iter()) {
+        Some([low, high]) => (vec3(middle.x, low.y.midpoint(high.y), high.z), low.x + high.x - 2.0 * middle.x),
         None => (middle, joints[0].distance(joints[1])),
     };
     (centre, apart.max(1e-3))

@@ -1,6 +1,7 @@
 //! The four standard complexions, as functions of the place on the head.
 
 use glam::{Vec3, vec3};
+use pml_motion::curve::smoothstep;
 
 use super::face::Texel;
 
@@ -63,6 +64,5 @@ fn spot(place: Vec3, centre: Vec3, radii: Vec3) -> f32 {
 
 /// Rises smoothly from 0 at `from` to 1 at `to`.
 fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
+    smoothstep((value - from) / (to - from))
 }

@@ -24,7 +24,7 @@ impl Model {
         let top = if rig.node(Bone::Neck).is_some() { Bone::Neck } else { Bone::Head };
         let (on_head, on_neck) = (face::carried_by(self, rig, Bone::Head), face::carried_by(self, rig, top));
         let axis = rig.body.shape.head_centre;
-        let triangles = materials.iter().flat_map(|&material| face::triangles(self, material));
+        let triangles = materials.iter().flat_map(|&material| self.geometry.triangles_of(material));
         for vertex in Vec::from_iter(triangles.flatten().map(|&corner| corner as usize)) {
             let (round, down) = (places[vertex] - axis, (eyes.y - places[vertex].y) / apart);
             let v = if on_head[vertex] || on_neck[vertex] {
@@ -56,7 +56,7 @@ fn needs_unwrapping(model: &Model, material: usize) -> bool {
     }
     let (places, on_head) = (face::in_character_space(model, rig), face::carried_by(model, rig, Bone::Head));
     let (mut of_face, mut of_body, mut area) = (HashSet::new(), HashSet::new(), 0.0);
-    for corners in face::triangles(model, material) {
+    for corners in model.geometry.triangles_of(material) {
         let [a, b, c] = corners.map(|corner| model.geometry.vertices[corner as usize].uv[0] * GRID);
         let cell = ((a + b + c) / 3.0).rem_euclid(Vec2::splat(GRID)).as_ivec2();
         let place: Vec3 = places[corners[0] as usize];

@@ -9,7 +9,7 @@ use super::tree::{Limbs, Tree};
 use crate::Geometry;
 
 /// The skeleton in its bind pose, if it is a humanoid that stands much straighter so.
-pub(crate) fn if_straighter(skeleton: &Skeleton, geometry: &Geometry) -> Option<Skeleton> {
+pub(crate) fn straighter_bind_pose(skeleton: &Skeleton, geometry: &Geometry) -> Option<Skeleton> {
     let bound = bind_pose(skeleton, geometry)?;
     let tree = |skeleton: &Skeleton| Tree::new(skeleton, geometry, &geometry.positions(&skeleton.rest_matrices()));
     let bound_tree = tree(&bound);

@@ -37,7 +37,7 @@ impl Model {
         let (skeleton, at_rest) = (&self.armature.skeleton, self.rest_positions());
         let mut bones: Found = mapping.bones.iter().filter_map(|&(bone, node)| Some((bone, node?))).collect();
         let found = match &self.armature.rig {
-            Some(rig) => Bone::ALL.into_iter().filter_map(|bone| Some((bone, rig.node(bone)?))).collect(),
+            Some(rig) => rig.bones().collect(),
             // With these bones named, the search may find the rest.
             None => {
                 let mut tree = Tree::new(skeleton, &self.geometry, &at_rest);

@@ -10,7 +10,7 @@ mod name;
 mod tree;
 mod vrm;
 
-pub(crate) use bind_pose::if_straighter as straighter_bind_pose;
+pub(crate) use bind_pose::straighter_bind_pose;
 use glam::Vec3;
 pub use mapping::Mapping;
 use pml_motion::{Bone, Rig, Skeleton};

@@ -4,12 +4,12 @@ use pml_motion::{Bone, EyeReach};
 use serde_json::Value;
 
 use super::Found;
+use crate::load::values::index;
 
 pub fn bones(gltf: &Value, ours_from_file: &[usize]) -> Option<Found> {
     let extensions = &gltf["extensions"];
-    let entry = |name: &str, entry: &Value| {
-        Some((Bone::from_name(name)?, *ours_from_file.get(usize::try_from(entry["node"].as_u64()?).ok()?)?))
-    };
+    let entry =
+        |name: &str, entry: &Value| Some((Bone::from_name(name)?, *ours_from_file.get(index(&entry["node"])?)?));
     let table = |extension: &str| &extensions[extension]["humanoid"]["humanBones"];
     if let Some(bones) = table("VRMC_vrm").as_object().or(table("VRMC_vrm_animation").as_object()) {
         return Some(bones.iter().filter_map(|(name, it)| entry(name, it)).collect());

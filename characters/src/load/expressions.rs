@@ -4,6 +4,7 @@ use glam::{Vec2, Vec4};
 use pml_motion::{Compound, FaceHints, Override};
 use serde_json::Value;
 
+use super::values::{index, list};
 use super::{geometry::Morphs, limits, nodes::Nodes};
 use crate::{Geometry, LoadError, MaterialMorph};
 
@@ -45,7 +46,7 @@ pub fn read(
     for (name, it) in listed(gltf) {
         let (morph, mut is_damaged) = (morphs.named.len(), false);
         let mut parts: Vec<(usize, f32)> = Vec::new();
-        for bind in each(&it["morphTargetBinds"]).chain(each(&it["binds"])) {
+        for bind in list(&it["morphTargetBinds"]).iter().chain(list(&it["binds"])) {
             let bound = bound_morphs(gltf, nodes, morphs, bind);
             is_damaged |= bound.is_empty();
             // Targets of one name on several meshes are one morph, which must not be counted twice.
@@ -84,22 +85,14 @@ pub fn read(
     Ok(hints)
 }
 
-fn each(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn index(value: &Value) -> Option<usize> {
-    usize::try_from(value.as_u64()?).ok()
-}
-
 /// Each expression with its name.
 fn listed(gltf: &Value) -> Vec<(&str, &Value)> {
     let extensions = &gltf["extensions"];
     if let Some(new) = extensions.get("VRMC_vrm") {
-        let all = ["preset", "custom"].into_iter().filter_map(|list| new["expressions"][list].as_object()).flatten();
+        let all = ["preset", "custom"].into_iter().filter_map(|kind| new["expressions"][kind].as_object()).flatten();
         return all.map(|(name, it)| (name.as_str(), it)).collect();
     }
-    let groups = each(&extensions["VRM"]["blendShapeMaster"]["blendShapeGroups"]).filter_map(|group| {
+    let groups = list(&extensions["VRM"]["blendShapeMaster"]["blendShapeGroups"]).iter().filter_map(|group| {
         let preset = group["presetName"].as_str().filter(|preset| !["", "unknown"].contains(preset));
         let renamed = RENAMED.iter().find(|(old, _)| preset.is_some_and(|preset| preset.eq_ignore_ascii_case(old)));
         Some((renamed.map(|&(_, new)| new).or(preset).or(group["name"].as_str())?, group))
@@ -127,7 +120,7 @@ fn numbers<const N: usize>(list: &Value, otherwise: [f32; N]) -> [f32; N] {
 
 /// What an expression does to base colours and to texture coordinates.
 fn material_morphs(gltf: &Value, expression: &Value, morph: usize) -> Vec<MaterialMorph> {
-    let count = each(&gltf["materials"]).count();
+    let count = list(&gltf["materials"]).len();
     let base = |material: usize| &gltf["materials"][material]["pbrMetallicRoughness"];
     let coloured = |material: usize, target: Vec4| {
         let colour = target / Vec4::from(numbers(&base(material)["baseColorFactor"], [1.0; 4])).max(Vec4::splat(1e-3));
@@ -147,19 +140,20 @@ fn material_morphs(gltf: &Value, expression: &Value, morph: usize) -> Vec<Materi
         }
     };
     let material = |bind: &Value| index(&bind["material"]).filter(|&material| material < count);
-    let transforms = each(&expression["textureTransformBinds"]).filter_map(|bind| {
+    let transforms = list(&expression["textureTransformBinds"]).iter().filter_map(|bind| {
         Some(shifted(
             material(bind)?,
             numbers(&bind["scale"], [1.0; 2]).into(),
             numbers(&bind["offset"], [0.0; 2]).into(),
         ))
     });
-    let colours = each(&expression["materialColorBinds"])
+    let colours = list(&expression["materialColorBinds"])
+        .iter()
         .filter(|bind| bind["type"] == "color")
         .filter_map(|bind| Some(coloured(material(bind)?, numbers(&bind["targetValue"], [1.0; 4]).into())));
     // Unity's values: colours are sRGB, and v runs upward.
-    let old = each(&expression["materialValues"]).filter_map(|bind| {
-        let material = each(&gltf["materials"]).position(|own| own["name"] == bind["materialName"])?;
+    let old = list(&expression["materialValues"]).iter().filter_map(|bind| {
+        let material = list(&gltf["materials"]).iter().position(|own| own["name"] == bind["materialName"])?;
         let target = Vec4::from(numbers(&bind["targetValue"], [1.0; 4]));
         match bind["propertyName"].as_str()? {
             "_Color" => Some(coloured(material, target.max(Vec4::ZERO).powf(2.2))),

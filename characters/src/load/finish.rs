@@ -5,7 +5,6 @@ use std::{ops::Range, sync::Arc};
 use glam::Vec3;
 use pml_motion::Rig;
 
-pub use super::detail::simplify;
 use crate::{Alpha, Geometry, Image, Material, Mesh, Surface};
 
 pub fn bounds(points: impl Iterator<Item = Vec3>) -> Option<[Vec3; 2]> {

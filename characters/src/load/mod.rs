@@ -5,7 +5,7 @@ mod clips;
 mod compression;
 pub(crate) mod container;
 mod declared;
-mod detail;
+pub(crate) mod detail;
 mod expressions;
 mod extensions;
 mod file;
@@ -19,7 +19,7 @@ mod secondary;
 mod textures;
 mod toon;
 mod unity_materials;
-mod values;
+pub(crate) mod values;
 mod vrma;
 
 use std::sync::Arc;
@@ -41,7 +41,7 @@ impl Model {
     }
 
     pub(crate) fn load_bundled(bytes: &[u8]) -> Result<Model, LoadError> {
-        let resolve = &mut |_: &str| Err("the model has no folder to look in".into());
+        let resolve = &mut without_folder;
         let mut file = file::File::open(bytes, resolve)?;
         file.is_bundled = true;
         Self::read(file, resolve)
@@ -72,7 +72,7 @@ impl Model {
             });
         finish::drop_needless_alpha(&mut materials, &images, &geometry);
         finish::find_centres_and_bounds(&mut geometry, &at_rest);
-        finish::simplify(&mut geometry, &materials, &at_rest);
+        detail::simplify(&mut geometry, &materials, &at_rest);
         if let Some(rig) = &rig {
             finish::shade_mouths(&mut geometry, &materials, &at_rest, rig);
         }
@@ -105,6 +105,10 @@ impl Model {
 
     /// Loads a file that holds all its own data, as a GLB usually does.
     pub fn load_self_contained(bytes: &[u8]) -> Result<Model, LoadError> {
-        Self::load(bytes, &mut |_| Err("the model has no folder to look in".into()))
+        Self::load(bytes, &mut without_folder)
     }
+}
+
+fn without_folder(_uri: &str) -> Result<Vec<u8>, String> {
+    Err("the model has no folder to look in".into())
 }

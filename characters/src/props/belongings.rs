@@ -4,17 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3, vec3};
 
-use super::workshop::{Slab, Workshop};
-use crate::{Material, Model};
-
-fn paint(shop: &mut Workshop, name: &str, colour: Vec3, roughness: f32) {
-    shop.use_material(Material {
-        name: name.into(),
-        base_colour: colour.extend(1.0),
-        roughness,
-        ..Material::default()
-    });
-}
+use super::workshop::{Slab, Workshop, paint};
+use crate::Model;
 
 /// A wire along X from -1 to 1, with enough vertices to be bent into any curve.
 fn wire(thickness: f32) -> Slab {
@@ -33,7 +24,7 @@ const BLADE: Slab = Slab { size: vec3(2.0, 0.002, 1.0), corner: 0.002, edge: 0.0
 /// The rims face +Z.
 pub fn glasses() -> Model {
     let mut shop = Workshop::default();
-    paint(&mut shop, "horn", vec3(0.035, 0.014, 0.008), 0.3);
+    shop.use_material(paint("horn", vec3(0.035, 0.014, 0.008), 0.3));
     for side in [-1.0, 1.0] {
         shop.slab(wire(0.0045), |point| {
             let (sine, cosine) = (point.x * PI).sin_cos();
@@ -51,9 +42,9 @@ pub fn glasses() -> Model {
 /// On its tip.
 pub fn pen() -> Model {
     let mut shop = Workshop::default();
-    paint(&mut shop, "lacquer", vec3(0.02, 0.05, 0.22), 0.25);
+    shop.use_material(paint("lacquer", vec3(0.02, 0.05, 0.22), 0.25));
     shop.slab(Slab::round(0.012, 0.125, 0.004), |point| point + Vec3::Y * 0.0825);
-    paint(&mut shop, "brass", vec3(0.8, 0.55, 0.18), 0.3);
+    shop.use_material(paint("brass", vec3(0.8, 0.55, 0.18), 0.3));
     shop.slab(Slab::round(0.011, 0.022, 0.001), |point| {
         let girth = 0.6 + point.y / 0.026;
         vec3(point.x * girth, point.y + 0.011, point.z * girth)
@@ -66,12 +57,12 @@ pub fn pen() -> Model {
 pub fn book() -> Model {
     let mut shop = Workshop::default();
     let board = |size: Vec3| Slab { size, corner: 0.0015, edge: 0.001 };
-    paint(&mut shop, "cloth", vec3(0.32, 0.03, 0.03), 0.7);
+    shop.use_material(paint("cloth", vec3(0.32, 0.03, 0.03), 0.7));
     for side in [-1.0, 1.0] {
         shop.slab(board(vec3(0.004, 0.21, 0.145)), |point| point + vec3(side * 0.016, 0.105, 0.0));
     }
     shop.slab(board(vec3(0.035, 0.21, 0.006)), |point| point + vec3(0.0, 0.105, -0.071));
-    paint(&mut shop, "paper", vec3(0.8, 0.74, 0.6), 0.9);
+    shop.use_material(paint("paper", vec3(0.8, 0.74, 0.6), 0.9));
     shop.slab(board(vec3(0.028, 0.2, 0.136)), |point| point + Vec3::Y * 0.105);
     shop.finish(&[("book", Vec3::ZERO)])
 }
@@ -79,10 +70,10 @@ pub fn book() -> Model {
 /// A feather pen in its inkwell.
 pub fn quill() -> Model {
     let mut shop = Workshop::default();
-    paint(&mut shop, "ink", vec3(0.01, 0.012, 0.03), 0.15);
+    shop.use_material(paint("ink", vec3(0.01, 0.012, 0.03), 0.15));
     shop.slab(Slab::round(0.07, 0.05, 0.016), |point| point + Vec3::Y * 0.025);
     shop.slab(Slab::round(0.03, 0.02, 0.003), |point| point + Vec3::Y * 0.057);
-    paint(&mut shop, "feather", vec3(0.85, 0.82, 0.74), 0.8);
+    shop.use_material(paint("feather", vec3(0.85, 0.82, 0.74), 0.8));
     let lean = Quat::from_rotation_z(1.3);
     shop.slab(wire(0.004), |point| lean * point.with_x(0.07 * (point.x + 1.0)) + Vec3::Y * 0.04);
     let face_front = lean * Quat::from_rotation_x(PI / 2.0);
@@ -94,12 +85,12 @@ pub fn quill() -> Model {
 pub fn plant() -> Model {
     const LEAVES: u8 = 17;
     let mut shop = Workshop::default();
-    paint(&mut shop, "clay", vec3(0.42, 0.14, 0.06), 0.8);
+    shop.use_material(paint("clay", vec3(0.42, 0.14, 0.06), 0.8));
     shop.slab(Slab::round(0.26, 0.26, 0.012), |point| {
         let girth = 0.87 + point.y;
         vec3(point.x * girth, point.y + 0.13, point.z * girth)
     });
-    paint(&mut shop, "leaf", vec3(0.04, 0.22, 0.05), 0.45);
+    shop.use_material(paint("leaf", vec3(0.04, 0.22, 0.05), 0.45));
     shop.slab(Slab::round(0.014, 0.62, 0.004), |point| point + Vec3::Y * 0.56);
     for leaf in 0..LEAVES {
         let height = f32::from(leaf) / f32::from(LEAVES - 1);

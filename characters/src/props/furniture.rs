@@ -1,11 +1,11 @@
-//! The design of each prop. Lengths are metres, and colours are linear unless they are pixels.
+//! The studio and its furniture. Lengths are metres, and colours are linear unless they are pixels.
 
 use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
 use super::Prop;
-use super::workshop::{Slab, Workshop};
+use super::workshop::{Slab, Workshop, paint};
 use crate::{Image, Material, Model, Surface, Texture, Wrap};
 
 /// Of the middle of the picture, when the stand has its natural length.
@@ -16,10 +16,6 @@ const SEAT_HEIGHT: f32 = 0.46;
 
 const GRAPHITE: Vec3 = vec3(0.018, 0.021, 0.028);
 const STEEL: Vec3 = vec3(0.5, 0.52, 0.56);
-
-fn paint(name: &str, colour: Vec3, roughness: f32) -> Material {
-    Material { name: name.into(), base_colour: colour.extend(1.0), roughness, ..Material::default() }
-}
 
 fn steel() -> Material {
     Material { metallic: 0.7, ..paint("steel", STEEL, 0.42) }

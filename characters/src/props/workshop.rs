@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3, Vec2, Vec3, vec2, vec3};
 use pml_motion::{Armature, Node, Skeleton, Transform};
 
-use crate::load::finish;
+use crate::load::{detail, finish};
 use crate::{Geometry, Image, Joint, Material, Mesh, Model, Vertex};
 
 /// Segments in a quarter circle of a corner and of an edge.
@@ -43,6 +43,11 @@ impl Slab {
         let (left, right) = (0..=CORNER_STEPS, (0..=CORNER_STEPS).rev());
         left.map(|step| arc(-1.0, step)).chain(straight).chain(right.map(|step| arc(1.0, step))).collect()
     }
+}
+
+/// `colour` is linear.
+pub fn paint(name: &str, colour: Vec3, roughness: f32) -> Material {
+    Material { name: name.into(), base_colour: colour.extend(1.0), roughness, ..Material::default() }
 }
 
 #[derive(Default)]
@@ -135,7 +140,7 @@ impl Workshop {
         };
         let at_rest: Vec<_> = geometry.vertices.iter().map(|vertex| vertex.position).collect();
         finish::find_centres_and_bounds(&mut geometry, &at_rest);
-        finish::simplify(&mut geometry, &materials, &at_rest);
+        detail::simplify(&mut geometry, &materials, &at_rest);
         Model {
             armature: Arc::new(Armature::new(Skeleton { nodes: nodes.iter().map(node).collect() }, Vec::new(), None)),
             clips: Vec::new(),

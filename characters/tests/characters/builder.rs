@@ -4,6 +4,8 @@ use base64::Engine;
 use pml_characters::Model;
 use serde_json::{Value, json};
 
+use crate::glb::Glb;
+
 pub const I8: u32 = 5120;
 pub const U8: u32 = 5121;
 pub const I16: u32 = 5122;
@@ -88,11 +90,7 @@ impl Gltf {
     pub fn glb(&self) -> Vec<u8> {
         let mut json = self.json.clone();
         json["buffers"] = json!([{"byteLength": self.binary.len()}, {"byteLength": 4096}]);
-        let mut text = json.to_string().into_bytes();
-        text.resize(text.len().next_multiple_of(4), b' ');
-        let word = |number: usize| (number as u32).to_le_bytes();
-        let header = [*b"glTF", word(2), word(28 + text.len() + self.binary.len()), word(text.len()), *b"JSON"];
-        [header.as_flattened(), &text, &word(self.binary.len()), b"BIN\0", &self.binary].concat()
+        Glb { json, binary: self.binary.clone() }.bytes()
     }
 
     pub fn load(&self) -> Model {

@@ -11,6 +11,8 @@ const SHARP: usize = 2;
 const SOFTWARE_COSTS: [f32; 5] = [1.0, 1.7, 1.7, 1.6, 2.8];
 /// A GPU's frames wait for the display, which hides how much room there is. So it tries, and may have to come back.
 const GPU_COSTS: [f32; 5] = [1.0; 5];
+/// What a step up in resolution is taken to cost at least, on any adapter.
+const RESOLUTION_COST: f32 = 1.7;
 
 /// Detail goes below 40 frames a second, and resolution only below 20.
 const FLUID_MS: f32 = 25.0;
@@ -111,7 +113,9 @@ impl Governor {
         }
         let up = step + 1;
         let is_open = up < STEPS.len() && (up <= SHARP || self.bans[up].0 == 0);
-        if is_open && median_ms * self.costs[up].max(if up <= SHARP { 1.7 } else { 1.0 }) < HEADROOM * self.limit_ms(up)
+        if is_open
+            && median_ms * self.costs[up].max(if up <= SHARP { RESOLUTION_COST } else { 1.0 })
+                < HEADROOM * self.limit_ms(up)
         {
             return up;
         }

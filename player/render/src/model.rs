@@ -62,6 +62,7 @@ impl GpuModel {
         let joints_of_mesh = geometry.meshes.iter().map(|mesh| {
             let corners = geometry.triangles(mesh).as_flattened().iter();
             let mut joints: Vec<_> = corners.map(|&corner| geometry.vertices[corner as usize].joints[0]).collect();
+            // Neighbours mostly share a joint, so this leaves little to sort.
             joints.dedup();
             joints.sort_unstable();
             joints.dedup();

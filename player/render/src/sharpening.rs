@@ -31,8 +31,7 @@ pub(crate) fn find_blunt(model: &Model, materials: &[GpuMaterial]) -> Vec<Blunt>
     let blunt = |(index, material): (usize, &GpuMaterial)| {
         let side = material.halved_side? as f32;
         let (mut area, mut uv_area) = (0.0, 0.0);
-        let meshes = geometry.meshes.iter().filter(|mesh| mesh.material == index);
-        for corners in meshes.flat_map(|mesh| geometry.triangles(mesh)) {
+        for corners in geometry.triangles_of(index) {
             let [a, b, c] = corners.map(|corner| at_rest[corner as usize]);
             area += (b - a).cross(c - a).length();
             let [a, b, c] = corners.map(|corner| geometry.vertices[corner as usize].uv[0]);

@@ -14,8 +14,8 @@ use crate::{
     floor,
 };
 
-/// Toward the key light, as degrees to the camera's right and degrees up; `lighting.wgsl` has it as a vector. The lights turn with the camera, so that
-/// whoever it faces gets a portrait's light.
+/// Toward the key light, as degrees to the camera's right and degrees up; `lighting.wgsl` has it as a vector. The lights
+/// turn with the camera, so that whoever it faces gets a portrait's light.
 const KEY: (f32, f32) = (-36.0, 29.0);
 
 /// How far a shadow on the floor reaches for each metre of height, away from the key light.

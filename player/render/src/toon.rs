@@ -10,7 +10,7 @@ use wgpu::BindingResource;
 use crate::{Gpu, bind, pipelines::Pass, textures::Textures};
 
 /// The least half-width of the border between light and shade, as a cosine. A sharper one would be jagged.
-const SOFTEST_LINE: f32 = 0.012;
+const SHARPEST_BORDER: f32 = 0.012;
 
 /// What the shader is specialised for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,7 +82,7 @@ pub fn group(
     let uv_sets = masks(toon).map(|mask| mask.map_or(0.0, |mask| mask.uv as f32));
     let uniforms = Uniforms {
         shade: toon.shade.extend(toon.shade_texture.map_or(0.0, |map| map.uv as f32)),
-        border: vec4(toon.shift, toon.painted_shift, 0.5 / (1.0 - toon.sharpness).max(SOFTEST_LINE), 0.0),
+        border: vec4(toon.shift, toon.painted_shift, 0.5 / (1.0 - toon.sharpness).max(SHARPEST_BORDER), 0.0),
         matcap: toon.matcap.extend(toon.rim_lift),
         rim: toon.rim.extend(toon.rim_power),
         outline: toon.outline.map_or(Vec4::ZERO, |it| it.colour.extend(it.tint)),

@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// Work for any thread. One that is dropped runs there and then, so
-/// nothing is lost with a thread that has ended.
+/// Work for any thread. One that is dropped runs there and then, so nothing is lost with a thread that has ended.
 pub struct Job(Option<Box<dyn FnOnce() + Send>>);
 
 impl Job {
@@ -11,7 +10,9 @@ impl Job {
         Job(Some(Box::new(work)))
     }
 
-    pub fn run(self) {}
+    pub fn run(self) {
+        drop(self);
+    }
 }
 
 impl Drop for Job {

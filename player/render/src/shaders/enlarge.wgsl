@@ -1,6 +1,6 @@
-// Stretches the traced studio over the picture.
+// Stretches a smaller image over the picture: the traced studio, or a stage of less than full resolution.
 
-@group(0) @binding(0) var traced: texture_2d<f32>;
+@group(0) @binding(0) var small: texture_2d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
 
 struct Stretched {
@@ -16,5 +16,5 @@ fn stretch(@builtin(vertex_index) index: u32) -> Stretched {
 
 @fragment
 fn enlarge(in: Stretched) -> @location(0) vec4f {
-    return vec4f(for_target(textureSampleLevel(traced, bilinear, in.uv, 0.0).rgb), 1.0);
+    return vec4f(for_target(textureSampleLevel(small, bilinear, in.uv, 0.0).rgb), 1.0);
 }
