@@ -19,7 +19,7 @@ struct Unmade {
 impl Unmade {
     /// When its next sample is heard, on the stage clock.
     fn due_ms(&self) -> f64 {
-        self.start_ms + self.made as f64 * 1000.0 / f64::from(self.sound.rate.max(1))
+        self.start_ms + self.sound.ms_of(self.made)
     }
 }
 

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use kira::backend::{Backend, Renderer};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Capacities, Frame};
-use pml_model::{Cue, Emitter, Id, Place};
+use pml_model::{Cue, Emitter, Id, Place, Sound};
 
-use crate::sound::{Chunk, ChunkedSound, SoundHandle};
+use crate::sound::{SoundHandle, TimedSound, Timing};
 use crate::space::{Hearing, Space};
 
 /// Frames that kira mixes in one go.
@@ -108,20 +108,7 @@ impl Mixer {
         self.tidy();
         self.cues_so_far += 1;
         match cue {
-            Cue::Play { run, start_ms, sound, emitter } => {
-                let is_sequel = self
-                    .sounds
-                    .iter()
-                    .any(|it| it.run == *run && it.moment.0 < it.end_ms && (it.end_ms - start_ms).abs() < 1e-3);
-                let end_ms = start_ms + sound.samples.len() as f64 * 1000.0 / f64::from(sound.rate.max(1));
-                if let Some(handle) = self.open(*run, *start_ms..end_ms, emitter) {
-                    if is_sequel {
-                        handle.join_fades();
-                    }
-                    handle.feed(Chunk { start_ms: *start_ms, sound: sound.clone() });
-                    handle.close();
-                }
-            }
+            Cue::Play { run, start_ms, sound, emitter } => self.play(*run, *start_ms, sound, emitter),
             Cue::Hush { run, time_ms, name } => {
                 self.hushes.push(Hush { run: *run, moment: (*time_ms, self.cues_so_far), name: name.clone() });
                 self.sounds.iter().filter(|it| it.names.contains(name)).for_each(|it| it.settle_end(&self.hushes));
@@ -136,14 +123,15 @@ impl Mixer {
         }
     }
 
-    /// A new sound that waits for its chunks, unless there is no room for one.
-    fn open(&mut self, run: u64, span: std::ops::Range<f64>, emitter: &Emitter) -> Option<&mut SoundHandle> {
+    fn play(&mut self, run: u64, start_ms: f64, sound: &Sound, emitter: &Emitter) {
+        let leads_here = |it: &Playing| it.run == run && it.moment.0 < it.end_ms && (it.end_ms - start_ms).abs() < 1e-3;
+        let timing = Timing { start_ms, is_sequel: self.sounds.iter().any(leads_here) };
         let sides = match emitter.place {
             Place::Left => Frame::new(1.0, 0.0),
             Place::Right => Frame::new(0.0, 1.0),
             Place::Everywhere | Place::Element(_) => Frame::new(1.0, 1.0),
         };
-        let (data, handle) = ChunkedSound::new(self.block_start.clone(), sides);
+        let (data, handle) = TimedSound::new(sound, timing, sides, self.block_start.clone());
         let track = match &emitter.place {
             Place::Element(element) => self.space.track(&mut self.manager, element),
             _ => None,
@@ -154,13 +142,13 @@ impl Mixer {
         };
         if played.is_err() {
             log::warn!("more than {SOUND_CAPACITY} sounds at once; one is left out");
-            return None;
+            return;
         }
-        let (names, moment) = (emitter.names.clone(), (span.start, self.cues_so_far));
-        let playing = Playing { run, names, moment, end_ms: span.end, stop_ms: f64::INFINITY, handle };
+        let (names, moment) = (emitter.names.clone(), (start_ms, self.cues_so_far));
+        let playing =
+            Playing { run, names, moment, end_ms: start_ms + sound.duration_ms(), stop_ms: f64::INFINITY, handle };
         playing.settle_end(&self.hushes);
         self.sounds.push(playing);
-        self.sounds.last_mut().map(|playing| &mut playing.handle)
     }
 
     pub fn hear(&mut self, hearing: &Hearing) {

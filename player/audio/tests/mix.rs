@@ -46,6 +46,20 @@ fn other_rates_keep_pitch_and_phase() {
 }
 
 #[test]
+fn sounds_that_touch_play_without_a_seam() {
+    let played = |cuts: &[usize]| {
+        let mut output = BufferOutput::new();
+        for pair in cuts.windows(2) {
+            output.cue(&play(1, pair[0] as f64 / 16.0, 16_000, tone(760.0, 16_000).take(pair[1]).skip(pair[0])));
+        }
+        mix(&mut output, 1..=1)
+    };
+    let (whole, parts) = (played(&[0, 160]), played(&[0, 37, 160]));
+    assert!(whole.iter().any(|&sample| sample > 0.45));
+    assert!(whole.iter().zip(&parts).all(|(a, b)| (a - b).abs() < 1e-5));
+}
+
+#[test]
 fn a_stop_fades_its_own_run_and_cancels_what_is_to_come() {
     let mut output = BufferOutput::new();
     output.cue(&play(1, 0.0, 48_000, [0.5; 48_000]));

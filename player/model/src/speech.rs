@@ -28,6 +28,17 @@ pub struct Sound {
     pub samples: Samples,
 }
 
+impl Sound {
+    /// How long that many of its samples last.
+    pub fn ms_of(&self, samples: usize) -> f64 {
+        samples as f64 * 1000.0 / f64::from(self.rate.max(1))
+    }
+
+    pub fn duration_ms(&self) -> f64 {
+        self.ms_of(self.samples.len())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Phoneme {
     /// Lower-case ARPAbet, or `sil`.
