@@ -4,12 +4,13 @@
 
 pub mod affect;
 mod controls;
+mod frame_times;
 mod inset;
 pub mod minds;
 mod notice;
-mod overlay;
 mod palette;
 mod raster;
+mod side_panel;
 mod subtitles;
 mod text;
 mod time_plot;
@@ -19,8 +20,8 @@ pub mod why;
 pub use controls::Entry;
 use egui::{ClippedPrimitive, Event, PlatformOutput, Pos2, RawInput, Rect, ViewportId, vec2};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
+pub use frame_times::FrameTimes;
 pub use notice::show_notice;
-pub use overlay::FrameTimes;
 use pml_model::{Frame, ShownControl, Subtitle};
 pub use text::fonts::list_system_fonts;
 pub use time_plot::TimePlot;
@@ -45,11 +46,20 @@ pub struct Ui {
     inset: Option<Inset>,
 }
 
-#[derive(Default)]
 struct Content {
-    conditions: (Option<Rect>, [u32; 2], bool),
+    conditions: Conditions,
     subtitles: Vec<Subtitle>,
     controls: Vec<ShownControl>,
+}
+
+/// What else a layout depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct Conditions {
+    /// In points.
+    screen_rect: Option<Rect>,
+    /// In pixels.
+    size: [u32; 2],
+    names_speakers: bool,
 }
 
 /// What has come of the user's input.
@@ -137,7 +147,7 @@ impl Ui {
     pub fn interact(&mut self, frame: &Frame, target: &wgpu::TextureView, input: RawInput, panels: Panels) -> Response {
         let size = [target.texture().width(), target.texture().height()];
         let names_speakers = frame.instances.iter().filter(|instance| instance.is_character).count() > 1;
-        let conditions = (input.screen_rect, size, names_speakers);
+        let conditions = Conditions { screen_rect: input.screen_rect, size, names_speakers };
         let is_current = |last: &Content| {
             last.conditions == conditions && last.subtitles == frame.subtitles && last.controls == frame.controls
         };
@@ -187,7 +197,7 @@ impl Ui {
                     self.room,
                     &self.controls.covered,
                     &content.subtitles,
-                    content.conditions.2,
+                    content.conditions.names_speakers,
                 );
             });
             for (id, deltas) in output.textures_delta.set.drain() {

@@ -1,17 +1,11 @@
 //! The panel of the minds: each idle behaviour's strength and eligibility, the vision grid, and the latest sensations.
 
-use egui::{Align2, Color32, FontId, Frame, Panel, Rect, RichText, ScrollArea, Sense, Ui, pos2, vec2};
+use egui::{Align2, FontId, Rect, RichText, ScrollArea, Sense, Ui, pos2, vec2};
+
+use crate::side_panel::{self, BAD, FAINT, GOOD, HIGHLIGHT, INK, RULE, WELL};
 
 const WIDTH: f32 = 380.0;
 const ROW: f32 = 13.0;
-pub(crate) const PAPER: Color32 = Color32::from_rgb(24, 26, 31);
-pub(crate) const WELL: Color32 = Color32::from_rgb(36, 39, 46);
-const BARRED: Color32 = Color32::from_rgb(74, 79, 90);
-pub(crate) const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
-pub(crate) const INK: Color32 = Color32::from_rgb(232, 234, 238);
-pub(crate) const ALLOWED: Color32 = Color32::from_rgb(110, 210, 140);
-pub(crate) const PLAYING: Color32 = Color32::from_rgb(250, 214, 80);
-pub(crate) const UNPLEASANT: Color32 = Color32::from_rgb(240, 116, 108);
 
 /// One character, as the panel shows it.
 #[derive(Clone, Debug, Default)]
@@ -46,24 +40,16 @@ pub struct Monitor {
 impl Monitor {
     /// Takes the right edge of `ui`.
     pub fn show(&mut self, ui: &mut Ui, subjects: &[Subject]) {
-        let panel = Panel::right("minds").resizable(false).exact_size(WIDTH);
-        panel.frame(Frame::new().fill(PAPER).inner_margin(10.0)).show(ui, |ui| {
+        side_panel::show(ui, "minds", WIDTH, |ui| {
             ScrollArea::vertical().show(ui, |ui| self.fill(ui, subjects));
         });
     }
 
     fn fill(&mut self, ui: &mut Ui, subjects: &[Subject]) {
-        let Some(subject) = subjects.iter().find(|it| it.name == self.character).or(subjects.first()) else {
+        let Some(subject) = side_panel::choose(ui, "The mind of", &mut self.character, subjects, |it| &it.name) else {
             ui.label("Nobody is on stage.");
             return;
         };
-        self.character.clone_from(&subject.name);
-        ui.horizontal_wrapped(|ui| {
-            ui.strong("The mind of");
-            for Subject { name, .. } in subjects {
-                ui.selectable_value(&mut self.character, name.clone(), name);
-            }
-        });
         let line = |ui: &mut Ui, text: &str, ink| {
             ui.add(egui::Label::new(RichText::new(text).size(11.5).color(ink)).truncate())
         };
@@ -75,7 +61,7 @@ impl Monitor {
             ui.vertical(|ui| {
                 line(ui, "What it sees move, and its latest sensations", FAINT);
                 for (text, is_pleasant) in subject.sensations.iter().take(4) {
-                    line(ui, text, if *is_pleasant { ALLOWED } else { UNPLEASANT });
+                    line(ui, text, if *is_pleasant { GOOD } else { BAD });
                 }
             });
         });
@@ -90,7 +76,7 @@ fn paint_grid(ui: &mut Ui, saliences: &[f64]) {
     let cell = area.size() / side as f32;
     for (index, salience) in saliences.iter().enumerate() {
         let corner = area.min + cell * vec2((index % side) as f32, (index / side) as f32);
-        let colour = WELL.lerp_to_gamma(PLAYING, (salience.sqrt() as f32 * 2.0).min(1.0));
+        let colour = WELL.lerp_to_gamma(HIGHLIGHT, (salience.sqrt() as f32 * 2.0).min(1.0));
         ui.painter().rect_filled(Rect::from_min_size(corner, cell).shrink(1.0), 2.0, colour);
     }
 }
@@ -98,9 +84,9 @@ fn paint_grid(ui: &mut Ui, saliences: &[f64]) {
 fn paint_rival(ui: &mut Ui, rival: &Rival) {
     let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
     let (ink, fill) = match (rival.is_playing, &rival.bar) {
-        (true, _) => (PLAYING, PLAYING),
-        (false, None) => (INK, ALLOWED),
-        (false, Some(_)) => (FAINT, BARRED),
+        (true, _) => (HIGHLIGHT, HIGHLIGHT),
+        (false, None) => (INK, GOOD),
+        (false, Some(_)) => (FAINT, RULE),
     };
     let (painter, middle) = (ui.painter_at(area), area.center().y);
     let write = |x: f32, align, text: &str, ink| {
@@ -109,8 +95,7 @@ fn paint_rival(ui: &mut Ui, rival: &Rival) {
     write(0.0, Align2::LEFT_CENTER, &rival.stratum.to_string(), FAINT);
     write(12.0, Align2::LEFT_CENTER, &rival.name, ink);
     let well = Rect::from_min_size(pos2(area.left() + 108.0, middle - 4.0), vec2(100.0, 8.0));
-    painter.rect_filled(well, 2.0, WELL);
-    painter.rect_filled(well.with_max_x(well.left() + well.width() * rival.share.clamp(0.0, 1.0)), 2.0, fill);
+    side_panel::paint_bar(&painter, well, rival.share, fill);
     write(240.0, Align2::RIGHT_CENTER, &format!("{:.1}", rival.strength), ink);
     write(
         247.0,

@@ -1,4 +1,4 @@
-//! The colours of controls and panels.
+//! The colours of controls, subtitles and the timeline.
 
 use egui::Color32;
 

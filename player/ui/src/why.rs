@@ -1,8 +1,8 @@
 //! The panel of reasons: what each planning character intends, the plan in focus, its hope and fear, and how it copes.
 
-use egui::{Align2, Color32, FontId, Frame, Label, Panel, Rect, RichText, ScrollArea, Sense, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Label, Rect, RichText, ScrollArea, Sense, Ui, pos2, vec2};
 
-use crate::minds::{ALLOWED, FAINT, INK, PAPER, PLAYING, UNPLEASANT, WELL};
+use crate::side_panel::{self, BAD, FAINT, GOOD, HIGHLIGHT, INK};
 
 const WIDTH: f32 = 360.0;
 const ROW: f32 = 15.0;
@@ -41,8 +41,7 @@ pub struct Gauge {
 
 /// Takes the right edge of `ui`.
 pub fn show(ui: &mut Ui, subjects: &[Subject]) {
-    let panel = Panel::right("why").resizable(false).exact_size(WIDTH);
-    panel.frame(Frame::new().fill(PAPER).inner_margin(10.0)).show(ui, |ui| {
+    side_panel::show(ui, "why", WIDTH, |ui| {
         if subjects.is_empty() {
             line(ui, "Nobody has plans here: see `pml-player story`.", FAINT);
         }
@@ -70,7 +69,7 @@ fn fill(ui: &mut Ui, subject: &Subject) {
         line(ui, heading, INK);
         steps.iter().enumerate().for_each(|(index, step)| line(ui, &format!("   {}. {step}", index + 1), INK));
         prospects.iter().for_each(|gauge| paint_gauge(ui, gauge));
-        line(ui, decision, PLAYING);
+        line(ui, decision, HIGHLIGHT);
     }
     if !subject.feelings.is_empty() {
         heading_of(ui, "Strongest feelings");
@@ -78,7 +77,7 @@ fn fill(ui: &mut Ui, subject: &Subject) {
     }
     if !subject.history.is_empty() {
         heading_of(ui, "Coping and learning, newest first");
-        subject.history.iter().for_each(|(text, copes)| line(ui, text, if *copes { PLAYING } else { INK }));
+        subject.history.iter().for_each(|(text, copes)| line(ui, text, if *copes { HIGHLIGHT } else { INK }));
     }
 }
 
@@ -95,9 +94,7 @@ fn paint_gauge(ui: &mut Ui, gauge: &Gauge) {
     };
     write(0.0, &gauge.name, INK);
     let well = Rect::from_min_size(pos2(area.left() + 92.0, middle - 4.0), vec2(70.0, 8.0));
-    let filled = well.with_max_x(well.left() + well.width() * (gauge.intensity / FULL).clamp(0.0, 1.0));
-    painter.rect_filled(well, 2.0, WELL);
-    painter.rect_filled(filled, 2.0, if gauge.is_pleasant { ALLOWED } else { UNPLEASANT });
+    side_panel::paint_bar(&painter, well, gauge.intensity / FULL, if gauge.is_pleasant { GOOD } else { BAD });
     write(168.0, &format!("{:.1}", gauge.intensity), INK);
     write(194.0, &gauge.remark, FAINT);
 }

@@ -3,7 +3,8 @@
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
 use pml_schema::affect::Emotion;
 
-use super::{EMOTION, FAINT, Feeling, INK, RULE, WELL};
+use super::{EMOTION, Feeling};
+use crate::side_panel::{FAINT, INK, RULE, WELL};
 
 const ROWS: usize = 12;
 const ROW: f32 = 14.5;

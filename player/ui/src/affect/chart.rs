@@ -5,7 +5,8 @@ use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, pos2, vec2};
 use pml_schema::Keyword;
 use pml_schema::affect::{Emotion, Mood};
 
-use super::{AXES, FAINT, INK, RULE, Sample, WELL};
+use super::{AXES, Sample};
+use crate::side_panel::{FAINT, INK, RULE, WELL};
 
 /// Room for the numbers of the vertical axis, to the left of a chart.
 pub(super) const MARGIN: f32 = 28.0;
@@ -81,11 +82,9 @@ impl Chart<'_> {
         let mut points: Vec<egui::Pos2> = Vec::new();
         for (index, value) in self.samples.iter().map(value).chain([None]).enumerate() {
             let Some(value) = value else {
-                points
-                    .first()
-                    .filter(|_| low == 0.0)
-                    .into_iter()
-                    .for_each(|&onset| _ = self.painter.circle_filled(onset, 3.0, colour));
+                if let Some(&onset) = points.first().filter(|_| low == 0.0) {
+                    self.painter.circle_filled(onset, 3.0, colour);
+                }
                 if points.len() > 1 {
                     self.painter.add(Shape::line(points.clone(), Stroke::new(1.8, colour)));
                 }

@@ -3,7 +3,8 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use pml_schema::affect::{Mood, Pad};
 
-use super::{AXES, EMOTION, FAINT, INK, MOOD, RULE, Subject};
+use super::{AXES, EMOTION, MOOD, Subject};
+use crate::side_panel::{FAINT, INK, RULE};
 
 /// How far the cube is seen from above, in radians.
 const TILT: f32 = 0.33;

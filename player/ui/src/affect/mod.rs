@@ -12,6 +12,8 @@ pub use monitor::Monitor;
 pub use plot::plot;
 use pml_schema::affect::{Emotion, Mood, Pad, Strength, Tag, Temperament};
 
+use crate::side_panel::{GOOD, HIGHLIGHT};
+
 /// One character, as the monitor shows it.
 #[derive(Clone, Debug)]
 pub struct Subject {
@@ -61,19 +63,11 @@ impl Feeling {
     }
 }
 
-const PAPER: Color32 = Color32::from_rgb(24, 26, 31);
-const WELL: Color32 = Color32::from_rgb(36, 39, 46);
-const RULE: Color32 = Color32::from_rgb(74, 79, 90);
-const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
-const INK: Color32 = Color32::from_rgb(232, 234, 238);
-const MOOD: Color32 = Color32::from_rgb(250, 214, 80);
+const MOOD: Color32 = HIGHLIGHT;
 const EMOTION: Color32 = Color32::from_rgb(240, 96, 88);
 /// The axes of mood, with their colours.
-const AXES: [(&str, Color32); 3] = [
-    ("pleasure", Color32::from_rgb(110, 210, 140)),
-    ("arousal", Color32::from_rgb(245, 160, 80)),
-    ("dominance", Color32::from_rgb(120, 170, 250)),
-];
+const AXES: [(&str, Color32); 3] =
+    [("pleasure", GOOD), ("arousal", Color32::from_rgb(245, 160, 80)), ("dominance", Color32::from_rgb(120, 170, 250))];
 
 fn mood_words(mood: Pad) -> String {
     match Mood::of(mood) {

@@ -1,9 +1,10 @@
 //! The monitor: a panel at the window's right edge.
 
-use egui::{Align2, FontId, Frame, Painter, Panel, Rect, ScrollArea, Sense, Ui, pos2, vec2};
+use egui::{Align2, FontId, Painter, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use super::chart::{Chart, MARGIN};
-use super::{AXES, EMOTION, FAINT, INK, MOOD, PAPER, Subject, Wish, bars, controls, cube, mood_words};
+use super::{AXES, EMOTION, MOOD, Subject, Wish, bars, controls, cube, mood_words};
+use crate::side_panel::{self, FAINT, INK};
 
 /// In points.
 const WIDTH: f32 = 440.0;
@@ -34,24 +35,16 @@ impl Default for Monitor {
 impl Monitor {
     /// Takes the right edge of `ui`, and tells `grant` what the user asks of whom.
     pub fn show(&mut self, ui: &mut Ui, subjects: &[Subject], mut grant: impl FnMut(&str, Wish)) {
-        let panel = Panel::right("affect").resizable(false).exact_size(WIDTH);
-        panel.frame(Frame::new().fill(PAPER).inner_margin(10.0)).show(ui, |ui| {
+        side_panel::show(ui, "affect", WIDTH, |ui| {
             ScrollArea::vertical().show(ui, |ui| self.fill(ui, subjects, &mut grant));
         });
     }
 
     fn fill(&mut self, ui: &mut Ui, subjects: &[Subject], grant: &mut dyn FnMut(&str, Wish)) {
-        let Some(subject) = subjects.iter().find(|it| it.name == self.character).or(subjects.first()) else {
+        let Some(subject) = side_panel::choose(ui, "Affect of", &mut self.character, subjects, |it| &it.name) else {
             ui.label("Nobody is on stage, and no AffectML has named a character.");
             return;
         };
-        self.character.clone_from(&subject.name);
-        ui.horizontal_wrapped(|ui| {
-            ui.strong("Affect of");
-            for Subject { name, .. } in subjects {
-                ui.selectable_value(&mut self.character, name.clone(), name);
-            }
-        });
         let (area, painter) = (ui.allocate_space(vec2(ui.available_width(), bars::HEIGHT)).1, ui.painter().clone());
         bars::paint(&painter, area, &subject.feelings);
 
@@ -81,7 +74,9 @@ impl Monitor {
             Tab::Personality => controls::personality(ui, subject.temperament),
             Tab::Decay => controls::decay(ui, subject.temperament),
         };
-        wish.into_iter().for_each(|wish| grant(&subject.name, wish));
+        if let Some(wish) = wish {
+            grant(&subject.name, wish);
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 use egui::{Align2, FontId, Painter, Rect, Stroke, pos2, vec2};
 
 use super::chart::{Chart, MARGIN};
-use super::{AXES, Course, FAINT, INK, PAPER, mood_words};
+use super::{AXES, Course, mood_words};
 use crate::raster;
+use crate::side_panel::{FAINT, INK, PANEL};
 
 const WIDTH: f32 = 1280.0;
 /// Of one character.
@@ -14,7 +15,7 @@ const LEGEND_WIDTH: f32 = 210.0;
 /// Returns the size and the RGBA pixels. It needs no graphics adapter.
 pub fn plot(courses: &[Course], tick_ms: u32) -> ([u32; 2], Vec<u8>) {
     let size = [WIDTH as u32, HEIGHT as u32 * courses.len().max(1) as u32];
-    let pixels = raster::picture(size, PAPER, |painter| {
+    let pixels = raster::picture(size, PANEL, |painter| {
         for (index, course) in courses.iter().enumerate().filter(|(_, course)| !course.samples.is_empty()) {
             let area = Rect::from_min_size(pos2(0.0, HEIGHT * index as f32), vec2(WIDTH, HEIGHT));
             paint(painter, area.shrink(14.0), course, tick_ms);
