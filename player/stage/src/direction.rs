@@ -76,8 +76,13 @@ impl Direction {
                 }
             }
             Order::Stop { run } => mixer(&Cue::Stop { run: *run, time_ms: self.time_ms }),
-            Order::End { .. } | Order::Caption { .. } => {}
-            Order::Change(_) | Order::Restore { .. } | Order::Display { .. } | Order::Steer { .. } | Order::Clear => {}
+            Order::End { .. }
+            | Order::Caption { .. }
+            | Order::Change(_)
+            | Order::Restore { .. }
+            | Order::Display { .. }
+            | Order::Steer { .. }
+            | Order::Clear => {}
         }
     }
 }

@@ -6,7 +6,7 @@ use pml_motion::{Bone, Journey, Repose, Side, Situation, Spot, Transform};
 
 use super::Role;
 use super::course::Change;
-use super::errands::{Planner, Result, bearings};
+use super::errands::{Planner, Result, bearings, facing_back};
 use super::flight::Flight;
 use super::handling::{DISTANCES, HANDY, LARGEST};
 use crate::navigation::{Chart, Goal, Relief, Solid};
@@ -64,9 +64,7 @@ impl Planner<'_> {
         let (mut goals, mut outs) = (Vec::new(), Vec::new());
         for (ring, distance) in PUSHING_DISTANCES.into_iter().enumerate() {
             for (out, aside) in bearings(spot.position, spot.yaw) {
-                let approach = out.moved(0.0, distance * self.size).position;
-                let end = Spot::facing(approach, -out.forward());
-                goals.push(Goal { approach, end, penalty: ring as f32 + 4.0 * aside });
+                goals.push(facing_back(out, distance * self.size, ring as f32 + 4.0 * aside));
                 outs.push(out);
             }
         }

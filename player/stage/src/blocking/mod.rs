@@ -15,6 +15,7 @@ mod rehearsal;
 mod resting;
 mod survey;
 mod traffic;
+mod walking;
 
 use std::sync::{Arc, Mutex, PoisonError};
 

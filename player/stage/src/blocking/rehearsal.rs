@@ -31,6 +31,15 @@ pub struct Rehearsed {
     pub end_ms: f64,
 }
 
+/// The order of what happens at one time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Instant,
+    Body,
+    /// A turn to look or to point, or a clip that travels.
+    Animation,
+}
+
 struct Round<'a> {
     blocking: Blocking,
     run: u64,
@@ -108,33 +117,31 @@ impl Round<'_> {
         for element in &plan.entrances {
             self.blocking.change(&SceneChange::Enter(element.clone()), self.start_ms);
         }
-        // At one time, what is instant comes first, and a turn to look or to point comes last.
         let mut moments = Vec::new();
         for (index, action) in plan.actions.iter().enumerate() {
             match &action.kind {
                 ActionKind::Animate(animation, Some(_)) if turning_angles(animation).is_some() => {
                     let watches = (0..animation.phases.relax.max(1)).step_by(WATCH_MS);
-                    moments.extend(watches.take(WATCHES).map(|ms| (action.begin_ms + ms, 2, index)));
+                    moments.extend(watches.take(WATCHES).map(|ms| (action.begin_ms + ms, Rank::Animation, index)));
                 }
                 ActionKind::Animate(animation, _) if animation.travelled(0.0).is_some() => {
-                    moments.push((action.begin_ms, 2, index))
+                    moments.push((action.begin_ms, Rank::Animation, index))
                 }
-                ActionKind::Body(..) => moments.push((action.begin_ms, 1, index)),
+                ActionKind::Body(..) => moments.push((action.begin_ms, Rank::Body, index)),
                 ActionKind::Transform { .. } | ActionKind::Show | ActionKind::Hide | ActionKind::SetCamera(_) => {
-                    moments.push((action.begin_ms, 0, index));
+                    moments.push((action.begin_ms, Rank::Instant, index));
                 }
                 _ => {}
             }
         }
         moments.sort_unstable();
-        let is_body = |&&(_, rank, _): &&(u32, u8, usize)| rank == 1;
         let mut to_come: Vec<(Id, f64)> = moments
             .iter()
-            .filter(is_body)
+            .filter(|&&(_, rank, _)| rank == Rank::Body)
             .map(|&(ms, _, index)| (plan.actions[index].actor.clone(), self.start_ms + f64::from(ms)))
             .collect();
         for (ms, rank, index) in moments {
-            if rank == 1 {
+            if rank == Rank::Body {
                 to_come.remove(0);
             }
             self.carry_out(index, self.start_ms + f64::from(ms), &to_come);

@@ -88,7 +88,7 @@ impl Planner<'_> {
         };
         let swivels: Vec<Option<Seat>> = found.iter().map(|(seat, ..)| swivel(seat).map(|it| it.0)).collect();
         let goal = |(seat, penalty, _): &(Seat, f32, _)| {
-            let penalty = &swivel(seat).map_or(*penalty, |(_, least, _)| least + 2.5 + 0.25 * (penalty - least));
+            let penalty = swivel(seat).map_or(*penalty, |(_, least, _)| least + 2.5 + 0.25 * (penalty - least));
             let end = self.journey.spot_before(self.body, seat);
             // The feet may stand nearer to things than a walk passes them.
             let steps = [(0.0, 0.0), (0.0, 0.08), (0.0, 0.16), (0.2, 0.05), (-0.2, 0.05), (0.33, 0.0), (-0.33, 0.0)];
@@ -96,14 +96,18 @@ impl Planner<'_> {
                 steps.into_iter().map(|(left, ahead)| end.moved(left * self.size, ahead * self.size).position);
             let approach =
                 approaches.find(|it| chart.is_free(*it)).filter(|_| chart.room(end.position) > 0.3 * chart.radius);
-            Goal { approach: approach.unwrap_or(seat.edge.position), end, penalty: *penalty }
+            Goal { approach: approach.unwrap_or(seat.edge.position), end, penalty }
         };
         let (goals, body) = (found.iter().map(goal).collect::<Vec<_>>(), self.body);
         let sit = |journey: &mut pml_motion::Journey, goal: usize| {
             let (seat, _, feet) = &found[goal];
             journey.sit_on(body, seat, target.clone());
-            swivels[goal].inspect(|front| journey.swivel(body, front));
-            feet.inspect(|feet| journey.lie_on(body, seat, *feet));
+            if let Some(front) = &swivels[goal] {
+                journey.swivel(body, front);
+            }
+            if let Some(feet) = feet {
+                journey.lie_on(body, seat, *feet);
+            }
         };
         self.travel(&mut chart, sitter.point.xz(), &goals, sit).map(drop)
     }

@@ -7,7 +7,7 @@ use pml_characters::props::Prop;
 use pml_model::{Action, ActionKind, Figure, Id, Instance, Liveliness, Released, Speech, Target};
 use pml_motion::{Performer, Role, Side, Surroundings, Transform, Utterance, stream};
 
-use super::bearing::Bearing;
+use super::demeanour::Demeanour;
 use super::idling::Idling;
 use super::tints::Tints;
 
@@ -19,7 +19,7 @@ pub(super) struct Actor {
     pub is_visible: bool,
     pub performer: Performer,
     pub tints: Tints,
-    pub bearing: Bearing,
+    pub demeanour: Demeanour,
     /// As of the last step: what a gesture has taken out, in which hand, and its size.
     pub pocketed: Option<(&'static str, Side, f32)>,
     idling: Idling,
@@ -36,7 +36,7 @@ impl Actor {
             is_visible: true,
             performer: Performer::new(figure.model.armature.clone(), seed, liveliness),
             tints: Tints::default(),
-            bearing: Bearing::default(),
+            demeanour: Demeanour::default(),
             pocketed: None,
             idling: Idling::new(stream(seed, "idle list")),
             still,
@@ -118,7 +118,7 @@ impl Actor {
         let attention = attention.and_then(own).filter(|_| self.is_character && !self.still);
         self.idling.advance(now_ms, &mut self.performer);
         self.tints.advance(now_ms);
-        self.bearing.advance(now_ms, &mut self.performer, &mut self.tints.showing);
+        self.demeanour.advance(now_ms, &mut self.performer, &mut self.tints.showing);
         self.performer.step(now_ms, &Surroundings { locate: &|target| locate(target).and_then(own), attention });
         self.performer.follow_through(placement.to_affine());
         self.pocketed = self.performer.prop();
@@ -148,7 +148,7 @@ impl Actor {
         self.performer.write_nodes(placement.to_affine(), &mut instance.world_from_node);
         self.performer.write_morphs(&mut instance.morph_weights);
         instance.complexions.clone_from(&self.tints.showing);
-        instance.weeping_ms = self.bearing.weeping_ms;
+        instance.weeping_ms = self.demeanour.weeping_ms;
         if self.prop == Some(Prop::Screen) {
             super::scenery::stand_on_floor(instance);
         }

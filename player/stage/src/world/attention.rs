@@ -16,26 +16,26 @@ const TALKING_RANGE: f32 = 2.5;
 /// Taken before anyone is posed, in world space. Things go by their indices.
 #[derive(Default)]
 pub(super) struct Sights {
-    spots: Vec<Vec3>,
+    foci: Vec<Vec3>,
     /// Those of the visible characters, in order of X.
     eyes: Vec<(Vec3, usize)>,
 }
 
 impl Sights {
     pub fn update(&mut self, things: &[Thing]) {
-        self.spots.clear();
+        self.foci.clear();
         self.eyes.clear();
         for (index, thing) in things.iter().enumerate() {
-            self.spots.push(thing.spot());
+            self.foci.push(thing.focus());
             if thing.actor().is_some_and(|actor| actor.is_character && actor.is_visible) {
-                self.eyes.push((self.spots[index], index));
+                self.eyes.push((self.foci[index], index));
             }
         }
         self.eyes.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
     }
 
-    pub fn spot(&self, thing: usize) -> Vec3 {
-        self.spots[thing]
+    pub fn focus(&self, thing: usize) -> Vec3 {
+        self.foci[thing]
     }
 
     /// The viewer, unless `own` has turned from the viewer to another character. `None` is straight ahead.

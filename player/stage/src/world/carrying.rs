@@ -40,7 +40,9 @@ pub(super) fn in_hand(holder: &Thing, object: &Thing, now_ms: f64) -> Option<Tra
     };
     let taken = object.placement.ground;
     rest_on(taken, now_ms - hold.since_ms);
-    put.inspect(|&(at_ms, place)| rest_on(place, at_ms - now_ms));
+    if let Some((at_ms, place)) = put {
+        rest_on(place, at_ms - now_ms);
+    }
     let offset: Vec3 = rotation * (taken.scale * hold.anchor);
     Some(Transform { translation: anchor - offset, rotation, ..taken })
 }

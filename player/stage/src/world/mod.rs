@@ -3,10 +3,10 @@
 mod actor;
 mod agenda;
 mod attention;
-mod bearing;
 mod camera;
 mod canvases;
 mod carrying;
+mod demeanour;
 mod framing;
 mod idling;
 mod pocket;
@@ -37,7 +37,7 @@ pub(crate) struct World {
     /// In order of definition.
     things: Vec<Thing>,
     /// Each thing's index.
-    places: HashMap<Id, usize>,
+    indices: HashMap<Id, usize>,
     /// Of the things, and of those about to come on.
     courses: HashMap<Id, Arc<Course>>,
     /// Both are worked out in each frame, and kept only for their memory.
@@ -93,7 +93,7 @@ impl Thing {
     }
 
     /// Where one looks to look at it: the eyes, or else the middle.
-    fn spot(&self) -> Vec3 {
+    fn focus(&self) -> Vec3 {
         let eyes = self.actor().and_then(|actor| actor.performer.gaze()).map(|(between_eyes, _)| between_eyes);
         let middle = || self.figure().map(|figure| figure.model.bounds).map(|(low, high)| low.midpoint(high));
         self.placement.now.to_affine().transform_point3(eyes.or_else(middle).unwrap_or_default())
@@ -106,7 +106,7 @@ impl World {
             seed,
             still,
             things: Vec::new(),
-            places: HashMap::new(),
+            indices: HashMap::new(),
             courses: HashMap::new(),
             sights: Sights::default(),
             held: Vec::new(),
@@ -129,7 +129,7 @@ impl World {
     pub fn change(&mut self, change: &SceneChange) {
         match change {
             SceneChange::Define(element) => self.define(element),
-            SceneChange::Enter(element) if self.places.contains_key(&element.id) => {}
+            SceneChange::Enter(element) if self.indices.contains_key(&element.id) => {}
             SceneChange::Enter(element) => self.define(element),
             SceneChange::Undefine(id) => {
                 self.remove(id);
@@ -141,24 +141,24 @@ impl World {
     /// Brings on the members of the cast that the plan needs.
     pub fn enter(&mut self, plan: &Plan) {
         for element in &plan.entrances {
-            if !self.places.contains_key(&element.id) {
+            if !self.indices.contains_key(&element.id) {
                 self.define(element);
             }
         }
     }
 
     fn thing(&self, id: &str) -> Option<&Thing> {
-        Some(&self.things[*self.places.get(id)?])
+        Some(&self.things[*self.indices.get(id)?])
     }
 
     fn thing_mut(&mut self, id: &str) -> Option<&mut Thing> {
-        Some(&mut self.things[*self.places.get(id)?])
+        Some(&mut self.things[*self.indices.get(id)?])
     }
 
     fn remove(&mut self, id: &Id) {
-        if let Some(gone) = self.places.remove(id) {
+        if let Some(gone) = self.indices.remove(id) {
             self.things.remove(gone);
-            self.places.values_mut().filter(|index| **index > gone).for_each(|index| *index -= 1);
+            self.indices.values_mut().filter(|index| **index > gone).for_each(|index| *index -= 1);
         }
         self.canvases.remove(id);
         self.agenda.remove(|due| due.action.actor == *id);
@@ -189,12 +189,14 @@ impl World {
         };
         let course = self.courses.get(&element.id).cloned();
         let (id, placement) = (element.id.clone(), Whereabouts::default());
-        self.places.insert(id.clone(), self.things.len());
+        self.indices.insert(id.clone(), self.things.len());
         self.things.push(Thing { id, course, kind, placement, is_held: false, holds: [None; 2], instance: None });
     }
 
     pub(crate) fn steer(&mut self, id: Id, course: Arc<Course>) {
-        self.thing_mut(&id).into_iter().for_each(|thing| thing.course = Some(course.clone()));
+        if let Some(thing) = self.thing_mut(&id) {
+            thing.course = Some(course.clone());
+        }
         self.courses.insert(id, course);
     }
 
@@ -238,7 +240,7 @@ impl World {
     fn carry_out_until(&mut self, now_ms: f64) {
         while let Some(Due { time_ms, run, action, idler }) = self.agenda.next(now_ms) {
             let Action { actor, dur_ms, kind, .. } = action;
-            let thing = self.places.get(&actor).map(|&index| &mut self.things[index]);
+            let thing = self.indices.get(&actor).map(|&index| &mut self.things[index]);
             match (kind, thing) {
                 (ActionKind::Medium(what, medium), _) => self.canvases.carry_out(what, medium, run, time_ms),
                 (ActionKind::SetCamera(camera), _) => self.director.switch(&camera, time_ms, dur_ms),

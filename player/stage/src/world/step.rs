@@ -39,7 +39,7 @@ impl World {
             let Some(course) = &thing.course else { continue };
             let last = thing.placement.now;
             thing.placement = course.at(now_ms);
-            let holder = course.hold(now_ms).and_then(|(hold, _)| Some((*self.places.get(&hold.holder)?, hold)));
+            let holder = course.hold(now_ms).and_then(|(hold, _)| Some((*self.indices.get(&hold.holder)?, hold)));
             if std::mem::replace(&mut thing.is_held, holder.is_some()) && thing.is_held {
                 thing.placement.now = last;
             }
@@ -86,15 +86,15 @@ impl World {
 
     /// Poses and draws every actor. Each sees the others as the last frame left them, so the order does not matter.
     fn act(&mut self, now_ms: f64, crew: Option<&mut Box<dyn Crew>>, frame: &mut Frame) {
-        let (sights, places, viewer) = (&self.sights, &self.places, self.viewer.unwrap_or(frame.view.position));
+        let (sights, indices, viewer) = (&self.sights, &self.indices, self.viewer.unwrap_or(frame.view.position));
         let locate = |target: &Target| -> Option<Vec3> {
             match target {
-                Target::Element(id) => places.get(id).map(|&index| sights.spot(index)),
+                Target::Element(id) => indices.get(id).map(|&index| sights.focus(index)),
                 Target::ActiveCamera => Some(viewer),
                 Target::Point(point) => Some(*point),
             }
         };
-        let speaker = self.speaker.as_ref().and_then(|(id, _)| places.get(id)).copied();
+        let speaker = self.speaker.as_ref().and_then(|(id, _)| indices.get(id)).copied();
         let (count, mut instances) = (self.things.len(), frame.instances.iter_mut());
         let tasks = self.things.iter_mut().enumerate();
         let tasks = tasks.map(|(index, thing)| (index, thing.instance.and_then(|_| instances.next()), thing));
@@ -102,12 +102,14 @@ impl World {
             let Thing { placement, holds, kind: Kind::Actor(actor), .. } = thing else { return };
             let attention = match speaker.filter(|&speaker| speaker != index) {
                 _ if !actor.is_character => None,
-                Some(speaker) => Some(sights.spot(speaker)),
+                Some(speaker) => Some(sights.focus(speaker)),
                 None => sights.without_speaker(index, placement, viewer),
             };
             actor.performer.convey(placement.carriage, if actor.is_character { *holds } else { [None; 2] });
             actor.step(now_ms, &placement.now, &locate, attention);
-            instance.into_iter().for_each(|instance| actor.draw(&placement.now, instance));
+            if let Some(instance) = instance {
+                actor.draw(&placement.now, instance);
+            }
         });
     }
 

@@ -20,7 +20,7 @@ const FIRST_PAUSE_MS: f64 = 300.0;
 const PAUSE_MS: f64 = 3000.0;
 
 #[derive(Default)]
-pub(super) struct Bearing {
+pub(super) struct Demeanour {
     /// Each with its goal.
     tints: Vec<(Arc<Complexion>, f32, Spring<f32>)>,
     habits: Vec<Habit>,
@@ -50,16 +50,18 @@ impl World {
             return;
         };
         actor.performer.feel(display.emotion.iter().filter_map(face), display.vigour.blink, display.vigour.breathe);
-        actor.bearing.take_tints(&display.emotion);
-        actor.bearing.take_habits(run, &display.emotion, time_ms, &mut actor.performer);
+        actor.demeanour.take_tints(&display.emotion);
+        actor.demeanour.take_habits(run, &display.emotion, time_ms, &mut actor.performer);
         if let Some(stance) = &display.stance {
-            actor.bearing.stance.replace(run).into_iter().for_each(|earlier| self.stop(earlier, time_ms));
+            if let Some(earlier) = actor.demeanour.stance.replace(run) {
+                self.stop(earlier, time_ms);
+            }
             self.perform(run, &unasked(stance, self.still), time_ms);
         }
     }
 }
 
-impl Bearing {
+impl Demeanour {
     fn take_tints(&mut self, actions: &[Action]) {
         self.tints.iter_mut().for_each(|(_, goal, _)| *goal = 0.0);
         for action in actions {
