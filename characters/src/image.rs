@@ -7,13 +7,23 @@ use image::{ImageDecoder, ImageReader, Limits, RgbaImage, imageops};
 
 /// The longest side that is decoded, in pixels.
 const MAX_DECODED_SIDE: u32 = 16_384;
+/// The most pixels that are decoded.
+const MAX_PIXELS: u64 = 128 << 20;
 /// Longer sides are scaled down to this, which every adapter can hold.
 const MAX_SIDE: u32 = 4096;
 
 /// Why a picture could not be decoded.
 #[derive(Debug, thiserror::Error)]
-#[error("not a readable PNG, JPEG or WebP image: {0}")]
-pub struct ImageError(String);
+#[non_exhaustive]
+pub enum ImageError {
+    #[error("not a readable PNG, JPEG or WebP image: {0}")]
+    Unreadable(String),
+    #[error(
+        "its {0} by {1} pixels are over the limit of {MAX_DECODED_SIDE} a side or {megapixels} megapixels",
+        megapixels = MAX_PIXELS >> 20
+    )]
+    TooLarge(u32, u32),
+}
 
 /// An 8-bit RGBA picture, top row first, with straight alpha.
 #[derive(Clone)]
@@ -29,15 +39,21 @@ pub struct Image {
 impl Image {
     /// Decodes PNG, JPEG or WebP, told by content.
     pub fn decode(bytes: &[u8]) -> Result<Self, ImageError> {
-        let mut reader =
-            ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|e| ImageError(e.to_string()))?;
+        if let Some([width, height]) = Self::declared_size(bytes)
+            && (width.max(height) > MAX_DECODED_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS)
+        {
+            return Err(ImageError::TooLarge(width, height));
+        }
+        let mut reader = ImageReader::new(Cursor::new(bytes))
+            .with_guessed_format()
+            .map_err(|e| ImageError::Unreadable(e.to_string()))?;
         let mut limits = Limits::default();
         limits.max_image_width = Some(MAX_DECODED_SIDE);
         limits.max_image_height = Some(MAX_DECODED_SIDE);
         reader.limits(limits);
-        let pixels = reader.decode().map_err(|e| ImageError(e.to_string()))?.into_rgba8();
+        let pixels = reader.decode().map_err(|e| ImageError::Unreadable(e.to_string()))?.into_rgba8();
         Self::from_rgba(pixels.width(), pixels.height(), pixels.into_raw())
-            .ok_or_else(|| ImageError("it has no pixels".into()))
+            .ok_or_else(|| ImageError::Unreadable("it has no pixels".into()))
     }
 
     /// The width and height that the header states, without decoding anything.
@@ -68,9 +84,10 @@ impl Image {
 
     /// Reads only the header, of a file that is known to be sound.
     pub(crate) fn packed(bytes: &[u8]) -> Result<Self, ImageError> {
-        let reader =
-            ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|e| ImageError(e.to_string()))?;
-        let decoder = reader.into_decoder().map_err(|e| ImageError(e.to_string()))?;
+        let reader = ImageReader::new(Cursor::new(bytes))
+            .with_guessed_format()
+            .map_err(|e| ImageError::Unreadable(e.to_string()))?;
+        let decoder = reader.into_decoder().map_err(|e| ImageError::Unreadable(e.to_string()))?;
         let (size, opaque): ([u32; 2], _) = (decoder.dimensions().into(), !decoder.color_type().has_alpha());
         if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
             return Self::decode(bytes);

@@ -66,10 +66,9 @@ impl Gesticon {
         if faults.is_empty() { Ok(gesticon) } else { Err(faults) }
     }
 
-    /// As [`Gesticon::extended`], for a file in UTF-8, in UTF-16 with a byte order mark, or else in Windows-1252.
+    /// As [`Gesticon::extended`], for a file that has yet to be decoded.
     pub fn extended_from_bytes(&self, file_name: &str, bytes: &[u8]) -> Result<Gesticon, Vec<Diagnostic>> {
-        let unmarked = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-        self.extended(file_name, &unmarked.decode(bytes).0)
+        self.extended(file_name, pml_schema::Source::decode(file_name, bytes).text())
     }
 
     /// Whether `text` has one of the tables that a gesticon file is made of.

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use pml_assets::FILE_BYTES;
 use pml_encoder::Origin;
 use pml_schema::xml::Element;
 use pml_schema::{Reader, Reading};
@@ -34,7 +35,7 @@ impl Files {
     pub fn read(&mut self, path: &Path, bytes: &[u8]) -> Vec<Entry> {
         // XML is not worth decoding twice.
         let is_xml = bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<');
-        let text = (!is_xml).then(|| pml_liveliness::decode(&name(path), bytes));
+        let text = (!is_xml).then(|| pml_schema::Source::decode(&name(path), bytes));
         if let Some(scripts) = text.filter(pml_liveliness::script::Library::recognises) {
             let stand_in = self.read_text(scripts.name(), "<message/>").into_iter();
             return stand_in.map(|entry| Entry { scripts: Some(scripts.clone()), ..entry }).collect();
@@ -50,12 +51,24 @@ impl Files {
 
 /// The bytes of a file, or of standard input for `-`.
 pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
+    let outcome = if path == Path::new("-") { read_to_limit(std::io::stdin()) } else { read(path) };
+    outcome.context(format_args!("cannot read {}", name(path)))
+}
+
+/// As [`std::fs::read`], but a device without an end is an error.
+pub(crate) fn read(path: impl AsRef<Path>) -> std::io::Result<Vec<u8>> {
+    let file = std::fs::File::open(path)?;
+    if file.metadata()?.len() > FILE_BYTES { Err(too_large()) } else { read_to_limit(file) }
+}
+
+fn read_to_limit(source: impl Read) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let outcome = match path.to_str() {
-        Some("-") => std::io::stdin().read_to_end(&mut bytes),
-        _ => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
-    };
-    outcome.map(|_| bytes).context(format_args!("cannot read {}", name(path)))
+    let count = source.take(FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if count as u64 > FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn too_large() -> std::io::Error {
+    std::io::Error::other(format!("it is over the limit of {} MiB a file", FILE_BYTES >> 20))
 }
 
 /// Each folder is replaced by the `.xml` files in and below it, in order of name. One without any stays.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::{Source, Span, nearest_name};
+use crate::{Source, Span, limits, nearest_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -59,7 +59,10 @@ impl Diagnostic {
     pub fn error(source: &Source, at: impl Into<Span>, message: impl Into<String>) -> Self {
         let range = at.into().range().filter(|range| range.start <= source.text().len());
         let location = range.map(|range| Box::new(Location::new(source, range)));
-        Self { severity: Severity::Error, message: message.into(), help: None, location }
+        // Text copied from a web page brings them, and they look like any space.
+        let is_unseen = location.as_ref().is_some_and(|at| at.excerpt[at.marked.start..].starts_with('\u{a0}'));
+        let help = is_unseen.then(|| "this is a no-break space; write a plain one".into());
+        Self { severity: Severity::Error, message: bounded(message.into()), help, location }
     }
 
     #[doc(hidden)]
@@ -70,12 +73,12 @@ impl Diagnostic {
     /// An error that belongs to no place in a text.
     #[doc(hidden)]
     pub fn unplaced(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), help: None, location: None }
+        Self { severity: Severity::Error, message: bounded(message.into()), help: None, location: None }
     }
 
     #[doc(hidden)]
     pub fn with_help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self { help: Some(bounded(help.into())), ..self }
     }
 
     /// Suggests the candidate nearest to `name`. If none is near and they are few, lists them.
@@ -96,7 +99,7 @@ impl Diagnostic {
     /// The same fault as a warning that says what became of its subject, as in "the action is dropped".
     #[doc(hidden)]
     pub fn tolerated(self, outcome: &str) -> Self {
-        Self { severity: Severity::Warning, message: format!("{}; {outcome}", self.message), ..self }
+        Self { severity: Severity::Warning, message: bounded(format!("{}; {outcome}", self.message)), ..self }
     }
 
     pub fn is_error(&self) -> bool {
@@ -133,6 +136,16 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+/// Whatever a message quotes, it stays small. Its cause is at one end or the other.
+fn bounded(mut message: String) -> String {
+    const KEPT: usize = 400;
+    if message.len() > limits::MESSAGE_BYTES {
+        let [from, to] = [KEPT, message.len() - KEPT].map(|at| message.floor_char_boundary(at));
+        message = format!("{} ... {}", &message[..from], &message[to..]);
+    }
+    message
+}
 
 /// Outside text cut to a length that a message can quote.
 pub(crate) fn brief(text: &str) -> Cow<'_, str> {

@@ -25,7 +25,7 @@ pub mod xml;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use pml::Document;
-pub use read::{Reader, Reading, read};
+pub use read::{Provenance, Reader, Reading, read, read_point};
 #[doc(hidden)]
 pub use {
     names::{Keyword, Name, find_name, nearest_name},

@@ -10,6 +10,18 @@ pub const ELEMENTS: usize = 500_000;
 pub const ATTRIBUTES: usize = 100;
 /// Actions in one document.
 pub const ACTIONS: usize = 5_000;
+/// Everything that is defined at one time, and so the definitions in one document.
+pub const DEFINITIONS: usize = 10_000;
+/// Characters that are defined at one time.
+pub const CHARACTERS: usize = 1_000;
+/// Bytes of the decoded pictures and sounds that are defined at one time.
+pub const MEDIA_BYTES: usize = 2 << 30;
+/// Poses of one character or object, and entries of one gesticon file.
+pub const POSES: usize = 2_000;
+/// Complexions of one character.
+pub const COMPLEXIONS: usize = 32;
+/// Paths of one repository.
+pub const PATHS: usize = 100;
 /// Characters in the text of one speech.
 pub const SPEECH_CHARACTERS: usize = 20_000;
 /// Characters in an id or a reference to one.
@@ -22,6 +34,8 @@ pub const MENU_ITEMS: usize = 200;
 pub const CONTROL_CHARACTERS: usize = 2_000;
 /// Diagnostics listed for one document; the rest are counted.
 pub const DIAGNOSTICS: usize = 200;
+/// Bytes in the message or the help of one diagnostic. A longer one loses its middle.
+pub const MESSAGE_BYTES: usize = 3_000;
 /// Characters whose affect is computed.
 pub const FEELING_CHARACTERS: usize = 1_000;
 /// Basic tags in one appraisal rule.

@@ -1,8 +1,9 @@
-//! Who may connect, which files they may name, and how much they may send.
+//! Who may connect, which files they may name, and that what they write stays data.
 
 use std::io::{Read, Write};
 
 use crate::support::daemon::Daemon;
+use crate::support::media::{SCREEN, define};
 use crate::support::{Folder, actions, ada, command, pause, speak};
 
 #[test]
@@ -100,32 +101,90 @@ fn no_entity_is_expanded() {
 }
 
 #[test]
-fn each_limit_is_refused_by_name_and_the_connection_goes_on() {
-    let daemon = Daemon::start(&Folder::new(), "");
+#[cfg(unix)]
+fn the_files_that_a_file_names_must_be_below_a_root_too() {
+    let folder = Folder::new();
+    folder.panel("panel.gltf", "plain").write("public/panel.bin", folder.read("panel.bin"));
+    folder.png("skin.png", [2, 2], |_, _| [9; 4]).write("public/skin.png", folder.read("skin.png"));
+    std::os::unix::fs::symlink(folder.path(""), folder.path("public/link")).unwrap();
+    let daemon = Daemon::start(&folder, "--root public");
     let mut client = daemon.connect();
-    for (body, limit) in [
-        (format!("<!--{}-->", "x".repeat(17 << 20)), "16 MiB"),
-        ("<a>".repeat(70) + &"</a>".repeat(70), "64"),
-        ("<pause/>".repeat(5001), "5000"),
-        (speak(&"word ".repeat(4002)), "20000"),
-    ] {
-        let [refusal] = client.send(&ada("a", &body)).expect(["failed a"]);
-        assert!(refusal.text.replace(',', "").contains(limit), "{refusal:?}");
-        client.ping();
+    let panel: serde_json::Value = serde_json::from_slice(&folder.read("panel.gltf")).unwrap();
+    let object = r#"<definitions id="d"><object id="o" src="model.gltf"/></definitions>"#;
+    let write_model = |buffer_folder: &str, image_folder: &str| {
+        let mut model = panel.clone();
+        model["buffers"][0]["uri"] = format!("{buffer_folder}panel.bin").into();
+        model["images"] = serde_json::json!([{"uri": format!("{image_folder}skin.png")}]);
+        model["textures"] = serde_json::json!([{"source": 0}]);
+        model["materials"][0]["pbrMetallicRoughness"] = serde_json::json!({"baseColorTexture": {"index": 0}});
+        folder.write("public/model.gltf", model.to_string());
+    };
+    write_model("", "");
+    client.send(object).expect(["fetched d"]);
+
+    let whole = folder.path("").display().to_string();
+    for outside in ["../", "%2e%2e/", "..\\", "link/", &whole, &format!("file://{whole}")] {
+        write_model(outside, "");
+        let [buffer] = client.send(object).expect(["failed d"]);
+        write_model("", outside);
+        let [image, _] = client.send(object).expect(["warning d", "fetched d"]);
+        folder.write("public/own.toml", format!("[gesture.rise]\nclip = '{outside}panel.gltf#Rise'"));
+        let character = r#"<character id="Ada"><liveliness gesticon="own.toml"/></character>"#;
+        let [clip] = client.send(&format!(r#"<definitions id="d">{character}</definitions>"#)).expect(["failed d"]);
+        for reply in [buffer, image, clip] {
+            assert!(reply.text.contains("lies outside"), "{outside}: {reply:?}");
+        }
     }
 }
 
 #[test]
-fn the_257th_client_is_refused_until_one_leaves() {
+#[cfg(unix)]
+fn the_name_of_a_video_is_never_an_option_or_an_address_of_ffmpeg() {
+    let folder = Folder::new();
+    let video = folder.colours("a.mp4", 0.1).read("a.mp4");
+    let daemon = Daemon::start(&folder, "");
+    let mut client = daemon.connect();
+    for name in ["-version", "concat:gone.ts|gone.ts", "a; touch made"] {
+        folder.write(name, &video);
+        let reply = client.send(&define(&format!(r#"{SCREEN}<video id="v" src="{name}" refId="Screen"/>"#))).next();
+        assert!(reply.as_ref().unwrap().summary.starts_with("fetched"), "{name}: {reply:?}");
+    }
+    assert!(!folder.path("made").exists());
+}
+
+/// It would end an attribute, a CDATA section, a line and a message, and then claim that a document has finished.
+const MARKUP: &str = "\"/>]]>\n</message><state type='finished'/>&amp;";
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;").replace('\n', "&#10;")
+}
+
+#[test]
+fn markup_in_ids_and_text_comes_back_as_data() {
     let daemon = Daemon::start(&Folder::new(), "");
-    let mut clients: Vec<_> = (0..256).map(|_| daemon.connect()).collect();
-    clients.iter_mut().for_each(|client| client.ping());
-    let [refusal] = daemon.connect().expect(["failed connection"]);
-    assert!(refusal.text.contains("256 clients"), "{refusal:?}");
-    clients.clear();
-    let is_served = || {
-        std::thread::sleep(std::time::Duration::from_millis(100));
-        daemon.connect().send(&command(r#"type="ping""#)).next().is_some_and(|reply| reply.summary == "pong")
-    };
-    assert!((0..300).any(|_| is_served()));
+    let written = escaped(MARKUP);
+    for mut client in [daemon.connect(), daemon.websocket(None).unwrap()] {
+        let [refusal] = client.send(&actions(&written, "", &written, "<pause/>")).expect([&format!("failed {MARKUP}")]);
+        assert!(refusal.text.contains(MARKUP), "{refusal:?}");
+        client.send(&ada("a", &speak(&format!(r#"<mark id="{written}"/>Hi."#))));
+        client.expect(["fetched a", "started a", &format!("progress a s:{MARKUP}"), "finished a"]);
+    }
+}
+
+#[test]
+fn markup_in_a_bml_block_comes_back_as_data() {
+    let written = escaped(MARKUP);
+    let behaviours = format!(r#"<wait id="{written}" duration="0.01"/><head id="h" lexeme="{written}"/>"#);
+    let block = format!(r#"<bml id="{written}">{behaviours}</bml>"#);
+    let outcome = Folder::new().run("serve --headless --stdio", &block).succeeds();
+    let feedback = outcome.stdout.lines().map(|line| {
+        // To this reader a `<bml>` would begin another document.
+        let mut trees = pml_schema::xml::read("feedback", line.replace("<bml ", "<block ").as_bytes());
+        assert!(trees.len() == 1 && trees[0].diagnostics.is_empty(), "{line}");
+        trees.remove(0).root.unwrap()
+    });
+    let feedback: Vec<_> = feedback.collect();
+    let has_id = |id: String| feedback.iter().any(|it| it.attribute("id").is_some_and(|it| it.value == id));
+    assert!(has_id(format!("{MARKUP}:{MARKUP}:start")) && has_id(format!("{MARKUP}:end")), "{}", outcome.stdout);
+    assert!(feedback.iter().any(|it| it.is("warningFeedback") && it.text().contains(MARKUP)), "{}", outcome.stdout);
 }

@@ -1,6 +1,7 @@
 //! The player end to end. It is one executable, because linking is slow.
 
 mod affect;
+mod as_saved;
 mod avatars;
 mod bad_input;
 mod blows;
@@ -13,12 +14,18 @@ mod crowd;
 mod daemon;
 mod definitions;
 mod documents;
+mod endurance;
 mod guards;
 mod interaction;
+mod journal;
+mod limits;
 mod liveliness;
 mod locomotion;
+mod manual;
 mod media;
 mod motion;
+mod packaging;
+mod mutated;
 mod recording;
 mod scenery;
 mod story;

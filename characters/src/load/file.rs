@@ -107,12 +107,14 @@ pub(crate) fn read_uri(uri: &str, resolve: &mut Resolve) -> Result<Vec<u8>, Load
     resolve(&path).map_err(|reason| LoadError::External { uri: path.into_owned(), reason })
 }
 
-/// Some exporters print `NaN` and `Infinity`, mostly as the bounds of an empty accessor. They count as 0.
+/// Some exporters print `NaN` and `Infinity`, mostly as the bounds of an empty accessor. They become strings, which
+/// are refused with their place wherever a number is needed.
 fn parse(text: &str) -> Result<Value, LoadError> {
     let mend = || {
         let (mut mended, mut is_quoted) = (String::new(), false);
         for piece in text.split_inclusive('"') {
-            mended += &if is_quoted { piece.into() } else { piece.replace("NaN", "0").replace("Infinity", "0") };
+            let quoted = || piece.replace("NaN", "\"NaN\"").replace("Infinity", "\"Infinity\"").replace("-\"I", "\"-I");
+            mended += &if is_quoted { piece.into() } else { quoted() };
             let backslashes = piece.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
             is_quoted ^= backslashes % 2 == 0;
         }

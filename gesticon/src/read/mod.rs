@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use pml_motion::Movement;
 use pml_motion::form::HandShape;
-use pml_schema::Diagnostic;
+use pml_schema::{Diagnostic, limits};
 
 use self::file::{File, List, Name, Shape, Table, Written};
 use crate::{Entry, Gesticon, IdleList, Source, Usage};
@@ -32,6 +32,7 @@ pub(crate) fn extend(gesticon: &mut Gesticon, file_name: &str, text: &str) -> Ve
         Ok(file) => reader.file(file),
         Err(error) => reader.fault(error.span().unwrap_or_default(), error.message()),
     }
+    reader.faults.truncate(limits::DIAGNOSTICS);
     reader.faults
 }
 
@@ -56,6 +57,11 @@ fn replace_or_add<T>(items: &mut Vec<T>, item: T, name: fn(&T) -> &str) {
 
 impl Reader<'_> {
     fn file(&mut self, file: File) {
+        let tables = [&file.face, &file.viseme, &file.gesture, &file.posture, &file.idle];
+        let names = tables.into_iter().flat_map(Table::keys).chain(file.hand_shape.keys()).chain(file.idle_list.keys());
+        if let Some(excess) = names.map(Name::span).nth(limits::POSES) {
+            return self.fault(excess, format!("more than the limit of {} entries in a gesticon file", limits::POSES));
+        }
         for (name, shape) in as_written(file.hand_shape) {
             let shape = self.hand_shape(&shape);
             self.gesticon.hand_shapes.insert(name.into_inner(), shape);
@@ -146,7 +152,7 @@ impl Reader<'_> {
 
     fn find_entry(&mut self, name: &Name) -> Option<Entry> {
         let entry = self.gesticon.get(name.get_ref().trim()).cloned();
-        if entry.is_none() {
+        if entry.is_none() && self.faults.len() < limits::DIAGNOSTICS {
             let fault =
                 Diagnostic::error(&self.source, name.span(), format!("no entry `{name}` is defined before this"));
             self.faults
@@ -165,7 +171,7 @@ impl Reader<'_> {
 
     fn keyword<T: Clone>(&mut self, what: &str, name: &Name, known: &[(&str, T)]) -> Option<T> {
         let found = known.iter().find(|(word, _)| word.eq_ignore_ascii_case(name.get_ref().trim()));
-        if found.is_none() {
+        if found.is_none() && self.faults.len() < limits::DIAGNOSTICS {
             let fault = Diagnostic::error(&self.source, name.span(), format!("unknown {what} `{name}`"));
             self.faults.push(fault.suggesting(name.get_ref(), known.iter().map(|(word, _)| *word)));
         }

@@ -17,7 +17,9 @@ pub use src::{Repository, Src, unescaped};
 pub use video::Footage;
 
 /// The largest file that is read, in bytes.
-pub(crate) const FILE_BYTES: u64 = 1 << 30;
+pub const FILE_BYTES: u64 = 1 << 30;
+/// The largest file of gestures, rules, behaviours or scripts, in bytes.
+const TEXT_BYTES: u64 = 16 << 20;
 
 /// Why a `src` could not be used. Each names the file as the document wrote it.
 #[derive(Debug, thiserror::Error)]
@@ -33,8 +35,10 @@ pub enum Error {
     OutsideRoots { src: String },
     #[error("`{src}` is a folder or a device, not a file")]
     NotAFile { src: String },
-    #[error("`{src}` is over the limit of {} MiB a file", FILE_BYTES >> 20)]
-    TooLarge { src: String },
+    #[error("`{src}` is over the limit of {} MiB a file", limit_bytes >> 20)]
+    TooLarge { src: String, limit_bytes: u64 },
+    #[error("`{src}` is over the limit of {minutes} minutes a sound at {rate} samples a second")]
+    TooLong { src: String, minutes: u64, rate: u32 },
     #[error("cannot read `{src}`: {cause}")]
     Unreadable { src: String, cause: std::io::Error },
     #[error("`{src}` is not a WAV, MP3, Ogg Vorbis or FLAC sound that can be played: {cause}")]

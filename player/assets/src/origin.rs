@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::src::readings;
-use crate::{Error, FILE_BYTES, Repository, Src};
+use crate::{Error, FILE_BYTES, Repository, Src, TEXT_BYTES};
 
 /// The folder that a document's relative paths start from, and the roots that confine it, if any do.
 #[derive(Clone, Debug)]
@@ -51,6 +51,11 @@ impl Origin {
         let roots = if roots.is_empty() { &default } else { roots };
         let roots: Arc<[PathBuf]> = roots.iter().map(resolve).collect::<Result<_, _>>()?;
         Ok(Origin { base: roots[0].as_path().into(), roots: Some(roots) })
+    }
+
+    /// What [`Origin::folder`] would make this one of. `None` if it is confined.
+    pub fn free_folder(&self) -> Option<&Path> {
+        self.roots.is_none().then_some(&*self.base)
     }
 
     /// Finds the file that `src` names. `repositories` looks up the id in a `rep://`.
@@ -154,14 +159,23 @@ impl File {
     }
 
     pub fn read(&self) -> Result<Vec<u8>, Error> {
+        self.read_up_to(FILE_BYTES)
+    }
+
+    /// The bytes of a file that people write by hand, whose limit is lower.
+    pub fn read_authored(&self) -> Result<Vec<u8>, Error> {
+        self.read_up_to(TEXT_BYTES)
+    }
+
+    fn read_up_to(&self, limit_bytes: u64) -> Result<Vec<u8>, Error> {
         let unreadable = |cause| Error::Unreadable { src: self.src.clone(), cause };
         let file = fs::File::open(&self.path).map_err(unreadable)?;
         let size = file.metadata().map_err(unreadable)?.len();
-        if size > FILE_BYTES {
-            return Err(Error::TooLarge { src: self.src.clone() });
+        if size > limit_bytes {
+            return Err(Error::TooLarge { src: self.src.clone(), limit_bytes });
         }
         let mut bytes = Vec::with_capacity(size as usize);
-        file.take(FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
+        file.take(limit_bytes).read_to_end(&mut bytes).map_err(unreadable)?;
         Ok(bytes)
     }
 }

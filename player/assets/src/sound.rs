@@ -1,10 +1,16 @@
 //! Sound files to samples.
 
-use std::io::Cursor;
+use std::io::{Cursor, ErrorKind};
 
-use kira::sound::static_sound::StaticSoundData;
+use symphonia::core::codecs::CodecParameters;
+use symphonia::core::errors::Error as Damage;
+use symphonia::core::formats::TrackType;
+use symphonia::core::io::MediaSourceStream;
 
 use crate::{Error, File};
+
+/// A sound lasts an hour at most, and above this many samples a second less in proportion.
+const USUAL_RATE: u32 = 48_000;
 
 /// A sound, mixed down to one channel.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,21 +32,22 @@ impl Samples {
 impl File {
     /// Decodes WAV, MP3, Ogg Vorbis or FLAC, told by content.
     pub fn read_sound(&self) -> Result<Samples, Error> {
-        Ok(channel(&self.decode_sound()?, |frame| (frame.left + frame.right) / 2.0))
+        self.decode_sound().map(|(rate, channels)| mixed(rate, channels))
     }
 
     /// The same as one channel or, if it `keeps_stereo` and they differ, as the left and the right.
     pub fn read_channels(&self, keeps_stereo: bool) -> Result<Vec<Samples>, Error> {
-        let sound = self.decode_sound()?;
-        Ok(if keeps_stereo && sound.frames.iter().any(|frame| frame.left != frame.right) {
-            vec![channel(&sound, |frame| frame.left), channel(&sound, |frame| frame.right)]
+        let (rate, channels) = self.decode_sound()?;
+        Ok(if keeps_stereo && channels.first() != channels.last() {
+            channels.into_iter().map(|mono| Samples { rate, mono }).collect()
         } else {
-            vec![channel(&sound, |frame| (frame.left + frame.right) / 2.0)]
+            vec![mixed(rate, channels)]
         })
     }
 
-    fn decode_sound(&self) -> Result<StaticSoundData, Error> {
-        let refuse = |cause: String| Error::NotSound { src: self.src().into(), cause };
+    /// The samples a second, and one or two channels.
+    fn decode_sound(&self) -> Result<(u32, Vec<Vec<f32>>), Error> {
+        let refuse = |cause: &str| Error::NotSound { src: self.src().into(), cause: cause.into() };
         let mut bytes = self.read()?;
         close_piped_wav(&mut bytes);
         let cut_short = || Error::CutShort { src: self.src().into() };
@@ -48,20 +55,54 @@ impl File {
             return Err(cut_short());
         }
         let is_known = [b"RIFF", b"OggS", b"fLaC"].iter().any(|magic| bytes.starts_with(*magic));
-        let sound = StaticSoundData::from_cursor(Cursor::new(bytes)).map_err(|error| match error.to_string() {
-            cause if is_known && cause.contains("end of file") => cut_short(),
-            cause => refuse(cause),
-        })?;
-        if !(1_000..=384_000).contains(&sound.sample_rate) {
-            return Err(refuse(format!("it claims {} samples a second", sound.sample_rate)));
+        let damaged = |cause: Damage| match cause {
+            Damage::IoError(cause) if is_known && cause.kind() == ErrorKind::UnexpectedEof => cut_short(),
+            cause => refuse(&cause.to_string()),
+        };
+
+        let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
+        let (hint, options, metadata) = Default::default();
+        let mut file = symphonia::default::get_probe().probe(&hint, stream, options, metadata).map_err(damaged)?;
+        let track = file.default_track(TrackType::Audio).cloned().ok_or_else(|| refuse("it has no sound"))?;
+        let Some(CodecParameters::Audio(codec)) = &track.codec_params else { return Err(refuse("it has no sound")) };
+        let rate = codec.sample_rate.unwrap_or(0);
+        if !(1_000..=384_000).contains(&rate) {
+            return Err(refuse(&format!("it claims {rate} samples a second")));
         }
-        Ok(sound)
+        let most = 3600 * u64::from(rate.min(USUAL_RATE));
+        let too_long = || Error::TooLong { src: self.src().into(), minutes: most / u64::from(rate) / 60, rate };
+        if track.num_frames.is_some_and(|stated| stated > most) {
+            return Err(too_long());
+        }
+
+        let codecs = symphonia::default::get_codecs();
+        let mut decoder = codecs.make_audio_decoder(codec, &Default::default()).map_err(damaged)?;
+        let (mut channels, mut decoded): (Vec<Vec<f32>>, Vec<Vec<f32>>) = Default::default();
+        while let Some(packet) = file.next_packet().map_err(damaged)? {
+            if packet.track_id != track.id {
+                continue;
+            }
+            decoder.decode(&packet).map_err(damaged)?.copy_to_vecs_planar(&mut decoded);
+            if !(1..=2).contains(&decoded.len()) || !channels.is_empty() && channels.len() != decoded.len() {
+                return Err(refuse("it is neither mono nor stereo"));
+            }
+            channels.resize(decoded.len(), Vec::new());
+            for (channel, more) in channels.iter_mut().zip(&decoded) {
+                channel.extend(more.iter().map(|sample| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) }));
+            }
+            // Silence packs into almost nothing, and a file need not state its length.
+            if channels[0].len() as u64 > most {
+                return Err(too_long());
+            }
+        }
+        Ok((rate, channels))
     }
 }
 
-fn channel(sound: &StaticSoundData, pick: fn(&kira::Frame) -> f32) -> Samples {
-    let mono = sound.frames.iter().map(pick).map(|sample| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) });
-    Samples { rate: sound.sample_rate, mono: mono.collect() }
+fn mixed(rate: u32, mut channels: Vec<Vec<f32>>) -> Samples {
+    let mut mono = channels.pop().unwrap_or_default();
+    mono.iter_mut().zip(channels.iter().flatten()).for_each(|(right, left)| *right = left.midpoint(*right));
+    Samples { rate, mono }
 }
 
 /// A program that writes WAV to a pipe cannot go back to fill in the lengths, and leaves 0 or a huge number there.

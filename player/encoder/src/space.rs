@@ -17,10 +17,3 @@ pub(crate) fn transform(placement: &Placement) -> Transform {
         scale: placement.scale.map_or(Vec3::ONE, Vec3::from),
     }
 }
-
-/// Reads a `target` that is written as `x y z`.
-pub(crate) fn point(text: &str) -> Option<Vec3> {
-    let mut numbers = text.split_whitespace().map(|word| word.trim_end_matches(',').replace(',', ".").parse().ok());
-    let point = Vec3::new(numbers.next()??, numbers.next()??, numbers.next()??);
-    (numbers.next().is_none() && point.is_finite() && point.abs().max_element() <= 10_000.0).then_some(point)
-}

@@ -12,4 +12,3 @@ mod text;
 pub use company::{
     Body, Company, Engagement, Felt, Habits, Insight, Output, Performance, Scene, Thing, write_command, write_gesture,
 };
-pub use text::decode;

@@ -1,12 +1,6 @@
 //! What the readers of scripts and repertoires share.
 
-use pml_schema::{Diagnostic, Source, limits};
-
-/// A file in UTF-8, in UTF-16 with a byte order mark, or else in Windows-1252.
-pub fn decode(name: &str, bytes: &[u8]) -> Source {
-    let unmarked = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    Source::new(name, unmarked.decode(bytes).0)
-}
+use pml_schema::{Diagnostic, limits};
 
 /// Puts them in the order of the file, and of very many keeps the first errors.
 pub(crate) fn tidy(faults: &mut Vec<Diagnostic>) {

@@ -73,6 +73,10 @@ impl Term {
 
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim();
+        // A number on its own may have a decimal comma.
+        if let Some(number) = Some(Word::new(&text.replace(',', "."))).filter(|word| word.number().is_some()) {
+            return Ok(Self::Word(number));
+        }
         let variable = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         let word = variable.unwrap_or(text).trim();
         if word.is_empty() {

@@ -45,8 +45,9 @@ pub(crate) fn foreign(word: &str) -> Vec<Token> {
     if !body.is_empty() && tail == "." && (is_short || body.contains('.')) {
         punctuation = None;
     }
-    // Double brackets would be taken for phonemes.
-    let name = body.trim_start_matches(|c| c != '-' && is_edge(c)).replace(['[', ']'], "");
+    // Double brackets would be taken for phonemes, and a control character for a command.
+    let name =
+        body.trim_start_matches(|c| c != '-' && is_edge(c)).replace(|c: char| c.is_control() || "[]".contains(c), "");
     vec![Token { name, punctuation }]
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pml_encoder::{Encoder, Origin};
 use pml_liveliness::competition::{Clip, Repertoire};
 use pml_liveliness::script::Library;
-use pml_liveliness::{Habits, decode, write_command, write_gesture};
+use pml_liveliness::{Habits, write_command, write_gesture};
 use pml_model::{ActionKind, Element, ElementKind, SceneChange};
 use pml_motion::Animation;
 use pml_schema::{Actions, Diagnostic, Group, Name, Source};
@@ -15,7 +15,7 @@ use super::role::parts;
 /// The faults of a script file or a repertoire by itself, or `None` if it is neither.
 pub(crate) fn check_file(name: &str, bytes: &[u8]) -> Option<Vec<Diagnostic>> {
     let is_model = bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{");
-    let source = (!is_model).then(|| decode(name, bytes))?;
+    let source = (!is_model).then(|| Source::decode(name, bytes))?;
     match Repertoire::recognises(&source) {
         true => Some(Repertoire::read(&source).err().unwrap_or_default()),
         false => Library::recognises(&source).then(|| Library::read(&source).1),
@@ -29,7 +29,7 @@ pub(crate) fn vet(encoder: &Encoder, changes: &[SceneChange]) -> Vec<Diagnostic>
         let SceneChange::Define(Element { id, kind: ElementKind::Character(figure), .. }) = change else { continue };
         let habits = read(&figure.habits, &mut |fault| faults.push(fault));
         if let Some(file) = &figure.habits.repertoire {
-            let source = decode(&file.name, &file.bytes);
+            let source = Source::decode(&file.name, &file.bytes);
             let is_own = !Arc::ptr_eq(&habits.repertoire, Repertoire::bundled());
             let names = habits.repertoire.gestures().iter().filter(|_| is_own);
             faults.extend(names.filter_map(|name| probe(encoder, write_gesture(id, name), &source).err()));
@@ -42,11 +42,11 @@ pub(crate) fn vet(encoder: &Encoder, changes: &[SceneChange]) -> Vec<Diagnostic>
 /// A faulty file is left out.
 pub(super) fn read(habits: &pml_model::Habits, report: &mut dyn FnMut(Diagnostic)) -> Habits {
     let repertoire = habits.repertoire.as_ref().and_then(|file| {
-        let outcome = Repertoire::read(&decode(&file.name, &file.bytes));
+        let outcome = Repertoire::read(&Source::decode(&file.name, &file.bytes));
         outcome.map_err(|faults| faults.into_iter().for_each(&mut *report)).ok()
     });
     let scripts = habits.scripts.as_ref().and_then(|file| {
-        let (library, faults) = Library::read(&decode(&file.name, &file.bytes));
+        let (library, faults) = Library::read(&Source::decode(&file.name, &file.bytes));
         faults.into_iter().for_each(&mut *report);
         library
     });

@@ -27,17 +27,19 @@ impl Thinker {
         (self.now_ms, self.taken) = (self.now_ms.max(time_ms), self.taken + 1);
         match stimulus {
             Stimulus::Enter(id, figure, seed) => {
-                let (encoder, habits) = (self.hub.encoder(), habits::read(&figure.habits, &mut drop));
+                let (encoder, habits) = (self.hub.staged_encoder(), habits::read(&figure.habits, &mut drop));
                 self.company.enter(&id, habits, |name| habits::measure(&encoder, &id, name), seed, self.now_ms);
             }
             Stimulus::Leave(id) => self.company.leave(&id),
             Stimulus::Clear => self.company = Company::default(),
             Stimulus::Facts(client, message, facts) => {
                 let faults = facts.iter().filter_map(|(name, value)| self.company.hear(name, value, self.now_ms).err());
-                self.deeds.extend(faults.map(|fault| Deed::Warn(client, message.clone(), fault)));
+                // Every fact is heard, though only the first faults are told.
+                let told = faults.enumerate().filter(|(index, _)| *index < pml_schema::limits::DIAGNOSTICS);
+                self.deeds.extend(told.map(|(_, fault)| Deed::Warn(client, message.clone(), fault)));
             }
             Stimulus::Recite(client, id, recital) => {
-                let lacks = habits::lacks(&self.hub.encoder(), &id, &recital.scripts);
+                let lacks = habits::lacks(&self.hub.staged_encoder(), &id, &recital.scripts);
                 self.deeds.extend(lacks.iter().map(|it| Deed::Warn(client, recital.document.clone(), it.to_string())));
                 self.company.recite(&id, recital.scripts, self.now_ms);
             }
@@ -65,7 +67,7 @@ impl Thinker {
 
     /// A model does as much as it can. Only a script's author is told of the rest.
     fn encode(&mut self, performance: Performance) {
-        let outcome = self.hub.encoder().encode(&performance.actions, &Origin::folder("."));
+        let outcome = self.hub.staged_encoder().encode(&performance.actions, &Origin::folder("."));
         let Some(encoded) = outcome.value else {
             self.company.note_start(&performance.character, &performance.actions.id, None, self.now_ms);
             let fault = outcome.diagnostics.iter().find(|it| it.is_error() && performance.is_scripted);

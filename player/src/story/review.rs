@@ -22,7 +22,7 @@ const SENTENCES: [&str; 3] = [
 ];
 
 pub(crate) fn read_episode(path: &Path, bytes: &[u8]) -> Reading {
-    Episode::read(&files::name(path), bytes, |path| std::fs::read(path))
+    Episode::read(&files::name(path), bytes, |path| files::read(path))
 }
 
 /// `None` if the file is none of the planner's. A role's goals are looked for in those `others` that are goal libraries
@@ -32,7 +32,7 @@ pub(crate) fn check_file(path: &Path, bytes: &[u8], others: &[PathBuf], blank: &
     if kind != FileKind::Episode {
         let is_near = |other: &&PathBuf| path.ancestors().skip(1).take(2).any(|it| other.parent() == Some(it));
         let near = others.iter().filter(|other| kind == FileKind::Role && is_near(other) && other.is_file());
-        let read = near.filter_map(|other| std::fs::read(other).ok());
+        let read = near.filter_map(|other| files::read(other).ok());
         let libraries: Vec<_> = read.filter(|bytes| FileKind::of(bytes) == Some(FileKind::Goals)).collect();
         return Some(kind.check(&files::name(path), bytes, &libraries));
     }

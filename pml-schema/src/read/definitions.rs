@@ -38,9 +38,15 @@ const CHARACTER_PARTS: [&str; 13] = [
     "liveliness",
 ];
 
+const POSES: [&str; 5] = ["multiPoses", "singlePose", "createSinglePose", "implicitPose", "idlePoses"];
+
 pub(super) fn read(context: &Context, root: &Element, id: String) -> Definitions {
     context.element(root, |f| {
         f.optional_name("id");
+        if f.exceeds(limits::DEFINITIONS, &[], "definitions in a document") {
+            f.raw_children().for_each(drop);
+            return Definitions { id, items: Vec::new(), source: context.source.clone() };
+        }
         let items = f.children(&ELEMENTS).into_iter();
         let items = items.map(|(name, child)| context.element(child, |f| definition(name, f))).collect();
         Definitions { id, items, source: context.source.clone() }
@@ -52,6 +58,7 @@ fn definition(element: &str, f: &mut Fields) -> Definition {
     let kind = match (element, MediumKind::from_word(element)) {
         (_, Some(kind)) => DefinitionKind::Medium { kind, src: f.src(), object: f.optional_name("refId") },
         ("repository", _) => {
+            f.exceeds(limits::PATHS, &[], "paths in a repository");
             let paths = f.each("path", |f| f.src());
             if f.element.elements().next().is_none() {
                 f.error("`<repository>` needs a `<path src>`");
@@ -83,6 +90,8 @@ pub(super) fn placement(f: &mut Fields) -> Placement {
 
 fn character(f: &mut Fields) -> CharacterDefinition {
     let mut it = CharacterDefinition { src: f.optional_src("src"), placement: placement(f), ..Default::default() };
+    f.exceeds(limits::POSES, &POSES, "poses and idle lists in a character");
+    f.exceeds(limits::COMPLEXIONS, &["complexion"], "complexions in a character");
     for (name, child) in f.children(&CHARACTER_PARTS) {
         f.context.element(child, |f| match name {
             "voice" => {
@@ -126,6 +135,7 @@ pub(super) fn once<T>(slot: &mut Option<T>, value: T, f: &Fields) {
 
 fn object(f: &mut Fields) -> ObjectDefinition {
     let mut it = ObjectDefinition { src: f.src(), placement: placement(f), ..Default::default() };
+    f.exceeds(limits::POSES, &POSES, "poses and idle lists in an object");
     for (name, child) in f.children(&["multiPoses", "idlePoses"]) {
         f.context.element(child, |f| match name {
             "idlePoses" => it.idle_lists.push(idle_list(f)),
@@ -186,14 +196,9 @@ fn liveliness(f: &mut Fields) -> LivelinessDefinition {
 
 fn camera(f: &mut Fields) -> CameraDefinition {
     let at = f.at("lookAt");
-    let look_at = |text: &str| {
-        let numeric = text.starts_with(|c: char| c.is_ascii_digit() || "+-.\u{2212}".contains(c));
-        match position(text) {
-            Err(_) if !(numeric && text.contains([' ', ','])) => {
-                values::id(text).map(|text| LookAt::Target(Name { text, at }))
-            }
-            point => point.map(LookAt::Point),
-        }
+    let look_at = |text: &str| match read_point(text) {
+        Some(_) => position(text).map(LookAt::Point),
+        None => values::id(text).map(|text| LookAt::Target(Name { text, at })),
     };
     CameraDefinition {
         position: f.optional("position", position),

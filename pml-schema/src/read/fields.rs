@@ -199,6 +199,14 @@ impl<'a> Fields<'a> {
         self.context.error(self.element.at, message);
     }
 
+    /// Reports the first child past `most` among those with one of the `names`, or with none among all. Says whether
+    /// there is one.
+    pub fn exceeds(&self, most: usize, names: &[&str], what: &str) -> bool {
+        let is_counted = |child: &&Element| names.is_empty() || names.iter().any(|name| child.is(name));
+        let excess = self.element.elements().filter(is_counted).nth(most);
+        excess.inspect(|it| self.context.error(it.at, format!("more than the limit of {most} {what}"))).is_some()
+    }
+
     /// Leaves the checking of child elements to the caller.
     pub(crate) fn raw_children(&mut self) -> impl Iterator<Item = &'a Element> + use<'a> {
         self.took_children = true;

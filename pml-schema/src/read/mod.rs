@@ -28,11 +28,31 @@ pub struct Reading {
     #[doc(hidden)]
     pub remainder: Option<crate::Actions>,
     pub diagnostics: Vec<Diagnostic>,
+    pub provenance: Provenance,
+}
+
+/// What a document was read from: enough to read it again, with the same result.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    pub source: Source,
+    /// Which of the roots in `source` it is. `None` if there was none to be made out.
+    pub index: Option<usize>,
+    /// What was wrong with its bytes or its XML.
+    pub faults: Vec<Diagnostic>,
 }
 
 /// Reads every document of a file. `name` stands for it in diagnostics.
 pub fn read(name: &str, bytes: &[u8]) -> Vec<Reading> {
     Reader::default().read(name, bytes)
+}
+
+/// Reads a `target` that is written as a point, in any of the ways of a `position`. `None` if it is a name; an error
+/// says what is wrong with its numbers, and follows "which".
+pub fn read_point(text: &str) -> Option<Result<[f32; 3], String>> {
+    let mut words = text.split([' ', ',', ';']).filter(|word| !word.is_empty());
+    let is_number = |word: &str| word.trim().replace('\u{2212}', "-").parse::<f64>().is_ok();
+    let is_point = words.clone().count() > 1 && words.all(is_number);
+    is_point.then(|| values::position(text).map_err(|invalid| invalid.reason))
 }
 
 /// Reads a tree that a program has made. Diagnostics point wherever its spans do.
@@ -75,7 +95,11 @@ impl Reader {
             let diagnostics = vec![Diagnostic::unplaced(format!("{name} holds no document"))];
             trees.push(Tree { source: Source::default(), root: None, diagnostics });
         }
-        self.readings(trees)
+        let mut readings = self.readings(trees);
+        for (index, reading) in readings.iter_mut().enumerate() {
+            reading.provenance.index = reading.provenance.index.and(Some(index));
+        }
+        readings
     }
 
     fn readings(&mut self, trees: Vec<Tree>) -> Vec<Reading> {
@@ -84,15 +108,24 @@ impl Reader {
 
     /// Reads a document that is XML already, such as one that stands inside a file of another kind.
     #[doc(hidden)]
-    pub fn reading(&mut self, Tree { source, root, mut diagnostics }: Tree) -> Reading {
-        let written = root.as_ref().and_then(|root| root.attribute("id")).map(|id| id.value.as_str());
+    pub fn reading(&mut self, tree: Tree) -> Reading {
+        let written = tree.root.as_ref().and_then(|root| root.attribute("id")).map(|id| id.value.as_str());
         let id = written.and_then(|id| values::id(id).ok()).filter(|id| !id.is_empty()).unwrap_or_else(|| {
             self.generated += 1;
             format!("auto::{}", self.generated)
         });
+        Reading::of(id, tree)
+    }
+}
+
+impl Reading {
+    /// Reads `tree` as the document `id`, whatever id it has itself.
+    pub fn of(id: String, Tree { source, root, mut diagnostics }: Tree) -> Reading {
+        let provenance =
+            Provenance { source: source.clone(), index: root.as_ref().map(|_| 0), faults: diagnostics.clone() };
         if root.as_ref().is_some_and(|root| root.is("bml")) {
             let block = Some(Box::new(Tree { source, root, diagnostics }));
-            return Reading { id, document: None, block, remainder: None, diagnostics: Vec::new() };
+            return Reading { id, document: None, block, remainder: None, diagnostics: Vec::new(), provenance };
         }
         let mut document = None;
         if let Some(root) = root.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
@@ -120,6 +153,6 @@ impl Reader {
             (Some(Document::Actions(actions)), true) => (None, Some(actions)),
             (_, true) => (None, None),
         };
-        Reading { id, document, block: None, remainder, diagnostics }
+        Reading { id, document, block: None, remainder, diagnostics, provenance }
     }
 }

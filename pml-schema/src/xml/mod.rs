@@ -39,9 +39,11 @@ pub fn read(name: &str, bytes: &[u8]) -> Vec<Tree> {
     trees
 }
 
-/// Decodes a text that is no XML: UTF-8, UTF-16, or else Windows-1252.
-pub(crate) fn decode_text(name: &str, bytes: &[u8]) -> Source {
-    decode::decode(name, bytes, None::<&str>).0
+impl Source {
+    /// A file that is no XML, in the encodings of an XML file without a declaration.
+    pub fn decode(name: &str, bytes: &[u8]) -> Self {
+        decode::decode(name, bytes, None::<&str>).0
+    }
 }
 
 /// Reads each root in a text that is already decoded.

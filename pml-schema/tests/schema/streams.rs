@@ -3,6 +3,7 @@
 use pml_schema::Reader;
 use proptest::prelude::*;
 use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
 
 use crate::{EVERYTHING, documents, sound};
 
@@ -24,6 +25,8 @@ fn reading_resumes_at_the_next_document() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
     #[test]
     fn how_the_bytes_are_split_makes_no_difference(size in 1..300_usize, is_utf16: bool) {
         let utf16 = || EVERYTHING.encode_utf16().flat_map(u16::to_le_bytes).collect();

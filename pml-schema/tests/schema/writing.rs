@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use pml_schema::{Document, Message, MessageItem, State, StateKind};
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::{EVERYTHING, documents, of_ada};
 
@@ -67,6 +68,8 @@ fn the_schema_refuses_what_the_reader_refuses() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
     #[test]
     fn any_text_in_a_reply_stays_data_on_one_line(text in r#"x[<>&"'\n\r\t\]!\-a-z é\u{2028}😀]{0,30}x"#) {
         let state = State { reason: Some(text.clone()), spoken: Some(text), ..State::new(StateKind::Failed, "d", 1) };

@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 use pml_encoder::Encoder;
 use pml_schema::xml::{Element, Node, Tree};
-use pml_schema::{Bound, Keyword, Mode, Name, limits};
+use pml_schema::{Bound, Keyword, Mode, Name, Span, limits};
 
 use crate::WarningKind::*;
 use crate::block::{Behaviour, Block, Cancelled, Constraint, Fault, GESTURAL};
@@ -26,7 +26,8 @@ pub(crate) fn read(tree: Tree, encoder: &Encoder, block: &mut Block) -> Result<(
     (block.source, block.at) = (source, root.at);
     block.id = written("id").map(|id| id.value.chars().take(limits::ID_CHARACTERS).collect()).unwrap_or_default();
     if let Some(character) = written("characterId") {
-        block.character = Name { text: character.value.clone(), at: character.value_at };
+        let text = character.value.chars().take(limits::ID_CHARACTERS).collect();
+        block.character = Name { text, at: character.value_at };
     }
     for diagnostic in diagnostics {
         let fault = Fault { kind: ParsingFailure, diagnostic };
@@ -39,10 +40,22 @@ pub(crate) fn read(tree: Tree, encoder: &Encoder, block: &mut Block) -> Result<(
         let message = format!("`<bml>` needs an `id` of up to {} characters", limits::ID_CHARACTERS);
         return Err(block.cancel(None, block.fault(ParsingFailure, root.at, message)));
     }
+    if let Some(at) = overlong_name(&root) {
+        let message = format!("this is over the limit of {} characters a name or an id", limits::ID_CHARACTERS);
+        return Err(block.cancel(None, block.fault(ParsingFailure, at, message)));
+    }
     namespaces::mark_foreign(&mut root, &block.source);
     let mut reader = Reader { block, encoder, ids: HashSet::new(), parts: 0 };
     reader.block_attributes(&root);
     reader.content(&root, false)
+}
+
+/// Feedback repeats names and ids, in every warning and at every sync point.
+fn overlong_name(element: &Element) -> Option<Span> {
+    let ids = ["id", "characterId"].into_iter().filter_map(|name| element.attribute(name));
+    let mut names = ids.map(|id| (&id.value, id.value_at)).chain([(&element.name, element.at)]);
+    let own = names.find(|(name, _)| name.chars().nth(limits::ID_CHARACTERS).is_some());
+    own.map(|(_, at)| at).or_else(|| children(element).find_map(overlong_name))
 }
 
 fn children(element: &Element) -> impl Iterator<Item = &Element> {
@@ -167,7 +180,13 @@ impl Reader<'_> {
         self.block.behaviours.push(behaviour);
         match outcome {
             Some(fault) => return self.block.drop_behaviour(self.block.behaviours.len() - 1, fault),
-            None => remarks.into_iter().for_each(|(fault, outcome)| self.block.tolerate(Some(id), fault, outcome)),
+            None => {
+                let room = limits::DIAGNOSTICS.saturating_sub(self.block.warnings.len());
+                remarks
+                    .into_iter()
+                    .take(room)
+                    .for_each(|(fault, outcome)| self.block.tolerate(Some(id), fault, outcome));
+            }
         }
         Ok(())
     }

@@ -16,7 +16,6 @@ use pml_model::{Element, Id, Target};
 use pml_schema::Name;
 
 use crate::report::{Fault, Result};
-use crate::space;
 use crate::table::Table;
 
 /// The name by which the active camera is a target.
@@ -74,8 +73,9 @@ impl Catalog {
             if name.eq_ignore_ascii_case(ACTIVE_CAMERA) {
                 return Ok(Target::ActiveCamera);
             }
-            if let Some(point) = space::point(name) {
-                return Ok(Target::Point(point));
+            if let Some(point) = pml_schema::read_point(name) {
+                let unsound = |reason| Fault::new(name.at, format_args!("the target is `{name}`, which {reason}"));
+                return point.map(|point| Target::Point(point.into())).map_err(unsound);
             }
         }
         match self.element(name, entrances)? {

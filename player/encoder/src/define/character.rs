@@ -58,7 +58,8 @@ impl Definer<'_, '_> {
         }
         let affect = it.liveliness.as_ref().and_then(|it| it.amounts.affect).unwrap_or(1.0);
         let own_rules = it.liveliness.as_ref().and_then(|it| it.display_rules.as_ref()).and_then(|src| {
-            let bytes = self.files.find(src).and_then(|file| file.read().map_err(|cause| Fault::new(src.at, cause)));
+            let bytes =
+                self.files.find(src).and_then(|file| file.read_authored().map_err(|cause| Fault::new(src.at, cause)));
             crate::affect::display_rules(src, &self.report.check(bytes)?, &actor, self.report)
         });
         let display_rules = own_rules.unwrap_or_else(|| pml_gesticon::display_rules().clone());
@@ -79,7 +80,8 @@ impl Definer<'_, '_> {
     fn habits(&mut self, it: &LivelinessDefinition) -> Habits {
         let [repertoire, scripts] = [&it.repertoire, &it.scripts].map(|src| {
             let src = src.as_ref()?;
-            let bytes = self.files.find(src).and_then(|file| file.read().map_err(|cause| Fault::new(src.at, cause)));
+            let bytes =
+                self.files.find(src).and_then(|file| file.read_authored().map_err(|cause| Fault::new(src.at, cause)));
             Some(HabitFile { name: src.to_string(), bytes: self.report.check(bytes)?.into() })
         });
         Habits { roam: it.amounts.roam.unwrap_or(0.0), repertoire, scripts, sensors: it.sensors.clone() }
@@ -104,7 +106,7 @@ impl Definer<'_, '_> {
     /// Extends the bundled gesticon by a file, and binds the clips that its entries name.
     fn add_gesticon(&mut self, actor: &mut Actor, src: &Name) -> Result<()> {
         let file = self.files.find(src)?;
-        let bytes = file.read().map_err(|cause| Fault::new(src.at, cause))?;
+        let bytes = file.read_authored().map_err(|cause| Fault::new(src.at, cause))?;
         let gesticon = match Gesticon::bundled().extended_from_bytes(src, &bytes) {
             Ok(gesticon) => gesticon,
             Err(errors) => {

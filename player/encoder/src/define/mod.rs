@@ -2,6 +2,7 @@
 
 mod character;
 mod files;
+mod load;
 mod mapping;
 mod media;
 mod poses;
@@ -24,6 +25,7 @@ use crate::speech::Voices;
 use crate::table::Table;
 use crate::{Encoder, space};
 use files::Files;
+use load::Load;
 
 /// Brings `catalog` up to date. After an error it is fit only to be thrown away.
 pub(crate) fn apply(
@@ -45,14 +47,20 @@ pub(crate) fn apply(
     let mut definer = Definer {
         voices: &encoder.voices,
         files: Files::new(origin, catalog.repositories.clone(), &encoder.models),
-        announced: others.clone().filter(|it| it.kind != DefinitionKind::Undefine).map(|it| (&*it.id, ())).collect(),
+        announced: others.filter(|it| it.kind != DefinitionKind::Undefine).map(|it| (&*it.id, ())).collect(),
         changes: Vec::new(),
+        load: Load::of(catalog),
         catalog,
         report,
     };
-    for definition in others {
+    for definition in &document.items {
         let result = definer.apply(definition);
         definer.report.check(result);
+        // Nothing more is loaded past a limit. An `undefine` is the way back below it.
+        let is_adding = definition.kind != DefinitionKind::Undefine;
+        if is_adding && definer.report.check(definer.load.check(&definition.id)).is_none() {
+            return Vec::new();
+        }
     }
     for Definition { id, kind } in &document.items {
         if let DefinitionKind::Medium { object: Some(object), .. } = kind {
@@ -78,6 +86,7 @@ struct Definer<'a, 'source> {
     /// Every element that the document defines, so that one may refer to a later one.
     announced: Table<()>,
     changes: Vec<SceneChange>,
+    load: Load,
     catalog: &'a mut Catalog,
     report: &'a mut Report<'source>,
 }
@@ -111,6 +120,8 @@ impl Definer<'_, '_> {
             DefinitionKind::Undefine => return self.undefine(id),
             DefinitionKind::Repository { .. } => return Ok(()),
         };
+        self.load.add(&defined);
+        self.remove(id);
         self.catalog.elements.insert(id, defined);
         let placement = placement.as_ref().map(space::transform);
         self.changes.push(SceneChange::Define(Element { id: Id::from(&**id), placement, kind }));
@@ -172,12 +183,20 @@ impl Definer<'_, '_> {
         Ok(target)
     }
 
+    /// The element of exactly this id, if there is one.
+    fn remove(&mut self, id: &str) {
+        if let Some((_, defined)) = self.catalog.elements.find(id).filter(|(own, _)| ***own == *id) {
+            self.load.remove(defined);
+            self.catalog.elements.remove(id);
+        }
+    }
+
     fn undefine(&mut self, name: &Name) -> Result<()> {
         let element = self.catalog.elements.find(name).map(|(id, _)| id.clone());
         let repository = self.catalog.repositories.find(name).map(|(id, _)| id.clone());
         match (element.or_else(|| Member::from_name(name).map(|member| member.name().into())), repository) {
             (Some(id), _) => {
-                self.catalog.elements.remove(&id);
+                self.remove(&id);
                 self.changes.push(SceneChange::Undefine(id));
             }
             (None, Some(id)) => self.catalog.repositories.remove(&id),

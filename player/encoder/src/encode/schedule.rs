@@ -12,7 +12,7 @@ use super::relations::{Directory, Order, Place, Statement, StatementKind};
 use super::{Step, explain};
 use crate::report::{Fault, Report};
 use crate::table::Table;
-use crate::timing::{Failure, Length, Link, Point, Problem, Rule, Solution, Task};
+use crate::timing::{Failure, Length, Link, Point, Problem, Rule, STRANDS, Solution, Task};
 
 /// For each step, the times of its begin, its inner joints and its end. The relations that are dropped leave `steps`.
 pub(super) fn solve(
@@ -65,6 +65,15 @@ pub(super) fn solve_under(
         Ok(solution) => solution,
         Err(Failure::Conflicts(conflicts)) => {
             conflicts.iter().for_each(|it| report.error(explain::conflict(it, None, &problem, steps, &binding)));
+            return None;
+        }
+        Err(Failure::Interlocked(tasks)) => {
+            let [first, last] = tasks.map(|task| &steps[task].action);
+            let message = format!(
+                "from `{}` to `{}`, more than the limit of {STRANDS} lengths and relations would have to give way together",
+                first.id, last.id
+            );
+            report.error(Fault::new(last.at, message).with_help("give these actions a `dur`, or split the document"));
             return None;
         }
         Err(Failure::Solver(cause)) => {

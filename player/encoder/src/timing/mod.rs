@@ -13,6 +13,8 @@ mod voices;
 
 pub(crate) use conflict::Conflict;
 use network::{Edge, Network};
+pub(crate) use stretch::STRANDS;
+use stretch::Unsolved;
 
 pub(crate) struct Task {
     pub length: Length,
@@ -84,6 +86,8 @@ pub(crate) struct Solution {
 pub(crate) enum Failure {
     /// No two of them share a task.
     Conflicts(Vec<Conflict>),
+    /// Too many lengths, from the one task to the other, would have to change together.
+    Interlocked([usize; 2]),
     Solver(String),
 }
 
@@ -107,7 +111,10 @@ impl Problem {
             Err(_) if lenient => conflict::drop_rules(self, &tasks).map_err(|it| Failure::Conflicts(vec![it]))?,
             Err(first) => return Err(Failure::Conflicts(conflict::smallest_sets(self, first))),
         };
-        let times = stretch::earliest_of_least_change(&model.network, &model.spans).map_err(Failure::Solver)?;
+        let times = stretch::earliest_of_least_change(&model.network, &model.spans).map_err(|cause| match cause {
+            Unsolved::TooLarge(nodes) => Failure::Interlocked(nodes.map(|node| model.task_at(node))),
+            Unsolved::Solver(cause) => Failure::Solver(cause),
+        })?;
         let times_of = |task: usize| {
             let joints = &times[model.first_node(task)..];
             match &self.tasks[task].length {
@@ -203,6 +210,11 @@ impl<'a> Model<'a> {
 
     fn first_node(&self, task: usize) -> usize {
         self.first_nodes[self.tasks.partition_point(|&own| own < task)]
+    }
+
+    /// The document's start counts as the first task's.
+    fn task_at(&self, node: usize) -> usize {
+        self.tasks[self.first_nodes.partition_point(|&first| first <= node).saturating_sub(1)]
     }
 
     fn edge(&self, link: &Link, cause: Cause) -> Edge {

@@ -14,8 +14,18 @@ use super::blocks::blocks;
 use super::network::{Edge, Network};
 use super::strands::{Strand, strands};
 
+/// The most strands in one program, whose time grows with their square. A task that is tied to others at both its
+/// ends makes about three.
+pub(crate) const STRANDS: usize = 3_000;
+
+pub(super) enum Unsolved {
+    /// A block from the one node to the other has more than [`STRANDS`].
+    TooLarge([usize; 2]),
+    Solver(String),
+}
+
 /// The time of each node. `network` holds the hard constraints, which have a solution.
-pub(super) fn earliest_of_least_change(network: &Network, spans: &[Span]) -> Result<Vec<i64>, String> {
+pub(super) fn earliest_of_least_change(network: &Network, spans: &[Span]) -> Result<Vec<i64>, Unsolved> {
     let mut result = network.clone();
     if result.add(spans.iter().flat_map(natural).collect()).is_ok() {
         return Ok(result.times().to_vec());
@@ -43,7 +53,7 @@ pub(super) fn earliest_of_least_change(network: &Network, spans: &[Span]) -> Res
             optimal.extend(block.least_change()?);
         }
     }
-    result.add(optimal).map_err(|_| "its prices contradict the constraints".to_owned())?;
+    result.add(optimal).map_err(|_| Unsolved::Solver("its prices contradict the constraints".into()))?;
     Ok(result.times().to_vec())
 }
 
@@ -72,8 +82,11 @@ impl Block {
     }
 
     /// The further inequalities that hold in exactly the schedules of least change.
-    fn least_change(&self) -> Result<Vec<Edge>, String> {
+    fn least_change(&self) -> Result<Vec<Edge>, Unsolved> {
         let strands = strands(&self.edges, &self.spans);
+        if strands.len() > STRANDS {
+            return Err(Unsolved::TooLarge([self.nodes[0], self.nodes[self.nodes.len() - 1]]));
+        }
         let mut variables = ProblemVariables::new();
         let (mut times, mut change, mut equations) = (BTreeMap::new(), Expression::default(), Vec::new());
         for Strand { whole, .. } in &strands {
@@ -86,7 +99,7 @@ impl Block {
         }
         let mut program = variables.minimise(change).using(microlp).set_presolve(false);
         let equations: Vec<_> = equations.into_iter().map(|equation| program.add_constraint(equation)).collect();
-        let mut solution = program.solve().map_err(|error| error.to_string())?;
+        let mut solution = program.solve().map_err(|error| Unsolved::Solver(error.to_string()))?;
         let prices = solution.compute_dual();
         let mut optimal = Vec::new();
         for (strand, equation) in strands.iter().zip(equations) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::competition::number;
 
-/// Facts beyond so many names, and longer ones, are not kept for authors' tests.
+/// Facts beyond so many names, and those of more bytes, are not kept for authors' tests.
 const MOST_FACTS: usize = 1000;
 const LONGEST_FACT: usize = 1000;
 /// Where no task sets an allowance, advice never draws near.
@@ -51,9 +51,12 @@ impl Situation {
             _ => {}
         }
         self.facts.remove(name);
-        if !value.is_empty() && name.len() + value.len() <= LONGEST_FACT && self.facts.len() < MOST_FACTS {
-            self.facts.insert(name.into(), value);
+        if name.len() + value.len() > LONGEST_FACT {
+            return Err(format!("the fact `{name}` is over the limit of {LONGEST_FACT} bytes, and is not kept"));
+        } else if !value.is_empty() && self.facts.len() == MOST_FACTS {
+            return Err(format!("the limit of {MOST_FACTS} facts is reached, so `{name}` is not kept"));
         }
+        self.facts.extend((!value.is_empty()).then(|| (name.into(), value)));
         Ok(())
     }
 

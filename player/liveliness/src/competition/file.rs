@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::loose::Loose;
 use super::repertoire::{Hand, Orientation, Play, Stratum};
 use crate::emotivector::Predictor;
 
@@ -65,12 +66,12 @@ pub(super) enum Amount {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Behaviour {
-    pub stratum: Stratum,
+    pub stratum: Loose<Stratum>,
     pub rate: Spanned<f64>,
     pub gesture: Option<Word>,
     #[serde(default)]
-    pub play: Play,
-    pub hand: Option<Hand>,
+    pub play: Loose<Play>,
+    pub hand: Option<Loose<Hand>>,
     pub loops: Range,
     pub intensity: Range,
     pub speed: Range,
@@ -88,14 +89,14 @@ pub(super) struct Behaviour {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Start {
     pub position: Vec<Word>,
-    pub orientation: Vec<Orientation>,
+    pub orientation: Vec<Loose<Orientation>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct End {
     pub position: Option<Word>,
-    pub orientation: Option<Orientation>,
+    pub orientation: Option<Loose<Orientation>>,
 }
 
 #[derive(Deserialize)]
@@ -122,8 +123,8 @@ pub(super) struct Listening {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Attention {
-    pub predictor: Option<Predictor>,
-    pub policy: Option<Policy>,
+    pub predictor: Option<Loose<Predictor>>,
+    pub policy: Option<Loose<Policy>>,
     pub floor: Number,
     pub count: Number,
 }

@@ -4,6 +4,7 @@
 mod condition;
 mod context;
 mod file;
+mod loose;
 mod read;
 mod repertoire;
 

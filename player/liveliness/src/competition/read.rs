@@ -119,10 +119,10 @@ impl Reader<'_> {
         own.allowance_ms = number(&written.idle_allowance, 1.0..=86_400_000.0).map_or(own.allowance_ms, |ms| ms as u32);
         own.stagger = written.stagger.unwrap_or(own.stagger);
         own.null_rate = number(&null.rate, RATES).or(own.null_rate);
-        own.predictor = attention.predictor.unwrap_or(own.predictor);
+        own.predictor = attention.predictor.map_or(own.predictor, |it| it.0);
         let floor = number(&attention.floor, 0.0..=3.0).unwrap_or(0.0);
         let count = number(&attention.count, 1.0..=1000.0).map_or(usize::MAX, |count| count as usize);
-        own.policy = attention.policy.as_ref().map_or(own.policy, |policy| match policy {
+        own.policy = attention.policy.as_ref().map_or(own.policy, |policy| match policy.0 {
             file::Policy::MostSalient => Policy::MostSalient,
             file::Policy::Ranked => Policy::Ranked { floor, count },
             file::Policy::Relevant => Policy::Relevant,
@@ -140,19 +140,19 @@ impl Reader<'_> {
     fn behaviour(&mut self, name: &Word, written: file::Behaviour) -> Behaviour {
         let mut it = Behaviour {
             name: name.get_ref().clone(),
-            stratum: written.stratum,
+            stratum: written.stratum.0,
             rate: self.number(&written.rate, RATES),
             gesture: written.gesture.as_ref().map(|name| self.gesture(name)),
-            play: written.play,
-            hand: written.hand,
+            play: written.play.0,
+            hand: written.hand.map(|it| it.0),
             loops: self.range(&written.loops, 1.0..=100.0).unwrap_or([1.0; 2]),
             intensity: self.range(&written.intensity, 0.0..=2.0).unwrap_or([1.0; 2]),
             speed: self.range(&written.speed, 0.1..=10.0).unwrap_or([1.0; 2]),
             length_ms: self.range(&written.length, LENGTHS_MS).unwrap_or(LOOK_MS),
             positions: written.from.position.iter().map(|name| self.place(name, &[State::ELSEWHERE])).collect(),
-            orientations: written.from.orientation,
+            orientations: written.from.orientation.iter().map(|it| it.0).collect(),
             to_position: written.to.position.as_ref().map(|name| self.place(name, &[])),
-            to_orientation: written.to.orientation,
+            to_orientation: written.to.orientation.map(|it| it.0),
             seat: written.seat,
             when: self.tests(&written.when),
         };

@@ -122,7 +122,7 @@ impl Reader<'_> {
             if !acts.iter().any(|act| Bindings::default().matched(pattern, &scoped(act, 1)).is_some()) {
                 let name = show(&pattern[1..]);
                 let warning = Diagnostic::warning(&self.source, element.at, format!("no one can do `{name}`"));
-                self.diagnostics.push(warning.suggesting(&name, names.iter().map(String::as_str)));
+                self.report(warning.suggesting(&name, names.iter().map(String::as_str)));
             }
         }
         for (element, Advice { goal, .. }) in children(root, "Advice").zip(&episode.advice) {

@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 
 use pml_schema::affect::Emotion;
 use pml_schema::xml::{self, Attribute, Element};
-use pml_schema::{Diagnostic, Keyword, Source, Span};
+use pml_schema::{Diagnostic, Keyword, Source, Span, limits};
 
 use crate::feelings::EMOTIONS;
 use crate::term::{Term, parse_list, parse_name};
@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
         let faults = trees.iter_mut().flat_map(|tree| std::mem::take(&mut tree.diagnostics));
         let faults: Vec<_> = faults.collect();
         let malformed = faults.iter().any(Diagnostic::is_error);
-        diagnostics.extend(faults);
+        diagnostics.extend(faults.into_iter().take(limits::DIAGNOSTICS));
         if malformed {
             return None;
         }
@@ -52,17 +52,26 @@ impl<'a> Reader<'a> {
         Some((reader, element))
     }
 
+    /// Of very many, only the first are kept, with an error among them if there is any. A role that two characters
+    /// play is read twice, and its faults count once.
+    fn report(&mut self, fault: Diagnostic) {
+        let is_first_error = || fault.is_error() && !self.diagnostics.iter().any(Diagnostic::is_error);
+        if (self.diagnostics.len() < limits::DIAGNOSTICS || is_first_error()) && !self.diagnostics.contains(&fault) {
+            self.diagnostics.push(fault);
+        }
+    }
+
     fn error(&mut self, at: Span, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::error(&self.source, at, message));
+        self.report(Diagnostic::error(&self.source, at, message));
     }
 
     fn warn(&mut self, at: Span, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::warning(&self.source, at, message));
+        self.report(Diagnostic::warning(&self.source, at, message));
     }
 
     fn unknown<'n>(&mut self, at: Span, what: &str, name: &str, known: impl IntoIterator<Item = &'n str>) {
         let error = Diagnostic::error(&self.source, at, format!("unknown {what} `{name}`"));
-        self.diagnostics.push(error.suggesting(name, known));
+        self.report(error.suggesting(name, known));
     }
 
     /// Reports any other attribute or child, since a misspelt one would silently change the story.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 #[derive(Deserialize)]
 pub(crate) struct Config {
@@ -16,7 +16,7 @@ pub(crate) struct Config {
     #[serde(default)]
     phoneme_map: BTreeMap<String, Vec<String>>,
     phoneme_id_map: BTreeMap<String, Vec<i32>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     num_speakers: u32,
     #[serde(default)]
     speaker_id_map: BTreeMap<String, u32>,
@@ -24,6 +24,7 @@ pub(crate) struct Config {
 
 #[derive(Deserialize)]
 pub(crate) struct Audio {
+    #[serde(deserialize_with = "whole")]
     pub sample_rate: u32,
 }
 
@@ -48,6 +49,13 @@ impl Default for Inference {
     }
 }
 
+/// Some JSON writers give every number a fraction, as in `22050.0`.
+fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    let is_whole = f64::from(number as u32) == number;
+    is_whole.then_some(number as u32).ok_or_else(|| de::Error::custom(format!("{number} is not a whole number")))
+}
+
 /// `NAME.onnx.json`, or `NAME.json` if only that exists.
 pub(crate) fn config_path(model: &Path) -> PathBuf {
     let (usual, short) = (model.with_added_extension("json"), model.with_extension("json"));
@@ -57,10 +65,12 @@ pub(crate) fn config_path(model: &Path) -> PathBuf {
 impl Config {
     pub fn read(path: &Path) -> Result<Self, String> {
         let bytes = std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        // A byte order mark decides.
+        let json = encoding_rs::UTF_8.decode(&bytes).0;
         let wrong =
             |cause: &dyn std::fmt::Display| format!("{} is not a Piper voice's settings: {cause}", path.display());
-        let config: Self = serde_json::from_slice(json).map_err(|cause| wrong(&cause))?;
+        let mut config: Self = serde_json::from_str(&json).map_err(|cause| wrong(&cause))?;
+        config.espeak.voice = config.espeak.voice.trim().to_lowercase();
         if let Some(kind) = config.phoneme_type.as_ref().filter(|kind| !kind.to_lowercase().ends_with("espeak")) {
             return Err(format!("its `phoneme_type` is `{kind}`, and only `espeak` is supported"));
         }
@@ -69,6 +79,15 @@ impl Config {
         }
         if !(0.1..=10.0).contains(&config.inference.length_scale) {
             return Err(wrong(&"its `length_scale` is not from 0.1 to 10"));
+        }
+        if ![config.inference.noise_scale, config.inference.noise_w].iter().all(|it| (0.0..=10.0).contains(it)) {
+            return Err(wrong(&"its `noise_scale` or `noise_w` is not from 0 to 10"));
+        }
+        // It becomes an argument of espeak-ng, which would take a path for a file to read.
+        let language = &config.espeak.voice;
+        let is_plain = language.chars().all(|c| c.is_ascii_alphanumeric() || "-_+/".contains(c));
+        if !is_plain || !language.starts_with(char::is_alphabetic) {
+            return Err(wrong(&"its `espeak.voice` is not the name of a language, such as `en-us`"));
         }
         match ['^', '_', '$'].into_iter().find(|&symbol| config.ids(symbol).is_empty()) {
             Some(symbol) => Err(wrong(&format_args!("its `phoneme_id_map` has no `{symbol}`"))),

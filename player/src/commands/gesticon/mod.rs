@@ -60,7 +60,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 }
 
 fn extended(file: &Path) -> Result<Gesticon> {
-    let bytes = std::fs::read(file).context(format_args!("cannot read {}", file.display()))?;
+    let bytes = crate::files::read(file).context(format_args!("cannot read {}", file.display()))?;
     Gesticon::bundled().extended_from_bytes(&file.display().to_string(), &bytes).map_err(|faults| report(&faults))
 }
 
@@ -72,7 +72,7 @@ fn find<'a>(gesticon: &'a Gesticon, name: &str) -> Result<&'a Entry> {
 }
 
 fn report(faults: &[Diagnostic]) -> Error {
-    faults.iter().for_each(|fault| console::remark(fault.render()));
+    faults.iter().for_each(console::report);
     Error::Reported
 }
 

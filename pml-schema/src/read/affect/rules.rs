@@ -5,7 +5,7 @@ use super::words;
 use crate::affect::{DisplayRules, Emotion, EmotionRule, Mood, MoodRule, Vigour};
 use crate::diagnostic::brief;
 use crate::read::fields::Context;
-use crate::{Diagnostic, Keyword, Name, Source, Span, xml};
+use crate::{Diagnostic, Keyword, Name, Source, Span};
 
 const ARROWS: [&str; 4] = ["-->", "->", "=>", "\u{2192}"];
 /// Shows nothing.
@@ -14,7 +14,7 @@ const NONE: &str = "none";
 impl DisplayRules {
     /// Reads a file in any common encoding. There are no rules if there is an error.
     pub fn read(name: &str, bytes: &[u8]) -> (Option<DisplayRules>, Vec<Diagnostic>) {
-        let source = xml::decode_text(name, bytes);
+        let source = Source::decode(name, bytes);
         let context = Context::new(&source);
         let mut reader = Reader { context: &context, source: &source, rules: DisplayRules::default() };
         lines(source.text()).for_each(|line| reader.rule(line));
@@ -27,7 +27,7 @@ impl DisplayRules {
 
     /// Whether a file is no XML, and has a line with an arrow.
     pub fn recognises(bytes: &[u8]) -> bool {
-        let source = xml::decode_text("", bytes);
+        let source = Source::decode("", bytes);
         let is_rule = |line: &str| split_at_arrow(line).is_some_and(|(state, _)| !state.contains(['=', '"', '<']));
         !source.text().trim_start().starts_with(['<', '{']) && lines(source.text()).any(is_rule)
     }
