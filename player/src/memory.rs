@@ -28,8 +28,11 @@ impl Trimmer {
     }
 }
 
-/// The most that the process has had resident. `None` where the system does not say it as Linux does.
+/// The most that the process has had resident. `None` on any system but Linux.
 pub(crate) fn peak_bytes() -> Option<u64> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
     Some(1024 * kibibytes.trim().parse::<u64>().ok()?)
