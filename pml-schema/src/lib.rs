@@ -25,12 +25,12 @@ pub mod xml;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use pml::Document;
-pub use read::{Provenance, Reader, Reading, read, read_point};
+pub use read::{Provenance, Reader, Reading, read};
 #[doc(hidden)]
 pub use {
-    names::{Keyword, Name, find_name, nearest_name},
+    names::{Keyword, Name, find_name},
     pml::*,
-    read::read_tree,
+    read::{read_number, read_point, read_tree},
     source::{Source, Span},
 };
 

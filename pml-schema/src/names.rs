@@ -59,7 +59,7 @@ pub fn find_name<'a>(reference: &str, candidates: impl IntoIterator<Item = &'a s
 }
 
 /// The candidate that `name` is most likely a misspelling of, if any is near enough to suggest.
-pub fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if name.len() > 100 {
         return None;
     }

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use pml_schema::xml::Element;
-use pml_schema::{Bound, Name, Span, find_name, limits};
+use pml_schema::{Bound, Name, Span, find_name, limits, read_number};
 
 use crate::WarningKind::*;
 use crate::block::{Block, Cancelled, Fault};
-use crate::read::number;
 
 /// A dropped behaviour's time is followed through so many other dropped ones.
 const DETOURS: usize = 16;
@@ -82,14 +81,14 @@ impl Directory {
             }
             ms => Ok(Moment { point, offset_ms: ms as i64 }),
         };
-        if let Some(seconds) = number(reference) {
+        if let Some(seconds) = read_number(reference) {
             return moment(None, seconds);
         }
         let text = reference.get(..reference.floor_char_boundary(4 * limits::ID_CHARACTERS)).unwrap_or_default();
         // An id may hold a hyphen, so the text is first tried whole.
         let offsets = text.match_indices(['+', '-', '\u{2212}']).filter_map(|(at, _)| {
             let offset = text[at..].replace(char::is_whitespace, "");
-            Some((text[..at].trim_end(), number(offset.strip_prefix('+').unwrap_or(&offset))?))
+            Some((text[..at].trim_end(), read_number(offset.strip_prefix('+').unwrap_or(&offset))?))
         });
         let readings: Vec<_> = [(text, 0.0)].into_iter().chain(offsets).collect();
         for &(path, seconds) in &readings {

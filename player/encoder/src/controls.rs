@@ -94,8 +94,8 @@ fn accept(control: &Control, value: &str, at: Span) -> Result<String> {
             let fault = Fault::new(at, format_args!("`{id}` has no item with the value `{value}`"));
             Err(fault.with_help(format_args!("give an empty value, or one such as: {}", values.join(", "))))
         }
-        ControlKind::Slider(Scale { min, max, .. }) => match value.replace(',', ".").parse::<f64>() {
-            Ok(number) if (*min..=*max).contains(&number) => Ok(number.to_string()),
+        ControlKind::Slider(Scale { min, max, .. }) => match pml_schema::read_number(value) {
+            Some(number) if (*min..=*max).contains(&number) => Ok(number.to_string()),
             _ => Err(Fault::new(at, format_args!("`{id}` takes a number from {min} to {max}, not `{value}`"))),
         },
         _ => Ok(value.into()),

@@ -6,8 +6,8 @@
 mod company;
 pub mod competition;
 pub mod emotivector;
+mod faults;
 pub mod script;
-mod text;
 
 pub use company::{
     Body, Company, Engagement, Felt, Habits, Insight, Output, Performance, Scene, Thing, write_command, write_gesture,

@@ -228,7 +228,7 @@ keywords!(MediaAction {
     StopAudio = "stopAudio",
 });
 
-/// Has an intent, a pose or both. Where it has both, the pose plays.
+/// Has an intent, a pose or a sum of faces. Where it has several, the last of those plays.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Animate {
     pub dur: Option<u32>,
@@ -248,7 +248,6 @@ pub struct Animate {
     pub evenly: bool,
     pub intent: Option<Intent>,
     pub pose: Option<Pose>,
-    /// Plays in place of both.
     pub sum: Option<FaceSum>,
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::definitions::{amounts, once, placement, weighted_pose};
-use super::fields::{Context, Fields};
+use super::definitions::{amounts, placement, weighted_pose};
+use super::fields::{Context, Fields, once};
 use super::speech::speak;
 use super::values::{self, intensity, keyword, share, time, whole};
 use crate::xml::Element;
@@ -268,7 +268,7 @@ fn animate(f: &mut Fields, children: &[(&'static str, &Element)]) -> Animate {
     }
     // An unknown child has its own error, and is most likely the one that was meant.
     if it.intent.is_none() && it.pose.is_none() && it.sum.is_none() && f.element.elements().count() == children.len() {
-        f.error("`<animate>` needs a gesture, face, posture, multiPoses, singlePose or implicitPose in it");
+        f.error("`<animate>` needs a gesture, face, posture, multiPoses, singlePose, implicitPose or createSinglePose");
     }
     it
 }

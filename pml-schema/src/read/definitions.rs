@@ -1,6 +1,6 @@
 //! Reads `<definitions>`.
 
-use super::fields::{Context, Fields};
+use super::fields::{Context, Fields, once};
 use super::speech::prosody;
 use super::values::{self, amount, intensity, keyword, number, position, share, time};
 use crate::xml::Element;
@@ -124,13 +124,6 @@ fn character(f: &mut Fields) -> CharacterDefinition {
         });
     }
     it
-}
-
-/// Fills a slot that only one child may fill.
-pub(super) fn once<T>(slot: &mut Option<T>, value: T, f: &Fields) {
-    if slot.replace(value).is_some() {
-        f.error(format!("there is room for only one `<{}>` or its like here", f.element.name));
-    }
 }
 
 fn object(f: &mut Fields) -> ObjectDefinition {

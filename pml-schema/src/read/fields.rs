@@ -4,8 +4,9 @@ use std::cell::{Cell, RefCell};
 
 use super::values::{self, Invalid};
 use crate::diagnostic::brief;
+use crate::names::nearest_name;
 use crate::xml::{Element, Node};
-use crate::{Diagnostic, Name, Source, Span, limits, nearest_name};
+use crate::{Diagnostic, Name, Source, Span, limits};
 
 /// Collects the diagnostics of one document.
 pub(super) struct Context<'a> {
@@ -210,22 +211,13 @@ impl<'a> Fields<'a> {
     /// Leaves the checking of child elements to the caller.
     pub(crate) fn raw_children(&mut self) -> impl Iterator<Item = &'a Element> + use<'a> {
         self.took_children = true;
-        self.element.children.iter().filter_map(|node| match node {
-            Node::Element(element) => Some(element),
-            Node::Text(..) => None,
-        })
+        self.element.all_elements()
     }
 
     /// The children that have one of the `known` names, each with its canonical spelling. Others are errors.
     pub fn children(&mut self, known: &[&'static str]) -> Vec<(&'static str, &'a Element)> {
-        let recognise = |child| Some((self.context.recognise(self.element, child, known)?, child));
-        let known = self.element.children.iter().filter_map(|node| match node {
-            Node::Element(child) => recognise(child),
-            Node::Text(..) => None,
-        });
-        let known = known.collect();
-        self.took_children = true;
-        known
+        let (context, parent) = (self.context, self.element);
+        self.raw_children().filter_map(|child| Some((context.recognise(parent, child, known)?, child))).collect()
     }
 
     /// Reads the children of an element that has only one kind.
@@ -276,5 +268,12 @@ impl<'a> Fields<'a> {
                 self.context.error(*at, format!("`<{element}>` takes no text, but holds `{}`", brief(text.trim())));
             }
         }
+    }
+}
+
+/// Fills a slot that only one child may fill.
+pub(super) fn once<T>(slot: &mut Option<T>, value: T, f: &Fields) {
+    if slot.replace(value).is_some() {
+        f.error(format!("there is room for only one `<{}>` or its like here", f.element.name));
     }
 }

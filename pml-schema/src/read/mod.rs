@@ -46,6 +46,11 @@ pub fn read(name: &str, bytes: &[u8]) -> Vec<Reading> {
     Reader::default().read(name, bytes)
 }
 
+/// A finite number as people write it, which may be with a decimal comma or a typographic minus.
+pub fn read_number(text: &str) -> Option<f64> {
+    values::finite(text).ok()
+}
+
 /// Reads a `target` that is written as a point, in any of the ways of a `position`. `None` if it is a name; an error
 /// says what is wrong with its numbers, and follows "which".
 pub fn read_point(text: &str) -> Option<Result<[f32; 3], String>> {

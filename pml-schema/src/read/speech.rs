@@ -1,7 +1,6 @@
 //! Reads `<speak>`.
 
-use super::definitions::once;
-use super::fields::Fields;
+use super::fields::{Fields, once};
 use super::values::{keyword, level, one_of, time, whole};
 use crate::pml::{HEIGHTS, RATES, VOLUMES};
 use crate::xml::{Element, Node};

@@ -50,9 +50,14 @@ impl Element {
 
     /// The child elements that are not foreign.
     pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.all_elements().filter(|child| !child.foreign)
+    }
+
+    /// With the foreign ones.
+    pub fn all_elements(&self) -> impl Iterator<Item = &Element> {
         self.children.iter().filter_map(|node| match node {
-            Node::Element(element) if !element.foreign => Some(element),
-            _ => None,
+            Node::Element(element) => Some(element),
+            Node::Text(..) => None,
         })
     }
 

@@ -36,7 +36,7 @@
     <video id="goal" src="goal.mp4" refId="Fan"/>
     <audio id="gong" src="gong.wav"/>
     <menu id="guess" title="Who &amp; why?"><item value="a">The "keeper"</item></menu>
-    <slider id="level" title="Level" min="-1" max="9" value="2.5"/>
+    <slider id="level" title="Level" min="-1" max="9" value="2.5" step="0.5" place="bottomLeft" visible="false"/>
     <textInput id="name" title="Name" value="?"/>
     <label id="score" title="Score" value="0"/>
     <undefine refId="logo"/>
@@ -45,7 +45,9 @@
     <character refId="Zoë">
       <speak id="s1" gestures="auto" pitch="-10%" range="x-low" rate="fast" volume="silent" alignTo="null" alignType="null">
         <text>One <mark id="m1"/>is &lt; two.<break dur="200ms"/> <![CDATA[R&D]]><break/></text>
-        <audio src="tts:" dur="300"><phoneme refId="w" dur="100"/><phoneme refId="sil" dur="200"/></audio>
+        <audio src="tts:" dur="300"><phoneme refId="w" dur="100"/><phoneme refId="sil" dur="200"/><word begin="0" dur="100">One</word></audio>
+        <appraisal tag="GoodEvent" intensity="0.5" elicitor="goal"/>
+        <appraisal act="Praise" addressee="Ben" listener="Ada,Mei" intensity="1"/>
       </speak>
       <speak id="s2" open="true" alignTo="s1" alignType="metBy"><audio format="pcm16" rate="24000"/></speak>
       <animate id="a1" dur="900" speed="1.5" track="8" percent="50" reverse="true" repeat="2" hold="true" shift="true" evenly="true" pliant="true" begin="10">
@@ -80,7 +82,7 @@
     <schedule><par><action refId="s1" begin="0" dur="300"/></par></schedule>
   </actions>
   <message id="all::message">
-    <command type="hello" token="t" subscribe="actions phases words" onDisconnect="stop"/>
+    <command type="hello" token="t" subscribe="affect actions phases words minds" onDisconnect="stop"/>
     <command type="start" refId="all::actions"/>
     <command type="stop" refId="all::actions"/>
     <command type="stop" character="Zoë"/>

@@ -60,6 +60,9 @@ fn the_schema_refuses_what_the_reader_refuses() {
         (r#"<complexion/>"#, "refId"),
         (r#"<setCamera refId="c"/>"#, "setCamera"),
         (r#"<animate track="9"><face refId="Joy"/></animate>"#, "track"),
+        (r#"<animate><gesture refId="gaze" pitch="91"/></animate>"#, "pitch"),
+        (r#"<animate><createSinglePose><singlePose refId="a" intensity="11"/></createSinglePose></animate>"#, "11"),
+        (r#"<fall target="a"/>"#, "target"),
     ] {
         let xml = of_ada(action);
         assert!(validate(&xml).unwrap_err().contains(word), "{action}");

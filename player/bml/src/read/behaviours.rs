@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use pml_schema::xml::Element;
 
 use super::fields::{Fields, Result, given, with_placed};
-use super::{children, face, posture, speech};
+use super::{face, posture, speech};
 use crate::CORE_EXTENSIONS;
 use crate::WarningKind::*;
 use crate::block::{Behaviour, ENDS, FACIAL, Fault, GESTURAL, HELD, Points, is_same_word};
@@ -119,7 +119,7 @@ pub(super) fn unsupported(element: &Element, fields: &Fields) -> Fault {
 pub(super) fn read(kind: &Kind, element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<()> {
     let points = kind.points.iter().map(|(name, _)| *name);
     fields.expect(element, &Vec::from_iter(points.chain(["id"]).chain(kind.attributes.iter().copied())));
-    children(element).filter(|_| !kind.has_content).for_each(|child| fields.pass_over(element, child));
+    element.all_elements().filter(|_| !kind.has_content).for_each(|child| fields.pass_over(element, child));
     let echo = Element::new(kind.name).with_some("xmlns", (kind.name == "faceFacs").then_some(CORE_EXTENSIONS));
     let written = |name: &str| element.attribute(name).map(|it| &it.value);
     behaviour.echo = kind.attributes.iter().fold(echo, |echo, name| echo.with_some(name, written(name)));

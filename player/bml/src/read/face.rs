@@ -1,11 +1,11 @@
 //! Lexemes and action units, alone or in a group, as one weighted sum of faces.
 
 use pml_encoder::Meaning;
+use pml_schema::read_number;
 use pml_schema::xml::Element;
 
 use super::behaviours::animate;
-use super::children;
-use super::fields::{Fields, Result, given, number, with_placed};
+use super::fields::{Fields, Result, given, with_placed};
 use crate::WarningKind::*;
 use crate::block::Behaviour;
 use crate::lexemes::{self, EMOTIONS, FACES, ONE_SIDED_UNITS, Side};
@@ -33,7 +33,7 @@ pub(super) fn single(element: &Element, behaviour: &mut Behaviour, fields: &mut 
 pub(super) fn group(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
     remark_on_overshoot(element, fields);
     let (scale, mut all) = (fields.amount(element)?.unwrap_or(1.0), Vec::new());
-    for child in children(element) {
+    for child in element.all_elements() {
         if is_facs(child) || (!child.foreign && (child.is("lexeme") || child.is("faceLexeme"))) {
             fields.expect(child, &["id", "lexeme", "au", "side", "amount"]);
             all.extend(parts(child, scale, fields)?);
@@ -54,7 +54,7 @@ fn is_facs(element: &Element) -> bool {
 }
 
 fn remark_on_overshoot(element: &Element, fields: &mut Fields) {
-    if let Some(overshoot) = given(element, "overshoot").filter(|it| number(&it.value) != Some(0.0)) {
+    if let Some(overshoot) = given(element, "overshoot").filter(|it| read_number(&it.value) != Some(0.0)) {
         fields.remark(overshoot.name_at, "faces do not overshoot in this player".into(), "it is ignored");
     }
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use pml_encoder::{Encoder, Meaning};
 use pml_schema::xml::{Attribute, Element};
-use pml_schema::{Span, limits};
+use pml_schema::{Span, limits, read_number};
 
 use crate::WarningKind::{self, *};
 use crate::block::{Block, Fault, is_same_word};
@@ -20,11 +20,6 @@ pub(super) struct Fields<'a> {
     encoder: &'a Encoder,
     /// Each with what comes of it.
     remarks: Vec<(Fault, &'static str)>,
-}
-
-/// A finite number, which may have a decimal comma.
-pub(crate) fn number(text: &str) -> Option<f64> {
-    text.trim().replace(',', ".").replace('\u{2212}', "-").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// An attribute that is there and not empty.
@@ -85,13 +80,13 @@ impl<'a> Fields<'a> {
     pub fn number(&self, element: &Element, name: &str, range: RangeInclusive<f64>) -> Result<Option<f64>> {
         let Some(written) = given(element, name) else { return Ok(None) };
         let message = || format!("`{name}` must be a number from {} to {}", range.start(), range.end());
-        let number = number(&written.value).filter(|number| range.contains(number));
+        let number = read_number(&written.value).filter(|number| range.contains(number));
         number.map(Some).ok_or_else(|| self.fault(ParsingFailure, written.value_at, message()))
     }
 
     /// From 0 to 1. More counts as 1.
     pub fn amount(&self, element: &Element) -> Result<Option<f64>> {
-        let is_excessive = given(element, "amount").and_then(|it| number(&it.value)).is_some_and(|it| it > 1.0);
+        let is_excessive = given(element, "amount").and_then(|it| read_number(&it.value)).is_some_and(|it| it > 1.0);
         if is_excessive { Ok(Some(1.0)) } else { self.number(element, "amount", 0.0..=1.0) }
     }
 

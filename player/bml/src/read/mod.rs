@@ -10,13 +10,12 @@ mod speech;
 use std::collections::HashSet;
 
 use pml_encoder::Encoder;
-use pml_schema::xml::{Element, Node, Tree};
+use pml_schema::xml::{Element, Tree};
 use pml_schema::{Bound, Keyword, Mode, Name, Span, limits};
 
 use crate::WarningKind::*;
 use crate::block::{Behaviour, Block, Cancelled, Constraint, Fault, GESTURAL};
 use fields::Fields;
-pub(crate) use fields::number;
 
 /// Fills in `block`, whose `character` is the one to address if the tree names none.
 pub(crate) fn read(tree: Tree, encoder: &Encoder, block: &mut Block) -> Result<(), Cancelled> {
@@ -55,11 +54,7 @@ fn overlong_name(element: &Element) -> Option<Span> {
     let ids = ["id", "characterId"].into_iter().filter_map(|name| element.attribute(name));
     let mut names = ids.map(|id| (&id.value, id.value_at)).chain([(&element.name, element.at)]);
     let own = names.find(|(name, _)| name.chars().nth(limits::ID_CHARACTERS).is_some());
-    own.map(|(_, at)| at).or_else(|| children(element).find_map(overlong_name))
-}
-
-fn children(element: &Element) -> impl Iterator<Item = &Element> {
-    element.children.iter().filter_map(|node| if let Node::Element(child) = node { Some(child) } else { None })
+    own.map(|(_, at)| at).or_else(|| element.all_elements().find_map(overlong_name))
 }
 
 struct Reader<'a> {
@@ -103,7 +98,7 @@ impl Reader<'_> {
     }
 
     fn content(&mut self, parent: &Element, is_required: bool) -> Result<(), Cancelled> {
-        for child in children(parent) {
+        for child in parent.all_elements() {
             self.count(child)?;
             match child {
                 _ if !child.foreign && child.is("required") => self.content(child, true)?,
@@ -118,7 +113,7 @@ impl Reader<'_> {
     }
 
     fn constraints(&mut self, parent: &Element, id: &str, is_required: bool) -> Result<(), Cancelled> {
-        for child in children(parent) {
+        for child in parent.all_elements() {
             self.count(child)?;
             let bounds = [("synchronize", Bound::At), ("before", Bound::NotAfter), ("after", Bound::NotBefore)];
             let fault = match bounds.into_iter().find(|(name, _)| !child.foreign && child.is(name)) {

@@ -4,7 +4,6 @@ use pml_schema::Bound;
 use pml_schema::xml::Element;
 
 use super::behaviours::{action, animate, is_shift};
-use super::children;
 use super::fields::{Fields, Result, given, with_placed};
 use crate::WarningKind::*;
 use crate::block::{Behaviour, HELD};
@@ -36,7 +35,7 @@ const PLAIN_POSE: &str = "standEvenly";
 pub(super) fn actions(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
     let named = |name: &str| Element::new("posture").with("refId", name);
     let (mut stance, mut poses) = (None, Vec::new());
-    for child in children(element) {
+    for child in element.all_elements() {
         if !child.foreign && child.is("stance") {
             fields.expect(child, &["type", "target"]);
             fields.required(child, "type")?;

@@ -1,10 +1,9 @@
 //! `<speech>`: its text, and the richer descriptions that take its place, which are SSML and recordings.
 
 use pml_schema::xml::{self, Element, Node};
-use pml_schema::{Name, Source, Span};
+use pml_schema::{Name, Source, Span, read_number};
 
-use super::children;
-use super::fields::{Fields, Result, given, number, with_placed};
+use super::fields::{Fields, Result, given, with_placed};
 use crate::WarningKind::*;
 use crate::block::Behaviour;
 use crate::lexemes;
@@ -31,7 +30,8 @@ pub(super) fn actions(element: &Element, behaviour: &mut Behaviour, fields: &mut
     let mut plain = Wording::default();
     // The words may stand directly in the `speech`.
     plain.add(text.unwrap_or(element));
-    children(element)
+    element
+        .all_elements()
         .filter(|child| text.is_some() && !child.is("text"))
         .for_each(|child| fields.pass_over(element, child));
     let speak = |wording: &Wording| {
@@ -40,7 +40,7 @@ pub(super) fn actions(element: &Element, behaviour: &mut Behaviour, fields: &mut
     };
     // The best last, and of equals the first written.
     let mut descriptions: Vec<_> = element.elements().filter(|child| child.is("description")).collect();
-    let priority = |it: &Element| given(it, "priority").and_then(|it| number(&it.value)).unwrap_or(1.0);
+    let priority = |it: &Element| given(it, "priority").and_then(|it| read_number(&it.value)).unwrap_or(1.0);
     descriptions.reverse();
     descriptions.sort_by(|a, b| priority(a).total_cmp(&priority(b)));
     let has_text = text.is_some() || !element.text().trim().is_empty();
@@ -74,7 +74,7 @@ pub(super) fn actions(element: &Element, behaviour: &mut Behaviour, fields: &mut
 }
 
 fn recording(description: &Element) -> Option<&xml::Attribute> {
-    children(description).chain([description]).find_map(|it| given(it, "ref").or(given(it, "src")))
+    description.all_elements().chain([description]).find_map(|it| given(it, "ref").or(given(it, "src")))
 }
 
 /// A description whose SSML is escaped, or in a CDATA section, as if it were not.
@@ -92,7 +92,7 @@ fn within_prosody<'e>(
     at: Span,
     fields: &mut Fields,
 ) -> &'e Element {
-    let mut all = children(element);
+    let mut all = element.all_elements();
     let (Some(only), None, "") = (all.next(), all.next(), element.text().trim()) else { return element };
     if !["speak", "prosody", "voice", "p", "s"].iter().any(|name| only.is(name)) {
         return element;
@@ -109,8 +109,8 @@ fn within_prosody<'e>(
 
 /// One of SSML's values as PML's: a keyword, or a percentage.
 fn level(name: &str, value: &str) -> Option<String> {
-    let in_unit = |unit: &str| number(value.strip_suffix(unit)?);
-    let factor = match (in_unit("st"), in_unit("dB"), number(value)) {
+    let in_unit = |unit: &str| read_number(value.strip_suffix(unit)?);
+    let factor = match (in_unit("st"), in_unit("dB"), read_number(value)) {
         (Some(semitones), ..) => (semitones / 12.0).exp2(),
         (_, Some(decibels), _) => 10_f64.powf(decibels / 20.0),
         (.., Some(factor)) if name == "rate" => factor,

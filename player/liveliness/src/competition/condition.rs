@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use pml_schema::read_number;
+
 use super::{Context, Past};
 
 /// False if a fact in it has not been given.
@@ -61,8 +63,8 @@ const OPERATORS: [(&str, &[Ordering]); 6] = [
 
 /// With a decimal point or comma, or as a fraction.
 pub(crate) fn number(text: &str) -> Option<f64> {
-    let plain = |text: &str| text.trim().replace(',', ".").parse::<f64>().ok();
-    let number = text.split_once('/').map_or_else(|| plain(text), |(over, under)| Some(plain(over)? / plain(under)?));
+    let fraction = |(over, under)| Some(read_number(over)? / read_number(under)?);
+    let number = text.split_once('/').map_or_else(|| read_number(text), fraction);
     number.filter(|number| number.is_finite())
 }
 

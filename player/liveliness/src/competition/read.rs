@@ -35,7 +35,7 @@ pub(super) fn extend(inherited: impl Fn() -> Repertoire, source: &Source) -> Res
     let base = if file.inherit == Some(false) { Repertoire::empty() } else { inherited() };
     let mut reader = Reader { it: Repertoire { named: Vec::new(), ..base }, source, faults: Vec::new() };
     reader.file(file);
-    crate::text::tidy(&mut reader.faults);
+    crate::faults::tidy(&mut reader.faults);
     if reader.faults.is_empty() { Ok(reader.it) } else { Err(reader.faults) }
 }
 

@@ -43,7 +43,7 @@ impl Library {
     pub fn read(source: &Source) -> (Option<Library>, Vec<Diagnostic>) {
         let (file, mut faults) = parse::parse(source);
         let library = faults.is_empty().then(|| resolve::resolve(source, file, &mut faults));
-        crate::text::tidy(&mut faults);
+        crate::faults::tidy(&mut faults);
         (library.filter(|_| !faults.iter().any(Diagnostic::is_error)), faults)
     }
 

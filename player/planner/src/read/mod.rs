@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
     /// `None` also if the attribute is absent.
     fn number(&mut self, element: &Element, name: &str, range: RangeInclusive<f64>) -> Option<f64> {
         self.parsed(element.attribute(name)?, |text| {
-            let number = text.replace(',', ".").parse().ok().filter(|number| range.contains(number));
+            let number = pml_schema::read_number(text).filter(|number| range.contains(number));
             number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
         })
     }

@@ -58,7 +58,7 @@ impl Reader<'_> {
             let written = format!("[{name}]");
             if !known.iter().any(|known| known.eq_ignore_ascii_case(&written)) {
                 let error = Diagnostic::error(&self.source, at, format!("`{written}` is not a variable of the act"));
-                self.diagnostics.push(error.suggesting(&written, known.iter().map(String::as_str)));
+                self.report(error.suggesting(&written, known.iter().map(String::as_str)));
             }
         }
         Performance { when, needs_text, actions }
