@@ -23,6 +23,8 @@ pub struct Shading {
     pub second_uv: bool,
     pub double_sided: bool,
     pub complexions: bool,
+    /// Its colour factor passes 1, as a light dye's does, so it cannot ride in the vertex colours, which are clamped.
+    pub brightened: bool,
     pub toon: Option<toon::Features>,
 }
 
@@ -141,6 +143,7 @@ impl GpuMaterial {
                 second_uv: uv_sets.contains(&1.0),
                 double_sided: material.double_sided,
                 complexions: false,
+                brightened: material.base_colour.truncate().max_element() > 1.0,
                 toon: material.toon.as_ref().map(toon::Features::of),
             },
             opaque: material.alpha == Alpha::Opaque,

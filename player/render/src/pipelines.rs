@@ -222,6 +222,7 @@ impl Pipelines {
             maps: [false; 5],
             second_uv: false,
             complexions: false,
+            brightened: false,
             emits: false,
             ..shading
         };
@@ -257,6 +258,7 @@ impl Pipelines {
             ("SECOND_UV", shading.second_uv),
             ("DOUBLE_SIDED", shading.double_sided),
             ("COMPLEXIONS", shading.complexions),
+            ("BRIGHTENED", shading.brightened),
             // Only people are sure to have vertices close enough together.
             ("SHADOW_AT_VERTICES", self.look.quality == Quality::Low && !is(Surface::Plain)),
             ("CUT", pass == Pass::Core),

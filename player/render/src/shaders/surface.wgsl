@@ -10,6 +10,7 @@ override EMITS = false;
 override SECOND_UV = false;
 override DOUBLE_SIDED = false;
 override COMPLEXIONS = false;
+override BRIGHTENED = false;
 override SHADOW_AT_VERTICES = false;
 override CUT = false;
 override BLENDED = false;
@@ -126,7 +127,7 @@ fn to_camera(in: Vertex) -> Fragment {
     if COMPLEXIONS {
         let offset = (in.position - actor.eyes.xyz) / actor.eyes.w;
         out.on_face = vec2f(dot(offset, actor.head_left.xyz), -dot(offset, actor.head_up.xyz));
-    } else {
+    } else if !BRIGHTENED {
         out.colour *= vec4f(material.base_colour.rgb, 1.0);
     }
     return out;
@@ -216,6 +217,8 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     p.albedo = linear_from_srgb(texel.rgb);
     if COMPLEXIONS {
         p.albedo = with_complexions(in, p.albedo * material.base_colour.rgb);
+    } else if BRIGHTENED {
+        p.albedo = saturate(p.albedo * material.base_colour.rgb);
     }
     // Vertex colours are often baked shade, which lies on a complexion too. Multisampling extrapolates them past slivers.
     p.albedo *= saturate(in.colour.rgb);

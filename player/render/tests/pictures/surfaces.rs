@@ -18,6 +18,14 @@ fn an_unlit_texture_keeps_its_colours() {
 }
 
 #[test]
+fn a_dye_can_be_lighter_than_the_texture() {
+    let mut model = textured(unlit(Vec4::ONE), &[[120, 180, 220, 255]]);
+    model.dye(0, [230, 200, 120]);
+    let picture = shoot(&mut renderer(Quality::Low), &frame([moved(model, 0.0, 0.0, 0.0)]));
+    assert_near(picture.at(0.0, 0.2), [230, 200, 120]);
+}
+
+#[test]
 fn complexions_fade_in_linear_light_where_they_have_alpha() {
     let model = Arc::new(textured(unlit(Vec4::ONE), &[[0, 255, 0, 255]]));
     let complexion = |pixels: &[[u8; 4]]| {
