@@ -7,7 +7,7 @@ mod display_rules;
 mod entry;
 mod read;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 pub use accompany::{Accompaniment, SpokenWord, accompany};
@@ -42,7 +42,7 @@ const BUNDLED: &[(&str, &str)] = &bundle![
 pub struct Gesticon {
     entries: Vec<Entry>,
     idle_lists: Vec<IdleList>,
-    hand_shapes: BTreeMap<String, HandShape>,
+    hand_shapes: Vec<(String, HandShape)>,
 }
 
 impl Gesticon {

@@ -82,6 +82,21 @@ fn a_file_replaces_entries_and_its_keys_inherit() {
 }
 
 #[test]
+fn a_hand_shape_is_replaced_in_any_letter_case() {
+    let text = MINE.replace("hook", "looseindex");
+    let gesticon = Gesticon::bundled().extended("mine.toml", &text).unwrap();
+    assert_eq!(form(&gesticon, "nod").arm[0].value.shape.fingers[0].to_array(), [10.0, 80.0, 0.0]);
+}
+
+#[test]
+fn a_cue_matches_however_it_was_typed() {
+    let text = MINE.replace("dur =", "cues = [' C’est  ÇA ']\ndur =");
+    let gesticon = Gesticon::bundled().extended("mine.toml", &text).unwrap();
+    let word = |text, start_ms| SpokenWord { text, start_ms, stress_ms: start_ms + 80, end_ms: start_ms + 320 };
+    assert!(names(&accompany(&gesticon, &[word("C'est", 1000), word("ça.", 1320)], 0)).contains(&"Nod"));
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let read =
         |bytes: &[u8]| format!("{:?}", Gesticon::bundled().extended_from_bytes("mine.toml", bytes).unwrap().get("nod"));

@@ -8,6 +8,7 @@ use pml_motion::{Animation, Hand, Movement};
 
 use self::lane::Lane;
 use self::prosody::Sentence;
+pub(crate) use self::prosody::fold;
 use crate::{Entry, Gesticon, Source};
 
 /// Times are milliseconds from the start of the speech.

@@ -31,6 +31,11 @@ pub(super) struct Sentence {
     pub is_exclaimed: bool,
 }
 
+/// The form in which a spoken word is compared with a cue's.
+pub(crate) fn fold(word: &str) -> String {
+    word.to_lowercase().replace('’', "'")
+}
+
 pub(super) fn sentences(spoken: &[SpokenWord], random: &mut Rng) -> Vec<Sentence> {
     let (mut sentences, mut words) = (Vec::new(), Vec::new());
     for (index, word) in spoken.iter().enumerate() {
@@ -40,7 +45,7 @@ pub(super) fn sentences(spoken: &[SpokenWord], random: &mut Rng) -> Vec<Sentence
         let ends_sentence = next.is_none() || after.contains(['.', '?', '!', '…']);
         let pauses = next.is_some_and(|next| next.start_ms.saturating_sub(word.end_ms) >= PAUSE_MS);
         let ends_phrase = ends_sentence || pauses || after.contains([',', ';', ':', '–', '—']);
-        let bare = core.to_lowercase().replace('’', "'");
+        let bare = fold(core);
         let is_shouted = core.len() > 1 && core.chars().all(char::is_uppercase);
         let prominence = if is_shouted {
             4.0

@@ -13,6 +13,7 @@ use pml_motion::form::HandShape;
 use pml_schema::{Diagnostic, limits};
 
 use self::file::{File, List, Name, Shape, Table, Written};
+use crate::accompany::fold;
 use crate::{Entry, Gesticon, IdleList, Source, Usage};
 
 pub(crate) const TABLES: [&str; 7] = ["handShape", "face", "viseme", "gesture", "posture", "idle", "idleList"];
@@ -64,7 +65,7 @@ impl Reader<'_> {
         }
         for (name, shape) in as_written(file.hand_shape) {
             let shape = self.hand_shape(&shape);
-            self.gesticon.hand_shapes.insert(name.into_inner(), shape);
+            replace_or_add(&mut self.gesticon.hand_shapes, (name.get_ref().trim().to_owned(), shape), |(name, _)| name);
         }
         let used =
             |table: Table<Written>, usage| table.into_iter().map(move |(name, written)| (name, (usage, written)));
@@ -129,7 +130,7 @@ impl Reader<'_> {
             usage,
             meaning: written.meaning,
             functions: tidy(&written.functions),
-            cues: cues.iter().map(|cue| cue.to_lowercase()).collect(),
+            cues: cues.iter().map(|cue| Vec::from_iter(cue.split_whitespace().map(fold)).join(" ")).collect(),
             track: written.track.map(toml::Spanned::into_inner),
             source,
         }
