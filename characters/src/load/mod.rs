@@ -12,6 +12,7 @@ mod file;
 pub(crate) mod finish;
 mod geometry;
 pub(crate) mod limits;
+mod loose_json;
 mod materials;
 mod nodes;
 mod primitive;
