@@ -11,6 +11,15 @@ use pml_schema::xml::Tree;
 pub(crate) struct Roll(Vec<Id>);
 
 impl Roll {
+    /// One that has the same [`Roll::first`], which is all that blocks depend on.
+    pub fn headed_by(first: Option<&str>) -> Roll {
+        Roll(Vec::from_iter(first.map(Id::from)))
+    }
+
+    pub fn first(&self) -> Option<&str> {
+        self.0.first().map(|id| &**id)
+    }
+
     pub fn note_changes(&mut self, changes: &[SceneChange]) {
         for change in changes {
             match change {
@@ -37,6 +46,6 @@ impl Roll {
 
     /// A block without a `characterId` is for the first of them, or else for Ada.
     pub fn realize(&self, block: Tree, encoder: &Encoder, origin: &Origin, strict: bool) -> Realized {
-        pml_bml::realize(block, &Setting { encoder, origin, character: self.0.first().map_or("Ada", |id| id), strict })
+        pml_bml::realize(block, &Setting { encoder, origin, character: self.first().unwrap_or("Ada"), strict })
     }
 }

@@ -3,10 +3,22 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
 
-use crate::error::{Context, Result};
+use pml_schema::Diagnostic;
+use serde_json::{Value, json};
+
+use crate::error::{Context, Error, Result};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static LOGS_JSON: AtomicBool = AtomicBool::new(false);
+
+/// How standard error is written.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
+}
 
 /// Prints a line of results. A reader that has gone away, as `head` does, is no failure.
 pub(crate) fn result(line: impl Display) -> Result<()> {
@@ -16,20 +28,56 @@ pub(crate) fn result(line: impl Display) -> Result<()> {
     }
 }
 
-/// Prints to standard error. Unlike `eprintln!`, it does not panic when that is closed.
+/// Tells the user something that is neither a result nor a fault.
 pub(crate) fn remark(line: impl Display) {
-    writeln!(std::io::stderr(), "{line}").ok();
+    log_either(&line, || entry("info", &line));
+}
+
+pub(crate) fn complain(error: &Error) {
+    log_either(format_args!("error: {error}"), || entry("error", error));
+}
+
+pub(crate) fn report(diagnostic: &Diagnostic) {
+    log_either(std::fmt::from_fn(|f| f.write_str(&diagnostic.render())), || {
+        let mut entry = entry(if diagnostic.is_error() { "error" } else { "warning" }, &diagnostic.message);
+        if let Some(at) = &diagnostic.location {
+            (entry["file"], entry["line"], entry["column"]) = (json!(at.file), json!(at.line), json!(at.column));
+        }
+        diagnostic.help.iter().for_each(|help| entry["help"] = json!(help));
+        entry
+    });
+}
+
+/// Unlike `eprintln!`, it does not panic when standard error is closed. A line goes out in one write.
+fn log_either(text: impl Display, entry: impl FnOnce() -> Value) {
+    let line = if LOGS_JSON.load(Ordering::Relaxed) { format!("{}\n", entry()) } else { format!("{text}\n") };
+    std::io::stderr().write_all(line.as_bytes()).ok();
+}
+
+fn entry(level: &str, message: impl Display) -> Value {
+    let seconds = SystemTime::UNIX_EPOCH.elapsed().map_or(0.0, |since| since.as_millis() as f64 / 1000.0);
+    json!({ "time": seconds, "level": level, "message": message.to_string() })
 }
 
 /// Logs the player's own warnings, or what `PML_LOG` asks for.
-pub(crate) fn start_log() {
+pub(crate) fn start_log(format: LogFormat) {
+    LOGS_JSON.store(format == LogFormat::Json, Ordering::Relaxed);
     let filter = env_logger::Env::new().filter_or("PML_LOG", "off,pml_=warn");
     let mut builder = env_logger::Builder::from_env(filter);
-    builder.format(|out, record| match record.level() {
-        log::Level::Warn => writeln!(out, "warning: {}", record.args()),
-        level => writeln!(out, "{}: {}", level.as_str().to_lowercase(), record.args()),
+    builder.format(move |out, record| {
+        let level = match record.level() {
+            log::Level::Warn => "warning".into(),
+            level => level.as_str().to_lowercase(),
+        };
+        match format {
+            LogFormat::Text => writeln!(out, "{level}: {}", record.args()),
+            LogFormat::Json => writeln!(out, "{}", entry(&level, record.args())),
+        }
     });
     builder.try_init().ok();
+    if format == LogFormat::Json {
+        std::panic::set_hook(Box::new(|panic| log_either(panic, || entry("error", panic))));
+    }
 }
 
 /// Makes the first SIGINT or SIGTERM end the run in good order, and the second at once.

@@ -18,12 +18,16 @@ mod error;
 mod files;
 mod head_start;
 mod hub;
+mod latest;
+mod journal;
 mod live;
 mod liveliness;
 mod memory;
 mod meter;
 mod net;
 mod painter;
+#[cfg(test)]
+mod panics;
 mod projector;
 mod reply;
 mod script;
@@ -61,10 +65,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
         }
     };
-    console::start_log();
+    console::start_log(cli.log);
     let Err(error) = commands::run(cli) else { return ExitCode::SUCCESS };
     if !matches!(error, Error::Reported) {
-        console::remark(format_args!("error: {error}"));
+        console::complain(&error);
     }
     ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
 }

@@ -1,5 +1,7 @@
 //! Draws frames with their subtitles, offscreen.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use image::RgbaImage;
 use pml_model::Frame;
 use pml_render::{Gpu, Offscreen, Renderer, Wishes};
@@ -8,6 +10,11 @@ use pml_ui::Ui;
 use crate::error::{Context, Error, Result};
 
 pub(crate) const CANNOT_DRAW: &str = "cannot draw";
+
+/// Makes an error of a panic, which is how some of the graphics libraries meet a lost device.
+pub(crate) fn guarded<T>(draw: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(draw)).unwrap_or_else(|_| Err("the graphics panicked").context(CANNOT_DRAW))
+}
 
 /// From now on, new models and looks are prepared on a thread of their own, and no frame waits for them.
 pub(crate) fn load_in_background(renderer: &mut Renderer) -> Result<()> {
@@ -43,6 +50,7 @@ pub(crate) struct Painter {
     ui: Ui,
     target: Offscreen,
     size: [u32; 2],
+    wishes: Wishes,
 }
 
 impl Painter {
@@ -57,7 +65,7 @@ impl Painter {
         let target = Offscreen::new(&gpu, size).context(CANNOT_DRAW)?;
         let renderer = Renderer::automatic(&gpu, Offscreen::FORMAT, wishes);
         let ui = Ui::new(&gpu.device, &gpu.queue, Offscreen::FORMAT);
-        Ok(Self { gpu, renderer, ui, target, size })
+        Ok(Self { gpu, renderer, ui, target, size, wishes })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -70,11 +78,40 @@ impl Painter {
         self.ui.draw(frame, self.target.view());
     }
 
+    /// If the device has been lost, it is opened again.
     pub fn picture(&mut self, frame: &Frame) -> Result<RgbaImage> {
+        guarded(|| self.try_picture(frame)).or_else(|cause| {
+            log::warn!("{cause}; opening the graphics again");
+            guarded(|| {
+                *self = Painter::live(self.size, self.wishes)?;
+                self.try_picture(frame)
+            })
+        })
+    }
+
+    fn try_picture(&mut self, frame: &Frame) -> Result<RgbaImage> {
         self.draw(frame);
         let mut rgba = Vec::new();
         self.target.read(&mut rgba).context(CANNOT_DRAW)?;
         let picture = RgbaImage::from_raw(self.size[0], self.size[1], rgba);
         picture.ok_or_else(|| Error::Failed("the picture came back in another size".into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lost_device_changes_no_picture() {
+        let mut session = crate::Session::new(Default::default()).unwrap();
+        session.send(r#"<definitions><character id="Ada"/><label id="l" value="Still here"/></definitions>"#).unwrap();
+        let frame = session.step(0.0);
+        let wishes = Wishes { quality: Some(pml_render::Quality::Low), ..Wishes::default() };
+        let mut painter = Painter::new([96, 54], wishes).unwrap();
+        let (before, lost) = (painter.picture(frame).unwrap(), painter.gpu.clone());
+        lost.device.destroy();
+        assert!(painter.picture(frame).unwrap() == before && before.get_pixel(48, 33) != before.get_pixel(2, 33));
+        assert!(lost.wait().is_err() && painter.gpu.check().is_ok());
     }
 }

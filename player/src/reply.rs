@@ -3,6 +3,8 @@
 use pml_model::{Event, EventKind, Point};
 use pml_schema::{Message, MessageItem, State, StateKind};
 
+use crate::conductor::Reply;
+
 /// Numbers the messages to one client.
 #[derive(Default)]
 pub(crate) struct Replies {
@@ -10,6 +12,15 @@ pub(crate) struct Replies {
 }
 
 impl Replies {
+    /// What a client is sent.
+    pub fn lines(&mut self, reply: &Reply) -> Vec<String> {
+        match reply {
+            Reply::Event(event) => vec![self.line(event.clone())],
+            Reply::Block(_, feedback) => feedback.iter().map(ToString::to_string).collect(),
+            Reply::Settled => Vec::new(),
+        }
+    }
+
     /// One line, without its line break.
     pub fn line(&mut self, event: Event) -> String {
         if let EventKind::Affect(output) = &event.kind {

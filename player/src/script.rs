@@ -147,7 +147,7 @@ impl Script {
             Some(scripts) => self.client.recite(scripts),
             None => self.client.submit(entry.reading, &entry.origin),
         };
-        self.diagnostics.iter().for_each(|diagnostic| console::remark(diagnostic.render()));
+        self.diagnostics.iter().for_each(console::report);
         self.client.settle(self.entries.iter().any(has_chunks));
         self.is_waiting = true;
         true

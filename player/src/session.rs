@@ -8,7 +8,7 @@ use pml_schema::Diagnostic;
 use pml_stage::{CharacterState, Stage};
 
 use crate::cli::EncodingOptions;
-use crate::conductor::{Conductor, Reply};
+use crate::conductor::{Conductor, Input, Reply};
 use crate::crew::Helpers;
 use crate::error::Error;
 use crate::files::Files;
@@ -118,6 +118,7 @@ impl Session {
         self.conductor.timeline.drain_directions().for_each(|direction| self.stage.direct(direction));
         let [width, height] = self.settings.size;
         self.stage.step(now_ms, width as f32 / height.max(1) as f32, &mut self.frame);
+        self.stage.take_faults().for_each(|element| self.conductor.hub.tell(Input::Fault(element)));
         self.projector.forget_ended(&self.frame);
         if !self.settings.subtitles {
             self.frame.subtitles.clear();

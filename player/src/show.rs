@@ -1,6 +1,7 @@
 //! The frame loop's side of a run: the stage, and the files that it is captured to.
 
-use std::sync::Mutex;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
 use pml_audio::Hearing;
 use pml_model::Frame;
@@ -10,6 +11,7 @@ use crate::capture::Capture;
 use crate::cli::{StageOptions, Switch};
 use crate::crew::{self, Helpers};
 use crate::error::Result;
+use crate::journal::{Exact, Happening, Journal, Line};
 use crate::memory::Trimmer;
 use crate::meter::{Meter, Part};
 use crate::projector::Projector;
@@ -30,6 +32,13 @@ pub(crate) struct Show {
     /// Of `--size`.
     pub aspect: f32,
     duration_ms: Option<f64>,
+    /// Gets what the user enters in controls and, if there is a trace to be repeated, each frame.
+    pub journal: Option<Journal>,
+    has_trace: bool,
+    directions_so_far: u64,
+    viewer: Option<glam::Vec3>,
+    /// In a replay: what is yet to be entered in which control, after the frame at which time.
+    pub entries: VecDeque<(f64, String, Arc<str>)>,
 }
 
 impl Show {
@@ -48,6 +57,11 @@ impl Show {
             has_subtitles: options.subtitles == Switch::On,
             aspect: options.size[0] as f32 / options.size[1] as f32,
             duration_ms: options.duration.map(f64::from),
+            journal: None,
+            has_trace: options.trace.is_some(),
+            directions_so_far: 0,
+            viewer: None,
+            entries: VecDeque::new(),
         })
     }
 
@@ -56,11 +70,19 @@ impl Show {
             self.capture.direct(&direction);
             self.trimmer.note(&direction);
             self.stage.direct(direction);
+            self.directions_so_far += 1;
         }
     }
 
     /// Fills `frame` for a picture that is `aspect` times as wide as it is high.
     pub fn step(&mut self, now_ms: f64, aspect: f32) {
+        if let Some(journal) = self.journal.as_ref().filter(|_| self.has_trace) {
+            let (directions, viewer) = (self.directions_so_far, self.viewer.map(Into::into));
+            journal(Line::of_stage(now_ms, Happening::Frame { exactly: Exact(now_ms), directions, aspect, viewer }));
+        }
+        while let Some((_, control, value)) = self.entries.pop_front_if(|(time_ms, ..)| *time_ms < now_ms) {
+            self.stage.set_value(&control, value);
+        }
         self.stage.step(now_ms, aspect, &mut self.frame);
         if !self.has_subtitles {
             self.frame.subtitles.clear();
@@ -87,7 +109,17 @@ impl Show {
 
     /// Tells the characters where the user has moved the view to, so that they still look at the user.
     pub fn set_viewer(&mut self, position: Option<glam::Vec3>) {
+        self.viewer = position;
         self.stage.set_viewer(position);
+    }
+
+    /// Keeps what the user has entered in a control.
+    pub fn set_value(&mut self, control: &str, value: Arc<str>) {
+        if let Some(journal) = &self.journal {
+            let happening = Happening::Value { control: control.into(), value: value.to_string() };
+            journal(Line::of_stage(self.frame.time_ms, happening));
+        }
+        self.stage.set_value(control, value);
     }
 
     pub fn capture(&mut self) -> Result<()> {
@@ -107,9 +139,9 @@ impl Show {
 
     /// Completes the files. The run has lasted until `now_ms`.
     pub fn finish(mut self, now_ms: f64) -> Result<()> {
-        if !self.is_live && self.capture.wants_picture(now_ms) {
-            self.projector.project(&mut self.frame, true)?;
-        }
-        self.capture.finish(&self.stage, &self.frame, now_ms.min(self.duration_ms.unwrap_or(f64::INFINITY)))
+        let is_drawn = !self.is_live && self.capture.wants_picture(now_ms);
+        let projected = if is_drawn { self.projector.project(&mut self.frame, true) } else { Ok(()) };
+        let end_ms = now_ms.min(self.duration_ms.unwrap_or(f64::INFINITY));
+        projected.and(self.capture.finish(&self.stage, &self.frame, end_ms))
     }
 }

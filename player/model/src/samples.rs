@@ -1,6 +1,7 @@
 //! The samples of a sound. Their number is known at once, but they may be made later, a block at a time.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 /// Samples in a block that is made in one go: about a tenth of a second of speech.
@@ -56,7 +57,12 @@ impl Samples {
         let Store::Deferred(deferred) = &self.0 else { return self.len() };
         let start = index / BLOCK * BLOCK;
         let end = start.saturating_add(BLOCK).min(deferred.len);
-        deferred.blocks.get(index / BLOCK).map(|block| block.get_or_init(|| (deferred.make)(start..end)));
+        // One thread makes everyone's samples, so a bug in this sound must cost no more than its own.
+        let make = || catch_unwind(AssertUnwindSafe(|| (deferred.make)(start..end)));
+        deferred
+            .blocks
+            .get(index / BLOCK)
+            .map(|block| block.get_or_init(|| make().unwrap_or_else(|_| vec![0.0; end - start])));
         end
     }
 
@@ -100,6 +106,12 @@ impl std::fmt::Debug for Samples {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_block_that_panics_is_silent() {
+        let samples = Samples::deferred(2 * BLOCK, |range| if range.start == 0 { panic!() } else { vec![1.0; BLOCK] });
+        assert_eq!(samples.read(BLOCK - 1..BLOCK + 1), [0.0, 1.0]);
+    }
 
     #[test]
     fn deferred_samples_are_made_only_where_they_are_read() {

@@ -17,6 +17,8 @@ const BATCH: usize = 4096;
 
 pub(crate) struct Link {
     pub watch: Watch,
+    /// Whether `watch` is kept up to date though the mind has no thread.
+    pub is_watched: bool,
     hub: Hub,
     way: Way,
     /// Stimuli sent to the mind, and those whose outcome has come back.
@@ -32,7 +34,7 @@ enum Way {
 impl Link {
     pub fn new(hub: Hub) -> Link {
         let way = Way::Call(Box::new(Mind::new(hub.clone())));
-        Link { watch: Watch::new(hub.clone()), hub, way, sent: 0, answered: 0 }
+        Link { watch: Watch::new(hub.clone()), is_watched: false, hub, way, sent: 0, answered: 0 }
     }
 
     /// Moves the mind to a thread that follows `clock`, and that ends when this is dropped.
@@ -56,7 +58,12 @@ impl Link {
 
     /// Live, outcomes come through the conductor's inbox instead.
     pub fn step(&mut self, now_ms: f64) -> Option<Outcome> {
-        if let Way::Call(mind) = &mut self.way { mind.step(now_ms) } else { None }
+        let Way::Call(mind) = &mut self.way else { return None };
+        let outcome = mind.step(now_ms)?;
+        if self.is_watched {
+            self.watch.update(&mind.alma, mind.next_tick_ms());
+        }
+        Some(outcome)
     }
 
     pub fn next_step_ms(&self) -> Option<f64> {

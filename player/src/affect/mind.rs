@@ -1,6 +1,7 @@
 //! ALMA and the characters on stage: stimuli in; displays, encoded like any other document, and reports out.
 
 use std::collections::{BTreeMap, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use pml_encoder::Origin;
@@ -63,6 +64,18 @@ impl Mind {
         self.advance(time_ms);
         self.taken += 1;
         self.outcome.get_or_insert_default();
+        let sender = if let Stimulus::Document { client, document, .. } = &stimulus {
+            Some((*client, Id::from(&*document.id), pml_stage::MET_A_BUG.into()))
+        } else {
+            None
+        };
+        // A panic costs this stimulus, and not everyone's feelings.
+        if catch_unwind(AssertUnwindSafe(|| self.feel(stimulus))).is_err() {
+            self.outcome.get_or_insert_default().warnings.extend(sender);
+        }
+    }
+
+    fn feel(&mut self, stimulus: Stimulus) {
         match stimulus {
             Stimulus::Document { client, document, item } => self.take_document(client, &document, item),
             Stimulus::Input(input) => self.alma.appraise(&input, &[]),
@@ -166,7 +179,7 @@ impl Mind {
 
     /// At a tick every character is shown, and between ticks those that have changed.
     fn present(&mut self) -> Vec<Display> {
-        let (encoder, has_ticked) = (self.hub.encoder(), std::mem::take(&mut self.has_ticked));
+        let (encoder, has_ticked) = (self.hub.staged_encoder(), std::mem::take(&mut self.has_ticked));
         let mut displays = Vec::new();
         for (id, role) in &mut self.cast {
             let shown = role.scaled(self.alma.shown(id));

@@ -107,18 +107,13 @@ impl Capture {
         self.take_pictures(frame, nearest_ms, nearest_ms)
     }
 
-    /// Completes the files, so that they last until `end_ms`. `frame` is the last one.
+    /// Completes the files, so that they last until `end_ms`. `frame` is the last one. One that fails spoils no other.
     pub fn finish(mut self, stage: &Stage, frame: &Frame, end_ms: f64) -> Result<()> {
-        self.subtitles.drain(..).try_for_each(|subtitles| subtitles.finish(stage, end_ms))?;
-        self.take_pictures(frame, end_ms, end_ms - self.frame_ms / 2.0)?;
-        if let Some((mut file, path)) = self.trace {
-            file.flush().context(cannot_write(&path))?;
-        }
-        if let Some(mut sound) = self.sound {
-            sound.write_until(end_ms)?;
-            sound.finish()?;
-        }
-        self.video.map_or(Ok(()), Video::finish)
+        let subtitles = self.subtitles.drain(..).map(|it| it.finish(stage, end_ms)).fold(Ok(()), Result::and);
+        let pictures = self.take_pictures(frame, end_ms, end_ms - self.frame_ms / 2.0);
+        let trace = self.trace.map_or(Ok(()), |(mut file, path)| file.flush().context(cannot_write(&path)));
+        let sound = self.sound.map_or(Ok(()), |mut sound| sound.write_until(end_ms).and(sound.finish()));
+        subtitles.and(pictures).and(trace).and(sound).and(self.video.map_or(Ok(()), Video::finish))
     }
 
     /// Uses `frame` for the shots and the video's frames that are due by these times. Live, that may be several.

@@ -62,7 +62,16 @@ impl Video {
         command.arg("-i").arg(file(&self.folder.path().join("pictures.mp4"))).arg("-i").arg(file(&self.sound_path()));
         command.args(["-c:v", "copy", "-c:a", "aac", "-b:a", "160k", "-movflags", "+faststart", "-f", "mp4"]);
         let status = command.arg(file(&self.path)).stdin(Stdio::null()).status().context("cannot start ffmpeg")?;
-        if status.success() { Ok(()) } else { Err(self.failure()) }
+        // Some versions of ffmpeg only log that they could not write the end of a file.
+        if status.success() && self.folder.path().join("log").metadata().is_ok_and(|log| log.len() == 0) {
+            return Ok(());
+        }
+        self.folder.disable_cleanup(true);
+        let failure = self.failure();
+        Err(Error::Failed(format!(
+            "{failure}\nits pictures and its sound are kept in {}",
+            self.folder.path().display()
+        )))
     }
 
     fn failure(&mut self) -> Error {

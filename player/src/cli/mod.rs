@@ -22,6 +22,10 @@ pub(crate) use values::{Recording, Shot, SubtitleFile, milliseconds};
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    /// Write standard error as text, or as one JSON object a line
+    #[arg(long, global = true, value_name = "text|json", default_value = "text")]
+    #[arg(hide_possible_values = true, ignore_case = true, display_order = 900)]
+    pub log: crate::console::LogFormat,
     #[command(flatten)]
     pub stage: StageOptions,
     #[command(flatten)]
@@ -46,7 +50,7 @@ pub(crate) enum Command {
     },
     /// Run the files' documents in order, and print the player's messages
     Play {
-        /// PML, BML and AffectML files; - is standard input
+        /// PML, BML and AffectML files, or one journal; - is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -60,6 +64,9 @@ pub(crate) enum Command {
         /// Take documents from standard input and reply on standard output; ends with the input
         #[arg(long)]
         stdio: bool,
+        /// Keep every document and reply with its time, for `play` to replay
+        #[arg(long, value_name = "FILE")]
+        journal: Option<PathBuf>,
         #[command(flatten)]
         stage: StageOptions,
         #[command(flatten)]
@@ -78,7 +85,7 @@ pub(crate) enum Command {
     },
     /// Report every error and warning in the files; play nothing
     Check {
-        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, glTF models, gesticons and the files of stories. A folder stands for the .xml files in and below it
+        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, glTF models, gesticons, journals and the files of stories. A folder stands for the .xml files in and below it
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -96,6 +103,11 @@ pub(crate) enum Command {
     Voices(crate::commands::voices::Options),
     /// Measure frame times with speaking, gesturing characters
     Bench(crate::commands::bench::Options),
+    /// Print the script with which a shell completes these commands
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -173,6 +185,9 @@ pub(crate) struct StageOptions {
     /// Whether the panel of reasons is open from the start, which only `story` offers.
     #[arg(skip)]
     pub why: bool,
+    /// Whether a journal is replayed, which no dropped file may disturb.
+    #[arg(skip)]
+    pub is_replay: bool,
     /// Show what is being said
     #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true, ignore_case = true)]
     pub subtitles: Switch,

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 /// The longest side of a picture that every graphics adapter can draw.
 const LONGEST_SIDE: u32 = 8192;
+/// The default of `--size`.
+pub(crate) const USUAL_SIZE: [u32; 2] = [1280, 720];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Recording {

@@ -125,7 +125,7 @@ fn read(options: &Options) -> Result<(Vec<Body>, DisplayRules)> {
         }
     }
     diagnostics.iter_mut().filter(|_| options.strict).for_each(|it| it.severity = Severity::Error);
-    diagnostics.iter().for_each(|diagnostic| console::remark(diagnostic.render()));
+    diagnostics.iter().for_each(console::report);
     if diagnostics.iter().any(Diagnostic::is_error) { Err(Error::Reported) } else { Ok((bodies, rules)) }
 }
 

@@ -94,7 +94,7 @@ impl Review {
     }
 
     fn note(&mut self, diagnostic: &Diagnostic) {
-        console::remark(diagnostic.render());
+        console::report(diagnostic);
         *if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings } += 1;
     }
 
@@ -137,6 +137,10 @@ pub(super) fn check(paths: &[PathBuf], options: &EncodingOptions) -> Result<()> 
 
 fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Review) -> Result<()> {
     let bytes = files::load(path)?;
+    if crate::journal::recognises(&bytes) {
+        super::replay::read(path, &bytes, review.strict).1.iter().for_each(|fault| review.note(fault));
+        return Ok(());
+    }
     let of_story = || crate::story::check_file(path, &bytes, all, &review.blank);
     if let Some(mut faults) = crate::liveliness::check_file(&files::name(path), &bytes).or_else(of_story) {
         faults.iter_mut().filter(|_| review.strict).for_each(|fault| fault.severity = Severity::Error);

@@ -3,17 +3,18 @@
 pub(crate) mod affect;
 pub(crate) mod bench;
 mod check;
+mod completions;
 mod demo;
 pub(crate) mod gesticon;
 pub(crate) mod inspect;
 mod play;
+mod replay;
 mod serve;
 pub(crate) mod story;
 pub(crate) mod voices;
 
 use crate::cli::{Cli, Command};
 use crate::error::Result;
-use crate::files::Files;
 
 pub(crate) fn run(cli: Cli) -> Result<()> {
     match cli.command {
@@ -21,8 +22,8 @@ pub(crate) fn run(cli: Cli) -> Result<()> {
         Some(Command::Say { text, character, model, stage }) => {
             play::say(&text.join(" "), &character, model.as_deref(), &stage)
         }
-        Some(Command::Play { files, stage }) => play::play(Files::read_all(&files)?, &stage, true),
-        Some(Command::Serve { files, stdio, stage, network }) => serve::serve(&files, stdio, &stage, &network),
+        Some(Command::Play { files, stage }) => play::play_files(&files, stage),
+        Some(Command::Serve { files, stdio, journal, stage, network }) => serve::serve(&files, stdio, journal.as_deref(), &stage, &network),
         Some(Command::Encode { files, audio_dir, encoding }) => check::encode(&files, audio_dir, &encoding),
         Some(Command::Check { files, encoding }) => check::check(&files, &encoding),
         Some(Command::Inspect(options)) => inspect::run(&options),
@@ -31,5 +32,6 @@ pub(crate) fn run(cli: Cli) -> Result<()> {
         Some(Command::Story(options)) => story::run(options),
         Some(Command::Voices(options)) => voices::run(&options),
         Some(Command::Bench(options)) => bench::bench(&options),
+        Some(Command::Completions { shell }) => completions::run(shell),
     }
 }

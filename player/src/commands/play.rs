@@ -1,12 +1,13 @@
 //! `play` and `say`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pml_characters::cast::Member;
+use pml_schema::Source;
 use pml_schema::xml::Element;
 
 use crate::cli::StageOptions;
-use crate::conductor::Conductor;
+use crate::conductor::{Conductor, Input};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::files::{self, Entry, Files};
@@ -20,7 +21,10 @@ pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &S
         let names = Member::ALL.map(Member::name).join(", ");
         return Err(Error::Usage(format!("--character {character} is not one of the bundled cast: {names}")));
     };
-    let text = if text == "-" { decode(&files::load("-".as_ref())?) } else { text.to_owned() };
+    let text = match text {
+        "-" => Source::decode("", &files::load("-".as_ref())?).text().to_owned(),
+        _ => text.to_owned(),
+    };
     let text = text.replace(char::is_control, " ");
     let speak = Element::new("speak").with("gestures", "auto").with_children([Element::new("text").with_text(&text)]);
     let (speaker, definitions) = match model {
@@ -32,13 +36,22 @@ pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &S
     play(Files::default().read_text("say", &(definitions + &actions.to_line())), options, false)
 }
 
-/// UTF-8, UTF-16 with a byte order mark, or else Windows-1252.
-fn decode(bytes: &[u8]) -> String {
-    let unmarked = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    unmarked.decode(bytes).0.into_owned()
+pub(super) fn play_files(paths: &[PathBuf], options: StageOptions) -> Result<()> {
+    let (mut reader, mut entries) = (Files::default(), Vec::new());
+    for path in paths {
+        let bytes = files::load(path)?;
+        match (crate::journal::recognises(&bytes), paths.len()) {
+            (false, _) => entries.extend(reader.read(path, &bytes)),
+            (true, 1) => return super::replay::replay(path, bytes, options),
+            (true, _) => {
+                return Err(Error::Usage(format!("{} is a journal, which is played alone", files::name(path))));
+            }
+        }
+    }
+    play(entries, &options, true)
 }
 
-pub(super) fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) -> Result<()> {
+fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) -> Result<()> {
     play_from(|_| Ok(entries), options, prints)
 }
 
@@ -58,8 +71,8 @@ pub(super) fn play_from(
     if script.has_failed() {
         return script.finish();
     }
-    let show = Show::new(options)?;
     console::catch_signals();
+    let show = Show::new(options)?;
     if options.headless {
         return play_virtually(script, conductor, show, options);
     }
@@ -88,6 +101,7 @@ pub(super) fn play_virtually(
             break Ok(());
         }
         show.step(now_ms, show.aspect);
+        show.stage.take_faults().for_each(|element| conductor.hub.tell(Input::Fault(element)));
         let captured = show.capture();
         frames += 1;
         let is_last = show.is_over(now_ms, script.is_over());
@@ -100,14 +114,4 @@ pub(super) fn play_virtually(
     };
     conductor.stop_everything();
     outcome.and(script.finish()).and(show.finish(now_ms))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn piped_text_is_read_in_the_usual_encodings() {
-        for bytes in [&b"n\xc3\xa9"[..], b"\xef\xbb\xbfn\xc3\xa9", b"\xff\xfen\0\xe9\0", b"n\xe9"] {
-            assert_eq!(super::decode(bytes), "né");
-        }
-    }
 }

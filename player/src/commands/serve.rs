@@ -1,6 +1,6 @@
 //! `serve`, and the demo, which serves too.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pml_encoder::{Encoder, Origin};
@@ -10,12 +10,19 @@ use crate::cli::{NetworkOptions, StageOptions};
 use crate::console;
 use crate::error::{Context, Error, Result};
 use crate::files::Files;
+use crate::journal::{Header, Writer};
 use crate::live::{self, Ending};
 use crate::net::{self, DEFAULT_ADDRESS, Door, Guard};
 use crate::script::{RunningScript, Script};
 use crate::show::Show;
 
-pub(super) fn serve(files: &[PathBuf], stdio: bool, options: &StageOptions, network: &NetworkOptions) -> Result<()> {
+pub(super) fn serve(
+    files: &[PathBuf],
+    stdio: bool,
+    journal: Option<&Path>,
+    options: &StageOptions,
+    network: &NetworkOptions,
+) -> Result<()> {
     let guard = guard(network);
     let address = network.listen.as_deref().or((!stdio).then_some(DEFAULT_ADDRESS));
     let mut listener = address.map(|address| net::bind(address, &guard)).transpose()?;
@@ -23,19 +30,33 @@ pub(super) fn serve(files: &[PathBuf], stdio: bool, options: &StageOptions, netw
     let (hub, mut conductor) = options.hub()?;
     prepare_voices(&hub)?;
     let door = Door::new(hub.clone(), origin(network)?, guard, || {});
-    Script::new(hub.connect_startup(), Files::read_all(files)?).load(&mut conductor)?;
-    let show = Show::new(options)?;
-    console::spawn("cast", Encoder::preload_cast)?;
-    console::catch_signals();
+    let entries = Files::read_all(files)?;
+    let writer = journal.map(|path| Writer::create(path, Header::new(options, &roots(network)))).transpose()?;
+    if let Some(writer) = &writer {
+        hub.keep_journal();
+        conductor.keep_journal(writer.journal());
+    }
 
-    let mut open = || {
-        listener.take().map_or(Ok(()), |listener| door.listen(listener))?;
-        if stdio { door.listen_to_stdio() } else { Ok(()) }
+    let run = || {
+        Script::new(hub.connect_startup(), entries).load(&mut conductor)?;
+        console::catch_signals();
+        let mut show = Show::new(options)?;
+        show.journal = writer.as_ref().map(Writer::journal);
+        console::spawn("cast", Encoder::preload_cast)?;
+        let mut open = || {
+            listener.take().map_or(Ok(()), |listener| door.listen(listener))?;
+            if stdio { door.listen_to_stdio() } else { Ok(()) }
+        };
+        let ending = || match () {
+            () if door.outcome().is_err() => Ending::Now,
+            () if ends_with_input && door.is_deserted() => Ending::Idle,
+            () => Ending::NotYet,
+        };
+        live::run(conductor, show, options, &mut open, &ending, Arc::new(|| {}))
     };
-    let ending = || if ends_with_input && door.is_deserted() { Ending::Idle } else { Ending::NotYet };
-    let outcome = live::run(conductor, show, options, &mut open, &ending, Arc::new(|| {}));
+    let outcome = run();
     door.linger();
-    outcome
+    outcome.and(door.outcome()).and(writer.map_or(Ok(()), Writer::finish))
 }
 
 /// Plays the demo until the first client comes, who gets an empty stage.
@@ -86,4 +107,10 @@ fn guard(network: &NetworkOptions) -> Guard {
 
 fn origin(network: &NetworkOptions) -> Result<Origin> {
     Origin::confined(&network.root).context("cannot use --root")
+}
+
+/// As [`origin`] resolves them.
+fn roots(network: &NetworkOptions) -> Vec<PathBuf> {
+    let given = network.root.iter().map(PathBuf::as_path).chain(network.root.is_empty().then_some(Path::new(".")));
+    given.filter_map(|root| root.canonicalize().ok()).collect()
 }

@@ -73,7 +73,7 @@ pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: O
 fn report(diagnostics: &[Diagnostic], strict: bool) -> Result<()> {
     let judged =
         |it: &Diagnostic| Diagnostic { severity: if strict { Severity::Error } else { it.severity }, ..it.clone() };
-    diagnostics.iter().for_each(|diagnostic| console::remark(judged(diagnostic).render()));
+    diagnostics.iter().for_each(|diagnostic| console::report(&judged(diagnostic)));
     if diagnostics.iter().any(|it| strict || it.is_error()) { Err(Error::Reported) } else { Ok(()) }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use pml_audio::DeviceOutput;
 
 use crate::cli::StageOptions;
-use crate::conductor::Conductor;
+use crate::conductor::{Conductor, Input};
 use crate::error::Result;
 use crate::show::Show;
 use crate::{console, window};
@@ -33,7 +33,7 @@ pub(crate) struct Performance<'a> {
     pub minds: crate::liveliness::Watch,
     pub story: crate::story::Watch,
     pub hub: crate::hub::Hub,
-    pub journal: window::Journal,
+    pub chronicle: window::Chronicle,
     pub make_way: window::MakeWay,
     /// Until the clock starts.
     waiting: Option<(Conductor, Option<DeviceOutput>)>,
@@ -46,50 +46,63 @@ pub(crate) struct Performance<'a> {
 
 /// Plays until `ending`, `--duration`, a signal or the user ends it. `on_ready` is called when the clock starts.
 pub(crate) fn run(
-    mut conductor: Conductor,
-    mut show: Show,
+    conductor: Conductor,
+    show: Show,
     options: &StageOptions,
     on_ready: &mut dyn FnMut() -> Result<()>,
     ending: &dyn Fn() -> Ending,
     make_way: window::MakeWay,
 ) -> Result<()> {
     let event_loop = (!options.headless).then(window::connect).transpose()?;
-    let mut device = (!options.headless).then(|| DeviceOutput::open(options.audio_device.as_deref()));
-    show.is_live = true;
-    let has_panels = !(options.headless || options.kiosk);
-    let mut journal = if has_panels { window::Journal::listening_to(&mut conductor) } else { Default::default() };
-    show.direct(conductor.timeline.drain_directions().inspect(|direction| {
-        journal.note(direction);
-        device.iter_mut().for_each(|device| direction.cue(|cue| device.cue(cue)));
-    }));
-    let (affect, minds) = (conductor.affect.link.watch.clone(), conductor.liveliness.watch.clone());
-    let (hub, story) = (conductor.hub.clone(), conductor.story.clone());
-    let waiting = Some((conductor, device));
-    let mut performance = Performance {
-        show,
-        affect,
-        minds,
-        story,
-        hub,
-        journal,
-        make_way,
-        waiting,
-        live: None,
-        options,
-        on_ready,
-        ending,
-        idle_since_ms: None,
-    };
+    let mut performance = Performance::new(conductor, show, options, on_ready, ending, make_way);
     let outcome = match event_loop {
         Some(event_loop) => window::run(event_loop, &mut performance, options),
         None => performance.run_unseen(),
     };
-    let end_ms = performance.now_ms();
-    let stopped = performance.live.map_or(Ok(()), Live::stop);
-    outcome.and(stopped).and(performance.show.finish(end_ms))
+    outcome.and(performance.finish())
 }
 
-impl Performance<'_> {
+impl<'a> Performance<'a> {
+    pub fn new(
+        mut conductor: Conductor,
+        mut show: Show,
+        options: &'a StageOptions,
+        on_ready: &'a mut dyn FnMut() -> Result<()>,
+        ending: &'a dyn Fn() -> Ending,
+        make_way: window::MakeWay,
+    ) -> Self {
+        let mut device = (!options.headless).then(|| DeviceOutput::open(options.audio_device.as_deref()));
+        show.is_live = true;
+        let has_panels = !(options.headless || options.kiosk);
+        let mut chronicle =
+            if has_panels { window::Chronicle::listening_to(&mut conductor) } else { Default::default() };
+        show.direct(conductor.timeline.drain_directions().inspect(|direction| {
+            chronicle.note(direction);
+            device.iter_mut().for_each(|device| direction.cue(|cue| device.cue(cue)));
+        }));
+        Performance {
+            show,
+            affect: conductor.affect.link.watch.clone(),
+            minds: conductor.liveliness.watch.clone(),
+            story: conductor.story.clone(),
+            hub: conductor.hub.clone(),
+            chronicle,
+            make_way,
+            waiting: Some((conductor, device)),
+            live: None,
+            options,
+            on_ready,
+            ending,
+            idle_since_ms: None,
+        }
+    }
+
+    /// Gives every document its final state, and completes the files.
+    pub fn finish(self) -> Result<()> {
+        let end_ms = self.now_ms();
+        self.live.map_or(Ok(()), Live::stop).and(self.show.finish(end_ms))
+    }
+
     /// Starts the clock, unless it runs. A window draws its first frame before this, since that one is slow.
     pub fn start(&mut self) -> Result<()> {
         let Some((conductor, device)) = self.waiting.take() else { return Ok(()) };
@@ -108,7 +121,8 @@ impl Performance<'_> {
     /// Passes on what the timeline has decided, and tells the sound device where things are, without waiting.
     pub fn take_directions(&mut self) {
         self.show
-            .direct(self.live.iter().flat_map(|live| live.directions.try_iter()).inspect(|it| self.journal.note(it)));
+            .direct(self.live.iter().flat_map(|live| live.directions.try_iter()).inspect(|it| self.chronicle.note(it)));
+        self.show.stage.take_faults().for_each(|element| self.hub.tell(Input::Fault(element)));
         if let Some(live) = &self.live {
             self.show.post_hearing(&live.hearing);
         }

@@ -36,10 +36,8 @@ impl Live {
         // What is cued for time 0 must not be too late for the device.
         let clock =
             Clock::starting_at(if device.as_ref().is_some_and(DeviceOutput::is_playing) { -100.0 } else { 0.0 });
-        conductor.streams.is_live = true;
         let minds_clock = clock.clone();
-        conductor.affect.link.go_live(move || minds_clock.now_ms())?;
-        conductor.liveliness.go_live()?;
+        conductor.go_live(move || minds_clock.now_ms())?;
         let (to_stage, directions) = crossbeam_channel::unbounded();
         let hearing = Arc::<Mutex<Hearing>>::default();
         let (alive, ended) = crossbeam_channel::bounded(0);
@@ -113,7 +111,9 @@ impl Worker {
     /// Until something is due, an input comes or the run ends.
     fn sleep(&self, lead_ms: f64) {
         let due_ms = self.conductor.timeline.next_due_ms(lead_ms).unwrap_or(f64::INFINITY);
-        let due_ms = due_ms.min(self.conductor.next_due_ms().map_or(f64::INFINITY, |at_ms| at_ms - lead_ms));
+        let replayed_ms = self.conductor.replay.as_ref().and_then(|replay| replay.next_due_ms());
+        let others = self.conductor.next_due_ms().into_iter().chain(replayed_ms);
+        let due_ms = others.map(|at_ms| at_ms - lead_ms).fold(due_ms, f64::min);
         let sleep_ms = (due_ms - self.clock.now_ms()).clamp(0.0, LONGEST_SLEEP_MS);
         let mut select = Select::new();
         select.recv(&self.conductor.inbox);

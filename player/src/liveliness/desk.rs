@@ -26,6 +26,8 @@ const LONGEST_REST_MS: f64 = 200.0;
 
 pub(crate) struct Desk {
     pub watch: Watch,
+    /// Whether `watch` is kept up to date though the thinker has no thread.
+    pub is_watched: bool,
     /// For the conductor to pass on.
     pub news: Vec<News>,
     /// From the thinker's thread, for the next [`Desk::attend`].
@@ -67,6 +69,7 @@ impl Desk {
         let (seed, is_still, next_step_ms, sent, answered, awaited) = (0, false, f64::INFINITY, 0, 0, 0);
         Desk {
             watch,
+            is_watched: false,
             news,
             arrived: None,
             hub,
@@ -155,7 +158,10 @@ impl Desk {
             let scene = self.scene(timeline);
             self.send(now_ms, Stimulus::Step(scene));
             self.next_step_ms = f64::INFINITY;
-            self.link.answer().into_iter().for_each(|outcome| self.apply(outcome, timeline));
+            self.link
+                .answer(self.is_watched.then_some(&self.watch))
+                .into_iter()
+                .for_each(|outcome| self.apply(outcome, timeline));
         }
     }
 

@@ -1,6 +1,5 @@
 //! How stimuli reach the thinker: by a call on virtual time, and over a channel to its own thread live.
 
-use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use crossbeam_channel::{Receiver, Sender};
@@ -22,21 +21,7 @@ pub(super) enum Link {
 }
 
 /// What the window's panel sees of the minds.
-#[derive(Clone, Default)]
-pub(crate) struct Watch(Arc<Mutex<Option<Vec<Insight>>>>);
-
-impl Watch {
-    /// The state since the last call, if it has changed. The frame loop never waits for it.
-    pub fn take(&self) -> Option<Vec<Insight>> {
-        self.0.try_lock().ok()?.take()
-    }
-
-    fn offer(&self, insights: Vec<Insight>) {
-        if let Ok(mut seen) = self.0.lock() {
-            *seen = Some(insights);
-        }
-    }
-}
+pub(crate) type Watch = crate::latest::Latest<Vec<Insight>>;
 
 impl Link {
     /// The thread ends when this is dropped.
@@ -57,8 +42,10 @@ impl Link {
     }
 
     /// Live, outcomes come through the conductor's inbox instead.
-    pub fn answer(&mut self) -> Option<Outcome> {
-        if let Link::Call(thinker) = self { Some(thinker.answer()) } else { None }
+    pub fn answer(&mut self, watch: Option<&Watch>) -> Option<Outcome> {
+        let Link::Call(thinker) = self else { return None };
+        watch.inspect(|watch| watch.offer(thinker.insights()));
+        Some(thinker.answer())
     }
 
     pub fn is_dead(&self) -> bool {

@@ -1,14 +1,16 @@
 //! One client, whatever carries its documents.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use pml_model::{ClientId, Event, EventKind};
-use pml_schema::{Command, Document, MessageItem, Reading};
+use pml_schema::xml::Tree;
+use pml_schema::{Command, Diagnostic, Document, MessageItem, Reader, Reading, Source};
 
 use super::Door;
-use crate::conductor::Reply;
+use super::seats::Seat;
 use crate::reply::Replies;
 
 /// Where a client's documents come from.
@@ -18,6 +20,20 @@ pub(super) trait Incoming {
 
     /// Lifts the limits on time and size that hold until a client has shown the token.
     fn admit(&mut self) {}
+}
+
+/// Stands for input in which no document can be made out.
+pub(super) fn unreadable(reason: impl Into<String>) -> Reading {
+    let tree = Tree { source: Source::default(), root: None, diagnostics: vec![Diagnostic::unplaced(reason)] };
+    Reading::of("connection".into(), tree)
+}
+
+/// A panic in `read` costs the documents in hand, and not the connection.
+pub(super) fn read(reader: &mut Reader, read: impl FnOnce(&mut Reader) -> Vec<Reading>) -> Vec<Reading> {
+    catch_unwind(AssertUnwindSafe(|| read(reader))).unwrap_or_else(|_| {
+        *reader = Reader::default();
+        vec![unreadable(pml_stage::MET_A_BUG)]
+    })
 }
 
 /// A `failed` message to someone who is no client.
@@ -31,6 +47,7 @@ pub(super) fn refusal(document: &str, reason: String) -> String {
 /// `send` writes one message.
 pub(super) fn serve(
     door: &Door,
+    seat: &Seat,
     incoming: &mut dyn Incoming,
     mut send: impl FnMut(String) -> io::Result<()> + Send,
     needs_token: bool,
@@ -42,41 +59,42 @@ pub(super) fn serve(
         return;
     }
     incoming.admit();
+    seat.set_silent(false);
     (door.welcome)();
 
-    let mut client = door.hub.connect();
-    let replies = client.replies.clone();
+    seat.owe_replies();
+    let mut client = door.hub.connect().taking_turns();
+    let (id, replies) = (client.id.0, client.replies.clone());
+    log::info!("client {id} has connected");
     let is_heard = AtomicBool::new(true);
     let write = || {
         let mut lines = Replies::default();
-        for reply in replies {
-            let sent = match reply {
-                Reply::Event(event) => send(lines.line(event)),
-                Reply::Block(_, feedback) => feedback.iter().try_for_each(|it| send(it.to_string())),
-                Reply::Settled => Ok(()),
-            };
-            if sent.is_err() {
-                break;
-            }
-        }
+        let next =
+            || crossbeam_channel::select! { recv(replies) -> reply => reply.ok(), recv(seat.eviction()) -> _ => None };
+        let mut lines = std::iter::from_fn(next).flat_map(|reply| lines.lines(&reply));
+        let sent = lines.try_for_each(|line| seat.writing(|| send(line)));
         is_heard.store(false, Ordering::Release);
+        // While a client is read, its replies end only with the conductor.
+        seat.hang_up(sent.is_ok());
     };
     std::thread::scope(|scope| {
         if let Err(error) = std::thread::Builder::new().name("replies".into()).spawn_scoped(scope, write) {
             return log::warn!("cannot start a client's thread: {error}");
         }
         for reading in std::iter::once(first).chain(std::iter::from_fn(|| incoming.next())) {
-            client.submit(reading, &door.origin).iter().for_each(|diagnostic| log::info!("{diagnostic}"));
+            client.submit(reading, &door.origin).iter().for_each(|diagnostic| log::info!("client {id}: {diagnostic}"));
             while client.is_ahead() && is_heard.load(Ordering::Acquire) {
-                std::thread::sleep(Duration::from_millis(2));
+                std::thread::sleep(Duration::from_millis(50));
             }
             // What a client sent before it went away still plays.
             if !is_heard.load(Ordering::Acquire) {
                 client.replies.try_iter().for_each(drop);
             }
         }
+        seat.set_silent(true);
         drop(client);
     });
+    log::info!("client {id} has left");
 }
 
 fn offered_token(reading: &Reading) -> Option<&str> {

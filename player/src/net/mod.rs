@@ -5,14 +5,14 @@
 
 mod connection;
 mod guard;
+mod seats;
 mod stream;
 mod websocket;
 
 use std::collections::VecDeque;
 use std::io::Write;
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use pml_encoder::Origin;
@@ -21,9 +21,11 @@ use crate::console;
 use crate::error::{Context, Error, Result};
 use crate::hub::Hub;
 pub(crate) use guard::Guard;
+use seats::{CLIENT_LIMIT, Seats};
 
 pub(crate) const DEFAULT_ADDRESS: &str = "127.0.0.1:4848";
-const CLIENT_LIMIT: usize = 256;
+/// As the player ends, it waits this long at most for clients to take their last replies.
+const LINGER: Duration = Duration::from_secs(3);
 
 /// What all connections share.
 pub(crate) struct Door {
@@ -32,16 +34,9 @@ pub(crate) struct Door {
     guard: Guard,
     /// Called before each client's first document.
     welcome: Box<dyn Fn() + Send + Sync>,
-    open: AtomicUsize,
-}
-
-/// Counts one connection as open while it lives.
-struct Ticket(Arc<Door>);
-
-impl Drop for Ticket {
-    fn drop(&mut self) {
-        self.0.open.fetch_sub(1, Ordering::AcqRel);
-    }
+    seats: Seats,
+    /// Why standard output could not be written.
+    failure: OnceLock<String>,
 }
 
 /// Binds `address`, which must be a loopback one unless there is a token.
@@ -60,7 +55,14 @@ pub(crate) fn bind(address: &str, guard: &Guard) -> Result<TcpListener> {
 
 impl Door {
     pub fn new(hub: Hub, origin: Origin, guard: Guard, welcome: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
-        Arc::new(Self { hub, origin, guard, welcome: Box::new(welcome), open: AtomicUsize::new(0) })
+        Arc::new(Self {
+            hub,
+            origin,
+            guard,
+            welcome: Box::new(welcome),
+            seats: Seats::default(),
+            failure: OnceLock::new(),
+        })
     }
 
     pub fn listen(self: &Arc<Self>, listener: TcpListener) -> Result<()> {
@@ -72,52 +74,53 @@ impl Door {
     }
 
     pub fn listen_to_stdio(self: &Arc<Self>) -> Result<()> {
-        let ticket = self.ticket();
-        console::spawn("stdio", move || stream::serve_stdio(&ticket.0))?;
+        let (door, ticket) = (self.clone(), self.seats.take(None, Instant::now()));
+        console::spawn("stdio", move || ticket.map(|ticket| stream::serve_stdio(&door, &ticket.seat)))?;
         Ok(())
     }
 
     pub fn is_deserted(&self) -> bool {
-        self.open.load(Ordering::Acquire) == 0
+        self.seats.is_empty()
     }
 
-    /// Gives the last replies a moment to go out.
+    pub fn outcome(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(Error::Failed(failure.clone())))
+    }
+
+    /// Once the conductor has ended: gives the last replies time to go out.
     pub fn linger(&self) {
         let since = Instant::now();
-        while !self.is_deserted() && since.elapsed() < Duration::from_millis(300) {
+        while self.seats.is_any_owed_replies() && since.elapsed() < LINGER {
             std::thread::sleep(Duration::from_millis(10));
         }
     }
 
-    fn ticket(self: &Arc<Self>) -> Ticket {
-        self.open.fetch_add(1, Ordering::AcqRel);
-        Ticket(self.clone())
-    }
-
     fn accept(self: Arc<Self>, listener: &TcpListener) {
         // Closing a socket with unread input resets it and loses the refusal, so the last few stay half open.
-        let mut refused: VecDeque<TcpStream> = VecDeque::new();
+        let mut refused: VecDeque<Arc<TcpStream>> = VecDeque::new();
         for socket in listener.incoming() {
-            match socket {
-                Ok(mut socket) if self.open.load(Ordering::Acquire) >= CLIENT_LIMIT => {
-                    let line = connection::refusal("", format!("the limit of {CLIENT_LIMIT} clients is reached"));
-                    socket
-                        .write_all(format!("{line}\n").as_bytes())
-                        .and_then(|()| socket.shutdown(Shutdown::Write))
-                        .ok();
-                    refused.push_front(socket);
-                    refused.truncate(16);
-                }
-                Ok(socket) => {
-                    let ticket = self.ticket();
-                    if let Err(error) = console::spawn("client", move || stream::serve_socket(&ticket.0, socket)) {
-                        log::warn!("{error}");
-                    }
-                }
+            let socket = match socket {
+                Ok(socket) => Arc::new(socket),
                 Err(error) => {
                     log::info!("cannot accept a connection: {error}");
                     std::thread::sleep(Duration::from_millis(100));
+                    continue;
                 }
+            };
+            let Some(ticket) = self.seats.take(Some(socket.clone()), Instant::now()) else {
+                let line = connection::refusal("", format!("the limit of {CLIENT_LIMIT} clients is reached")) + "\n";
+                (&*socket).write_all(line.as_bytes()).and_then(|()| socket.shutdown(Shutdown::Write)).ok();
+                refused.push_front(socket);
+                refused.truncate(16);
+                continue;
+            };
+            let door = self.clone();
+            let serve = move || {
+                stream::serve_socket(&door, &ticket.seat, &socket);
+                drop(ticket);
+            };
+            if let Err(error) = console::spawn("client", serve) {
+                log::warn!("{error}");
             }
         }
     }

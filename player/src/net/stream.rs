@@ -6,12 +6,17 @@ use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
 use pml_schema::{Reader, Reading};
+use socket2::{SockRef, TcpKeepalive};
 
 use super::connection::{self, Incoming};
+use super::seats::Seat;
 use super::{Door, websocket};
+use crate::console;
 
 /// What a stranger may take, of time and of bytes, to show the token or to finish an HTTP request.
 const PROBATION: (Duration, usize) = (Duration::from_secs(10), 64 << 10);
+/// After so long a silence the system asks whether the client's machine is still there, and else ends the connection.
+const KEEPALIVE: Duration = Duration::from_secs(60);
 /// No HTTP method is longer.
 const METHOD_BYTES: usize = 20;
 
@@ -88,9 +93,11 @@ impl<R: Read> Incoming for Documents<R> {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Ok(0) | Err(_) => {
                     self.has_ended = true;
-                    self.ready.extend(self.reader.finish("input"));
+                    self.ready.extend(connection::read(&mut self.reader, |reader| reader.finish("input")));
                 }
-                Ok(count) => self.ready.extend(self.reader.feed("input", &buffer[..count])),
+                Ok(count) => {
+                    self.ready.extend(connection::read(&mut self.reader, |it| it.feed("input", &buffer[..count])))
+                }
             }
         }
         self.ready.pop_front()
@@ -101,28 +108,29 @@ impl<R: Read> Incoming for Documents<R> {
     }
 }
 
-fn write_line(mut out: impl Write, line: String) -> io::Result<()> {
-    out.write_all((line + "\n").as_bytes()).and_then(|()| out.flush())
+pub(super) fn serve_stdio(door: &Door, seat: &Seat) {
+    let send = |line| {
+        let error = |error: crate::Error| io::Error::other(door.failure.get_or_init(|| error.to_string()).clone());
+        console::result(line).map_err(error)
+    };
+    connection::serve(door, seat, &mut Documents::new(io::stdin(), |_| {}), send, false);
 }
 
-pub(super) fn serve_stdio(door: &Door) {
-    connection::serve(door, &mut Documents::new(io::stdin(), |_| {}), |line| write_line(io::stdout(), line), false);
-}
-
-pub(super) fn serve_socket(door: &Door, socket: TcpStream) {
+pub(super) fn serve_socket(door: &Door, seat: &Seat, socket: &TcpStream) {
     socket.set_nodelay(true).ok();
-    let mut source = Source { socket: &socket, peeked: VecDeque::new(), probation: None };
+    SockRef::from(socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE)).ok();
+    let mut source = Source { socket, peeked: VecDeque::new(), probation: None };
     source.set_on_probation(door.guard.token.is_some());
     match source.is_http() {
-        Ok(true) => websocket::serve(door, source, &socket),
+        Ok(true) => websocket::serve(door, seat, source, socket),
         Ok(false) => {
             let mut documents = Documents::new(source, |source| source.set_on_probation(false));
-            connection::serve(door, &mut documents, |line| write_line(&socket, line), true);
+            connection::serve(door, seat, &mut documents, |line| { socket }.write_all((line + "\n").as_bytes()), true);
         }
         Err(_) => return,
     }
     // Closing with unread input would reset the connection, and the last message could be lost.
     socket.shutdown(Shutdown::Write).ok();
     let probation = Some((Instant::now() + Duration::from_secs(1), usize::MAX));
-    io::copy(&mut Source { socket: &socket, peeked: VecDeque::new(), probation }, &mut io::sink()).ok();
+    io::copy(&mut Source { socket, peeked: VecDeque::new(), probation }, &mut io::sink()).ok();
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Mutex, PoisonError};
 
-use pml_schema::{Diagnostic, Reader, Reading, limits};
+use pml_schema::{Reader, Reading, limits};
 use tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
 use tungstenite::http::{StatusCode, header};
 use tungstenite::protocol::frame::coding::CloseCode;
@@ -13,6 +13,7 @@ use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
 use super::connection::{self, Incoming};
+use super::seats::Seat;
 use super::stream::Source;
 use super::{Door, Guard};
 
@@ -63,8 +64,12 @@ impl Incoming for Frames<'_> {
     fn next(&mut self) -> Option<Reading> {
         while self.ready.is_empty() && !self.has_ended {
             match self.websocket.read() {
-                Ok(Message::Text(text)) => self.ready.extend(self.reader.read_text("frame", &text)),
-                Ok(Message::Binary(bytes)) => self.ready.extend(self.reader.read("frame", &bytes)),
+                Ok(Message::Text(text)) => {
+                    self.ready.extend(connection::read(&mut self.reader, |it| it.read_text("frame", &text)))
+                }
+                Ok(Message::Binary(bytes)) => {
+                    self.ready.extend(connection::read(&mut self.reader, |it| it.read("frame", &bytes)))
+                }
                 Ok(Message::Close(_)) => {
                     // The answer to a close is the last thing that may be sent.
                     self.websocket.flush().ok();
@@ -93,16 +98,10 @@ fn explain(error: &Error) -> Option<Reading> {
         Error::Utf8(_) => "a text frame must be UTF-8; send other encodings in a binary frame".into(),
         _ => return None,
     };
-    Some(Reading {
-        id: "connection".into(),
-        document: None,
-        block: None,
-        remainder: None,
-        diagnostics: vec![Diagnostic::unplaced(message)],
-    })
+    Some(connection::unreadable(message))
 }
 
-pub(super) fn serve(door: &Door, mut input: Source, mut socket: &TcpStream) {
+pub(super) fn serve(door: &Door, seat: &Seat, mut input: Source, mut socket: &TcpStream) {
     let output = Mutex::new(socket);
     let limit = Some(limits::DOCUMENT_BYTES);
     let config = WebSocketConfig::default().read_buffer_size(16 << 10).max_message_size(limit).max_frame_size(limit);
@@ -123,6 +122,11 @@ pub(super) fn serve(door: &Door, mut input: Source, mut socket: &TcpStream) {
     let mut writer =
         WebSocket::from_raw_socket(Duplex { input: io::empty(), output: &output }, Role::Server, Some(config));
     let mut frames = Frames { websocket, socket, reader: Reader::default(), ready: VecDeque::new(), has_ended: false };
-    connection::serve(door, &mut frames, |line| writer.send(Message::text(line)).map_err(io::Error::other), true);
-    writer.close(Some(CloseFrame { code: CloseCode::Policy, reason: "see the last message".into() })).ok();
+    connection::serve(door, seat, &mut frames, |line| writer.send(Message::text(line)).map_err(io::Error::other), true);
+    let (code, reason) = if seat.is_cut_off() {
+        (CloseCode::Away, "the player ends")
+    } else {
+        (CloseCode::Policy, "see the last message")
+    };
+    writer.close(Some(CloseFrame { code, reason: reason.into() })).ok();
 }

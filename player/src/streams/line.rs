@@ -1,5 +1,6 @@
 //! One open speech between its client and the timeline: its feed, and when text has waited long enough.
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -24,8 +25,17 @@ const BYTES_LIMIT: usize = 512 << 20;
 
 /// From a feed's thread.
 pub(crate) struct Voiced {
-    pub(super) line: u64,
+    pub line: u64,
     pub(super) outcome: Result<Piece, String>,
+}
+
+/// Where a feed does its work.
+pub(super) enum Way {
+    InTurn,
+    /// Its results come back through the hub.
+    OnThread(Hub),
+    /// In turn, but its results wait in [`Line::held`].
+    Held,
 }
 
 pub(super) struct Line {
@@ -38,6 +48,7 @@ pub(super) struct Line {
     /// For the timeline, each with the index of the action.
     pub ready: Vec<(usize, Piece)>,
     pub failure: Option<String>,
+    pub held: VecDeque<Result<Piece, String>>,
     /// Until it moves to its thread.
     feed: Option<Feed>,
     /// Its thread ends when both are dropped, and leaves what was queued.
@@ -64,6 +75,7 @@ impl Line {
             awaits_chunks: takes_chunks,
             ready: Vec::from_iter(feed.opening.take().map(|piece| (action, piece))),
             failure: None,
+            held: VecDeque::new(),
             feed: Some(feed),
             thread: None,
             bytes: 0,
@@ -78,7 +90,7 @@ impl Line {
         &self.plan.actions[self.action].id
     }
 
-    pub fn take_chunk(&mut self, chunk: Chunk, now_ms: f64, hub: Option<&Hub>) {
+    pub fn take_chunk(&mut self, chunk: Chunk, now_ms: f64, way: &Way) {
         self.bytes += chunk.content.len() + 32 * (chunk.words.len() + chunk.visemes.len());
         if self.bytes > BYTES_LIMIT {
             return self.receive(Err(format!("its chunks are over the limit of {} MiB", BYTES_LIMIT >> 20)));
@@ -86,7 +98,7 @@ impl Line {
         (self.chunk_ms, self.urged, self.awaits_chunks) = (now_ms, None, !chunk.last);
         self.waiting_since_ms.get_or_insert(now_ms);
         self.is_sentence = chunk.content.ends_with(['.', '?', '!']) && chunk.content.trim_start().contains(' ');
-        self.prompt(Prompt::Chunk(chunk), hub);
+        self.prompt(Prompt::Chunk(chunk), way);
     }
 
     pub fn receive(&mut self, outcome: Result<Piece, String>) {
@@ -111,17 +123,18 @@ impl Line {
         Some((due_ms.max(low_ms), urge))
     }
 
-    pub fn urge_if_due(&mut self, timeline: &Timeline, hub: Option<&Hub>) {
+    pub fn urge_if_due(&mut self, timeline: &Timeline, way: &Way) {
         if let Some((_, urge)) = self.next_urge(timeline).filter(|&(due_ms, _)| due_ms <= timeline.now_ms()) {
             (self.urged, self.waiting_since_ms) = (Some(urge), None);
-            self.prompt(Prompt::Urge(urge), hub);
+            self.prompt(Prompt::Urge(urge), way);
         }
     }
 
-    /// With a hub, the work is done on a thread, and its results come back through that.
-    pub fn prompt(&mut self, prompt: Prompt, hub: Option<&Hub>) {
-        if let Some((hub, feed)) = hub.and_then(|hub| Some((hub.clone(), self.feed.take()?))) {
-            self.start_thread(hub, feed);
+    pub fn prompt(&mut self, prompt: Prompt, way: &Way) {
+        if let Way::OnThread(hub) = way
+            && let Some(feed) = self.feed.take()
+        {
+            self.start_thread(hub.clone(), feed);
         }
         if let Some((prompts, _)) = &self.thread {
             // This fails only after the feed has reported a failure.
@@ -132,7 +145,10 @@ impl Line {
                 outcomes.push(outcome);
                 true
             });
-            outcomes.into_iter().for_each(|outcome| self.receive(outcome));
+            match way {
+                Way::Held => self.held.extend(outcomes),
+                _ => outcomes.into_iter().for_each(|outcome| self.receive(outcome)),
+            }
         }
     }
 

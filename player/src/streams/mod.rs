@@ -11,8 +11,8 @@ use pml_schema::Chunk;
 use pml_stage::{Stand, Timeline};
 
 use crate::hub::Hub;
-use line::Line;
 pub(crate) use line::Voiced;
+use line::{Line, Way};
 
 /// Open speeches of one client. Each has a thread.
 const OPEN_LIMIT: usize = 64;
@@ -21,8 +21,7 @@ const REMEMBERED: usize = 4096;
 
 pub(crate) struct Streams {
     hub: Hub,
-    /// On the wall clock each feed works on a thread of its own, so that a stop never waits for synthesis.
-    pub is_live: bool,
+    way: Way,
     /// By number, in order of arrival.
     lines: BTreeMap<u64, Line>,
     lines_so_far: u64,
@@ -31,7 +30,23 @@ pub(crate) struct Streams {
 
 impl Streams {
     pub fn new(hub: Hub) -> Streams {
-        Streams { hub, is_live: false, lines: BTreeMap::new(), lines_so_far: 0, ended: VecDeque::new() }
+        Streams { hub, way: Way::InTurn, lines: BTreeMap::new(), lines_so_far: 0, ended: VecDeque::new() }
+    }
+
+    /// From now on each feed works on a thread of its own, so that a stop never waits for synthesis.
+    pub fn go_live(&mut self) {
+        self.way = Way::OnThread(self.hub.clone());
+    }
+
+    /// In a replay: from now on each piece waits for [`Streams::release`], as it once did for its thread.
+    pub fn hold_pieces(&mut self) {
+        self.way = Way::Held;
+    }
+
+    /// The next piece of the speech with this number. If that has ended, a stand-in that nobody will take.
+    pub fn release(&mut self, line: u64) -> Option<Box<Voiced>> {
+        let outcome = self.lines.get_mut(&line).map_or(Some(Err(String::new())), |line| line.held.pop_front())?;
+        Some(Box::new(Voiced { line, outcome }))
     }
 
     /// Takes the feeds of a plan that the timeline has just been given.
@@ -50,7 +65,7 @@ impl Streams {
         for feed in feeds {
             self.lines_so_far += 1;
             let mut line = Line::new(self.lines_so_far, client, plan.clone(), feed, timeline.now_ms());
-            line.prompt(Prompt::Begin, self.is_live.then_some(&self.hub));
+            line.prompt(Prompt::Begin, &self.way);
             self.lines.insert(self.lines_so_far, line);
         }
     }
@@ -61,7 +76,7 @@ impl Streams {
             Ok(number) => {
                 if let Some(line) = self.lines.get_mut(&number) {
                     timeline.feed(&line.plan, []);
-                    line.take_chunk(chunk, timeline.now_ms(), self.is_live.then_some(&self.hub));
+                    line.take_chunk(chunk, timeline.now_ms(), &self.way);
                 }
                 return;
             }
@@ -105,7 +120,7 @@ impl Streams {
         let mut lines: Vec<&mut Line> = self.lines.values_mut().collect();
         for lines in lines.chunk_by_mut(|a, b| Arc::ptr_eq(&a.plan, &b.plan)) {
             let (client, plan) = (lines[0].client, lines[0].plan.clone());
-            lines.iter_mut().for_each(|line| line.urge_if_due(timeline, self.is_live.then_some(&self.hub)));
+            lines.iter_mut().for_each(|line| line.urge_if_due(timeline, &self.way));
             if let Some(reason) = lines.iter_mut().find_map(|line| line.failure.take()) {
                 timeline.fail(client, &plan, reason);
             } else if lines.iter().any(|line| !line.ready.is_empty()) && timeline.stand(client, &plan) == Stand::Running

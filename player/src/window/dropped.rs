@@ -72,7 +72,7 @@ impl Dropped {
             outcome = thread.map(|thread| self.playing = Some((thread, alive)));
         }
         if let Err(error) = outcome {
-            console::remark(format_args!("error: {error}"));
+            console::complain(&error);
             self.trouble = Some((error.to_string(), Instant::now()));
         }
     }

@@ -31,6 +31,7 @@ pub(super) struct Interface {
     input: egui_winit::State,
     panels: Panels,
     is_kiosk: bool,
+    takes_files: bool,
     pointer_moved_at: Option<Instant>,
     /// When the pointer next needs a look, having moved or left, and what it was last found on.
     pointer_due_at: Option<Instant>,
@@ -39,13 +40,7 @@ pub(super) struct Interface {
 
 impl Interface {
     pub fn new(screen: &Screen, window: &Window, options: &StageOptions) -> Self {
-        let gpu = screen.gpu();
-        let ui = Ui::new(&gpu.device, &gpu.queue, screen.format());
-        let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096));
-        let (context, viewport) = (ui.context().clone(), egui::ViewportId::ROOT);
-        let mut input = egui_winit::State::new(context, viewport, window, Some(scale), None, Some(side as usize));
-        // Without a window manager keys arrive, though the window is never told that it has the keyboard.
-        input.egui_input_mut().focused = true;
+        let (ui, input) = open_ui(screen, window);
         Self {
             ui,
             viewing: Viewing::new(!options.kiosk),
@@ -54,15 +49,21 @@ impl Interface {
             input,
             panels: Panels::new(options),
             is_kiosk: options.kiosk,
+            takes_files: !(options.kiosk || options.is_replay),
             pointer_moved_at: None,
             pointer_due_at: None,
             pointed: "".into(),
         }
     }
 
+    /// Moves to a new device, with its panels and its view as they are.
+    pub fn renew(&mut self, screen: &Screen, window: &Window) {
+        (self.ui, self.input) = open_ui(screen, window);
+    }
+
     /// `frame` is the one on the screen.
     pub fn take(&mut self, event: &WindowEvent, window: &Window, frame: &Frame) {
-        if !self.is_kiosk {
+        if self.takes_files {
             self.dropped.take(event);
         }
         let _ = self.input.on_window_event(window, event);
@@ -127,7 +128,7 @@ impl Interface {
             input.events.push(egui::Event::WindowFocused(input.focused));
         }
         let sources = Sources {
-            history: &performance.journal.history,
+            history: &performance.chronicle.history,
             times: &self.times,
             affect: &performance.affect,
             minds: &performance.minds,
@@ -143,7 +144,7 @@ impl Interface {
             self.ui.interact(&performance.show.frame, target, input, if has_panels { Some(&mut panels) } else { None });
         for entry in response.entries {
             match entry {
-                Entry::Value(control, value) => performance.show.stage.set_value(&control, value),
+                Entry::Value(control, value) => performance.show.set_value(&control, value),
                 Entry::Fact(control, value) => performance.hub.announce(&control, &value),
             }
         }
@@ -154,4 +155,15 @@ impl Interface {
             self.input.handle_platform_output(window, output);
         }
     }
+}
+
+fn open_ui(screen: &Screen, window: &Window) -> (Ui, egui_winit::State) {
+    let gpu = screen.gpu();
+    let ui = Ui::new(&gpu.device, &gpu.queue, screen.format());
+    let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096));
+    let (context, viewport) = (ui.context().clone(), egui::ViewportId::ROOT);
+    let mut input = egui_winit::State::new(context, viewport, window, Some(scale), None, Some(side as usize));
+    // Without a window manager keys arrive, though the window is never told that it has the keyboard.
+    input.egui_input_mut().focused = true;
+    (ui, input)
 }

@@ -6,6 +6,7 @@
 
 mod blocking;
 mod board;
+mod bug;
 mod captions;
 mod crew;
 mod direction;
@@ -16,6 +17,7 @@ mod trace;
 mod world;
 
 pub use blocking::{Bearing, Blocking, Course, Rehearsed, Sighting};
+pub use bug::MET_A_BUG;
 pub use captions::{Caption, Wording};
 pub use crew::Crew;
 pub use direction::{Direction, Order};

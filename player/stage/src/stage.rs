@@ -65,6 +65,11 @@ impl Stage {
         self.board.set(control, value);
     }
 
+    /// The elements whose posing has panicked since the last call. They are back at rest.
+    pub fn take_faults(&mut self) -> impl Iterator<Item = pml_model::Id> {
+        self.world.take_faults()
+    }
+
     /// As of the last step.
     pub fn characters(&self) -> impl Iterator<Item = CharacterState<'_>> {
         self.world.characters()

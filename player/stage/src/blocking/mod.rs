@@ -97,7 +97,7 @@ impl Blocking {
     /// # Errors
     /// A body action cannot be done from where its character is, or its length leaves no schedule.
     pub fn rehearse(&self, run: u64, plan: &Arc<Plan>, start_ms: f64) -> Result<Rehearsed, Vec<Diagnostic>> {
-        rehearsal::rehearse(self, run, plan, start_ms)
+        crate::bug::contain(|| rehearsal::rehearse(self, run, plan, start_ms))
     }
 
     /// The courses that have changed since the last call. They hold from `now_ms` on.

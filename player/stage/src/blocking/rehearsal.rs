@@ -10,9 +10,12 @@ use pml_schema::Diagnostic;
 use super::course::{Change, Errand};
 use super::errands::Timing;
 use super::{Blocking, Role};
+use crate::navigation::effort;
 
 /// A walk's length can depend on its begin, as when it meets another. After so many rounds it is made to fit.
 const ROUNDS: usize = 8;
+/// No body action is planned once a round has taken this [`effort`], since all other documents wait meanwhile.
+const EFFORT_LIMIT: u64 = 5_000_000;
 /// A target is checked this often for having gone behind the character, and this many times.
 const WATCH_MS: usize = 400;
 const WATCHES: usize = 25;
@@ -74,7 +77,7 @@ pub(super) fn rehearse(
             displaced: Vec::new(),
             ways_back: Vec::new(),
         };
-        round.play();
+        round.play().map_err(|fault| vec![fault])?;
         let Round { blocking, lengths, is_last, mut diagnostics, displaced, .. } = round;
         let has_failed = diagnostics.iter().any(Diagnostic::is_error);
         if let Some(schedule) = plan.schedule.clone().filter(|_| lengths != scheduled && !is_last) {
@@ -112,8 +115,8 @@ fn turning_angles(animation: &Animation) -> Option<(f32, f32)> {
 }
 
 impl Round<'_> {
-    fn play(&mut self) {
-        let plan = self.plan;
+    fn play(&mut self) -> Result<(), Diagnostic> {
+        let (plan, effort_before) = (self.plan, effort());
         for element in &plan.entrances {
             self.blocking.change(&SceneChange::Enter(element.clone()), self.start_ms);
         }
@@ -142,10 +145,15 @@ impl Round<'_> {
             .collect();
         for (ms, rank, index) in moments {
             if rank == Rank::Body {
+                if effort() - effort_before > EFFORT_LIMIT {
+                    let reason = "the walks are over the limit of planning for one document";
+                    return Err(Diagnostic::unplaced(reason).with_help("send them in several"));
+                }
                 to_come.remove(0);
             }
             self.carry_out(index, self.start_ms + f64::from(ms), &to_come);
         }
+        Ok(())
     }
 
     /// `to_come` is who has a later body action in this plan, and when.

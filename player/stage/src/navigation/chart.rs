@@ -75,6 +75,7 @@ impl Chart {
 
     /// The nearest prop or bystander, and the distance to it, which is zero inside.
     pub fn nearest(&self, point: Vec2) -> Option<(f32, &Id)> {
+        super::effort::add(1);
         let bystanders = self.bystanders.iter().map(|it| (it.distance(point).max(0.0), &it.id));
         bystanders.chain(self.nearest_prop(point)).min_by(|a, b| a.0.total_cmp(&b.0))
     }
@@ -103,6 +104,7 @@ fn nearest_cells(relief: &Relief) -> Vec<Option<IVec2>> {
     if nearest.iter().all(Option::is_none) {
         return nearest;
     }
+    super::effort::add(count);
     for (sign, first) in [(1, 0), (-1, count as i32 - 1)] {
         for index in (0..count as i32).map(|step| (first + sign * step) as usize) {
             let own = cell(index);

@@ -98,11 +98,16 @@ impl Timeline {
         self.directions.drain(..)
     }
 
+    /// When [`Self::advance`] next has something to do.
+    pub fn next_moment_ms(&self) -> Option<f64> {
+        let times = [self.next_moment().map(|(at_ms, _)| at_ms), self.next_start.map(|(at_ms, _)| at_ms)];
+        times.into_iter().flatten().min_by(f64::total_cmp)
+    }
+
     /// The clock time at which there is next something to do, if [`Self::advance`] is kept `lead_ms` ahead of it.
     pub fn next_due_ms(&self, lead_ms: f64) -> Option<f64> {
-        let ahead = [self.next_moment().map(|(at_ms, _)| at_ms), self.next_start.map(|(at_ms, _)| at_ms)];
         let held = self.events.front().map(|event| event.time_ms);
-        ahead.into_iter().flatten().map(|at_ms| at_ms - lead_ms).chain(held).min_by(f64::total_cmp)
+        self.next_moment_ms().map(|at_ms| at_ms - lead_ms).into_iter().chain(held).min_by(f64::total_cmp)
     }
 
     /// Whether `client` has started a document that has not ended, or has events to come.

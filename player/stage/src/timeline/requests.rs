@@ -157,6 +157,14 @@ impl Timeline {
         }
     }
 
+    /// Fails the playing documents of an element that the stage could not pose.
+    pub fn fail_actor(&mut self, id: &Id) {
+        while let Some(index) = self.runs.iter().position(|run| run.start_ms.is_some() && has_actor(&run.plan, id)) {
+            self.end_run(index, EventKind::Failed(crate::MET_A_BUG.into()));
+        }
+        self.advance(self.now_ms);
+    }
+
     fn stop_document(&mut self, client: ClientId, document: &Id) {
         let events_before = self.events.len();
         if let Some((owner, id)) = self.find(client, document) {

@@ -95,7 +95,7 @@ impl Timeline {
             Some(Due::Order(order)) => self.direct(order),
             Some(Due::Event(EventKind::Finished)) => self.end_run(index, EventKind::Finished),
             Some(Due::Event(kind)) => self.emit(client, &document, kind),
-            Some(Due::Instalment) => match self.instalment(index) {
+            Some(Due::Instalment) => match crate::bug::contain(|| self.instalment(index)) {
                 Ok(()) => self.requeue(),
                 Err(faults) => {
                     let errors: Vec<_> = faults.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
@@ -132,7 +132,7 @@ impl Timeline {
         Ok(())
     }
 
-    fn end_run(&mut self, index: usize, state: EventKind) {
+    pub(super) fn end_run(&mut self, index: usize, state: EventKind) {
         let run = self.runs.remove(index);
         if state != EventKind::Finished && run.start_ms.is_some() {
             self.stop_blocking(run.number);

@@ -1,5 +1,6 @@
 //! A character or object on stage.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -22,7 +23,10 @@ pub(super) struct Actor {
     pub demeanour: Demeanour,
     /// As of the last step: what a gesture has taken out, in which hand, and its size.
     pub pocketed: Option<(&'static str, Side, f32)>,
+    /// Whether it has been put back to rest after a panic, and nobody has been told yet.
+    pub has_faulted: bool,
     idling: Idling,
+    seed: u64,
     still: bool,
 }
 
@@ -39,8 +43,20 @@ impl Actor {
             demeanour: Demeanour::default(),
             pocketed: None,
             idling: Idling::new(stream(seed, "idle list")),
+            has_faulted: false,
+            seed,
             still,
         }
+    }
+
+    /// If `work` panics, the actor forgets all that it was doing.
+    pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Actor) -> T) -> Option<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        if outcome.is_err() {
+            let at_rest = Actor::new(&self.figure, self.is_character, self.seed, self.still);
+            *self = Actor { is_visible: self.is_visible, has_faulted: true, ..at_rest };
+        }
+        outcome.ok()
     }
 
     /// Takes what can be told ahead of time. For the start of an idle list, returns the owner of its animations.

@@ -204,7 +204,7 @@ impl World {
         for action in &plan.actions {
             let time_ms = start_ms + f64::from(action.begin_ms);
             let actor = self.thing_mut(&action.actor).and_then(Thing::actor_mut);
-            let idler = actor.and_then(|actor| actor.expect(run, action, time_ms));
+            let idler = actor.and_then(|actor| actor.guarded(|actor| actor.expect(run, action, time_ms))?);
             if !matches!(action.kind, ActionKind::Speak(_) | ActionKind::Animate(..) | ActionKind::Complexion { .. }) {
                 self.agenda.add(Due { time_ms, run, action: action.clone(), idler });
             }
@@ -254,6 +254,11 @@ impl World {
                 _ => {}
             }
         }
+    }
+
+    pub fn take_faults(&mut self) -> impl Iterator<Item = Id> {
+        let faulted = |it: &mut Thing| std::mem::take(&mut it.actor_mut()?.has_faulted).then(|| it.id.clone());
+        self.things.iter_mut().filter_map(faulted)
     }
 
     /// The visible characters, as of the last step.

@@ -105,10 +105,14 @@ impl World {
                 Some(speaker) => Some(sights.focus(speaker)),
                 None => sights.without_speaker(index, placement, viewer),
             };
-            actor.performer.convey(placement.carriage, if actor.is_character { *holds } else { [None; 2] });
-            actor.step(now_ms, &placement.now, &locate, attention);
-            if let Some(instance) = instance {
-                actor.draw(&placement.now, instance);
+            let mut instance = instance;
+            let mut pose = |actor: &mut super::Actor| {
+                actor.performer.convey(placement.carriage, if actor.is_character { *holds } else { [None; 2] });
+                actor.step(now_ms, &placement.now, &locate, attention);
+                instance.iter_mut().for_each(|instance| actor.draw(&placement.now, instance));
+            };
+            if actor.guarded(&mut pose).is_none() {
+                actor.guarded(pose);
             }
         });
     }

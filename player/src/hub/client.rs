@@ -1,113 +1,25 @@
-//! Where every source of documents joins in: sockets, files, and code that runs on a thread of its own.
-//!
-//! A [`Client`] encodes on the thread that calls it, against a snapshot of the definitions, and sends the result to
-//! the conductor. So one client's long speech or large model delays nobody else's actions.
+//! One source of documents. It encodes them, and sends the conductor what comes of each.
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use crossbeam_channel::{Receiver, Sender};
 use pml_encoder::{Encoder, Origin};
 use pml_model::{ClientId, EventKind, Id, Request};
 use pml_schema::affect::Body;
 use pml_schema::xml::Tree;
-use pml_schema::{Command, Diagnostic, Document, MessageItem, Reading, Source};
+use pml_schema::{Command, Diagnostic, Document, MessageItem, Provenance, Reading, Source};
 
+use super::{Shared, lock};
 use crate::bml::Roll;
-use crate::conductor::{BACKLOG_LIMIT, Conductor, Input, Reply};
+use crate::conductor::{BACKLOG_LIMIT, Input, Letter, Place, Reply};
+use crate::journal;
 use crate::liveliness::Recital;
 use crate::vet::{Vetted, vet};
 
-/// With this many inputs before the conductor, sockets are not read.
-const INBOX_LIMIT: usize = 256;
-
-#[derive(Clone)]
-pub(crate) struct Hub(Arc<Shared>);
-
-struct Shared {
-    inbox: Sender<(ClientId, Input)>,
-    strict: bool,
-    /// Whether documents play on the wall clock, where a speech must be made in time.
-    is_live: AtomicBool,
-    clients_so_far: AtomicU64,
-    /// Locked only to take or leave a snapshot.
-    current: Mutex<Encoder>,
-    /// As the start-up files left it. Locked for the whole of a change of definitions, so that they take turns.
-    baseline: Mutex<Encoder>,
-    /// Who is on stage, and who was when the start-up files had been read.
-    rolls: Mutex<[Roll; 2]>,
-    /// What each character's mood makes of the speed of its gestures.
-    speeds: Mutex<Arc<BTreeMap<Id, f32>>>,
-}
-
-/// Nothing here is ever left half changed, so a panic does it no harm.
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Hub {
-    /// With `strict`, a document with a warning fails.
-    pub fn new(encoder: Encoder, strict: bool) -> (Self, Conductor) {
-        let (inbox, inputs) = crossbeam_channel::unbounded();
-        let (current, baseline) = (Mutex::new(encoder.clone()), Mutex::new(encoder));
-        let shared = Shared {
-            inbox,
-            strict,
-            is_live: AtomicBool::new(false),
-            clients_so_far: AtomicU64::new(0),
-            current,
-            baseline,
-            rolls: Mutex::default(),
-            speeds: Mutex::default(),
-        };
-        let hub = Self(Arc::new(shared));
-        (hub.clone(), Conductor::new(inputs, hub))
-    }
-
-    /// A snapshot of the definitions, for the minds.
-    pub fn encoder(&self) -> Encoder {
-        let mut encoder = lock(&self.0.current).clone();
-        encoder.set_gesture_speeds(Arc::default());
-        encoder
-    }
-
-    /// Gives the conductor an input of the minds'. This fails only once the player is ending.
-    pub fn tell(&self, input: Input) {
-        self.0.inbox.send((ClientId::MINDS, input)).ok();
-    }
-
-    /// Tells every client what the user has done.
-    pub fn announce(&self, name: &str, value: &str) {
-        self.tell(Input::Fact { name: name.into(), value: value.into() });
-    }
-
-    pub fn set_gesture_speeds(&self, speeds: BTreeMap<Id, f32>) {
-        *lock(&self.0.speeds) = Arc::new(speeds);
-    }
-
-    /// From now on, each document's speech gets a head start before the timeline has it.
-    pub fn go_live(&self) {
-        self.0.is_live.store(true, Ordering::Relaxed);
-    }
-
-    pub fn connect(&self) -> Client {
-        self.join(ClientId(self.0.clients_so_far.fetch_add(1, Ordering::Relaxed) + 1))
-    }
-
-    /// The client of the start-up files.
-    pub fn connect_startup(&self) -> Client {
-        self.join(ClientId::STARTUP)
-    }
-
-    fn join(&self, id: ClientId) -> Client {
-        let (sender, replies) = crossbeam_channel::unbounded();
-        let client = Client { id, shared: self.0.clone(), replies, stops_on_leaving: false };
-        client.send(Input::Join(sender));
-        client
-    }
-}
+/// A client that takes turns has at most this many inputs before the conductor.
+const PLACES: usize = 16;
 
 /// Once it is dropped, `replies` ends with the last of its documents.
 pub(crate) struct Client {
@@ -115,25 +27,45 @@ pub(crate) struct Client {
     shared: Arc<Shared>,
     pub replies: Receiver<Reply>,
     stops_on_leaving: bool,
+    post: Sender<Letter>,
+    /// Holds a message for each input that the conductor has yet to take, if it takes turns.
+    places: Option<(Sender<()>, Receiver<()>)>,
+    /// The text of the last document in the journal.
+    journalled: Option<Source>,
 }
 
 impl Client {
+    pub(super) fn join(id: ClientId, shared: Arc<Shared>, post: Sender<Letter>) -> Client {
+        let (sender, replies) = crossbeam_channel::unbounded();
+        let client = Client { id, shared, replies, stops_on_leaving: false, post, places: None, journalled: None };
+        client.send(Input::Join(sender));
+        client
+    }
+
+    /// Has it wait rather than flood the conductor, which must be on another thread, ahead of the other clients.
+    pub fn taking_turns(mut self) -> Client {
+        self.places = Some(crossbeam_channel::bounded(PLACES));
+        self
+    }
+
     /// Carries out one document, and returns its errors and warnings, which also come as replies.
     pub fn submit(&mut self, reading: Reading, origin: &Origin) -> Vec<Diagnostic> {
         let id = reading.id.clone();
         catch_unwind(AssertUnwindSafe(|| self.carry_out(reading, origin))).unwrap_or_else(|_| {
-            let fault = Diagnostic::unplaced("this document met a bug in the player; its standard error says where");
+            let fault = Diagnostic::unplaced(pml_stage::MET_A_BUG);
             self.report(&id, EventKind::Failed(fault.to_string()));
             vec![fault]
         })
     }
 
     /// Has the first character on stage, or else Ada, play a script file. Returns as [`Client::submit`] does.
-    pub fn recite(&self, source: &Source) -> Vec<Diagnostic> {
+    pub fn recite(&mut self, source: &Source) -> Vec<Diagnostic> {
+        let provenance = Provenance { source: source.clone(), ..Provenance::default() };
+        let (encoder, _) = self.begin(source.name(), &provenance, None);
         let (recital, diagnostics) = Recital::read(source, self.shared.strict);
         let errors: Vec<_> = diagnostics.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
         match recital {
-            Some(recital) => self.send(Input::Recite(recital, Hub(self.shared.clone()).encoder().entrances(["Ada"]))),
+            Some(recital) => self.send(Input::Recite(recital, encoder.entrances(["Ada"]))),
             None => self.report(source.name(), EventKind::Failed(errors.join("\n"))),
         }
         diagnostics
@@ -146,33 +78,57 @@ impl Client {
 
     pub fn reset(&self) {
         let baseline = lock(&self.shared.baseline);
-        *lock(&self.shared.current) = baseline.clone();
+        self.enact(baseline.clone(), Request::Reset);
         let [roll, first] = &mut *lock(&self.shared.rolls);
         roll.clone_from(first);
-        self.request(Request::Reset);
     }
 
     pub fn stop_all(&self) {
-        self.request(Request::StopAll);
+        self.send(Input::StopAll);
     }
 
     pub fn is_strict(&self) -> bool {
         self.shared.strict
     }
 
-    /// Whether it should wait before it submits more, for the conductor or for its own replies to be read.
+    /// Whether it should wait for its replies to be read before it submits more.
     pub fn is_ahead(&self) -> bool {
-        self.shared.inbox.len() >= INBOX_LIMIT || self.replies.len() >= BACKLOG_LIMIT
+        self.replies.len() >= BACKLOG_LIMIT
+    }
+
+    /// The definitions and the roll that a document is encoded against. Script files have no `origin`.
+    fn begin(&mut self, id: &str, provenance: &Provenance, origin: Option<&Origin>) -> (Encoder, Roll) {
+        let speeds = lock(&self.shared.speeds).clone();
+        let roll = Roll::headed_by(lock(&self.shared.rolls)[0].first());
+        let noted = self.shared.has_journal.load(Ordering::Relaxed).then(|| {
+            let mut document = journal::Document::new(id, provenance, origin, &mut self.journalled);
+            document.addressee = roll.first().map(Into::into);
+            let changed = speeds.iter().filter(|(_, speed)| **speed != 1.0);
+            document.speeds = changed.map(|(id, speed)| (id.to_string(), *speed)).collect();
+            document
+        });
+        // Under the lock, so that the journal has it after the very changes of definitions that it knows.
+        let current = lock(&self.shared.current);
+        noted.into_iter().for_each(|document| self.send(Input::Sent(Box::new(document))));
+        let mut encoder = current.clone();
+        encoder.set_gesture_speeds(speeds);
+        (encoder, roll)
+    }
+
+    /// Makes `encoder` everyone's. No plan that uses it can reach the timeline before `request` does.
+    fn enact(&self, encoder: Encoder, request: Request) {
+        let mut current = lock(&self.shared.current);
+        self.send(Input::Define(Box::new(encoder.clone()), request));
+        *current = encoder;
     }
 
     fn carry_out(&mut self, mut reading: Reading, origin: &Origin) -> Vec<Diagnostic> {
         let shared = self.shared.clone();
         let id = reading.id.clone();
         let turn = matches!(reading.document, Some(Document::Definitions(_))).then(|| lock(&shared.baseline));
-        let mut encoder = lock(&shared.current).clone();
-        encoder.set_gesture_speeds(lock(&shared.speeds).clone());
+        let (mut encoder, roll) = self.begin(&id, &reading.provenance, Some(origin));
         if let Some(block) = reading.block.take() {
-            return self.carry_out_block(id.into(), *block, &encoder, origin);
+            return self.carry_out_block(id.into(), *block, &roll, &encoder, origin);
         }
         if self.id != ClientId::STARTUP && turn.is_none() {
             encoder.set_hasty();
@@ -198,10 +154,7 @@ impl Client {
                     if self.id == ClientId::STARTUP {
                         *baseline = encoder.clone();
                     }
-                    // In this order, no plan that uses the changes can reach the timeline before they do.
-                    let mut current = lock(&shared.current);
-                    self.request(Request::Define { document: id.into(), changes });
-                    *current = encoder;
+                    self.enact(encoder, Request::Define { document: id.into(), changes });
                 }
             }
             Vetted::Actions(encoded) if !encoded.feeds.is_empty() => {
@@ -231,8 +184,7 @@ impl Client {
     }
 
     /// Its speech is voiced whole, since its prediction gives every time.
-    fn carry_out_block(&self, id: Id, block: Tree, encoder: &Encoder, origin: &Origin) -> Vec<Diagnostic> {
-        let roll = lock(&self.shared.rolls)[0].clone();
+    fn carry_out_block(&self, id: Id, block: Tree, roll: &Roll, encoder: &Encoder, origin: &Origin) -> Vec<Diagnostic> {
         let pml_bml::Realized { encoded, diagnostics, outline, .. } =
             roll.realize(block, encoder, origin, self.shared.strict);
         if let Some(encoded) = &encoded {
@@ -304,17 +256,15 @@ impl Client {
 
     /// This fails only once the player is ending.
     fn send(&self, input: Input) {
-        self.shared.inbox.send((self.id, input)).ok();
+        let place = self.places.as_ref().and_then(|(taken, freed)| taken.send(()).ok().map(|()| Place(freed.clone())));
+        self.post.send(Letter { client: self.id, input, _place: place }).ok();
     }
 }
 
 impl Drop for Client {
     fn drop(&mut self) {
         if self.id != ClientId::STARTUP {
-            if self.stops_on_leaving {
-                self.request(Request::StopAll);
-            }
-            self.request(Request::Leave);
+            self.send(Input::Leave { stops: self.stops_on_leaving });
         }
         self.send(Input::Close);
     }

@@ -1,18 +1,25 @@
 //! Owns the timeline: takes every client's requests from one channel, and sends each client its events.
 
+mod exact;
+mod input;
+mod member;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
-use pml_model::{ClientId, Event, EventKind, Point, Request, SceneChange};
+pub(crate) use input::{Input, Letter, Place, Reply};
+use member::Member;
+use pml_model::{ClientId, Event, EventKind, Point, Request};
 use pml_schema::Topic;
-use pml_schema::affect::AffectMl;
 use pml_stage::Timeline;
 
 use crate::affect::{Desk, Outcome, Stimulus};
+use crate::error::Result;
 use crate::hub::Hub;
+use crate::journal::{Happening, Journal, Replay};
 use crate::liveliness::{self, News};
-use crate::streams::{Streams, Voiced};
+use crate::streams::Streams;
 
 /// With this many replies unread, a client gets no more progress, and no more is read from it. No state is dropped.
 pub(crate) const BACKLOG_LIMIT: usize = 50_000;
@@ -22,107 +29,28 @@ const OUTPUT_BACKLOG_LIMIT: usize = 256;
 
 const UNTAPPED_LIMIT: usize = 100;
 
-pub(crate) enum Input {
-    Join(Sender<Reply>),
-    Subscribe(Vec<Topic>),
-    Request(Request),
-    /// With what brings on the members of the cast that it needs.
-    Affect(Arc<AffectMl>, Vec<SceneChange>),
-    /// From the window's monitor, or the planner.
-    Stimulate(Stimulus),
-    /// From ALMA's thread.
-    Felt(Box<Outcome>),
-    /// What the user has done, for all clients to hear.
-    Fact {
-        name: String,
-        value: String,
-    },
-    /// For the minds alone: a message's id, and its facts.
-    Context(pml_model::Id, Vec<(String, String)>),
-    /// With what brings on a character, should there be none.
-    Recite(liveliness::Recital, Vec<SceneChange>),
-    /// From the competition's thread.
-    Thought(Box<liveliness::Outcome>),
-    /// A plan with open speech.
-    Stream(Arc<pml_model::Plan>, Vec<pml_encoder::Feed>),
-    Chunk(pml_schema::Chunk),
-    /// A BML block: its id, and its plan or why it has none.
-    Block(pml_model::Id, Result<Arc<pml_model::Plan>, String>, Box<pml_bml::Outline>),
-    /// A plan that replaces others, and will come once its first sound is made.
-    MakeWay(Box<pml_model::Plan>),
-    /// From an open speech's thread.
-    Voiced(Box<Voiced>),
-    /// Asks for [`Reply::Settled`].
-    Settle {
-        has_chunks: bool,
-    },
-    /// Ends the client's replies once its documents have ended.
-    Close,
-}
-
-pub(crate) enum Reply {
-    Event(Event),
-    /// About a BML block, whose sender is told the feedback in place of the event.
-    Block(Option<Event>, Vec<pml_bml::Feedback>),
-    /// All that the client had started has ended.
-    Settled,
-}
-
-struct Member {
-    replies: Sender<Reply>,
-    topics: Vec<Topic>,
-    blocks: pml_bml::Translator,
-    is_settling: bool,
-    /// Whether it will send chunks once it has settled.
-    has_chunks: bool,
-    is_closing: bool,
-    /// It is not settled before ALMA has answered this many stimuli.
-    awaited: u64,
-    /// Whether one of its AffectScripts ran at the last delivery.
-    has_script: bool,
-}
-
-impl Member {
-    fn wants(&self, kind: &EventKind) -> bool {
-        let EventKind::Progress { point, .. } = kind else {
-            return !matches!(kind, EventKind::Received | EventKind::Scheduled(_));
-        };
-        let is_subscribed = match point {
-            Point::Start | Point::End => self.topics.contains(&Topic::Actions),
-            Point::Phase(_) => self.topics.contains(&Topic::Phases),
-            Point::Word { .. } => self.topics.contains(&Topic::Words),
-            _ => true,
-        };
-        is_subscribed && self.replies.len() < BACKLOG_LIMIT
-    }
-
-    fn reply(&mut self, event: Event) -> Option<Reply> {
-        let (feedback, is_wanted) = (self.blocks.translate(&event), self.wants(&event.kind));
-        let is_spared = matches!(event.kind, EventKind::Progress { .. }) && self.replies.len() >= BACKLOG_LIMIT;
-        match feedback {
-            Some(feedback) => (!is_spared).then(|| Reply::Block(is_wanted.then_some(event), feedback)),
-            None => is_wanted.then_some(Reply::Event(event)),
-        }
-    }
-}
-
 pub(crate) struct Conductor {
     pub timeline: Timeline,
     pub affect: Desk,
     pub liveliness: liveliness::Desk,
     pub streams: Streams,
     pub story: crate::story::Watch,
-    pub inbox: Receiver<(ClientId, Input)>,
+    pub inbox: Receiver<Letter>,
     pub hub: Hub,
     /// Gets a copy of the events, for as long as it keeps up.
     pub tap: Option<Sender<Event>>,
     /// The first events at time 0, when there is no tap yet.
     pub untapped: Vec<Event>,
+    /// Present if the inputs come from a journal.
+    pub replay: Option<Box<Replay>>,
+    journal: Option<Journal>,
+    /// With a journal: the time at which inputs are taken.
+    reached_ms: f64,
     members: BTreeMap<ClientId, Member>,
 }
 
 impl Conductor {
-    pub fn new(inbox: Receiver<(ClientId, Input)>, hub: Hub) -> Self {
+    pub fn new(inbox: Receiver<Letter>, hub: Hub) -> Self {
         Self {
             timeline: Timeline::default(),
             streams: Streams::new(hub.clone()),
@@ -133,18 +61,39 @@ impl Conductor {
             hub,
             tap: None,
             untapped: Vec::new(),
+            replay: None,
+            journal: None,
+            reached_ms: 0.0,
             members: BTreeMap::new(),
         }
     }
 
+    /// Moves the work that may be slow to threads of its own, as far as a journal allows. They follow `clock`.
+    pub fn go_live(&mut self, clock: impl Fn() -> f64 + Send + 'static) -> Result<()> {
+        if self.replay.is_none() {
+            self.streams.go_live();
+        }
+        if self.journal.is_some() {
+            self.note(ClientId::MINDS, self.reached_ms, Happening::Start);
+            (self.affect.link.is_watched, self.liveliness.is_watched) = (true, true);
+            return Ok(());
+        }
+        self.affect.link.go_live(clock)?;
+        self.liveliness.go_live()
+    }
+
     /// Takes up to `most` inputs and sends the events due by `now_ms`. Decisions are made `lead_ms` ahead.
     pub fn tick(&mut self, now_ms: f64, lead_ms: f64, most: usize) {
+        if self.journal.is_some() {
+            self.step_exactly(now_ms + lead_ms, most);
+            return self.deliver(now_ms);
+        }
         while let Some(due_ms) = self.next_due_ms().filter(|&due_ms| due_ms < now_ms + lead_ms) {
             self.attended(|conductor| conductor.timeline.advance(due_ms));
         }
         self.attended(|conductor| conductor.timeline.advance(now_ms + lead_ms));
         for _ in 0..most {
-            let Ok((client, input)) = self.inbox.try_recv() else { break };
+            let Ok(Letter { client, input, .. }) = self.inbox.try_recv() else { break };
             self.attended(|conductor| conductor.take(client, input));
         }
         self.deliver(now_ms);
@@ -159,12 +108,17 @@ impl Conductor {
 
     /// Gives every document its final state, for the player is about to end.
     pub fn stop_everything(&mut self) {
+        self.replay.take().into_iter().for_each(|replay| replay.audit.stop_comparing());
+        self.timeline.advance(self.reached_ms);
         self.liveliness.end_recitals(|_, _| true, &mut self.timeline);
         for &client in self.members.keys() {
             self.affect.intercept(client, &Request::StopAll, &mut self.timeline);
             self.timeline.request(client, Request::StopAll);
         }
-        self.deliver(f64::INFINITY);
+        self.send_events(f64::INFINITY);
+        self.note(ClientId::MINDS, self.reached_ms, Happening::End);
+        self.journal = None;
+        self.settle();
     }
 
     /// Makes a change, and lets ALMA know what has come of it.
@@ -216,21 +170,19 @@ impl Conductor {
 
     fn take(&mut self, client: ClientId, input: Input) {
         match (input, self.members.get_mut(&client)) {
-            (Input::Join(replies), _) => {
-                self.members.insert(
-                    client,
-                    Member {
-                        replies,
-                        topics: Vec::new(),
-                        blocks: pml_bml::Translator::default(),
-                        is_settling: false,
-                        has_chunks: false,
-                        is_closing: false,
-                        awaited: 0,
-                        has_script: false,
-                    },
-                );
+            (Input::Join(replies), _) => drop(self.members.insert(client, Member::new(replies))),
+            (Input::Define(encoder, request), _) => {
+                self.hub.stage(*encoder);
+                self.take(client, Input::Request(request));
             }
+            (Input::StopAll, _) => self.take(client, Input::Request(Request::StopAll)),
+            (Input::Leave { stops }, _) => {
+                if stops {
+                    self.take(client, Input::StopAll);
+                }
+                self.take(client, Input::Request(Request::Leave));
+            }
+            (Input::Fault(element), _) => self.timeline.fail_actor(&element),
             (Input::Request(request), _) => {
                 if !self.affect.intercept(client, &request, &mut self.timeline) {
                     self.timeline.request(client, request);
@@ -277,7 +229,7 @@ impl Conductor {
                 (member.is_settling, member.has_chunks, member.awaited) = (true, has_chunks, self.affect.link.sent);
             }
             (Input::Close, Some(member)) => (member.is_closing, member.awaited) = (true, self.affect.link.sent),
-            (_, None) => {}
+            (Input::Sent(_), _) | (_, None) => {}
         }
     }
 
@@ -293,8 +245,13 @@ impl Conductor {
         self.timeline.request(client, plan.map_or_else(|reason| report(EventKind::Failed(reason)), Request::Perform));
     }
 
-    /// A send fails only if the client has gone, whose documents play on all the same.
     fn deliver(&mut self, now_ms: f64) {
+        self.send_events(now_ms);
+        self.settle();
+    }
+
+    /// A send fails only if the client has gone, whose documents play on all the same.
+    fn send_events(&mut self, now_ms: f64) {
         while let Some(event) = self.timeline.pop_event(now_ms) {
             if event.client == ClientId::MINDS {
                 self.liveliness.note(&event);
@@ -309,12 +266,21 @@ impl Conductor {
             } else if now_ms == 0.0 && is_tapped && self.untapped.len() < UNTAPPED_LIMIT {
                 self.untapped.push(event.clone());
             }
-            if let Some(member) = self.members.get_mut(&event.client)
+            let (client, time_ms) = (event.client, event.time_ms);
+            if let Some(member) = self.members.get_mut(&client)
                 && let Some(reply) = member.reply(event)
             {
+                let is_noted = self.journal.is_some() && client != ClientId::STARTUP;
+                let lines = if is_noted { member.journalled.lines(&reply) } else { Vec::new() };
                 member.replies.send(reply).ok();
+                lines.into_iter().for_each(|text| self.note(client, time_ms, Happening::Reply { text }));
             }
         }
+    }
+
+    /// Answers those who wait for their documents to end, and lets go of those who have left.
+    fn settle(&mut self) {
+        let mut gone = Vec::new();
         self.members.retain(|&client, member| {
             // One who leaves still hears what the last item of its script brings about.
             if std::mem::replace(&mut member.has_script, self.affect.runs_script_of(client)) && member.is_closing {
@@ -328,7 +294,10 @@ impl Conductor {
             if is_settled && std::mem::take(&mut member.is_settling) {
                 member.replies.send(Reply::Settled).ok();
             }
-            !(is_settled && member.is_closing && !member.has_script)
+            let is_gone = is_settled && member.is_closing && !member.has_script;
+            gone.extend(is_gone.then_some(client));
+            !is_gone
         });
+        gone.into_iter().for_each(|client| self.note(client, self.reached_ms, Happening::Gone));
     }
 }

@@ -11,13 +11,13 @@ use crate::conductor::Conductor;
 const MESSAGES_A_FRAME: usize = 1024;
 
 #[derive(Default)]
-pub(crate) struct Journal {
+pub(crate) struct Chronicle {
     pub history: History,
     /// `None` where there can be no panel.
     messages: Option<Receiver<Event>>,
 }
 
-impl Journal {
+impl Chronicle {
     pub fn listening_to(conductor: &mut Conductor) -> Self {
         let (tap, messages) = crossbeam_channel::bounded(MESSAGES_A_FRAME);
         conductor.tap = Some(tap);

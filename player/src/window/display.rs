@@ -1,0 +1,133 @@
+//! The window and what draws in it. What is lost, be it the graphics device or a kiosk's window, is made anew.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use pml_render::{Renderer, Screen};
+use winit::dpi::LogicalSize;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{Fullscreen, Window};
+
+use super::UNSEEN_INTERVAL;
+use super::interface::Interface;
+use crate::cli::StageOptions;
+use crate::error::{Context, Error, Result};
+use crate::painter::{self, CANNOT_DRAW};
+
+/// The wait before graphics are opened again doubles from the first to the second while they keep failing.
+const RETRY: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(30)];
+
+pub(super) struct Display {
+    /// `None` while they are lost.
+    pub graphics: Option<Graphics>,
+    pub interface: Interface,
+    /// Of the stage's picture in the last frame, in pixels.
+    pub stage_size: [u32; 2],
+    /// The least time from one frame to the next.
+    pub interval: Duration,
+    pub is_covered: bool,
+    /// Whether the system has destroyed the window.
+    pub is_gone: bool,
+    is_minimised: bool,
+    /// When the system was last asked that. It tells of no such change by itself.
+    looked_at: Instant,
+    /// When graphics last failed, and how long after that they are tried again.
+    retry: Option<(Instant, Duration)>,
+    pub window: Arc<Window>,
+}
+
+pub(super) struct Graphics {
+    pub screen: Screen,
+    pub renderer: Renderer,
+}
+
+impl Graphics {
+    fn open(window: &Arc<Window>, options: &StageOptions) -> Result<Self> {
+        let screen = Screen::new(window.clone(), window.inner_size().into()).context(CANNOT_DRAW)?;
+        let mut renderer = Renderer::automatic(screen.gpu(), screen.format(), options.look.wishes());
+        renderer.set_display_ms(1000.0 / hertz(window));
+        Ok(Self { screen, renderer })
+    }
+}
+
+impl Display {
+    pub fn open(event_loop: &ActiveEventLoop, options: &StageOptions) -> Result<Self> {
+        let window = open_window(event_loop, options)?;
+        let graphics = Graphics::open(&window, options)?;
+        // A little above the display's rate, so that its vertical sync sets the pace wherever there is one.
+        let fps = options.fps.unwrap_or(1.1 * hertz(&window));
+        Ok(Self {
+            stage_size: graphics.screen.size(),
+            interface: Interface::new(&graphics.screen, &window, options),
+            graphics: Some(graphics),
+            interval: Duration::from_secs_f64(1.0 / fps),
+            is_covered: false,
+            is_gone: false,
+            is_minimised: false,
+            looked_at: Instant::now(),
+            retry: None,
+            window,
+        })
+    }
+
+    pub fn is_hidden(&mut self) -> bool {
+        if self.looked_at.elapsed() >= UNSEEN_INTERVAL && !self.is_gone {
+            (self.is_minimised, self.looked_at) = (self.window.is_minimized() == Some(true), Instant::now());
+        }
+        self.is_covered || self.is_minimised || self.is_gone
+    }
+
+    /// Lets go of the graphics. The stage, its sound and its clients go on without them.
+    pub fn lose(&mut self, cause: &Error) {
+        log::warn!("{cause}; opening the graphics again");
+        let graphics = self.graphics.take();
+        painter::guarded(|| {
+            drop(graphics);
+            Ok(())
+        })
+        .ok();
+        let recent = self.retry.filter(|(at, _)| at.elapsed() < 2 * RETRY[1]);
+        self.retry = Some((Instant::now(), recent.map_or(RETRY[0], |(_, wait)| RETRY[1].min(2 * wait))));
+    }
+
+    /// Opens what is lost, if it is time to try.
+    pub fn recover(&mut self, event_loop: &ActiveEventLoop, options: &StageOptions) {
+        if self.graphics.is_some() || self.retry.is_some_and(|(at, wait)| at.elapsed() < wait) {
+            return;
+        }
+        let reopen = || {
+            if self.is_gone {
+                (self.window, self.is_gone, self.is_covered) = (open_window(event_loop, options)?, false, false);
+            }
+            let mut graphics = Graphics::open(&self.window, options)?;
+            painter::load_in_background(&mut graphics.renderer)?;
+            self.interface.renew(&graphics.screen, &self.window);
+            Ok(graphics)
+        };
+        match painter::guarded(reopen) {
+            Ok(graphics) => self.graphics = Some(graphics),
+            Err(cause) => self.lose(&cause),
+        }
+    }
+}
+
+fn open_window(event_loop: &ActiveEventLoop, options: &StageOptions) -> Result<Arc<Window>> {
+    let mut attributes = Window::default_attributes()
+        .with_title("pml-player")
+        .with_inner_size(LogicalSize::new(options.size[0], options.size[1]));
+    if options.fullscreen || options.kiosk {
+        attributes = attributes.with_fullscreen(Some(Fullscreen::Borderless(None)));
+        // A kiosk often runs on X without a window manager, where nobody would carry that wish out.
+        if let Some(monitor) = event_loop.primary_monitor().filter(|_| options.kiosk) {
+            attributes = attributes.with_position(monitor.position()).with_inner_size(monitor.size());
+        }
+    }
+    let window = event_loop.create_window(attributes).context("cannot open a window")?;
+    window.set_cursor_visible(!options.kiosk);
+    Ok(Arc::new(window))
+}
+
+fn hertz(window: &Window) -> f64 {
+    let millihertz = window.current_monitor().and_then(|it| it.refresh_rate_millihertz()).filter(|&it| it >= 1000);
+    f64::from(millihertz.unwrap_or(60_000)) / 1000.0
+}

@@ -1,0 +1,103 @@
+//! Takes the graphics device from under the real window, on an X server of the test's own.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use clap::Parser;
+use crossbeam_channel::Receiver;
+use winit::platform::x11::EventLoopBuilderExtX11;
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+
+use super::*;
+use crate::files::Files;
+use crate::live::Ending;
+use crate::show::Show;
+
+/// Set for the copy of the test that has the display: a process can have only one event loop, and one `DISPLAY`.
+const IS_INNER: &str = "PML_TEST_HAS_DISPLAY";
+
+struct Saboteur<'a, 'b> {
+    app: App<'a, 'b>,
+    orders: Receiver<()>,
+}
+
+impl ApplicationHandler for Saboteur<'_, '_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.resumed(event_loop);
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        self.app.window_event(event_loop, id, event);
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let graphics = self.app.display.as_ref().and_then(|display| display.graphics.as_ref());
+        if let Some(graphics) = graphics.filter(|_| self.orders.try_recv().is_ok()) {
+            graphics.screen.gpu().device.destroy();
+        }
+        self.app.about_to_wait(event_loop);
+    }
+
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.exiting(event_loop);
+    }
+}
+
+#[test]
+fn the_window_draws_again_after_its_device_is_lost() {
+    if std::env::var_os(IS_INNER).is_some() {
+        return lose_the_device();
+    }
+    let arguments = ["-displayfd", "1", "-screen", "0", "160x90x24", "-nolisten", "tcp", "-terminate"];
+    let mut server = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let mut inner = Command::new(std::env::current_exe().unwrap());
+    inner.args(["--nocapture", "the_window_draws_again_after_its_device_is_lost"]).env_remove("PML_LOG");
+    let output = inner.env(IS_INNER, "1").env("DISPLAY", format!(":{number}")).output().unwrap();
+    Command::new("sh").arg("-c").arg(format!("kill {}", server.id())).output().unwrap();
+    server.wait().unwrap();
+    let remarks = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && remarks.contains("opening the graphics again"), "{remarks}");
+}
+
+fn lose_the_device() {
+    crate::console::start_log(crate::console::LogFormat::Text);
+    let arguments = "pml-player --size 160x90 --fps 10 --background green --audio-device none-such --voices none";
+    let options = crate::cli::Cli::parse_from(arguments.split(' ')).stage;
+    let (hub, conductor) = options.hub().unwrap();
+    let (order, orders) = crossbeam_channel::bounded(0);
+    let visitor = std::thread::spawn(move || {
+        wait_until_middle_is_green(true);
+        order.send(()).unwrap();
+        for entry in Files::default().read_text("test", r#"<definitions><character id="Ada"/></definitions>"#) {
+            assert!(hub.connect().submit(entry.reading, &entry.origin).is_empty());
+        }
+        wait_until_middle_is_green(false);
+    });
+    let event_loop = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
+    let (mut on_ready, ending) = (|| Ok(()), || if visitor.is_finished() { Ending::Now } else { Ending::NotYet });
+    let show = Show::new(&options).unwrap();
+    let mut performance = Performance::new(conductor, show, &options, &mut on_ready, &ending, Arc::new(|| {}));
+    let mut saboteur = Saboteur { app: App::new(&mut performance, &options), orders };
+    event_loop.run_app(&mut saboteur).unwrap();
+    saboteur.app.outcome.unwrap();
+    performance.finish().unwrap();
+    visitor.join().unwrap();
+}
+
+/// In a window whose corner is green.
+fn wait_until_middle_is_green(wanted: bool) {
+    let ((connection, screen), since) = (x11rb::connect(None).unwrap(), Instant::now());
+    let root = connection.setup().roots[screen].root;
+    loop {
+        let picture = connection.get_image(ImageFormat::Z_PIXMAP, root, 0, 0, 160, 90, !0).unwrap().reply().unwrap();
+        let is_green = |x: usize, y: usize| picture.data[4 * (160 * y + x)..][..3] == [0, 255, 0];
+        if is_green(2, 2) && is_green(80, 55) == wanted {
+            return;
+        }
+        assert!(since.elapsed() < Duration::from_secs(120), "the screen never showed it");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
