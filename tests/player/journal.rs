@@ -112,7 +112,9 @@ fn a_replay_finds_files_beside_the_journal_and_says_when_it_differs() {
         .write("media/a.png", "")
         .png("media/a.png", [4, 4], |_, _| [255; 4])
         .png("elsewhere.png", [4, 4], |_, _| [255; 4]);
-    let define = |id, src| format!(r#"<definitions id="{id}"><image id="i" src="{src}"/></definitions>"#);
+    let screen = r#"<object id="Screen" src="builtin:screen"/>"#;
+    let define =
+        |id, src| format!(r#"<definitions id="{id}">{screen}<image id="i" src="{src}" refId="Screen"/></definitions>"#);
     let pml = define("d", "a.png") + &define("outside", "../elsewhere.png");
     let live = folder.run("serve --headless --stdio --root media --journal j", &pml).succeeds();
     assert_eq!(live.summaries(), ["fetched d", "failed outside"]);
