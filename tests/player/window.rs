@@ -92,7 +92,7 @@ fn the_python_client_makes_ada_speak_in_the_window() {
 #[test]
 fn the_window_resizes_orbits_shows_its_overlay_and_quits() {
     let xvfb = Xvfb::start();
-    let daemon = Daemon::of(&mut xvfb.player("serve --size 320x180 --background green --still"));
+    let daemon = Daemon::of(&mut xvfb.player("serve --size 320x180 --background green --still --quality low"));
     daemon.connect().send(&ada("a", &pause(2000))).expect(["fetched a", "started a", "finished a"]);
     xvfb.xdotool("search --name pml-player windowsize 640 360 windowfocus");
     let front = xvfb.wait_for(|screen| screen.get_pixel(637, 2).0 == GREEN && is_covered(screen, 320, 220));
