@@ -10,7 +10,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-RUNS = 3
+RUNS = 2
+# One run checks this many copies, so that the time to start and to load Ada counts for little.
+REPEATS = 4
 
 
 def numbered(count: int, pattern: str) -> str:
@@ -50,34 +52,36 @@ ELEMENT = "A# LASTS 900 MSECS\nSCRIPT #\nA#\n"
 
 # The larger size of each, and the file for a size.
 ROWS: dict[str, tuple[int, Callable[[int], str]]] = {
-    "bytes of comment": (16_000_000, lambda n: actions(f"<!--{'x' * n}-->")),
-    "documents in a file": (50_000, lambda n: '<message><fact refId="f" value="1"/></message>' * n),
+    "bytes of comment": (4_000_000, lambda n: actions(f"<!--{'x' * n}-->")),
+    "documents in a file": (20_000, lambda n: '<message><fact refId="f" value="1"/></message>' * n),
     "gestures in a chain": (5000, lambda n: actions(chain(n, "after"))),
     "actions fitted into others": (5000, lambda n: actions(numbered(n // 2 - 1, FIT))),
     "actions each during the last": (1000, lambda n: actions(numbered(n - 1, NEST))),
     "faulty actions": (5000, lambda n: actions('<animate><gesture refId="nood"/></animate>' * (n - 1))),
     "dropped relations": (5000, lambda n: actions(numbered(n - 1, CLASH), 'onError="drop"')),
-    "characters of speech": (20_000, lambda n: actions(f"<speak>{numbered(n, 'It is #. ')[:n]}</speak>")),
-    "definitions": (10_000, lambda n: f"<definitions>{numbered(n, TARGET)}</definitions>"),
+    "characters of speech": (20_000, lambda n: actions(f"<speak>{numbered(n, 'It is %%, #. ')[:n]}</speak>")),
+    "definitions, made again and again": (10_000, lambda n: f"<definitions>{numbered(n, TARGET)}</definitions>"),
     "BML behaviours": (4900, lambda n: f'<bml id="b"><head id="h0" lexeme="NOD"/>{numbered(n, NOD)}</bml>'),
-    "AffectML items": (50_000, lambda n: f"<AffectScript>{numbered(n, EVENT)}</AffectScript>"),
-    "language templates": (50_000, lambda n: f"<Language>{numbered(n, SAY)}</Language>"),
+    "AffectML items": (20_000, lambda n: f"<AffectScript>{numbered(n, EVENT)}</AffectScript>"),
+    "language templates": (20_000, lambda n: f"<Language>{numbered(n, SAY)}</Language>"),
     "gesticon entries": (2000, lambda n: numbered(n, GESTURE)),
     "scripts": (20_000, lambda n: numbered(n, ELEMENT) + f"POOL NCA OF SCRIPTS [1-{n}]\n"),
-    "BVH frames": (500_000, take),
+    "BVH frames": (200_000, take),
     "glTF nodes": (30_000, nodes),
 }
 
 
-def cpu_ms(player: str, text: str) -> float:
+def cpu_ms(player: str, text: str, repeats: int) -> float:
     """The least of a few runs."""
     times = []
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "input")
-        file.write_text(text)
+        files = [Path(folder, str(copy)) for copy in range(repeats)]
+        for copy, file in enumerate(files):
+            # Speech that has been heard before would come from the cache.
+            file.write_text(text.replace("%%", f"{copy:02}"))
         for _ in range(RUNS):
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            subprocess.run([player, "check", "--voice", "builtin", file], capture_output=True, check=False)
+            subprocess.run([player, "check", "--voice", "builtin", *files], capture_output=True, check=False)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
             times.append(1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime))
     return min(times)
@@ -88,9 +92,10 @@ def main() -> None:
     print("| input | size | a tenth, ms | all, ms |\n|---|---|---|---|")
     for name, (size, make) in ROWS.items():
         if all(word in name for word in words):
-            start_ms = cpu_ms(player, make(2))
-            tenth, whole = (cpu_ms(player, make(count)) - start_ms for count in (size // 10, size))
-            print(f"| {name} | {size:,} | {tenth:.0f} | {whole:.0f} |", flush=True)
+            start_ms = cpu_ms(player, make(3), 1)
+            tenth = (cpu_ms(player, make(size // 10), 10 * REPEATS) - start_ms) / (10 * REPEATS)
+            whole = (cpu_ms(player, make(size), REPEATS) - start_ms) / REPEATS
+            print(f"| {name} | {size:,} | {tenth:.1f} | {whole:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@
   <character refId="Ada">
     <speak id="s" gestures="auto" rate="120%"><text>Zoë is <mark id="m"/>there.<break dur="0.2s"/></text></speak>
     <speak id="t" begin="2500"><text>Yes.</text></speak>
-    <animate id="a" repeat="2"><gesture refId="point" target="1.5 1.2 1"/><sync point="stroke" to="s:m" offset="-100"/></animate>
+    <animate id="a" repeat="2"><gesture refId="point" target="2 1 1"/><sync point="stroke" to="s:m" offset="-100"/></animate>
     <animate id="f" alignTo="s" alignType="equals"><face refId="Joy" intensity="0.6"/></animate>
     <animate id="n" speed="1.5" percent="80" pliant="true"><gesture refId="nod"/><align to="a" type="after"/></animate>
     <complexion id="c" refId="pale" alignTo="f" alignType="during"/>

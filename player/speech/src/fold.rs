@@ -125,4 +125,9 @@ mod tests {
             assert_eq!(tokens(written).iter().map(spell).collect::<Vec<_>>().join(" "), said, "{written}");
         }
     }
+
+    #[test]
+    fn no_word_holds_phonemes_or_a_command_for_espeak() {
+        assert_eq!(foreign("a[[b]]\u{1}50Sc")[0].name, "ab50Sc");
+    }
 }
