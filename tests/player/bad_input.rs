@@ -91,9 +91,10 @@ fn files_that_cannot_be_used_are_named() {
     folder
         .write("empty.xml", "")
         .write("noise.xml", [0, 159, 146, 150, 255])
-        .write("folder/a.xml", ada("a", &pause(9)));
+        .write("folder/a.xml", ada("a", &pause(9)))
+        .write("without-xml/a.txt", "");
     for command in ["play --headless", "serve --headless --stdio", "encode", "check"] {
-        for file in ["missing.xml", "empty.xml", "noise.xml", "folder"] {
+        for file in ["missing.xml", "empty.xml", "noise.xml", "without-xml"] {
             folder.run(&format!("{command} {file}"), "").fails(1, file);
         }
     }
