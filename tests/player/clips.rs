@@ -77,8 +77,8 @@ fn assert_squats(session: &mut Session, what: &str) {
 #[test]
 fn a_take_plays_alike_in_any_units_axes_channel_order_and_zero_pose() {
     let a_pose = |bone: &str, _| match bone {
-        "leftUpperArm" | "leftLowerArm" | "leftHand" => Quat::from_rotation_z(-1.4),
-        "rightUpperArm" | "rightLowerArm" | "rightHand" => Quat::from_rotation_z(1.4),
+        "leftUpperArm" | "leftLowerArm" | "leftHand" => Quat::from_rotation_z(-1.5),
+        "rightUpperArm" | "rightLowerArm" | "rightHand" => Quat::from_rotation_z(1.5),
         "leftUpperLeg" | "leftLowerLeg" | "leftFoot" | "leftToes" => Quat::from_rotation_z(0.35),
         "rightUpperLeg" | "rightLowerLeg" | "rightFoot" | "rightToes" => Quat::from_rotation_z(-0.35),
         _ => Quat::IDENTITY,
