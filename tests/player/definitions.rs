@@ -47,3 +47,19 @@ fn a_model_a_complexion_a_face_and_an_idle_list_play_from_a_repository() {
     let blue = |name| folder.picture(name).pixels().filter(|pixel| pixel[2] > pixel[0].saturating_add(80)).count();
     assert!(blue("cold.png") > blue("warm.png") + 2000, "{} against {}", blue("cold.png"), blue("warm.png"));
 }
+
+#[test]
+fn what_is_defined_again_or_after_an_undefined_one_is_found_where_it_now_is() {
+    let mut session = pml_player::Session::new(Default::default()).unwrap();
+    let target = |id: &str, x: i32| format!(r#"<target id="{id}" position="{x} 0 1"/>"#);
+    let targets = [target("a", -2), target("b", -1), target("c", 0), target("d", 3), target("c", 1)].concat();
+    session.send(&format!(r#"<definitions>{targets}<undefine refId="a"/></definitions>"#)).unwrap();
+    for (id, x) in [("c", 1.0), ("b", -1.0)] {
+        session.send(&actions(id, r#"start="true""#, "Ada", &format!(r#"<walk target="{id}"/>"#))).unwrap();
+        while session.is_playing() {
+            session.step(100.0);
+        }
+        let (hips, _) = session.characters().next().unwrap().bone(pml_player::Bone::Hips).unwrap();
+        assert!((hips.x - x).abs() < 0.15 && (hips.z - 1.0).abs() < 0.15, "{id}: {hips}");
+    }
+}

@@ -37,8 +37,9 @@ fn place(xvfb: &Xvfb, colour: [u8; 4], shares: [f32; 2]) -> String {
 }
 
 fn serve(xvfb: &Xvfb, options: &str) -> (Daemon, Client) {
-    let daemon =
-        Daemon::of(&mut xvfb.player(&format!("serve --size 640x360 --fps 20 --background green --still{options}")));
+    // Automatic quality would change the picture on a busy machine.
+    let command = format!("serve --size 640x360 --fps 20 --quality low --background green --still{options}");
+    let daemon = Daemon::of(&mut xvfb.player(&command));
     xvfb.xdotool("search --name pml-player windowfocus");
     let client = daemon.connect();
     (daemon, client)
@@ -149,19 +150,31 @@ fn a_dropped_file_plays_and_a_bad_one_says_why() {
 }
 
 #[test]
+fn a_dropped_bml_block_plays() {
+    let (xvfb, folder) = (Xvfb::start(), Folder::new());
+    folder.write("nod.xml", r#"<bml id="b"><head id="h" lexeme="NOD"/></bml>"#);
+    let (daemon, _client) = serve(&xvfb, "");
+    let blank = xvfb.wait_for(|screen| screen.get_pixel(320, 357).0 == GREEN);
+    xvfb.drop_file(&folder.path("nod.xml"));
+    xvfb.wait_for(|screen| difference(screen, &blank) > 0.05);
+    daemon.terminate();
+}
+
+#[test]
 fn a_kiosk_has_controls_but_no_panels_orbit_or_dropping() {
     let (xvfb, folder) = (Xvfb::start(), Folder::new());
     folder.write("clear.xml", r#"<definitions><undefine refId="m"/></definitions>"#);
     let (daemon, mut client) = serve(&xvfb, " --kiosk");
     define(&mut client, &format!(r#"<object id="Chair" src="builtin:chair"/>{MENU}"#));
     let middle = place(&xvfb, BUTTON, [0.5, 0.5]);
-    let before = xvfb.wait_for(|_| true);
+    let stage = |screen: &RgbaImage| image::imageops::crop_imm(screen, 0, 0, 440, 360).to_image();
+    // The chair may appear after the menu.
+    let before = xvfb.wait_for(|screen| stage(screen).pixels().filter(|pixel| pixel.0 != GREEN).count() > 2000);
     xvfb.drop_file(&folder.path("clear.xml"));
     xvfb.xdotool("key F1 F2 F3 q mousemove 20 20 mousedown 1 mousemove 200 60 mouseup 1 click 4");
     xvfb.xdotool(&format!("mousemove {middle} click 1"));
     client.expect(["fact m=b"]);
     let after = xvfb.wait_for(|screen| find(screen, CHOSEN).len() > 1000);
-    let stage = |screen: &RgbaImage| image::imageops::crop_imm(screen, 0, 0, 440, 360).to_image();
     assert!(difference(&stage(&before), &stage(&after)) < 0.001);
     daemon.terminate();
 }

@@ -52,5 +52,5 @@ pub use look::{Antialiasing, Look, UnknownAntialiasing, Wishes};
 pub use offscreen::Offscreen;
 pub use quality::{Quality, UnknownQuality};
 pub use renderer::Renderer;
-pub use screen::{Canvas, Screen};
+pub use screen::{BackBuffer, Screen};
 pub use workshop::Job;

@@ -21,12 +21,12 @@ pub struct Screen {
 }
 
 /// The window's next picture. Draw on it, then give it to [`Screen::present`].
-pub struct Canvas {
+pub struct BackBuffer {
     texture: wgpu::SurfaceTexture,
     view: wgpu::TextureView,
 }
 
-impl Canvas {
+impl BackBuffer {
     pub fn view(&self) -> &wgpu::TextureView {
         &self.view
     }
@@ -79,7 +79,7 @@ impl Screen {
     }
 
     /// `None` when the window cannot take a picture just now: skip the frame.
-    pub fn acquire(&mut self) -> Option<Canvas> {
+    pub fn acquire(&mut self) -> Option<BackBuffer> {
         if self.size().contains(&0) {
             return None;
         }
@@ -100,7 +100,7 @@ impl Screen {
         );
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
-                Some(Canvas { view: texture.texture.create_view(&Default::default()), texture })
+                Some(BackBuffer { view: texture.texture.create_view(&Default::default()), texture })
             }
             CurrentSurfaceTexture::Lost => {
                 match (self.make_surface)() {
@@ -113,7 +113,7 @@ impl Screen {
         }
     }
 
-    pub fn present(&self, canvas: Canvas) {
-        self.gpu.queue.present(canvas.texture);
+    pub fn present(&self, back_buffer: BackBuffer) {
+        self.gpu.queue.present(back_buffer.texture);
     }
 }

@@ -23,7 +23,9 @@ pub(crate) fn run(cli: Cli) -> Result<()> {
             play::say(&text.join(" "), &character, model.as_deref(), &stage)
         }
         Some(Command::Play { files, stage }) => play::play_files(&files, stage),
-        Some(Command::Serve { files, stdio, journal, stage, network }) => serve::serve(&files, stdio, journal.as_deref(), &stage, &network),
+        Some(Command::Serve { files, stdio, journal, stage, network }) => {
+            serve::serve(&files, stdio, journal.as_deref(), &stage, &network)
+        }
         Some(Command::Encode { files, audio_dir, encoding }) => check::encode(&files, audio_dir, &encoding),
         Some(Command::Check { files, encoding }) => check::check(&files, &encoding),
         Some(Command::Inspect(options)) => inspect::run(&options),

@@ -142,23 +142,23 @@ fn draw(
     // A device that has been destroyed says so only when it is polled.
     screen.gpu().device.poll(wgpu::PollType::Poll).ok();
     screen.gpu().check().context(CANNOT_DRAW)?;
-    // Getting the canvas may wait for the display, so the clock is read after it.
-    let canvas = if is_drawn { screen.acquire() } else { None };
+    // Getting the back buffer may wait for the display, so the clock is read after it.
+    let back_buffer = if is_drawn { screen.acquire() } else { None };
     let inset = interface.ui.inset(screen.size());
     let size = inset.as_ref().map_or(screen.size(), |it| [it.texture().width(), it.texture().height()]);
     step(performance, interface, std::mem::replace(stage_size, size), size);
 
-    let Some(canvas) = canvas else { return Ok(()) };
+    let Some(back_buffer) = back_buffer else { return Ok(()) };
     interface.times.push(elapsed.as_secs_f32() * 1000.0);
     if !performance.has_started() {
         painter::upload_for(renderer, &performance.show.frame);
     }
-    renderer.draw(&performance.show.frame, inset.as_ref().unwrap_or(canvas.view()));
-    interface.draw(performance, window, canvas.view());
+    renderer.draw(&performance.show.frame, inset.as_ref().unwrap_or(back_buffer.view()));
+    interface.draw(performance, window, back_buffer.view());
     let show = &mut performance.show;
     show.meter.mark(crate::meter::Part::Encoding);
     window.pre_present_notify();
-    screen.present(canvas);
+    screen.present(back_buffer);
     show.meter.end(&show.frame, screen.gpu(), renderer, size)?;
     renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
     Ok(())

@@ -17,6 +17,7 @@ mod survey;
 mod traffic;
 mod walking;
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use course::Course;
@@ -39,8 +40,10 @@ const AUDIENCE: f32 = 5.0;
 /// Cloning costs a few reference counts for each thing on stage.
 #[derive(Clone, Default)]
 pub struct Blocking {
-    /// In order of definition.
+    /// In order of first definition.
     pieces: Vec<Piece>,
+    /// Each piece's index.
+    indices: Arc<HashMap<Id, usize>>,
     /// Each camera that becomes the active one, with the time and the run, in order.
     cuts: Vec<(f64, u64, Id)>,
 }
@@ -112,7 +115,7 @@ impl Blocking {
     }
 
     fn find(&self, id: &str) -> Option<usize> {
-        self.pieces.iter().position(|piece| *piece.id == *id)
+        self.indices.get(id).copied()
     }
 
     fn characters(&self) -> impl Iterator<Item = &Piece> + Clone {
@@ -120,34 +123,52 @@ impl Blocking {
     }
 
     fn define(&mut self, element: &Element, now_ms: f64) {
-        self.remove(&element.id, now_ms);
         let (role, model) = match &element.kind {
             ElementKind::Character(figure) => (Role::Character, Some(figure.model.clone())),
             ElementKind::Object(figure) => (Role::Object, Some(figure.model.clone())),
             ElementKind::Target => (Role::Target, None),
-            ElementKind::Medium | ElementKind::Control(_) => return,
+            ElementKind::Medium | ElementKind::Control(_) => return self.remove(&element.id, now_ms),
             ElementKind::Camera(camera) => (Role::Camera(camera.clone()), None),
         };
-        let translation = if matches!(role, Role::Character) { self.free_spot(now_ms) } else { Vec3::ZERO };
-        let course = Course::new(model, element.placement.unwrap_or(Transform { translation, ..Transform::IDENTITY }));
-        let (id, course) = (element.id.clone(), Arc::new(course));
-        self.pieces.push(Piece { id, role, course, is_changed: true, solid: Arc::default() });
+        let placement = element.placement.unwrap_or_else(|| match role {
+            Role::Character => Transform { translation: self.free_spot(&element.id, now_ms), ..Transform::IDENTITY },
+            _ => Transform::IDENTITY,
+        });
+        let (id, course) = (element.id.clone(), Arc::new(Course::new(model, placement)));
+        let piece = Piece { id, role, course, is_changed: true, solid: Arc::default() };
+        if let Some(index) = self.find(&element.id) {
+            self.empty_hands(index, now_ms);
+            self.pieces[index] = piece;
+        } else {
+            Arc::make_mut(&mut self.indices).insert(element.id.clone(), self.pieces.len());
+            self.pieces.push(piece);
+        }
         self.cut(now_ms, 0, &element.id);
     }
 
-    /// What a character holds is left on the floor where it stood.
     fn remove(&mut self, id: &Id, now_ms: f64) {
-        let Some(index) = self.find(id) else { return };
-        self.cancel_handovers(id, now_ms, None);
-        for (object, _) in self.held_by(id, now_ms) {
-            self.let_go(object, now_ms, 0, 0.0);
-        }
-        self.pieces.remove(index);
+        let Some(gone) = self.find(id) else { return };
+        self.empty_hands(gone, now_ms);
+        self.pieces.remove(gone);
+        let indices = Arc::make_mut(&mut self.indices);
+        indices.remove(id);
+        indices.values_mut().for_each(|index| *index -= usize::from(*index > gone));
     }
 
-    /// The middle of the stage, or the nearest place beside it where no character is or is going.
-    fn free_spot(&self, now_ms: f64) -> Vec3 {
-        let places = self.characters().flat_map(|it| [now_ms, it.course.last_ms(now_ms)].map(|ms| it.course.at(ms)));
+    /// What a character holds is left on the floor where it stands.
+    fn empty_hands(&mut self, index: usize, now_ms: f64) {
+        let Piece { id, role: Role::Character, .. } = &self.pieces[index] else { return };
+        let id = id.clone();
+        self.cancel_handovers(&id, now_ms, None);
+        for (object, _) in self.held_by(&id, now_ms) {
+            self.let_go(object, now_ms, 0, 0.0);
+        }
+    }
+
+    /// The middle of the stage, or the nearest place beside it where no other character is or is going.
+    fn free_spot(&self, own: &Id, now_ms: f64) -> Vec3 {
+        let others = self.characters().filter(|it| it.id != *own);
+        let places = others.flat_map(|it| [now_ms, it.course.last_ms(now_ms)].map(|ms| it.course.at(ms)));
         let taken: Vec<Vec3> = places.map(|at| at.ground.translation).collect();
         let mut spots = (0..).flat_map(|step: i32| [step, -step]).map(|step| Vec3::X * (step as f32 * SPOT_SPACING));
         spots.find(|spot| taken.iter().all(|other| other.distance(*spot) > 0.7 * SPOT_SPACING)).unwrap_or_default()

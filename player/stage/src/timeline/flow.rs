@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use pml_model::{Action, ActionKind, EventKind, Id, Known, Plan, Point, Standing, UNKNOWN_MS};
 
+use super::ROUNDING_MS;
 use super::inlet::Inlet;
 use super::run::{heard_in, points};
 use crate::Order;
 
 /// An open speech fails when its document has had no chunk for this long.
 pub(super) const PATIENCE_MS: f64 = 30_000.0;
-/// Far more than times lose to rounding.
-const ROUNDING_MS: f64 = 1e-3;
 
 pub(super) enum Due {
     /// More is known, so the schedule is solved again.

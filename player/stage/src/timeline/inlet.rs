@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use pml_model::{Accompaniment, Mark, Piece, Point, Speech, Word};
 
+use super::ROUNDING_MS;
 use crate::captions::Wording;
 
 /// The mixer gets a piece when the one so many before it begins, for it holds only so many sounds.
 const PIECES_AHEAD: usize = 128;
-/// A piece that is late by less than this is on time.
-const ROUNDING_MS: f64 = 1e-3;
 
 struct Placement {
     position_ms: f64,

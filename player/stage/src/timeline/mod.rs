@@ -21,6 +21,14 @@ pub use streaming::Stand;
 
 /// How many documents of one client may wait, and how many may play.
 pub const DOCUMENT_LIMIT: usize = 1000;
+/// Times this close count as one. It is far more than they lose to rounding.
+const ROUNDING_MS: f64 = 1e-3;
+
+/// Why a document has failed: the errors among `faults`, one a line.
+fn reason(faults: &[pml_schema::Diagnostic]) -> String {
+    let errors: Vec<_> = faults.iter().filter(|it| it.is_error()).map(ToString::to_string).collect();
+    errors.join("\n")
+}
 
 /// A fetched document that a command can start.
 #[derive(Clone)]
@@ -112,7 +120,7 @@ impl Timeline {
 
     /// Whether `client` has started a document that has not ended, or has events to come.
     pub fn is_busy(&self, client: ClientId) -> bool {
-        self.runs.iter().any(|run| run.client == client) || self.events.iter().any(|event| event.client == client)
+        self.is_busy_but_for(client, std::iter::empty())
     }
 
     /// Its time, and the index of its run.

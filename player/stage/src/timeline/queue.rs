@@ -5,10 +5,8 @@ use std::ops::Range;
 
 use pml_model::{Id, Mode};
 
+use super::ROUNDING_MS;
 use super::run::Run;
-
-/// Speeches that touch do not overlap, however their times were rounded.
-const ROUNDING_MS: f64 = 1e-3;
 
 /// The earliest start from `now_ms` on, and the number of its run. `runs` are in order of arrival.
 /// It holds until a run is added, starts or ends.

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use pml_model::{EventKind, Plan};
-use pml_schema::Diagnostic;
 
 use super::{Timeline, queue};
 use crate::Order;
@@ -17,10 +16,8 @@ impl Timeline {
         }
         let (number, client, encoded) =
             (self.runs[index].number, self.runs[index].client, self.runs[index].encoded.clone());
-        let rehearsed = self.blocking.rehearse(number, &encoded, self.now_ms).map_err(|faults| {
-            let errors: Vec<_> = faults.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
-            errors.join("\n")
-        })?;
+        let rehearsed =
+            self.blocking.rehearse(number, &encoded, self.now_ms).map_err(|faults| super::reason(&faults))?;
         if encoded.schedule.is_some() {
             self.runs[index].reschedule(rehearsed.plan.clone());
             if queue::first_free_ms(&self.runs[index], &self.runs, self.now_ms) > self.now_ms + 1.0 {

@@ -97,10 +97,7 @@ impl Timeline {
             Some(Due::Event(kind)) => self.emit(client, &document, kind),
             Some(Due::Instalment) => match crate::bug::contain(|| self.instalment(index)) {
                 Ok(()) => self.requeue(),
-                Err(faults) => {
-                    let errors: Vec<_> = faults.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
-                    self.end_run(index, EventKind::Failed(errors.join("\n")));
-                }
+                Err(faults) => self.end_run(index, EventKind::Failed(super::reason(&faults))),
             },
             None => {
                 let (action, seconds) = (flow.deadline().map_or("", |(action, _)| action), PATIENCE_MS / 1000.0);

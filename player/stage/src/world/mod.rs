@@ -34,7 +34,7 @@ use crate::blocking::{Course, Whereabouts};
 pub(crate) struct World {
     seed: u64,
     still: bool,
-    /// In order of definition.
+    /// In order of first definition.
     things: Vec<Thing>,
     /// Each thing's index.
     indices: HashMap<Id, usize>,
@@ -160,12 +160,16 @@ impl World {
             self.things.remove(gone);
             self.indices.values_mut().filter(|index| **index > gone).for_each(|index| *index -= 1);
         }
+        self.forget_actions_of(id);
+    }
+
+    fn forget_actions_of(&mut self, id: &Id) {
         self.canvases.remove(id);
         self.agenda.remove(|due| due.action.actor == *id);
     }
 
     fn define(&mut self, element: &Element) {
-        self.remove(&element.id);
+        self.forget_actions_of(&element.id);
         let actor = |figure, is_character| {
             Kind::Actor(Box::new(Actor::new(
                 figure,
@@ -181,7 +185,7 @@ impl World {
             }
             ElementKind::Object(figure) => actor(figure, false),
             ElementKind::Target => Kind::Target,
-            ElementKind::Medium | ElementKind::Control(_) => return,
+            ElementKind::Medium | ElementKind::Control(_) => return self.remove(&element.id),
             ElementKind::Camera(camera) => {
                 self.director.switch(&element.id, 0.0, 0);
                 Kind::Camera(camera.clone())
@@ -189,8 +193,13 @@ impl World {
         };
         let course = self.courses.get(&element.id).cloned();
         let (id, placement) = (element.id.clone(), Whereabouts::default());
-        self.indices.insert(id.clone(), self.things.len());
-        self.things.push(Thing { id, course, kind, placement, is_held: false, holds: [None; 2], instance: None });
+        let thing = Thing { id, course, kind, placement, is_held: false, holds: [None; 2], instance: None };
+        if let Some(old) = self.thing_mut(&element.id) {
+            *old = thing;
+        } else {
+            self.indices.insert(element.id.clone(), self.things.len());
+            self.things.push(thing);
+        }
     }
 
     pub(crate) fn steer(&mut self, id: Id, course: Arc<Course>) {
