@@ -125,16 +125,19 @@ impl Tree {
                 |&node: &usize| self.nodes[node].bounds.map_or(0.0, |[low, high]| (high - low).element_product());
             let most = cheapest(candidates.iter().copied(), |node| -volume(node))?;
             // Automatic weights give the skull to the marker at the crown. Its parent is then too wide for a neck, or
-            // else the marker is too high for a joint.
+            // else the marker is too high for a joint, or a stub that ends a much longer neck.
             let width =
                 |node: usize| self.nodes[node].bounds.map_or(0.0, |[low, high]| (high - low).dot(sideways.abs()));
             let is_high = self.nodes[most].bounds.is_some_and(|[low, high]| {
                 (self.place(most) - low.midpoint(high)).dot(up) > -0.08 * (high - low).dot(up.abs())
             });
-            let has_neck = self.ancestors(most).nth(1).is_some_and(|neck| candidates.contains(&neck));
-            let parent =
-                self.nodes[most].parent.filter(|&parent| has_neck && (is_high || width(parent) > 0.8 * width(most)));
-            return parent.or(Some(most));
+            let mut above = self.ancestors(most);
+            let (Some(parent), Some(neck)) = (above.next(), above.next().filter(|it| candidates.contains(it))) else {
+                return Some(most);
+            };
+            let is_stub =
+                self.nodes[most].children.is_empty() && self.distance(most, parent) < 0.6 * self.distance(parent, neck);
+            return Some(if is_high || is_stub || width(parent) > 0.8 * width(most) { parent } else { most });
         }
         let forks = candidates.iter().find(|&&node| self.nodes[node].children.len() > 1);
         forks.or(candidates.iter().nth_back(usize::from(candidates.len() > 2))).copied()

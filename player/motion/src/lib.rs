@@ -43,7 +43,7 @@ pub use keyframes::Keyframes;
 pub use locals::Locals;
 pub use locomotion::{Carriage, FOLLOW_THROUGH_MS, Grasp, Journey, Repose, Seat, Situation, Spot};
 pub use movement::{Animation, Influence, Movement, Role, Target};
-pub use performer::{Liveliness, Performer, Surroundings, Utterance, stream};
+pub use performer::{Liveliness, Performer, Surroundings, Utterance, seed_of};
 pub use phases::Phases;
 pub use pose::{Joints, Pose};
 pub use retarget::{BoundClip, NothingToMove};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pml_liveliness::{Output, Performance, Scene, Thing};
 use pml_model::{ClientId, Element, ElementKind, Event, EventKind, Id, Plan, Request, SceneChange};
-use pml_motion::stream;
+use pml_motion::seed_of;
 use pml_stage::{Direction, Order, Timeline};
 
 use super::link::{Link, Watch};
@@ -295,7 +295,7 @@ impl Desk {
     fn enter(&mut self, element: &Element, now_ms: f64) {
         if let (ElementKind::Character(figure), false) = (&element.kind, self.cast.contains_key(&element.id)) {
             self.cast.insert(element.id.clone(), Role::new(figure, self.is_still));
-            let seed = stream(stream(self.seed, &element.id), "liveliness");
+            let seed = seed_of(seed_of(self.seed, &element.id), "liveliness");
             self.send(now_ms, Stimulus::Enter(element.id.clone(), figure.clone(), seed));
         }
     }

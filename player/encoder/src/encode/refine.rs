@@ -240,7 +240,7 @@ impl<'a> Refiner<'a> {
 
     /// Owes nothing to the other actions, so that changing one changes no other's gestures.
     fn seed(&self, actor: &Actor) -> u64 {
-        pml_motion::stream(pml_motion::stream(self.encoder.seed, &self.document.id), &actor.id)
+        pml_motion::seed_of(pml_motion::seed_of(self.encoder.seed, &self.document.id), &actor.id)
     }
 
     fn camera(&self, name: &Name) -> Result<Id> {

@@ -14,7 +14,7 @@ pub(crate) fn accompany(speech: &Speech, gesticon: &Gesticon, seed: u64) -> Vec<
         SpokenWord { text, start_ms: word.begin_ms, end_ms: word.end_ms, stress_ms: *stress.unwrap_or(&word.begin_ms) }
     });
     let gestures =
-        pml_gesticon::accompany(gesticon, &words.collect::<Vec<_>>(), pml_motion::stream(seed, &speech.text));
+        pml_gesticon::accompany(gesticon, &words.collect::<Vec<_>>(), pml_motion::seed_of(seed, &speech.text));
     gestures
         .into_iter()
         .map(|it| Accompaniment { begin_ms: it.start_ms, animation: it.animation, target: None })

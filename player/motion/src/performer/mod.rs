@@ -71,7 +71,7 @@ pub struct Surroundings<'a> {
 }
 
 /// The seed of a subsystem's own random stream.
-pub fn stream(seed: u64, name: &str) -> u64 {
+pub fn seed_of(seed: u64, name: &str) -> u64 {
     name.bytes().fold(seed, |seed, byte| fastrand::Rng::with_seed(seed ^ u64::from(byte)).u64(..))
 }
 
@@ -104,10 +104,10 @@ impl Performer {
             tracks: Tracks::default(),
             posing: armature.rig.as_ref().map(|rig| Box::new(Posing::new(&rig.body, seed, &liveliness))),
             lips: Lips::default(),
-            blink: Blink::new(stream(seed, "blink")),
+            blink: Blink::new(seed_of(seed, "blink")),
             face: Face::new(&armature),
             vigour: (1.0, 1.0),
-            variations: ["gestures", "automatic"].map(|name| fastrand::Rng::with_seed(stream(seed, name))),
+            variations: ["gestures", "automatic"].map(|name| fastrand::Rng::with_seed(seed_of(seed, name))),
             locals: Locals::at_rest(&armature.skeleton),
             rest: None,
             sway: Sway::new(&armature),

@@ -13,7 +13,7 @@ use super::layer::Content;
 use super::life::Life;
 use super::lips::Voicing;
 use super::tracks::Tracks;
-use super::{Liveliness, clearance, legs, stream};
+use super::{Liveliness, clearance, legs, seed_of};
 use crate::arm::UPPER;
 use crate::{Body, Bone, BoneSet, Influence, Joints, Movement, Pose, Side};
 
@@ -47,10 +47,10 @@ impl Posing {
         Posing {
             pose: Pose::T_POSE,
             joints: Joints::new(body, &Pose::T_POSE),
-            life: Life::new(stream(seed, "life"), liveliness),
+            life: Life::new(seed_of(seed, "life"), liveliness),
             gaze: Gaze::default(),
             conveyance: Conveyance::default(),
-            glances: Glances::new(stream(seed, "glances")),
+            glances: Glances::new(seed_of(seed, "glances")),
             arms: Side::BOTH.map(|side| ArmBlender::new(body, side)),
         }
     }

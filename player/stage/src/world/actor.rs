@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use pml_characters::props::Prop;
 use pml_model::{Action, ActionKind, Figure, Id, Instance, Liveliness, Released, Speech, Target};
-use pml_motion::{Performer, Role, Side, Surroundings, Transform, Utterance, stream};
+use pml_motion::{Performer, Role, Side, Surroundings, Transform, Utterance, seed_of};
 
 use super::demeanour::Demeanour;
 use super::idling::Idling;
@@ -42,7 +42,7 @@ impl Actor {
             tints: Tints::default(),
             demeanour: Demeanour::default(),
             pocketed: None,
-            idling: Idling::new(stream(seed, "idle list")),
+            idling: Idling::new(seed_of(seed, "idle list")),
             has_faulted: false,
             seed,
             still,

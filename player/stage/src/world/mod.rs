@@ -174,7 +174,7 @@ impl World {
             Kind::Actor(Box::new(Actor::new(
                 figure,
                 is_character,
-                pml_motion::stream(self.seed, &element.id),
+                pml_motion::seed_of(self.seed, &element.id),
                 self.still,
             )))
         };
