@@ -75,7 +75,8 @@ class Contest:
         pictures = [self.out / f"{scene}-{name}.png" for scene in scenes for name in CONTESTANTS]
         pictures += [self.out / f"defaults-{name}.png" for name in ("player", "TalkingHead")]
         layout = ["-tile", f"{len(CONTESTANTS)}x", "-geometry", "640x360+2+2", "-background", "#b0b0b0"]
-        subprocess.run(["montage", "-label", "%t", *pictures, *layout, self.out / "all.png"], check=True)
+        labels = ["-font", "DejaVu-Sans", "-label", "%t"]
+        subprocess.run(["montage", *labels, *pictures, *layout, self.out / "all.png"], check=True)
 
 
 def main() -> None:
@@ -103,8 +104,8 @@ def main() -> None:
     defaults = contest.defaults()
     ours, theirs = defaults["player"], defaults["TalkingHead"]
     print(f"\nFrames a second at default settings: player {ours:.1f} ({defaults['look']}), TalkingHead {theirs:.1f}")
-    contest.contact_sheet(list(results))
     (contest.out / "results.json").write_text(json.dumps(results | {"defaults": defaults}, indent=2))
+    contest.contact_sheet(list(results))
     print(f"Pictures and figures are in {contest.out}")
 
 
