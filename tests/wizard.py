@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -40,8 +41,11 @@ class Browser:
 
     def call(self, path: str, body: object = None, method: str | None = None) -> Any:
         data = None if body is None else json.dumps(body).encode()
-        with DIRECT.open(urllib.request.Request(self.url + path, data, method=method)) as response:
-            return json.load(response)["value"]
+        try:
+            with DIRECT.open(urllib.request.Request(self.url + path, data, method=method)) as response:
+                return json.load(response)["value"]
+        except urllib.error.HTTPError as error:
+            raise SystemExit(f"ChromeDriver refused {path or 'to start'}: {json.load(error)['value']['message']}") from None
 
     def element(self, selector: str) -> str:
         (reference,) = self.call("/element", {"using": "css selector", "value": selector}).values()
