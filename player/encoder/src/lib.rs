@@ -36,6 +36,7 @@ use std::sync::Arc;
 
 pub use pml_assets::Origin;
 use pml_assets::{File, Repository};
+pub use pml_budget::{Budget, OverBudget, Reservation};
 use pml_model::{Plan, SceneChange};
 use pml_schema::{Actions, Definitions, Diagnostic, Name};
 
@@ -62,6 +63,8 @@ pub struct Options {
     pub audio_dir: Option<PathBuf>,
     /// With a document's id and a character's, decides the automatic gestures and those chosen by function.
     pub seed: u64,
+    /// What everything that is loaded, voiced or planned is charged to.
+    pub budget: Budget,
 }
 
 /// What became of a document.
@@ -99,6 +102,7 @@ pub struct Encoder {
     voices: Arc<Voices>,
     audio_dir: Option<Arc<Path>>,
     seed: u64,
+    budget: Budget,
     models: Arc<Models>,
     catalog: Arc<Catalog>,
     is_hasty: bool,
@@ -114,11 +118,17 @@ impl Encoder {
             voices,
             audio_dir: options.audio_dir.map(Into::into),
             seed: options.seed,
+            budget: options.budget,
             models: Arc::default(),
             catalog: Arc::default(),
             is_hasty: false,
             speeds: Arc::default(),
         })
+    }
+
+    /// The memory budget, which all clones share.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
     }
 
     /// Loads what a document defines, which may take seconds. After an error nothing has changed.
