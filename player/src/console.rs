@@ -1,4 +1,4 @@
-//! Standard output and error, and the signals that end a run.
+//! Standard output and error.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
@@ -9,8 +9,8 @@ use pml_schema::Diagnostic;
 use serde_json::{Value, json};
 
 use crate::error::{Context, Error, Result};
+use crate::signals;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static LOGS_JSON: AtomicBool = AtomicBool::new(false);
 
 /// How standard error is written.
@@ -20,10 +20,15 @@ pub(crate) enum LogFormat {
     Json,
 }
 
-/// Prints a line of results. A reader that has gone away, as `head` does, is no failure.
+/// Prints a line of results. A reader that has gone away, as `head` or a closed terminal does, is no failure.
 pub(crate) fn result(line: impl Display) -> Result<()> {
     match writeln!(std::io::stdout(), "{line}") {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        Err(error)
+            if error.kind() == ErrorKind::BrokenPipe
+                || (signals::is_interrupted() && error.kind() != ErrorKind::StorageFull) =>
+        {
+            Ok(())
+        }
         outcome => outcome.context("cannot write to standard output"),
     }
 }
@@ -31,6 +36,15 @@ pub(crate) fn result(line: impl Display) -> Result<()> {
 /// Tells the user something that is neither a result nor a fault.
 pub(crate) fn remark(line: impl Display) {
     log_either(&line, || entry("info", &line));
+}
+
+/// A warning, which `--strict` makes a failure.
+pub(crate) fn warn_or_fail(is_strict: bool, warning: String) -> Result<()> {
+    if is_strict {
+        return Err(Error::Failed(warning));
+    }
+    log::warn!("{warning}");
+    Ok(())
 }
 
 pub(crate) fn complain(error: &Error) {
@@ -78,22 +92,6 @@ pub(crate) fn start_log(format: LogFormat) {
     if format == LogFormat::Json {
         std::panic::set_hook(Box::new(|panic| log_either(panic, || entry("error", panic))));
     }
-}
-
-/// Makes the first SIGINT or SIGTERM end the run in good order, and the second at once.
-pub(crate) fn catch_signals() {
-    let outcome = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-    if let Err(error) = outcome {
-        log::warn!("signals will end the player at once: {error}");
-    }
-}
-
-pub(crate) fn is_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
 }
 
 pub(crate) fn spawn<T: Send + 'static>(

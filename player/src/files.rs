@@ -57,6 +57,7 @@ pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
 
 /// As [`std::fs::read`], but a device without an end is an error.
 pub(crate) fn read(path: impl AsRef<Path>) -> std::io::Result<Vec<u8>> {
+    pml_assets::note_input(path.as_ref());
     let file = std::fs::File::open(path)?;
     if file.metadata()?.len() > FILE_BYTES { Err(too_large()) } else { read_to_limit(file) }
 }

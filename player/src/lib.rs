@@ -25,6 +25,7 @@ mod liveliness;
 mod memory;
 mod meter;
 mod net;
+mod output;
 mod painter;
 #[cfg(test)]
 mod panics;
@@ -33,6 +34,7 @@ mod reply;
 mod script;
 mod session;
 mod show;
+mod signals;
 #[cfg(test)]
 mod steady;
 mod story;

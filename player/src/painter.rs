@@ -1,6 +1,7 @@
 //! Draws frames with their subtitles, offscreen.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
 
 use image::RgbaImage;
 use pml_model::Frame;
@@ -51,6 +52,8 @@ pub(crate) struct Painter {
     target: Offscreen,
     size: [u32; 2],
     wishes: Wishes,
+    /// Automatic quality takes pictures that keep to this interval for fast enough.
+    pub interval_ms: f64,
 }
 
 impl Painter {
@@ -65,7 +68,7 @@ impl Painter {
         let target = Offscreen::new(&gpu, size).context(CANNOT_DRAW)?;
         let renderer = Renderer::automatic(&gpu, Offscreen::FORMAT, wishes);
         let ui = Ui::new(&gpu.device, &gpu.queue, Offscreen::FORMAT);
-        Ok(Self { gpu, renderer, ui, target, size, wishes })
+        Ok(Self { gpu, renderer, ui, target, size, wishes, interval_ms: 0.0 })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -83,16 +86,19 @@ impl Painter {
         guarded(|| self.try_picture(frame)).or_else(|cause| {
             log::warn!("{cause}; opening the graphics again");
             guarded(|| {
-                *self = Painter::live(self.size, self.wishes)?;
+                *self = Painter { interval_ms: self.interval_ms, ..Painter::live(self.size, self.wishes)? };
                 self.try_picture(frame)
             })
         })
     }
 
     fn try_picture(&mut self, frame: &Frame) -> Result<RgbaImage> {
+        let began = Instant::now();
         self.draw(frame);
         let mut rgba = Vec::new();
         self.target.read(&mut rgba).context(CANNOT_DRAW)?;
+        self.renderer.set_display_ms(self.interval_ms);
+        self.renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
         let picture = RgbaImage::from_raw(self.size[0], self.size[1], rgba);
         picture.ok_or_else(|| Error::Failed("the picture came back in another size".into()))
     }

@@ -24,7 +24,7 @@ pub(crate) struct Show {
     projector: Projector,
     trimmer: Trimmer,
     /// On the wall clock no frame waits for a video, and one that fails to decode ends nothing.
-    pub is_live: bool,
+    is_live: bool,
     has_window: bool,
     hearing: Hearing,
     is_hearing_new: bool,
@@ -42,15 +42,15 @@ pub(crate) struct Show {
 }
 
 impl Show {
-    pub fn new(options: &StageOptions) -> Result<Self> {
+    pub fn new(options: &StageOptions, is_live: bool) -> Result<Self> {
         Ok(Self {
             stage: Stage::new(options.encoding.seed, options.still).with_crew(Helpers::new(crew::usual_threads())),
             frame: Frame { background: options.look.background, ..Frame::default() },
-            capture: Capture::new(options)?,
+            capture: Capture::new(options, is_live)?,
             meter: Meter::default(),
             projector: Projector::new(options.size),
             trimmer: Trimmer::default(),
-            is_live: false,
+            is_live,
             has_window: !options.headless,
             hearing: Hearing::default(),
             is_hearing_new: false,
@@ -133,12 +133,12 @@ impl Show {
     pub fn is_over(&self, now_ms: f64, is_idle: bool) -> bool {
         match self.duration_ms {
             Some(duration_ms) => now_ms >= duration_ms,
-            None => is_idle && !self.capture.has_shots_to_take(),
+            None => is_idle && !self.capture.is_waiting(),
         }
     }
 
     /// Completes the files. The run has lasted until `now_ms`.
-    pub fn finish(mut self, now_ms: f64) -> Result<()> {
+    pub fn finish(&mut self, now_ms: f64) -> Result<()> {
         let is_drawn = !self.is_live && self.capture.wants_picture(now_ms);
         let projected = if is_drawn { self.projector.project(&mut self.frame, true) } else { Ok(()) };
         let end_ms = now_ms.min(self.duration_ms.unwrap_or(f64::INFINITY));

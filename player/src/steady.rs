@@ -69,7 +69,7 @@ fn a_steady_frame_allocates_nothing() {
     // Alone, this thread does all the work. With a helper it also shares it out.
     for (extras, threads) in [(1, 1), (24, 2)] {
         let options = crate::cli::Cli::parse_from(["pml-player", "--headless", "--voices", "none"]).stage;
-        let ((hub, mut conductor), mut show) = (options.hub().unwrap(), Show::new(&options).unwrap());
+        let ((hub, mut conductor), mut show) = (options.hub().unwrap(), Show::new(&options, false).unwrap());
         show.stage = show.stage.with_crew(Helpers::new(threads));
         let mut client = hub.connect();
         for entry in Files::default().read_text("scene", &scene(extras)) {

@@ -25,6 +25,7 @@ mod manual;
 mod media;
 mod motion;
 mod mutated;
+mod outputs;
 mod packaging;
 mod recording;
 mod scenery;

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::support::daemon::Daemon;
 use crate::support::trace::Trace;
 use crate::support::{Folder, Outcome, ada, difference, pause, phonemes, player, sound, speak};
 
@@ -97,4 +98,99 @@ fn without_ffmpeg_a_video_is_refused_and_sound_is_not() {
     };
     record("a.mp4").fails(1, "needs ffmpeg");
     record("a.wav").succeeds();
+}
+
+/// What ffprobe says of each stream of a file.
+fn probe(folder: &Folder, name: &str, entries: &str) -> String {
+    let arguments = format!("-v error -of csv=p=0 -show_entries stream={entries} {name}");
+    Outcome::of(Command::new("ffprobe").current_dir(folder.path("")).args(arguments.split(' ')), "").succeeds().stdout
+}
+
+#[test]
+fn a_finished_video_is_a_plain_mp4_whose_tracks_begin_and_end_together() {
+    let folder = Folder::new();
+    for (fps, frames) in [(10, 5), (60, 30)] {
+        let options = format!("--size 64x36 --quality low --fps {fps} --duration 500 --record a.mp4");
+        folder.run(&format!("play - --headless {options}"), &ada("a", &pause(9))).succeeds();
+        let streams = probe(&folder, "a.mp4", "codec_name,start_time,duration,nb_frames");
+        assert_eq!(streams, format!("h264,0.000000,0.500000,{frames}\naac,0.000000,0.500000,25\n"));
+        let at = |name: &[u8]| folder.read("a.mp4").windows(4).position(|it| it == name);
+        assert!(at(b"moov").unwrap() < at(b"mdat").unwrap() && at(b"moof").is_none());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn without_libx264_another_h264_encoder_is_taken() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::new();
+    let record = |working: &str, name: &str| {
+        // It knows its one H.264 encoder by the name `working`.
+        let script = format!(
+            r#"#!/bin/sh
+for word; do shift; case $word in {working}) word=libx264;; lib*264|h264_*) word=absent;; esac; set -- "$@" "$word"; done
+PATH='{}' exec ffmpeg "$@""#,
+            std::env::var("PATH").unwrap()
+        );
+        folder.write("bin/ffmpeg", script);
+        std::fs::set_permissions(folder.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
+        let mut command = player();
+        command.current_dir(folder.path("")).env("PATH", folder.path("bin"));
+        Outcome::of(command.args("say Hi --headless --size 64x36 --fps 5 --record".split(' ')).arg(name), "")
+    };
+    record("h264_nvenc", "a.mp4").succeeds();
+    assert_eq!(probe(&folder, "a.mp4", "codec_name"), "h264\naac\n");
+    record("none", "b.mp4").fails(1, "no H.264 encoder");
+    assert!(!folder.path("b.mp4").exists() && !folder.path("b.partial.mp4").exists());
+}
+
+#[test]
+fn a_live_video_that_cannot_keep_up_lowers_its_quality_and_then_warns() {
+    let folder = Folder::new();
+    let mut command = player();
+    command.current_dir(folder.path("")).env("PML_LOG", "pml_=info").env("LP_NUM_THREADS", "1");
+    let mut daemon =
+        Daemon::of(command.args("serve --headless --size 2560x1440 --fps 30 --duration 60s --record a.mp4".split(' ')));
+    daemon.connect().send(&ada("a", &pause(9)));
+    let remarks = daemon.remarks_until("of its 30 pictures a second");
+    assert!(remarks.contains("% resolution"), "{remarks}");
+    daemon.terminate();
+    let streams = probe(&folder, "a.mp4", "avg_frame_rate,duration");
+    let seconds: Vec<f64> = streams.lines().map(|line| line.split_once(',').unwrap().1.parse().unwrap()).collect();
+    assert!(streams.starts_with("30/1,") && (seconds[0] - seconds[1]).abs() < 0.04, "{streams}");
+}
+
+#[test]
+fn markup_in_a_speech_is_text_in_its_subtitles() {
+    let folder = Folder::new();
+    let text = r"Write <i>a</i> --> {\an8} or &lt; at AT&T.";
+    let speech = speak(&text.replace('&', "&amp;").replace('<', "&lt;"));
+    folder.run("play - --headless --fps 2 --record a.srt", &ada("a", &speech)).succeeds();
+    let written = String::from_utf8(folder.read("a.srt")).unwrap();
+    assert!(!["<i>", "</i>", r"{\", "&lt;"].iter().any(|it| written.contains(it)), "{written}");
+    assert!(written.matches("-->").count() == 1 && written.contains("AT&T"), "{written}");
+    folder.ffmpeg("-i a.srt -c:s text -f srt plain.txt");
+    let shown = String::from_utf8(folder.read("plain.txt")).unwrap().replace('\u{2060}', "");
+    assert!(shown.split_whitespace().collect::<Vec<_>>().join(" ").ends_with(text), "{shown}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_character_shows_whichever_adapter_comes_first() {
+    let folder = Folder::new();
+    let shot = |settings: &str| {
+        let mut command = player();
+        command.current_dir(folder.path("")).envs(settings.split(' ').filter_map(|it| it.split_once('=')));
+        let arguments = "play - --headless --still --size 160x90 --background green --shot 0=a.png";
+        let outcome = Outcome::of(command.args(arguments.split(' ')), &ada("a", &pause(9))).succeeds();
+        (folder.picture("a.png"), outcome.stderr)
+    };
+    let (usual, _) = shot("");
+    let (on_gl, _) = shot("VK_ICD_FILENAMES=/nonexistent");
+    assert!(usual.get_pixel(80, 55) != usual.get_pixel(2, 2) && difference(&usual, &on_gl) < 0.03);
+    // Under another name, Mesa's software OpenGL ranks as a virtual machine's adapter does.
+    let old = "force_gl_renderer=SVGA3D MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLES_VERSION_OVERRIDE=3.0 \
+               MESA_EXTENSION_OVERRIDE=-GL_ARB_compute_shader PML_LOG=pml_render=info";
+    let (past_gl, remarks) = shot(old);
+    assert!(past_gl == usual && remarks.contains("SVGA3D cannot be used"), "{remarks}");
 }

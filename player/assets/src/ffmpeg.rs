@@ -4,9 +4,9 @@
 //! option or an address. Only formats that hold all their own data are let in: a playlist could name any other file.
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use crate::Error;
 
@@ -22,13 +22,39 @@ pub(crate) fn reading(path: &Path, from_ms: f64) -> Command {
     if from_ms > 0.0 {
         command.args(["-ss", &format!("{:.6}", from_ms / 1000.0)]);
     }
-    let mut input = OsString::from("file:");
-    input.push(path);
-    command.arg("-i").arg(input).stdin(Stdio::null()).stdout(Stdio::piped()).env_remove("FFREPORT");
-    // Ctrl-C in a terminal must reach only the player.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.arg("-i").arg(file_argument(path)).stdin(Stdio::null()).stdout(Stdio::piped()).env_remove("FFREPORT");
     command
+}
+
+/// Without the prefix, ffmpeg would read some file names as options or URLs.
+pub fn file_argument(path: &Path) -> OsString {
+    let mut argument = OsString::from("file:");
+    argument.push(path);
+    argument
+}
+
+/// Starts a child that the signals which end the player do not reach, so that the player can end it in good order.
+/// A terminal sends them to a process group or a console, and a service manager to every process of the service.
+pub fn spawn_shielded(command: &mut Command) -> io::Result<Child> {
+    #[cfg(windows)]
+    {
+        // It gets a console of its own, which does not show.
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW).spawn()
+    }
+    // SAFETY: both sets are initialised before they are read. The mask is this thread's own, and the child inherits it.
+    #[cfg(unix)]
+    unsafe {
+        let (mut ending, mut before) = (std::mem::zeroed(), std::mem::zeroed());
+        libc::sigemptyset(&mut ending);
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+            libc::sigaddset(&mut ending, signal);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, &ending, &mut before);
+        let child = std::os::unix::process::CommandExt::process_group(command, 0).spawn();
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+        child
+    }
 }
 
 /// A last output that reads both streams and keeps nothing. In some formats, time is counted from the first stream
@@ -36,7 +62,7 @@ pub(crate) fn reading(path: &Path, from_ms: f64) -> Command {
 pub(crate) const SAME_ZERO: [&str; 11] =
     ["-map", "0:V:0", "-map", "0:a:0?", "-c", "copy", "-t", "0.1", "-f", "null", "-"];
 
-pub(crate) fn not_started(src: &str, cause: std::io::Error) -> Error {
+pub(crate) fn not_started(src: &str, cause: io::Error) -> Error {
     match cause.kind() {
         ErrorKind::NotFound => Error::NoFfmpeg { src: src.into() },
         _ => Error::NotVideo { src: src.into(), cause: format!("ffmpeg does not start: {cause}") },
@@ -45,7 +71,8 @@ pub(crate) fn not_started(src: &str, cause: std::io::Error) -> Error {
 
 /// What the command writes to its standard output.
 pub(crate) fn output(command: &mut Command, src: &str) -> Result<Vec<u8>, Error> {
-    let output = command.stderr(Stdio::piped()).output().map_err(|cause| not_started(src, cause))?;
+    let output = spawn_shielded(command.stderr(Stdio::piped())).and_then(Child::wait_with_output);
+    let output = output.map_err(|cause| not_started(src, cause))?;
     let log = String::from_utf8_lossy(&output.stderr);
     let says = |words: &[&str]| words.iter().any(|words| log.contains(words));
     // It guesses from the name what it cannot tell from the content.

@@ -1,8 +1,11 @@
 //! The one resolver of `src`. Every file that a document names is found, checked against the roots and read here.
+//! It also keeps those files from being written over.
 
 mod ffmpeg;
 mod origin;
+mod partial;
 mod reel;
+mod reserved;
 mod sound;
 mod src;
 mod video;
@@ -10,8 +13,11 @@ mod whole;
 
 use std::path::PathBuf;
 
+pub use ffmpeg::{file_argument, spawn_shielded};
 pub use origin::{File, Origin};
+pub use partial::PartialFile;
 pub use reel::Reel;
+pub use reserved::{ReservedPath, note_input, note_standard_input};
 pub use sound::Samples;
 pub use src::{Repository, Src, unescaped};
 pub use video::Footage;

@@ -66,6 +66,7 @@ impl Origin {
                 Ok(path) if !self.allows(&path) => outside = true,
                 Ok(path) if !path.is_file() => return Err(Error::NotAFile { src: src.into() }),
                 Ok(path) => {
+                    crate::note_input(&path);
                     let base = candidate.parent().unwrap_or(&self.base).into();
                     return Ok(File { src: src.into(), path, neighbours: Origin { base, roots: self.roots.clone() } });
                 }

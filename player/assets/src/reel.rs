@@ -35,7 +35,8 @@ impl Reel {
         let mut command = ffmpeg::reading(path, first as f64 * 1000.0 / rate);
         command.args(["-map", "0:V:0", "-vf", &format!("fps={rate:.6}:start_time=0,scale={width}:{height}")]);
         command.args(["-pix_fmt", "rgba", "-f", "rawvideo", "pipe:1"]).args(ffmpeg::SAME_ZERO);
-        let ffmpeg = command.stderr(Stdio::null()).spawn().map_err(|cause| ffmpeg::not_started(src, cause))?;
+        let ffmpeg =
+            ffmpeg::spawn_shielded(command.stderr(Stdio::null())).map_err(|cause| ffmpeg::not_started(src, cause))?;
         Ok(Reel { ffmpeg, size, rgba: Vec::new(), src: src.clone() })
     }
 

@@ -7,8 +7,6 @@ use std::sync::{Arc, OnceLock};
 pub enum RenderError {
     #[error("no graphics adapter was found ({0}); without a GPU, install Mesa's lavapipe (mesa-vulkan-drivers)")]
     NoAdapter(String),
-    #[error("the graphics adapter {adapter} cannot be used: {reason}")]
-    Unsuitable { adapter: String, reason: String },
     #[error("cannot draw in the window: {0}")]
     Window(String),
     #[error("cannot draw a picture of {width}x{height}: each side must be from 1 to {most} pixels")]
@@ -35,19 +33,42 @@ impl Gpu {
         Gpu::open(&instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
     }
 
+    /// Of the adapters that can be opened, takes the first by kind.
     pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Gpu, RenderError> {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|error| RenderError::NoAdapter(error.to_string()))?;
-        let unsuitable = |reason: String| RenderError::Unsuitable { adapter: adapter.get_info().name, reason };
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
+        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+            wgpu::DeviceType::IntegratedGpu if saves_power => 0,
+            wgpu::DeviceType::DiscreteGpu => 1,
+            wgpu::DeviceType::IntegratedGpu => 2,
+            wgpu::DeviceType::Other => 3,
+            wgpu::DeviceType::VirtualGpu => 4,
+            wgpu::DeviceType::Cpu => 5,
+        });
+        let mut refusals = Vec::new();
+        for adapter in adapters {
+            match Gpu::on(adapter) {
+                Ok(gpu) => return Ok(gpu),
+                Err(refusal) => {
+                    log::info!("{refusal}");
+                    refusals.push(refusal);
+                }
+            }
+        }
+        let none = if surface.is_some() { "none can draw in the window" } else { "no driver offers one" };
+        Err(RenderError::NoAdapter(if refusals.is_empty() { none.into() } else { refusals.join("; ") }))
+    }
+
+    /// The error says why `adapter` cannot be used.
+    fn on(adapter: wgpu::Adapter) -> Result<Gpu, String> {
+        let info = adapter.get_info();
+        let unsuitable = |reason: String| format!("{} cannot be used: {reason}", info.name);
         if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
             return Err(unsuitable("it has no compute shaders".into()));
         }
-        let is_lavapipe = adapter.get_info().name.starts_with("llvmpipe");
+        // Mesa gives its software OpenGL the same name.
+        let is_lavapipe = info.backend == wgpu::Backend::Vulkan && info.name.starts_with("llvmpipe");
         let nudges = if is_lavapipe { crate::nudge::Nudges::FEATURE } else { wgpu::Features::empty() };
         // Lavapipe's memory is the computer's, to which only whole blocks go back.
         let small_blocks = wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 8 << 20..8 << 20 };

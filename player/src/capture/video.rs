@@ -1,106 +1,146 @@
-//! An MP4 file, made by ffmpeg as a child process.
+//! Pictures and sound as an MP4 file.
 
-use std::ffi::OsString;
-use std::fs::File;
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::io::{self, Write};
+use std::path::Path;
 
-use tempfile::TempDir;
+use pml_audio::{BufferOutput, Hearing};
+use pml_stage::Direction;
 
-use crate::error::{Context, Error, Result};
+use super::ffmpeg::{Ffmpeg, Format};
+use super::matroska::{self, Track};
+use super::sound::{FRAME_BYTES, LAG_MS, Mix};
+use super::{Moment, Sink};
+use crate::cli::StageOptions;
+use crate::console;
+use crate::error::{Context, Result};
+use crate::output::Output;
 
-/// The pictures are compressed as they come, and joined with the sound at the end.
+/// A live video is warned of if it has fewer pictures a second than this, or than half of its frames.
+const FLUID_PICTURES: f64 = 15.0;
+/// Pictures are counted over this long, which gives automatic quality the time to step down first.
+const COUNTED_MS: f64 = 10_000.0;
+/// A shorter run says nothing of the machine, since the first pictures wait for their shaders.
+const LEAST_COUNTED_MS: f64 = 2000.0;
+
 pub(super) struct Video {
-    ffmpeg: Child,
-    folder: TempDir,
-    path: PathBuf,
-    pub frames: u64,
+    ffmpeg: Ffmpeg,
+    /// What `ffmpeg` writes.
+    fragments: Output,
+    format: Format,
+    mix: Mix,
+    has_header: bool,
+    /// The number of the first frame that has no picture yet.
+    next_frame: u64,
+    /// Since when pictures have been counted, and how many. `None` on virtual time, and after a warning.
+    count: Option<(f64, u32)>,
+    is_strict: bool,
 }
 
 impl Video {
-    pub fn create(path: &Path, [width, height]: [u32; 2], fps: f64) -> Result<Self> {
-        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let mut command = ffmpeg(folder.path())?;
-        command.args(["-f", "rawvideo", "-pixel_format", "rgba", "-video_size", &format!("{width}x{height}")]);
-        command.args(["-framerate", &fps.to_string(), "-i", "pipe:0"]);
-        // Players want even sizes, and take the colours for BT.709.
-        command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p"]);
-        command.args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]);
-        command.args(["-c:v", "libx264", "-preset", "veryfast", "-crf", "18"]);
-        command.arg(file(&folder.path().join("pictures.mp4"))).stdin(Stdio::piped());
-        let ffmpeg = command.spawn().map_err(|cause| match cause.kind() {
-            ErrorKind::NotFound => {
-                Error::Failed("recording to .mp4 needs ffmpeg: install it, or record to .wav".into())
+    pub fn create(path: &Path, options: &StageOptions, is_live: bool) -> Result<Self> {
+        let format = Format { size: options.size, fps: options.fps(), is_live };
+        let mut fragments = Output::intermediate(path)?;
+        Ok(Self {
+            ffmpeg: Ffmpeg::encode(format, fragments.with_file(|file| file.try_clone())?)?,
+            fragments,
+            format,
+            mix: Mix::default(),
+            has_header: false,
+            next_frame: 0,
+            count: is_live.then_some((0.0, 0)),
+            is_strict: options.encoding.strict,
+        })
+    }
+
+    fn frame_ms(&self) -> f64 {
+        1000.0 / self.format.fps
+    }
+
+    /// Sends the sound up to `sound_ms`, and the picture for the last frame that is due by `picture_ms`. Live, frames
+    /// may have been missed: ffmpeg fills them in, which costs far less than sending a picture for each.
+    fn write(&mut self, moment: &mut Moment, sound_ms: f64, picture_ms: f64) -> Result<()> {
+        let (frame_ms, due) = (self.frame_ms(), (picture_ms / self.frame_ms()) as u64);
+        let picture = if due >= self.next_frame { Some(moment.picture()?) } else { None };
+        let sent = self.ffmpeg.send(|pipe| {
+            if !std::mem::replace(&mut self.has_header, true) {
+                pipe.write_all(&matroska::header(self.format.size, self.format.fps))?;
             }
-            _ => Error::Failed(format!("cannot start ffmpeg: {cause}")),
-        })?;
-        let video = Self { ffmpeg, folder, path: path.into(), frames: 0 };
-        // Better to learn now than at the end that it cannot be written.
-        super::create(path)?;
-        Ok(video)
+            let from_ms = (self.mix.bytes / FRAME_BYTES) as f64 * 1000.0 / f64::from(BufferOutput::SAMPLE_RATE);
+            let pcm = self.mix.until(sound_ms);
+            if !pcm.is_empty() {
+                matroska::write_block(&mut *pipe, Track::Sound, from_ms, pcm)?;
+            }
+            let Some(picture) = picture else { return Ok(()) };
+            if self.next_frame == 0 && due > 0 {
+                matroska::write_block(&mut *pipe, Track::Pictures, 0.0, picture)?;
+            }
+            self.next_frame = due + 1;
+            if let Some((_, pictures)) = &mut self.count {
+                *pictures += 1;
+            }
+            matroska::write_block(pipe, Track::Pictures, due as f64 * frame_ms, picture)
+        });
+        sent.context(format_args!("cannot write {}", self.fragments.path().display()))
     }
 
-    /// Where the sound must be, as a WAV file, before [`Self::finish`].
-    pub fn sound_path(&self) -> PathBuf {
-        self.folder.path().join("sound.wav")
-    }
-
-    pub fn add(&mut self, rgba: &[u8]) -> Result<()> {
-        self.frames += 1;
-        match self.ffmpeg.stdin.as_mut().map(|pipe| pipe.write_all(rgba)) {
-            Some(Ok(())) => Ok(()),
-            _ => Err(self.failure()),
-        }
-    }
-
-    pub fn finish(mut self) -> Result<()> {
-        if !self.ffmpeg.wait().is_ok_and(|status| status.success()) {
-            return Err(self.failure());
-        }
-        let mut command = ffmpeg(self.folder.path())?;
-        command.arg("-i").arg(file(&self.folder.path().join("pictures.mp4"))).arg("-i").arg(file(&self.sound_path()));
-        command.args(["-c:v", "copy", "-c:a", "aac", "-b:a", "160k", "-movflags", "+faststart", "-f", "mp4"]);
-        let status = command.arg(file(&self.path)).stdin(Stdio::null()).status().context("cannot start ffmpeg")?;
-        // Some versions of ffmpeg only log that they could not write the end of a file.
-        if status.success() && self.folder.path().join("log").metadata().is_ok_and(|log| log.len() == 0) {
+    /// Warns, once, if too few pictures have been drawn in the last `span_ms` or more.
+    fn judge_rate(&mut self, now_ms: f64, span_ms: f64) -> Result<()> {
+        let Some((since_ms, pictures)) = self.count.take_if(|(since_ms, _)| now_ms - *since_ms >= span_ms) else {
+            return Ok(());
+        };
+        let (rate, fps) = (f64::from(pictures) * 1000.0 / (now_ms - since_ms), self.format.fps);
+        if rate >= FLUID_PICTURES.min(fps / 2.0) {
+            self.count = Some((now_ms, 0));
             return Ok(());
         }
-        self.folder.disable_cleanup(true);
-        let failure = self.failure();
-        Err(Error::Failed(format!(
-            "{failure}\nits pictures and its sound are kept in {}",
-            self.folder.path().display()
-        )))
+        let warning = format!(
+            "{} gets only {rate:.1} of its {fps} pictures a second, since this machine cannot draw them in time; \
+             lower --size, or keep a --journal and record its replay with --headless",
+            self.fragments.path().display()
+        );
+        console::warn_or_fail(self.is_strict, warning)
     }
 
-    fn failure(&mut self) -> Error {
-        self.ffmpeg.wait().ok();
-        let log = std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
-        Error::Failed(format!("ffmpeg could not write {}: {}", self.path.display(), log.trim()))
+    fn close(mut self) -> Result<()> {
+        let path = self.fragments.path().to_owned();
+        let cannot_write = format!("cannot write {}", path.display());
+        self.ffmpeg.wait().context(&cannot_write)?;
+        let fragments = self.fragments.partial_path().ok_or(io::ErrorKind::NotFound).context(&cannot_write)?;
+        let output = Output::create(&path)?;
+        let whole = output.partial_path().unwrap_or(&path);
+        if let Err(cause) = Ffmpeg::defragment(fragments, whole, self.mix.bytes / FRAME_BYTES) {
+            output.discard();
+            let cause = format!("{cause}\nits pictures and its sound are kept in {}", fragments.display());
+            return Err(cause).context(cannot_write);
+        }
+        output.finish_from(self.fragments)
     }
 }
 
-impl Drop for Video {
-    fn drop(&mut self) {
-        // Waiting closes its input first.
-        self.ffmpeg.wait().ok();
+impl Sink for Video {
+    fn direct(&mut self, direction: &Direction) {
+        self.mix.direct(direction);
     }
-}
 
-fn ffmpeg(folder: &Path) -> Result<Command> {
-    let mut command = Command::new("ffmpeg");
-    command.args(["-hide_banner", "-loglevel", "error", "-y"]).stdout(Stdio::null());
-    command.stderr(File::create(folder.join("log")).context("cannot write to the temporary folder")?);
-    // Ctrl-C in a terminal must reach only the player, which then ends the recording in good order.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    Ok(command)
-}
+    fn hear(&mut self, hearing: &Hearing) {
+        self.mix.hear(hearing);
+    }
 
-/// Without the prefix, ffmpeg would read some file names as options or URLs.
-fn file(path: &Path) -> OsString {
-    let mut argument = OsString::from("file:");
-    argument.push(path);
-    argument
+    fn wants_picture(&self, _: f64) -> bool {
+        true
+    }
+
+    fn take(&mut self, moment: &mut Moment) -> Result<()> {
+        let time_ms = moment.frame.time_ms;
+        self.write(moment, time_ms - LAG_MS, time_ms + self.frame_ms() / 2.0)?;
+        // A failure under `--strict` waits for the end, so that the recording is still completed.
+        if self.is_strict { Ok(()) } else { self.judge_rate(time_ms, COUNTED_MS) }
+    }
+
+    fn finish(mut self: Box<Self>, last: &mut Moment, end_ms: f64) -> Result<()> {
+        // A file with no sound at all would have no track for it.
+        self.write(last, end_ms.max(1.0), end_ms - self.frame_ms() / 2.0)?;
+        let judged = self.judge_rate(end_ms, LEAST_COUNTED_MS);
+        self.close().and(judged)
+    }
 }

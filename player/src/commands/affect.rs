@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use image::{ImageFormat, RgbaImage};
 use pml_minds::affect::{Alma, Character, Presenter, TICK_MS};
 use pml_schema::affect::{Body, DisplayRules, Item, Mood, Output, Strength};
 use pml_schema::{Diagnostic, Document, Keyword, Severity, limits};
@@ -11,8 +12,9 @@ use pml_ui::affect::{Course, plot};
 use serde_json::{Map, Value, json};
 
 use crate::console;
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::files::{self, Files};
+use crate::output::{self, Kind};
 
 /// How long a run goes on past its last input.
 const TAIL_MS: u32 = 30_000;
@@ -41,13 +43,19 @@ pub(crate) struct Options {
     strict: bool,
 }
 
-pub(crate) fn run(options: &Options) -> Result<()> {
-    if let Some(path) =
-        options.plot.as_ref().filter(|it| !it.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")))
-    {
-        return Err(Error::Usage(format!("--plot {} must end in .png", path.display())));
+impl Options {
+    pub(super) fn claim_outputs(&self) -> Result<()> {
+        let Some(path) = &self.plot else { return Ok(()) };
+        if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
+            return Err(Error::Usage(format!("--plot {} must end in .png", path.display())));
+        }
+        output::claim(path, Kind::Png)
     }
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
     let (bodies, rules) = read(options)?;
+    output::check()?;
     let mut alma = Alma::default();
     // Whatever the order of the files, the setting comes before what happens in it.
     bodies.iter().filter(|body| !matches!(body, Body::Input(_))).for_each(|body| alma.apply(body));
@@ -176,7 +184,5 @@ fn line(character: &Character, time_ms: u32) -> Value {
 
 fn save_plot(path: &Path, courses: &[Course]) -> Result<()> {
     let ([width, height], rgba) = plot(courses, TICK_MS);
-    let saved =
-        image::save_buffer_with_format(path, &rgba, width, height, image::ColorType::Rgba8, image::ImageFormat::Png);
-    saved.context(format_args!("cannot write {}", path.display()))
+    output::save_picture(&RgbaImage::from_raw(width, height, rgba).unwrap_or_default(), path, ImageFormat::Png)
 }

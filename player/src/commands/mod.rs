@@ -13,10 +13,42 @@ mod serve;
 pub(crate) mod story;
 pub(crate) mod voices;
 
+use crate::capture::Capture;
 use crate::cli::{Cli, Command};
 use crate::error::Result;
+use crate::output::{self, Kind};
 
 pub(crate) fn run(cli: Cli) -> Result<()> {
+    let claimed = claim_outputs(&cli);
+    pml_assets::note_standard_input();
+    output::commit(claimed.and_then(|()| dispatch(cli)))
+}
+
+/// Before any input is read, so that each can be told from them.
+fn claim_outputs(cli: &Cli) -> Result<()> {
+    match &cli.command {
+        None => Capture::claim_outputs(&cli.stage),
+        Some(Command::Say { stage, .. } | Command::Play { stage, .. }) => Capture::claim_outputs(stage),
+        Some(Command::Serve { journal, stage, .. }) => {
+            Capture::claim_outputs(stage)?;
+            journal.iter().try_for_each(|path| output::claim(path, Kind::Journal))
+        }
+        Some(Command::Story(options)) => Capture::claim_outputs(&options.stage),
+        Some(Command::Gesticon(options)) => options.claim_outputs(),
+        Some(Command::Affect(options)) => options.claim_outputs(),
+        Some(Command::Bench(options)) => options.claim_outputs(),
+        // `encode` and `voices` choose the names of their files themselves.
+        Some(
+            Command::Encode { .. }
+            | Command::Check { .. }
+            | Command::Inspect(_)
+            | Command::Voices(_)
+            | Command::Completions { .. },
+        ) => Ok(()),
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
         None => serve::demo(&cli.stage, &cli.network),
         Some(Command::Say { text, character, model, stage }) => {

@@ -8,13 +8,14 @@ use pml_schema::xml::Element;
 
 use crate::cli::StageOptions;
 use crate::conductor::{Conductor, Input};
-use crate::console;
 use crate::error::{Error, Result};
 use crate::files::{self, Entry, Files};
 use crate::hub::Hub;
 use crate::live::{self, Ending};
+use crate::output::NamedFiles;
 use crate::script::{Engine, RunningScript, Script};
 use crate::show::Show;
+use crate::signals;
 
 pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &StageOptions) -> Result<()> {
     let Some(member) = Member::from_name(character.trim()) else {
@@ -38,10 +39,14 @@ pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &S
 
 pub(super) fn play_files(paths: &[PathBuf], options: StageOptions) -> Result<()> {
     let (mut reader, mut entries) = (Files::default(), Vec::new());
+    let mut named = NamedFiles::default();
     for path in paths {
         let bytes = files::load(path)?;
         match (crate::journal::recognises(&bytes), paths.len()) {
-            (false, _) => entries.extend(reader.read(path, &bytes)),
+            (false, _) => {
+                named.note(path, &bytes);
+                entries.extend(reader.read(path, &bytes));
+            }
             (true, 1) => return super::replay::replay(path, bytes, options),
             (true, _) => {
                 return Err(Error::Usage(format!("{} is a journal, which is played alone", files::name(path))));
@@ -66,13 +71,13 @@ pub(super) fn play_from(
     }
     let script = Script::new(hub.connect(), entries(&hub)?);
     let mut script = if prints { script.printing() } else { script };
-    // Before any file is opened for writing, so that a slip in a document does not cost the last recording.
+    // A slip in the first document is reported before a window, an adapter or a file is opened.
     script.run_until(&mut conductor, 0.0);
     if script.has_failed() {
         return script.finish();
     }
-    console::catch_signals();
-    let show = Show::new(options)?;
+    signals::catch_signals();
+    let show = Show::new(options, !options.headless)?;
     if options.headless {
         return play_virtually(script, conductor, show, options);
     }
@@ -97,7 +102,7 @@ pub(super) fn play_virtually(
     let outcome = loop {
         script.run_until(&mut conductor, now_ms);
         show.direct(conductor.timeline.drain_directions());
-        if script.has_failed() || console::is_interrupted() || (frames > 0 && show.is_over(now_ms, false)) {
+        if script.has_failed() || signals::is_interrupted() || (frames > 0 && show.is_over(now_ms, false)) {
             break Ok(());
         }
         show.step(now_ms, show.aspect);
@@ -113,5 +118,6 @@ pub(super) fn play_virtually(
         now_ms = now_ms.min(options.duration.map_or(f64::INFINITY, f64::from));
     };
     conductor.stop_everything();
-    outcome.and(script.finish()).and(show.finish(now_ms))
+    // A run without a frame has nothing to put in place of an earlier recording.
+    outcome.and(script.finish()).and(if frames == 0 { Ok(()) } else { show.finish(now_ms) })
 }

@@ -8,12 +8,12 @@ use pml_schema::{Diagnostic, Severity};
 
 use crate::cli::StageOptions;
 use crate::conductor::Conductor;
-use crate::console;
 use crate::error::{Error, Result};
 use crate::journal::{Audit, Happening, Line, Replay, Session};
 use crate::live::{self, Ending};
 use crate::script::Engine;
 use crate::show::Show;
+use crate::{console, signals};
 
 /// Live, the timeline is never further ahead of a frame than this, in milliseconds.
 const LONGEST_LEAD_MS: u32 = 10_000;
@@ -28,8 +28,8 @@ pub(super) fn replay(path: &Path, bytes: Vec<u8>, mut options: StageOptions) -> 
     options.is_replay = true;
     let (hub, mut conductor) = options.hub()?;
     options.encoding.strict = is_strict;
-    console::catch_signals();
-    let mut show = Show::new(&options)?;
+    signals::catch_signals();
+    let mut show = Show::new(&options, !options.headless)?;
     show.entries = session.lines.iter().filter_map(entry).collect();
 
     let is_frame = |line: &mut Line| matches!(line.happening, Happening::Frame { .. });
@@ -51,7 +51,7 @@ pub(super) fn replay(path: &Path, bytes: Vec<u8>, mut options: StageOptions) -> 
         return super::play::play_virtually(audit, conductor, show, &options);
     }
     let outcome = repeat_frames(frames, &audit, &mut conductor, &mut show);
-    let is_whole = outcome.is_ok() && !audit.has_failed() && !console::is_interrupted();
+    let is_whole = outcome.is_ok() && !audit.has_failed() && !signals::is_interrupted();
     let end_ms = if is_whole { end_ms } else { show.frame.time_ms };
     conductor.tick(end_ms, 0.0, usize::MAX);
     conductor.stop_everything();
@@ -87,7 +87,7 @@ fn repeat_frames(frames: Vec<Line>, audit: &Audit, conductor: &mut Conductor, sh
                 break;
             }
         }
-        if audit.has_failed() || console::is_interrupted() {
+        if audit.has_failed() || signals::is_interrupted() {
             break;
         }
         given = given.max(directions);

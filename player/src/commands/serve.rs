@@ -7,7 +7,6 @@ use pml_encoder::{Encoder, Origin};
 
 use super::demo::{self, Demo};
 use crate::cli::{NetworkOptions, StageOptions};
-use crate::console;
 use crate::error::{Context, Error, Result};
 use crate::files::Files;
 use crate::journal::{Header, Writer};
@@ -15,6 +14,7 @@ use crate::live::{self, Ending};
 use crate::net::{self, DEFAULT_ADDRESS, Door, Guard};
 use crate::script::{RunningScript, Script};
 use crate::show::Show;
+use crate::{console, signals};
 
 pub(super) fn serve(
     files: &[PathBuf],
@@ -31,6 +31,7 @@ pub(super) fn serve(
     prepare_voices(&hub)?;
     let door = Door::new(hub.clone(), origin(network)?, guard, || {});
     let entries = Files::read_all(files)?;
+    crate::output::check()?;
     let writer = journal.map(|path| Writer::create(path, Header::new(options, &roots(network)))).transpose()?;
     if let Some(writer) = &writer {
         hub.keep_journal();
@@ -39,8 +40,8 @@ pub(super) fn serve(
 
     let run = || {
         Script::new(hub.connect_startup(), entries).load(&mut conductor)?;
-        console::catch_signals();
-        let mut show = Show::new(options)?;
+        signals::catch_signals();
+        let mut show = Show::new(options, true)?;
         show.journal = writer.as_ref().map(Writer::journal);
         console::spawn("cast", Encoder::preload_cast)?;
         let mut open = || {
@@ -76,9 +77,9 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
     };
     let (hub, mut conductor) = options.hub()?;
     prepare_voices(&hub)?;
-    let show = Show::new(options)?;
+    let show = Show::new(options, true)?;
     let mut script = Script::new(hub.connect(), demo.begin(&hub)?);
-    console::catch_signals();
+    signals::catch_signals();
     script.run_until(&mut conductor, 0.0);
     if script.has_failed() {
         return script.finish();

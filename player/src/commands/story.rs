@@ -16,7 +16,7 @@ use crate::live::{self, Ending};
 use crate::script::{Engine, Script};
 use crate::show::Show;
 use crate::story::{self, Adviser, Director, Programme, Stagecraft, Transcript};
-use crate::{console, files};
+use crate::{console, files, signals};
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -37,7 +37,7 @@ pub(crate) struct Options {
     #[arg(long = "why", id = "why_panel", conflicts_with_all = ["headless", "kiosk"])]
     why: bool,
     #[command(flatten)]
-    stage: StageOptions,
+    pub(super) stage: StageOptions,
 }
 
 pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: Options) -> Result<()> {
@@ -61,8 +61,8 @@ pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: O
         transcript: Transcript::new(explain),
         warned: faults.iter().map(Diagnostic::to_string).collect(),
     };
-    let (director, show) = (Director::new(craft, programme, &hub), Show::new(&stage)?);
-    console::catch_signals();
+    let (director, show) = (Director::new(craft, programme, &hub), Show::new(&stage, !stage.headless)?);
+    signals::catch_signals();
     if stage.headless {
         return super::play::play_virtually(director, conductor, show, &stage);
     }

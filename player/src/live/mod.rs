@@ -11,7 +11,7 @@ use crate::cli::StageOptions;
 use crate::conductor::{Conductor, Input};
 use crate::error::Result;
 use crate::show::Show;
-use crate::{console, window};
+use crate::{signals, window};
 use worker::Live;
 
 /// A window stays this long after the last document, so that the last gesture can settle.
@@ -72,7 +72,6 @@ impl<'a> Performance<'a> {
         make_way: window::MakeWay,
     ) -> Self {
         let mut device = (!options.headless).then(|| DeviceOutput::open(options.audio_device.as_deref()));
-        show.is_live = true;
         let has_panels = !(options.headless || options.kiosk);
         let mut chronicle =
             if has_panels { window::Chronicle::listening_to(&mut conductor) } else { Default::default() };
@@ -97,10 +96,11 @@ impl<'a> Performance<'a> {
         }
     }
 
-    /// Gives every document its final state, and completes the files.
-    pub fn finish(self) -> Result<()> {
+    /// Gives every document its final state, and completes the files. It does nothing unless the clock runs.
+    pub fn finish(&mut self) -> Result<()> {
         let end_ms = self.now_ms();
-        self.live.map_or(Ok(()), Live::stop).and(self.show.finish(end_ms))
+        let Some(live) = self.live.take() else { return Ok(()) };
+        live.stop().and(self.show.finish(end_ms))
     }
 
     /// Starts the clock, unless it runs. A window draws its first frame before this, since that one is slow.
@@ -131,12 +131,12 @@ impl<'a> Performance<'a> {
     /// `is_busy` says that the window has documents of its own to see out.
     pub fn is_over(&mut self, now_ms: f64, is_busy: bool) -> bool {
         self.idle_since_ms.take_if(|_| is_busy);
-        let Some(live) = &self.live else { return console::is_interrupted() };
+        let Some(live) = &self.live else { return signals::is_interrupted() };
         let ending = (self.ending)();
         let linger_ms = if self.options.headless { 0.0 } else { LINGER_MS };
         let is_idle =
             ending == Ending::Idle && !is_busy && now_ms >= *self.idle_since_ms.get_or_insert(now_ms) + linger_ms;
-        ending == Ending::Now || live.has_failed() || console::is_interrupted() || self.show.is_over(now_ms, is_idle)
+        ending == Ending::Now || live.has_failed() || signals::is_interrupted() || self.show.is_over(now_ms, is_idle)
     }
 
     /// Frames fall on whole multiples of their length. One that there was no time for is left out.

@@ -75,7 +75,7 @@ impl Adviser {
             match lines.recv_timeout(if self.has_window { Duration::ZERO } else { PATIENCE }) {
                 Ok(line) => return Some(Answer::of(&line)),
                 Err(RecvTimeoutError::Disconnected) => return None,
-                Err(_) if self.has_window || console::is_interrupted() => return Some(Answer::NotYet),
+                Err(_) if self.has_window || crate::signals::is_interrupted() => return Some(Answer::NotYet),
                 Err(_) => {}
             }
         }

@@ -12,7 +12,11 @@ mod selection;
 mod tests;
 mod viewing;
 mod why;
+#[cfg(all(unix, not(target_vendor = "apple")))]
+mod x11;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
@@ -32,18 +36,30 @@ use interface::Interface;
 /// A window that the system does not ask to draw, as when it is hidden, still steps the stage this often.
 const UNSEEN_INTERVAL: Duration = Duration::from_millis(100);
 
+static IS_DISPLAY_LOST: AtomicBool = AtomicBool::new(false);
+
 /// Connects to the display.
 pub(crate) fn connect() -> Result<EventLoop<()>> {
-    EventLoop::new().map_err(|cause| {
+    let event_loop = EventLoop::new().map_err(|cause| {
         log::info!("{cause}");
         Error::Failed("there is no display to open a window on; add --headless, with --record or --shot".into())
-    })
+    })?;
+    #[cfg(all(unix, not(target_vendor = "apple")))]
+    x11::survive_loss_of_display(&event_loop);
+    Ok(event_loop)
 }
 
 pub(crate) fn run(event_loop: EventLoop<()>, performance: &mut Performance, options: &StageOptions) -> Result<()> {
     let mut app = App::new(performance, options);
-    event_loop.run_app(&mut app).context("lost the display")?;
-    app.outcome
+    // winit panics if the display goes in the middle of some requests.
+    let ended = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
+    // It is still there only if its connection has gone, which its surface must not outlive.
+    std::mem::forget(app.display.take());
+    match ended {
+        _ if IS_DISPLAY_LOST.load(Ordering::Relaxed) => Err(Error::Failed("lost the display".into())),
+        Ok(ended) => ended.context("lost the display").and(app.outcome),
+        Err(_) => Err(Error::Failed("lost the display, or the window panicked".into())),
+    }
 }
 
 struct App<'a, 'b> {
@@ -63,8 +79,8 @@ impl<'a, 'b> App<'a, 'b> {
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, is_drawn: bool) {
         self.asked_at = None;
-        if event_loop.exiting() {
-            return;
+        if event_loop.exiting() || IS_DISPLAY_LOST.load(Ordering::Relaxed) {
+            return event_loop.exit();
         }
         let Some(display) = &mut self.display else { return };
         let is_busy = display.interface.dropped.is_playing();
@@ -92,8 +108,9 @@ impl<'a, 'b> App<'a, 'b> {
         match drawn {
             Err(cause) if is_first || self.options.encoding.strict => return Err(cause),
             Err(cause) => display.lose(&cause),
-            Ok(()) => self.performance.show.capture()?,
+            Ok(()) => {}
         }
+        self.performance.show.capture()?;
         if is_first {
             if let Some(Graphics { screen, renderer }) = &mut display.graphics {
                 screen.gpu().wait().context(CANNOT_DRAW)?;
@@ -178,6 +195,8 @@ impl ApplicationHandler for App<'_, '_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
         let Some(display) = self.display.as_mut().filter(|it| it.window.id() == id && !it.is_gone) else { return };
         match event {
+            // On macOS only Cmd-Q does that, and `exiting` follows.
+            WindowEvent::Destroyed if cfg!(target_os = "macos") => {}
             WindowEvent::Destroyed if self.options.kiosk && self.performance.has_started() => {
                 display.is_gone = true;
                 display.lose(&Error::Failed("the window was destroyed".into()));
@@ -191,24 +210,43 @@ impl ApplicationHandler for App<'_, '_> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if IS_DISPLAY_LOST.load(Ordering::Relaxed) {
+            return event_loop.exit();
+        }
         let Some(display) = &mut self.display else { return };
         let now = Instant::now();
         let due = self.last_frame + display.interval;
         if now < due {
             return event_loop.set_control_flow(ControlFlow::WaitUntil(due));
         }
-        if !display.is_hidden() {
+        let is_hidden = display.is_hidden();
+        if !is_hidden {
             display.window.request_redraw();
         }
-        let overdue = *self.asked_at.get_or_insert(now) + UNSEEN_INTERVAL;
+        // A recording needs every frame, whether or not anyone sees the window.
+        let patience = match self.performance.show.capture.wants_picture(self.performance.now_ms()) {
+            true if is_hidden => Duration::ZERO,
+            true => display.interval.min(UNSEEN_INTERVAL),
+            false => UNSEEN_INTERVAL,
+        };
+        let overdue = *self.asked_at.get_or_insert(now) + patience;
         event_loop.set_control_flow(ControlFlow::WaitUntil(overdue));
         if now >= overdue {
             self.frame(event_loop, false);
         }
     }
 
-    /// The surface must go before the connection to the display does.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
+        if IS_DISPLAY_LOST.load(Ordering::Relaxed) {
+            return;
+        }
+        // The surface must go before the connection to the display does.
         self.display = None;
+        // The system is ending the process, as on Cmd-Q, and `run_app` will not return.
+        if !event_loop.exiting()
+            && let Err(error) = crate::output::commit(self.performance.finish())
+        {
+            crate::console::complain(&error);
+        }
     }
 }

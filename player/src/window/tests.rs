@@ -1,11 +1,11 @@
-//! Takes the graphics device from under the real window, on an X server of the test's own.
+//! Takes the graphics device from under the real window and then ends it from outside, on an X server of the test's own.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use clap::Parser;
-use crossbeam_channel::Receiver;
+use crossbeam_channel::{Receiver, TryRecvError};
 use winit::platform::x11::EventLoopBuilderExtX11;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
@@ -33,8 +33,16 @@ impl ApplicationHandler for Saboteur<'_, '_> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let order = self.orders.try_recv();
+        if order == Err(TryRecvError::Disconnected) {
+            // As on Cmd-Q in macOS, `exiting` comes unasked, and nothing after it completes the files.
+            self.app.exiting(event_loop);
+            return event_loop.exit();
+        }
         let graphics = self.app.display.as_ref().and_then(|display| display.graphics.as_ref());
-        if let Some(graphics) = graphics.filter(|_| self.orders.try_recv().is_ok()) {
+        if let Some(graphics) = graphics
+            && order.is_ok()
+        {
             graphics.screen.gpu().device.destroy();
         }
         self.app.about_to_wait(event_loop);
@@ -46,7 +54,7 @@ impl ApplicationHandler for Saboteur<'_, '_> {
 }
 
 #[test]
-fn the_window_draws_again_after_its_device_is_lost() {
+fn the_window_outlasts_its_device_and_completes_its_files_when_the_system_ends_it() {
     if std::env::var_os(IS_INNER).is_some() {
         return lose_the_device();
     }
@@ -54,7 +62,9 @@ fn the_window_draws_again_after_its_device_is_lost() {
     let mut server = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let mut inner = Command::new(std::env::current_exe().unwrap());
-    inner.args(["--nocapture", "the_window_draws_again_after_its_device_is_lost"]).env_remove("PML_LOG");
+    inner
+        .args(["--nocapture", "the_window_outlasts_its_device_and_completes_its_files_when_the_system_ends_it"])
+        .env_remove("PML_LOG");
     let output = inner.env(IS_INNER, "1").env("DISPLAY", format!(":{number}")).output().unwrap();
     Command::new("sh").arg("-c").arg(format!("kill {}", server.id())).output().unwrap();
     server.wait().unwrap();
@@ -65,7 +75,12 @@ fn the_window_draws_again_after_its_device_is_lost() {
 fn lose_the_device() {
     crate::console::start_log(crate::console::LogFormat::Text);
     let arguments = "pml-player --size 160x90 --fps 10 --background green --audio-device none-such --voices none";
-    let options = crate::cli::Cli::parse_from(arguments.split(' ')).stage;
+    let folder = tempfile::tempdir().unwrap();
+    let recording = folder.path().join("a.wav");
+    std::fs::write(&recording, "").unwrap();
+    let options =
+        crate::cli::Cli::parse_from(arguments.split(' ').chain(["--record", recording.to_str().unwrap()])).stage;
+    crate::capture::Capture::claim_outputs(&options).unwrap();
     let (hub, conductor) = options.hub().unwrap();
     let (order, orders) = crossbeam_channel::bounded(0);
     let visitor = std::thread::spawn(move || {
@@ -77,13 +92,13 @@ fn lose_the_device() {
         wait_until_middle_is_green(false);
     });
     let event_loop = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
-    let (mut on_ready, ending) = (|| Ok(()), || if visitor.is_finished() { Ending::Now } else { Ending::NotYet });
-    let show = Show::new(&options).unwrap();
+    let (mut on_ready, ending) = (|| Ok(()), || Ending::NotYet);
+    let show = Show::new(&options, true).unwrap();
     let mut performance = Performance::new(conductor, show, &options, &mut on_ready, &ending, Arc::new(|| {}));
     let mut saboteur = Saboteur { app: App::new(&mut performance, &options), orders };
     event_loop.run_app(&mut saboteur).unwrap();
     saboteur.app.outcome.unwrap();
-    performance.finish().unwrap();
+    assert!(hound::WavReader::open(recording).unwrap().duration() > 0, "the recording was completed on the way out");
     visitor.join().unwrap();
 }
 

@@ -1,4 +1,4 @@
-//! Signals, a full disk, and a kiosk's window that is destroyed.
+//! Signals, kills, a full disk, a display that goes, and a kiosk's window that is destroyed.
 
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -11,8 +11,42 @@ use crate::window::Xvfb;
 const FULL: &str = "No space left on device";
 const SMALL: &str = "--size 64x36 --fps 10 --quality low";
 
-fn signal(child: &Child, name: &str) {
-    Outcome::of(Command::new("sh").arg("-c").arg(format!("kill -{name} {}", child.id())), "").succeeds();
+fn signal(processes: &[u32], name: &str) {
+    let ids: Vec<_> = processes.iter().map(u32::to_string).collect();
+    Outcome::of(Command::new("sh").arg("-c").arg(format!("kill -{name} {}", ids.join(" "))), "").succeeds();
+}
+
+/// The player, and the ffmpeg that it has started, if any.
+fn family(child: &Child) -> Vec<u32> {
+    let children = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", child.id())).unwrap();
+    [child.id()].into_iter().chain(children.split_whitespace().map(|id| id.parse().unwrap())).collect()
+}
+
+/// Until the growing trace `t` has so many frames.
+fn wait_for_frames(folder: &Folder, frames: usize) {
+    let since = Instant::now();
+    while std::fs::read_to_string(folder.path("t.partial")).unwrap_or_default().lines().count() < frames {
+        assert!(since.elapsed() < PATIENCE, "the trace does not grow");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// A long speech on virtual time, once `frames` of it have been recorded.
+fn speaking(folder: &Folder, options: &str, frames: usize) -> Child {
+    let text = "This sentence is long enough to be a subtitle that shows for a good many seconds. ".repeat(20);
+    folder.write("long.xml", ada("a", &(speak(&text) + &pause(3_600_000))));
+    let mut command = player();
+    command.current_dir(folder.path("")).args("play long.xml --headless --trace t".split(' '));
+    let child = command.args(SMALL.split(' ')).args(options.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
+    wait_for_frames(folder, frames);
+    child
+}
+
+/// The end of the last subtitle in a SubRip file of under an hour.
+fn subtitled_ms(folder: &Folder, name: &str) -> f64 {
+    let text = String::from_utf8(folder.read(name)).unwrap();
+    let time = &text.rsplit_once("--> 00:").unwrap().1[..9];
+    time[..2].parse::<f64>().unwrap() * 60_000.0 + time[3..].replace(',', "").parse::<f64>().unwrap()
 }
 
 /// The lengths of a video's pictures and of its sound in ms, once all of it has been decoded.
@@ -29,7 +63,7 @@ fn sigterm_leaves_a_daemons_recording_playable() {
     client.send(&ada("a", &(speak("Good day.") + r#"<pause dur="1000s"/>"#))).send(&ada("b", &pause(1000)));
     client.expect(["fetched a", "started a", "fetched b", "started b", "finished b"]);
     // The frame loop may be behind, and a recording holds only what has reached it.
-    while !String::from_utf8_lossy(&folder.read("t")).contains("Ada") {
+    while !String::from_utf8_lossy(&folder.read("t.partial")).contains("Ada") {
         std::thread::sleep(Duration::from_millis(50));
     }
     daemon.terminate();
@@ -41,21 +75,84 @@ fn sigterm_leaves_a_daemons_recording_playable() {
 }
 
 #[test]
-fn sigint_leaves_a_recording_on_virtual_time_playable() {
+fn a_signal_that_reaches_ffmpeg_too_leaves_a_complete_recording() {
+    for name in ["INT", "TERM", "HUP"] {
+        let folder = Folder::new();
+        let child = speaking(&folder, "--record a.mp4", 5);
+        assert_eq!(family(&child).len(), 2);
+        signal(&family(&child), name);
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains(r#"type="stopped""#));
+        assert!(!folder.path("a.partial.mp4").exists());
+        let ([pictures_ms, sound_ms], frames) = (lengths_ms(&folder, "a.mp4"), Trace::parse(&folder.read("t")).0.len());
+        assert!(
+            pictures_ms == 100.0 * frames as f64 && (pictures_ms - sound_ms).abs() < 50.0,
+            "{pictures_ms} {sound_ms}"
+        );
+    }
+}
+
+#[test]
+fn a_kill_leaves_files_that_play_and_the_next_run_spares_them() {
+    for kind in ["mp4", "wav"] {
+        let (folder, left) = (Folder::new(), format!("a.partial.{kind}"));
+        let mut child = speaking(&folder, &format!("--record a.{kind} --record a.srt"), 85);
+        // As in a power cut, ffmpeg gets no chance to write what it holds. It is given the time to catch up, which
+        // on virtual time is not that of the stage.
+        let family = family(&child);
+        signal(&family[..1], "STOP");
+        std::thread::sleep(Duration::from_secs(1));
+        signal(&family.into_iter().rev().collect::<Vec<_>>(), "KILL");
+        child.wait().unwrap();
+
+        let played_ms = 100.0 * folder.read("t.partial").iter().filter(|&&byte| byte == b'\n').count() as f64;
+        let lengths_ms = match kind {
+            "mp4" => lengths_ms(&folder, &left),
+            _ => [sound(&folder.path(&left)).len() as f64 / 48.0; 2],
+        };
+        for length_ms in lengths_ms.into_iter().chain([subtitled_ms(&folder, "a.partial.srt")]) {
+            assert!((played_ms - 2000.0..=played_ms + 100.0).contains(&length_ms), "{length_ms} of {played_ms}");
+        }
+        let before = folder.read(&left);
+        let next = folder.run(&format!("say Hi --headless {SMALL} --record a.{kind}"), "").succeeds();
+        assert!(next.stderr.contains(&left) && folder.read(&left) == before, "{}", next.stderr);
+    }
+}
+
+#[test]
+fn a_second_signal_ends_the_player_at_once_and_leaves_a_recording_that_plays() {
     let folder = Folder::new();
-    folder.write("long.xml", ada("a", &pause(3_600_000)));
-    let mut command = player();
-    command.current_dir(folder.path("")).args("play long.xml --headless --record a.mp4 --trace t".split(' '));
-    let child = command.args(SMALL.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
-    let since = Instant::now();
-    while !folder.path("t").metadata().is_ok_and(|trace| trace.len() > 30_000) && since.elapsed() < PATIENCE {
+    let mut child = speaking(&folder, "--record a.mp4", 40);
+    // With ffmpeg held, the first signal cannot end the run.
+    let family = family(&child);
+    signal(&family[1..], "STOP");
+    while child.try_wait().unwrap().is_none() {
+        signal(&family[..1], "INT");
+        std::thread::sleep(Duration::from_millis(300));
+    }
+    // The system continues a stopped process whose parent has gone.
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    while std::fs::read(format!("/proc/{}/cmdline", family[1])).is_ok_and(|line| !line.is_empty()) {
         std::thread::sleep(Duration::from_millis(20));
     }
-    signal(&child, "INT");
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains(r#"type="stopped""#));
-    let ([pictures_ms, sound_ms], frames) = (lengths_ms(&folder, "a.mp4"), Trace::parse(&folder.read("t")).0.len());
-    assert!(pictures_ms == 100.0 * frames as f64 && (pictures_ms - sound_ms).abs() < 50.0, "{pictures_ms} {sound_ms}");
+    assert!(lengths_ms(&folder, "a.partial.mp4").iter().all(|&length_ms| length_ms > 3500.0));
+}
+
+#[test]
+fn the_loss_of_the_display_completes_the_files_and_tells_the_clients() {
+    let (xvfb, folder) = (Xvfb::start(), Folder::new());
+    let mut serve = xvfb.player(&format!("serve {SMALL} --record a.mp4 --record a.srt --trace t"));
+    let mut daemon = Daemon::of(serve.current_dir(folder.path("")));
+    let mut client = daemon.connect();
+    client.send(&ada("a", &(speak("Good day.") + &pause(3_600_000)))).expect(["fetched a", "started a"]);
+    while !String::from_utf8_lossy(&folder.read("a.partial.srt")).contains("Good day.") {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    drop(xvfb);
+    client.expect(["stopped a"]);
+    assert_eq!(daemon.child.wait().unwrap().code(), Some(1));
+    let ([pictures_ms, sound_ms], subtitled_ms) = (lengths_ms(&folder, "a.mp4"), subtitled_ms(&folder, "a.srt"));
+    assert!(pictures_ms + 100.0 >= subtitled_ms && (pictures_ms - sound_ms).abs() < 150.0, "{pictures_ms} {sound_ms}");
 }
 
 #[test]

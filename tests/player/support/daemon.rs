@@ -61,6 +61,14 @@ impl Daemon {
         }
     }
 
+    /// Its standard error, up to the first line that holds `words`.
+    pub fn remarks_until(&mut self, words: &str) -> &str {
+        while !self.remarks.contains(words) {
+            assert!(self.stderr.read_line(&mut self.remarks).unwrap() > 0, "it ended: {}", self.remarks);
+        }
+        &self.remarks
+    }
+
     /// Sends SIGTERM, and returns what [`Self::wait`] does.
     pub fn terminate(self) -> String {
         assert!(Command::new("sh").arg("-c").arg(format!("kill {}", self.child.id())).status().unwrap().success());

@@ -9,11 +9,11 @@ use super::flood::Flood;
 use super::{Measured, Options, is_warm};
 use crate::cli::StageOptions;
 use crate::conductor::Conductor;
-use crate::console;
 use crate::error::{Error, Result};
 use crate::live::{self, Ending};
 use crate::meter::SharedLog;
 use crate::show::Show;
+use crate::{console, signals};
 
 /// How often the dialogue engine looks at the clock.
 const POLL: Duration = Duration::from_millis(10);
@@ -32,7 +32,7 @@ pub(super) fn run(
     let mut director = Director { crowd, log: log.clone(), has_ended: has_ended.clone() };
     let frames = options.frames as usize;
     let directing = console::spawn("bench", move || director.direct(frames, flood))?;
-    console::catch_signals();
+    signals::catch_signals();
     let ending = || if directing.is_finished() { Ending::Now } else { Ending::NotYet };
     let outcome = live::run(conductor, show, stage_options, &mut || Ok(()), &ending, Arc::new(|| {}));
     has_ended.store(true, Ordering::Relaxed);

@@ -7,21 +7,22 @@ mod options;
 mod plot;
 mod report;
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::time::{Duration, Instant};
+
+use image::ImageFormat;
 
 use self::crowd::{Crowd, UNDER_WAY_MS};
 pub(crate) use self::options::Options;
 use self::report::Report;
+use crate::capture::Trace;
 use crate::conductor::Conductor;
 use crate::crew::Helpers;
 use crate::error::{Context, Result};
 use crate::meter::{Log, Meter, Part, SharedLog};
 use crate::painter::Painter;
 use crate::show::Show;
-use crate::{capture, console};
+use crate::{console, output};
 
 /// At least so many frames build pipelines and fill caches, and are not measured.
 const WARM_UP_FRAMES: usize = 10;
@@ -37,7 +38,6 @@ struct Measured {
 
 pub(super) fn bench(options: &Options) -> Result<()> {
     let began = Instant::now();
-    options.check_folders()?;
     let stage_options = options.stage()?;
     let (hub, mut conductor) = stage_options.hub()?;
     let crowd = Crowd::enter(hub.connect(), options)?;
@@ -45,7 +45,7 @@ pub(super) fn bench(options: &Options) -> Result<()> {
 
     let is_offscreen = !options.no_render && !options.window;
     let painter = is_offscreen.then(|| Painter::live(options.size, options.look.wishes())).transpose()?;
-    let (log, mut show) = (SharedLog::default(), Show::new(&stage_options)?);
+    let (log, mut show) = (SharedLog::default(), Show::new(&stage_options, options.is_live())?);
     show.stage = show.stage.with_crew(Helpers::new(options.threads()));
     show.meter = Meter::on(log.clone(), painter);
     let measured = if options.is_live() {
@@ -61,7 +61,10 @@ pub(super) fn bench(options: &Options) -> Result<()> {
     } else {
         report.table()
     })?;
-    options.plot.as_ref().map_or(Ok(()), |path| capture::save_png(&plot::draw(&report, &log, &measured), path))
+    options
+        .plot
+        .as_ref()
+        .map_or(Ok(()), |path| output::save_picture(&plot::draw(&report, &log, &measured), path, ImageFormat::Png))
 }
 
 /// Whether the next frame may be measured.
@@ -100,17 +103,16 @@ fn run_virtually(
     }
 
     let first = log.lock().laps.len();
-    let cannot_write = |path: &std::path::Path| format!("cannot write {}", path.display());
-    let create = |path| File::create(path).map(|file| (BufWriter::new(file), path)).context(cannot_write(path));
-    let mut trace = options.trace.as_deref().map(create).transpose()?;
+    let mut trace = options.trace.as_deref().map(Trace::create).transpose()?;
     for _ in 0..options.frames {
         next_frame(&mut show)?;
-        if let Some((file, path)) = &mut trace {
-            show.stage.write_trace(&mut *file).and_then(|()| file.flush()).context(cannot_write(path))?;
+        if let Some(trace) = &mut trace {
+            trace.write(&show.stage)?;
         }
     }
+    trace.map_or(Ok(()), Trace::close)?;
     if let Some((path, painter)) = options.picture.as_ref().zip(show.meter.painter.as_mut()) {
-        capture::save_png(&painter.picture(&show.frame)?, path)?;
+        output::save_picture(&painter.picture(&show.frame)?, path, ImageFormat::Png)?;
     }
     Ok(Measured { laps: first..first + options.frames as usize, flood: None })
 }

@@ -1,12 +1,13 @@
 //! What `bench` can be asked for.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, FromArgMatches, ValueEnum, value_parser};
 use serde::Serialize;
 
 use crate::cli::{LookOptions, StageOptions, Switch, values};
 use crate::error::{Context, Result};
+use crate::output::{self, Kind};
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -96,14 +97,9 @@ impl Options {
         self.threads.map_or_else(crate::crew::usual_threads, |threads| threads as usize)
     }
 
-    /// So that a slip in a name does not cost a long run.
-    pub(super) fn check_folders(&self) -> Result<()> {
-        let is_missing = |folder: &Path| !folder.as_os_str().is_empty() && !folder.is_dir();
-        let mut paths = [&self.plot, &self.picture, &self.trace].into_iter().flatten();
-        match paths.find(|path| path.parent().is_some_and(is_missing)) {
-            Some(path) => Err("its folder does not exist").context(format_args!("cannot write {}", path.display())),
-            None => Ok(()),
-        }
+    pub(crate) fn claim_outputs(&self) -> Result<()> {
+        self.plot.iter().chain(&self.picture).try_for_each(|path| output::claim(path, Kind::Png))?;
+        self.trace.iter().try_for_each(|path| output::claim(path, Kind::Trace))
     }
 
     /// Those of `play`, with the embedded voices whatever is installed, so that all machines do the same work.

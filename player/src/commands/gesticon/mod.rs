@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::console;
 use crate::error::{Context, Error, Result};
+use crate::output::{self, Kind};
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -31,15 +32,26 @@ pub(crate) struct Options {
     layout: sheet::Layout,
 }
 
+impl Options {
+    pub(super) fn claim_outputs(&self) -> Result<()> {
+        self.out.iter().try_for_each(|path| output::claim(path, format(path).1))
+    }
+}
+
+fn format(path: &Path) -> (ImageFormat, Kind) {
+    match ImageFormat::from_path(path) {
+        Ok(ImageFormat::Jpeg) => (ImageFormat::Jpeg, Kind::Jpeg),
+        _ => (ImageFormat::Png, Kind::Png),
+    }
+}
+
 pub(crate) fn run(options: &Options) -> Result<()> {
     let gesticon = options.file.as_deref().map_or_else(|| Ok(Gesticon::bundled().clone()), extended)?;
     if let Some(out) = &options.out {
         let entries = options.sheet.iter().map(|name| find(&gesticon, name)).collect::<Result<Vec<_>>>()?;
+        output::check()?;
         let sheet = sheet::draw(&entries, options.file.as_deref(), &options.layout)?;
-        let is_jpeg = ImageFormat::from_path(out).is_ok_and(|format| format == ImageFormat::Jpeg);
-        let format = if is_jpeg { ImageFormat::Jpeg } else { ImageFormat::Png };
-        let saved = DynamicImage::from(sheet).into_rgb8().save_with_format(out, format);
-        return saved.context(format_args!("cannot write {}", out.display()));
+        return output::save_picture(&DynamicImage::from(sheet).into_rgb8(), out, format(out).0);
     }
     if options.json {
         let entries: serde_json::Value = gesticon.entries().iter().map(describe).collect();

@@ -25,7 +25,7 @@ pub(super) fn install(names: impl Iterator<Item = String>, folder: &Path) -> Res
     // Two installers take turns.
     let lock = File::create(folder.join(".lock")).context(&cannot_write)?;
     lock.lock().context(&cannot_write)?;
-    console::catch_signals();
+    crate::signals::catch_signals();
     let unfinished = folder.join(UNFINISHED);
     let outcome = voices.iter().try_for_each(|(name, address)| {
         if is_usable(name, folder).is_ok() {
@@ -94,7 +94,7 @@ fn fetch(address: &str, path: &Path, name: &str) -> Result<()> {
     })?;
     let mut bar = Bar { name, shown: None };
     let status = loop {
-        if console::is_interrupted() {
+        if crate::signals::is_interrupted() {
             curl.kill().ok();
         }
         let status = curl.try_wait().context("cannot wait for curl")?;
@@ -113,7 +113,9 @@ fn fetch(address: &str, path: &Path, name: &str) -> Result<()> {
     curl.stderr.take().map(|mut stderr| stderr.read_to_string(&mut complaint));
     let cause = complaint.split_once(") ").map_or(&*complaint, |(_, cause)| cause).trim();
     match () {
-        () if console::is_interrupted() => Err(Error::Failed(format!("interrupted, so {name} is not installed"))),
+        () if crate::signals::is_interrupted() => {
+            Err(Error::Failed(format!("interrupted, so {name} is not installed")))
+        }
         () if status.success() => Ok(()),
         () if cause.contains("error: 404") => Err(Error::Failed(format!("there is no voice `{name}` at {address}"))),
         () => Err(Error::Failed(format!("cannot download {address}: {cause}"))),

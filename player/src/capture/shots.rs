@@ -1,0 +1,58 @@
+//! Single frames as PNG files.
+
+use image::ImageFormat;
+
+use super::{Moment, Sink};
+use crate::cli::{Shot, StageOptions};
+use crate::error::{Error, Result};
+use crate::output;
+
+pub(super) struct Shots {
+    /// Still to be taken; the next one last.
+    shots: Vec<Shot>,
+    /// A shot takes the nearest frame.
+    half_frame_ms: f64,
+    is_strict: bool,
+}
+
+impl Shots {
+    pub fn new(options: &StageOptions) -> Result<Self> {
+        let mut shots = options.shot.clone();
+        shots.sort_by_key(|shot| std::cmp::Reverse(shot.time_ms));
+        if let (Some(last), Some(duration_ms)) = (shots.first(), options.duration)
+            && last.time_ms > duration_ms
+        {
+            return Err(Error::Usage(format!("--shot {} is after the end of --duration {duration_ms}", last.time_ms)));
+        }
+        Ok(Self { shots, half_frame_ms: 500.0 / options.fps(), is_strict: options.encoding.strict })
+    }
+
+    fn take_until(&mut self, moment: &mut Moment, time_ms: f64) -> Result<()> {
+        while let Some(shot) = self.shots.pop_if(|shot| f64::from(shot.time_ms) <= time_ms) {
+            output::save_picture(moment.picture()?, &shot.path, ImageFormat::Png)?;
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Shots {
+    fn wants_picture(&self, time_ms: f64) -> bool {
+        self.shots.last().is_some_and(|shot| f64::from(shot.time_ms) <= time_ms + self.half_frame_ms)
+    }
+
+    fn is_waiting(&self) -> bool {
+        !self.shots.is_empty()
+    }
+
+    fn take(&mut self, moment: &mut Moment) -> Result<()> {
+        self.take_until(moment, moment.frame.time_ms + self.half_frame_ms)
+    }
+
+    fn finish(mut self: Box<Self>, last: &mut Moment, end_ms: f64) -> Result<()> {
+        self.take_until(last, end_ms)?;
+        // An earlier run's picture may be there, and would pass for this one's.
+        let Some(shot) = self.shots.last() else { return Ok(()) };
+        let missed = format!("the run ended before the shot at {} ms, {}", shot.time_ms, shot.path.display());
+        crate::console::warn_or_fail(self.is_strict, missed)
+    }
+}

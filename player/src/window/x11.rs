@@ -1,0 +1,39 @@
+//! Outlives the X server. Left to itself, Xlib calls `exit` when its connection breaks, and no file would be completed.
+
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::Ordering;
+
+use winit::event_loop::EventLoop;
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
+
+type ErrorHandler = extern "C" fn(display: *mut c_void) -> c_int;
+type ExitHandler = extern "C" fn(display: *mut c_void, data: *mut c_void);
+type SetErrorHandler = unsafe extern "C" fn(ErrorHandler) -> Option<ErrorHandler>;
+type SetExitHandler = unsafe extern "C" fn(display: *mut c_void, ExitHandler, data: *mut c_void);
+
+extern "C" fn on_error(_: *mut c_void) -> c_int {
+    super::IS_DISPLAY_LOST.store(true, Ordering::Relaxed);
+    0
+}
+
+extern "C" fn stay(_: *mut c_void, _: *mut c_void) {}
+
+/// Does nothing on Wayland, where a lost display is an ordinary error, or with an Xlib older than 1.7.
+pub(super) fn survive_loss_of_display(event_loop: &EventLoop<()>) {
+    let Ok(RawDisplayHandle::Xlib(handle)) = event_loop.display_handle().map(|it| it.as_raw()) else { return };
+    let Some(display) = handle.display else { return };
+    // SAFETY: winit has loaded this library and opened `display`, and the two types are those of Xlib.h.
+    unsafe {
+        let xlib = libc::dlopen(c"libX11.so.6".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        if xlib.is_null() {
+            return;
+        }
+        let set_error: Option<SetErrorHandler> = std::mem::transmute(libc::dlsym(xlib, c"XSetIOErrorHandler".as_ptr()));
+        let set_exit: Option<SetExitHandler> =
+            std::mem::transmute(libc::dlsym(xlib, c"XSetIOErrorExitHandler".as_ptr()));
+        if let (Some(set_error), Some(set_exit)) = (set_error, set_exit) {
+            set_error(on_error);
+            set_exit(display.as_ptr(), stay, std::ptr::null_mut());
+        }
+    }
+}
