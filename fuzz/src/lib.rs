@@ -85,7 +85,8 @@ pub fn gesticon(bytes: &[u8]) -> bool {
 
 /// A sound script gives its commands in order of time.
 pub fn script(bytes: &[u8]) -> bool {
-    let (library, diagnostics) = Library::read(&Source::decode("in", bytes));
+    let Ok(source) = Source::decode("in", bytes) else { return false };
+    let (library, diagnostics) = Library::read(&source);
     let is_accepted = explained(library.is_some(), &diagnostics);
     if let Some(library) = library {
         let mut runner = Runner::new(Arc::new(library.with_showcase()), 0);
@@ -99,7 +100,8 @@ pub fn script(bytes: &[u8]) -> bool {
 
 /// The behaviours of a sound repertoire can compete.
 pub fn repertoire(bytes: &[u8]) -> bool {
-    let repertoire = match Repertoire::read(&Source::decode("in", bytes)) {
+    let Ok(source) = Source::decode("in", bytes) else { return false };
+    let repertoire = match Repertoire::read(&source) {
         Ok(repertoire) => repertoire,
         Err(faults) => return explained(false, &faults),
     };

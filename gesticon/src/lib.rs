@@ -68,7 +68,7 @@ impl Gesticon {
 
     /// As [`Gesticon::extended`], for a file that has yet to be decoded.
     pub fn extended_from_bytes(&self, file_name: &str, bytes: &[u8]) -> Result<Gesticon, Vec<Diagnostic>> {
-        self.extended(file_name, pml_schema::Source::decode(file_name, bytes).text())
+        self.extended(file_name, &pml_schema::text::decode(bytes).map_err(|fault| vec![fault.in_file(file_name)])?)
     }
 
     /// Whether `text` has one of the tables that a gesticon file is made of.

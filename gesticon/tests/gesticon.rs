@@ -101,8 +101,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let read =
         |bytes: &[u8]| format!("{:?}", Gesticon::bundled().extended_from_bytes("mine.toml", bytes).unwrap().get("nod"));
     let utf16: Vec<u8> = format!("\u{feff}{MINE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin1: Vec<u8> = MINE.chars().map(|c| c as u8).collect();
-    for saved in [format!("\u{feff}{MINE}").into_bytes(), MINE.replace('\n', "\r\n").into_bytes(), utf16, latin1] {
+    for saved in [format!("\u{feff}{MINE}").into_bytes(), MINE.replace('\n', "\r\n").into_bytes(), utf16] {
         assert_eq!(read(&saved), read(MINE.as_bytes()));
     }
     assert!(Gesticon::recognises(MINE) && !Gesticon::recognises("[package]\nname = 'gesture'"));

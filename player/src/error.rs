@@ -15,6 +15,12 @@ pub enum Error {
     Reported,
 }
 
+impl From<pml_schema::Diagnostic> for Error {
+    fn from(error: pml_schema::Diagnostic) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub(crate) trait Context<T> {

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 
 use pml_assets::FILE_BYTES;
 use pml_encoder::Origin;
-use pml_schema::xml::Element;
-use pml_schema::{Reader, Reading};
+use pml_schema::xml::{Element, Tree};
+use pml_schema::{Diagnostic, Reader, Reading, Source};
 
 use crate::error::{Context, Result};
+use crate::file_kind::FileKind;
 
 pub(crate) struct Entry {
     pub reading: Reading,
     /// What its `src` attributes are relative to.
     pub origin: Origin,
     /// If the file holds behaviour scripts, `reading` is an empty message that stands in for them.
-    pub scripts: Option<pml_schema::Source>,
+    pub scripts: Option<Source>,
 }
 
 /// Reads several files as one sender's, so that generated ids differ between them.
@@ -33,14 +34,26 @@ impl Files {
 
     /// `bytes` are what [`load`] gave for `path`.
     pub fn read(&mut self, path: &Path, bytes: &[u8]) -> Vec<Entry> {
-        // XML is not worth decoding twice.
-        let is_xml = bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<');
-        let text = (!is_xml).then(|| pml_schema::Source::decode(&name(path), bytes));
-        if let Some(scripts) = text.filter(pml_liveliness::script::Library::recognises) {
-            let stand_in = self.read_text(scripts.name(), "<message/>").into_iter();
-            return stand_in.map(|entry| Entry { scripts: Some(scripts.clone()), ..entry }).collect();
-        }
-        entries(self.0.read(&name(path), bytes), &Origin::file(path))
+        self.read_as(FileKind::of(&name(path), bytes), path, bytes)
+    }
+
+    /// `kind` is what [`FileKind::of`] gave for `bytes`.
+    pub fn read_as(&mut self, kind: Result<FileKind, Diagnostic>, path: &Path, bytes: &[u8]) -> Vec<Entry> {
+        let name = name(path);
+        let mut refuse =
+            |error| vec![self.0.reading(Tree { source: Source::default(), root: None, diagnostics: vec![error] })];
+        let readings = match kind {
+            Err(error) => refuse(error),
+            Ok(FileKind::Scripts(scripts)) => {
+                let stand_in = self.read_text(&name, "<message/>").into_iter();
+                return stand_in.map(|entry| Entry { scripts: Some(scripts.clone()), ..entry }).collect();
+            }
+            Ok(kind) => match kind.usage() {
+                Some(usage) => refuse(Diagnostic::unplaced(format!("{name} is {usage}"))),
+                None => self.0.read(&name, bytes),
+            },
+        };
+        entries(readings, &Origin::file(path))
     }
 
     /// Its `src` attributes are relative to the working directory.

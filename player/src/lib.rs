@@ -15,6 +15,7 @@ mod conductor;
 mod console;
 mod crew;
 mod error;
+mod file_kind;
 mod files;
 mod head_start;
 mod hub;

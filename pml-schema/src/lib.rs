@@ -19,6 +19,8 @@ mod names;
 mod pml;
 mod read;
 mod source;
+#[doc(hidden)]
+pub mod text;
 mod write;
 #[doc(hidden)]
 pub mod xml;
@@ -30,7 +32,7 @@ pub use read::{Provenance, Reader, Reading, read};
 pub use {
     names::{Keyword, Name, find_name},
     pml::*,
-    read::{read_number, read_point, read_tree},
+    read::{read_colour, read_number, read_point, read_time, read_tree},
     source::{Source, Span},
 };
 

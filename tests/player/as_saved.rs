@@ -12,7 +12,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::support::{Folder, repository};
+use crate::support::{Folder, Outcome, ada, phonemes, player, repository, speak};
 
 #[derive(Clone, Copy, Debug, Default)]
 enum Encoding {
@@ -21,7 +21,6 @@ enum Encoding {
     Utf8WithMark,
     Utf16Le,
     Utf16Be,
-    Windows1252,
 }
 
 /// The default changes nothing.
@@ -85,15 +84,13 @@ impl Saving {
             Encoding::Utf8WithMark => marked.into(),
             Encoding::Utf16Le => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Encoding::Utf16Be => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            // The samples keep to the letters that it shares with Unicode.
-            Encoding::Windows1252 => text.chars().map(|c| u8::try_from(c).unwrap()).collect(),
         }
     }
 }
 
 fn savings() -> impl Strategy<Value = Saving> {
     use Encoding::*;
-    (select(&[Utf8, Utf8WithMark, Utf16Le, Utf16Be, Windows1252][..]), any::<[bool; 4]>()).prop_map(
+    (select(&[Utf8, Utf8WithMark, Utf16Le, Utf16Be][..]), any::<[bool; 4]>()).prop_map(
         |(encoding, [has_crlf, is_untidy, has_capitals, has_decimal_commas])| Saving {
             encoding,
             has_crlf,
@@ -163,7 +160,7 @@ proptest! {
     #[test]
     fn scripts(saving in savings()) {
         assert_same(saving, "BehindDesk", |it| {
-            let library = Library::read(&Source::decode("in", &it.file("examples/writer/writer.script"))).0.unwrap();
+            let library = Library::read(&Source::decode("in", &it.file("examples/writer/writer.script")).unwrap()).0.unwrap();
             let mut runner = Runner::new(Arc::new(library), 0);
             runner.restart(OutputState::Nca, 0.0);
             let next = || runner.poll(1e7).inspect(|it| runner.finish_errand(it.start_ms + 1000.0));
@@ -174,7 +171,7 @@ proptest! {
     #[test]
     fn repertoire(saving in savings()) {
         assert_same(saving, "Standing", |it| {
-            let source = Source::decode("in", &it.file("player/liveliness/data/repertoire.toml"));
+            let source = Source::decode("in", &it.file("player/liveliness/data/repertoire.toml")).unwrap();
             format!("{:?}", Repertoire::read(&source).unwrap())
         });
     }
@@ -223,4 +220,71 @@ fn a_no_break_space_in_toml_is_named() {
     for table in ["handShape.own]\nlike", "behaviour.own]\nstratum"] {
         Folder::new().run("check -", &format!("[{table} =\u{a0}\"grip\"")).fails(1, "no-break space");
     }
+}
+
+/// Runs the command that an error gives for converting a file.
+#[cfg(unix)]
+fn convert(folder: &Folder, error: &str) {
+    let command = error[error.find("iconv").expect(error)..].lines().next().unwrap().trim_end_matches(')');
+    Outcome::of(std::process::Command::new("sh").current_dir(folder.path("")).args(["-c", command]), "").succeeds();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_in_windows_1252_is_refused_and_plays_once_converted() {
+    let folder = Folder::new();
+    let document = ada("a", &speak("@"));
+    let (before, after) = document.split_once('@').unwrap();
+    folder.write("Zoë's.xml", [before.as_bytes(), b"Zo\xeb\x92s caf\xe9 costs \x805.", after.as_bytes()].concat());
+    let play = || folder.run("play Zoë's.xml --headless --voice builtin --record a.srt", "");
+    convert(&folder, &play().fails(1, &format!("Zoë's.xml:1:{}", before.len() + 3)).stderr);
+    play().succeeds();
+    assert!(String::from_utf8(folder.read("a.srt")).unwrap().contains("Zoë’s café costs €5."));
+    let spoken = |name: &str, input: &str| phonemes(&folder.run_with(&["encode", name], input).succeeds().stdout);
+    assert_eq!(spoken("Zoë's.xml", ""), spoken("-", &ada("a", &speak("Zoë’s café costs €5."))));
+}
+
+#[cfg(unix)]
+#[test]
+fn every_kind_of_file_is_refused_at_a_stray_byte() {
+    let folder = Folder::new();
+    for (path, word) in [
+        ("fuzz/seeds/bml.xml", "id=\""),
+        ("fuzz/seeds/affect.xml", "Zo"),
+        ("examples/tea/actions.xml", "name=\""),
+        ("examples/bullying/john-display.txt", "#"),
+        ("fuzz/seeds/gesticon.toml", "in a caf"),
+        ("examples/writer/writer.script", "#"),
+        ("player/liveliness/data/repertoire.toml", "#"),
+        ("fuzz/seeds/take.bvh", "JOINT "),
+        ("examples/props/cup.gltf", "\"name\""),
+    ] {
+        let (name, text) = (path.rsplit('/').next().unwrap(), std::fs::read_to_string(repository(path)).unwrap());
+        let (before, after) = text.split_at(text.find(word).expect(path) + word.len());
+        folder.write(name, [before.as_bytes(), b"\xe9", after.as_bytes()].concat());
+        let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().unwrap().chars().count() + 1);
+        let refusal = folder.run_with(&["check", name], "").fails(1, &format!("{name}:{line}:{column}"));
+        convert(&folder, &refusal.stderr);
+        assert!(String::from_utf8(folder.read(name)).is_ok(), "{name}");
+    }
+}
+
+#[test]
+fn standard_input_is_refused_at_a_stray_byte() {
+    let folder = Folder::new();
+    folder.write("input", b"Caf\xc3\xa9 \x92");
+    let episode = repository("examples/bullying/episode.xml");
+    for arguments in [&["say", "-"][..], &["story", &episode, "--advice", "-"]] {
+        let input = std::fs::File::open(folder.path("input")).unwrap();
+        let output = player().args(arguments).args(["--headless", "--voice", "builtin"]).stdin(input).output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && errors.contains("standard input:1:6: this is not valid UTF-8"), "{errors}");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_document_is_called_by_its_kind() {
+    let folder = Folder::new();
+    folder.write("a.fbx", b"Kaydara FBX Binary  \0\x1a\0\xff -> b").run("check a.fbx", "").fails(1, "an FBX file");
+    folder.write("a.toml", "[gesture.a]").run("play a.toml --headless", "").fails(1, "a.toml is a gesticon");
 }

@@ -13,15 +13,14 @@ use crate::humanoid::NO_HUMANOID;
 use crate::load::container;
 use crate::{Geometry, LoadError, Material, Model};
 
-/// By its first word, in any encoding.
+/// By its first word.
 pub fn recognises(bytes: &[u8]) -> bool {
-    let letters = bytes.iter().take(1024).filter(|byte| byte.is_ascii_graphic());
-    letters.map(u8::to_ascii_uppercase).take(9).eq(*b"HIERARCHY")
+    pml_schema::text::preview(bytes, 1024).trim_start().to_ascii_uppercase().starts_with("HIERARCHY")
 }
 
 pub fn load(bytes: &[u8]) -> Result<Model, LoadError> {
     let mut warnings = Vec::new();
-    let take = parse::parse(&container::decode(bytes), &mut warnings)?;
+    let take = parse::parse(&container::decode(bytes)?, &mut warnings)?;
     let node = |joint: &parse::Joint| Node {
         name: joint.name.clone(),
         parent: joint.parent,

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use pml_schema::text;
+
 use super::file::slice;
 use crate::LoadError;
 
-/// What is often taken for a glTF file, by its first bytes.
+/// What is often taken for a glTF file, by its first bytes. The first three stand for models.
 const LOOKALIKES: [(&[u8], &str); 6] = [
     (b"version https://git-lfs", "it is a Git LFS pointer; fetch the file with `git lfs pull`"),
     (b"Kaydara FBX", "it is an FBX file; export it as GLB"),
@@ -24,7 +26,7 @@ pub fn open(bytes: &[u8]) -> Result<Chunks<'_>, LoadError> {
         if let Some((_, what)) = LOOKALIKES.iter().find(|(start, _)| bytes.starts_with(start)) {
             return Err(LoadError::NotGltf((*what).into()));
         }
-        let text = decode(bytes);
+        let text = decode(bytes)?;
         return match text.trim_start().chars().next() {
             Some('{') => Ok((text, None)),
             Some(_) => Err(LoadError::NotGltf("it starts with neither a GLB header nor a JSON object".into())),
@@ -38,7 +40,11 @@ pub fn open(bytes: &[u8]) -> Result<Chunks<'_>, LoadError> {
     }
     let whole = slice(bytes, 0, expected).ok_or(LoadError::Truncated { expected, actual: bytes.len() as u64 })?;
     match gltf::Glb::from_slice(whole) {
-        Ok(glb) => Ok((decode(&glb.json).into_owned().into(), glb.bin)),
+        Ok(glb) => match decode(&glb.json) {
+            Ok(json) => Ok((json.into_owned().into(), glb.bin)),
+            // Converting the file as text would ruin its binary chunk.
+            Err(cause) => Err(LoadError::invalid("the model's JSON", format!("{cause}; export it again"))),
+        },
         Err(gltf::Error::Binary(gltf::binary::Error::Version(version))) => {
             Err(LoadError::NotGltf(format!("it is GLB version {version}")))
         }
@@ -46,16 +52,15 @@ pub fn open(bytes: &[u8]) -> Result<Chunks<'_>, LoadError> {
     }
 }
 
-/// Text should be UTF-8, but editors on Windows save UTF-16 or Windows-1252, and some exporters pad with zeros.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let encoding = match bytes {
-        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    // A byte-order mark overrides the guess.
-    let text = encoding.decode(bytes).0;
+/// Some exporters pad with zeros.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
+    let text = text::decode(bytes).map_err(LoadError::NotText)?;
     let padding = ['\0', '\x1a'];
-    if text.ends_with(padding) { text.trim_end_matches(padding).to_owned().into() } else { text }
+    Ok(if text.ends_with(padding) { text.trim_end_matches(padding).to_owned().into() } else { text })
+}
+
+/// Whether the file is a glTF file, or a model that must first be exported as one.
+pub fn recognises(bytes: &[u8]) -> bool {
+    let is_foreign = LOOKALIKES[..3].iter().any(|(start, _)| bytes.starts_with(start));
+    bytes.starts_with(b"glTF") || is_foreign || text::preview(bytes, 1024).trim_start().starts_with('{')
 }

@@ -94,9 +94,7 @@ impl Model {
 
     /// Whether the file is meant to be one that [`Model::load`] reads.
     pub fn recognises(bytes: &[u8]) -> bool {
-        bytes.starts_with(b"glTF")
-            || bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{')
-            || bvh::recognises(bytes)
+        container::recognises(bytes) || bvh::recognises(bytes)
     }
 
     /// Whether the file is a BVH take or a VRM animation, which is of use only on a character.

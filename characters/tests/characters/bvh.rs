@@ -31,7 +31,7 @@ fn every_way_of_writing_gives_the_same_take() {
         TAKE.into(),
         format!("\u{feff}\r\n{}", TAKE.replace('\n', " \r\n")).into(),
         TAKE.replace('\n', "\r").into(),
-        TAKE.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("\u{feff}{TAKE}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         TAKE.replace(".5", ",5").into(),
         TAKE.replace("End Site", "end site").replace("Frames: ", "FRAMES:").replace("rotation", "ROTATION").into(),
         TAKE.replace("Lamp\n  {", "Lamp{").trim_end().into(),

@@ -49,19 +49,12 @@ pub(super) fn shot(text: &str) -> Result<Shot, String> {
 
 /// As in PML: `1500`, `1500ms` or `1.5s`.
 pub(crate) fn milliseconds(text: &str) -> Result<u32, String> {
-    let text = text.trim().to_ascii_lowercase().replace(',', ".");
-    let (number, unit_ms) = match (text.strip_suffix("ms"), text.strip_suffix('s')) {
-        (Some(number), _) => (number, 1.0),
-        (None, Some(number)) => (number, 1000.0),
-        (None, None) => (text.as_str(), 1.0),
-    };
-    let time_ms = number.trim().parse::<f64>().map(|number| (number * unit_ms).round()).ok();
-    let time_ms = time_ms.filter(|time_ms| (0.0..=f64::from(u32::MAX)).contains(time_ms));
-    time_ms.map(|time_ms| time_ms as u32).ok_or_else(|| "expected milliseconds, as in 1500 or 1.5s".into())
+    let time_ms = pml_schema::read_time(text).map_err(|reason| format!("it {reason}"))?;
+    u32::try_from(time_ms).map_err(|_| "it is over the limit of 49 days".into())
 }
 
 pub(crate) fn fps(text: &str) -> Result<f64, String> {
-    let fps = text.trim().replace(',', ".").parse().ok().filter(|fps| (1.0..=1000.0).contains(fps));
+    let fps = pml_schema::read_number(text).filter(|fps| (1.0..=1000.0).contains(fps));
     fps.ok_or_else(|| "expected a number from 1 to 1000".into())
 }
 
@@ -71,7 +64,7 @@ pub(crate) fn size(text: &str) -> Result<[u32; 2], String> {
     size.ok_or_else(|| format!("expected WIDTHxHEIGHT, as in 1280x720, each from 1 to {LONGEST_SIDE}"))
 }
 
-/// sRGB from 0 to 1.
+/// sRGB from 0 to 1. Names and `#rgb` are short for PML's `#rrggbb`.
 pub(super) fn colour(text: &str) -> Result<[f32; 3], String> {
     let text = text.trim().to_ascii_lowercase();
     // Green and blue are the pure ones, for chroma keys.
@@ -85,13 +78,11 @@ pub(super) fn colour(text: &str) -> Result<[f32; 3], String> {
         "magenta" => "f0f",
         other => other.strip_prefix('#').unwrap_or(other),
     };
-    let values: Option<Vec<u32>> = digits.chars().map(|digit| digit.to_digit(16)).collect();
-    let channels = match values.as_deref() {
-        Some(&[r, g, b]) => [r * 17, g * 17, b * 17],
-        Some(&[r, rr, g, gg, b, bb]) => [r * 16 + rr, g * 16 + gg, b * 16 + bb],
-        _ => return Err("expected #rrggbb, #rgb, black, white, grey, red, green, blue or magenta".into()),
-    };
-    Ok(channels.map(|channel| channel as f32 / 255.0))
+    let digits: String =
+        if digits.len() == 3 { digits.chars().flat_map(|it| [it, it]).collect() } else { digits.into() };
+    let channels = pml_schema::read_colour(&format!("#{digits}"))
+        .ok_or("expected #rrggbb, #rgb, black, white, grey, red, green, blue or magenta")?;
+    Ok(channels.map(|channel| f32::from(channel) / 255.0))
 }
 
 #[cfg(test)]
@@ -102,6 +93,8 @@ mod tests {
     fn values_are_read_as_people_write_them() {
         assert_eq!(["1500", "1500ms", "1.5s", " 1,5 S"].map(|text| milliseconds(text).unwrap()), [1500; 4]);
         assert!(["", "-1", "nan", "inf", "1e99", "s"].iter().all(|text| milliseconds(text).is_err()));
+        assert!(["1,500", "1.500"].iter().all(|text| milliseconds(text).unwrap_err().contains("write `1500`")));
+        assert_eq!(milliseconds("172800s"), Ok(172_800_000));
         assert_eq!(["#00FF00", "0f0", "Green"].map(|text| colour(text).unwrap()), [[0.0, 1.0, 0.0]; 3]);
         assert!(["", "#12", "ggg", "ééé"].iter().all(|text| colour(text).is_err()));
         assert_eq!(size("640X360"), Ok([640, 360]));

@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 
 use crate::console;
 use crate::error::{Error, Result};
+use crate::file_kind::FileKind;
 use crate::files::{self, Files};
 use crate::output::{self, Kind};
 
@@ -114,13 +115,14 @@ fn read(options: &Options) -> Result<(Vec<Body>, DisplayRules)> {
     let mut rules = DisplayRules::clone(pml_gesticon::display_rules());
     for path in &options.files {
         let bytes = files::load(path)?;
-        if DisplayRules::recognises(&bytes) {
+        let kind = FileKind::of(&files::name(path), &bytes);
+        if matches!(kind, Ok(FileKind::DisplayRules)) {
             let (own, remarks) = DisplayRules::read(&files::name(path), &bytes);
             rules = own.unwrap_or_default().or(&rules);
             diagnostics.extend(remarks);
             continue;
         }
-        for entry in files.read(path, &bytes) {
+        for entry in files.read_as(kind, path, &bytes) {
             diagnostics.extend(entry.reading.diagnostics);
             match entry.reading.document {
                 Some(Document::Affect(document)) => bodies.push(document.body),

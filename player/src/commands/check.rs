@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pml_gesticon::Gesticon;
+use pml_liveliness::competition::Repertoire;
+use pml_liveliness::script::Library;
 use pml_schema::affect::DisplayRules;
 use pml_schema::xml::Element;
 use pml_schema::{Command, Diagnostic, MessageItem, Severity};
@@ -13,6 +15,7 @@ use crate::bml::Roll;
 use crate::cli::EncodingOptions;
 use crate::console;
 use crate::error::{Context, Error, Result};
+use crate::file_kind::FileKind;
 use crate::files::{self, Entry, Files};
 use crate::vet::{Vetted, vet};
 
@@ -137,35 +140,37 @@ pub(super) fn check(paths: &[PathBuf], options: &EncodingOptions) -> Result<()> 
 
 fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Review) -> Result<()> {
     let bytes = files::load(path)?;
-    if crate::journal::recognises(&bytes) {
-        super::replay::read(path, &bytes, review.strict).1.iter().for_each(|fault| review.note(fault));
-        return Ok(());
-    }
-    let of_story = || crate::story::check_file(path, &bytes, all, &review.blank);
-    if let Some(mut faults) = crate::liveliness::check_file(&files::name(path), &bytes).or_else(of_story) {
-        faults.iter_mut().filter(|_| review.strict).for_each(|fault| fault.severity = Severity::Error);
-        faults.iter().for_each(|fault| review.note(fault));
-        return Ok(());
-    }
-    // Its ASCII alone tells the kind, in UTF-16 too and whatever byte order mark it has.
-    let ascii = || bytes.iter().filter(|byte| (1..128).contains(*byte)).map(|&byte| char::from(byte));
-    match ascii().find(|c| !c.is_whitespace()) {
-        _ if pml_characters::Model::recognises(&bytes) => {
+    let name = files::name(path);
+    let mut faults = match FileKind::of(&name, &bytes) {
+        Ok(FileKind::Journal) => super::replay::read(path, &bytes, review.strict).1,
+        Ok(FileKind::Story(kind)) => crate::story::check_file(kind, path, &bytes, all, &review.blank),
+        Ok(FileKind::Scripts(source)) => Library::read(&source).1,
+        Ok(FileKind::Repertoire(source)) => Repertoire::read(&source).err().unwrap_or_default(),
+        Ok(FileKind::Gesticon) => Gesticon::bundled().extended_from_bytes(&name, &bytes).err().unwrap_or_default(),
+        Ok(FileKind::DisplayRules) => DisplayRules::read(&name, &bytes).1,
+        Ok(FileKind::Model | FileKind::Motion) => {
             if !path.is_file() {
-                return Err(Error::Failed(format!("{} is a model, which must be given as a file", files::name(path))));
+                return Err(Error::Failed(format!("{name} is a model, which must be given as a file")));
             }
             let object = Element::new("object").with("id", "check::model").with("src", files::src(path)?);
             let definitions = Element::new("definitions").with_children([object]).to_line();
-            files.read_text("model", &definitions).into_iter().for_each(|entry| drop(review.vet(entry, false)));
+            for entry in files.read_text("model", &definitions) {
+                review.vet(entry, false);
+            }
+            return Ok(());
         }
-        Some(first) if first != '<' && Gesticon::recognises(&ascii().collect::<String>()) => {
-            let faults = Gesticon::bundled().extended_from_bytes(&files::name(path), &bytes).err();
-            faults.iter().flatten().for_each(|fault| review.note(fault));
+        kind @ (Ok(FileKind::Documents | FileKind::Unknown) | Err(_)) => {
+            for entry in files.read_as(kind, path, &bytes) {
+                review.vet(entry, true);
+            }
+            return Ok(());
         }
-        _ if DisplayRules::recognises(&bytes) => {
-            DisplayRules::read(&files::name(path), &bytes).1.iter().for_each(|fault| review.note(fault));
+    };
+    for fault in &mut faults {
+        if review.strict {
+            fault.severity = Severity::Error;
         }
-        _ => files.read(path, &bytes).into_iter().for_each(|entry| drop(review.vet(entry, true))),
+        review.note(fault);
     }
     Ok(())
 }

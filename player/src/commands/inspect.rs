@@ -8,7 +8,7 @@ use pml_encoder::Origin;
 use pml_motion::{Bone, FaceControl, FaceUnit, Viseme};
 use serde_json::{Value, json};
 
-use crate::error::{Context, Result};
+use crate::error::{Error, Result};
 use crate::{console, files};
 
 #[derive(Args)]
@@ -32,7 +32,7 @@ pub(super) fn run(options: &Options) -> Result<()> {
 fn load(path: &Path) -> Result<Model> {
     let origin = Origin::file(path);
     let mut part = |uri: &str| origin.find(uri, |_| None).and_then(|file| file.read()).map_err(|it| it.to_string());
-    Model::load(&files::load(path)?, &mut part).context(format_args!("cannot load {}", files::name(path)))
+    Model::load(&files::load(path)?, &mut part).map_err(|cause| Error::Failed(cause.in_file(&files::name(path), path)))
 }
 
 /// Such a file is a source of clips, and lacks no face.

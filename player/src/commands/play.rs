@@ -23,7 +23,7 @@ pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &S
         return Err(Error::Usage(format!("--character {character} is not one of the bundled cast: {names}")));
     };
     let text = match text {
-        "-" => Source::decode("", &files::load("-".as_ref())?).text().to_owned(),
+        "-" => Source::decode("standard input", &files::load("-".as_ref())?)?.text().to_owned(),
         _ => text.to_owned(),
     };
     let text = text.replace(char::is_control, " ");

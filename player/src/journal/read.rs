@@ -19,8 +19,8 @@ pub(crate) struct Session {
 
 /// `start` is a file, or its first few hundred bytes.
 pub(crate) fn recognises(start: &[u8]) -> bool {
-    let text = Source::decode("", &start[..start.len().min(256)]);
-    text.text().trim_start().starts_with('{') && text.text().contains(&format!("\"{KEY}\""))
+    let text = pml_schema::text::preview(start, 256);
+    text.trim_start().starts_with('{') && text.contains(&format!("\"{KEY}\""))
 }
 
 impl Session {
@@ -28,7 +28,7 @@ impl Session {
     pub fn read(path: &Path, bytes: &[u8]) -> Result<(Session, Vec<Diagnostic>), Diagnostic> {
         // A kill may cut the last line within a character.
         let cut = str::from_utf8(bytes).err().filter(|error| error.error_len().is_none());
-        let source = Source::decode(&files::name(path), &bytes[..cut.map_or(bytes.len(), |cut| cut.valid_up_to())]);
+        let source = Source::decode(&files::name(path), &bytes[..cut.map_or(bytes.len(), |cut| cut.valid_up_to())])?;
         let place = |row: &str| {
             let start = row.as_ptr().addr() - source.text().as_ptr().addr();
             start..start + 1

@@ -12,24 +12,15 @@ use pml_schema::{Actions, Diagnostic, Group, Name, Source};
 
 use super::role::parts;
 
-/// The faults of a script file or a repertoire by itself, or `None` if it is neither.
-pub(crate) fn check_file(name: &str, bytes: &[u8]) -> Option<Vec<Diagnostic>> {
-    let is_model = bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{");
-    let source = (!is_model).then(|| Source::decode(name, bytes))?;
-    match Repertoire::recognises(&source) {
-        true => Some(Repertoire::read(&source).err().unwrap_or_default()),
-        false => Library::recognises(&source).then(|| Library::read(&source).1),
-    }
-}
-
 /// The faults in the files of the characters that `changes` define. `encoder` knows those definitions.
 pub(crate) fn vet(encoder: &Encoder, changes: &[SceneChange]) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     for change in changes {
         let SceneChange::Define(Element { id, kind: ElementKind::Character(figure), .. }) = change else { continue };
         let habits = read(&figure.habits, &mut |fault| faults.push(fault));
-        if let Some(file) = &figure.habits.repertoire {
-            let source = Source::decode(&file.name, &file.bytes);
+        if let Some(file) = &figure.habits.repertoire
+            && let Ok(source) = Source::decode(&file.name, &file.bytes)
+        {
             let is_own = !Arc::ptr_eq(&habits.repertoire, Repertoire::bundled());
             let names = habits.repertoire.gestures().iter().filter(|_| is_own);
             faults.extend(names.filter_map(|name| probe(encoder, write_gesture(id, name), &source).err()));
@@ -42,11 +33,11 @@ pub(crate) fn vet(encoder: &Encoder, changes: &[SceneChange]) -> Vec<Diagnostic>
 /// A faulty file is left out.
 pub(super) fn read(habits: &pml_model::Habits, report: &mut dyn FnMut(Diagnostic)) -> Habits {
     let repertoire = habits.repertoire.as_ref().and_then(|file| {
-        let outcome = Repertoire::read(&Source::decode(&file.name, &file.bytes));
+        let outcome = Repertoire::read(&Source::decode(&file.name, &file.bytes).map_err(&mut *report).ok()?);
         outcome.map_err(|faults| faults.into_iter().for_each(&mut *report)).ok()
     });
     let scripts = habits.scripts.as_ref().and_then(|file| {
-        let (library, faults) = Library::read(&Source::decode(&file.name, &file.bytes));
+        let (library, faults) = Library::read(&Source::decode(&file.name, &file.bytes).map_err(&mut *report).ok()?);
         faults.into_iter().for_each(&mut *report);
         library
     });

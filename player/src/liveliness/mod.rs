@@ -13,7 +13,7 @@ mod thinker;
 use std::sync::Arc;
 
 pub(crate) use desk::Desk;
-pub(crate) use habits::{check_file, vet};
+pub(crate) use habits::vet;
 pub(crate) use link::Watch;
 use pml_liveliness::script::{Library, OutputState};
 use pml_liveliness::{Output, Scene};

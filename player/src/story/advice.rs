@@ -1,7 +1,7 @@
 //! Where the user's words come from: the command line, standard input, and then the window.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, IsTerminal};
+use std::io::IsTerminal;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
@@ -24,7 +24,7 @@ pub(super) enum Answer {
 pub(crate) struct Adviser {
     /// `-` stands for all the lines of standard input.
     given: VecDeque<String>,
-    lines: Option<Receiver<String>>,
+    lines: Option<Receiver<Result<String>>>,
     typed: VecDeque<Answer>,
     has_window: bool,
     has_quit: bool,
@@ -46,18 +46,18 @@ impl Adviser {
     }
 
     /// Without a window this waits for standard input, and virtual time stands still.
-    pub(super) fn ask(&mut self, prompt: &str) -> Answer {
+    pub(super) fn ask(&mut self, prompt: &str) -> Result<Answer> {
         if let Some(answer) = self.typed.pop_front() {
-            return answer;
+            return Ok(answer);
         }
         while let Some(text) = self.given.pop_front() {
-            let answer = if text == "-" { self.next_line(prompt) } else { return Answer::of(&text) };
+            let answer = if text == "-" { self.next_line(prompt).transpose()? } else { return Ok(Answer::of(&text)) };
             if let Some(answer) = answer {
                 self.given.push_front(text);
-                return answer;
+                return Ok(answer);
             }
         }
-        if self.has_window { Answer::NotYet } else { Answer::Never }
+        Ok(if self.has_window { Answer::NotYet } else { Answer::Never })
     }
 
     /// What was given on the command line and never asked for.
@@ -66,16 +66,16 @@ impl Adviser {
     }
 
     /// `None` at the end of the input.
-    fn next_line(&self, prompt: &str) -> Option<Answer> {
+    fn next_line(&self, prompt: &str) -> Option<Result<Answer>> {
         let lines = self.lines.as_ref()?;
         if !self.has_window && lines.is_empty() && std::io::stdin().is_terminal() {
             console::remark(prompt);
         }
         loop {
             match lines.recv_timeout(if self.has_window { Duration::ZERO } else { PATIENCE }) {
-                Ok(line) => return Some(Answer::of(&line)),
+                Ok(line) => return Some(line.map(|line| Answer::of(&line))),
                 Err(RecvTimeoutError::Disconnected) => return None,
-                Err(_) if self.has_window || crate::signals::is_interrupted() => return Some(Answer::NotYet),
+                Err(_) if self.has_window || crate::signals::is_interrupted() => return Some(Ok(Answer::NotYet)),
                 Err(_) => {}
             }
         }
@@ -89,11 +89,9 @@ impl Answer {
     }
 }
 
-fn read_lines() -> Result<Receiver<String>> {
+fn read_lines() -> Result<Receiver<Result<String>>> {
     let (sender, lines) = crossbeam_channel::bounded(1);
-    console::spawn("advice", move || {
-        let lines = std::io::stdin().lock().split(b'\n').map_while(std::io::Result::ok);
-        lines.map(|line| String::from_utf8_lossy(&line).replace('\u{feff}', "")).try_for_each(|it| sender.send(it).ok())
-    })?;
+    let mut input = pml_schema::text::lines("standard input", std::io::stdin());
+    console::spawn("advice", move || input.try_for_each(|line| sender.send(line.map_err(Into::into)).ok()))?;
     Ok(lines)
 }

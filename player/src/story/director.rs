@@ -202,7 +202,7 @@ impl Director {
             () if !is_over && !self.drama.awaits_user() => None,
             () if is_over && self.has_answer => Some(Answer::GoOn),
             () if is_over && has_more == Some(false) => Some(Answer::Never),
-            () => Some(self.programme.adviser.ask(&episode.prompt())),
+            () => Some(self.programme.adviser.ask(&episode.prompt())?),
         };
         let can_talk = episode.phrases().next().is_some();
         let is_asking = matches!(answer, Some(Answer::NotYet)) && can_talk;

@@ -25,19 +25,23 @@ pub(crate) fn read_episode(path: &Path, bytes: &[u8]) -> Reading {
     Episode::read(&files::name(path), bytes, |path| files::read(path))
 }
 
-/// `None` if the file is none of the planner's. A role's goals are looked for in those `others` that are goal libraries
-/// in its folder or the one above.
-pub(crate) fn check_file(path: &Path, bytes: &[u8], others: &[PathBuf], blank: &Encoder) -> Option<Vec<Diagnostic>> {
-    let kind = FileKind::of(bytes)?;
+/// A role's goals are looked for in those `others` that are goal libraries in its folder or the one above.
+pub(crate) fn check_file(
+    kind: FileKind,
+    path: &Path,
+    bytes: &[u8],
+    others: &[PathBuf],
+    blank: &Encoder,
+) -> Vec<Diagnostic> {
     if kind != FileKind::Episode {
         let is_near = |other: &&PathBuf| path.ancestors().skip(1).take(2).any(|it| other.parent() == Some(it));
         let near = others.iter().filter(|other| kind == FileKind::Role && is_near(other) && other.is_file());
         let read = near.filter_map(|other| files::read(other).ok());
         let libraries: Vec<_> = read.filter(|bytes| FileKind::of(bytes) == Some(FileKind::Goals)).collect();
-        return Some(kind.check(&files::name(path), bytes, &libraries));
+        return kind.check(&files::name(path), bytes, &libraries);
     }
     let Reading { episode, mut diagnostics, .. } = read_episode(path, bytes);
-    let Some(episode) = episode else { return Some(diagnostics) };
+    let Some(episode) = episode else { return diagnostics };
     let (mut craft, mut encoder) = (Stagecraft::new(episode, path), blank.clone());
     let is_sound = |diagnostics: &[Diagnostic]| !diagnostics.iter().any(Diagnostic::is_error);
     for entry in craft.set(false) {
@@ -50,7 +54,7 @@ pub(crate) fn check_file(path: &Path, bytes: &[u8], others: &[PathBuf], blank: &
     if is_sound(&diagnostics) {
         rehearse(&mut craft, &encoder, &mut diagnostics);
     }
-    Some(diagnostics)
+    diagnostics
 }
 
 /// The faults that the performances have whatever their variables stand for. `encoder` holds the set.

@@ -6,12 +6,12 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
-use pml_characters::Model;
 use pml_schema::xml::Element;
 use winit::event::WindowEvent;
 
 use crate::console;
 use crate::error::{Error, Result};
+use crate::file_kind::FileKind;
 use crate::files::{self, Entry, Files, GUEST};
 use crate::hub::Hub;
 use crate::script::Script;
@@ -92,20 +92,15 @@ fn read(paths: &[PathBuf]) -> Result<Vec<Entry>> {
             return Err(Error::Failed(format!("{} is not a file", path.display())));
         }
         let bytes = files::load(path)?;
-        // Its ASCII alone tells the kind, in UTF-16 too and whatever byte order mark it has.
-        match bytes.iter().find(|byte| byte.is_ascii_graphic()) {
-            Some(b'<') => entries.extend(reader.read(path, &bytes)),
-            _ if Model::is_motion(&bytes) => entries.extend(reader.read_text(&files::name(path), &audition(path)?)),
-            _ if Model::recognises(&bytes) => {
-                entries.extend(reader.read_text(&files::name(path), &introduction(path)?));
-            }
-            _ => {
-                return Err(Error::Failed(format!(
-                    "{} is neither PML, BML, AffectML nor a glTF model",
-                    path.display()
-                )));
-            }
-        }
+        let name = files::name(path);
+        let unknown = format!("{name} is neither PML, BML, AffectML, a script nor a glTF model");
+        entries.extend(match FileKind::of(&name, &bytes) {
+            Ok(FileKind::Motion) => reader.read_text(&name, &audition(path)?),
+            Ok(FileKind::Model) => reader.read_text(&name, &introduction(path)?),
+            Ok(FileKind::Unknown) => return Err(Error::Failed(unknown)),
+            Err(cause) => return Err(Error::Failed(format!("{unknown}: {cause}"))),
+            kind => reader.read_as(kind, path, &bytes),
+        });
     }
     Ok(entries)
 }

@@ -51,6 +51,16 @@ pub fn read_number(text: &str) -> Option<f64> {
     values::finite(text).ok()
 }
 
+/// A time in milliseconds, which may be longer than a document. An error follows "which".
+pub fn read_time(text: &str) -> Result<u64, String> {
+    values::clock(text.trim()).map_err(|invalid| invalid.reason)
+}
+
+/// sRGB, written `#rrggbb`.
+pub fn read_colour(text: &str) -> Option<[u8; 3]> {
+    values::colour(text).ok()
+}
+
 /// Reads a `target` that is written as a point, in any of the ways of a `position`. `None` if it is a name; an error
 /// says what is wrong with its numbers, and follows "which".
 pub fn read_point(text: &str) -> Option<Result<[f32; 3], String>> {
@@ -73,7 +83,8 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Reads a whole file, in any encoding. A file without a document is an error.
+    /// Reads a whole file, in UTF-8 unless a byte-order mark or an XML declaration names another encoding.
+    /// A file without a document is an error.
     pub fn read(&mut self, name: &str, bytes: &[u8]) -> Vec<Reading> {
         self.whole(name, xml::read(name, bytes))
     }

@@ -135,6 +135,7 @@ pub(super) fn time(text: &str) -> Result<u32, Invalid> {
 pub(super) fn clock(text: &str) -> Result<u64, Invalid> {
     match milliseconds(text)? {
         ms if (0.0..9e15).contains(&ms) => Ok(ms as u64),
+        ms if ms < 0.0 => invalid("is negative"),
         _ => invalid("is not a time on the stage clock"),
     }
 }

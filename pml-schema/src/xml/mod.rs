@@ -1,8 +1,7 @@
-//! XML as people and programs really write it: any common encoding, any letter case, any number of roots.
+//! XML as people and programs really write it: any declared encoding, any letter case, any number of roots.
 //!
 //! No DTD is read, and no entity but XML's own five is ever expanded.
 
-mod decode;
 mod element;
 mod parse;
 mod print;
@@ -10,11 +9,10 @@ mod split;
 
 use std::ops::Range;
 
-use encoding_rs::{Decoder, Encoding};
-
 pub use element::{Attribute, Element, Node};
 
-use crate::{Diagnostic, Source};
+use crate::text::{self, Transcoder};
+use crate::{Diagnostic, Source, limits};
 use split::{Fault, Piece, Splitter};
 
 /// One root element.
@@ -28,22 +26,31 @@ pub struct Tree {
 
 /// Decodes a whole file and reads each root in it. A `<pml>` wrapper is looked through.
 pub fn read(name: &str, bytes: &[u8]) -> Vec<Tree> {
-    let (source, remark) = decode::decode(name, bytes, decode::declared_label(bytes));
-    if remark.as_ref().is_some_and(Diagnostic::is_error) {
-        return vec![Tree { source, root: None, diagnostics: Vec::from_iter(remark) }];
-    }
+    let label = text::declared_label(bytes);
+    let source = match text::decode_declared(bytes, label.as_deref()) {
+        Ok(text) => Source::new(name, text),
+        Err(fault) => return vec![refused(name, bytes, fault.in_file(name))],
+    };
     let mut trees = read_source(&source);
     if let Some(first) = trees.first_mut() {
-        first.diagnostics.splice(..0, remark);
+        first.diagnostics.splice(..0, misdeclared(&source, bytes));
     }
     trees
 }
 
-impl Source {
-    /// A file that is no XML, in the encodings of an XML file without a declaration.
-    pub fn decode(name: &str, bytes: &[u8]) -> Self {
-        decode::decode(name, bytes, None::<&str>).0
-    }
+/// Stands for bytes that are no text. Its root tells the kind and id of their first document.
+fn refused(name: &str, bytes: &[u8], error: Diagnostic) -> Tree {
+    let source = Source::new(name, text::preview(bytes, limits::DOCUMENT_BYTES));
+    let root = read_source(&source).into_iter().next().and_then(|tree| tree.root);
+    Tree { source, root, diagnostics: vec![error] }
+}
+
+/// A warning if a declaration has made other text of `bytes` than UTF-8 would, as after an editor has saved them anew.
+fn misdeclared(source: &Source, bytes: &[u8]) -> Option<Diagnostic> {
+    let at = source.text().find(|c: char| !c.is_ascii())?;
+    let differs = !bytes.is_ascii() && !str::from_utf8(bytes).ok()?.ends_with(source.text());
+    let message = "this is valid UTF-8, but is read in the encoding that its declaration names";
+    differs.then(|| Diagnostic::warning(source, at..at + 1, message))
 }
 
 /// Reads each root in a text that is already decoded.
@@ -62,74 +69,44 @@ pub fn read_source(source: &Source) -> Vec<Tree> {
 #[derive(Default)]
 pub struct Stream {
     splitter: Splitter,
-    input: Input,
-}
-
-enum Input {
-    /// Too few bytes so far to tell UTF-16.
-    Unknown(Vec<u8>),
-    AsciiCompatible,
-    Utf16(Decoder),
-}
-
-impl Default for Input {
-    fn default() -> Self {
-        Self::Unknown(Vec::new())
-    }
+    transcoder: Transcoder,
 }
 
 impl Stream {
     /// The roots that these bytes complete. `name` stands for the stream in diagnostics.
     pub fn feed(&mut self, name: &str, bytes: &[u8]) -> Vec<Tree> {
         let mut pieces = Vec::new();
-        match &mut self.input {
-            Input::Unknown(first) => {
-                first.extend_from_slice(bytes);
-                if first.len() >= 2 {
-                    let first = std::mem::take(first);
-                    let utf16 = decode::utf16_of(&first).map(Encoding::new_decoder);
-                    self.input = utf16.map_or(Input::AsciiCompatible, Input::Utf16);
-                    return self.feed(name, &first);
-                }
-            }
-            Input::AsciiCompatible => self.splitter.feed(bytes, &mut pieces),
-            Input::Utf16(decoder) => {
-                let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
-                // The capacity is the worst case, so everything is read.
-                let _ = decoder.decode_to_string(bytes, &mut text, false);
-                self.splitter.feed(text.as_bytes(), &mut pieces);
-            }
-        }
-        self.trees(name, pieces)
+        self.splitter.feed(&self.transcoder.feed(bytes), &mut pieces);
+        pieces.into_iter().map(|piece| self.tree(name, piece)).collect()
     }
 
     /// Ends the stream, which fails a document that is still open.
     pub fn finish(&mut self, name: &str) -> Vec<Tree> {
         let mut pieces = Vec::new();
-        if let Input::Unknown(first) = &self.input {
-            self.splitter.feed(first, &mut pieces);
-        }
+        self.splitter.feed(&self.transcoder.finish(), &mut pieces);
         self.splitter.finish(&mut pieces);
-        let trees = self.trees(name, pieces);
+        let trees = pieces.into_iter().map(|piece| self.tree(name, piece)).collect();
         *self = Self::default();
         trees
     }
 
-    fn trees(&self, name: &str, pieces: Vec<Piece>) -> Vec<Tree> {
-        let transcoded = matches!(self.input, Input::Utf16(_));
-        let read = |mut piece: Piece| {
-            let label = piece.encoding.as_deref().filter(|_| !transcoded);
-            let (source, remark) = decode::decode(name, &piece.bytes, label);
-            if let Some(fault) = piece.fault.as_mut().filter(|_| source.text().len() != piece.bytes.len()) {
-                let decoded = |offset| decode::decode(name, &piece.bytes[..offset], label).0.text().len();
-                fault.at = decoded(fault.at.start)..decoded(fault.at.end);
-            }
-            let whole = piece.fault.is_none();
-            let mut tree = tree(&source, 0..source.text().len(), piece.fault);
-            tree.diagnostics.splice(..0, remark.filter(|_| whole));
-            tree
+    fn tree(&self, name: &str, Piece { bytes, encoding, mut fault, .. }: Piece) -> Tree {
+        let label = if self.transcoder.is_utf_16() { None } else { encoding.as_deref() };
+        let decoded = |count: usize| text::decode_declared(&bytes[..count], label);
+        let source = match (decoded(bytes.len()), &fault) {
+            (Ok(text), _) => Source::new(name, text),
+            (Err(error), None) => return refused(name, &bytes, error.in_file(name)),
+            // The splitter may have stopped within a character.
+            (Err(_), Some(_)) => Source::new(name, text::preview(&bytes, bytes.len())),
         };
-        pieces.into_iter().map(read).collect()
+        if let Some(Fault { at, .. }) = &mut fault {
+            let moved = |offset| decoded(offset).map_or(offset, |text| text.len());
+            *at = moved(at.start)..moved(at.end);
+        }
+        let warning = if fault.is_none() { misdeclared(&source, &bytes) } else { None };
+        let mut tree = tree(&source, 0..source.text().len(), fault);
+        tree.diagnostics.splice(..0, warning);
+        tree
     }
 }
 

@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
-use super::decode::declared_label;
 use crate::diagnostic::brief;
+use crate::text::declared_label;
 use crate::{affect, limits};
 
 /// The roots at which reading resumes after an error.
@@ -156,6 +156,10 @@ impl Splitter {
             }
             (State::Open, _) if byte.is_ascii_alphabetic() || byte == b'_' || byte >= 0x80 => {
                 self.state = State::StartName;
+            }
+            (State::Open, 0) => {
+                let help = "UTF-16 must start with a byte-order mark, or be converted: iconv -f UTF-16LE -t UTF-8";
+                self.fail(self.tag..self.tag + 1, "a NUL byte follows this `<`".into(), Some(help), out);
             }
             (State::Open, _) => self.fail_at_lone_bracket(out),
             (State::Bang, _) => self.bang(out),

@@ -122,7 +122,7 @@ fn display_rules_are_read_as_people_type_them() {
     assert_eq!(read(loose.as_bytes()), plain);
     assert_eq!(read(&loose.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), plain);
     assert_eq!(plain.emotions[0].faces, [("grin".into(), 0.8), ("wink".into(), 1.0)]);
-    assert!(DisplayRules::recognises(loose.as_bytes()) && !DisplayRules::recognises(b"<!-- a -->"));
+    assert!(DisplayRules::recognises(loose) && !DisplayRules::recognises("<!-- a -->"));
 
     let merged = read(b"joy -> none").or(&plain);
     assert!(merged.for_emotion(Emotion::Joy, 1.0).unwrap().faces.is_empty());

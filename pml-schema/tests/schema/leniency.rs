@@ -53,8 +53,6 @@ fn encodings_and_line_ends_change_nothing() {
         assert!(pml_schema::read("test.xml", &bytes).iter().all(|it| it.diagnostics.is_empty()));
         assert_eq!(documents(bytes), documents(EVERYTHING));
     }
-    assert_eq!(documents(latin(undeclared)), documents(EVERYTHING));
-    assert!(pml_schema::read("test.xml", &latin(undeclared))[0].diagnostics[0].message.contains("Windows-1252"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod affect;
 mod errors;
 mod leniency;
 mod streams;
+mod text;
 mod writing;
 
 use pml_schema::{Action, Document, Reading};

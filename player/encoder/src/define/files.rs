@@ -75,7 +75,7 @@ impl<'a> Files<'a> {
             is_self_contained = false;
             file.origin().find(uri, |_| None).and_then(|part| part.read()).map_err(|cause| cause.to_string())
         });
-        let model = model.map_err(|cause| Fault::new(src.at, format_args!("cannot load `{}`: {cause}", file.src())))?;
+        let model = model.map_err(|cause| Fault::new(src.at, cause.in_file(file.src(), file.path())))?;
         let look = Arc::new(Look::new(model));
         self.loaded.insert(file.path().to_owned(), look.clone());
         // The other files of a model may change while it does not, or lie outside another sender's roots.

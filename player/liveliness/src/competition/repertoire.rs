@@ -258,7 +258,7 @@ impl Repertoire {
             let known: &[&str] = if line.contains('=') { &["inherit", "without"] } else { &read::TABLES };
             line.contains(['[', '=']) && known.iter().any(|own| own.eq_ignore_ascii_case(word))
         };
-        !source.text().trim_start().starts_with('<') && source.text().split(['\n', '\r']).any(is_own)
+        source.text().split(['\n', '\r']).any(is_own)
     }
 
     /// The gesticon entries that its file names, which the character must have.

@@ -15,7 +15,7 @@ fn the_bundled_one_has_over_twenty_behaviours_in_all_strata() {
 #[test]
 fn a_file_adds_replaces_and_leaves_out() {
     let text = "\u{feff}without = ['tapFoot', 'critical']\r\n[behaviour.muse]\r\nstratum = 'prop'\r\nrate = 1\r\ngesture = 'yawn'";
-    let source = pml_schema::Source::decode("mine.toml", text.as_bytes());
+    let source = pml_schema::Source::decode("mine.toml", text.as_bytes()).unwrap();
     assert!(Repertoire::recognises(&source));
     let it = Repertoire::read(&source).unwrap();
     assert_eq!(it.behaviours().count(), Repertoire::bundled().behaviours().count() - 1);

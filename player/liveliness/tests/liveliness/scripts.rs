@@ -126,7 +126,7 @@ fn the_listings_parse_as_they_stand() {
     assert_eq!(Library::check_syntax(&Source::new("paper", LISTINGS)), []);
     let windows = format!("\u{feff}{LISTINGS}{SUPPLEMENT}").replace('\n', "  # é\r\n\r\n");
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let source = pml_schema::Source::decode("paper", &utf16);
+    let source = pml_schema::Source::decode("paper", &utf16).unwrap();
     assert!(Library::recognises(&source) && Library::read(&source).0.is_some());
 }
 

@@ -65,8 +65,7 @@ pub(crate) fn config_path(model: &Path) -> PathBuf {
 impl Config {
     pub fn read(path: &Path) -> Result<Self, String> {
         let bytes = std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
-        // A byte order mark decides.
-        let json = encoding_rs::UTF_8.decode(&bytes).0;
+        let json = pml_schema::text::decode(&bytes).map_err(|it| it.in_file(&path.to_string_lossy()).to_string())?;
         let wrong =
             |cause: &dyn std::fmt::Display| format!("{} is not a Piper voice's settings: {cause}", path.display());
         let mut config: Self = serde_json::from_str(&json).map_err(|cause| wrong(&cause))?;

@@ -12,9 +12,12 @@ const ARROWS: [&str; 4] = ["-->", "->", "=>", "\u{2192}"];
 const NONE: &str = "none";
 
 impl DisplayRules {
-    /// Reads a file in any common encoding. There are no rules if there is an error.
+    /// Reads a file. There are no rules if there is an error.
     pub fn read(name: &str, bytes: &[u8]) -> (Option<DisplayRules>, Vec<Diagnostic>) {
-        let source = Source::decode(name, bytes);
+        let source = match Source::decode(name, bytes) {
+            Ok(source) => source,
+            Err(error) => return (None, vec![error]),
+        };
         let context = Context::new(&source);
         let mut reader = Reader { context: &context, source: &source, rules: DisplayRules::default() };
         lines(source.text()).for_each(|line| reader.rule(line));
@@ -25,11 +28,10 @@ impl DisplayRules {
         (Some(rules).filter(|_| !diagnostics.iter().any(Diagnostic::is_error)), diagnostics)
     }
 
-    /// Whether a file is no XML, and has a line with an arrow.
-    pub fn recognises(bytes: &[u8]) -> bool {
-        let source = Source::decode("", bytes);
+    /// Whether `text` has a line with an arrow that is no markup.
+    pub fn recognises(text: &str) -> bool {
         let is_rule = |line: &str| split_at_arrow(line).is_some_and(|(state, _)| !state.contains(['=', '"', '<']));
-        !source.text().trim_start().starts_with(['<', '{']) && lines(source.text()).any(is_rule)
+        lines(text).any(is_rule)
     }
 }
 
