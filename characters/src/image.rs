@@ -3,6 +3,7 @@
 
 use std::{fmt, io::Cursor, sync::OnceLock};
 
+use image::metadata::Orientation;
 use image::{ImageDecoder, ImageReader, Limits, RgbaImage, imageops};
 
 /// The longest side that is decoded, in pixels.
@@ -37,8 +38,22 @@ pub struct Image {
 }
 
 impl Image {
-    /// Decodes PNG, JPEG or WebP, told by content.
+    /// Decodes PNG, JPEG or WebP, told by content, and turns it upright as its Exif data says.
     pub fn decode(bytes: &[u8]) -> Result<Self, ImageError> {
+        let decoder =
+            ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok().and_then(|it| it.into_decoder().ok());
+        Self::decode_turned(
+            bytes,
+            decoder.and_then(|mut it| it.orientation().ok()).unwrap_or(Orientation::NoTransforms),
+        )
+    }
+
+    /// The rows as they are stored, which is what a model's texture coordinates refer to.
+    pub(crate) fn decode_texture(bytes: &[u8]) -> Result<Self, ImageError> {
+        Self::decode_turned(bytes, Orientation::NoTransforms)
+    }
+
+    fn decode_turned(bytes: &[u8], orientation: Orientation) -> Result<Self, ImageError> {
         if let Some([width, height]) = Self::declared_size(bytes)
             && (width.max(height) > MAX_DECODED_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS)
         {
@@ -51,7 +66,9 @@ impl Image {
         limits.max_image_width = Some(MAX_DECODED_SIDE);
         limits.max_image_height = Some(MAX_DECODED_SIDE);
         reader.limits(limits);
-        let pixels = reader.decode().map_err(|e| ImageError::Unreadable(e.to_string()))?.into_rgba8();
+        let mut picture = reader.decode().map_err(|e| ImageError::Unreadable(e.to_string()))?;
+        picture.apply_orientation(orientation);
+        let pixels = picture.into_rgba8();
         Self::from_rgba(pixels.width(), pixels.height(), pixels.into_raw())
             .ok_or_else(|| ImageError::Unreadable("it has no pixels".into()))
     }
@@ -90,7 +107,7 @@ impl Image {
         let decoder = reader.into_decoder().map_err(|e| ImageError::Unreadable(e.to_string()))?;
         let (size, opaque): ([u32; 2], _) = (decoder.dimensions().into(), !decoder.color_type().has_alpha());
         if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
-            return Self::decode(bytes);
+            return Self::decode_texture(bytes);
         }
         Ok(Self { levels: OnceLock::new(), packed: bytes.to_vec(), size, opaque })
     }
@@ -98,7 +115,7 @@ impl Image {
     fn unpack(&self) -> Vec<RgbaImage> {
         let [width, height] = self.size;
         let blank = || Self::from_rgba(width, height, vec![0; width as usize * height as usize * 4]);
-        Self::decode(&self.packed).ok().or_else(blank).and_then(|it| it.levels.into_inner()).unwrap_or_default()
+        Self::decode_texture(&self.packed).ok().or_else(blank).and_then(|it| it.levels.into_inner()).unwrap_or_default()
     }
 
     pub fn width(&self) -> u32 {
@@ -204,6 +221,34 @@ mod tests {
         assert_eq!(levels, decoded.levels().collect::<Vec<_>>());
         assert!(packed.levels.get().is_none() && !packed.is_opaque());
         assert_eq!((packed.width(), packed.height(), packed.rgba()), (6, 4, decoded.rgba()));
+    }
+
+    #[test]
+    fn a_photo_is_turned_upright_and_a_texture_is_not() {
+        use image::codecs::{jpeg::JpegEncoder, png::PngEncoder, webp::WebPEncoder};
+        /// 32 by 16 pixels, white in the first quarter of the first rows.
+        fn write(mut encoder: impl image::ImageEncoder, orientation: u8) {
+            let exif = [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[orientation][..], &[0; 7]].concat();
+            encoder.set_exif_metadata(exif).unwrap();
+            let pixels = image::RgbImage::from_fn(32, 16, |x, y| image::Rgb([if x < 8 && y < 8 { 255 } else { 0 }; 3]));
+            encoder.write_image(&pixels, 32, 16, image::ExtendedColorType::Rgb8).unwrap();
+        }
+        // Counted clockwise from the top left.
+        let white_corner = |image: &Image| {
+            let (width, all) = (image.width() as usize, image.rgba().len() / 4);
+            [0, width - 1, all - 1, all - width].iter().position(|pixel| image.rgba()[4 * pixel] > 128).unwrap()
+        };
+        for (orientation, corner) in (1..=8).zip([0, 1, 2, 3, 0, 1, 2, 3]) {
+            let [mut jpeg, mut png, mut webp] = [const { Vec::new() }; 3];
+            write(JpegEncoder::new(&mut jpeg), orientation);
+            write(PngEncoder::new(&mut png), orientation);
+            write(WebPEncoder::new_lossless(&mut webp), orientation);
+            for file in [jpeg, png, webp] {
+                let (photo, texture) = (Image::decode(&file).unwrap(), Image::decode_texture(&file).unwrap());
+                assert_eq!((photo.width(), white_corner(&photo)), (if orientation < 5 { 32 } else { 16 }, corner));
+                assert_eq!((texture.width(), white_corner(&texture)), (32, 0));
+            }
+        }
     }
 
     #[test]

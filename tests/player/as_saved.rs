@@ -257,7 +257,7 @@ fn every_kind_of_file_is_refused_at_a_stray_byte() {
         ("examples/writer/writer.script", "#"),
         ("player/liveliness/data/repertoire.toml", "#"),
         ("fuzz/seeds/take.bvh", "JOINT "),
-        ("examples/props/cup.gltf", "\"name\""),
+        ("examples/props/cup.gltf", "\"version"),
     ] {
         let (name, text) = (path.rsplit('/').next().unwrap(), std::fs::read_to_string(repository(path)).unwrap());
         let (before, after) = text.split_at(text.find(word).expect(path) + word.len());

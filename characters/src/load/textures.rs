@@ -94,7 +94,7 @@ impl<'a, 'r> Textures<'a, 'r> {
             self.pixels += u64::from(width) * u64::from(height);
             limits::PIXELS.check(self.pixels)?;
         }
-        let read = if self.file.is_bundled { Image::packed } else { Image::decode };
+        let read = if self.file.is_bundled { Image::packed } else { Image::decode_texture };
         let ours = match bytes.and_then(|bytes| read(&bytes).map_err(|e| e.to_string())) {
             Ok(image) => {
                 self.images.push(Arc::new(image));

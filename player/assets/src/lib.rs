@@ -1,6 +1,7 @@
 //! The one resolver of `src`. Every file that a document names is found, checked against the roots and read here.
 //! It also keeps those files from being written over.
 
+mod container;
 mod ffmpeg;
 mod origin;
 mod partial;
@@ -9,10 +10,10 @@ mod reserved;
 mod sound;
 mod src;
 mod video;
-mod whole;
 
 use std::path::PathBuf;
 
+pub use container::sound_format;
 pub use ffmpeg::{file_argument, spawn_shielded};
 pub use origin::{File, Origin};
 pub use partial::PartialFile;

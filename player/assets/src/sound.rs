@@ -5,12 +5,15 @@ use std::io::{Cursor, ErrorKind};
 use symphonia::core::codecs::CodecParameters;
 use symphonia::core::errors::Error as Damage;
 use symphonia::core::formats::TrackType;
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadBytes, ReadOnlySource};
 
+use crate::container::{close_piped_wav, end_of_first_file, sound_format};
 use crate::{Error, File};
 
 /// A sound lasts an hour at most, and above this many samples a second less in proportion.
 const USUAL_RATE: u32 = 48_000;
+/// A sound may have this many samples fewer than it declares. Editors of MP3 tags get it wrong by a frame or two.
+const SLACK: u64 = 2 * 1152;
 
 /// A sound, mixed down to one channel.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,57 +48,98 @@ impl File {
         })
     }
 
-    /// The samples a second, and one or two channels.
+    /// The samples a second, and one or two channels. Files that were joined end to end play one after another.
     fn decode_sound(&self) -> Result<(u32, Vec<Vec<f32>>), Error> {
-        let refuse = |cause: &str| Error::NotSound { src: self.src().into(), cause: cause.into() };
-        let mut bytes = self.read()?;
-        close_piped_wav(&mut bytes);
-        let cut_short = || Error::CutShort { src: self.src().into() };
-        if crate::whole::is_cut_short(Cursor::new(&bytes)).unwrap_or(false) {
-            return Err(cut_short());
+        let (mut bytes, mut sound) = (self.read()?, (0, Vec::new()));
+        let mut start = 0;
+        loop {
+            let end = start + end_of_first_file(&bytes[start..]);
+            close_piped_wav(&mut bytes[start..end]);
+            while let Some(count) = self.decode_part(&bytes[start..end], &mut sound)? {
+                start += count;
+            }
+            if end == bytes.len() {
+                return Ok(sound);
+            }
+            start = end;
         }
-        let is_known = [b"RIFF", b"OggS", b"fLaC"].iter().any(|magic| bytes.starts_with(*magic));
+    }
+
+    /// Adds the first sound in `bytes` to those before it. If another may follow, gives the count of its bytes.
+    fn decode_part(&self, bytes: &[u8], (rate, channels): &mut (u32, Vec<Vec<f32>>)) -> Result<Option<usize>, Error> {
+        let refuse = |cause: &str| Error::NotSound { src: self.src().into(), cause: cause.into() };
+        let cut_short = || Error::CutShort { src: self.src().into() };
+        let format = sound_format(bytes);
+        let has_length = matches!(format, Some("WAV" | "Ogg" | "FLAC"));
         let damaged = |cause: Damage| match cause {
-            Damage::IoError(cause) if is_known && cause.kind() == ErrorKind::UnexpectedEof => cut_short(),
+            Damage::IoError(cause) if has_length && cause.kind() == ErrorKind::UnexpectedEof => cut_short(),
             cause => refuse(&cause.to_string()),
         };
 
-        let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
+        // If it can seek, the reader estimates the length of an MP3 that declares none, and drops all after that.
+        let source: Box<dyn MediaSource> =
+            if has_length { Box::new(Cursor::new(bytes)) } else { Box::new(ReadOnlySource::new(bytes)) };
         let (hint, options, metadata) = Default::default();
-        let mut file = symphonia::default::get_probe().probe(&hint, stream, options, metadata).map_err(damaged)?;
+        let stream = MediaSourceStream::new(source, Default::default());
+        let mut file = match symphonia::default::get_probe().probe(&hint, stream, options, metadata) {
+            Ok(file) => file,
+            // Only tags were left.
+            Err(_) if *rate > 0 && matches!(format, None | Some("MP3")) => return Ok(None),
+            Err(cause) => return Err(damaged(cause)),
+        };
         let track = file.default_track(TrackType::Audio).cloned().ok_or_else(|| refuse("it has no sound"))?;
         let Some(CodecParameters::Audio(codec)) = &track.codec_params else { return Err(refuse("it has no sound")) };
-        let rate = codec.sample_rate.unwrap_or(0);
-        if !(1_000..=384_000).contains(&rate) {
-            return Err(refuse(&format!("it claims {rate} samples a second")));
+        let own_rate = codec.sample_rate.unwrap_or(0);
+        if !(1_000..=384_000).contains(&own_rate) {
+            return Err(refuse(&format!("it claims {own_rate} samples a second")));
         }
-        let most = 3600 * u64::from(rate.min(USUAL_RATE));
-        let too_long = || Error::TooLong { src: self.src().into(), minutes: most / u64::from(rate) / 60, rate };
-        if track.num_frames.is_some_and(|stated| stated > most) {
+        if ![0, own_rate].contains(rate) {
+            return Err(refuse(&format!("it joins sounds of {rate} and {own_rate} samples a second")));
+        }
+        *rate = own_rate;
+        let most = 3600 * u64::from(own_rate.min(USUAL_RATE));
+        let too_long =
+            || Error::TooLong { src: self.src().into(), minutes: most / u64::from(own_rate) / 60, rate: own_rate };
+        let declared = track.num_frames.filter(|&count| count > 0);
+        if declared.is_some_and(|count| count > most) {
             return Err(too_long());
         }
 
         let codecs = symphonia::default::get_codecs();
         let mut decoder = codecs.make_audio_decoder(codec, &Default::default()).map_err(damaged)?;
-        let (mut channels, mut decoded): (Vec<Vec<f32>>, Vec<Vec<f32>>) = Default::default();
+        let is_mp3 = file.format_info().short_name == "mp3";
+        let (mut decoded, mut count): (Vec<Vec<f32>>, u64) = Default::default();
         while let Some(packet) = file.next_packet().map_err(damaged)? {
             if packet.track_id != track.id {
                 continue;
             }
             decoder.decode(&packet).map_err(damaged)?.copy_to_vecs_planar(&mut decoded);
-            if !(1..=2).contains(&decoded.len()) || !channels.is_empty() && channels.len() != decoded.len() {
+            if !(1..=2).contains(&decoded.len()) {
                 return Err(refuse("it is neither mono nor stereo"));
             }
-            channels.resize(decoded.len(), Vec::new());
-            for (channel, more) in channels.iter_mut().zip(&decoded) {
+            // Where mono and stereo are joined, the mono goes to both sides.
+            while channels.len() < decoded.len() {
+                channels.push(channels.first().cloned().unwrap_or_default());
+            }
+            for (channel, more) in channels.iter_mut().zip(decoded.iter().cycle()) {
                 channel.extend(more.iter().map(|sample| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) }));
             }
+            count += decoded[0].len() as u64;
             // Silence packs into almost nothing, and a file need not state its length.
             if channels[0].len() as u64 > most {
                 return Err(too_long());
             }
+            // Past the length that an MP3 declares, its reader would drop the frames of the next file.
+            let is_past_padding = packet.trim_end.get() >= track.padding.unwrap_or(0).into();
+            if is_mp3 && is_past_padding && declared.is_some_and(|declared| count >= declared) {
+                break;
+            }
         }
-        Ok((rate, channels))
+        if declared.is_some_and(|declared| count + SLACK < declared) {
+            return Err(cut_short());
+        }
+        let end = (file.into_inner().pos() as usize).clamp(1, bytes.len());
+        Ok((end < bytes.len() && (is_mp3 || sound_format(&bytes[end..]).is_some())).then_some(end))
     }
 }
 
@@ -103,25 +147,4 @@ fn mixed(rate: u32, mut channels: Vec<Vec<f32>>) -> Samples {
     let mut mono = channels.pop().unwrap_or_default();
     mono.iter_mut().zip(channels.iter().flatten()).for_each(|(right, left)| *right = left.midpoint(*right));
     Samples { rate, mono }
-}
-
-/// A program that writes WAV to a pipe cannot go back to fill in the lengths, and leaves 0 or a huge number there.
-/// Speech services do so as a rule.
-fn close_piped_wav(bytes: &mut [u8]) {
-    if !bytes.starts_with(b"RIFF") || bytes.get(8..12) != Some(b"WAVE") {
-        return;
-    }
-    let mut at = 12;
-    while let Some(&[a, b, c, d, s0, s1, s2, s3]) = bytes.get(at..at + 8) {
-        let size = u32::from_le_bytes([s0, s1, s2, s3]) as usize;
-        if [a, b, c, d] == *b"data" {
-            if size == 0 || size >= 0x7FFF_0000 {
-                let length = bytes.len() as u32;
-                bytes[4..8].copy_from_slice(&(length - 8).to_le_bytes());
-                bytes[at + 4..at + 8].copy_from_slice(&(length - at as u32 - 8).to_le_bytes());
-            }
-            return;
-        }
-        at += 8 + size.next_multiple_of(2).min(bytes.len());
-    }
 }

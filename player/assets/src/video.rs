@@ -37,7 +37,7 @@ impl File {
         if version.0 == 0 {
             return Err(refuse("the file is empty"));
         }
-        if std::fs::File::open(path).and_then(crate::whole::is_cut_short).unwrap_or(false) {
+        if std::fs::File::open(path).and_then(crate::container::lacks_its_end).unwrap_or(false) {
             return Err(Error::CutShort { src: src.into() });
         }
         let run = |arguments: &[&str]| ffmpeg::output(ffmpeg::reading(path, 0.0).args(arguments), src);

@@ -89,7 +89,7 @@ fn write_wav(path: &Path, stated_bytes: u32) {
 fn sound_is_mixed_to_mono_even_from_a_wav_that_was_piped() {
     let folder = folder_with(&["words.wav"]);
     let sound = |src| Origin::folder(folder.path()).find(src, |_| None).unwrap().read_sound();
-    for stated_bytes in [3200, 0, u32::MAX] {
+    for stated_bytes in [3200, 0, 400, 2_000_000_000, 200_000_000, u32::MAX] {
         write_wav(&folder.path().join("tone"), stated_bytes);
         let samples = sound("tone").unwrap();
         assert_eq!((samples.duration_ms(), samples.mono[799]), (100, 0.25), "{stated_bytes}");

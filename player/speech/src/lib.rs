@@ -24,7 +24,7 @@ use std::path::PathBuf;
 
 pub use library::{Installed, installed};
 pub use script::first_sentence;
-pub use sound::Sound;
+pub use sound::{Sound, limit};
 pub use speech::{Mark, Phoneme, SILENCE, Speech, Word};
 pub use voice::{Model, Speaker, Voice};
 

@@ -60,7 +60,8 @@ impl std::fmt::Debug for Sound {
     }
 }
 
-fn limit(sample: f32) -> f32 {
+/// Rounds a peak so that it stays within ±1.
+pub fn limit(sample: f32) -> f32 {
     let excess = sample.abs() - KNEE;
     if excess <= 0.0 { sample } else { (KNEE + (1.0 - KNEE) * (excess / (1.0 - KNEE)).tanh()).copysign(sample) }
 }

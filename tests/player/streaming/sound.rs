@@ -79,6 +79,10 @@ fn what_does_not_fit_fails_the_document_and_says_why() {
     for (speak, content, cause) in [
         (OPEN_SOUND, "not base64!".into(), "not valid base64"),
         (OPEN_SOUND, encoded(b"RIFF....WAVEfmt "), "WAV header"),
+        (OPEN_SOUND, encoded(b"ID3\x04\0\0\0\0\0\0"), "MP3 header"),
+        (OPEN_SOUND, sound.clone() + r#"<viseme refId="aa" begin="0.25" dur="0.2"/>"#, "times are in milliseconds"),
+        (OPEN_SOUND, sound.clone() + r#"<word begin="0.1" dur="0.4">Hi</word>"#, "times are in milliseconds"),
+        (&OPEN_SOUND.replace("open=", r#"pitch="low" open="#), sound.clone(), "`pitch` shapes only synthesised"),
         (
             OPEN_SOUND,
             sound.clone() + &word("late", 900),
@@ -97,4 +101,11 @@ fn what_does_not_fit_fails_the_document_and_says_why() {
         let outcome = Folder::new().run("play - --headless", &(ada("d", speak) + &last(&content))).fails(1, cause);
         assert_eq!(outcome.summaries().pop().unwrap(), "failed d");
     }
+}
+
+#[test]
+fn a_silent_volume_leaves_the_lips_moving() {
+    let content = last(&(encoded(&tone(500)) + r#"<viseme refId="aa" begin="0" dur="500"/>"#));
+    let played = Played::of(&(ada("d", &OPEN_SOUND.replace("open=", r#"volume="silent" open="#)) + &content));
+    assert!(peak(&played.sound) == 0.0 && played.mouth(200, 500) > 0.3);
 }

@@ -12,6 +12,7 @@ use pml_assets::{File, Src};
 use pml_model::{Mark, Phoneme, Samples, Sound, Speech, Word};
 use pml_schema::{Name, Span, Speak, SpeechAudio, TextPart};
 use pml_speech::{Part, SILENCE, Voice};
+pub(crate) use recorded::{amplify, stop_early};
 pub(crate) use voice::Voices;
 use warp::Warp;
 pub(crate) use wav::save;
@@ -58,10 +59,14 @@ impl Voices {
         let parts: Option<Vec<Part>> = it.text.as_ref().map(|text| text.iter().map(part).collect());
         let recording = it.audio.as_ref().and_then(|audio| Some((audio, audio.src.as_ref()?)));
         if let Some((audio, src)) = recording.filter(|(_, src)| Src::parse(src) != Src::Synthesis) {
+            // What `--audio-dir` has kept was synthesised with its levels.
+            let is_kept = audio.dur.is_some() && wav::is_saved(src);
+            let volume =
+                if is_kept { 1.0 } else { self.own_volume(own, &it.prosody).map_err(|it| Fault::new(at, it))? };
             let samples = find(src)?.read_sound().map_err(|cause| Fault::new(src.at, cause))?;
             let timed_words = || audio.words.iter().map(|word| Part::Text(format!("{} ", word.name))).collect();
             let guide = self.guide(&parts.unwrap_or_else(timed_words), own, &it.prosody);
-            return recorded::voice(samples, audio, src, &guide.map_err(|cause| Fault::new(at, cause))?);
+            return recorded::voice(samples, volume, audio, src, &guide.map_err(|cause| Fault::new(at, cause))?);
         }
         let parts = parts.ok_or_else(|| Fault::new(at, "there is no `<text>` to synthesise"))?;
         let (spoken, failure) = self.synthesise(&parts, own, &it.prosody).map_err(|cause| Fault::new(at, cause))?;

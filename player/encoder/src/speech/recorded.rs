@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use pml_assets::Samples;
 use pml_model::{Phoneme, Sound};
-use pml_schema::{Name, SpeechAudio, Timed};
-use pml_speech::SILENCE;
+use pml_schema::{Name, Prosody, SpeechAudio, Timed};
 use pml_speech::listen::{self, Anchor};
+use pml_speech::{SILENCE, Voice};
 
 use super::warp::Warp;
-use super::{Voiced, matching, phoneme_id};
+use super::{Voiced, Voices, matching, phoneme_id};
 use crate::report::{Fault, Result};
 
 /// By how much given timings may run past the sound, in milliseconds. Compressed formats blur a sound's length.
@@ -17,8 +17,40 @@ const OVERRUN_MS: u64 = 100;
 /// Given timings may leave this much of the speech after them, or a quarter of the sound if that is more.
 const UNTIMED_MS: u32 = 1000;
 
+impl Voices {
+    /// The volume of the user's own sound. Fails if the speech sets a level that only synthesis can give.
+    pub(crate) fn own_volume(&self, own: &Voice, prosody: &Prosody) -> std::result::Result<f32, String> {
+        let asked = self.adjusted(&Voice::default(), prosody);
+        let levels = [("pitch", asked.pitch), ("range", asked.range), ("rate", asked.rate)];
+        match levels.into_iter().find(|(_, factor)| *factor != 1.0) {
+            Some((name, _)) => Err(format!("`{name}` shapes only synthesised speech, and this has its own sound")),
+            None => Ok(self.adjusted(own, prosody).volume),
+        }
+    }
+}
+
+pub(crate) fn amplify(samples: &mut [f32], volume: f32) {
+    for sample in samples {
+        *sample = if volume > 1.0 { pml_speech::limit(*sample * volume) } else { *sample * volume };
+    }
+}
+
+/// Whether timings that end at `end_ms` leave too much of a sound of `dur_ms` untimed. `speech_after` gives how many
+/// milliseconds after them are not silent.
+pub(crate) fn stop_early(end_ms: u32, dur_ms: u32, speech_after: impl FnOnce() -> u32) -> bool {
+    // Seconds taken for milliseconds show in the shortest of sounds.
+    let tolerated_ms = UNTIMED_MS.max(dur_ms / 4).min(end_ms.saturating_mul(20).max(100));
+    dur_ms.saturating_sub(end_ms) > tolerated_ms && speech_after() > tolerated_ms
+}
+
 /// `guide` is the same text from the synthesiser; it is empty without a text.
-pub(super) fn voice(samples: Samples, audio: &SpeechAudio, src: &Name, guide: &pml_speech::Speech) -> Result<Voiced> {
+pub(super) fn voice(
+    mut samples: Samples,
+    volume: f32,
+    audio: &SpeechAudio,
+    src: &Name,
+    guide: &pml_speech::Speech,
+) -> Result<Voiced> {
     let dur = u32::try_from(samples.duration_ms()).unwrap_or(u32::MAX);
     check_fit(&samples, dur, audio, src)?;
     let phoneme = |it: &pml_schema::Phoneme| {
@@ -47,6 +79,7 @@ pub(super) fn voice(samples: Samples, audio: &SpeechAudio, src: &Name, guide: &p
         phonemes = lasting(heard.collect(), dur);
         sounding.iter().map(|it| span(it)).zip(found).collect()
     };
+    amplify(&mut samples.mono, volume);
     let sound = Sound { rate: samples.rate, samples: samples.mono.into() };
     let mut speech = super::speech(guide, sound, &Warp::new(spans, (guide.duration_ms, dur)));
     speech.phonemes = phonemes;
@@ -67,8 +100,7 @@ fn check_fit(samples: &Samples, dur: u32, audio: &SpeechAudio, src: &Name) -> Re
         if end > u64::from(dur) + OVERRUN_MS {
             return Err(misfit(format!("{what} {end} ms")));
         }
-        let tolerated_ms = UNTIMED_MS.max(dur / 4);
-        if end + u64::from(tolerated_ms) < u64::from(dur) && speech_after(samples, end as u32) > tolerated_ms {
+        if stop_early(end as u32, dur, || speech_after(samples, end as u32)) {
             let fault = misfit(format!("{what} {end} ms, and it goes on speaking after that"));
             return Err(fault.with_help("times are in milliseconds; leave them out, and they are found in the sound"));
         }

@@ -125,7 +125,7 @@ impl Voices {
     }
 
     /// A character's voice as one speech has it.
-    fn adjusted(&self, own: &Voice, prosody: &Prosody) -> Voice {
+    pub(super) fn adjusted(&self, own: &Voice, prosody: &Prosody) -> Voice {
         let mut voice = self.for_everyone.as_ref().map_or_else(|| own.clone(), |choice| choice.applied_to(own));
         voice.seed = self.seed;
         set_levels(&mut voice, prosody);

@@ -30,6 +30,12 @@ pub(crate) fn save(sound: &Sound, folder: &Path, label: &str) -> io::Result<Path
     }
 }
 
+/// Whether `src` has the form of name that [`save`] gives.
+pub(super) fn is_saved(src: &str) -> bool {
+    let hash = src.strip_suffix(".wav").and_then(|stem| stem.rsplit_once('-'));
+    hash.is_some_and(|(_, hash)| hash.len() == 16 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
+}
+
 fn wav(sound: &Sound) -> hound::Result<Vec<u8>> {
     let spec = hound::WavSpec {
         channels: 1,

@@ -12,6 +12,7 @@ use pml_schema::{Chunk, Name, TextPart, Timed};
 
 use super::words::Transcript;
 use super::{Prompt, Speaker};
+use crate::speech::{amplify, stop_early};
 
 /// Milliseconds: the shortest and the longest piece, and how much earlier sound is listened to with it.
 const SHORTEST_MS: usize = 40;
@@ -21,6 +22,10 @@ const CONTEXT_MS: usize = 2000;
 const CUSHION_MS: u32 = 100;
 /// By how much timings may run past the end of the sound.
 const OVERRUN_MS: u32 = 100;
+/// The loudness is kept for each stretch of this many milliseconds.
+const STRETCH_MS: u32 = 20;
+/// Enough to tell a file by, in bytes: more than the longest frame of MP3.
+const START_BYTES: usize = 4096;
 /// A phoneme for each viseme, in the order of [`Viseme::ALL`].
 const PHONEMES: [&str; Viseme::COUNT] =
     ["sil", "p", "f", "th", "d", "k", "ch", "s", "n", "r", "aa", "eh", "ih", "ao", "uw"];
@@ -28,6 +33,11 @@ const PHONEMES: [&str; Viseme::COUNT] =
 #[derive(Clone)]
 pub(super) struct SoundFeed {
     rate: u32,
+    volume: f32,
+    /// The first bytes of the sound.
+    start: Vec<u8>,
+    /// The highest sample of each stretch.
+    peaks: Vec<f32>,
     /// A chunk may end in the middle of a group of base64 letters, or of a sample.
     letters: Vec<u8>,
     bytes: Vec<u8>,
@@ -47,12 +57,16 @@ pub(super) struct SoundFeed {
 
 impl SoundFeed {
     pub fn new(speaker: &Speaker, rate: u32, text: Vec<TextPart>) -> Result<SoundFeed, String> {
+        let volume = speaker.encoder.voices.own_volume(&speaker.actor.voice, &speaker.manner.prosody)?;
         let transcript =
             if text.is_empty() { Transcript::default() } else { Transcript::guided(&speaker.say(text)?.speech) };
         let (letters, bytes, samples, shapes) = Default::default();
         let (has_news, has_all) = (false, false);
         Ok(SoundFeed {
             rate,
+            volume,
+            start: Vec::new(),
+            peaks: Vec::new(),
             letters,
             bytes,
             samples,
@@ -76,18 +90,41 @@ impl SoundFeed {
         self.transcript.add(&chunk.words)?;
         chunk.visemes.iter().try_for_each(|viseme| self.add_shape(viseme))?;
         (self.has_news, self.has_all) = (true, chunk.last);
-        let dur_ms = self.position_ms(self.count + self.samples.len() - self.context);
-        let ends = [("words", self.transcript.end_ms), ("visemes", self.shaped.as_ref().map_or(0, |it| it.end))];
-        match ends.into_iter().find(|&(_, end_ms)| chunk.last && end_ms > dur_ms + OVERRUN_MS) {
-            Some((timed, end_ms)) => Err(format!(
-                "the sound lasts {dur_ms} ms at {} samples a second, but its {timed} end at {end_ms} ms",
-                self.rate
-            )),
-            None => Ok(()),
+        if chunk.last { self.check_fit() } else { Ok(()) }
+    }
+
+    /// The samples that have come.
+    fn received(&self) -> usize {
+        self.count + self.samples.len() - self.context
+    }
+
+    fn check_fit(&self) -> Result<(), String> {
+        let dur_ms = self.position_ms(self.received());
+        let ends = [("words", self.transcript.end_ms), ("visemes", self.shaped.as_ref().map(|it| it.end))];
+        for (timed, end_ms) in ends {
+            let Some(end_ms) = end_ms else { continue };
+            let rate = self.rate;
+            let misfit =
+                format!("the sound lasts {dur_ms} ms at {rate} samples a second, but its {timed} end at {end_ms} ms");
+            if end_ms > dur_ms + OVERRUN_MS {
+                return Err(misfit);
+            }
+            if stop_early(end_ms, dur_ms, || self.speech_after(end_ms)) {
+                return Err(format!("{misfit}, and it goes on speaking after that; times are in milliseconds"));
+            }
         }
+        Ok(())
+    }
+
+    /// How many milliseconds after `time_ms` come within 20 dB of the loudest.
+    fn speech_after(&self, time_ms: u32) -> u32 {
+        let threshold = self.peaks.iter().copied().fold(0.03, f32::max) / 10.0;
+        let later = self.peaks.iter().skip((time_ms / STRETCH_MS) as usize);
+        later.filter(|&&peak| peak > threshold).count() as u32 * STRETCH_MS
     }
 
     fn decode(&mut self, chunk: &Chunk) -> Result<(), String> {
+        let kept = self.bytes.len();
         let groups: Vec<&str> = chunk.content.split('=').collect();
         for (index, group) in groups.iter().enumerate() {
             self.letters.extend(group.bytes().filter(|byte| !byte.is_ascii_whitespace()));
@@ -98,11 +135,21 @@ impl SoundFeed {
                 .map_err(|_| "a chunk of sound is not valid base64".to_owned())?;
             self.letters.drain(..whole);
         }
-        if self.count + self.samples.len() == 0 && self.bytes.starts_with(b"RIFF") {
-            return Err("the sound begins with a WAV header, but `pcm16` is bare samples".into());
+        let new = &self.bytes[kept..];
+        self.start.extend(new.iter().take(START_BYTES - self.start.len()));
+        if let Some(format) = pml_assets::sound_format(&self.start).or_else(|| pml_assets::sound_format(new)) {
+            return Err(format!(
+                "a chunk holds the start of a file, with its {format} header, but `pcm16` is bare samples"
+            ));
         }
         let (pairs, odd) = self.bytes.as_chunks::<2>();
-        self.samples.extend(pairs.iter().map(|&pair| f32::from(i16::from_le_bytes(pair)) / 32768.0));
+        let per_stretch = (self.rate * STRETCH_MS / 1000) as usize;
+        for (index, &pair) in (self.received()..).zip(pairs) {
+            let (sample, stretch) = (f32::from(i16::from_le_bytes(pair)) / 32768.0, index / per_stretch);
+            self.peaks.resize(stretch + 1, 0.0);
+            self.peaks[stretch] = self.peaks[stretch].max(sample.abs());
+            self.samples.push_back(sample);
+        }
         self.bytes = odd.to_vec();
         Ok(())
     }
@@ -139,7 +186,9 @@ impl SoundFeed {
         self.transcript.hand_over(&mut piece, span.end);
         if taken > 0 {
             let window: Vec<f32> = self.samples.range(..self.context + taken).copied().collect();
-            let sound = Sound { rate: self.rate, samples: window[self.context..].to_vec().into() };
+            let mut samples = window[self.context..].to_vec();
+            amplify(&mut samples, self.volume);
+            let sound = Sound { rate: self.rate, samples: samples.into() };
             let phonemes = self.phonemes(&window, span);
             piece.voiced = Some(Arc::new(Speech { sound, phonemes, ..super::silence() }));
             piece.dur_ms = taken as f64 * 1000.0 / f64::from(self.rate);

@@ -16,7 +16,7 @@ pub(super) struct Transcript {
     characters: usize,
     /// Of the latest timed word.
     begin_ms: u32,
-    pub end_ms: u32,
+    pub end_ms: Option<u32>,
 }
 
 impl Transcript {
@@ -45,7 +45,8 @@ impl Transcript {
             if self.characters > limits::SPEECH_CHARACTERS {
                 return Err(format!("the speech is over the limit of {} characters", limits::SPEECH_CHARACTERS));
             }
-            (self.begin_ms, self.end_ms) = (word.begin, self.end_ms.max(word.begin + word.dur));
+            self.begin_ms = word.begin;
+            self.end_ms = self.end_ms.max(Some(word.begin + word.dur));
             self.guessed.clear();
             self.timed.push_back(word.clone());
         }

@@ -158,3 +158,28 @@ fn timings_that_do_not_fit_their_recording_are_refused() {
         assert_has(&session.error(&of("Ada", &format!(r#"<speak><audio src="{src}"/></speak>"#))), expected);
     }
 }
+
+#[test]
+fn a_recording_takes_its_volume_and_refuses_the_other_levels() {
+    let (_folder, mut session, _) = with_recording();
+    let own = |levels: &str| of("Ada", &format!(r#"<speak {levels}><audio src="a.wav"/></speak>"#));
+    let [plain, soft, silent] =
+        [r#"rate="medium""#, r#"volume="soft""#, r#"volume="silent""#].map(|it| session.encode(&own(it)));
+    let peak = |it: &Encoded| speech(it, 0).sound.samples.to_vec().into_iter().fold(0.0, f32::max);
+    assert_eq!([peak(&soft) / peak(&plain), peak(&silent)], [0.5, 0.0]);
+    assert_eq!(phonemes(&silent), phonemes(&plain));
+    for level in ["pitch", "range", "rate"] {
+        assert_has(&session.error(&own(&format!(r#"{level}="80%""#))), &format!("`{level}` shapes only synthesised"));
+    }
+}
+
+#[test]
+fn a_kept_speech_does_not_get_its_levels_twice() {
+    let (folder, mut options) = (TempDir::new().unwrap(), Options::default());
+    options.audio_dir = Some(folder.path().into());
+    let first =
+        Session::with(options, folder.path()).encode(&of("Ada", r#"<speak volume="soft" rate="slow">Hi.</speak>"#));
+    let again = Session::new().encode(&first.document.to_xml());
+    let peak = |it: &Encoded| speech(it, 0).sound.samples.to_vec().into_iter().fold(0.0, f32::max);
+    assert!((peak(&again) / peak(&first) - 1.0).abs() < 0.01);
+}
