@@ -48,7 +48,12 @@ impl Member {
         let material = model.find_material("face").ok_or_else(|| LoadError::invalid(self.name(), "it has no face"))?;
         let decode = |&(name, bytes): &(&str, &[u8])| {
             let image = Image::packed(bytes).map_err(|e| LoadError::invalid(format!("the complexion {name}"), e))?;
-            Ok(Complexion { name: name.into(), materials: vec![material], uv: 0, image: Arc::new(image) })
+            Ok::<_, LoadError>(Complexion {
+                name: name.into(),
+                materials: vec![material],
+                uv: 0,
+                image: Arc::new(image),
+            })
         };
         Ok((model, complexions.iter().map(decode).collect::<Result<_, _>>()?))
     }

@@ -24,6 +24,8 @@ pub enum LoadError {
     Syntax { line: usize, column: usize, reason: String },
     #[error("the model has more than {limit} {what}")]
     TooLarge { what: &'static str, limit: u64 },
+    #[error(transparent)]
+    OverBudget(#[from] pml_budget::OverBudget),
 }
 
 impl LoadError {

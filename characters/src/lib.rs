@@ -13,6 +13,7 @@ mod humanoid;
 mod image;
 mod load;
 mod material;
+mod memory;
 mod model;
 pub mod props;
 mod ray;

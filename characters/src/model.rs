@@ -13,7 +13,8 @@ pub struct Model {
     /// The nodes, the morphs' names and, for a humanoid, its rig.
     pub armature: Arc<Armature>,
     pub clips: Vec<Arc<Clip>>,
-    pub geometry: Geometry,
+    /// Dyed copies of a model share it.
+    pub geometry: Arc<Geometry>,
     pub materials: Vec<Material>,
     pub images: Vec<Arc<Image>>,
     /// The lowest and highest corner at rest, in model space.

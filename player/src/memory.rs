@@ -1,10 +1,74 @@
-//! Hands freed memory back to the system. The GNU C library would keep it for later, and a daemon would never shrink.
+//! The process's memory: how much of it documents may take, and handing back what they have freed. The GNU C library
+//! would keep that for later, and a daemon would never shrink.
+
+use std::sync::LazyLock;
 
 use pml_model::SceneChange;
 use pml_stage::{Direction, Order};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// By this long after an element has gone, its sounds have faded and the graphics adapter has let go of it.
 const DELAY_MS: f64 = 500.0;
+
+/// Less than this is taken for a size without its unit.
+const LEAST_LIMIT_BYTES: u64 = 1 << 20;
+
+/// Reads `--memory-limit`.
+pub(crate) fn parse_limit(text: &str) -> Result<u64, String> {
+    match text.trim().parse::<bytesize::ByteSize>() {
+        Ok(size) if size.0 >= LEAST_LIMIT_BYTES && size.0 < u64::MAX => Ok(size.0),
+        _ => Err("expected a size of at least 1 MiB with its unit, such as 800MB or 2GiB".into()),
+    }
+}
+
+/// Half of what the process may have. The other half is for the program, its cast and its graphics driver, for what
+/// is estimated too low, and for the rest of the machine.
+pub(crate) fn default_limit() -> u64 {
+    static BYTES: LazyLock<u64> = LazyLock::new(|| {
+        // Stacks count against such a limit whether they are used or not.
+        let without_stacks = |limit: u64| limit.saturating_sub(crate::net::STACK_BYTES as u64).max(limit / 2);
+        let limits = [physical_bytes(), address_space_limit().map(without_stacks)];
+        limits.into_iter().flatten().min().unwrap_or(4 << 30) / 2
+    });
+    *BYTES
+}
+
+/// The machine's memory, or that of the process's control group if that is less.
+fn physical_bytes() -> Option<u64> {
+    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+    let groups = [system.process(own).and_then(|it| it.cgroup_limits()), system.cgroup_limits()];
+    let sizes = groups.into_iter().flatten().map(|it| it.total_memory).chain([system.total_memory()]);
+    sizes.filter(|&bytes| bytes > 0).min()
+}
+
+/// The lower of `ulimit -v` and `ulimit -d`.
+#[cfg(unix)]
+fn address_space_limit() -> Option<u64> {
+    let limits = [rlimit::Resource::AS, rlimit::Resource::DATA].map(|resource| resource.get_soft().ok());
+    limits.into_iter().flatten().filter(|&bytes| bytes != rlimit::INFINITY).min()
+}
+
+#[cfg(not(unix))]
+fn address_space_limit() -> Option<u64> {
+    None
+}
+
+/// The GNU C library gives threads up to eight arenas a core, of 64 MiB of address space each. Under a limit on that,
+/// they share two. It must be called before the second thread starts.
+pub(crate) fn limit_arenas() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if address_space_limit().is_some() {
+        use std::ffi::c_int;
+        const M_ARENA_MAX: c_int = -8;
+        // SAFETY: this is its signature in glibc, and it checks its arguments.
+        unsafe extern "C" {
+            safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+        }
+        mallopt(M_ARENA_MAX, 2);
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Trimmer {

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 const FRAMES_AHEAD: usize = 3;
 /// A frame that is further ahead than this, in seconds, is sought rather than decoded up to.
 const SEEK_SECONDS: f64 = 3.0;
-/// Videos that are decoded at once. Any more keep the frame that they have.
+/// Videos that are decoded at once. Any more keep the frame that they have, and are reported.
 const DECODER_LIMIT: usize = 16;
 /// Videos are decoded no larger than the picture, unless that is smaller than this, in pixels.
 const SMALLEST_SIDE: u32 = 1280;
@@ -34,6 +34,8 @@ struct Playback {
     start_ms: f64,
     decoder: Option<Decoder>,
     has_ended: bool,
+    /// Whether it has been reported for standing still while the decoders were all taken.
+    has_starved: bool,
     shown: Option<(u64, Arc<Image>)>,
 }
 
@@ -62,12 +64,25 @@ impl Projector {
             let may_start = self.playbacks.iter().filter(|it| it.decoder.is_some()).count() < DECODER_LIMIT;
             let index = self.playbacks.iter().position(|it| it.is_of(screening)).unwrap_or_else(|| {
                 let Screening { canvas, video, start_ms, .. } = screening.clone();
-                self.playbacks.push(Playback { canvas, video, start_ms, decoder: None, has_ended: false, shown: None });
+                self.playbacks.push(Playback {
+                    canvas,
+                    video,
+                    start_ms,
+                    decoder: None,
+                    has_ended: false,
+                    has_starved: false,
+                    shown: None,
+                });
                 self.playbacks.len() - 1
             });
             let playback = &mut self.playbacks[index];
             if may_start || playback.decoder.is_some() {
                 outcome = outcome.and(playback.follow(screening, self.longest_side, waits));
+            } else if playback.should_move(screening) && !std::mem::replace(&mut playback.has_starved, true) {
+                let src = &screening.video.src;
+                let limit =
+                    format!("the video `{src}` stands still, over the limit of {DECODER_LIMIT} that move at once");
+                outcome = outcome.and(Err(Error::Failed(limit)));
             }
             let instance = frame.instances.iter_mut().find(|instance| instance.id == screening.canvas);
             let picture = instance.and_then(|it| it.picture.as_mut()).filter(|_| screening.position_ms >= 0.0);
@@ -89,6 +104,12 @@ impl Playback {
         self.canvas == screening.canvas
             && self.start_ms == screening.start_ms
             && Arc::ptr_eq(&self.video, &screening.video)
+    }
+
+    fn should_move(&self, screening: &Screening) -> bool {
+        !self.has_ended
+            && !screening.has_stopped
+            && (1000.0 / self.video.rate..self.video.dur_ms).contains(&screening.position_ms)
     }
 
     fn follow(&mut self, screening: &Screening, longest_side: u32, waits: bool) -> Result<()> {

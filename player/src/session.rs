@@ -32,6 +32,8 @@ pub struct Settings {
     /// sRGB from 0 to 1.
     pub background: Option<[f32; 3]>,
     pub quality: Option<Quality>,
+    /// In bytes. `None` is half of the machine's memory. What pictures would take of the graphics adapter's counts too.
+    pub memory_limit: Option<u64>,
 }
 
 impl Default for Settings {
@@ -46,6 +48,7 @@ impl Default for Settings {
             size: [1280, 720],
             background: None,
             quality: None,
+            memory_limit: None,
         }
     }
 }
@@ -79,8 +82,14 @@ pub struct Session {
 impl Session {
     pub fn new(settings: Settings) -> Result<Self, Error> {
         let voices = crate::commands::voices::Folders { given: Some(settings.voices.clone()) };
-        let encoding = EncodingOptions { voice: None, voices, seed: settings.seed, strict: settings.strict };
-        let (hub, mut conductor) = encoding.hub()?;
+        let encoding = EncodingOptions {
+            voice: None,
+            voices,
+            seed: settings.seed,
+            strict: settings.strict,
+            memory_limit: settings.memory_limit,
+        };
+        let (hub, mut conductor) = encoding.hub(true)?;
         conductor.liveliness.set_up(settings.seed, settings.still);
         Ok(Self {
             files: Files::default(),

@@ -7,7 +7,7 @@ const DEFINITIONS: &str = r##"
 <definitions id="cde::000">
  <repository id="rep1"><path src="not/on/this/machine"/><path src="characters/Guest"/></repository>
  <character id="Guest" src="rep://rep1/main.glb">
-  <voice id="voiceGuest" refId="mei" pitch="high" range="default" rate="slow" volume="loud"/>
+  <voice id="voiceGuest" refId="builtin:mei" pitch="high" range="default" rate="slow" volume="loud"/>
   <complexion id="frozen" refId="face" src="rep://rep1/textures/frozen.jpg"/>
   <multiPoses id="agree" src="gesticon:nod" dur="933"/>
   <singlePose id="brow" src="#browDownLeft"/>

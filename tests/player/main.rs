@@ -23,6 +23,7 @@ mod liveliness;
 mod locomotion;
 mod manual;
 mod media;
+mod memory;
 mod motion;
 mod mutated;
 mod outputs;

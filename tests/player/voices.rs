@@ -157,3 +157,26 @@ fn a_voice_that_cannot_speak_gives_way_to_the_embedded_one_unless_the_run_is_str
         .args("say Hallo --headless --voice de.onnx".split(' '));
     Outcome::of(&mut command, "").fails(1, "needs espeak-ng to read `de`, but that program is not installed");
 }
+
+#[test]
+fn a_strict_run_fails_where_a_voice_of_the_cast_is_named_and_not_installed() {
+    let folder = Folder::new();
+    folder.write(&format!("own/{ADA}.onnx"), toy::model()).write(&format!("own/{ADA}.onnx.json"), toy::settings("en"));
+    let encode = |options: &str, voice: &str| {
+        let definitions = format!(r#"<definitions><character id="Ada">{voice}</character></definitions>"#);
+        folder.run(&format!("encode - {options}"), &(definitions + &ada("a", &speak("Hello."))))
+    };
+    let named = r#"<voice refId="ada"/>"#;
+    encode("--strict", named).fails(1, "the voice `ada` is not installed: run `pml-player voices install ada`");
+    encode("--strict --voice ben --voices own", "").fails(1, "the voice `ben` is not installed");
+    for (options, voice) in [
+        ("", named),
+        ("--voice ada", ""),
+        ("--strict --voices own", named),
+        ("--strict --voice builtin", named),
+        ("--strict", r#"<voice pitch="low"/>"#),
+        ("--strict", r#"<voice refId="builtin:ada"/>"#),
+    ] {
+        encode(options, voice).succeeds();
+    }
+}

@@ -11,7 +11,7 @@ use pml_motion::{Armature, Channel, Clip, Interpolation, Node, Property, Skeleto
 use self::parse::{Channel as Number, Take};
 use crate::humanoid::NO_HUMANOID;
 use crate::load::container;
-use crate::{Geometry, LoadError, Material, Model};
+use crate::{LoadError, Material, Model};
 
 /// By its first word.
 pub fn recognises(bytes: &[u8]) -> bool {
@@ -35,7 +35,7 @@ pub fn load(bytes: &[u8]) -> Result<Model, LoadError> {
     Ok(Model {
         armature: Arc::new(Armature::new(skeleton, Vec::new(), rig)),
         clips: vec![Arc::new(clip)],
-        geometry: Geometry::default(),
+        geometry: Arc::default(),
         materials: vec![Material::default()],
         images: Vec::new(),
         bounds: Default::default(),

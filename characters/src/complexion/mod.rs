@@ -20,6 +20,9 @@ pub struct Complexion {
 }
 
 impl Complexion {
+    /// What the pictures of [`Complexion::standard`] take.
+    pub const STANDARD_BYTES: usize = 4 * face::SIDE * face::SIDE * 16 / 3;
+
     /// Tears run down the cheeks as they come; other complexions only fade in.
     pub fn is_tears(&self) -> bool {
         self.name.eq_ignore_ascii_case("tears")

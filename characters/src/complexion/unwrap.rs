@@ -2,6 +2,7 @@
 //! colours from a palette, or shares its texels with the rest of the body.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3, vec2};
 use pml_motion::Bone;
@@ -25,14 +26,16 @@ impl Model {
         let (on_head, on_neck) = (face::carried_by(self, rig, Bone::Head), face::carried_by(self, rig, top));
         let axis = rig.body.shape.head_centre;
         let triangles = materials.iter().flat_map(|&material| self.geometry.triangles_of(material));
-        for vertex in Vec::from_iter(triangles.flatten().map(|&corner| corner as usize)) {
+        let corners = Vec::from_iter(triangles.flatten().map(|&corner| corner as usize));
+        let vertices = &mut Arc::make_mut(&mut self.geometry).vertices;
+        for vertex in corners {
             let (round, down) = (places[vertex] - axis, (eyes.y - places[vertex].y) / apart);
             let v = if on_head[vertex] || on_neck[vertex] {
                 (0.5 + 0.5 * down / REACH).clamp(0.02, BODY_V)
             } else {
                 BODY_V
             };
-            self.geometry.vertices[vertex].uv[1] = vec2(0.5 + 0.49 * round.x.atan2(round.z) / std::f32::consts::PI, v);
+            vertices[vertex].uv[1] = vec2(0.5 + 0.49 * round.x.atan2(round.z) / std::f32::consts::PI, v);
         }
     }
 }

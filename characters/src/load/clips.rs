@@ -26,7 +26,7 @@ pub fn read(
         for channel in &source.channels {
             match read_channel(file, nodes, morphs_of_node, source, channel) {
                 Ok(channel) => channels.extend(channel),
-                Err(error @ LoadError::TooLarge { .. }) => return Err(error),
+                Err(error @ (LoadError::TooLarge { .. } | LoadError::OverBudget(_))) => return Err(error),
                 Err(error) => fault = Some(error),
             }
         }
@@ -65,6 +65,8 @@ fn read_channel(
     };
     let times: Vec<f32> = file.numbers(sampler.input, 1)?;
     let values: Vec<f32> = file.numbers(sampler.output, accessor_width)?;
+    // Channels may share accessors, so the file does not bound their sum.
+    file.reserve(size_of::<f32>() * (times.len() + values.len()))?;
     if !times.is_sorted() {
         return Err(damaged("its times do not ascend"));
     }

@@ -8,16 +8,31 @@ use super::{
 };
 use crate::LoadError;
 
+/// As a float, so that a number too large for any integer counts too.
+fn size(value: &Value) -> u64 {
+    value.as_f64().map_or(0, |size| size as u64)
+}
+
+fn total(sizes: impl Iterator<Item = u64>) -> u64 {
+    sizes.fold(0, u64::saturating_add)
+}
+
+fn decompressed_bytes(gltf: &Value) -> u64 {
+    let packed = list(&gltf["bufferViews"]).iter().filter_map(compression::extension);
+    total(packed.map(|it| size(&it["count"]).saturating_mul(size(&it["byteStride"]))))
+}
+
+/// The memory for the decompressed buffers and for the accessors in hand, of a file that has passed [`check`].
+pub fn unpacked_bytes(gltf: &Value) -> usize {
+    let bytes = |accessor: &Value| size(&accessor["count"]) * if accessor["type"] == "MAT4" { 64 } else { 16 };
+    let largest = list(&gltf["accessors"]).iter().map(bytes).max().unwrap_or(0);
+    (2 * decompressed_bytes(gltf) + 4 * largest) as usize
+}
+
 pub fn check(gltf: &Value) -> Result<(), LoadError> {
-    // As a float, so that a number too large for any integer counts too.
-    let size = |value: &Value| value.as_f64().map_or(0, |size| size as u64);
-    fn total(sizes: impl Iterator<Item = u64>) -> u64 {
-        sizes.fold(0, u64::saturating_add)
-    }
     limits::NODES.check(list(&gltf["nodes"]).len() as u64)?;
     limits::BUFFER_BYTES.check(total(list(&gltf["buffers"]).iter().map(|buffer| size(&buffer["byteLength"]))))?;
-    let packed = list(&gltf["bufferViews"]).iter().filter_map(compression::extension);
-    limits::BUFFER_BYTES.check(total(packed.map(|it| size(&it["count"]).saturating_mul(size(&it["byteStride"])))))?;
+    limits::BUFFER_BYTES.check(decompressed_bytes(gltf))?;
     for accessor in list(&gltf["accessors"]) {
         limits::ELEMENTS.check(size(&accessor["count"]))?;
         // Nothing in the file vouches for the size of an accessor without data.

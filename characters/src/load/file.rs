@@ -3,10 +3,14 @@
 //! The loader reads `gltf::json` and checks each index where it uses it, because the crate's higher layer panics on
 //! some damaged files and refuses the extensions that are handled here.
 
-use std::{borrow::Cow, cell::Cell};
+use std::{
+    borrow::Cow,
+    cell::{Cell, RefCell},
+};
 
 use base64::Engine;
 use gltf::json::{self, Index};
+use pml_budget::{Budget, Reservation};
 use serde_json::Value;
 
 use super::{compression, container, declared, extensions, limits, loose_json, unity_materials};
@@ -26,14 +30,21 @@ pub struct File<'a> {
     pub numbers_read: Cell<u64>,
     /// Then its images are known to be sound, and stay packed.
     pub is_bundled: bool,
+    pub budget: Budget,
+    /// For all that is needed only until the model is made.
+    working: RefCell<Reservation>,
 }
 
 impl<'a> File<'a> {
-    pub fn open(bytes: &'a [u8], resolve: &mut Resolve) -> Result<Self, LoadError> {
+    pub fn open(bytes: &'a [u8], resolve: &mut Resolve, budget: &Budget) -> Result<Self, LoadError> {
         let (text, mut binary) = container::open(bytes)?;
+        // The text is parsed twice over, and the shortest value takes as much as any other.
+        let values = text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+        let mut working = budget.reserve(4 * text.len() + 512 * values, "it")?;
         let mut raw = loose_json::read(&text)?;
         extensions::check(&raw)?;
         declared::check(&raw)?;
+        working.grow(declared::unpacked_bytes(&raw), "it")?;
         unity_materials::upgrade(&mut raw);
         let root: json::Root = serde_path_to_error::deserialize(&raw)
             .map_err(|e| LoadError::invalid(format!("`{}` in the model's JSON", e.path()), e.inner()))?;
@@ -65,7 +76,13 @@ impl<'a> File<'a> {
             let data = compression::decompress(&raw["bufferViews"][index], index, &buffers)?;
             decompressed.push(data);
         }
-        Ok(Self { root, raw, buffers, decompressed, numbers_read: Cell::new(0), is_bundled: false })
+        let (budget, working) = (budget.clone(), RefCell::new(working));
+        Ok(Self { root, raw, buffers, decompressed, numbers_read: Cell::new(0), is_bundled: false, budget, working })
+    }
+
+    /// Reserves `bytes` more until the model is made.
+    pub fn reserve(&self, bytes: usize) -> Result<(), LoadError> {
+        Ok(self.working.borrow_mut().grow(bytes, "it")?)
     }
 
     /// A buffer view's bytes, and its stride if it states one.

@@ -69,6 +69,8 @@ pub fn read(
             let part = format!("primitive {number} of mesh {mesh_index}");
             match primitive::read(file, primitive, &mappings[material], &mut targets, &part)? {
                 Some(primitive) => {
+                    limits::VERTICES.check((primitive.vertices.len() * copies.len()) as u64)?;
+                    file.reserve(primitive.working_bytes() * (copies.len() - 1))?;
                     for (&node_from_mesh, mut copy) in copies.iter().zip(std::iter::repeat_n(primitive, copies.len())) {
                         builder.bind(&mut copy, Joint { node, node_from_mesh, bounds: None }, skin, &part)?;
                         builder.add_primitive(copy, material, &morphs)?;
@@ -148,7 +150,7 @@ impl Builder<'_> {
                 morphs.push(known);
                 continue;
             }
-            let own_name = || format!("{}_{target}", self.nodes.skeleton.nodes[node].name);
+            let own_name = || format!("{:.256}_{target}", self.nodes.skeleton.nodes[node].name);
             let name = given.filter(|_| known.is_none()).map_or_else(own_name, str::to_owned);
             let weight =
                 weights.and_then(|weights| weights.get(target)).map_or(0.0, |weight| weight.clamp(-10.0, 10.0));

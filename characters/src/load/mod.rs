@@ -25,6 +25,7 @@ mod vrma;
 
 use std::sync::Arc;
 
+use pml_budget::Budget;
 use pml_motion::Armature;
 
 use crate::{LoadError, Model, bvh, humanoid};
@@ -35,15 +36,25 @@ impl Model {
     /// `resolve` reads a buffer or image that the file names, given its percent-decoded URI, or says why it cannot.
     /// Nothing else is read.
     pub fn load(bytes: &[u8], resolve: &mut dyn FnMut(&str) -> Result<Vec<u8>, String>) -> Result<Model, LoadError> {
-        if bvh::recognises(bytes) {
-            return bvh::load(bytes);
-        }
-        Self::read(file::File::open(bytes, resolve)?, resolve)
+        Self::load_within(bytes, resolve, &Budget::default())
+    }
+
+    /// The same, but each step first reserves what it needs, and the model stays charged to `budget` while it lives.
+    pub fn load_within(bytes: &[u8], resolve: &mut file::Resolve, budget: &Budget) -> Result<Model, LoadError> {
+        let model = if bvh::recognises(bytes) {
+            // Two bytes of text may be a number that becomes a rotation and its time.
+            let _working = budget.reserve(16 * bytes.len(), "it")?;
+            bvh::load(bytes)?
+        } else {
+            Self::read(file::File::open(bytes, resolve, budget)?, resolve)?
+        };
+        model.charge(None, budget, "it")?;
+        Ok(model)
     }
 
     pub(crate) fn load_bundled(bytes: &[u8]) -> Result<Model, LoadError> {
         let resolve = &mut without_folder;
-        let mut file = file::File::open(bytes, resolve)?;
+        let mut file = file::File::open(bytes, resolve, &Budget::default())?;
         file.is_bundled = true;
         Self::read(file, resolve)
     }
@@ -77,12 +88,14 @@ impl Model {
         if let Some(rig) = &rig {
             finish::shade_mouths(&mut geometry, &materials, &at_rest, rig);
         }
+        geometry.vertices.shrink_to_fit();
+        geometry.indices.shrink_to_fit();
         let mut armature = Armature::new(nodes.skeleton, morphs.named, rig).with_face(face);
         (armature.secondary, armature.look_node) = (secondary, look_node);
         let mut model = Model {
             armature: Arc::new(armature),
             clips,
-            geometry,
+            geometry: Arc::new(geometry),
             materials,
             images,
             bounds: finish::bounds(at_rest.iter().copied()).unwrap_or_default().into(),

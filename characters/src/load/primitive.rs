@@ -29,6 +29,21 @@ pub struct Primitive {
     pub targets: Vec<Vec<MorphDelta>>,
 }
 
+impl Primitive {
+    pub fn working_bytes(&self) -> usize {
+        let deltas: usize = self.targets.iter().map(Vec::len).sum();
+        mesh_bytes(self.vertices.len(), self.indices.len()) + DELTA_BYTES * deltas
+    }
+}
+
+/// A morph's offset is copied twice on its way into the geometry, whose lists grow by doubling.
+const DELTA_BYTES: usize = 3 * size_of::<MorphDelta>();
+
+/// What a mesh takes while it is gathered and simplified.
+fn mesh_bytes(vertices: usize, indices: usize) -> usize {
+    512 * vertices + 48 * indices
+}
+
 /// `None` if it has no triangles. `part` names it in errors.
 pub fn read(
     file: &File,
@@ -58,6 +73,7 @@ pub fn read(
         }
     };
     limits::VERTICES.check(origins.len() as u64)?;
+    file.reserve(mesh_bytes(origins.len(), indices.len()))?;
     let mut vertices: Vec<_> = (origins.iter().map(|&origin| origin as usize))
         .map(|origin| Vertex {
             position: positions[origin].into(),
@@ -102,6 +118,7 @@ pub fn read(
                 let moved = reader.target(target)?;
                 shared.deltas += moved.len();
                 limits::MORPH_DELTAS.check(shared.deltas as u64)?;
+                file.reserve(moved.capacity() * size_of::<MorphDelta>())?;
                 place.insert(moved)
             }
         };
@@ -112,6 +129,7 @@ pub fn read(
         targets.push(ours.collect::<Vec<_>>());
         deltas += targets.last().map_or(0, Vec::len);
         limits::MORPH_DELTAS.check(deltas as u64)?;
+        file.reserve(DELTA_BYTES * targets.last().map_or(0, Vec::len))?;
     }
     Ok(Some(Primitive { vertices, indices, targets }))
 }

@@ -94,10 +94,12 @@ impl<'a, 'r> Textures<'a, 'r> {
             self.pixels += u64::from(width) * u64::from(height);
             limits::PIXELS.check(self.pixels)?;
         }
+        let decoding = Image::reserve_decoding(bytes.as_deref().unwrap_or_default(), &self.file.budget, "a texture")?;
         let read = if self.file.is_bundled { Image::packed } else { Image::decode_texture };
         let ours = match bytes.and_then(|bytes| read(&bytes).map_err(|e| e.to_string())) {
             Ok(image) => {
-                self.images.push(Arc::new(image));
+                drop(decoding);
+                self.images.push(image.charged(&self.file.budget, "a texture")?);
                 Some(self.images.len() - 1)
             }
             Err(reason) => {

@@ -144,7 +144,7 @@ impl Workshop {
         Model {
             armature: Arc::new(Armature::new(Skeleton { nodes: nodes.iter().map(node).collect() }, Vec::new(), None)),
             clips: Vec::new(),
-            geometry,
+            geometry: Arc::new(geometry),
             materials,
             images,
             bounds: finish::bounds(at_rest.into_iter()).unwrap_or_default().into(),

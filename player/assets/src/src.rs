@@ -54,6 +54,11 @@ pub struct Repository {
 }
 
 impl Repository {
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.folders.iter().map(|folder| 64 + folder.capacity()).sum()
+    }
+
     /// Searches `other` after its own folders.
     pub fn extend(&mut self, other: Repository) {
         self.folders.extend(other.folders);

@@ -17,6 +17,13 @@ pub(crate) fn noun(control: &Control) -> &'static str {
     }
 }
 
+/// Of all its texts, with a few for each that stand for its frame.
+pub(crate) fn text_bytes(control: &Control) -> usize {
+    let items = if let ControlKind::Menu(items) = &control.kind { &items[..] } else { &[] };
+    let texts = items.iter().flat_map(|item| [&item.label, &item.value]).chain(&control.title);
+    control.value.len() + texts.map(|text| 16 + text.len()).sum::<usize>()
+}
+
 pub(crate) fn define(id: &Name, it: &ControlDefinition) -> Result<Arc<Control>> {
     // The decimal that the document wrote, not the binary fraction nearest to it.
     let exact = |number: f32| number.to_string().parse().unwrap_or(f64::from(number));

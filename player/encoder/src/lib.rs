@@ -27,6 +27,7 @@ mod encode;
 mod report;
 mod space;
 mod speech;
+mod store;
 mod stream;
 mod table;
 mod timing;
@@ -41,9 +42,9 @@ use pml_model::{Plan, SceneChange};
 use pml_schema::{Actions, Definitions, Diagnostic, Name};
 
 use catalog::Catalog;
-use define::Models;
 use report::{Fault, Report};
 use speech::Voices;
+use store::Store;
 pub use stream::{Feed, Prompt, Urge};
 use table::Table;
 
@@ -59,6 +60,8 @@ pub struct Options {
     pub voice_folders: Vec<PathBuf>,
     /// Called the first time that an embedded voice speaks because one of the cast's neural voices is not installed.
     pub on_missing_voice: Option<fn()>,
+    /// Whether it is an error to name a voice of the cast that is not installed, for which the embedded one would speak.
+    pub strict: bool,
     /// Where synthesised speech is written as WAV files, which enriched documents then name in place of `tts:`.
     pub audio_dir: Option<PathBuf>,
     /// With a document's id and a character's, decides the automatic gestures and those chosen by function.
@@ -102,8 +105,7 @@ pub struct Encoder {
     voices: Arc<Voices>,
     audio_dir: Option<Arc<Path>>,
     seed: u64,
-    budget: Budget,
-    models: Arc<Models>,
+    store: Arc<Store>,
     catalog: Arc<Catalog>,
     is_hasty: bool,
     /// Of each character's gestures, by its mood.
@@ -118,8 +120,7 @@ impl Encoder {
             voices,
             audio_dir: options.audio_dir.map(Into::into),
             seed: options.seed,
-            budget: options.budget,
-            models: Arc::default(),
+            store: Arc::new(Store::new(options.budget)),
             catalog: Arc::default(),
             is_hasty: false,
             speeds: Arc::default(),
@@ -128,7 +129,7 @@ impl Encoder {
 
     /// The memory budget, which all clones share.
     pub fn budget(&self) -> &Budget {
-        &self.budget
+        &self.store.budget
     }
 
     /// Loads what a document defines, which may take seconds. After an error nothing has changed.
@@ -180,8 +181,8 @@ impl Encoder {
     }
 }
 
-fn find_file(origin: &Origin, repositories: &Table<Repository>, src: &Name) -> report::Result<File> {
-    origin.find(src, |id| repositories.get(id)).map_err(|cause| match &cause {
+fn find_file(origin: &Origin, repositories: &Table<Arc<Repository>>, src: &Name) -> report::Result<File> {
+    origin.find(src, |id| repositories.get(id).map(Arc::as_ref)).map_err(|cause| match &cause {
         pml_assets::Error::UnknownRepository { id } => {
             Fault::unknown(&Name { text: id.clone(), at: src.at }, &cause, repositories.ids())
         }

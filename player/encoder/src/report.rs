@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use pml_budget::OverBudget;
 use pml_schema::{Diagnostic, Name, Source, Span, limits};
 
 use crate::Outcome;
@@ -15,6 +16,7 @@ pub(crate) struct Fault {
     at: Span,
     message: String,
     help: Help,
+    is_over_budget: bool,
 }
 
 #[derive(Debug)]
@@ -26,9 +28,25 @@ enum Help {
 
 pub(crate) type Result<T> = std::result::Result<T, Fault>;
 
+/// Gives the budget's refusal its place in the document.
+pub(crate) trait At<T> {
+    fn at(self, at: Span) -> Result<T>;
+}
+
+impl<T> At<T> for std::result::Result<T, OverBudget> {
+    fn at(self, at: Span) -> Result<T> {
+        self.map_err(|cause| Fault::over_budget(at, cause))
+    }
+}
+
 impl Fault {
     pub fn new(at: Span, message: impl Display) -> Fault {
-        Fault { at, message: message.to_string(), help: Help::None }
+        Fault { at, message: message.to_string(), help: Help::None, is_over_budget: false }
+    }
+
+    /// It fails even a lenient document, and nothing more of that is loaded.
+    pub fn over_budget(at: Span, message: impl Display) -> Fault {
+        Fault { is_over_budget: true, ..Fault::new(at, message) }
     }
 
     /// For a name that matches none of `candidates`.
@@ -62,11 +80,19 @@ pub(crate) struct Report<'a> {
     diagnostics: Vec<Diagnostic>,
     unlisted: usize,
     has_failed: bool,
+    pub is_over_budget: bool,
 }
 
 impl<'a> Report<'a> {
     pub fn new(source: &'a Source) -> Report<'a> {
-        Report { source, is_lenient: false, diagnostics: Vec::new(), unlisted: 0, has_failed: false }
+        Report {
+            source,
+            is_lenient: false,
+            diagnostics: Vec::new(),
+            unlisted: 0,
+            has_failed: false,
+            is_over_budget: false,
+        }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -79,6 +105,9 @@ impl<'a> Report<'a> {
 
     pub fn error(&mut self, fault: Fault) {
         self.has_failed = true;
+        if fault.is_over_budget && std::mem::replace(&mut self.is_over_budget, true) {
+            return;
+        }
         self.list(fault, |error| error);
     }
 
@@ -88,7 +117,11 @@ impl<'a> Report<'a> {
 
     /// An error, or in a lenient document a warning that ends with `outcome`.
     pub(crate) fn drop_or_fail(&mut self, fault: Fault, outcome: &str) {
-        if self.is_lenient { self.list(fault, |error| error.tolerated(outcome)) } else { self.error(fault) }
+        if self.is_lenient && !fault.is_over_budget {
+            self.list(fault, |error| error.tolerated(outcome))
+        } else {
+            self.error(fault)
+        }
     }
 
     /// The value, or `None` once its error has been reported.

@@ -26,5 +26,8 @@ pub use scene::{
 pub use speech::{Accompaniment, Mark, Phoneme, Sound, Speech, Word};
 pub use stream::{Known, Piece, Standing, UNKNOWN_MS};
 
+/// Reservations of memory, and shared loads, that are to last as long as their holder.
+pub type Held = Vec<std::sync::Arc<dyn std::fmt::Debug + Send + Sync>>;
+
 /// The id of a scene element, document or action, in its defined spelling.
 pub type Id = std::sync::Arc<str>;

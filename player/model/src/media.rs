@@ -20,6 +20,7 @@ pub struct Medium {
     /// None, one, or left and right.
     pub channels: Vec<Sound>,
     pub dur_ms: u32,
+    pub held: crate::Held,
 }
 
 impl Medium {
@@ -38,7 +39,7 @@ pub struct Picture {
 }
 
 /// A video file that has been checked. Its frames are decoded as they are needed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Video {
     /// As the document wrote it.
     pub src: String,

@@ -24,6 +24,7 @@ pub struct Plan {
     pub actions: Vec<Action>,
     /// Present if it has body actions or open speech. The times of `actions` are then only a guess until the document starts.
     pub schedule: Option<Arc<dyn OpenSchedule>>,
+    pub held: crate::Held,
 }
 
 /// The relations of a plan's actions, which are numbered as in [`Plan::actions`].

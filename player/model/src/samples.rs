@@ -13,7 +13,7 @@ pub struct Samples(Store);
 
 #[derive(Clone)]
 enum Store {
-    Whole(Arc<[f32]>),
+    Whole(Arc<dyn AsRef<[f32]> + Send + Sync>),
     Deferred(Arc<Deferred>),
 }
 
@@ -30,9 +30,14 @@ impl Samples {
         Self(Store::Deferred(Arc::new(Deferred { len, blocks, make: Box::new(make) })))
     }
 
+    /// Samples that are all there, in whatever holds them.
+    pub fn whole(samples: impl AsRef<[f32]> + Send + Sync + 'static) -> Self {
+        Self(Store::Whole(Arc::new(samples)))
+    }
+
     pub fn len(&self) -> usize {
         match &self.0 {
-            Store::Whole(samples) => samples.len(),
+            Store::Whole(samples) => (**samples).as_ref().len(),
             Store::Deferred(deferred) => deferred.len,
         }
     }
@@ -45,7 +50,7 @@ impl Samples {
     /// It neither waits nor allocates, so an audio thread may call it.
     pub fn ready(&self, range: Range<usize>) -> impl Iterator<Item = (usize, &[f32])> {
         let (whole, blocks) = match &self.0 {
-            Store::Whole(samples) => (Some((0, &**samples)), &[][..]),
+            Store::Whole(samples) => (Some((0, (**samples).as_ref())), &[][..]),
             Store::Deferred(deferred) => (None, &*deferred.blocks),
         };
         let indices = range.start / BLOCK..range.end.div_ceil(BLOCK).min(blocks.len());
@@ -87,13 +92,13 @@ impl Samples {
 
 impl<T: Into<Arc<[f32]>>> From<T> for Samples {
     fn from(samples: T) -> Self {
-        Self(Store::Whole(samples.into()))
+        Self::whole(samples.into())
     }
 }
 
 impl FromIterator<f32> for Samples {
     fn from_iter<I: IntoIterator<Item = f32>>(samples: I) -> Self {
-        Self(Store::Whole(samples.into_iter().collect()))
+        Self::whole(Box::from_iter(samples))
     }
 }
 

@@ -93,6 +93,15 @@ impl Keyframes {
         Keyframes { first, groups: by_times.values().map(|tracks| Group::new(tracks)).collect(), driven }
     }
 
+    /// The memory that its keys take.
+    pub fn bytes(&self) -> usize {
+        let group = |it: &Group| {
+            let values = size_of_val(&it.rotations.1[..]) + size_of_val(&it.translations.1[..]);
+            size_of::<Group>() + size_of_val(&it.times[..]) + values + size_of_val(&it.scales.1[..])
+        };
+        size_of_val(&self.first.quartets[..]) + self.groups.iter().map(group).sum::<usize>()
+    }
+
     /// The pose at the start, for [`Keyframes::sample`] to work on.
     pub fn first(&self) -> Locals {
         self.first.clone()

@@ -1,10 +1,11 @@
 //! A model on the device, shared by all who wear it.
 
 use std::cell::OnceCell;
+use std::convert::Infallible;
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
-use pml_characters::{Canvas, Model, Surface};
+use pml_characters::{Canvas, Geometry, Model, Surface};
 use wgpu::BufferUsages;
 
 use crate::{
@@ -26,16 +27,23 @@ pub struct Paint {
     colour: [u8; 4],
 }
 
-pub struct GpuModel {
-    /// Keeps the address from being reused, and tells when the model is gone.
-    pub source: Weak<Model>,
+/// Dyed copies of a model share it.
+pub struct GpuGeometry {
+    /// Keeps the address from being reused.
+    _source: Weak<Geometry>,
     pub rest: Rest,
     pub paint: wgpu::Buffer,
     pub indices: wgpu::Buffer,
-    pub materials: Vec<GpuMaterial>,
-    pub blunt: Vec<Blunt>,
     /// For each mesh, the joints whose bounds hold it.
     pub joints_of_mesh: Vec<Vec<u16>>,
+}
+
+pub struct GpuModel {
+    /// Keeps the address from being reused, and tells when the model is gone.
+    pub source: Weak<Model>,
+    pub geometry: Arc<GpuGeometry>,
+    pub materials: Vec<GpuMaterial>,
+    pub blunt: Vec<Blunt>,
     /// The meshes, with those first that are likely to hide others.
     pub order: Vec<usize>,
     /// Looked for when a picture is first shown.
@@ -45,19 +53,14 @@ pub struct GpuModel {
     pub actors_taken: usize,
 }
 
-impl GpuModel {
-    pub fn new(gpu: &Gpu, kit: &Kit, model: &Arc<Model>) -> GpuModel {
-        let Kit { look, layouts, pipelines, textures } = kit;
-        let geometry = &model.geometry;
+impl GpuGeometry {
+    fn new(gpu: &Gpu, geometry: &Arc<Geometry>) -> GpuGeometry {
         let paint: Vec<_> = (geometry.vertices.iter())
             .map(|vertex| {
                 let [r, g, b, a] = vertex.colour;
                 let colour = [r.sqrt(), g.sqrt(), b.sqrt(), a].map(|channel| (channel * 255.0).round() as u8);
                 Paint { uv: bytemuck::cast(vertex.uv), colour }
             })
-            .collect();
-        let materials: Vec<_> = (model.materials.iter())
-            .map(|material| GpuMaterial::new(gpu, layouts, textures, look.quality, material, &model.images))
             .collect();
         let joints_of_mesh = geometry.meshes.iter().map(|mesh| {
             let corners = geometry.triangles(mesh).as_flattened().iter();
@@ -68,6 +71,25 @@ impl GpuModel {
             joints.dedup();
             joints
         });
+        GpuGeometry {
+            _source: Arc::downgrade(geometry),
+            rest: Rest::new(gpu, geometry),
+            paint: gpu.buffer_with("paint", bytemuck::cast_slice(&paint), BufferUsages::VERTEX),
+            indices: gpu.buffer_with("indices", bytemuck::cast_slice(&geometry.indices), BufferUsages::INDEX),
+            joints_of_mesh: joints_of_mesh.collect(),
+        }
+    }
+}
+
+impl GpuModel {
+    pub fn new(gpu: &Gpu, kit: &Kit, model: &Arc<Model>) -> GpuModel {
+        let Kit { look, layouts, pipelines, textures, geometries } = kit;
+        let geometry = &model.geometry;
+        let upload = || Ok::<_, Infallible>(Arc::new(GpuGeometry::new(gpu, geometry)));
+        let Ok(uploaded) = geometries.get_or_make(Arc::as_ptr(geometry).addr(), upload);
+        let materials: Vec<_> = (model.materials.iter())
+            .map(|material| GpuMaterial::new(gpu, layouts, textures, look.quality, material, &model.images))
+            .collect();
         let mut order: Vec<_> = (0..geometry.meshes.len()).collect();
         order.sort_by_key(|&mesh| match model.materials[geometry.meshes[mesh].material].surface {
             Surface::Hair | Surface::Cloth | Surface::Plain | Surface::Unlit => 0,
@@ -95,12 +117,9 @@ impl GpuModel {
         }
         GpuModel {
             source: Arc::downgrade(model),
-            rest: Rest::new(gpu, geometry),
-            paint: gpu.buffer_with("paint", bytemuck::cast_slice(&paint), BufferUsages::VERTEX),
-            indices: gpu.buffer_with("indices", bytemuck::cast_slice(&geometry.indices), BufferUsages::INDEX),
+            geometry: uploaded,
             blunt: sharpening::find_blunt(model, &materials),
             materials,
-            joints_of_mesh: joints_of_mesh.collect(),
             order,
             canvas: OnceCell::new(),
             actors: Vec::new(),
@@ -108,10 +127,11 @@ impl GpuModel {
         }
     }
 
-    /// Without its textures, which models may share.
+    /// Without its textures, which models may share, and with its share of its geometry.
     pub fn bytes(&self) -> u64 {
         let posed: u64 = self.actors.iter().map(|actor| actor.posed.vertices.size()).sum();
         let pictures: u64 = self.actors.iter().flat_map(|actor| &actor.shown).map(|shown| shown.bytes()).sum();
-        pictures + self.rest.bytes() + self.paint.size() + self.indices.size() + posed
+        let GpuGeometry { rest, paint, indices, .. } = &*self.geometry;
+        pictures + posed + (rest.bytes() + paint.size() + indices.size()) / Arc::strong_count(&self.geometry) as u64
     }
 }

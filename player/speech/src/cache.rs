@@ -1,20 +1,21 @@
 //! Remembers voiced clauses, so that a sentence that is said again costs nothing.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use pml_budget::Reclaim;
 
 use crate::engine::Clause;
 use crate::fold::Token;
-use crate::{Error, Model, Speaker, Voice};
+use crate::{Error, Voice, lock};
 
-/// How much speech is kept. At 22 kHz that is about 50 MB.
+/// How much speech is kept. It counts against the memory budget, and is dropped when that is short.
 const CAPACITY_SECONDS: f64 = 600.0;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Key {
     tokens: Vec<Token>,
-    speaker: Speaker,
-    model: Model,
+    engine: (u64, u32),
     seed: u64,
     /// The bits of pitch, range and rate. Volume is applied later.
     levels: [u32; 3],
@@ -32,25 +33,32 @@ struct Entries {
 }
 
 fn seconds(clause: &Clause) -> f64 {
-    clause.phones.last().map_or(0.0, |phone| phone.end).max(1.0)
+    clause.seconds().max(1.0)
 }
 
 impl Cache {
-    /// `voice.model` must name the model that `make` uses. Other threads do not wait for `make`.
+    /// `engine` is the identity of the one that `make` uses. Other threads do not wait for `make`.
     pub fn clause(
         &self,
         tokens: &[Token],
+        engine: (u64, u32),
         voice: &Voice,
-        make: impl FnOnce() -> Result<Clause, Error>,
-    ) -> Result<Arc<Clause>, Error> {
+        make: impl FnOnce() -> Result<Option<Clause>, Error>,
+    ) -> Result<Option<Arc<Clause>>, Error> {
         let levels = [voice.pitch, voice.range, voice.rate].map(f32::to_bits);
-        let key =
-            Key { tokens: tokens.into(), speaker: voice.speaker, model: voice.model.clone(), seed: voice.seed, levels };
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().clauses.get(&key).map(|(clause, _)| clause.clone());
-        let clause = known.map_or_else(|| make().map(Arc::new), Ok)?;
-        lock().insert(key, clause.clone());
+        let key = Key { tokens: tokens.into(), engine, seed: voice.seed, levels };
+        let known = lock(&self.0).clauses.get(&key).map(|(clause, _)| clause.clone());
+        let clause = if known.is_some() { known } else { make()?.map(Arc::new) };
+        if let Some(clause) = &clause {
+            lock(&self.0).insert(key, clause.clone());
+        }
         Ok(clause)
+    }
+}
+
+impl Reclaim for Cache {
+    fn reclaim(&self) {
+        *lock(&self.0) = Entries::default();
     }
 }
 
@@ -78,9 +86,9 @@ mod tests {
             let mut is_made = false;
             let make = || {
                 is_made = true;
-                Ok(Clause::new(Vec::new(), std::iter::empty()))
+                Ok(Some(Clause::new(Vec::new(), std::iter::empty())))
             };
-            cache.clause(&[Token { name: word.to_string(), punctuation: None }], voice, make).unwrap();
+            cache.clause(&[Token { name: word.to_string(), punctuation: None }], (0, 0), voice, make).unwrap();
             is_made
         };
         let voice = Voice::default;

@@ -15,6 +15,8 @@ use crate::{Error, Speaker, Voice};
 
 /// How a yes-or-no question ends, as a multiple of the mean pitch.
 const QUESTION_RISE: f32 = 1.3;
+/// More than any clause of prose has. The sound of a clause is made in one go.
+const MAX_PHONES: usize = 600;
 const OPEN_QUESTION_WORDS: [&str; 9] = ["what", "why", "who", "whom", "whose", "where", "when", "which", "how"];
 
 struct Timbre {
@@ -34,8 +36,10 @@ fn timbre(speaker: Speaker) -> Timbre {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Diphone {
-    english: English,
+    pub english: English,
+    speaker: Speaker,
     recordings: Arc<flite_rs::Voice>,
 }
 
@@ -43,25 +47,33 @@ impl Diphone {
     pub fn new() -> Result<Self, Error> {
         let recordings = flite_rs::Voice::parse(flite_rs::KAL16_VOICE_DATA);
         let recordings = recordings.map_err(|error| Error::Damaged(error.to_string()))?;
-        Ok(Self { english: English::new(recordings.params())?, recordings: recordings.into() })
+        Ok(Self {
+            english: English::new(recordings.params())?,
+            speaker: Speaker::default(),
+            recordings: recordings.into(),
+        })
     }
 
-    pub(crate) fn english(&self) -> &English {
-        &self.english
+    pub fn of(&self, speaker: Speaker) -> Self {
+        Self { speaker, ..self.clone() }
     }
 }
 
 impl Engine for Diphone {
-    fn sample_rate(&self, speaker: Speaker) -> u32 {
-        timbre(speaker).sample_rate
+    fn identity(&self) -> (u64, u32) {
+        (0, self.speaker as u32)
+    }
+
+    fn sample_rate(&self) -> u32 {
+        timbre(self.speaker).sample_rate
     }
 
     fn is_english(&self) -> bool {
         true
     }
 
-    fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Clause, Error> {
-        let timbre = timbre(voice.speaker);
+    fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Option<Clause>, Error> {
+        let timbre = timbre(self.speaker);
         let shift = timbre.sample_rate as f32 / self.recordings.sample_rate as f32;
         let native = self.recordings.params();
         let params = VoiceParams {
@@ -76,7 +88,10 @@ impl Engine for Diphone {
         let rise = is_closed_question(tokens).then_some(QUESTION_RISE);
         transpose(&mut utterance, native.int_f0_target_mean, pitch_hz, timbre.range * voice.range, voice.range, rise);
 
-        let phones = english::phones(&mut utterance, shift).into_iter().map(|(phone, _)| phone).collect();
+        let phones: Vec<_> = english::phones(&mut utterance, shift).into_iter().map(|(phone, _)| phone).collect();
+        if phones.len() > MAX_PHONES {
+            return Ok(None);
+        }
         let recordings = self.recordings.clone();
         let sound = std::iter::once_with(move || {
             let audio = flite_rs::voice::synthesise(&recordings, &utterance, &params);
@@ -84,7 +99,7 @@ impl Engine for Diphone {
             let gain = loudness_gain(&samples, timbre.sample_rate);
             samples.into_iter().map(|sample| sample * gain).collect()
         });
-        Ok(Clause::new(phones, sound))
+        Ok(Some(Clause::new(phones, sound)))
     }
 }
 

@@ -1,29 +1,39 @@
 //! What a speech engine must do: time one clause at once, and make its sound when that is asked for.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use pml_budget::{Budget, OverBudget, Reservation};
 
 use crate::fold::Token;
-use crate::{Error, Speaker, Voice};
+use crate::{Error, Voice, lock};
 
+/// What an engine keeps of a phone until it has made its sound.
+const PHONE_BYTES: usize = 5 << 10;
 /// Root mean square of speech at volume 1: about 20 dB below full scale.
 const LOUDNESS: f32 = 0.1;
 
-pub(crate) trait Engine {
-    /// Samples a second of this speaker's sound.
-    fn sample_rate(&self, speaker: Speaker) -> u32;
+/// One speaker of one synthesiser. `Library::engine` is the only place that knows the kinds.
+pub(crate) trait Engine: Send + Sync {
+    /// The same for two engines only if they sound the same: a number for the model, and one for its speaker.
+    fn identity(&self) -> (u64, u32);
+
+    /// Samples a second.
+    fn sample_rate(&self) -> u32;
 
     /// An English engine gets ASCII words to say; any other gets the words as they are written.
     fn is_english(&self) -> bool;
 
-    /// Voices `tokens` with the pitch, range and rate of `voice`, at volume 1.
-    fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Clause, Error>;
+    /// Voices `tokens` with the pitch, range and rate of `voice`, at volume 1. `None` asks for them in smaller parts,
+    /// since they have more sounds than any clause of prose, and an engine's memory may grow with their square.
+    fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Option<Clause>, Error>;
 }
 
 /// One clause of sound. It may begin and end with silence of any length.
 pub(crate) struct Clause {
     pub phones: Vec<Phone>,
     sound: Mutex<Making>,
+    _held: Reservation,
 }
 
 struct Making {
@@ -34,17 +44,30 @@ struct Making {
 impl Clause {
     /// `sound` gives the samples a piece at a time.
     pub fn new(phones: Vec<Phone>, sound: impl Iterator<Item = Vec<f32>> + Send + 'static) -> Self {
-        Self { phones, sound: Mutex::new(Making { samples: Vec::new(), rest: Some(Box::new(sound)) }) }
+        let sound = Mutex::new(Making { samples: Vec::new(), rest: Some(Box::new(sound)) });
+        Self { phones, sound, _held: Reservation::default() }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.phones.last().map_or(0.0, |phone| phone.end)
+    }
+
+    /// Reserves what it will take once all its samples are made, since making them cannot fail.
+    pub fn charged(self, budget: &Budget, sample_rate: u32) -> Result<Self, OverBudget> {
+        let samples = (self.seconds() * f64::from(sample_rate)) as usize;
+        let held = budget.reserve(samples * size_of::<f32>() + self.phones.len() * PHONE_BYTES, "the speech")?;
+        Ok(Self { _held: held, ..self })
     }
 
     /// The samples in `range`, or as many of them as there are. It makes those that are yet to be made.
     pub fn samples(&self, range: Range<usize>) -> Vec<f32> {
-        let mut making = self.sound.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut making = lock(&self.sound);
         while making.samples.len() < range.end {
             let Some(piece) = making.rest.as_mut().and_then(Iterator::next) else {
                 making.rest = None;
                 break;
             };
+            making.samples.reserve_exact(piece.len());
             making.samples.extend(piece);
         }
         making.samples.get(range.start..range.end.min(making.samples.len())).unwrap_or_default().to_vec()

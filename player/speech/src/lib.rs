@@ -21,6 +21,9 @@ mod timeline;
 mod voice;
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pml_budget::{Budget, OverBudget};
 
 pub use library::{Installed, installed};
 pub use script::first_sentence;
@@ -32,6 +35,8 @@ use engine::Engine;
 
 /// The longest speech, in milliseconds. It bounds the memory that one text can claim.
 const MAX_DURATION_MS: u32 = 3_600_000;
+/// No engine is given more characters at a time. Sixty words of prose have about 350.
+const MAX_CLAUSE_CHARACTERS: usize = 1000;
 
 /// One piece of what is to be said.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,17 +59,22 @@ pub enum Error {
     TooLong,
     #[error("there is no voice `{0}`")]
     NotInstalled(String),
+    #[error("the voice `{0}` is not installed: run `pml-player voices install {0}`, or name `builtin:{0}`")]
+    CastVoiceMissing(&'static str),
     #[error("the voice `{voice}` cannot be used: {cause}")]
     Unusable { voice: String, cause: String },
     #[error("the voice `{voice}` needs espeak-ng to read `{language}`, but {cause}")]
     NoPhonemes { voice: String, language: String, cause: String },
+    #[error(transparent)]
+    OverBudget(#[from] OverBudget),
 }
 
 /// Speaks text. Making one loads no neural voice, and one can serve many threads.
 pub struct Synthesizer {
-    embedded: diphone::Diphone,
-    library: library::Library,
-    cache: cache::Cache,
+    library: Arc<library::Library>,
+    cache: Arc<cache::Cache>,
+    budget: Budget,
+    kept: Mutex<Vec<Box<dyn Engine>>>,
 }
 
 impl Synthesizer {
@@ -75,11 +85,16 @@ impl Synthesizer {
 
     /// Also with the Piper voices in `places`, which are folders or `.onnx` files.
     pub fn with_voices(places: Vec<PathBuf>) -> Result<Self, Error> {
-        Ok(Self {
-            embedded: diphone::Diphone::new()?,
-            library: library::Library::new(places),
-            cache: Default::default(),
-        })
+        Self::within(places, Budget::default())
+    }
+
+    /// The same, with its voices and its speeches charged to `budget`.
+    pub fn within(places: Vec<PathBuf>, budget: Budget) -> Result<Self, Error> {
+        let (library, cache) = (Arc::new(library::Library::new(places, budget.clone())?), Arc::default());
+        // The cache first, since its clauses hold their voices.
+        budget.add_cache(&cache);
+        budget.add_cache(&library);
+        Ok(Self { library, cache, budget, kept: Mutex::default() })
     }
 
     pub fn installed(&self) -> Vec<Installed> {
@@ -88,35 +103,41 @@ impl Synthesizer {
 
     /// The model that `voice` stands for here: never [`Model::Best`].
     pub fn model(&self, voice: &Voice) -> Model {
-        match &voice.model {
-            Model::Best if self.library.had_at_start(voice.speaker.model()) => {
-                Model::Named(voice.speaker.model().into())
-            }
-            Model::Best => Model::Embedded,
-            other => other.clone(),
-        }
+        self.library.model(voice)
     }
 
     /// Loads and tries the model of `voice`, which takes up to a second and would otherwise delay its first speech.
     pub fn load(&self, voice: &Voice) -> Result<(), Error> {
-        self.speak(&[], voice).map(drop)
+        self.library.engine(voice).map(drop)
+    }
+
+    /// As [`Self::load`], and the model stays loaded even when memory is short.
+    pub fn keep(&self, voice: &Voice) -> Result<(), Error> {
+        let engine = self.library.engine(voice)?;
+        lock(&self.kept).push(engine);
+        Ok(())
     }
 
     /// Times `parts`. The same input always gives the same timings and samples.
     ///
     /// Text with nothing to say gives a speech of length 0, with its marks at 0.
     pub fn speak(&self, parts: &[Part], voice: &Voice) -> Result<Speech, Error> {
-        let voice = Voice { model: self.model(voice), ..voice.clamped() };
-        let neural;
-        let engine: &dyn Engine = match &voice.model {
-            Model::Named(name) => {
-                neural = self.library.load(name, self.embedded.english())?;
-                &neural
-            }
-            _ => &self.embedded,
-        };
+        let _working = self.budget.reserve(script::working_bytes(parts, &voice.pronunciations), "the speech")?;
+        let (engine, voice) = (self.library.engine(voice)?, voice.clamped());
         let script = script::Script::new(parts, &voice.pronunciations, engine.is_english());
-        let clause = |tokens: &[_]| self.cache.clause(tokens, &voice, || engine.voice(tokens, &voice));
-        timeline::assemble(script, &voice, engine.sample_rate(voice.speaker), clause)
+        timeline::assemble(script, &voice, engine.sample_rate(), |tokens| {
+            if tokens.iter().map(|token| token.name.chars().count()).sum::<usize>() > MAX_CLAUSE_CHARACTERS {
+                return Ok(None);
+            }
+            self.cache.clause(tokens, engine.identity(), &voice, || {
+                let Some(clause) = engine.voice(tokens, &voice)? else { return Ok(None) };
+                Ok(Some(clause.charged(&self.budget, engine.sample_rate())?))
+            })
+        })
     }
+}
+
+/// Nothing in this crate is ever left half changed, so a panic in another thread does it no harm.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

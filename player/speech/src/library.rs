@@ -1,12 +1,15 @@
-//! Finds Piper voices in folders, and loads each once.
+//! Finds the voices on disk, and gives the engine of each. A model is loaded once for all its speakers.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use crate::Error;
-use crate::english::English;
+use pml_budget::{Budget, Reclaim, WeakCache};
+
+use crate::diphone::Diphone;
+use crate::engine::Engine;
 use crate::piper::{Config, Piper, config_path};
+use crate::{Error, Model, Voice, lock};
 
 /// A clone of the published voices has them four folders down.
 const DEEPEST: usize = 4;
@@ -48,39 +51,55 @@ fn search(path: &Path, depth: usize, found: &mut BTreeMap<String, Installed>) {
     }
 }
 
-type Loading = Arc<OnceLock<Result<Arc<Piper>, Error>>>;
-
 pub(crate) struct Library {
     places: Vec<PathBuf>,
     /// As at the start, so that no character's voice changes in the middle of a run.
     at_start: Vec<Installed>,
-    loaded: Mutex<HashMap<String, Loading>>,
+    embedded: Diphone,
+    budget: Budget,
+    /// By name in lower case.
+    loaded: WeakCache<String, Piper>,
+    /// Keeps them loaded between speeches, until memory is short.
+    retained: Mutex<HashMap<String, Arc<Piper>>>,
 }
 
 impl Library {
-    pub fn new(places: Vec<PathBuf>) -> Self {
-        Self { at_start: installed(&places), places, loaded: Mutex::default() }
+    pub fn new(places: Vec<PathBuf>, budget: Budget) -> Result<Self, Error> {
+        let (at_start, embedded) = (installed(&places), Diphone::new()?);
+        Ok(Self { places, at_start, embedded, budget, loaded: WeakCache::default(), retained: Mutex::default() })
     }
 
     pub fn list(&self) -> Vec<Installed> {
         installed(&self.places)
     }
 
-    pub(crate) fn had_at_start(&self, name: &str) -> bool {
-        self.at_start.iter().any(|it| it.name.eq_ignore_ascii_case(name))
+    /// The model that `voice` stands for here: never [`Model::Best`].
+    pub fn model(&self, voice: &Voice) -> Model {
+        let own = voice.speaker.model();
+        match &voice.model {
+            Model::Best if self.at_start.iter().any(|it| it.name.eq_ignore_ascii_case(own)) => Model::Named(own.into()),
+            Model::Best => Model::Embedded,
+            other => other.clone(),
+        }
     }
 
-    /// Whoever asks for a voice while it loads waits for it. A failure is tried again the next time.
-    pub fn load(&self, name: &str, english: &English) -> Result<Arc<Piper>, Error> {
-        let key = name.to_lowercase();
-        let lock = || self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        let loading = lock().entry(key.clone()).or_default().clone();
-        let load = || {
-            let (file, speaker) = name.split_once('#').map_or((name, None), |(file, speaker)| (file, Some(speaker)));
+    /// Whoever asks for a model while it loads waits for it. A failure is tried again the next time.
+    pub fn engine(&self, voice: &Voice) -> Result<Box<dyn Engine>, Error> {
+        let Model::Named(name) = self.model(voice) else { return Ok(Box::new(self.embedded.of(voice.speaker))) };
+        let (file, speaker) = name.split_once('#').map_or((&*name, None), |(file, speaker)| (file, Some(speaker)));
+        let piper = self.loaded.get_valid_or_make(file.to_lowercase(), Piper::is_current, || {
             let found = self.list().into_iter().find(|it| it.name.eq_ignore_ascii_case(file));
             let found = found.ok_or_else(|| Error::NotInstalled(file.into()))?;
-            Piper::load(&found, speaker, english.clone()).map(Arc::new)
-        };
-        loading.get_or_init(load).clone().inspect_err(|_| drop(lock().remove(&key)))
+            Piper::load(found, self.embedded.english.clone(), &self.budget).map(Arc::new)
+        })?;
+        let engine = piper.speaker(speaker)?;
+        lock(&self.retained).insert(file.to_lowercase(), piper);
+        Ok(Box::new(engine))
+    }
+}
+
+impl Reclaim for Library {
+    fn reclaim(&self) {
+        lock(&self.retained).retain(|_, piper| Arc::strong_count(piper) > 1);
     }
 }

@@ -22,11 +22,24 @@ pub(crate) enum Step {
     Mark { id: String, anchor: Anchor },
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Clause {
     pub tokens: Vec<Token>,
     /// For each token, the index of its word.
     pub words: Vec<usize>,
+}
+
+impl Clause {
+    /// Takes off its second half: of its tokens, or else of its only token's letters. `None` for a single letter.
+    pub fn split_off_half(&mut self) -> Option<Clause> {
+        if let [token] = &mut self.tokens[..] {
+            let middle = Some(token.name.floor_char_boundary(token.name.len() / 2)).filter(|&middle| middle > 0)?;
+            let rest = Token { name: token.name.split_off(middle), punctuation: token.punctuation.take() };
+            return Some(Clause { tokens: vec![rest], words: self.words.clone() });
+        }
+        let middle = self.tokens.len() / 2;
+        Some(Clause { tokens: self.tokens.split_off(middle), words: self.words.split_off(middle) })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +84,14 @@ impl Script {
         builder.end_clause();
         Self { text, words: builder.words, steps: builder.steps }
     }
+}
+
+/// The most memory that a [`Script`] of `parts` and its timeline take, in bytes. Every word may be respelt.
+pub(crate) fn working_bytes(parts: &[Part], pronunciations: &[(String, String)]) -> usize {
+    let length = |part: &Part| if let Part::Text(text) = part { text.len() } else { 2 };
+    let longest = pronunciations.iter().map(|(_, respelling)| respelling.len()).max().unwrap_or(0);
+    let entries: usize = pronunciations.iter().map(|(phrase, respelling)| 10 + phrase.len() + respelling.len()).sum();
+    parts.iter().map(length).sum::<usize>() * (400 + 20 * longest) + 30 * entries
 }
 
 /// How many bytes at the start of `text` are a finished sentence, whatever is added to `text` later.

@@ -15,12 +15,12 @@ const LEAD_OUT_MS: u32 = 120;
 /// How much of an engine's own silence is kept before a clause, faded. After it, as much as the lead-out is.
 const MARGIN_MS: u32 = 60;
 
-/// `engine` voices a clause at `sample_rate`.
+/// `engine` voices a clause at `sample_rate`, or gives `None` for one that it wants in halves.
 pub(crate) fn assemble(
     script: Script,
     voice: &Voice,
     sample_rate: u32,
-    engine: impl Fn(&[Token]) -> Result<Arc<Clause>, Error>,
+    engine: impl Fn(&[Token]) -> Result<Option<Arc<Clause>>, Error>,
 ) -> Result<Speech, Error> {
     let mut timeline = Timeline {
         speech: Speech {
@@ -40,12 +40,19 @@ pub(crate) fn assemble(
     for step in &script.steps {
         match step {
             Step::Clause(written) => {
-                let clause = engine(&written.tokens)?;
-                if clause.phones.iter().any(|phone| phone.token.is_some()) {
-                    timeline.silence(pause_ms)?;
-                    timeline.clause(&clause, &written.words, &script)?;
-                    let punctuation = written.tokens.last().and_then(|token| token.punctuation);
-                    pause_ms = (pause_after(punctuation) / voice.rate) as u32;
+                let mut pending = vec![written.clone()];
+                while let Some(mut written) = pending.pop() {
+                    let Some(clause) = engine(&written.tokens)? else {
+                        let second = written.split_off_half().ok_or(Error::TooLong)?;
+                        pending.extend([second, written]);
+                        continue;
+                    };
+                    if clause.phones.iter().any(|phone| phone.token.is_some()) {
+                        timeline.silence(pause_ms)?;
+                        timeline.clause(&clause, &written.words, &script)?;
+                        let punctuation = written.tokens.last().and_then(|token| token.punctuation);
+                        pause_ms = (pause_after(punctuation) / voice.rate) as u32;
+                    }
                 }
             }
             Step::Break(duration_ms) => {

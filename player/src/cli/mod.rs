@@ -6,7 +6,7 @@ pub(crate) mod values;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use pml_encoder::Encoder;
+use pml_encoder::{Budget, Encoder};
 
 use crate::conductor::Conductor;
 use crate::error::{Error, Result};
@@ -123,18 +123,29 @@ pub(crate) struct EncodingOptions {
     /// Make any warning or fallback a failure
     #[arg(long)]
     pub strict: bool,
+    /// The most that documents may make the player hold, such as 800MB or 2GiB [default: half of the machine's memory]
+    #[arg(long, value_name = "SIZE", value_parser = crate::memory::parse_limit)]
+    pub memory_limit: Option<u64>,
 }
 
 impl EncodingOptions {
     pub fn encoder(&self, audio_dir: Option<PathBuf>) -> Result<Encoder> {
+        self.encoder_for(audio_dir, false)
+    }
+
+    fn encoder_for(&self, audio_dir: Option<PathBuf>, is_drawn: bool) -> Result<Encoder> {
         let mut options = pml_encoder::Options::default();
+        let limit = self.memory_limit.unwrap_or_else(crate::memory::default_limit);
+        options.budget = Budget::with_graphics(usize::try_from(limit).unwrap_or(usize::MAX), is_drawn);
+        options.strict = self.strict;
         (options.voice, options.seed, options.audio_dir) = (self.voice.clone(), self.seed, audio_dir);
         (options.voice_folders, options.on_missing_voice) = (self.voices.all(), self.voices.hint());
         Encoder::new(options).map_err(|error| Error::Failed(error.to_string()))
     }
 
-    pub fn hub(&self) -> Result<(Hub, Conductor)> {
-        Ok(Hub::new(self.encoder(None)?, self.strict))
+    /// If the stage `is_drawn`, the graphics adapter's copies count against the memory limit too.
+    pub fn hub(&self, is_drawn: bool) -> Result<(Hub, Conductor)> {
+        Ok(Hub::new(self.encoder_for(None, is_drawn)?, self.strict))
     }
 }
 
@@ -202,7 +213,8 @@ pub(crate) struct StageOptions {
 
 impl StageOptions {
     pub fn hub(&self) -> Result<(Hub, Conductor)> {
-        let (hub, mut conductor) = self.encoding.hub()?;
+        let has_video = self.record.iter().any(|recording| matches!(recording, Recording::Video(_)));
+        let (hub, mut conductor) = self.encoding.hub(!self.headless || has_video || !self.shot.is_empty())?;
         conductor.liveliness.set_up(self.encoding.seed, self.still);
         Ok((hub, conductor))
     }

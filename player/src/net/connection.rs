@@ -13,9 +13,12 @@ use super::Door;
 use super::seats::Seat;
 use crate::reply::Replies;
 
+/// Writing replies needs little, and every stack counts against a limit on address space.
+pub(super) const WRITER_STACK_BYTES: usize = 256 << 10;
+
 /// Where a client's documents come from.
 pub(super) trait Incoming {
-    /// Waits for the next one. `None` is the end of the input.
+    /// Waits for the next one, which stays charged to the memory budget until the next call. `None` is the end of the input.
     fn next(&mut self) -> Option<Reading>;
 
     /// Lifts the limits on time and size that hold until a client has shown the token.
@@ -78,7 +81,9 @@ pub(super) fn serve(
         seat.hang_up(sent.is_ok());
     };
     std::thread::scope(|scope| {
-        if let Err(error) = std::thread::Builder::new().name("replies".into()).spawn_scoped(scope, write) {
+        if let Err(error) =
+            std::thread::Builder::new().name("replies".into()).stack_size(WRITER_STACK_BYTES).spawn_scoped(scope, write)
+        {
             return log::warn!("cannot start a client's thread: {error}");
         }
         for reading in std::iter::once(first).chain(std::iter::from_fn(|| incoming.next())) {

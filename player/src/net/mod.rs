@@ -3,6 +3,7 @@
 //! Each client has a thread that reads and encodes its documents and one that writes its replies, so a slow client
 //! holds up nobody else.
 
+mod charge;
 mod connection;
 mod guard;
 mod seats;
@@ -15,6 +16,7 @@ use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use pml_budget::Budget;
 use pml_encoder::Origin;
 
 use crate::console;
@@ -27,9 +29,13 @@ pub(crate) const DEFAULT_ADDRESS: &str = "127.0.0.1:4848";
 /// As the player ends, it waits this long at most for clients to take their last replies.
 const LINGER: Duration = Duration::from_secs(3);
 
+/// The address space of all clients' threads. One that reads has the standard library's stack of 2 MiB.
+pub(crate) const STACK_BYTES: usize = CLIENT_LIMIT * ((2 << 20) + connection::WRITER_STACK_BYTES);
+
 /// What all connections share.
 pub(crate) struct Door {
     hub: Hub,
+    budget: Budget,
     origin: Origin,
     guard: Guard,
     /// Called before each client's first document.
@@ -56,6 +62,7 @@ pub(crate) fn bind(address: &str, guard: &Guard) -> Result<TcpListener> {
 impl Door {
     pub fn new(hub: Hub, origin: Origin, guard: Guard, welcome: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
         Arc::new(Self {
+            budget: hub.encoder().budget().clone(),
             hub,
             origin,
             guard,

@@ -1,13 +1,15 @@
 //! Documents in a stream of bytes, and replies one a line: TCP, and standard input and output.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
+use pml_budget::Budget;
 use pml_schema::{Reader, Reading};
 use socket2::{SockRef, TcpKeepalive};
 
+use super::charge::Charge;
 use super::connection::{self, Incoming};
 use super::seats::Seat;
 use super::{Door, websocket};
@@ -72,31 +74,47 @@ impl Read for Source<'_> {
 }
 
 struct Documents<R> {
-    input: R,
+    input: BufReader<R>,
     admit: fn(&mut R),
     reader: Reader,
+    charge: Charge,
     ready: VecDeque<Reading>,
     has_ended: bool,
 }
 
 impl<R: Read> Documents<R> {
-    fn new(input: R, admit: fn(&mut R)) -> Self {
-        Self { input, admit, reader: Reader::default(), ready: VecDeque::new(), has_ended: false }
+    fn new(input: R, admit: fn(&mut R), budget: &Budget) -> Self {
+        let (input, charge) = (BufReader::with_capacity(16 << 10, input), Charge::new(budget));
+        Self { input, admit, reader: Reader::default(), charge, ready: VecDeque::new(), has_ended: false }
     }
 }
 
 impl<R: Read> Incoming for Documents<R> {
     fn next(&mut self) -> Option<Reading> {
-        let mut buffer = [0; 16 << 10];
+        if self.ready.is_empty() {
+            self.charge.clear();
+        }
         while self.ready.is_empty() && !self.has_ended {
-            match self.input.read(&mut buffer) {
+            if !self.reader.is_inside_document() {
+                self.charge.clear();
+            }
+            match self.input.fill_buf() {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Ok(0) | Err(_) => {
+                Ok([]) | Err(_) => {
                     self.has_ended = true;
                     self.ready.extend(connection::read(&mut self.reader, |reader| reader.finish("input")));
                 }
-                Ok(count) => {
-                    self.ready.extend(connection::read(&mut self.reader, |it| it.feed("input", &buffer[..count])))
+                Ok(bytes) => {
+                    // A tag at a time, so that each document is charged for its own bytes only.
+                    let count = bytes.iter().position(|&byte| byte == b'>').map_or(bytes.len(), |end| end + 1);
+                    let charged = self.charge.add_xml(&bytes[..count]);
+                    self.ready.extend(connection::read(&mut self.reader, |reader| {
+                        let mut readings =
+                            charged.err().map(|it| reader.refuse("input", it.to_string())).unwrap_or_default();
+                        readings.extend(reader.feed("input", &bytes[..count]));
+                        readings
+                    }));
+                    self.input.consume(count);
                 }
             }
         }
@@ -104,7 +122,7 @@ impl<R: Read> Incoming for Documents<R> {
     }
 
     fn admit(&mut self) {
-        (self.admit)(&mut self.input);
+        (self.admit)(self.input.get_mut());
     }
 }
 
@@ -113,7 +131,7 @@ pub(super) fn serve_stdio(door: &Door, seat: &Seat) {
         let error = |error: crate::Error| io::Error::other(door.failure.get_or_init(|| error.to_string()).clone());
         console::result(line).map_err(error)
     };
-    connection::serve(door, seat, &mut Documents::new(io::stdin(), |_| {}), send, false);
+    connection::serve(door, seat, &mut Documents::new(io::stdin(), |_| {}, &door.budget), send, false);
 }
 
 pub(super) fn serve_socket(door: &Door, seat: &Seat, socket: &TcpStream) {
@@ -124,7 +142,7 @@ pub(super) fn serve_socket(door: &Door, seat: &Seat, socket: &TcpStream) {
     match source.is_http() {
         Ok(true) => websocket::serve(door, seat, source, socket),
         Ok(false) => {
-            let mut documents = Documents::new(source, |source| source.set_on_probation(false));
+            let mut documents = Documents::new(source, |source| source.set_on_probation(false), &door.budget);
             connection::serve(door, seat, &mut documents, |line| { socket }.write_all((line + "\n").as_bytes()), true);
         }
         Err(_) => return,

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Mutex, PoisonError};
 
+use pml_budget::OverBudget;
 use pml_schema::{Reader, Reading, limits};
 use tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
 use tungstenite::http::{StatusCode, header};
@@ -12,6 +13,7 @@ use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
+use super::charge::ChargedFrames;
 use super::connection::{self, Incoming};
 use super::seats::Seat;
 use super::stream::Source;
@@ -53,30 +55,58 @@ impl Callback for &Guard {
 }
 
 struct Frames<'a> {
-    websocket: WebSocket<Duplex<'a, Source<'a>>>,
+    stream: Duplex<'a, ChargedFrames<Source<'a>>>,
     socket: &'a TcpStream,
     reader: Reader,
     ready: VecDeque<Reading>,
     has_ended: bool,
 }
 
+impl Frames<'_> {
+    /// Each message has a `WebSocket` of its own, since one never gives back the buffer of its largest frame.
+    fn read_message(&mut self) -> Result<Message, Error> {
+        let mut websocket = WebSocket::from_raw_socket(&mut self.stream, Role::Server, Some(config()));
+        loop {
+            match websocket.read()? {
+                Message::Ping(payload) | Message::Pong(payload) => websocket.get_mut().input.forget(payload.len()),
+                message => {
+                    // A pong, or the answer to a close, may be waiting.
+                    websocket.flush().ok();
+                    return Ok(message);
+                }
+            }
+        }
+    }
+
+    fn read_documents(&mut self, bytes: &[u8], read: impl FnOnce(&mut Reader) -> Vec<Reading>) {
+        /// Enough for a start tag, whose id the refusal names.
+        const HEAD_BYTES: usize = 4096;
+        let readings = match self.stream.input.charge.add_xml(bytes) {
+            Ok(()) => connection::read(&mut self.reader, read),
+            Err(cause) => {
+                let head =
+                    connection::read(&mut self.reader, |it| it.read("frame", &bytes[..bytes.len().min(HEAD_BYTES)]));
+                let refusal = connection::unreadable(cause.to_string());
+                vec![Reading { id: head.first().map_or(refusal.id.clone(), |it| it.id.clone()), ..refusal }]
+            }
+        };
+        self.ready = readings.into();
+    }
+}
+
 impl Incoming for Frames<'_> {
     fn next(&mut self) -> Option<Reading> {
         while self.ready.is_empty() && !self.has_ended {
-            match self.websocket.read() {
-                Ok(Message::Text(text)) => {
-                    self.ready.extend(connection::read(&mut self.reader, |it| it.read_text("frame", &text)))
-                }
-                Ok(Message::Binary(bytes)) => {
-                    self.ready.extend(connection::read(&mut self.reader, |it| it.read("frame", &bytes)))
-                }
-                Ok(Message::Close(_)) => {
+            self.ready = VecDeque::new();
+            self.stream.input.charge.clear();
+            match self.read_message() {
+                Ok(Message::Text(text)) => self.read_documents(text.as_bytes(), |it| it.read_text("frame", &text)),
+                Ok(Message::Binary(bytes)) => self.read_documents(&bytes, |it| it.read("frame", &bytes)),
+                Ok(_) => {
                     // The answer to a close is the last thing that may be sent.
-                    self.websocket.flush().ok();
                     self.socket.shutdown(Shutdown::Write).ok();
                     self.has_ended = true;
                 }
-                Ok(_) => {}
                 Err(error) => {
                     self.ready.extend(explain(&error));
                     self.has_ended = true;
@@ -87,8 +117,13 @@ impl Incoming for Frames<'_> {
     }
 
     fn admit(&mut self) {
-        self.websocket.get_mut().input.set_on_probation(false);
+        self.stream.input.input.get_mut().set_on_probation(false);
     }
+}
+
+fn config() -> WebSocketConfig {
+    let limit = Some(limits::DOCUMENT_BYTES);
+    WebSocketConfig::default().read_buffer_size(16 << 10).max_message_size(limit).max_frame_size(limit)
 }
 
 /// A fault that ends the connection, as a failed document, if it is the content's fault.
@@ -96,6 +131,7 @@ fn explain(error: &Error) -> Option<Reading> {
     let message = match error {
         Error::Capacity(_) => format!("the document is over the limit of {} MiB", limits::DOCUMENT_BYTES >> 20),
         Error::Utf8(_) => "a text frame must be UTF-8; send other encodings in a binary frame".into(),
+        Error::Io(error) => error.get_ref()?.downcast_ref::<OverBudget>()?.to_string(),
         _ => return None,
     };
     Some(connection::unreadable(message))
@@ -103,8 +139,7 @@ fn explain(error: &Error) -> Option<Reading> {
 
 pub(super) fn serve(door: &Door, seat: &Seat, mut input: Source, mut socket: &TcpStream) {
     let output = Mutex::new(socket);
-    let limit = Some(limits::DOCUMENT_BYTES);
-    let config = WebSocketConfig::default().read_buffer_size(16 << 10).max_message_size(limit).max_frame_size(limit);
+    let config = config();
     input.set_on_probation(true);
     let mut websocket =
         match tungstenite::accept_hdr_with_config(Duplex { input, output: &output }, &door.guard, Some(config)) {
@@ -121,7 +156,8 @@ pub(super) fn serve(door: &Door, seat: &Seat, mut input: Source, mut socket: &Tc
 
     let mut writer =
         WebSocket::from_raw_socket(Duplex { input: io::empty(), output: &output }, Role::Server, Some(config));
-    let mut frames = Frames { websocket, socket, reader: Reader::default(), ready: VecDeque::new(), has_ended: false };
+    let stream = Duplex { input: ChargedFrames::new(websocket.into_inner().input, &door.budget), output: &output };
+    let mut frames = Frames { stream, socket, reader: Reader::default(), ready: VecDeque::new(), has_ended: false };
     connection::serve(door, seat, &mut frames, |line| writer.send(Message::text(line)).map_err(io::Error::other), true);
     let (code, reason) = if seat.is_cut_off() {
         (CloseCode::Away, "the player ends")

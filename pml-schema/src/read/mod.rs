@@ -106,6 +106,19 @@ impl Reader {
         self.readings(trees)
     }
 
+    /// Whether the stream has stopped in the middle of a document, whose bytes are kept.
+    #[doc(hidden)]
+    pub fn is_inside_document(&self) -> bool {
+        self.stream.is_inside_document()
+    }
+
+    /// Fails that document for `reason`. Reading resumes at the next.
+    #[doc(hidden)]
+    pub fn refuse(&mut self, name: &str, reason: String) -> Vec<Reading> {
+        let trees = self.stream.refuse(name, reason);
+        self.readings(trees)
+    }
+
     fn whole(&mut self, name: &str, mut trees: Vec<Tree>) -> Vec<Reading> {
         if trees.is_empty() {
             let diagnostics = vec![Diagnostic::unplaced(format!("{name} holds no document"))];

@@ -90,6 +90,16 @@ impl Stream {
         trees
     }
 
+    pub(crate) fn is_inside_document(&self) -> bool {
+        self.splitter.is_inside_document()
+    }
+
+    pub(crate) fn refuse(&mut self, name: &str, reason: String) -> Vec<Tree> {
+        let mut pieces = Vec::new();
+        self.splitter.refuse(reason, &mut pieces);
+        pieces.into_iter().map(|piece| self.tree(name, piece)).collect()
+    }
+
     fn tree(&self, name: &str, Piece { bytes, encoding, mut fault, .. }: Piece) -> Tree {
         let label = if self.transcoder.is_utf_16() { None } else { encoding.as_deref() };
         let decoded = |count: usize| text::decode_declared(&bytes[..count], label);

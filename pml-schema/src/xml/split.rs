@@ -93,13 +93,23 @@ impl Splitter {
                 }
             } else if self.buffer.len() > limits::DOCUMENT_BYTES {
                 let message = format!("the document is over the limit of {} MiB", limits::DOCUMENT_BYTES >> 20);
-                let state = self.state;
-                self.fail(self.open[0].clone(), message, None, out);
-                // What a comment or CDATA section holds must not be taken for a document.
-                if let State::Opaque { .. } = state {
-                    self.state = state;
-                }
+                self.refuse(message, out);
             }
+        }
+    }
+
+    pub fn is_inside_document(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// Fails the open document, and passes over the rest of it.
+    pub fn refuse(&mut self, message: String, out: &mut Vec<Piece>) {
+        let Some(root) = self.open.first().cloned() else { return };
+        let state = self.state;
+        self.fail(root, message, None, out);
+        // What a comment or CDATA section holds must not be taken for a document.
+        if let State::Opaque { .. } = state {
+            self.state = state;
         }
     }
 

@@ -2,31 +2,36 @@
 
 use std::sync::Arc;
 
+use pml_budget::Budget;
 use pml_characters::Complexion;
 use pml_gesticon::Gesticon;
 use pml_model::{Id, IdleList};
-use pml_motion::{Animation, BoundClip, Clip, Expression, FaceControl, FaceUnit, Movement, Role};
+use pml_motion::{Animation, Expression, FaceControl, FaceUnit, Movement, Role};
 use pml_schema::{ImplicitKind, Keyword, Name, find_name};
 use pml_speech::Voice;
 
 use super::Look;
-use crate::report::{Fault, Result};
+use crate::report::{At, Fault, Result};
 use crate::table::Table;
 
 /// The empty pose.
 const NEUTRAL: &str = "Neutral";
 /// An idle list moves on no sooner than this, in milliseconds.
 const SHORTEST_IDLE_MS: u32 = 100;
+/// What an animation takes in a list or a table, with its name and a small face of its own.
+pub(crate) const ANIMATION_BYTES: usize = 1024;
 
 pub(crate) struct Actor {
     pub id: Id,
     pub look: Arc<Look>,
     pub voice: Voice,
     /// `None` is the bundled one.
-    pub own_gesticon: Option<Gesticon>,
+    pub own_gesticon: Option<Arc<Gesticon>>,
     pub poses: Table<Motion>,
     pub complexions: Table<Arc<Complexion>>,
     pub idle_lists: Table<Arc<IdleList>>,
+    /// For what is made only when it is first asked for.
+    budget: Budget,
 }
 
 /// An animation at its natural length, as it plays when an action says nothing more.
@@ -85,13 +90,13 @@ fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 }
 
 impl Actor {
-    pub fn new(id: &str, look: Arc<Look>, voice: Voice) -> Actor {
+    pub fn new(id: &str, look: Arc<Look>, voice: Voice, budget: Budget) -> Actor {
         let (poses, complexions, idle_lists) = Default::default();
-        Actor { id: id.into(), look, voice, own_gesticon: None, poses, complexions, idle_lists }
+        Actor { id: id.into(), look, voice, own_gesticon: None, poses, complexions, idle_lists, budget }
     }
 
     pub fn gesticon(&self) -> &Gesticon {
-        self.own_gesticon.as_ref().unwrap_or_else(|| Gesticon::bundled())
+        self.own_gesticon.as_deref().unwrap_or_else(|| Gesticon::bundled())
     }
 
     pub fn is_humanoid(&self) -> bool {
@@ -138,18 +143,13 @@ impl Actor {
     }
 
     fn own_clip(&self, name: &Name) -> Option<Result<Motion>> {
-        let clip = &self.look.model.clips[find_name(name, self.clip_names())?];
-        Some(self.bind(clip, &self.look, name))
+        Some(self.bind(&self.look, find_name(name, self.clip_names())?, name))
     }
 
-    /// A clip of `source`, made to move this actor.
-    pub fn bind(&self, clip: &Arc<Clip>, source: &Look, name: &Name) -> Result<Motion> {
-        let bind = || BoundClip::new(clip, &source.model.armature, &self.look.model.armature).map(Arc::new);
-        // Binding prepares every key, and the model's own clips are bound wherever a document names one.
-        let own = self.look.model.clips.iter().position(|own| Arc::ptr_eq(own, clip));
-        let bound = own.map_or_else(bind, |index| self.look.own_clips[index].get_or_init(bind).clone());
-        let bound = bound.map_err(|cause| Fault::new(name.at, format_args!("`{name}`: {cause}")))?;
-        Ok(Animation::new(clip.name.as_str(), Movement::Clip(bound), Role::Gesture).into())
+    /// The clip of `source` at `index`, made to move this actor.
+    pub fn bind(&self, source: &Look, index: usize, name: &Name) -> Result<Motion> {
+        let bound = self.look.bind(source, index, name, &self.budget)?;
+        Ok(Animation::new(source.model.clips[index].name.as_str(), Movement::Clip(bound), Role::Gesture).into())
     }
 
     fn unknown_motion(&self, name: &Name) -> Fault {
@@ -176,7 +176,7 @@ impl Actor {
         if let Some(own) = self.complexions.get(name) {
             return Ok(own.clone());
         }
-        let standard = self.look.complexions();
+        let standard = self.look.complexions(&self.budget).at(name.at)?;
         standard.iter().find(|it| it.name.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
             let names = self.complexions.ids().chain(standard.iter().map(|it| it.name.as_str()));
             Fault::unknown(name, format_args!("`{}` has no complexion `{name}`", self.id), names)
@@ -194,12 +194,19 @@ impl Actor {
         })?;
         let animation = |entry: &str| self.motion(&Name { text: entry.into(), at: name.at }).map(|it| it.animation);
         let items = list.items.iter().map(|(entry, every_ms)| Ok(idle_item(animation(entry)?, Some(*every_ms))));
-        Ok(Arc::new(IdleList {
+        let list = IdleList {
             id: Id::from(&*list.name),
             random: true,
             posture: list.posture.as_deref().map(animation).transpose()?,
             items: items.collect::<Result<_>>()?,
-        }))
+        };
+        self.charged(list, name)
+    }
+
+    pub fn charged(&self, list: IdleList, name: &Name) -> Result<Arc<IdleList>> {
+        let (bytes, list) = (ANIMATION_BYTES * (list.items.len() + 1), Arc::new(list));
+        self.budget.charge(&list, bytes, format_args!("the idle list `{name}`")).at(name.at)?;
+        Ok(list)
     }
 }
 

@@ -29,7 +29,7 @@ fn load(member: Member) -> Loaded {
         display_rules: pml_gesticon::display_rules().clone(),
         habits: Default::default(),
     };
-    let actor = Actor::new(name, look, Voice::new(Speaker::named(name).unwrap_or_default()));
+    let actor = Actor::new(name, look, Voice::new(Speaker::named(name).unwrap_or_default()), Default::default());
     Ok((Arc::new(actor), Element { id: name.into(), placement: None, kind: ElementKind::Character(Arc::new(figure)) }))
 }
 

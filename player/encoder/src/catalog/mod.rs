@@ -7,9 +7,9 @@ mod media;
 
 use std::sync::Arc;
 
-pub(crate) use actor::{Actor, Motion, idle_item};
+pub(crate) use actor::{ANIMATION_BYTES, Actor, Motion, idle_item};
 pub(crate) use cast::{preload_cast, standing_in};
-pub(crate) use look::Look;
+pub(crate) use look::{Dyes, Look};
 use pml_assets::Repository;
 use pml_characters::cast::Member;
 use pml_model::{Element, Id, Target};
@@ -23,7 +23,7 @@ pub(crate) const ACTIVE_CAMERA: &str = "camera";
 
 #[derive(Clone, Default)]
 pub(crate) struct Catalog {
-    pub repositories: Table<Repository>,
+    pub repositories: Table<Arc<Repository>>,
     pub elements: Table<Defined>,
 }
 

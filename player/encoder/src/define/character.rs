@@ -11,9 +11,13 @@ use pml_schema::{CharacterDefinition, ComplexionDefinition, LivelinessDefinition
 use pml_speech::Speaker;
 
 use super::{Definer, files};
-use crate::catalog::Actor;
+use crate::catalog::{ANIMATION_BYTES, Actor, Dyes};
 use crate::report::{Fault, Result};
 use crate::speech;
+use crate::store::read_text;
+
+/// What the stage and the minds keep of a character, whatever its model.
+const CHARACTER_BYTES: usize = 128 << 10;
 
 impl Definer<'_, '_> {
     pub(super) fn character(&mut self, id: &Name, it: &CharacterDefinition) -> Result<(Actor, Figure)> {
@@ -39,7 +43,13 @@ impl Definer<'_, '_> {
             let fault = Fault::new(id.at, format_args!("the model of `{id}` has motion but nothing to draw"));
             self.report.warn(fault.with_help("to play it, name it in the `src` of a character's `<multiPoses>`"));
         }
-        let mut actor = Actor::new(id, look, self.voices.define(it, bundled.unwrap_or_default(), self.report));
+        let words = it.pronunciations.iter().map(|it| 128 + it.word.len() + it.respelling.len());
+        self.reserve(
+            id,
+            CHARACTER_BYTES + words.sum::<usize>() + 512 * it.liveliness.as_ref().map_or(0, |it| it.sensors.len()),
+        )?;
+        let voice = self.voices.define(it, bundled.unwrap_or_default(), self.report);
+        let mut actor = self.actor(id, look, voice, it.poses.len() + it.visemes.len())?;
         let liveliness = it.liveliness.as_ref().map(|it| self.liveliness(&mut actor, it)).unwrap_or_default();
         self.add_poses(&mut actor, &it.poses);
         self.add_idle_lists(&mut actor, &it.idle_lists);
@@ -50,16 +60,12 @@ impl Definer<'_, '_> {
             }
         }
         let viseme_overrides = it.visemes.iter().filter_map(|it| self.report.check(viseme(&actor, it))).collect();
-        let mut model = actor.look.model.clone();
-        for (name, colour) in &it.dyes {
-            if let Some(material) = self.report.check(material(&actor, name)) {
-                Arc::make_mut(&mut model).dye(material, *colour);
-            }
-        }
+        let dye = |(name, colour): &(Name, [u8; 3])| Some((self.report.check(material(&actor, name))?, *colour));
+        let dyes: Dyes = it.dyes.iter().filter_map(dye).collect();
+        let model = actor.look.dyed(dyes, id, &self.store.budget)?;
         let affect = it.liveliness.as_ref().and_then(|it| it.amounts.affect).unwrap_or(1.0);
         let own_rules = it.liveliness.as_ref().and_then(|it| it.display_rules.as_ref()).and_then(|src| {
-            let bytes =
-                self.files.find(src).and_then(|file| file.read_authored().map_err(|cause| Fault::new(src.at, cause)));
+            let bytes = self.files.find(src).and_then(|file| read_text(&file, &mut self.held, src.at));
             crate::affect::display_rules(src, &self.report.check(bytes)?, &actor, self.report)
         });
         let display_rules = own_rules.unwrap_or_else(|| pml_gesticon::display_rules().clone());
@@ -73,15 +79,14 @@ impl Definer<'_, '_> {
             name: it.id.text.clone(),
             materials: vec![material(actor, &wanted)?],
             uv: 0,
-            image: Arc::new(self.files.image(&it.src)?),
+            image: self.files.image(&it.src)?,
         })
     }
 
     fn habits(&mut self, it: &LivelinessDefinition) -> Habits {
         let [repertoire, scripts] = [&it.repertoire, &it.scripts].map(|src| {
             let src = src.as_ref()?;
-            let bytes =
-                self.files.find(src).and_then(|file| file.read_authored().map_err(|cause| Fault::new(src.at, cause)));
+            let bytes = self.files.find(src).and_then(|file| read_text(&file, &mut self.held, src.at));
             Some(HabitFile { name: src.to_string(), bytes: self.report.check(bytes)?.into() })
         });
         Habits { roam: it.amounts.roam.unwrap_or(0.0), repertoire, scripts, sensors: it.sensors.clone() }
@@ -106,16 +111,20 @@ impl Definer<'_, '_> {
     /// Extends the bundled gesticon by a file, and binds the clips that its entries name.
     fn add_gesticon(&mut self, actor: &mut Actor, src: &Name) -> Result<()> {
         let file = self.files.find(src)?;
-        let bytes = file.read_authored().map_err(|cause| Fault::new(src.at, cause))?;
-        let gesticon = match Gesticon::bundled().extended_from_bytes(src, &bytes) {
+        let parse = |bytes: &[u8]| {
+            let gesticon = Gesticon::bundled().extended_from_bytes(src, bytes);
+            gesticon.map_err(|errors| errors.into_iter().map(|error| Fault::new(src.at, error)).collect())
+        };
+        let gesticon = match self.store.gesticon(&file, src.at, parse) {
             Ok(gesticon) => gesticon,
-            Err(errors) => {
-                errors.into_iter().for_each(|error| self.report.error(Fault::new(src.at, error)));
+            Err(faults) => {
+                faults.into_iter().for_each(|fault| self.report.error(fault));
                 return Ok(());
             }
         };
         for entry in gesticon.entries() {
             let Source::Clip(clip) = &entry.source else { continue };
+            self.reserve(src, ANIMATION_BYTES)?;
             let clip = self.clip(actor, &Name { text: clip.clone(), at: src.at }, Some(file.origin()));
             if let Some(clip) = self.report.check(clip) {
                 let (name, role) = ((*entry.name).into(), entry.role());

@@ -23,10 +23,7 @@ impl Definer<'_, '_> {
         for it in &it.morphs {
             mapping.morphs.extend(self.report.check(morph(id, armature, it)).into_iter().flatten());
         }
-        let model = look.model.mapped(&mapping);
-        let model =
-            model.map_err(|cause| Fault::new(id.at, format_args!("`{id}` is no humanoid as it is mapped: {cause}")))?;
-        Ok(Arc::new(Look::new(model)))
+        look.mapped(&mapping, id, &self.store.budget)
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_characters::Image;
-use pml_model::{Id, Medium, Picture, Sound};
+use pml_model::{Id, Medium, Picture, Video};
 use pml_schema::{Keyword, MediumKind, Name};
 
 use super::Definer;
@@ -18,26 +17,31 @@ impl Definer<'_, '_> {
             return Err(fault.with_help(r#"define one with <object id="Screen" src="builtin:screen"/>"#));
         }
         let object = object.map(|name| self.host(name)).transpose()?;
-        let blank = Medium { id: Id::from(&**id), object, picture: None, video: None, channels: Vec::new(), dur_ms: 0 };
-        let picture = |image: Image| {
-            Some(Picture { aspect: image.width() as f32 / image.height() as f32, image: Arc::new(image) })
-        };
-        let unplayable = |cause| Fault::new(src.at, cause);
-        Ok(match kind {
-            MediumKind::Image => Medium { picture: picture(self.files.image(src)?), ..blank },
+        let (channels, held) = (Vec::new(), Vec::new());
+        let mut medium = Medium { id: Id::from(&**id), object, picture: None, video: None, channels, dur_ms: 0, held };
+        let file = self.files.find(src)?;
+        let image = match kind {
+            MediumKind::Image => Some(self.store.image(&file, src.at)?),
             MediumKind::Video => {
-                let footage = self.files.find(src)?.read_video().map_err(unplayable)?;
-                let (video, channels) = (Some(Arc::new(footage.video)), footage.sound.into_iter().collect());
-                Medium { picture: picture(footage.first_frame), video, channels, dur_ms: footage.dur_ms, ..blank }
+                let loaded = self.store.video(&file, src.at)?;
+                medium.video = Some(Arc::new(Video { src: src.text.clone(), ..loaded.video.clone() }));
+                medium.channels.extend(loaded.sound.clone());
+                medium.dur_ms = loaded.dur_ms;
+                medium.held.push(loaded.clone());
+                Some(loaded.first_frame.clone())
             }
             MediumKind::Audio => {
-                let channels = self.files.find(src)?.read_channels(blank.object.is_none()).map_err(unplayable)?;
-                let dur_ms = channels.first().map_or(0, |it| u32::try_from(it.duration_ms()).unwrap_or(u32::MAX));
-                let channels =
-                    channels.into_iter().map(|it| Sound { rate: it.rate, samples: it.mono.into() }).collect();
-                Medium { channels, dur_ms, ..blank }
+                let decoded = self.store.sound(&file, medium.object.is_none(), src.at)?;
+                medium.channels.extend((0..decoded.channels.len()).map(|index| decoded.sound(index)));
+                medium.dur_ms = u32::try_from(decoded.channels[0].duration_ms()).unwrap_or(u32::MAX);
+                None
             }
-        })
+        };
+        if let (Some(image), Some(object)) = (image, &medium.object) {
+            medium.held.push(self.store.canvas(object, &image, medium.video.is_some(), src.at)?);
+            medium.picture = Some(Picture { aspect: image.width() as f32 / image.height() as f32, image });
+        }
+        Ok(medium)
     }
 
     /// The id of the element that shows or sounds a medium, which may be defined further down.

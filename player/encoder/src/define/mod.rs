@@ -9,8 +9,8 @@ mod poses;
 
 use std::sync::Arc;
 
-pub(crate) use files::Models;
 use pml_assets::{Origin, Repository};
+use pml_budget::Reservation;
 use pml_characters::cast::Member;
 use pml_characters::props::Prop;
 use pml_model::{Camera, Element, ElementKind, Figure, Framing, Id, Liveliness, SceneChange, Shot, Target};
@@ -19,9 +19,10 @@ use pml_schema::{
 };
 use pml_speech::Voice;
 
-use crate::catalog::{Actor, Catalog, Defined, Entrances};
-use crate::report::{Fault, Report, Result};
+use crate::catalog::{ANIMATION_BYTES, Actor, Catalog, Defined, Entrances, Look};
+use crate::report::{At, Fault, Report, Result};
 use crate::speech::Voices;
+use crate::store::Store;
 use crate::table::Table;
 use crate::{Encoder, space};
 use files::Files;
@@ -39,14 +40,20 @@ pub(crate) fn apply(
     // Repositories come first, wherever they are written.
     for Definition { id, kind } in &document.items {
         if let DefinitionKind::Repository { paths } = kind {
-            let repository = repository(paths, origin, catalog, report);
+            let repository = Arc::new(repository(paths, origin, catalog, report));
+            let charged = encoder.budget().charge(&repository, repository.bytes(), format_args!("`{id}`"));
+            if report.check(charged.at(id.at)).is_none() {
+                return Vec::new();
+            }
             catalog.repositories.insert(id, repository);
         }
     }
     let others = document.items.iter().filter(|it| !is_repository(it));
     let mut definer = Definer {
         voices: &encoder.voices,
-        files: Files::new(origin, catalog.repositories.clone(), &encoder.models),
+        files: Files::new(origin, catalog.repositories.clone(), &encoder.store),
+        store: &encoder.store,
+        held: encoder.budget().empty(),
         announced: others.filter(|it| it.kind != DefinitionKind::Undefine).map(|it| (&*it.id, ())).collect(),
         changes: Vec::new(),
         load: Load::of(catalog),
@@ -58,7 +65,9 @@ pub(crate) fn apply(
         definer.report.check(result);
         // Nothing more is loaded past a limit. An `undefine` is the way back below it.
         let is_adding = definition.kind != DefinitionKind::Undefine;
-        if is_adding && definer.report.check(definer.load.check(&definition.id)).is_none() {
+        if definer.report.is_over_budget
+            || is_adding && definer.report.check(definer.load.check(&definition.id)).is_none()
+        {
             return Vec::new();
         }
     }
@@ -74,7 +83,7 @@ pub(crate) fn apply(
 fn repository(paths: &[Name], origin: &Origin, catalog: &Catalog, report: &mut Report) -> Repository {
     let mut all = Repository::default();
     for path in paths {
-        let folders = origin.repository(path, |id| catalog.repositories.get(id));
+        let folders = origin.repository(path, |id| catalog.repositories.get(id).map(Arc::as_ref));
         all.extend(report.check(folders.map_err(|cause| Fault::new(path.at, cause))).unwrap_or_default());
     }
     all
@@ -83,6 +92,9 @@ fn repository(paths: &[Name], origin: &Origin, catalog: &Catalog, report: &mut R
 struct Definer<'a, 'source> {
     voices: &'a Voices,
     files: Files<'a>,
+    store: &'a Store,
+    /// For the definition at hand.
+    held: Reservation,
     /// Every element that the document defines, so that one may refer to a later one.
     announced: Table<()>,
     changes: Vec<SceneChange>,
@@ -93,6 +105,7 @@ struct Definer<'a, 'source> {
 
 impl Definer<'_, '_> {
     fn apply(&mut self, Definition { id, kind }: &Definition) -> Result<()> {
+        self.held.shrink_to(0);
         let at_position = |position| Placement { position: Some(position), ..Placement::default() };
         let (defined, kind, placement) = match kind {
             DefinitionKind::Character(it) => {
@@ -115,11 +128,20 @@ impl Definer<'_, '_> {
             }
             DefinitionKind::Control(it) => {
                 let control = crate::controls::define(id, it)?;
+                // Each glyph that is drawn has vertices of its own.
+                let letters = crate::controls::text_bytes(&control);
+                self.reserve(id, 4 * letters + self.store.budget.graphics(512 * letters))?;
                 (Defined::Control(control.clone()), ElementKind::Control(control), None)
             }
             DefinitionKind::Undefine => return self.undefine(id),
             DefinitionKind::Repository { .. } => return Ok(()),
         };
+        let held = std::mem::replace(&mut self.held, self.store.budget.empty());
+        match &kind {
+            ElementKind::Character(figure) | ElementKind::Object(figure) => self.store.budget.attach(figure, held),
+            ElementKind::Control(control) => self.store.budget.attach(control, held),
+            ElementKind::Target | ElementKind::Medium | ElementKind::Camera(_) => {}
+        }
         self.load.add(&defined);
         self.remove(id);
         self.catalog.elements.insert(id, defined);
@@ -128,8 +150,20 @@ impl Definer<'_, '_> {
         Ok(())
     }
 
+    fn reserve(&mut self, id: &Name, bytes: usize) -> Result<()> {
+        self.held.grow(bytes, format_args!("`{id}`")).at(id.at)
+    }
+
+    /// Reserves its place on stage, and that many `poses`, of which each may be a face with every morph.
+    fn actor(&mut self, id: &Name, look: Arc<Look>, voice: Voice, poses: usize) -> Result<Actor> {
+        let pose_bytes = ANIMATION_BYTES + 16 * look.model.geometry.morphs.len();
+        self.reserve(id, look.model.instance_bytes(&self.store.budget) + poses * pose_bytes)?;
+        Ok(Actor::new(id, look, voice, self.store.budget.clone()))
+    }
+
     fn object(&mut self, id: &Name, it: &ObjectDefinition) -> Result<(Actor, Figure)> {
-        let mut actor = Actor::new(id, self.files.look(&it.src, self.report)?, Voice::default());
+        let look = self.files.look(&it.src, self.report)?;
+        let mut actor = self.actor(id, look, Voice::default(), it.poses.len())?;
         self.add_poses(&mut actor, &it.poses);
         self.add_idle_lists(&mut actor, &it.idle_lists);
         let model = actor.look.model.clone();

@@ -1,7 +1,5 @@
 //! The poses, clips and idle lists of a character or object.
 
-use std::sync::Arc;
-
 use pml_assets::{Origin, Src};
 use pml_model::IdleList;
 use pml_motion::{Expression, Movement};
@@ -16,6 +14,9 @@ impl Definer<'_, '_> {
         let is_sum = |it: &&PoseDefinition| matches!(it.kind, PoseSource::Sum { .. });
         // A sum may use any plain pose, and the sums above it.
         for it in definitions.iter().filter(|it| !is_sum(it)).chain(definitions.iter().filter(is_sum)) {
+            if self.report.is_over_budget {
+                return;
+            }
             let motion = self.pose(actor, it);
             // A blank stands in for a faulty pose, so that its uses raise no errors of their own.
             let mut motion = self.report.check(motion).unwrap_or_else(|| Motion::face("", Expression::default()));
@@ -72,7 +73,7 @@ impl Definer<'_, '_> {
             }
         };
         let owner = if path.is_empty() { format!("the model of `{}`", actor.id) } else { format!("`{path}`") };
-        let bound = actor.bind(&source.model.clips[choose_clip(&source, &owner, name, src)?], &source, src);
+        let bound = actor.bind(&source, choose_clip(&source, &owner, name, src)?, src);
         let reason = source.model.warnings.iter().find(|it| it.starts_with("not a humanoid"));
         bound.map_err(|fault| {
             reason.into_iter().fold(fault, |fault, it| fault.with_help(format_args!("{owner} is {it}")))
@@ -81,6 +82,9 @@ impl Definer<'_, '_> {
 
     pub(super) fn add_idle_lists(&mut self, actor: &mut Actor, definitions: &[IdleListDefinition]) {
         for it in definitions {
+            if self.report.is_over_budget {
+                return;
+            }
             if it.entries.is_empty() {
                 self.report
                     .error(Fault::new(it.id.at, format_args!("the idle list `{}` has no `<multiPoses>`", it.id)));
@@ -93,7 +97,9 @@ impl Definer<'_, '_> {
             };
             let items = it.entries.iter().filter_map(|entry| self.report.check(item(entry))).collect();
             let list = IdleList { id: (*it.id).into(), random: it.random, posture: None, items };
-            actor.idle_lists.insert(&it.id, Arc::new(list));
+            if let Some(list) = self.report.check(actor.charged(list, &it.id)) {
+                actor.idle_lists.insert(&it.id, list);
+            }
         }
     }
 }

@@ -14,13 +14,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pml_assets::Origin;
-use pml_model::{ActionKind, Id, Plan};
-use pml_schema::{Action, Actions, OnError, Schedule, Slot};
+use pml_model::{ActionKind, Held, Id, Plan};
+use pml_schema::{Action, Actions, OnError, Schedule, Slot, Span};
 
-use crate::report::{Fault, Report};
+use crate::report::{At, Fault, Report};
 use crate::{Encoded, Encoder, speech};
 use pace::Pace;
 use refine::Refiner;
+
+/// What the solver takes for each action while it works.
+const SOLVER_BYTES: usize = 16 << 10;
 
 /// An action that is ready to be scheduled.
 #[derive(Clone)]
@@ -58,6 +61,11 @@ pub(crate) fn hastily(encoder: &Encoder, document: &Actions, origin: &Origin) ->
 fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, report: &mut Report) -> Option<Encoded> {
     report.is_lenient = document.on_error == OnError::Drop;
     let mut steps = refiner.refine(report);
+    if report.is_over_budget {
+        return None;
+    }
+    let solving = encoder.budget().reserve(SOLVER_BYTES * steps.len(), "solving the schedule");
+    let _solving = report.check(solving.at(Span::default()))?;
     let times = schedule::solve(&mut steps, document.schedule.as_ref(), &refiner.left_out, report)?;
     let mut feeds = std::mem::take(&mut refiner.feeds);
     if feeds.iter().any(|feed| feed.opening.is_some())
@@ -70,6 +78,10 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     let kept = kept::Kept::new(&steps, document, &refiner.left_out, report);
     if report.has_failed() {
         return None;
+    }
+    let mut held: Held = vec![Arc::new(refiner.held)];
+    if kept.is_some() {
+        held.push(report.check(encoder.store.source(&document.source))?);
     }
     // What is left of an unreadable document is encoded only for its errors.
     let is_whole = report.is_lenient || document.left_out.is_empty();
@@ -91,7 +103,7 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     let Actions { start, mode, on_error, keep, .. } = *document;
     let (id, entrances, schedule) =
         (document.id.as_str().into(), refiner.entrances.0, kept.map(|it| Arc::new(it) as _));
-    let plan = Plan { id, mode, start, keep, entrances, actions, schedule };
+    let plan = Plan { id, mode, start, keep, entrances, actions, schedule, held };
     let document = Actions {
         id: document.id.clone(),
         start,

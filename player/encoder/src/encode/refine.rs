@@ -3,21 +3,24 @@
 use std::sync::Arc;
 
 use pml_assets::Origin;
+use pml_budget::Reservation;
 use pml_model::{ActionKind, Id, Released};
 use pml_schema::ActionKind as Written;
 use pml_schema::{Action, Actions, Amounts, Group, GroupKind, Name, ReleaseKind, Span, Speak};
 
 use super::{Pace, Step, animate, body};
 use crate::catalog::{ACTIVE_CAMERA, Actor, Defined, Entrances};
-use crate::report::{Fault, Report, Result};
+use crate::report::{At, Fault, Report, Result};
 use crate::stream::{self, Feed, Speaker};
 use crate::table::Table;
-use crate::{ACTION_DROPPED, Encoder, affect, space};
+use crate::{ACTION_DROPPED, Encoder, affect, space, speech};
 
 /// Natural lengths, in milliseconds.
 const COMPLEXION_MS: u32 = 4000;
 const PAUSE_MS: u32 = 1000;
-/// All the speech of one document, in milliseconds. It bounds the memory that a document can claim.
+/// What an action takes in a plan, on the timeline and on stage, with ids of the greatest length.
+const ACTION_BYTES: usize = 4 << 10;
+/// All the speech of one document, in milliseconds.
 const SPEECH_LIMIT_MS: u64 = 3_600_000;
 
 pub(super) struct Refiner<'a> {
@@ -34,6 +37,8 @@ pub(super) struct Refiner<'a> {
     pub feeds: Vec<Feed>,
     /// Whether the next long speech is to be made an open one.
     pub is_hasty: bool,
+    /// For the plan.
+    pub held: Reservation,
 }
 
 impl<'a> Refiner<'a> {
@@ -46,6 +51,7 @@ impl<'a> Refiner<'a> {
             spoken_ms: 0,
             feeds: Vec::new(),
             is_hasty: false,
+            held: encoder.budget().empty(),
             groups: Vec::new(),
             entrances: Entrances::default(),
             left_out,
@@ -60,6 +66,9 @@ impl<'a> Refiner<'a> {
             let empty = || Group { kind: group.kind, ref_id: group.ref_id.clone(), actions: Vec::new() };
             self.groups.push(owner.is_some().then(empty));
             for action in &group.actions {
+                if report.is_over_budget {
+                    return steps;
+                }
                 let entered = self.entrances.0.len();
                 match owner.as_ref().map(|(id, defined)| self.step(action.clone(), index, id, defined.as_ref(), report))
                 {
@@ -112,6 +121,7 @@ impl<'a> Refiner<'a> {
         };
         let is_medium = matches!(defined, Some(Defined::Medium(_)));
         let own_name = || Name { text: owner.to_string(), at };
+        self.held.grow(ACTION_BYTES, "the document").at(at)?;
         if let Some(kind) = crate::controls::act(&action.kind, defined, catalog)? {
             return Ok(Step { action, group, actor: owner.clone(), kind, pace: Pace::Rigid(0), is_synthesised: false });
         }
@@ -174,6 +184,9 @@ impl<'a> Refiner<'a> {
             }
             Written::SetValue { .. } => return Err(unfit()),
         };
+        if let ActionKind::Speak(spoken) = &kind {
+            self.held.grow(speech::timing_bytes(spoken), "the document").at(at)?;
+        }
         Ok(Step { action, group, actor: owner.clone(), kind, pace, is_synthesised })
     }
 
@@ -189,14 +202,16 @@ impl<'a> Refiner<'a> {
             return Err(Fault::new(at, "the speeches before this one are over the limit of one hour a document"));
         }
         let manner = Speak { text: None, audio: None, open: false, ..it.clone() };
-        let (encoder, seed, speed) = (self.encoder.clone(), self.seed(actor), self.speed(actor));
-        let speaker = Speaker { encoder, actor: actor.clone(), manner, seed, speed };
+        let (voices, seed, speed) = (self.encoder.voices.clone(), self.seed(actor), self.speed(actor));
+        let speaker = Speaker { voices, actor: actor.clone(), manner, seed, speed };
         if let Some(pace) = self.open(it, &speaker).map_err(|cause| Fault::new(at, cause))? {
+            self.held.grow(stream::FEED_BYTES, "the document").at(at)?;
             let speech = pml_model::Speech { appraisals: it.appraisals.clone(), ..stream::silence() };
             return Ok((ActionKind::Speak(Arc::new(speech)), pace));
         }
         let find = |src: &Name| crate::find_file(self.origin, &self.encoder.catalog.repositories, src);
-        let mut voiced = self.encoder.voices.speak(it, &actor.voice, at, find)?;
+        let load = |src: &Name| self.encoder.store.sound(&find(src)?, false, src.at);
+        let mut voiced = self.encoder.voices.speak(it, &actor.voice, at, load)?;
         self.spoken_ms += u64::from(voiced.dur);
         voiced.warning.take().into_iter().for_each(|warning| report.warn(warning));
         if it.auto_gestures && actor.is_humanoid() {

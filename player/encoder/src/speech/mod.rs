@@ -7,17 +7,22 @@ mod voice;
 mod warp;
 mod wav;
 
+use std::sync::Arc;
+
 pub(crate) use accompany::accompany;
-use pml_assets::{File, Src};
+use pml_assets::Src;
 use pml_model::{Mark, Phoneme, Samples, Sound, Speech, Word};
 use pml_schema::{Name, Span, Speak, SpeechAudio, TextPart};
-use pml_speech::{Part, SILENCE, Voice};
+use pml_speech::{Part, SILENCE, Voice, listen};
 pub(crate) use recorded::{amplify, stop_early};
 pub(crate) use voice::Voices;
+use voice::fault;
 use warp::Warp;
 pub(crate) use wav::save;
 
-use crate::report::{Fault, Result};
+use crate::catalog::ANIMATION_BYTES;
+use crate::report::{At, Fault, Result};
+use crate::store::Channels;
 
 /// A `<break>` without a `dur`, in milliseconds.
 const BREAK_MS: u32 = 500;
@@ -54,8 +59,14 @@ pub(crate) fn phoneme_id(name: &Name) -> Result<&'static str> {
 }
 
 impl Voices {
-    /// For a speech that is not open. `find` resolves the `src` of a recording.
-    pub fn speak(&self, it: &Speak, own: &Voice, at: Span, find: impl Fn(&Name) -> Result<File>) -> Result<Voiced> {
+    /// For a speech that is not open. `load` gives the recording that a `src` names.
+    pub fn speak(
+        &self,
+        it: &Speak,
+        own: &Voice,
+        at: Span,
+        load: impl Fn(&Name) -> Result<Arc<Channels>>,
+    ) -> Result<Voiced> {
         let parts: Option<Vec<Part>> = it.text.as_ref().map(|text| text.iter().map(part).collect());
         let recording = it.audio.as_ref().and_then(|audio| Some((audio, audio.src.as_ref()?)));
         if let Some((audio, src)) = recording.filter(|(_, src)| Src::parse(src) != Src::Synthesis) {
@@ -63,16 +74,26 @@ impl Voices {
             let is_kept = audio.dur.is_some() && wav::is_saved(src);
             let volume =
                 if is_kept { 1.0 } else { self.own_volume(own, &it.prosody).map_err(|it| Fault::new(at, it))? };
-            let samples = find(src)?.read_sound().map_err(|cause| Fault::new(src.at, cause))?;
+            let recording = load(src)?;
             let timed_words = || audio.words.iter().map(|word| Part::Text(format!("{} ", word.name))).collect();
-            let guide = self.guide(&parts.unwrap_or_else(timed_words), own, &it.prosody);
-            return recorded::voice(samples, volume, audio, src, &guide.map_err(|cause| Fault::new(at, cause))?);
+            let guide =
+                self.guide(&parts.unwrap_or_else(timed_words), own, &it.prosody).map_err(|cause| fault(at, cause))?;
+            let sound = recording.at_volume(volume, &self.budget).at(src.at)?.sound(0);
+            // Matching given phonemes or words takes a band of 400 lengths for each of the guide's.
+            let bytes = listen::working_bytes(sound.duration_ms() as u32, &guide) + 1600 * guide.phonemes.len();
+            let _listening = self.budget.reserve(bytes, format_args!("finding the phonemes of `{src}`")).at(at)?;
+            return recorded::voice(&recording.channels[0], sound, audio, src, &guide);
         }
         let parts = parts.ok_or_else(|| Fault::new(at, "there is no `<text>` to synthesise"))?;
-        let (spoken, failure) = self.synthesise(&parts, own, &it.prosody).map_err(|cause| Fault::new(at, cause))?;
+        let (spoken, failure) = self.synthesise(&parts, own, &it.prosody).map_err(|cause| fault(at, cause))?;
         let source = spoken.sound.clone();
-        let sound =
-            Sound { rate: source.rate, samples: Samples::deferred(source.len, move |range| source.samples(range)) };
+        let held = self.budget.reserve(source.len * size_of::<f32>(), "the speech").at(at)?;
+        let (rate, len) = (source.rate, source.len);
+        let make = move |range| {
+            let _for_as_long_as_the_samples = &held;
+            source.samples(range)
+        };
+        let sound = Sound { rate, samples: Samples::deferred(len, make) };
         let unchanged = Warp::new([], (spoken.duration_ms, spoken.duration_ms));
         Ok(Voiced {
             warning: failure.map(|cause| Fault::new(at, format_args!("{cause}, so the embedded voice speaks instead"))),
@@ -125,6 +146,13 @@ impl Voiced {
             SpeechAudio { src: Some(src), dur: Some(dur), phonemes: phonemes.collect(), ..SpeechAudio::default() };
         Voiced { speech, audio, dur, is_synthesised, warning: None, pause_ms: 0 }
     }
+}
+
+/// The memory that a speech takes besides its samples, with the copies in its enriched document and on stage.
+pub(crate) fn timing_bytes(speech: &Speech) -> usize {
+    let marks: usize = speech.marks.iter().map(|mark| 512 + 4 * mark.id.len()).sum();
+    let parts = 512 * speech.phonemes.len() + 256 * speech.words.len() + ANIMATION_BYTES * speech.accompaniment.len();
+    4 * speech.text.len() + parts + marks + (16 << 10) * speech.appraisals.len()
 }
 
 /// Ends a speech after `dur_ms`, with a short fade.

@@ -43,16 +43,16 @@ pub(crate) fn stop_early(end_ms: u32, dur_ms: u32, speech_after: impl FnOnce() -
     dur_ms.saturating_sub(end_ms) > tolerated_ms && speech_after() > tolerated_ms
 }
 
-/// `guide` is the same text from the synthesiser; it is empty without a text.
+/// `sound` is `samples` at their volume. `guide` is the same text from the synthesiser; it is empty without a text.
 pub(super) fn voice(
-    mut samples: Samples,
-    volume: f32,
+    samples: &Samples,
+    sound: Sound,
     audio: &SpeechAudio,
     src: &Name,
     guide: &pml_speech::Speech,
 ) -> Result<Voiced> {
     let dur = u32::try_from(samples.duration_ms()).unwrap_or(u32::MAX);
-    check_fit(&samples, dur, audio, src)?;
+    check_fit(samples, dur, audio, src)?;
     let phoneme = |it: &pml_schema::Phoneme| {
         Ok(Phoneme { id: phoneme_id(&it.ref_id)?.into(), dur_ms: it.dur, stressed: it.ref_id.ends_with('1') })
     };
@@ -79,8 +79,6 @@ pub(super) fn voice(
         phonemes = lasting(heard.collect(), dur);
         sounding.iter().map(|it| span(it)).zip(found).collect()
     };
-    amplify(&mut samples.mono, volume);
-    let sound = Sound { rate: samples.rate, samples: samples.mono.into() };
     let mut speech = super::speech(guide, sound, &Warp::new(spans, (guide.duration_ms, dur)));
     speech.phonemes = phonemes;
     let mut voiced = Voiced::new(speech, src.clone(), false);

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Once;
 
-use pml_schema::{CharacterDefinition, Diagnostic, Level, Name, Prosody};
+use pml_budget::Budget;
+use pml_schema::{CharacterDefinition, Diagnostic, Level, Name, Prosody, Span};
 use pml_speech::{Error, Model, Part, Speaker, Speech, Synthesizer, Voice};
 
 use crate::Options;
@@ -22,6 +23,8 @@ pub(crate) struct Voices {
     synthesizer: Synthesizer,
     for_everyone: Option<Choice>,
     seed: u64,
+    is_strict: bool,
+    pub budget: Budget,
     on_missing_voice: Option<fn()>,
     has_hinted: Once,
 }
@@ -63,13 +66,16 @@ impl Voices {
             name = Path::new(stem).file_name().map(|name| format!("{}{speaker}", name.display()));
         }
         let voices = Voices {
-            synthesizer: Synthesizer::with_voices(places).map_err(|cause| Diagnostic::unplaced(cause.to_string()))?,
+            synthesizer: Synthesizer::within(places, options.budget.clone())
+                .map_err(|cause| Diagnostic::unplaced(cause.to_string()))?,
             for_everyone: name.as_deref().map(Choice::named),
             seed: options.seed,
+            is_strict: options.strict,
+            budget: options.budget.clone(),
             on_missing_voice: options.on_missing_voice,
             has_hinted: Once::new(),
         };
-        match voices.for_everyone.as_ref().map_or(Ok(()), |choice| voices.check(choice)) {
+        match voices.for_everyone.as_ref().map_or(Ok(()), |choice| voices.check(choice, Synthesizer::keep)) {
             Ok(()) => Ok(voices),
             Err(cause) => Err(match (&cause, Diagnostic::unplaced(cause.to_string())) {
                 (Error::NotInstalled(name), error) if is_published_name(name) => error.with_help(install_help(name)),
@@ -82,13 +88,20 @@ impl Voices {
     /// Loads the cast's voices, so that no speech waits for that. One that fails is reported when it is to speak.
     pub(crate) fn preload(&self) {
         for &speaker in Speaker::ALL {
-            self.synthesizer.load(&self.adjusted(&Voice::new(speaker), &Prosody::default())).ok();
+            self.synthesizer.keep(&self.adjusted(&Voice::new(speaker), &Prosody::default())).ok();
         }
     }
 
-    fn check(&self, choice: &Choice) -> Result<(), Error> {
-        let is_named = matches!(choice.model, Model::Named(_));
-        if is_named { self.synthesizer.load(&choice.applied_to(&Voice::default())) } else { Ok(()) }
+    /// Has a named model loaded by `load`. A voice of the cast is loaded when it first speaks.
+    fn check(&self, choice: &Choice, load: fn(&Synthesizer, &Voice) -> Result<(), Error>) -> Result<(), Error> {
+        let voice = choice.applied_to(&Voice::default());
+        match choice.model {
+            Model::Named(_) => load(&self.synthesizer, &voice),
+            Model::Best if self.is_strict && self.synthesizer.model(&voice) == Model::Embedded => {
+                Err(Error::CastVoiceMissing(voice.speaker.name()))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn names(&self) -> Vec<String> {
@@ -102,8 +115,9 @@ impl Voices {
         let mut voice = Voice::new(usual);
         if let Some(name) = definition.and_then(|it| it.ref_id.as_ref()) {
             let choice = Choice::named(name);
-            match self.for_everyone.as_ref().map_or_else(|| self.check(&choice), |_| Ok(())) {
+            match self.for_everyone.as_ref().map_or_else(|| self.check(&choice, Synthesizer::load), |_| Ok(())) {
                 Ok(()) => voice = choice.applied_to(&voice),
+                Err(cause @ (Error::OverBudget(_) | Error::CastVoiceMissing(_))) => report.error(fault(name.at, cause)),
                 Err(cause) => report.warn(self.refusal(name, &cause, usual)),
             }
         }
@@ -146,7 +160,9 @@ impl Voices {
             self.has_hinted.call_once(hint);
         }
         match self.synthesizer.speak(parts, &voice) {
-            Err(cause) if cause != Error::TooLong => Ok((self.guide(parts, own, prosody)?, Some(cause))),
+            Err(cause) if !matches!(cause, Error::TooLong | Error::OverBudget(_)) => {
+                Ok((self.guide(parts, own, prosody)?, Some(cause)))
+            }
             outcome => Ok((outcome?, None)),
         }
     }
@@ -155,6 +171,10 @@ impl Voices {
     pub(super) fn guide(&self, parts: &[Part], own: &Voice, prosody: &Prosody) -> Result<Speech, Error> {
         self.synthesizer.speak(parts, &Voice { model: Model::Embedded, ..self.adjusted(own, prosody) })
     }
+}
+
+pub(super) fn fault(at: Span, cause: Error) -> Fault {
+    if matches!(cause, Error::OverBudget(_)) { Fault::over_budget(at, cause) } else { Fault::new(at, cause) }
 }
 
 /// Whether `name` has the form of `en_US-john-medium`.

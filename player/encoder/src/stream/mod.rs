@@ -5,22 +5,27 @@ mod sound;
 mod text;
 mod words;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use gestures::accompany_whole;
+use pml_budget::{Budget, Reservation};
 use pml_model::{Id, Piece, Sound, Speech};
 use pml_schema::{Chunk, Speak, TextPart};
 pub(crate) use text::is_long;
 use text::opening_bytes;
 
-use crate::Encoder;
 use crate::catalog::Actor;
+use crate::speech::{Voices, timing_bytes};
 use gestures::Gesturer;
 use sound::SoundFeed;
 use text::TextFeed;
 
 /// Open speeches in one document. Each is guessed to last an hour, and a document may last a day.
 pub(crate) const LIMIT: usize = 16;
+/// What a feed may take besides its pieces: its text and timings so far, and the sound that it listens to.
+pub(crate) const FEED_BYTES: usize = 3 << 20;
+/// What a millisecond of synthesised speech takes, by and large.
+const BYTES_PER_MS: usize = 256;
 /// Of one speech, in milliseconds.
 const LONGEST_MS: f64 = 3_600_000.0;
 
@@ -55,6 +60,9 @@ pub struct Feed {
     source: Source,
     gesturer: Gesturer,
     position_ms: f64,
+    budget: Budget,
+    /// For the visemes, which may come long before their sound.
+    held: Arc<Mutex<Reservation>>,
 }
 
 #[derive(Clone)]
@@ -66,7 +74,7 @@ enum Source {
 /// Who says a speech, and how.
 #[derive(Clone)]
 pub(crate) struct Speaker {
-    pub encoder: Encoder,
+    pub voices: Arc<Voices>,
     pub actor: Arc<Actor>,
     /// Without its text and its sound.
     pub manner: Speak,
@@ -94,15 +102,22 @@ impl Feed {
                 Source::Sound(SoundFeed::new(&speaker, rate, text)?)
             }
         };
-        Ok(Feed { action: 0, opening: None, source, gesturer: Gesturer::new(speaker), position_ms: 0.0 })
+        Ok(Feed::new(source, speaker))
+    }
+
+    fn new(source: Source, speaker: Speaker) -> Feed {
+        let budget = speaker.voices.budget.clone();
+        let held = Arc::new(Mutex::new(budget.empty()));
+        Feed { action: 0, opening: None, source, gesturer: Gesturer::new(speaker), position_ms: 0.0, budget, held }
     }
 
     /// For a long speech that came whole, with the least that it is thought to last. `None` if it has no opening.
     pub(crate) fn long(speaker: Speaker, speak: &Speak) -> Option<(Feed, u32)> {
         let mut text = TextFeed::new(speaker.clone(), speak.text.clone()?, false);
         let (piece, least_ms) = text.opening()?;
-        let (source, gesturer) = (Source::Text(text), Gesturer::new(speaker));
-        let mut feed = Feed { action: 0, opening: None, source, gesturer, position_ms: 0.0 };
+        // One that may not fit must fail before it starts.
+        drop(speaker.voices.budget.reserve(2 * least_ms as usize * BYTES_PER_MS, "the speech").ok()?);
+        let mut feed = Feed::new(Source::Text(text), speaker);
         feed.opening = Some(feed.placed(piece).ok()?);
         Some((feed, least_ms))
     }
@@ -112,6 +127,12 @@ impl Feed {
     /// # Errors
     /// Why the speech cannot go on.
     pub fn take(&mut self, prompt: &Prompt, mut deliver: impl FnMut(Piece) -> bool) -> Result<(), String> {
+        let mut decoding = self.budget.empty();
+        if let Prompt::Chunk(chunk) = prompt {
+            let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+            held.grow(64 * chunk.visemes.len(), "the speech").map_err(|cause| cause.to_string())?;
+            decoding.grow(6 * chunk.content.len(), "the chunk").map_err(|cause| cause.to_string())?;
+        }
         match &mut self.source {
             Source::Text(text) => text.take(prompt)?,
             Source::Sound(sound) => sound.take(prompt)?,
@@ -134,6 +155,12 @@ impl Feed {
         }
         self.position_ms += piece.dur_ms + f64::from(piece.pause_ms);
         self.gesturer.add(&mut piece, matches!(self.source, Source::Text(_)));
+        if let Some(voiced) = &piece.voiced {
+            // A synthesised sound holds its own reservation.
+            let samples = if matches!(self.source, Source::Sound(_)) { voiced.sound.samples.len() } else { 0 };
+            let bytes = timing_bytes(voiced) + samples * size_of::<f32>();
+            self.budget.charge(voiced, bytes, "the speech").map_err(|cause| cause.to_string())?;
+        }
         Ok(piece)
     }
 }

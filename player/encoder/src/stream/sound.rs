@@ -57,7 +57,7 @@ pub(super) struct SoundFeed {
 
 impl SoundFeed {
     pub fn new(speaker: &Speaker, rate: u32, text: Vec<TextPart>) -> Result<SoundFeed, String> {
-        let volume = speaker.encoder.voices.own_volume(&speaker.actor.voice, &speaker.manner.prosody)?;
+        let volume = speaker.voices.own_volume(&speaker.actor.voice, &speaker.manner.prosody)?;
         let transcript =
             if text.is_empty() { Transcript::default() } else { Transcript::guided(&speaker.say(text)?.speech) };
         let (letters, bytes, samples, shapes) = Default::default();

@@ -32,7 +32,7 @@ impl Speaker {
     pub(super) fn say(&self, text: Vec<TextPart>) -> Result<Voiced, String> {
         let speak = Speak { text: Some(text), ..self.manner.clone() };
         let no_file = |src: &Name| Err(Fault::new(src.at, "an open speech has no file"));
-        self.encoder.voices.speak(&speak, &self.actor.voice, Span::default(), no_file).map_err(Fault::into_message)
+        self.voices.speak(&speak, &self.actor.voice, Span::default(), no_file).map_err(Fault::into_message)
     }
 }
 

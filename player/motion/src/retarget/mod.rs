@@ -106,6 +106,19 @@ impl BoundClip {
         Ok(bound)
     }
 
+    /// The most memory that binding `clip` takes. Curves gain keys, up to a limit.
+    pub fn binding_bytes(clip: &Clip) -> usize {
+        let (keys, values) =
+            clip.channels.iter().fold((0, 0), |sum, it| (sum.0 + it.times.len(), sum.1 + it.values.len()));
+        32 * values + 128 * (64 * keys).min(2 << 20)
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let morphs: usize = self.morph_keys.channels.iter().map(|it| 4 * (it.times.len() + it.values.len())).sum();
+        size_of::<Self>() + self.source_keys.bytes() + self.node_keys.bytes() + morphs + self.duration_ms as usize
+    }
+
     fn with_keys(mut self, clip: &Clip, player: &Armature) -> BoundClip {
         if !self.bones.is_empty() {
             self.source_keys = Keyframes::new(clip, &self.source.skeleton);

@@ -60,7 +60,7 @@ impl Scene {
         pipelines.skinning.iter().for_each(|pipeline| skinning.set_pipeline(pipeline));
         for &slot in &self.slots {
             let instance = &frame.instances[slot.instance];
-            let (model, geometry) = (&mut self.models[slot.model], &instance.model.geometry);
+            let (model, geometry) = (&mut self.models[slot.model], &*instance.model.geometry);
             let actor = &mut model.actors[slot.actor];
             let seen = studio.frustum.sees(actor.bounds);
             let casts_shadows = look.shadows && actor.casts_shadows;
@@ -138,7 +138,8 @@ impl Scene {
             }
 
             let pose = (&actor.world_from_mesh[..], &instance.morph_weights[..]);
-            if actor.posed.update(gpu, skinning, &model.rest, pose, (geometry, &self.drawn, &mut self.offsets)) {
+            if actor.posed.update(gpu, skinning, &model.geometry.rest, pose, (geometry, &self.drawn, &mut self.offsets))
+            {
                 self.poses += 1;
                 actor.pose_number = self.poses;
             }

@@ -9,6 +9,7 @@ use std::{
 };
 
 use glam::UVec2;
+use pml_budget::WeakCache;
 use pml_characters::Model;
 use pml_model::Frame;
 
@@ -16,7 +17,7 @@ use crate::{
     Gpu, Look,
     actor::Actor,
     bind::Layouts,
-    model::GpuModel,
+    model::{GpuGeometry, GpuModel},
     nudge::{Nudger, Nudges},
     pipelines::{Pass, Pipelines},
     posing::Offsets,
@@ -30,6 +31,8 @@ pub struct Kit {
     pub layouts: Layouts,
     pub pipelines: Pipelines,
     pub textures: Textures,
+    /// By the address of their source.
+    pub geometries: WeakCache<usize, GpuGeometry>,
 }
 
 /// Where an instance of the frame is kept.
@@ -94,7 +97,13 @@ impl Scene {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, look: Look, textures: Textures) -> Scene {
         let layouts = Layouts::new(gpu);
         Scene {
-            kit: Arc::new(Kit { look, pipelines: Pipelines::new(gpu, &layouts, format, look), layouts, textures }),
+            kit: Arc::new(Kit {
+                look,
+                pipelines: Pipelines::new(gpu, &layouts, format, look),
+                layouts,
+                textures,
+                geometries: WeakCache::default(),
+            }),
             lists: Lists::default(),
             have_casters_changed: true,
             models: Vec::new(),
@@ -136,9 +145,9 @@ impl Scene {
             let Some(index) = self.find(gpu, &instance.model, workshop) else { continue };
             let model = &mut self.models[index];
             if model.actors_taken == model.actors.len() {
-                model.actors.push(Actor::new(gpu, &self.kit.layouts, &model.rest, instance));
+                model.actors.push(Actor::new(gpu, &self.kit.layouts, &model.geometry.rest, instance));
             }
-            model.actors[model.actors_taken].place(instance, &model.joints_of_mesh);
+            model.actors[model.actors_taken].place(instance, &model.geometry.joints_of_mesh);
             self.slots.push(Slot { instance: number, model: index, actor: model.actors_taken });
             model.actors_taken += 1;
         }
@@ -184,9 +193,9 @@ impl Scene {
             let actor = &model.actors[draw.slot.actor];
             if bound.replace((draw.slot, draw.is_sifted)) != Some((draw.slot, draw.is_sifted)) {
                 let sifted = self.sieves.as_ref().filter(|_| draw.is_sifted).map(|sieves| &sieves.stream.buffer);
-                pass.set_index_buffer(sifted.unwrap_or(&model.indices).slice(..), wgpu::IndexFormat::Uint32);
+                pass.set_index_buffer(sifted.unwrap_or(&model.geometry.indices).slice(..), wgpu::IndexFormat::Uint32);
                 pass.set_vertex_buffer(0, actor.posed.vertices.slice(..));
-                pass.set_vertex_buffer(1, model.paint.slice(..));
+                pass.set_vertex_buffer(1, model.geometry.paint.slice(..));
             }
             if let Some((_, pipeline)) = &draw.pass {
                 pass.set_pipeline(pipeline);

@@ -123,7 +123,7 @@ impl Sifter<'_> {
         let indices = &self.frame.instances[draw.slot.instance].model.geometry.indices;
         let triangles = indices[draw.indices.start as usize..draw.indices.end as usize].as_chunks().0;
         let (points, start) = (model.actors[draw.slot.actor].posed.points(), self.kept.len());
-        sieve.sift((points, model.rest.vertices_of(&draw.indices), triangles), clip, rules, self.kept);
+        sieve.sift((points, model.geometry.rest.vertices_of(&draw.indices), triangles), clip, rules, self.kept);
         (draw.indices, draw.is_sifted) = (3 * start as u32..3 * self.kept.len() as u32, true);
     }
 }

@@ -22,7 +22,7 @@ fn each_instance_follows_its_own_joints() {
 fn morphs_add_up_by_weight() {
     let mut model = square(unlit(Vec4::ONE));
     let widen = |by: f32| [1, 2].map(|vertex| MorphDelta { vertex, position: Vec3::X * by, normal: Vec3::ZERO }).into();
-    model.geometry.morphs = vec![widen(0.4), widen(0.2)];
+    Arc::make_mut(&mut model.geometry).morphs = vec![widen(0.4), widen(0.2)];
     let mut frame = frame([moved(model, 0.0, 0.0, 0.0)]);
     let mut renderer = renderer(Quality::Low);
     for (weights, pixels) in

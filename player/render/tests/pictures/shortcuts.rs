@@ -24,7 +24,7 @@ fn splinters(random: &mut fastrand::Rng) -> Model {
     let mut model = square(unlit(Vec4::ONE));
     model.materials.push(Material { double_sided: true, ..unlit(Vec4::ONE) });
     model.materials.push(Material { alpha: Alpha::Blend, double_sided: true, ..unlit(Vec4::new(1.0, 1.0, 1.0, 0.5)) });
-    let geometry = &mut model.geometry;
+    let geometry = Arc::make_mut(&mut model.geometry);
     let like = geometry.vertices[0];
     geometry.joints.iter_mut().for_each(|joint| joint.bounds = Some([Vec3::splat(-2.0), Vec3::splat(2.0)]));
     for (material, count) in [(0, 4000), (1, 2000), (2, 100)] {
@@ -89,8 +89,12 @@ fn a_character_looks_the_same_on_a_gpu_and_with_every_triangle() {
     let [here, there] = renderers.each_mut().map(|renderer| shoot_at(renderer, &frame, SIZE));
     assert!(differing(&here, &there, 4) < 20, "{}", differing(&here, &there, 4));
 
-    let whole =
-        ada(|model| model.geometry.meshes.iter_mut().for_each(|mesh| mesh.simplified.retain(|it| it.is_for_shadows)));
+    let whole = ada(|model| {
+        Arc::make_mut(&mut model.geometry)
+            .meshes
+            .iter_mut()
+            .for_each(|mesh| mesh.simplified.retain(|it| it.is_for_shadows))
+    });
     let count = differing(&usual, &shoot_at(&mut renderers[0], &whole, SIZE), 32);
     assert!((1..300).contains(&count), "{count} pixels differ");
 }

@@ -84,7 +84,7 @@ pub fn square(material: Material) -> Model {
     Model {
         armature: Arc::new(Armature::new(Skeleton { nodes }, Vec::new(), None)),
         clips: Vec::new(),
-        geometry,
+        geometry: Arc::new(geometry),
         materials: vec![material],
         images: Vec::new(),
         bounds: bounds.into(),

@@ -1,4 +1,6 @@
 use glam::{Vec3, Vec4, vec3};
+use std::sync::Arc;
+
 use pml_characters::{Alpha, Material, Mesh, Model, Outline, Texture, Toon};
 use pml_render::Quality;
 
@@ -16,7 +18,7 @@ fn toon(toon: Toon) -> Material {
 /// A square with the normals of a column: from the left at its left edge to the right at its right.
 fn column(material: Material) -> Model {
     let mut model = square(material);
-    for vertex in &mut model.geometry.vertices {
+    for vertex in &mut Arc::make_mut(&mut model.geometry).vertices {
         vertex.normal = vec3(vertex.position.x * 8.0, 0.0, 1.0).normalize();
     }
     model
@@ -58,9 +60,10 @@ fn an_outline_has_its_width_in_metres_or_on_the_screen() {
         let mut model = square(toon(Toon { shift: 1.0, outline: Some(outline), ..Toon::default() }));
         model.images = vec![image(&[[128; 4]])];
         // A flat box: the square has a back, and its normals point to its sides.
-        model.geometry.indices.extend([0, 2, 1, 0, 3, 2]);
-        model.geometry.meshes[0].indices = 0..12;
-        model.geometry.vertices.iter_mut().for_each(|it| it.normal = vec3(it.position.x, 0.0, -0.02).normalize());
+        let geometry = Arc::make_mut(&mut model.geometry);
+        geometry.indices.extend([0, 2, 1, 0, 3, 2]);
+        geometry.meshes[0].indices = 0..12;
+        geometry.vertices.iter_mut().for_each(|it| it.normal = vec3(it.position.x, 0.0, -0.02).normalize());
         let picture = shoot(&mut renderer, &frame([moved(model, 0.0, 0.0, 0.0)]));
         assert_eq!([-0.3, 0.65, 0.75].map(|x| picture.at(x, 0.0)), [RED, [0, 255, 0], BLACK], "{width}");
     }
@@ -77,7 +80,7 @@ fn the_queue_decides_which_blended_surface_is_on_top() {
         };
         let mut model = square(decal(Vec3::X.extend(1.0), 0, writes_depth));
         model.materials.push(decal(Vec3::Z.extend(1.0), far_queue, false));
-        let geometry = &mut model.geometry;
+        let geometry = Arc::make_mut(&mut model.geometry);
         geometry.vertices.extend_from_within(..);
         geometry.vertices[4..].iter_mut().for_each(|vertex| vertex.position.z = -0.01);
         geometry.indices.extend([4, 5, 6, 4, 6, 7]);

@@ -7,7 +7,7 @@ use super::features::{self, FRAME_MS, Frame};
 use crate::{Phoneme, SILENCE, Speech};
 
 /// The search strays at most this many states, about 15 seconds of speech, from an even pace.
-const REACH: usize = 600;
+pub(super) const REACH: usize = 600;
 /// The cost of a pause between words where the text has none.
 const PAUSE_COST: f32 = 15.0;
 /// The cost of leaving out a third of a phoneme, as fast speech does.

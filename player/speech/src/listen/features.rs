@@ -2,6 +2,8 @@
 
 use std::f32::consts::PI;
 
+use realfft::RealFftPlanner;
+
 pub(super) const FRAME_MS: u32 = 10;
 const WINDOW_MS: usize = 25;
 const BANDS: usize = 24;
@@ -94,45 +96,31 @@ pub(super) fn spectra(samples: &[f32], rate: u32, is_narrow: bool) -> Vec<Spectr
     let length = (rate * WINDOW_MS / 1000).max(2);
     let window: Vec<f32> = (0..length).map(|at| (PI * (at as f32 + 0.5) / length as f32).sin().powi(2)).collect();
     let size = length.next_power_of_two();
-    let turns: Vec<(f32, f32)> = (0..size / 2).map(|at| (-2.0 * PI * at as f32 / size as f32).sin_cos()).collect();
     let mel = |hz: f32| (1.0 + hz / 700.0).ln();
     let place = |bin: usize| (mel((bin * rate) as f32 / size as f32) - mel(60.0)) / (mel(top_hz) - mel(60.0));
     let places: Vec<f32> = (0..size / 2).map(|bin| place(bin) * (BANDS + 1) as f32).collect();
     let scale = 16.0 / (3 * length * size) as f32;
 
-    let mut spectrum = vec![[0.0; 2]; size];
+    let fft = RealFftPlanner::new().plan_fft_forward(size);
+    let (mut windowed, mut spectrum, mut scratch) =
+        (fft.make_input_vec(), fft.make_output_vec(), fft.make_scratch_vec());
     let frame = |index: usize| {
         let centre = (2 * index + 1) * rate * FRAME_MS as usize / 2000;
-        spectrum.fill([0.0; 2]);
+        windowed.fill(0.0);
         for (at, weight) in window.iter().enumerate() {
             let sample =
                 (centre + at).checked_sub(length / 2).and_then(|at| samples.get(at)).filter(|it| it.is_finite());
-            spectrum[at.reverse_bits() >> (usize::BITS - size.ilog2())][0] = weight * sample.unwrap_or(&0.0);
+            windowed[at] = weight * sample.unwrap_or(&0.0);
         }
-        fourier(&mut spectrum, &turns);
+        fft.process_with_scratch(&mut windowed, &mut spectrum, &mut scratch).expect("the plan made these buffers");
         // With one more band at each end, for the outer slopes.
         let mut bands = [0.0; BANDS + 2];
-        for (&place, [re, im]) in places.iter().zip(&spectrum).filter(|(it, _)| (0.0..(BANDS + 1) as f32).contains(it))
-        {
-            let (band, power) = (place as usize, (re * re + im * im) * scale);
+        for (&place, bin) in places.iter().zip(&spectrum).filter(|(it, _)| (0.0..(BANDS + 1) as f32).contains(it)) {
+            let (band, power) = (place as usize, bin.norm_sqr() * scale);
             bands[band] += power * (1.0 - (place - band as f32));
             bands[band + 1] += power * (place - band as f32);
         }
         std::array::from_fn(|band| bands[band + 1])
     };
     (0..(samples.len() * 1000).div_ceil(rate.max(1) * FRAME_MS as usize)).map(frame).collect()
-}
-
-/// The radix-2 transform of `values`, which are in bit-reversed order. `turns` are sines and cosines over half a turn.
-fn fourier(values: &mut [[f32; 2]], turns: &[(f32, f32)]) {
-    for half in (0..values.len().ilog2()).map(|stage| 1 << stage) {
-        for block in values.chunks_exact_mut(2 * half) {
-            let (even, odd) = block.split_at_mut(half);
-            for ((even, odd), (sin, cos)) in even.iter_mut().zip(odd).zip(turns.iter().step_by(turns.len() / half)) {
-                let turned = [odd[0] * cos - odd[1] * sin, odd[0] * sin + odd[1] * cos];
-                (*even, *odd) =
-                    ([even[0] + turned[0], even[1] + turned[1]], [even[0] - turned[0], even[1] - turned[1]]);
-            }
-        }
-    }
 }

@@ -8,7 +8,7 @@ mod features;
 
 pub use align::{Anchor, align};
 
-use crate::{Phoneme, SILENCE};
+use crate::{Phoneme, SILENCE, Speech};
 use acoustics::{Acoustics, PHONEMES, STATES, THIRDS};
 use features::{FRAME_MS, Frame};
 
@@ -17,6 +17,14 @@ const CHANGE_COST: f32 = 8.0;
 
 fn duration_ms(samples: &[f32], rate: u32) -> u32 {
     u32::try_from(samples.len() as u64 * 1000 / u64::from(rate.max(1))).unwrap_or(u32::MAX)
+}
+
+/// The most memory that [`recognise`] takes for a sound of this length, or [`align`] with this `guide`, in bytes.
+pub fn working_bytes(duration_ms: u32, guide: &Speech) -> usize {
+    /// Spectra, features and the choices of the search, with room for vectors that grow.
+    const FRAME_BYTES: usize = 600;
+    let band = (guide.phonemes.len() * (THIRDS + 1)).min(2 * align::REACH);
+    (duration_ms / FRAME_MS) as usize * (FRAME_BYTES + band)
 }
 
 /// The phonemes that mono `samples` sound most like, back to back from their start to their end.

@@ -196,7 +196,7 @@ mod tests {
 
     fn ipa(text: &str, accent: Accent) -> String {
         let tokens: Vec<_> = text.split(' ').flat_map(crate::fold::tokens).collect();
-        let phones = crate::diphone::Diphone::new().unwrap().english().pronounce(&tokens);
+        let phones = crate::diphone::Diphone::new().unwrap().english.pronounce(&tokens);
         let word = |word: &Vec<Unit>| word.iter().map(|unit| unit.symbols.as_str()).collect::<String>();
         accent.words(&phones, &tokens).iter().map(word).collect::<Vec<_>>().join(" ")
     }

@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Write};
 use std::process::{Command, Stdio};
 
-use super::Unit;
+use super::{MAX_IDS, Unit};
 use crate::engine::Phone;
 use crate::fold::Token;
 
@@ -52,8 +52,8 @@ const LOOKS: [(&str, &str); 36] = [
 ];
 
 /// The words of a clause. espeak-ng reads it whole, since words change each other, and then each token alone, which
-/// tells whose each sound is.
-pub(super) fn words(tokens: &[Token], language: &str) -> Result<Vec<Vec<Unit>>, String> {
+/// tells whose each sound is. `None` if they have too many sounds for one clause.
+pub(super) fn words(tokens: &[Token], language: &str) -> Result<Option<Vec<Vec<Unit>>>, String> {
     let written = |token: &Token| token.name.chars().chain(token.punctuation).collect::<String>();
     let clause = tokens.iter().map(written).collect::<Vec<_>>().join(" ");
     let texts: Vec<&str> =
@@ -65,7 +65,9 @@ pub(super) fn words(tokens: &[Token], language: &str) -> Result<Vec<Vec<Unit>>, 
     if readings.len() != texts.len() {
         return Err("its answer is not the phonemes that were asked for".into());
     }
-    Ok(assign(&readings[0], &readings[1..]))
+    // Matching the two readings takes memory by the product of their lengths.
+    let letters: usize = readings.iter().map(|reading| reading.chars().count()).sum();
+    Ok((letters <= 2 * MAX_IDS).then(|| assign(&readings[0], &readings[1..])))
 }
 
 fn run(input: &str, language: &str) -> Result<String, String> {

@@ -4,20 +4,28 @@ mod accent;
 mod config;
 mod espeak;
 mod network;
+mod semaphore;
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 pub(crate) use config::{Config, config_path};
 use fastrand::Rng;
+use pml_budget::{Budget, Reservation};
 
 use crate::engine::{Clause, Engine, Phone, loudness_gain};
 use crate::english::English;
 use crate::fold::Token;
 use crate::pitch::{self, Shifter};
-use crate::{Error, Installed, SILENCE, Speaker, Voice};
+use crate::{Error, Installed, SILENCE, Voice, lock};
 use accent::Accent;
 use network::{Frames, Network, Symbols};
+use semaphore::Semaphore;
 
+/// The longest input of a model, whose attention takes memory by its square. Sixty long words have about 1,000 ids.
+const MAX_IDS: usize = 1200;
 /// A model's boundaries between phonemes lie this long after those in its sound. docs/speech.md has the measurement.
 const LATENESS_SECONDS: f64 = 0.015;
 /// The sound before a pause goes on for this long into the time that a model gives to the pause.
@@ -28,6 +36,9 @@ const LEAST_PAUSE_SECONDS: f64 = 0.14;
 const PIECE_FRAMES: [usize; 3] = [32, 64, 128];
 /// Spoken once on loading, to learn the voice's loudness and pitch. Most languages have these sounds.
 const TRIAL: &str = "ðə mˈɔːnɪŋ nˈuːz ɪz ɒn tədˈeɪ.";
+
+/// Clauses that are timed at once. Decoding has permits of its own, so that new speeches never starve one that plays.
+static TIMING: Semaphore = Semaphore::new(4);
 
 /// One phoneme or pause, as the model reads it.
 struct Unit {
@@ -43,57 +54,108 @@ impl Unit {
     }
 }
 
+/// A loaded model, which all its speakers share.
 pub(crate) struct Piper {
-    name: String,
+    file: Installed,
+    version: Option<Version>,
+    /// No other model has had this number, and none has 0.
+    serial: u64,
     config: Config,
     network: Network,
     english: English,
+    calibrations: Mutex<HashMap<u32, Calibration>>,
+    budget: Budget,
+    _held: Reservation,
+}
+
+/// The length and the time of change of a model's file, and of its settings.
+type Version = [(u64, SystemTime); 2];
+
+#[derive(Clone, Copy)]
+struct Calibration {
     /// Samples a frame.
     hop: usize,
     gain: f32,
     mean_pitch_hz: f32,
 }
 
+#[derive(Clone)]
+pub(crate) struct PiperSpeaker {
+    piper: Arc<Piper>,
+    number: u32,
+    calibration: Calibration,
+}
+
+fn version(file: &Installed) -> Option<Version> {
+    let of = |path: &std::path::Path| path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
+    Some([of(&file.path)?, of(&config_path(&file.path))?])
+}
+
 impl Piper {
-    pub fn load(file: &Installed, speaker: Option<&str>, english: English) -> Result<Self, Error> {
+    pub fn load(file: Installed, english: English, budget: &Budget) -> Result<Self, Error> {
+        static LOADED: AtomicU64 = AtomicU64::new(1);
+        let version = version(&file);
+        let bytes = version.map_or(0, |[(model, _), (settings, _)]| (model + 16 * settings) as usize);
+        // While it loads, the file is held once as it is and twice parsed.
+        let mut held = budget.reserve(3 * bytes, format_args!("the voice `{}`", file.name))?;
         let unusable = |cause| Error::Unusable { voice: file.name.clone(), cause };
         let config = Config::read(&config_path(&file.path)).map_err(unusable)?;
-        let network = config.speaker(speaker).and_then(|it| Network::load(&file.path, it)).map_err(unusable)?;
-        let mut piper =
-            Self { name: file.name.clone(), config, network, english, hop: 0, gain: 1.0, mean_pitch_hz: 0.0 };
-        piper.calibrate().map_err(unusable)?;
+        let network = Network::load(&file.path).map_err(unusable)?;
+        held.shrink_to(bytes + bytes / 8);
+        let (serial, calibrations, budget) = (LOADED.fetch_add(1, Ordering::Relaxed), Mutex::default(), budget.clone());
+        let piper = Self { file, version, serial, config, network, english, calibrations, budget, _held: held };
         piper.units(&[Token { name: "1".into(), punctuation: None }])?;
         Ok(piper)
     }
 
-    fn calibrate(&mut self) -> Result<(), String> {
+    /// False once its files have been replaced. One that has been removed goes on speaking.
+    pub fn is_current(&self) -> bool {
+        version(&self.file).is_none_or(|now| Some(now) == self.version)
+    }
+
+    /// The speaker with this name or number; the first without one.
+    pub fn speaker(self: &Arc<Self>, name: Option<&str>) -> Result<PiperSpeaker, Error> {
+        let number = self.config.speaker(name).map_err(|cause| self.unusable(cause))?;
+        let known = lock(&self.calibrations).get(&number).copied();
+        let calibration = known.map_or_else(|| self.calibrate(number), Ok).map_err(|cause| self.unusable(cause))?;
+        lock(&self.calibrations).insert(number, calibration);
+        Ok(PiperSpeaker { piper: self.clone(), number, calibration })
+    }
+
+    fn unusable(&self, cause: String) -> Error {
+        Error::Unusable { voice: self.file.name.clone(), cause }
+    }
+
+    fn calibrate(&self, speaker: u32) -> Result<Calibration, String> {
+        let _turn = TIMING.acquire();
         let (mut rng, rate) = (Rng::with_seed(0), self.config.audio.sample_rate);
         let (ids, _) = self.ids(&[Unit::pause(TRIAL.into())]);
-        let symbols = self.network.time(&ids, &self.config.inference, &mut rng)?;
+        let symbols = self.network.time(speaker, &ids, &self.config.inference, &mut rng)?;
         let frames = symbols.spread(&frame_counts(&symbols, 1.0), self.config.inference.noise_scale, &mut rng);
-        let sound = if frames.count > 0 { self.network.decode(&frames, 0..frames.count)? } else { Vec::new() };
+        let sound = if frames.count > 0 { self.network.decode(speaker, &frames, 0..frames.count)? } else { Vec::new() };
         if sound.is_empty() {
             return Err("it makes no sound".into());
         }
-        self.hop = sound.len() / frames.count;
-        (self.gain, self.mean_pitch_hz) = (loudness_gain(&sound, rate), pitch::median_hz(&sound, rate));
-        Ok(())
+        let (gain, mean_pitch_hz) = (loudness_gain(&sound, rate), pitch::median_hz(&sound, rate));
+        Ok(Calibration { hop: sound.len() / frames.count, gain, mean_pitch_hz })
     }
 
     fn accent(&self) -> Option<Accent> {
         Accent::of(&self.config.espeak.voice)
     }
 
-    fn units(&self, tokens: &[Token]) -> Result<Vec<Unit>, Error> {
+    /// `None` if there are too many for one clause.
+    fn units(&self, tokens: &[Token]) -> Result<Option<Vec<Unit>>, Error> {
         let language = &self.config.espeak.voice;
         let words = match self.accent() {
-            Some(accent) => accent.words(&self.english.pronounce(tokens), tokens),
+            Some(accent) => Some(accent.words(&self.english.pronounce(tokens), tokens)),
             None => espeak::words(tokens, language).map_err(|cause| Error::NoPhonemes {
-                voice: self.name.clone(),
+                voice: self.file.name.clone(),
                 language: language.clone(),
                 cause,
             })?,
         };
+        let Some(words) = words else { return Ok(None) };
         let token_of = |word: &Vec<Unit>| word.last().and_then(|unit| unit.phone.token);
         let mut words = words.into_iter().filter(|word| !word.is_empty()).peekable();
         let mut units: Vec<Unit> = Vec::new();
@@ -110,7 +172,7 @@ impl Piper {
                 (None, Some(_)) => {}
             }
         }
-        Ok(units)
+        Ok(Some(units))
     }
 
     /// The model's input, and for each unit the number of ids up to its end. A pad goes with the symbol after it.
@@ -126,21 +188,24 @@ impl Piper {
         ids.extend(pad.iter().chain(&self.config.ids('$')));
         (ids, ends)
     }
+}
 
-    fn pieces(self: Arc<Self>, symbols: Symbols, counts: Vec<usize>, mut rng: Rng) -> impl Iterator<Item = Vec<f32>> {
+impl PiperSpeaker {
+    fn pieces(self, symbols: Symbols, counts: Vec<usize>, mut rng: Rng) -> impl Iterator<Item = Vec<f32>> {
         let (mut symbols, mut frames) = (Some(symbols), None::<Frames>);
         let (mut done, mut sizes) = (0, PIECE_FRAMES.into_iter().chain(std::iter::repeat(PIECE_FRAMES[2])));
         std::iter::from_fn(move || {
             if let Some(symbols) = symbols.take() {
-                frames = Some(symbols.spread(&counts, self.config.inference.noise_scale, &mut rng));
+                frames = Some(symbols.spread(&counts, self.piper.config.inference.noise_scale, &mut rng));
             }
             let range = done..(done + sizes.next()?).min(frames.as_ref()?.count);
             done = range.end;
-            let sound = self.network.decode(frames.as_ref()?, range);
+            let sound = self.piper.network.decode(self.number, frames.as_ref()?, range);
             frames.take_if(|frames| done == frames.count);
-            let sound =
-                sound.inspect_err(|cause| log::error!("the voice `{}` fell silent: {cause}", self.name)).ok()?;
-            Some(sound.into_iter().map(|sample| sample * self.gain).collect())
+            let sound = sound
+                .inspect_err(|cause| log::error!("the voice `{}` fell silent: {cause}", self.piper.file.name))
+                .ok()?;
+            Some(sound.into_iter().map(|sample| sample * self.calibration.gain).collect())
         })
     }
 }
@@ -175,40 +240,50 @@ fn corrected(timed: impl Iterator<Item = Phone>, rate: f64) -> Vec<Phone> {
     phones
 }
 
-impl Engine for Arc<Piper> {
-    fn sample_rate(&self, _: Speaker) -> u32 {
-        self.config.audio.sample_rate
+impl Engine for PiperSpeaker {
+    fn identity(&self) -> (u64, u32) {
+        (self.piper.serial, self.number)
+    }
+
+    fn sample_rate(&self) -> u32 {
+        self.piper.config.audio.sample_rate
     }
 
     fn is_english(&self) -> bool {
-        self.accent().is_some()
+        self.piper.accent().is_some()
     }
 
-    fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Clause, Error> {
-        let units = self.units(tokens)?;
+    fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Option<Clause>, Error> {
+        let (piper, _turn) = (&self.piper, TIMING.acquire());
+        let silent = || Ok(Some(Clause::new(Vec::new(), std::iter::empty())));
+        let Some(units) = piper.units(tokens)? else { return Ok(None) };
         if units.is_empty() {
-            return Ok(Clause::new(Vec::new(), std::iter::empty()));
+            return silent();
         }
-        let (ids, ends) = self.ids(&units);
+        let (ids, ends) = piper.ids(&units);
+        if ids.len() > MAX_IDS {
+            return Ok(None);
+        }
+        let _attention = piper.budget.reserve(64 * ids.len().pow(2), "the speech")?;
         // From the clause's own phonemes, so that it sounds the same whatever is said around it.
         let seed = ids.iter().fold(voice.seed, |seed, &id| Rng::with_seed(seed ^ id as u64).u64(..));
         let mut rng = Rng::with_seed(seed);
-        let symbols = self.network.time(&ids, &self.config.inference, &mut rng);
-        let symbols = symbols.map_err(|cause| Error::Unusable { voice: self.name.clone(), cause })?;
+        let symbols = piper.network.time(self.number, &ids, &piper.config.inference, &mut rng);
+        let symbols = symbols.map_err(|cause| piper.unusable(cause))?;
         let counts = frame_counts(&symbols, voice.rate);
         if counts.iter().all(|&count| count == 0) {
-            return Ok(Clause::new(Vec::new(), std::iter::empty()));
+            return silent();
         }
 
-        let rate = self.config.audio.sample_rate;
-        let seconds = |end: usize| (counts[..end].iter().sum::<usize>() * self.hop) as f64 / f64::from(rate);
+        let (rate, Calibration { hop, mean_pitch_hz, .. }) = (self.sample_rate(), self.calibration);
+        let seconds = |end: usize| (counts[..end].iter().sum::<usize>() * hop) as f64 / f64::from(rate);
         let phones = std::iter::once(Unit::pause(String::new())).chain(units).zip(ends);
         let phones = corrected(phones.map(|(unit, end)| Phone { end: seconds(end), ..unit.phone }), voice.rate.into());
         let sound = self.clone().pieces(symbols, counts, rng);
-        Ok(match (voice.pitch, voice.range) {
+        Ok(Some(match (voice.pitch, voice.range) {
             (1.0, 1.0) => Clause::new(phones, sound),
-            (pitch, range) => Clause::new(phones, Shifter::new(sound, rate, self.mean_pitch_hz, pitch, range)),
-        })
+            (pitch, range) => Clause::new(phones, Shifter::new(sound, rate, mean_pitch_hz, pitch, range)),
+        }))
     }
 }
 
@@ -222,13 +297,15 @@ mod tests {
         let voices = crate::installed(&[std::env::var_os("PML_VOICES").expect("PML_VOICES is set").into()]);
         assert!(!voices.is_empty());
         for file in voices {
-            let piper = Piper::load(&file, None, crate::diphone::Diphone::new().unwrap().english().clone()).unwrap();
+            let english = crate::diphone::Diphone::new().unwrap().english;
+            let piper = Piper::load(file.clone(), english, &Budget::default()).unwrap();
+            let gain = piper.calibrate(0).unwrap().gain;
             let (mut rng, (ids, _)) = (Rng::with_seed(1), piper.ids(&[Unit::pause(TRIAL.into())]));
-            let symbols = piper.network.time(&ids, &piper.config.inference, &mut rng).unwrap();
+            let symbols = piper.network.time(0, &ids, &piper.config.inference, &mut rng).unwrap();
             let frames = symbols.spread(&frame_counts(&symbols, 1.0), 0.667, &mut rng);
-            let decode = |range| piper.network.decode(&frames, range).unwrap();
+            let decode = |range| piper.network.decode(0, &frames, range).unwrap();
             let (whole, pieces) = (decode(0..frames.count), [decode(0..50), decode(50..frames.count)].concat());
-            let worst = whole.iter().zip(&pieces).map(|(a, b)| (a - b).abs() * piper.gain).fold(0.0, f32::max);
+            let worst = whole.iter().zip(&pieces).map(|(a, b)| (a - b).abs() * gain).fold(0.0, f32::max);
             assert!(whole.len() == pieces.len() && worst < 2e-3, "{}: {worst}", file.name);
         }
     }

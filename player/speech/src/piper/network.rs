@@ -11,6 +11,7 @@ use rten::{Model, NodeId, Value, ValueOrView};
 use rten_onnx::onnx::{ModelProto, NodeProto};
 
 use super::config::Inference;
+use super::semaphore::Semaphore;
 
 /// How many frames to each side bear on one frame, in the flow and in the decoder.
 const FLOW_REACH: usize = 32;
@@ -18,12 +19,15 @@ const DECODER_REACH: usize = 12;
 /// No symbol lasts longer than this many frames, whatever a model says.
 const LONGEST_FRAMES: f32 = 400.0;
 
+/// Each run takes tens of megabytes, and all the cores that there are.
+static DECODING: Semaphore = Semaphore::new(4);
+
 pub(super) struct Network {
     model: Model,
     ids: NodeId,
     id_count: NodeId,
     scales: NodeId,
-    speaker: Option<(NodeId, i32)>,
+    speaker: Option<NodeId>,
     sound: NodeId,
     inner: Inner<NodeId>,
 }
@@ -56,7 +60,7 @@ pub(super) struct Frames {
 }
 
 impl Network {
-    pub fn load(path: &Path, speaker: u32) -> Result<Self, String> {
+    pub fn load(path: &Path) -> Result<Self, String> {
         let bytes = std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
         let damaged = |cause: &dyn std::fmt::Display| format!("{} is not a whole ONNX model: {cause}", path.display());
         let nodes = ModelProto::parse_buf(&bytes).map_err(|cause| damaged(&cause))?.graph.map(|graph| graph.node);
@@ -75,11 +79,11 @@ impl Network {
             decoder_input: node(names.decoder_input)?,
         };
         let (ids, id_count, scales, sound) = (node("input")?, node("input_lengths")?, node("scales")?, node("output")?);
-        let speaker = model.find_node("sid").map(|node| (node, speaker as i32));
+        let speaker = model.find_node("sid");
         Ok(Self { model, ids, id_count, scales, speaker, sound, inner })
     }
 
-    pub fn time(&self, ids: &[i32], settings: &Inference, rng: &mut Rng) -> Result<Symbols, String> {
+    pub fn time(&self, speaker: u32, ids: &[i32], settings: &Inference, rng: &mut Rng) -> Result<Symbols, String> {
         let noise: Vec<f32> = std::iter::repeat_with(|| normal(rng)).take(2 * ids.len()).collect();
         let inputs = vec![
             (self.ids, tensor(&[1, ids.len()], ids.to_vec())?),
@@ -88,7 +92,7 @@ impl Network {
             (self.inner.duration_noise, tensor(&[1, 2, ids.len()], noise)?),
         ];
         let [durations, means, log_deviations] =
-            self.run(inputs, [self.inner.durations, self.inner.means, self.inner.log_deviations])?;
+            self.run(speaker, inputs, [self.inner.durations, self.inner.means, self.inner.log_deviations])?;
         if durations.len() != ids.len() || means.is_empty() || means.len() != log_deviations.len() {
             return Err("its durations do not match its phonemes".into());
         }
@@ -97,17 +101,18 @@ impl Network {
     }
 
     /// The samples of the frames in `range`, just as decoding all frames at once would give them.
-    pub fn decode(&self, frames: &Frames, range: Range<usize>) -> Result<Vec<f32>, String> {
+    pub fn decode(&self, speaker: u32, frames: &Frames, range: Range<usize>) -> Result<Vec<f32>, String> {
+        let _turn = DECODING.acquire();
         let widened =
             |range: &Range<usize>, by: usize| range.start.saturating_sub(by)..(range.end + by).min(frames.count);
         let decoded = widened(&range, DECODER_REACH);
         let flowed = widened(&decoded, FLOW_REACH);
         let mask = tensor(&[1, 1, flowed.len()], vec![1.0f32; flowed.len()])?;
         let inputs = vec![(self.inner.flow_input, frames.part(flowed.clone())?), (self.inner.frame_mask, mask)];
-        let [values] = self.run(inputs, [self.inner.decoder_input])?;
+        let [values] = self.run(speaker, inputs, [self.inner.decoder_input])?;
         let latent =
             Frames { values, count: flowed.len() }.part(decoded.start - flowed.start..decoded.end - flowed.start)?;
-        let [sound] = self.run(vec![(self.inner.decoder_input, latent)], [self.sound])?;
+        let [sound] = self.run(speaker, vec![(self.inner.decoder_input, latent)], [self.sound])?;
         let hop = sound.len() / decoded.len();
         let kept = &sound[(range.start - decoded.start) * hop..(range.end - decoded.start) * hop];
         Ok(kept.iter().map(|&sample| if sample.is_finite() { sample } else { 0.0 }).collect())
@@ -115,11 +120,12 @@ impl Network {
 
     fn run<const N: usize>(
         &self,
+        speaker: u32,
         mut inputs: Vec<(NodeId, Value)>,
         outputs: [NodeId; N],
     ) -> Result<[Vec<f32>; N], String> {
-        if let Some((node, speaker)) = self.speaker {
-            inputs.push((node, tensor(&[1], vec![speaker])?));
+        if let Some(node) = self.speaker {
+            inputs.push((node, tensor(&[1], vec![speaker as i32])?));
         }
         let inputs = inputs.into_iter().map(|(node, value)| (node, ValueOrView::from(value))).collect();
         let values = self.model.run_n(inputs, outputs, None).map_err(|cause| cause.to_string())?;

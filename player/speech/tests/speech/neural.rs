@@ -1,5 +1,6 @@
 //! Piper voices: a toy one, and with `--ignored` Ada's and Ben's, from the folder that `PML_VOICES` names.
 
+use pml_budget::Budget;
 use pml_speech::Model;
 use tempfile::TempDir;
 
@@ -149,4 +150,47 @@ fn a_real_voice_takes_each_level() {
     };
     let [flat, usual, lively] = [0.0, 1.0, 1.5].map(spread);
     assert!(flat < usual / 3.0 && lively > usual * 1.2, "{flat} {usual} {lively}");
+}
+
+#[test]
+fn no_text_gives_a_voice_a_longer_input_than_prose_does() {
+    let (folder, _) = with_toy("toy", "en");
+    // Attention over the 500 digits at once would be charged 2 GB.
+    let synthesizer = Synthesizer::within(vec![folder.path().into()], Budget::new(160 << 20)).unwrap();
+    for voice in [named("toy"), Voice::default()] {
+        let speech = speak_with(&synthesizer, &"7".repeat(500), &voice);
+        assert_eq!(speech.phonemes.iter().filter(|it| it.name == "v").count(), 500, "every seven is said");
+        assert_eq!((speech.words.len(), speech.words[0].text.len()), (1, 500));
+        let stretches = speech.phonemes.split(|it| it.name == SILENCE);
+        assert!(stretches.map(<[_]>::len).max().unwrap() <= 600);
+    }
+}
+
+#[test]
+fn a_model_is_loaded_once_however_it_is_named_and_gives_way_when_memory_is_short() {
+    let ((folder, _), budget) = (with_toy("toy", "en"), Budget::new(50 << 20));
+    let synthesizer = Synthesizer::within(vec![folder.path().into()], budget.clone()).unwrap();
+    let used_after = |name| {
+        speak_with(&synthesizer, SENTENCE, &named(name));
+        budget.used()
+    };
+    let used = used_after("toy");
+    assert!(used > toy::model().len());
+    assert_eq!(["toy#0", "TOY#00", "toy#000", "toy#+0"].map(used_after), [used; 4]);
+
+    let all = budget.reserve(budget.limit(), "").expect("the voice and its sentences make room");
+    let refusal = synthesizer.load(&named("toy")).unwrap_err().to_string();
+    assert!(refusal.contains("the voice `toy` needs") && refusal.contains("limit of 50 MiB"), "{refusal}");
+    drop(all);
+    synthesizer.keep(&named("toy")).unwrap();
+    assert!(budget.reserve(budget.limit(), "").is_err());
+}
+
+#[test]
+fn a_voice_whose_files_are_replaced_speaks_as_they_now_say() {
+    let (folder, synthesizer) = with_toy("toy", "en");
+    let rate = || speak_with(&synthesizer, "Hello.", &named("toy")).sound.rate;
+    assert_eq!(rate(), 22_050);
+    std::fs::write(folder.path().join("en/toy/toy.onnx.json"), toy::settings("en").replace("22050", "8000")).unwrap();
+    assert_eq!(rate(), 8000);
 }

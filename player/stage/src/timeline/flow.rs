@@ -172,7 +172,16 @@ impl Flow {
     fn perform(&mut self, time_ms: f64, actions: Vec<Action>) {
         if !actions.is_empty() {
             let Plan { ref id, mode, start, keep, .. } = *self.encoded;
-            let plan = Plan { id: id.clone(), mode, start, keep, entrances: Vec::new(), actions, schedule: None };
+            let plan = Plan {
+                id: id.clone(),
+                mode,
+                start,
+                keep,
+                entrances: Vec::new(),
+                actions,
+                schedule: None,
+                held: Vec::new(),
+            };
             self.add(time_ms, Due::Order(Order::Perform { run: self.run, plan: Arc::new(plan) }));
         }
     }
