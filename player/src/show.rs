@@ -9,8 +9,9 @@ use pml_stage::{Direction, Stage};
 
 use crate::capture::Capture;
 use crate::cli::{StageOptions, Switch};
+use crate::console;
 use crate::crew::{self, Helpers};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::journal::{Exact, Happening, Journal, Line};
 use crate::memory::Trimmer;
 use crate::meter::{Meter, Part};
@@ -23,8 +24,11 @@ pub(crate) struct Show {
     pub meter: Meter,
     projector: Projector,
     trimmer: Trimmer,
-    /// On the wall clock no frame waits for a video, and one that fails to decode ends nothing.
+    /// On the wall clock no frame waits for a video, and one that fails to decode ends nothing unless `is_strict`.
     is_live: bool,
+    is_strict: bool,
+    /// From the last step, for [`Self::capture`] to return.
+    failure: Option<Error>,
     has_window: bool,
     hearing: Hearing,
     is_hearing_new: bool,
@@ -51,6 +55,8 @@ impl Show {
             projector: Projector::new(options.size),
             trimmer: Trimmer::default(),
             is_live,
+            is_strict: options.encoding.strict,
+            failure: None,
             has_window: !options.headless,
             hearing: Hearing::default(),
             is_hearing_new: false,
@@ -93,8 +99,11 @@ impl Show {
         }
         self.projector.forget_ended(&self.frame);
         self.trimmer.step(now_ms);
-        if self.is_live && (self.has_window || self.capture.wants_picture(f64::INFINITY)) {
-            self.projector.project(&mut self.frame, false).unwrap_or_else(|error| log::warn!("{error}"));
+        if self.is_live
+            && (self.has_window || self.capture.wants_picture(f64::INFINITY))
+            && let Err(error) = self.projector.project(&mut self.frame, false)
+        {
+            self.failure = console::warn_or_fail(self.is_strict, error.to_string()).err();
         }
         self.meter.mark(Part::Animation);
     }
@@ -126,7 +135,8 @@ impl Show {
         if !self.is_live && self.capture.wants_picture(self.frame.time_ms) {
             self.projector.project(&mut self.frame, true)?;
         }
-        self.capture.take(&self.stage, &self.frame)
+        self.capture.take(&self.stage, &self.frame)?;
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Whether there is to be no frame at `now_ms`. `is_idle` says that no document plays or is to come.

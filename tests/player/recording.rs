@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::support::daemon::Daemon;
+use crate::support::media::{SCREEN, define, object};
 use crate::support::trace::Trace;
 use crate::support::{Folder, Outcome, ada, difference, pause, phonemes, player, sound, speak};
 
@@ -193,4 +194,48 @@ fn the_character_shows_whichever_adapter_comes_first() {
                MESA_EXTENSION_OVERRIDE=-GL_ARB_compute_shader PML_LOG=pml_render=info";
     let (past_gl, remarks) = shot(old);
     assert!(past_gl == usual && remarks.contains("SVGA3D cannot be used"), "{remarks}");
+}
+
+#[test]
+fn a_shot_keeps_its_quality_beside_a_live_video() {
+    let folder = Folder::new();
+    folder.write("ada.xml", define(r#"<character id="Ada"/>"#));
+    let options = "ada.xml --headless --still --size 96x54 --fps 5";
+    folder.run(&format!("play {options} --shot 0=virtual.png"), "").succeeds();
+    folder.run(&format!("serve {options} --stdio --shot 0=live.png --record a.mp4"), "").succeeds();
+    assert!(folder.picture("live.png") == folder.picture("virtual.png"));
+}
+
+#[test]
+fn a_video_that_stands_still_for_want_of_a_decoder_is_reported() {
+    let folder = Folder::new();
+    folder.colours("v.mp4", 1.0);
+    let each = |text: &str| (0..17).map(|number| text.replace('#', &number.to_string())).collect::<String>();
+    let screens = define(&each(r#"<object id="s#" src="builtin:screen"/><video id="v#" src="v.mp4" refId="s#"/>"#));
+    let pml = screens + &object("a", "camera", &each(r#"<startVideo refId="v#"/>"#));
+    let arguments = "play - --headless --size 64x36 --quality low --duration 300 --shot 200=a.png";
+    folder.run(arguments, &pml).fails(1, "limit of 16 that move at once");
+}
+
+#[test]
+fn a_live_recording_holds_what_has_sounded_since_its_last_frame() {
+    let folder = Folder::new();
+    let daemon = Daemon::start(&folder, "--fps 1 --record a.wav");
+    daemon.connect().send(&ada("a", &speak("Hi"))).expect(["fetched a", "started a", "finished a"]);
+    daemon.terminate();
+    let [first_ms, last_ms] = loud(&sound(&folder.path("a.wav")));
+    assert!(last_ms - first_ms > 100.0);
+}
+
+#[test]
+fn under_strict_a_video_that_cannot_be_decoded_fails_a_live_run() {
+    let folder = Folder::new();
+    folder
+        .colours("v.mp4", 1.0)
+        .write("a.xml", define(&format!(r#"{SCREEN}<video id="v" src="v.mp4" refId="Screen"/>"#)));
+    let mut daemon = Daemon::start(&folder, "a.xml --strict --size 64x36 --fps 10 --duration 60s --shot 60s=a.png");
+    folder.write("v.mp4", "changed");
+    daemon.connect().send(&object("a", "Screen", r#"<startVideo refId="v"/>"#));
+    daemon.remarks_until("error: cannot play the video `v.mp4`");
+    assert_eq!(daemon.child.wait().unwrap().code(), Some(1));
 }

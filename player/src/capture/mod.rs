@@ -96,8 +96,9 @@ impl Capture {
                 "--record takes one .mp4 or .wav file, and any number of .srt and .vtt files".into(),
             ));
         }
-        let mut sinks: Vec<Box<dyn Sink>> = vec![Box::new(Shots::new(options)?)];
         output::check()?;
+        let has_live_video = is_live && options.record.iter().any(|it| matches!(it, Recording::Video(_)));
+        let mut sinks: Vec<Box<dyn Sink>> = vec![Box::new(Shots::new(options, has_live_video)?)];
         if let Some(path) = &options.trace {
             sinks.push(Box::new(Trace::create(path)?));
         }
@@ -109,8 +110,7 @@ impl Capture {
                 Recording::Video(path) => sinks.push(Box::new(Video::create(path, options, is_live)?)),
             }
         }
-        let has_video = options.record.iter().any(|it| matches!(it, Recording::Video(_)));
-        let painter = if has_video && is_live {
+        let painter = if has_live_video {
             // Its quality follows the machine, with half of each frame left for the encoder and the rest.
             let mut painter = Painter::live(options.size, options.look.wishes())?;
             painter.interval_ms = 500.0 / options.fps();

@@ -6,17 +6,20 @@ use super::{Moment, Sink};
 use crate::cli::{Shot, StageOptions};
 use crate::error::{Error, Result};
 use crate::output;
+use crate::painter::Painter;
 
 pub(super) struct Shots {
     /// Still to be taken; the next one last.
     shots: Vec<Shot>,
     /// A shot takes the nearest frame.
     half_frame_ms: f64,
+    /// Present if the run's own pictures are a live video's, whose quality may be lowered.
+    painter: Option<Painter>,
     is_strict: bool,
 }
 
 impl Shots {
-    pub fn new(options: &StageOptions) -> Result<Self> {
+    pub fn new(options: &StageOptions, has_live_video: bool) -> Result<Self> {
         let mut shots = options.shot.clone();
         shots.sort_by_key(|shot| std::cmp::Reverse(shot.time_ms));
         if let (Some(last), Some(duration_ms)) = (shots.first(), options.duration)
@@ -24,12 +27,19 @@ impl Shots {
         {
             return Err(Error::Usage(format!("--shot {} is after the end of --duration {duration_ms}", last.time_ms)));
         }
-        Ok(Self { shots, half_frame_ms: 500.0 / options.fps(), is_strict: options.encoding.strict })
+        let wishes = options.look.wishes();
+        let draws_apart = has_live_video && wishes.quality.is_none() && !shots.is_empty();
+        let painter = draws_apart.then(|| Painter::new(options.size, wishes)).transpose()?;
+        Ok(Self { shots, painter, half_frame_ms: 500.0 / options.fps(), is_strict: options.encoding.strict })
     }
 
     fn take_until(&mut self, moment: &mut Moment, time_ms: f64) -> Result<()> {
         while let Some(shot) = self.shots.pop_if(|shot| f64::from(shot.time_ms) <= time_ms) {
-            output::save_picture(moment.picture()?, &shot.path, ImageFormat::Png)?;
+            let picture = match &mut self.painter {
+                Some(painter) => &painter.picture(moment.frame)?,
+                None => moment.picture()?,
+            };
+            output::save_picture(picture, &shot.path, ImageFormat::Png)?;
         }
         Ok(())
     }

@@ -99,6 +99,8 @@ impl<'a> Performance<'a> {
     /// Gives every document its final state, and completes the files. It does nothing unless the clock runs.
     pub fn finish(&mut self) -> Result<()> {
         let end_ms = self.now_ms();
+        // What has sounded since the last frame belongs in the recording.
+        self.take_directions();
         let Some(live) = self.live.take() else { return Ok(()) };
         live.stop().and(self.show.finish(end_ms))
     }

@@ -196,8 +196,11 @@ impl Claim {
 /// descriptor, as `/dev/stdout` is.
 fn resolve(path: &Path) -> io::Result<(PathBuf, bool)> {
     let mut path = std::path::absolute(path)?;
+    // A device or a pipe on Windows, such as NUL.
+    if path.to_string_lossy().starts_with(r"\\.\") {
+        return Ok((path, true));
+    }
     for _ in 0..MOST_SYMLINKS {
-        // What has no name or no folder is a root or a Windows device.
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok((path, false)) };
         let folder = folder.canonicalize().map_err(|error| match error.kind() {
             ErrorKind::NotFound => io::Error::other("its folder does not exist"),

@@ -58,7 +58,7 @@ pub(crate) fn run(event_loop: EventLoop<()>, performance: &mut Performance, opti
     match ended {
         _ if IS_DISPLAY_LOST.load(Ordering::Relaxed) => Err(Error::Failed("lost the display".into())),
         Ok(ended) => ended.context("lost the display").and(app.outcome),
-        Err(_) => Err(Error::Failed("lost the display, or the window panicked".into())),
+        Err(_) => Err(Error::Failed("the window panicked".into())),
     }
 }
 
@@ -106,6 +106,7 @@ impl<'a, 'b> App<'a, 'b> {
             }
         };
         match drawn {
+            Err(_) if IS_DISPLAY_LOST.load(Ordering::Relaxed) => {}
             Err(cause) if is_first || self.options.encoding.strict => return Err(cause),
             Err(cause) => display.lose(&cause),
             Ok(()) => {}

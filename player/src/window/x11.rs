@@ -36,4 +36,14 @@ pub(super) fn survive_loss_of_display(event_loop: &EventLoop<()>) {
             set_exit(display.as_ptr(), stay, std::ptr::null_mut());
         }
     }
+    // winit may be the first to find the connection broken, and then panics. That is no bug to report.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let is_in_winit = panic.location().is_some_and(|at| at.file().contains("winit"));
+        if is_in_winit && panic.payload_as_str().is_some_and(|text| text.contains("Connection")) {
+            super::IS_DISPLAY_LOST.store(true, Ordering::Relaxed);
+        } else {
+            report(panic);
+        }
+    }));
 }

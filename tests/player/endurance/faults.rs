@@ -62,10 +62,7 @@ fn sigterm_leaves_a_daemons_recording_playable() {
     let mut client = daemon.connect();
     client.send(&ada("a", &(speak("Good day.") + r#"<pause dur="1000s"/>"#))).send(&ada("b", &pause(1000)));
     client.expect(["fetched a", "started a", "fetched b", "started b", "finished b"]);
-    // The frame loop may be behind, and a recording holds only what has reached it.
-    while !String::from_utf8_lossy(&folder.read("t.partial")).contains("Ada") {
-        std::thread::sleep(Duration::from_millis(50));
-    }
+    wait_for_frames(&folder, 2);
     daemon.terminate();
     let [stopped] = client.expect(["stopped a"]);
     let [pictures_ms, sound_ms] = lengths_ms(&folder, "a.mp4");
@@ -130,7 +127,8 @@ fn a_second_signal_ends_the_player_at_once_and_leaves_a_recording_that_plays() {
         signal(&family[..1], "INT");
         std::thread::sleep(Duration::from_millis(300));
     }
-    // The system continues a stopped process whose parent has gone.
+    // The system may have continued it already, and it may have ended.
+    Command::new("sh").arg("-c").arg(format!("kill -CONT {}", family[1])).output().unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
     while std::fs::read(format!("/proc/{}/cmdline", family[1])).is_ok_and(|line| !line.is_empty()) {
         std::thread::sleep(Duration::from_millis(20));
@@ -150,6 +148,7 @@ fn the_loss_of_the_display_completes_the_files_and_tells_the_clients() {
     }
     drop(xvfb);
     client.expect(["stopped a"]);
+    assert!(!daemon.remarks_until("error: lost the display").contains("panicked"));
     assert_eq!(daemon.child.wait().unwrap().code(), Some(1));
     let ([pictures_ms, sound_ms], subtitled_ms) = (lengths_ms(&folder, "a.mp4"), subtitled_ms(&folder, "a.srt"));
     assert!(pictures_ms + 100.0 >= subtitled_ms && (pictures_ms - sound_ms).abs() < 150.0, "{pictures_ms} {sound_ms}");
