@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use crate::support::daemon::Daemon;
+use crate::support::daemon::{Client, Daemon};
 use crate::support::media::{SCREEN, define};
 use crate::support::{Folder, actions, ada, command, pause, speak};
 
@@ -42,9 +42,79 @@ fn web_pages_must_be_local_or_named() {
     for origin in ["http://localhost:8000", "https://lab.example"] {
         daemon.websocket(Some(origin)).unwrap().ping();
     }
-    for origin in ["https://other.example", "http://localhost.example", "null"] {
+    for origin in ["https://other.example", "http://localhost.example", "null", "file://"] {
         assert_eq!(daemon.websocket(Some(origin)).err(), Some(403), "{origin}");
     }
+    #[cfg(unix)]
+    assert!(daemon.terminate().contains("refused a WebSocket from the origin `file://`"));
+}
+
+#[test]
+fn an_origin_that_is_the_players_own_name_passes_only_with_a_token() {
+    use tungstenite::client::IntoClientRequest;
+    for (arguments, is_admitted) in [("--token sesame", true), ("", false)] {
+        let daemon = Daemon::start(&Folder::new(), arguments);
+        // The name is only written in the request, which goes over the daemon's loopback socket.
+        let mut request = "ws://kiosk.example:4848/".into_client_request().unwrap();
+        request.headers_mut().insert("Origin", "http://kiosk.example:4848".parse().unwrap());
+        let websocket = tungstenite::client(request, daemon.socket());
+        assert_eq!(websocket.is_ok(), is_admitted);
+        if let Ok((websocket, _)) = websocket {
+            Client::Web(Box::new(websocket)).send(&command(r#"type="hello" token="sesame""#)).ping();
+        }
+    }
+}
+
+#[test]
+fn no_reply_quotes_a_file() {
+    let folder = Folder::new();
+    folder.panel("panel.gltf", "swordfish");
+    let panel: serde_json::Value = serde_json::from_slice(&folder.read("panel.gltf")).unwrap();
+    let changed = |key: &str, value: serde_json::Value| {
+        let mut model = panel.clone();
+        model[key] = value;
+        model.to_string()
+    };
+    let files = [
+        "swordfish".into(),
+        "swordfish = 'swordfish'".into(),
+        "[gesture.a]\nclip = 'swordfish.glb'".into(),
+        "[gesture.swordfish]\nlike = 'nod'".into(),
+        "[behaviour.swordfish]\nstratum = 'swordfish'".into(),
+        "joy -> face=swordfish".into(),
+        "swordfish LASTS 100".into(),
+        "HIERARCHY swordfish".into(),
+        r#"{"asset": {"version": "swordfish"}}"#.into(),
+        changed("nodes", "swordfish".into()),
+        changed("extensionsRequired", serde_json::json!(["swordfish"])),
+        changed("buffers", serde_json::json!([{"uri": "swordfish.bin", "byteLength": 1}])),
+        panel.to_string(),
+    ];
+    let in_ada = |inner: &str| define(&format!(r#"<character id="Ada">{inner}</character>"#));
+    let in_own = |inner: &str| define(&format!(r#"<character id="C" src="@">{inner}</character>"#));
+    let mut uses = Vec::from(
+        ["gesticon", "displayRules", "repertoire", "scripts"].map(|it| in_ada(&format!(r#"<liveliness {it}="@"/>"#))),
+    );
+    uses.push(uses[0].clone() + &ada("a", r#"<gesture refId="swordfis"/>"#));
+    uses.extend([r#"<multiPoses id="m" src="@"/>"#, r#"<complexion id="c" src="@"/>"#].map(in_ada));
+    uses.push(in_own(r#"<complexion id="c" refId="x" src="@"/>"#));
+    uses.extend(["audio", "video"].map(|it| define(&format!(r#"{SCREEN}<{it} id="m" src="@" refId="Screen"/>"#))));
+    let mut input = String::new();
+    for (index, file) in files.iter().enumerate() {
+        folder.write(&format!("file{index}"), file);
+        input += &uses.concat().replace('@', &format!("file{index}"));
+    }
+    let outcome = folder.run("serve --stdio --headless", &input).succeeds();
+    let leaks: Vec<_> = outcome.stdout.lines().filter(|line| line.contains("swordfish")).collect();
+    assert!(leaks.is_empty() && outcome.replies().len() >= files.len() * uses.len(), "{leaks:#?}");
+    assert!(outcome.stderr.contains("swordfish"));
+    folder.run("check -", &uses[3].replace('@', "file0")).fails(1, "swordfish");
+
+    folder.write(".cache/app/token", "swordfish");
+    let hidden = uses[3].replace('@', ".cache/app/token");
+    let reply = folder.run("serve --stdio --headless --journal j.jsonl", &hidden).replies().remove(0);
+    assert!(reply.text.contains("lies outside") && reply.text.contains("hidden"), "{reply:?}");
+    folder.run("play j.jsonl --headless --strict", "").succeeds();
 }
 
 #[test]

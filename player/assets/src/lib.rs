@@ -5,6 +5,7 @@ mod container;
 mod ffmpeg;
 mod origin;
 mod partial;
+mod privacy;
 mod reel;
 mod reserved;
 mod sound;
@@ -17,6 +18,7 @@ pub use container::sound_format;
 pub use ffmpeg::{file_argument, spawn_shielded};
 pub use origin::{File, Origin};
 pub use partial::PartialFile;
+pub use privacy::withhold;
 pub use reel::Reel;
 pub use reserved::{ReservedPath, note_input, note_standard_input};
 pub use sound::Samples;
@@ -28,6 +30,8 @@ pub const FILE_BYTES: u64 = 1 << 30;
 /// The largest file of gestures, rules, behaviours or scripts, in bytes.
 const TEXT_BYTES: u64 = 16 << 20;
 
+const HIDDEN: &str = "; the default is the working directory without its hidden files and folders";
+
 /// Why a `src` could not be used. Each names the file as the document wrote it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -38,8 +42,11 @@ pub enum Error {
     UnknownRepository { id: String },
     #[error("there is no file `{src}` (looked for {})", list(tried))]
     NotFound { src: String, tried: Vec<PathBuf> },
-    #[error("`{src}` lies outside the folders that this sender may read, which `--root` names")]
-    OutsideRoots { src: String },
+    #[error("`{src}` lies outside the folders that this sender may read, which `--root` names{}", if *hides { HIDDEN } else { "" })]
+    OutsideRoots { src: String, hides: bool },
+    /// What [`withhold`] has given for one of the errors below.
+    #[error("{0}")]
+    Withheld(String),
     #[error("`{src}` is a folder or a device, not a file")]
     NotAFile { src: String },
     #[error("`{src}` is over the limit of {} MiB a file", limit_bytes >> 20)]

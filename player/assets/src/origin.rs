@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::sync::Arc;
 
 use crate::src::readings;
@@ -14,6 +14,8 @@ pub struct Origin {
     base: Arc<Path>,
     /// With symlinks resolved.
     roots: Option<Arc<[PathBuf]>>,
+    /// Whether the hidden files and folders below the roots count as outside them.
+    hides: bool,
 }
 
 /// A regular file that its document may read.
@@ -35,11 +37,11 @@ impl Origin {
     pub fn folder(folder: impl AsRef<Path>) -> Origin {
         let folder = Path::new(".").join(folder);
         let base = folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder);
-        Origin { base: base.into(), roots: None }
+        Origin { base: base.into(), roots: None, hides: false }
     }
 
-    /// For documents from a socket, which may name files only below `roots`. With none, that is the working directory.
-    /// A relative path is looked for in each root in turn.
+    /// For documents from a socket, which may name files only below `roots`. With none, that is the working directory
+    /// without its hidden files and folders. A relative path is looked for in each root in turn.
     pub fn confined(roots: &[PathBuf]) -> Result<Origin, Error> {
         let resolve = |root: &PathBuf| {
             let folder = root
@@ -47,10 +49,15 @@ impl Origin {
                 .and_then(|path| if path.is_dir() { Ok(path) } else { Err(io::ErrorKind::NotADirectory.into()) });
             folder.map_err(|cause| Error::Unreadable { src: root.display().to_string(), cause })
         };
-        let default = [PathBuf::from(".")];
-        let roots = if roots.is_empty() { &default } else { roots };
+        let (default, hides) = ([PathBuf::from(".")], roots.is_empty());
+        let roots = if hides { &default } else { roots };
         let roots: Arc<[PathBuf]> = roots.iter().map(resolve).collect::<Result<_, _>>()?;
-        Ok(Origin { base: roots[0].as_path().into(), roots: Some(roots) })
+        Ok(Origin { base: roots[0].as_path().into(), roots: Some(roots), hides })
+    }
+
+    /// The same, without the hidden files and folders below its roots if it `hides` them.
+    pub fn hiding(self, hides: bool) -> Origin {
+        Origin { hides, ..self }
     }
 
     /// What [`Origin::folder`] would make this one of. `None` if it is confined.
@@ -62,23 +69,30 @@ impl Origin {
     pub fn find<'a>(&self, src: &str, repositories: impl Fn(&str) -> Option<&'a Repository>) -> Result<File, Error> {
         let (mut tried, mut outside) = (Vec::new(), false);
         for candidate in self.candidates(src, repositories)? {
+            // Outside the roots a missing file gets the same answer as one that exists.
+            if !self.would_allow(&candidate) {
+                outside = true;
+                continue;
+            }
             match candidate.canonicalize() {
                 Ok(path) if !self.allows(&path) => outside = true,
                 Ok(path) if !path.is_file() => return Err(Error::NotAFile { src: src.into() }),
                 Ok(path) => {
                     crate::note_input(&path);
                     let base = candidate.parent().unwrap_or(&self.base).into();
-                    return Ok(File { src: src.into(), path, neighbours: Origin { base, roots: self.roots.clone() } });
+                    return Ok(File { src: src.into(), path, neighbours: Origin { base, ..self.clone() } });
                 }
-                // Outside the roots a missing file gets the same answer as one that exists.
-                Err(_) if !self.would_allow(&candidate) => outside = true,
                 Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
                     return Err(Error::Unreadable { src: src.into(), cause });
                 }
                 Err(_) => tried.push(candidate),
             }
         }
-        Err(if outside { Error::OutsideRoots { src: src.into() } } else { Error::NotFound { src: src.into(), tried } })
+        Err(if outside {
+            Error::OutsideRoots { src: src.into(), hides: self.hides }
+        } else {
+            Error::NotFound { src: src.into(), tried }
+        })
     }
 
     /// The repository of one `<path src>`. The folder need not exist: a repository may list one for each machine.
@@ -90,7 +104,7 @@ impl Origin {
         let mut folders = self.candidates(src, repositories)?;
         folders.retain(|folder| self.would_allow(folder));
         if folders.is_empty() {
-            return Err(Error::OutsideRoots { src: src.into() });
+            return Err(Error::OutsideRoots { src: src.into(), hides: self.hides });
         }
         let first = folders[0].clone();
         folders.retain(|folder| folder.is_dir());
@@ -120,14 +134,42 @@ impl Origin {
     }
 
     fn allows(&self, resolved: &Path) -> bool {
-        self.roots.as_ref().is_none_or(|roots| roots.iter().any(|root| resolved.starts_with(root)))
+        let is_below = |root: &PathBuf| {
+            let mut steps = resolved.ancestors().take_while(|step| step != root);
+            resolved.starts_with(root) && !(self.hides && steps.any(is_hidden))
+        };
+        self.roots.as_ref().is_none_or(|roots| roots.iter().any(is_below))
     }
 
-    /// Whether as much of `path` as exists lies below a root.
+    /// Whether as much of `path` as exists lies below a root, and the way there leads through nothing hidden.
     fn would_allow(&self, path: &Path) -> bool {
-        let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
-        self.roots.is_none() || existing.and_then(|part| part.canonicalize().ok()).is_some_and(|it| self.allows(&it))
+        let Some(roots) = &self.roots else { return true };
+        // Windows would log in to the machine that the path names just to look for it.
+        let is_remote = matches!(path.components().next(), Some(Component::Prefix(prefix))
+            if !matches!(prefix.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_)));
+        if is_remote && !roots.iter().any(|root| path.starts_with(root)) {
+            return false;
+        }
+        let is_allowed = |part: &Path| part.canonicalize().is_ok_and(|resolved| self.allows(&resolved));
+        let mut existing = path.ancestors().filter(|part| part.symlink_metadata().is_ok());
+        // A hidden name counts also if it is missing, or is a link to something in plain view.
+        let mut hidden = path.ancestors().filter(|part| self.hides && is_hidden(part));
+        existing.next().is_some_and(is_allowed) && !hidden.any(|part| part.parent().is_some_and(is_allowed))
     }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    // FILE_ATTRIBUTE_HIDDEN, as on `AppData`.
+    #[cfg(windows)]
+    if path.symlink_metadata().is_ok_and(|it| std::os::windows::fs::MetadataExt::file_attributes(&it) & 2 != 0) {
+        return true;
+    }
+    // UF_HIDDEN, as on `~/Library`.
+    #[cfg(target_os = "macos")]
+    if path.symlink_metadata().is_ok_and(|it| std::os::macos::fs::MetadataExt::st_flags(&it) & 0x8000 != 0) {
+        return true;
+    }
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Removes `.` and `..` as an address would, so that no folder is visited on the way to another.
@@ -157,6 +199,27 @@ impl File {
     /// The origin of the files that this one names in its turn. The same roots hold for them.
     pub fn origin(&self) -> &Origin {
         &self.neighbours
+    }
+
+    /// Whether a client has named it, who must learn nothing of its content from an error or a warning.
+    pub fn is_private(&self) -> bool {
+        self.neighbours.roots.is_some()
+    }
+
+    /// What its sender may be told of a reader's messages about it. Every such message passes through here.
+    pub fn disclose(&self, messages: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+        let messages: Vec<String> = messages.into_iter().map(|message| message.to_string()).collect();
+        if self.is_private() { Vec::from_iter(crate::withhold(&self.src, &messages)) } else { messages }
+    }
+
+    /// [`File::disclose`] for the errors of sounds and videos.
+    pub(crate) fn disclosed(&self, error: Error) -> Error {
+        match error {
+            Error::NotSound { .. } | Error::NotVideo { .. } | Error::TooLong { .. } if self.is_private() => {
+                Error::Withheld(self.disclose([error]).concat())
+            }
+            error => error,
+        }
     }
 
     pub fn read(&self) -> Result<Vec<u8>, Error> {

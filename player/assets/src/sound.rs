@@ -55,7 +55,7 @@ impl File {
         loop {
             let end = start + end_of_first_file(&bytes[start..]);
             close_piped_wav(&mut bytes[start..end]);
-            while let Some(count) = self.decode_part(&bytes[start..end], &mut sound)? {
+            while let Some(count) = self.decode_part(&bytes[start..end], &mut sound).map_err(|it| self.disclosed(it))? {
                 start += count;
             }
             if end == bytes.len() {

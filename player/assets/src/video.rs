@@ -31,6 +31,10 @@ pub struct Footage {
 impl File {
     /// Needs `ffmpeg` on the `PATH`.
     pub fn read_video(&self) -> Result<Footage, Error> {
+        self.decode_video().map_err(|error| self.disclosed(error))
+    }
+
+    fn decode_video(&self) -> Result<Footage, Error> {
         let (src, path) = (self.src(), self.path());
         let refuse = |cause: &str| Error::NotVideo { src: src.into(), cause: cause.into() };
         let version = version(path).map_err(|cause| Error::Unreadable { src: src.into(), cause })?;

@@ -77,6 +77,34 @@ fn a_confined_sender_reads_only_below_its_roots() {
     assert!(matches!(content(&neighbours, "../out"), Err(Error::OutsideRoots { .. })));
 }
 
+#[test]
+fn the_default_root_is_without_its_hidden_files() {
+    let folder = folder_with(&["open", ".token", ".cache/app/token", "media/.secret"]);
+    let named = Origin::confined(&[folder.path().into()]).unwrap();
+    assert_eq!(content(&named, ".token").unwrap(), ".token");
+    let origin = named.hiding(true);
+    assert_eq!(content(&origin, "./media/../open").unwrap(), "open");
+    let whole = format!("file://{}/.token", folder.path().display());
+    let mut hidden =
+        vec![".token", "%2Etoken", ".cache/app/token", r"media\.secret", ".missing", ".cache/gone", &whole];
+    #[cfg(unix)]
+    for (link, target, src) in
+        [("a", ".token", "a"), ("b", ".cache/app", "b/token"), ("c", ".cache", "c/gone"), (".d", "open", ".d")]
+    {
+        std::os::unix::fs::symlink(folder.path().join(target), folder.path().join(link)).unwrap();
+        hidden.push(src);
+    }
+    let (repository, neighbours) = (origin.repository(".", |_| None).unwrap(), origin.find("open", |_| None).unwrap());
+    for src in hidden {
+        let through_repository =
+            origin.find(&format!("rep://r/{}", src.replace(&whole, ".token")), |_| Some(&repository));
+        for found in [origin.find(src, |_| None), neighbours.origin().find(src, |_| None), through_repository] {
+            assert!(matches!(found, Err(Error::OutsideRoots { .. })), "{src}: {found:?}");
+        }
+    }
+    assert!(matches!(origin.repository(".cache", |_| None), Err(Error::OutsideRoots { .. })));
+}
+
 /// 100 ms of 16-bit stereo at 8 kHz, half of full scale on the left and silent on the right.
 fn write_wav(path: &Path, stated_bytes: u32) {
     let format = [1, 2, 8000, 0, 32_000, 0, 4, 16].map(u16::to_le_bytes).concat();

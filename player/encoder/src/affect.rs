@@ -6,11 +6,11 @@ use std::sync::Arc;
 use pml_model::{Accompaniment, ActionKind, Id, SceneChange};
 use pml_motion::{Animation, Movement, Role};
 use pml_schema::affect::{DisplayRules, Emotion, Mood};
-use pml_schema::{Keyword, Name, Source, Span};
+use pml_schema::{Diagnostic, Keyword, Name, Source, Span};
 
 use crate::Encoder;
 use crate::catalog::{Actor, Entrances};
-use crate::report::{Fault, Report, Result};
+use crate::report::{Fault, Result};
 
 impl Encoder {
     /// From now on, these characters' gestures are so many times as fast by nature.
@@ -75,7 +75,7 @@ fn word<K: Keyword>(name: &Name, noun: &str) -> Result<K> {
 }
 
 /// The rules of the file `src`, and the bundled ones for what it leaves out. All that it names must exist for `actor`.
-pub(crate) fn display_rules(src: &Name, bytes: &[u8], actor: &Actor, report: &mut Report) -> Option<Arc<DisplayRules>> {
+pub(crate) fn display_rules(src: &Name, bytes: &[u8], actor: &Actor) -> (Option<Arc<DisplayRules>>, Vec<Diagnostic>) {
     let (rules, mut errors) = DisplayRules::read(src, bytes);
     let mut check = |source: &Source, result: Result<()>| errors.extend(result.err().map(|fault| fault.placed(source)));
     for rule in rules.iter().flat_map(|rules| &rules.emotions) {
@@ -87,8 +87,7 @@ pub(crate) fn display_rules(src: &Name, bytes: &[u8], actor: &Actor, report: &mu
         rule.idle_list.iter().for_each(|name| check(&rule.source, actor.idle_list(name).map(drop)));
         rule.preparation.iter().chain(&rule.retraction).for_each(|name| check(&rule.source, unaimed(actor, name)));
     }
-    errors.into_iter().for_each(|error| report.error(Fault::new(src.at, error)));
-    Some(Arc::new(rules?.or(pml_gesticon::display_rules())))
+    (rules.map(|rules| Arc::new(rules.or(pml_gesticon::display_rules()))), errors)
 }
 
 fn unaimed(actor: &Actor, name: &Name) -> Result<()> {

@@ -35,8 +35,8 @@ mod timing;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use pml_assets::Origin;
 use pml_assets::{File, Repository};
+pub use pml_assets::{Origin, withhold};
 pub use pml_budget::{Budget, OverBudget, Reservation};
 use pml_model::{Plan, SceneChange};
 use pml_schema::{Actions, Definitions, Diagnostic, Name};

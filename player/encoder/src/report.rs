@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use pml_assets::File;
 use pml_budget::OverBudget;
 use pml_schema::{Diagnostic, Name, Source, Span, limits};
 
@@ -49,6 +50,21 @@ impl Fault {
         Fault { is_over_budget: true, ..Fault::new(at, message) }
     }
 
+    /// For what a reader says of the content of `file`.
+    pub fn in_file(file: &File, at: Span, message: impl Display) -> Fault {
+        Fault::new(at, file.disclose([message]).concat())
+    }
+
+    /// What the sender may be told of faults that quote `file`, which `src` names. `None` is a bundled file.
+    pub fn disclosed(file: Option<&File>, src: &Name, faults: Vec<Fault>) -> Vec<Fault> {
+        let Some(file) = file.filter(|file| file.is_private()) else { return faults };
+        if faults.iter().any(|fault| fault.is_over_budget) {
+            return vec![Fault::over_budget(src.at, format_args!("`{src}` does not fit within the memory limit"))];
+        }
+        let messages = file.disclose(faults.into_iter().map(Fault::into_message));
+        messages.into_iter().map(|message| Fault::new(src.at, message)).collect()
+    }
+
     /// For a name that matches none of `candidates`.
     pub fn unknown<'a>(name: &Name, message: impl Display, candidates: impl IntoIterator<Item = &'a str>) -> Fault {
         let candidates = candidates.into_iter().take(CANDIDATES).map(str::to_owned).collect();
@@ -57,6 +73,10 @@ impl Fault {
 
     pub fn with_help(self, help: impl Display) -> Fault {
         Fault { help: Help::Text(help.to_string()), ..self }
+    }
+
+    pub fn without_help(self) -> Fault {
+        Fault { help: Help::None, ..self }
     }
 
     pub(crate) fn into_message(self) -> String {
@@ -109,6 +129,13 @@ impl<'a> Report<'a> {
             return;
         }
         self.list(fault, |error| error);
+    }
+
+    /// Reports errors that quote `file`, as far as its sender may see them.
+    pub fn errors_in(&mut self, file: &File, src: &Name, errors: impl IntoIterator<Item = impl Display>) {
+        for message in file.disclose(errors) {
+            self.error(Fault::new(src.at, message));
+        }
     }
 
     pub fn warn(&mut self, fault: Fault) {

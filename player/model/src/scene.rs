@@ -64,6 +64,8 @@ pub struct Habits {
 pub struct HabitFile {
     pub name: String,
     pub bytes: Arc<[u8]>,
+    /// Whether a client has named it, who must learn nothing of its content from a fault.
+    pub is_private: bool,
 }
 
 /// Animations that play one after another until stopped.

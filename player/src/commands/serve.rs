@@ -32,7 +32,9 @@ pub(super) fn serve(
     let door = Door::new(hub.clone(), origin(network)?, guard, || {});
     let entries = Files::read_all(files)?;
     crate::output::check()?;
-    let writer = journal.map(|path| Writer::create(path, Header::new(options, &roots(network)))).transpose()?;
+    let writer = journal
+        .map(|path| Writer::create(path, Header::new(options, &roots(network), network.root.is_empty())))
+        .transpose()?;
     if let Some(writer) = &writer {
         hub.keep_journal();
         conductor.keep_journal(writer.journal());

@@ -28,6 +28,9 @@ pub(crate) struct Header {
     /// Those that held anything.
     voice_folders: Vec<PathBuf>,
     pub(super) roots: Vec<PathBuf>,
+    /// Whether the root was the default one, which is without its hidden files.
+    #[serde(default)]
+    pub(super) is_default_root: bool,
     fps: Option<f64>,
     size: [u32; 2],
     subtitles: bool,
@@ -35,7 +38,7 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    pub fn new(options: &StageOptions, roots: &[PathBuf]) -> Header {
+    pub fn new(options: &StageOptions, roots: &[PathBuf], is_default_root: bool) -> Header {
         let holds_any = |folder: &PathBuf| folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
         let voice_folders = options.encoding.voices.all().into_iter().filter(holds_any);
         Header {
@@ -48,6 +51,7 @@ impl Header {
             voice: options.encoding.voice.clone(),
             voice_folders: voice_folders.filter_map(|folder| folder.canonicalize().ok()).collect(),
             roots: roots.into(),
+            is_default_root,
             fps: options.fps,
             size: options.size,
             subtitles: options.subtitles == Switch::On,

@@ -45,7 +45,7 @@ impl Replay {
             lines: lines.into_iter().filter(is_input).collect(),
             clients: BTreeMap::new(),
             post: crossbeam_channel::unbounded(),
-            confined: Origin::confined(&roots).unwrap_or_else(|_| Origin::folder(&home)),
+            confined: Origin::confined(&roots).unwrap_or_else(|_| Origin::folder(&home)).hiding(header.is_default_root),
             home,
         };
         conductor.keep_journal(audit.listener());

@@ -6,7 +6,7 @@ use pml_encoder::{Encoder, Origin};
 use pml_liveliness::competition::{Clip, Repertoire};
 use pml_liveliness::script::Library;
 use pml_liveliness::{Habits, write_command, write_gesture};
-use pml_model::{ActionKind, Element, ElementKind, SceneChange};
+use pml_model::{ActionKind, Element, ElementKind, HabitFile, SceneChange};
 use pml_motion::Animation;
 use pml_schema::{Actions, Diagnostic, Group, Name, Source};
 
@@ -17,33 +17,52 @@ pub(crate) fn vet(encoder: &Encoder, changes: &[SceneChange]) -> Vec<Diagnostic>
     let mut faults = Vec::new();
     for change in changes {
         let SceneChange::Define(Element { id, kind: ElementKind::Character(figure), .. }) = change else { continue };
-        let habits = read(&figure.habits, &mut |fault| faults.push(fault));
-        if let Some(file) = &figure.habits.repertoire
-            && let Ok(source) = Source::decode(&file.name, &file.bytes)
-        {
-            let is_own = !Arc::ptr_eq(&habits.repertoire, Repertoire::bundled());
-            let names = habits.repertoire.gestures().iter().filter(|_| is_own);
-            faults.extend(names.filter_map(|name| probe(encoder, write_gesture(id, name), &source).err()));
+        if let Some(file) = &figure.habits.repertoire {
+            let found = match read_repertoire(file) {
+                Ok((repertoire, source)) => {
+                    let names = repertoire.gestures().iter();
+                    names.filter_map(|name| probe(encoder, write_gesture(id, name), &source).err()).collect()
+                }
+                Err(errors) => errors,
+            };
+            faults.extend(disclosed(file, found));
         }
-        faults.extend(habits.scripts.iter().flat_map(|scripts| lacks(encoder, id, scripts)));
+        if let Some(file) = &figure.habits.scripts {
+            let (scripts, mut found) = read_scripts(file);
+            found.extend(scripts.iter().flat_map(|scripts| lacks(encoder, id, scripts)));
+            faults.extend(disclosed(file, found));
+        }
     }
     faults
 }
 
+/// What the sender of `file` may be told of its faults.
+fn disclosed(file: &HabitFile, mut faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if !file.is_private || faults.is_empty() {
+        return faults;
+    }
+    faults.sort_by_key(|fault| !fault.is_error());
+    let message = pml_encoder::withhold(&file.name, &Vec::from_iter(faults.iter().map(ToString::to_string)));
+    Vec::from_iter(message.map(|message| Diagnostic { severity: faults[0].severity, ..Diagnostic::unplaced(message) }))
+}
+
+fn read_repertoire(file: &HabitFile) -> Result<(Repertoire, Source), Vec<Diagnostic>> {
+    let source = Source::decode(&file.name, &file.bytes).map_err(|error| vec![error])?;
+    Ok((Repertoire::read(&source)?, source))
+}
+
+fn read_scripts(file: &HabitFile) -> (Option<Library>, Vec<Diagnostic>) {
+    let read = |source| Library::read(&source);
+    let (library, faults) = Source::decode(&file.name, &file.bytes).map_or_else(|error| (None, vec![error]), read);
+    (library.map(Library::with_showcase), faults)
+}
+
 /// A faulty file is left out.
-pub(super) fn read(habits: &pml_model::Habits, report: &mut dyn FnMut(Diagnostic)) -> Habits {
-    let repertoire = habits.repertoire.as_ref().and_then(|file| {
-        let outcome = Repertoire::read(&Source::decode(&file.name, &file.bytes).map_err(&mut *report).ok()?);
-        outcome.map_err(|faults| faults.into_iter().for_each(&mut *report)).ok()
-    });
-    let scripts = habits.scripts.as_ref().and_then(|file| {
-        let (library, faults) = Library::read(&Source::decode(&file.name, &file.bytes).map_err(&mut *report).ok()?);
-        faults.into_iter().for_each(&mut *report);
-        library
-    });
+pub(super) fn read(habits: &pml_model::Habits) -> Habits {
+    let repertoire = habits.repertoire.as_ref().and_then(|file| read_repertoire(file).ok());
     Habits {
-        repertoire: repertoire.map_or_else(|| Repertoire::bundled().clone(), Arc::new),
-        scripts: scripts.map(|library| Arc::new(library.with_showcase())),
+        repertoire: repertoire.map_or_else(|| Repertoire::bundled().clone(), |(own, _)| Arc::new(own)),
+        scripts: habits.scripts.as_ref().and_then(|file| read_scripts(file).0).map(Arc::new),
         sensors: habits.sensors.iter().map(|it| (it.id.to_string(), it.target.map(f64::from))).collect(),
     }
 }

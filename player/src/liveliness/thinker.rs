@@ -27,7 +27,7 @@ impl Thinker {
         (self.now_ms, self.taken) = (self.now_ms.max(time_ms), self.taken + 1);
         match stimulus {
             Stimulus::Enter(id, figure, seed) => {
-                let (encoder, habits) = (self.hub.staged_encoder(), habits::read(&figure.habits, &mut drop));
+                let (encoder, habits) = (self.hub.staged_encoder(), habits::read(&figure.habits));
                 self.company.enter(&id, habits, |name| habits::measure(&encoder, &id, name), seed, self.now_ms);
             }
             Stimulus::Leave(id) => self.company.leave(&id),

@@ -58,6 +58,7 @@ pub(super) fn serve(
     let Some(first) = incoming.next() else { return };
     if needs_token && !door.guard.accepts_token(offered_token(&first)) {
         let reason = "the first message must be <command type=\"hello\" token=\"...\"/>, with this player's token";
+        log::warn!("refused a client that did not show the token");
         send(refusal(&first.id, reason.into())).ok();
         return;
     }

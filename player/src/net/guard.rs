@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use subtle::ConstantTimeEq;
 use tungstenite::http::Uri;
 
 #[derive(Default)]
@@ -14,23 +15,35 @@ pub(crate) struct Guard {
 impl Guard {
     /// Takes as long for a near miss as for a wide one.
     pub fn accepts_token(&self, offered: Option<&str>) -> bool {
-        let Some(token) = &self.token else { return true };
-        let offered = offered.unwrap_or_default();
-        let differences = token.bytes().zip(offered.bytes()).fold(0, |all, (a, b)| std::hint::black_box(all | (a ^ b)));
-        differences == 0 && token.len() == offered.len()
+        self.token.as_ref().is_none_or(|token| token.as_bytes().ct_eq(offered.unwrap_or_default().as_bytes()).into())
     }
 
-    /// `null` is not local: a sandboxed frame on any site sends it.
-    pub fn accepts_origin(&self, origin: &str) -> bool {
-        let is_named = self.origins.iter().any(|allowed| allowed.trim_end_matches('/').eq_ignore_ascii_case(origin));
-        is_named || origin == "file://" || origin.parse::<Uri>().is_ok_and(|uri| is_local(&uri))
+    /// `ends` are the hosts of the connection: the one that the request names, and the addresses of both machines.
+    ///
+    /// Many libraries send one of those as the origin. So does a page whose name has been pointed at this machine (DNS
+    /// rebinding), and only the token tells the two apart.
+    pub fn accepts_origin(&self, origin: &str, ends: &[String]) -> bool {
+        if self
+            .origins
+            .iter()
+            .any(|allowed| allowed.trim_end_matches('/').eq_ignore_ascii_case(origin.trim_end_matches('/')))
+        {
+            return true;
+        }
+        // `null` and `file://` come from a sandboxed frame on any site, and from any page that has been saved.
+        let Some(host) = host_of(origin).filter(|host| host != "null" && !origin.starts_with("file:")) else {
+            return false;
+        };
+        let is_loopback = host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+        let is_local = is_loopback || host == "localhost" || host.ends_with(".localhost");
+        // A browser always writes a scheme.
+        let is_program = !origin.contains("://") || ends.iter().any(|end| host_of(end).is_some_and(|end| end == host));
+        is_local || is_program && self.token.is_some()
     }
 }
 
-fn is_local(uri: &Uri) -> bool {
-    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']).to_ascii_lowercase();
-    let is_loopback = host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-    uri.scheme().is_some() && (is_loopback || host == "localhost" || host.ends_with(".localhost"))
+fn host_of(address: &str) -> Option<String> {
+    Some(address.parse::<Uri>().ok()?.host()?.trim_matches(['[', ']']).to_ascii_lowercase())
 }
 
 #[cfg(test)]
@@ -41,11 +54,29 @@ mod tests {
     fn only_local_and_named_origins_pass() {
         let guard = Guard { token: None, origins: vec!["https://Lab.example/".into()] };
         for origin in ["http://localhost:8000", "http://127.0.0.1", "https://[::1]:3", "https://lab.example"] {
-            assert!(guard.accepts_origin(origin), "{origin}");
+            assert!(guard.accepts_origin(origin, &[]), "{origin}");
         }
-        for origin in ["null", "", "http://localhost.example", "http://127.0.0.1.example", "http://lab.example"] {
-            assert!(!guard.accepts_origin(origin), "{origin}");
+        for origin in [
+            "null",
+            "file://",
+            "file://localhost",
+            "",
+            "http://localhost.example",
+            "http://127.0.0.1.example",
+            "http://lab.example",
+        ] {
+            assert!(!guard.accepts_origin(origin, &[]), "{origin}");
         }
+    }
+
+    #[test]
+    fn the_hosts_of_the_connection_pass_only_where_a_token_follows() {
+        let ends = ["Kiosk.example:4848".to_owned(), "[fd00::7]:50000".to_owned()];
+        let guard = Guard { token: Some("sesame".into()), origins: Vec::new() };
+        for origin in ["http://kiosk.example:4848", "ws://kiosk.example", "http://[fd00::7]", "laptop"] {
+            assert!(guard.accepts_origin(origin, &ends) && !Guard::default().accepts_origin(origin, &ends), "{origin}");
+        }
+        assert!(["https://other.example", "null", "file://"].iter().all(|origin| !guard.accepts_origin(origin, &ends)));
     }
 
     #[test]

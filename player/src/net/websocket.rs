@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use pml_budget::OverBudget;
 use pml_schema::{Reader, Reading, limits};
 use tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
-use tungstenite::http::{StatusCode, header};
+use tungstenite::http::{HeaderValue, StatusCode, header};
 use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
@@ -41,12 +41,18 @@ impl<R> Write for Duplex<'_, R> {
     }
 }
 
-impl Callback for &Guard {
+/// Checks the origin of the request on a connection.
+struct Handshake<'a>(&'a Guard, &'a TcpStream);
+
+impl Callback for Handshake<'_> {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
-        let mut origins = request.headers().get_all(header::ORIGIN).iter();
-        if origins.all(|origin| origin.to_str().is_ok_and(|origin| self.accepts_origin(origin))) {
-            return Ok(response);
-        }
+        let Handshake(guard, socket) = self;
+        let text = |value: &HeaderValue| value.to_str().unwrap_or_default().to_owned();
+        let addresses = [socket.peer_addr(), socket.local_addr()].into_iter().flatten().map(|it| it.to_string());
+        let ends: Vec<String> = addresses.chain(request.headers().get(header::HOST).map(text)).collect();
+        let mut origins = request.headers().get_all(header::ORIGIN).iter().map(text);
+        let Some(origin) = origins.find(|origin| !guard.accepts_origin(origin, &ends)) else { return Ok(response) };
+        log::warn!("refused a WebSocket from the origin `{origin:.200}`, which no --allow-origin names");
         let mut refusal =
             ErrorResponse::new(Some("This Origin is not local, and no --allow-origin names it.\n".into()));
         *refusal.status_mut() = StatusCode::FORBIDDEN;
@@ -141,17 +147,20 @@ pub(super) fn serve(door: &Door, seat: &Seat, mut input: Source, mut socket: &Tc
     let output = Mutex::new(socket);
     let config = config();
     input.set_on_probation(true);
-    let mut websocket =
-        match tungstenite::accept_hdr_with_config(Duplex { input, output: &output }, &door.guard, Some(config)) {
-            Ok(websocket) => websocket,
-            Err(HandshakeError::Failure(Error::Http(_))) => return,
-            Err(_) => {
-                let body = "This port speaks PML over TCP or WebSocket, and no other HTTP.\n";
-                let head = format!("HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: {}", body.len());
-                socket.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).ok();
-                return;
-            }
-        };
+    let mut websocket = match tungstenite::accept_hdr_with_config(
+        Duplex { input, output: &output },
+        Handshake(&door.guard, socket),
+        Some(config),
+    ) {
+        Ok(websocket) => websocket,
+        Err(HandshakeError::Failure(Error::Http(_))) => return,
+        Err(_) => {
+            let body = "This port speaks PML over TCP or WebSocket, and no other HTTP.\n";
+            let head = format!("HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: {}", body.len());
+            socket.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).ok();
+            return;
+        }
+    };
     websocket.get_mut().input.set_on_probation(door.guard.token.is_some());
 
     let mut writer =

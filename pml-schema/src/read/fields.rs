@@ -101,6 +101,10 @@ impl<'a> Context<'a> {
         let name = known.iter().copied().find(|name| child.is(name));
         match (name, child.foreign) {
             (Some(name), true) => self.warn(child.at, format!("this `{name}` has a foreign prefix and is skipped")),
+            (None, false)
+                if parent.namespace.is_some()
+                    && child.namespace.as_deref().is_some_and(|it| !it.is_empty())
+                    && child.namespace != parent.namespace => {}
             (None, false) => {
                 let message = format!("unknown element `<{}>` in `<{}>`", brief(&child.name), parent.name);
                 self.error_with(child.at, message, |error| error.suggesting(&child.name, known.iter().copied()));

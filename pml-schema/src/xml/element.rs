@@ -1,12 +1,17 @@
 //! The tree.
 
+use std::sync::Arc;
+
 use crate::Span;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Element {
     /// As written, without its prefix.
     pub name: String,
-    /// Has a prefix other than the root's, so it belongs to someone else's vocabulary.
+    /// `None` if no declaration covers its prefix, or its lack of one.
+    pub namespace: Option<Arc<str>>,
+    /// Belongs to someone else's vocabulary: it has a prefix that is not `pml`, not the root's, and does not stand for
+    /// the root's namespace.
     pub foreign: bool,
     /// Without namespace declarations and attributes of foreign prefixes.
     pub attributes: Vec<Attribute>,

@@ -59,7 +59,9 @@ pub fn read_source(source: &Source) -> Vec<Tree> {
     let mut pieces = Vec::new();
     splitter.feed(source.text().as_bytes(), &mut pieces);
     splitter.finish(&mut pieces);
-    pieces.into_iter().map(|piece| tree(source, piece.start..piece.start + piece.bytes.len(), piece.fault)).collect()
+    let wrapper = splitter.wrapper.and_then(|tag| parse::start_tag_only(source, tag));
+    let read = |piece: Piece| tree(source, piece.start..piece.start + piece.bytes.len(), piece.fault, wrapper.as_ref());
+    pieces.into_iter().map(read).collect()
 }
 
 /// Reads roots from bytes as they arrive, in time linear in their number however they are split.
@@ -114,15 +116,15 @@ impl Stream {
             *at = moved(at.start)..moved(at.end);
         }
         let warning = if fault.is_none() { misdeclared(&source, &bytes) } else { None };
-        let mut tree = tree(&source, 0..source.text().len(), fault);
+        let mut tree = tree(&source, 0..source.text().len(), fault, None);
         tree.diagnostics.splice(..0, warning);
         tree
     }
 }
 
-fn tree(source: &Source, range: Range<usize>, fault: Option<Fault>) -> Tree {
+fn tree(source: &Source, range: Range<usize>, fault: Option<Fault>, wrapper: Option<&Element>) -> Tree {
     let (root, diagnostics) = match fault {
-        None => parse::parse(source, range),
+        None => parse::parse(source, range, wrapper),
         Some(Fault { at, message, help }) => {
             let error = Diagnostic::error(source, range.start + at.start..range.start + at.end, message);
             (parse::start_tag_only(source, range), vec![Diagnostic { help: help.map(str::to_owned), ..error }])

@@ -1,6 +1,8 @@
 //! The text of one root to a tree, through quick-xml. The splitter has already checked that its tags nest.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
@@ -14,12 +16,23 @@ const ENTITY_HELP: &str = "write `&amp;` for an ampersand; no entities but lt, g
 
 struct Parser<'a> {
     source: &'a Source,
-    root_prefix: Option<String>,
+    /// The prefix and the namespace of the root.
+    root: Option<(String, Option<Arc<str>>)>,
+    /// What each prefix stands for, the innermost last. The default namespace has the empty prefix.
+    namespaces: HashMap<String, Vec<Arc<str>>>,
     errors: Vec<Diagnostic>,
 }
 
-pub(super) fn parse(source: &Source, range: Range<usize>) -> (Option<Element>, Vec<Diagnostic>) {
-    let mut parser = Parser { source, root_prefix: None, errors: Vec::new() };
+/// `wrapper` is the `<pml>` around the root, whose namespaces hold in it.
+pub(super) fn parse(
+    source: &Source,
+    range: Range<usize>,
+    wrapper: Option<&Element>,
+) -> (Option<Element>, Vec<Diagnostic>) {
+    let mut parser = Parser::new(source);
+    for attribute in wrapper.iter().flat_map(|wrapper| &wrapper.foreign_attributes) {
+        parser.declare(&attribute.name, &attribute.value);
+    }
     let mut reader = Reader::from_str(&source.text()[range.clone()]);
     let config = reader.config_mut();
     (config.check_end_names, config.expand_empty_elements, config.allow_dangling_amp) = (false, true, true);
@@ -31,7 +44,12 @@ pub(super) fn parse(source: &Source, range: Range<usize>) -> (Option<Element>, V
         match event {
             Ok(Event::Start(tag)) => open.push(parser.element(&tag, start + 1)),
             Ok(Event::End(_)) => match (open.pop(), open.last_mut()) {
-                (Some(element), Some(parent)) => parent.children.push(Node::Element(element)),
+                (Some(element), Some(parent)) => {
+                    for prefix in element.foreign_attributes.iter().filter_map(|it| declared_prefix(&it.name)) {
+                        parser.namespaces.get_mut(prefix).and_then(Vec::pop);
+                    }
+                    parent.children.push(Node::Element(element));
+                }
                 (root, _) => return (root, parser.errors),
             },
             Ok(Event::Text(text)) if text.starts_with('&') => {
@@ -63,11 +81,26 @@ pub(super) fn start_tag_only(source: &Source, range: Range<usize>) -> Option<Ele
     let content = text.split(['<', '>']).next()?.trim_end_matches('/');
     let name =
         content.split(|c: char| c.is_ascii_whitespace()).next().filter(|name| name.starts_with(char::is_alphabetic))?;
-    let mut parser = Parser { source, root_prefix: None, errors: Vec::new() };
-    Some(parser.element(&BytesStart::from_content(content, name.len()), range.start + 1))
+    Some(Parser::new(source).element(&BytesStart::from_content(content, name.len()), range.start + 1))
 }
 
-impl Parser<'_> {
+/// The prefix that an attribute of this name binds to a namespace.
+fn declared_prefix(name: &str) -> Option<&str> {
+    let (keyword, prefix) = name.split_once(':').unwrap_or((name, ""));
+    keyword.eq_ignore_ascii_case("xmlns").then_some(prefix)
+}
+
+impl<'a> Parser<'a> {
+    fn new(source: &'a Source) -> Self {
+        Self { source, root: None, namespaces: HashMap::new(), errors: Vec::new() }
+    }
+
+    fn declare(&mut self, attribute: &str, value: &str) {
+        if let Some(prefix) = declared_prefix(attribute) {
+            self.namespaces.entry(prefix.into()).or_default().push(value.trim().into());
+        }
+    }
+
     fn error(&mut self, at: Range<usize>, message: String) {
         if self.errors.len() < limits::DIAGNOSTICS {
             self.errors.push(Diagnostic::error(self.source, at, message));
@@ -94,19 +127,25 @@ impl Parser<'_> {
         }
     }
 
-    /// The local part of a name, and whether its prefix is foreign.
-    fn split<'n>(&mut self, name: &'n str) -> (&'n str, bool) {
+    /// The local part of a name, its namespace, and whether it is foreign.
+    fn split<'n>(&mut self, name: &'n str) -> (&'n str, Option<Arc<str>>, bool) {
         let (prefix, local) = name.split_once(':').unwrap_or(("", name));
-        let root_prefix = self.root_prefix.get_or_insert_with(|| prefix.to_owned());
-        (local, !["", "pml", root_prefix].iter().any(|ours| ours.eq_ignore_ascii_case(prefix)))
+        let namespace = self.namespaces.get(prefix).and_then(|all| all.last()).cloned();
+        let (root_prefix, root_namespace) = self.root.get_or_insert_with(|| (prefix.to_owned(), namespace.clone()));
+        let is_ours = ["", "pml", root_prefix].iter().any(|ours| ours.eq_ignore_ascii_case(prefix))
+            || namespace.is_some() && namespace == *root_namespace;
+        (local, namespace, !is_ours)
     }
 
     /// `start` is where the tag's name begins in the source.
     fn element(&mut self, tag: &BytesStart, start: usize) -> Element {
         let written = tag.name().0;
-        let (name, foreign) = self.split(written);
+        for attribute in tag.attributes().with_checks(false).take(limits::ATTRIBUTES).flatten() {
+            self.declare(attribute.key.0, &attribute.value);
+        }
+        let (name, namespace, foreign) = self.split(written);
         let at = start..start + written.len();
-        let mut element = Element { foreign, at: at.clone().into(), ..Element::new(name) };
+        let mut element = Element { namespace, foreign, at: at.clone().into(), ..Element::new(name) };
         // quick-xml hands out slices of the tag, which is all it tells of their place.
         let place = |part: &str| {
             let from = start + (part.as_ptr() as usize).saturating_sub(tag.as_ptr() as usize).min(tag.len());
@@ -126,8 +165,8 @@ impl Parser<'_> {
                 }
             };
             let (name_at, value_at) = (place(attribute.key.0), place(&attribute.value));
-            let (name, foreign) = self.split(attribute.key.0);
-            if foreign || name.eq_ignore_ascii_case("xmlns") {
+            let (name, _, foreign) = self.split(attribute.key.0);
+            if foreign || declared_prefix(attribute.key.0).is_some() {
                 let (name, value) = (attribute.key.0.to_owned(), attribute.value.trim().to_owned());
                 let (name_at, value_at) = (name_at.into(), value_at.into());
                 element.foreign_attributes.push(Attribute { name, value, name_at, value_at });

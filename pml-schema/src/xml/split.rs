@@ -75,6 +75,8 @@ pub(super) struct Splitter {
     in_subset: bool,
     /// Before the end tag of an `<AffectScript>`, even a failed one: an `<AffectInput>` there is no document.
     in_script: bool,
+    /// Where in the stream the start tag of the first `<pml>` is.
+    pub wrapper: Option<Range<usize>>,
     encoding: Option<String>,
 }
 
@@ -261,7 +263,12 @@ impl Splitter {
         self.open.pop();
         if self.open.is_empty() {
             self.in_script = false;
-            out.extend(Some(self.take(None)).filter(|_| !wrapper));
+            let piece = self.take(None);
+            if wrapper {
+                self.wrapper.get_or_insert(piece.start..self.offset);
+            } else {
+                out.push(piece);
+            }
         }
     }
 

@@ -32,6 +32,23 @@ fn names_and_keywords_match_in_any_case_and_ids_keep_theirs() {
 }
 
 #[test]
+fn any_prefix_of_the_roots_namespace_is_read() {
+    let [both, actions] =
+        [r#"xmlns:a="urn:p" xmlns:b="urn:p""#, r#"<b:character b:refId="Ada"><a:pause/></b:character></a:actions>"#];
+    for xml in [
+        format!(r#"<a:actions {both} id="d">{actions}"#),
+        format!(r#"<pml {both}><a:actions id="d">{actions}</pml>"#),
+        format!(r#"<a:actions {both} id="d"><b:x xmlns:b="urn:q"/><note xmlns="urn:q"/>{actions}"#),
+        r#"<actions xmlns="urn:p" id="d"><c:character xmlns:c="urn:p" refId="Ada"><pause xmlns="urn:q"/></c:character></actions>"#.into(),
+    ] {
+        assert_eq!(documents(&xml), documents(of_ada("<pause/>")), "{xml}");
+    }
+    let affect = r#"<AffectInput><Character name="Ada"/><Action type="BadActSelf"/></AffectInput>"#;
+    let prefixed = affect.replace("<Char", "<b:Char").replace("<Action", "<b:Action");
+    assert_eq!(documents(prefixed.replacen('>', r#" xmlns="urn:p" xmlns:b="urn:p">"#, 1)), documents(affect));
+}
+
+#[test]
 fn namespaces_are_ignored_and_foreign_markup_is_skipped() {
     let xml = r#"<p:actions xmlns:p="urn:a" xmlns:x="urn:b" id="d" x:by="me"><x:note>hi</x:note>
         <p:character refId="Ada"><p:pause/></p:character></p:actions>"#;

@@ -43,7 +43,8 @@ pub(crate) fn read(tree: Tree, encoder: &Encoder, block: &mut Block) -> Result<(
         let message = format!("this is over the limit of {} characters a name or an id", limits::ID_CHARACTERS);
         return Err(block.cancel(None, block.fault(ParsingFailure, at, message)));
     }
-    namespaces::mark_foreign(&mut root, &block.source);
+    let own = root.namespace.clone();
+    namespaces::mark_foreign(&mut root, own.as_deref());
     let mut reader = Reader { block, encoder, ids: HashSet::new(), parts: 0 };
     reader.block_attributes(&root);
     reader.content(&root, false)

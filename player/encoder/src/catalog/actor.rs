@@ -1,5 +1,6 @@
 //! A character or object, and the things that it can be asked to play by name.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use pml_budget::Budget;
@@ -27,6 +28,8 @@ pub(crate) struct Actor {
     pub voice: Voice,
     /// `None` is the bundled one.
     pub own_gesticon: Option<Arc<Gesticon>>,
+    /// Whether a client has named its model or its gesticon, whose names must then not show in errors.
+    pub is_private: bool,
     pub poses: Table<Motion>,
     pub complexions: Table<Arc<Complexion>>,
     pub idle_lists: Table<Arc<IdleList>>,
@@ -92,7 +95,17 @@ fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 impl Actor {
     pub fn new(id: &str, look: Arc<Look>, voice: Voice, budget: Budget) -> Actor {
         let (poses, complexions, idle_lists) = Default::default();
-        Actor { id: id.into(), look, voice, own_gesticon: None, poses, complexions, idle_lists, budget }
+        Actor {
+            id: id.into(),
+            look,
+            voice,
+            own_gesticon: None,
+            is_private: false,
+            poses,
+            complexions,
+            idle_lists,
+            budget,
+        }
     }
 
     pub fn gesticon(&self) -> &Gesticon {
@@ -152,11 +165,29 @@ impl Actor {
         Ok(Animation::new(source.model.clips[index].name.as_str(), Movement::Clip(bound), Role::Gesture).into())
     }
 
+    /// As [`Fault::unknown`], for candidates that may come from its model or its gesticon.
+    pub fn unknown<'a>(
+        &self,
+        name: &Name,
+        message: impl Display,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Fault {
+        let bundled = Gesticon::bundled();
+        let is_public = |it: &str| {
+            let is_defined = self.poses.get(it).is_some() || self.idle_lists.get(it).is_some();
+            let is_bundled = bundled.get(it).is_some()
+                || bundled.idle_list(it).is_some()
+                || bundled.by_function(it).next().is_some();
+            is_bundled || is_defined && self.gesticon().get(it).is_none()
+        };
+        Fault::unknown(name, message, candidates.into_iter().filter(|it| !self.is_private || is_public(it)))
+    }
+
     fn unknown_motion(&self, name: &Name) -> Fault {
         let entries = self.gesticon().entries().iter().map(|entry| &*entry.name).filter(|_| self.is_humanoid());
         let morphs = self.look.model.armature.morph_names.iter().map(String::as_str);
         let names = self.poses.ids().chain(entries).chain(self.clip_names()).chain(morphs);
-        Fault::unknown(name, format_args!("`{}` has no gesture, face, posture or clip `{name}`", self.id), names)
+        self.unknown(name, format_args!("`{}` has no gesture, face, posture or clip `{name}`", self.id), names)
     }
 
     /// An entry with this communicative function: the one that `seed` picks, or else the first that `suits`.
@@ -167,7 +198,7 @@ impl Actor {
         let motions: Vec<Motion> = entries.filter_map(|entry| motion(&entry.name)).collect();
         let chosen = motions.iter().find(|motion| suits(motion)).or(motions.first()).ok_or_else(|| {
             let message = format!("the gesticon has no entry with the function `{function}`");
-            Fault::unknown(function, message, gesticon.functions())
+            self.unknown(function, message, gesticon.functions())
         })?;
         self.playable(chosen.clone(), function)
     }
@@ -190,7 +221,7 @@ impl Actor {
         let list = self.gesticon().idle_list(name).filter(|_| self.is_humanoid()).ok_or_else(|| {
             let shared = self.gesticon().idle_lists().iter().map(|list| &*list.name);
             let names = self.idle_lists.ids().chain(shared.filter(|_| self.is_humanoid()));
-            Fault::unknown(name, format_args!("`{}` has no idle list `{name}`", self.id), names)
+            self.unknown(name, format_args!("`{}` has no idle list `{name}`", self.id), names)
         })?;
         let animation = |entry: &str| self.motion(&Name { text: entry.into(), at: name.at }).map(|it| it.animation);
         let items = list.items.iter().map(|(entry, every_ms)| Ok(idle_item(animation(entry)?, Some(*every_ms))));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_assets::Src;
+use pml_assets::{File, Src};
 use pml_characters::Complexion;
 use pml_gesticon::{Gesticon, Source};
 use pml_model::{Figure, HabitFile, Habits, Liveliness};
@@ -21,28 +21,17 @@ const CHARACTER_BYTES: usize = 128 << 10;
 
 impl Definer<'_, '_> {
     pub(super) fn character(&mut self, id: &Name, it: &CharacterDefinition) -> Result<(Actor, Figure)> {
-        let (look, bundled) = match &it.src {
+        let ((look, file), bundled) = match &it.src {
             Some(src) => {
                 let bundled = if let Src::Builtin(name) = Src::parse(src) { Speaker::named(name) } else { None };
-                (self.files.quiet_look(src)?, bundled)
+                (self.files.look(src)?, bundled)
             }
-            None if Speaker::named(id).is_some() => (files::builtin(id)?, Speaker::named(id)),
+            None if Speaker::named(id).is_some() => ((files::builtin(id)?, None), Speaker::named(id)),
             None => {
                 let fault = Fault::new(id.at, format_args!("`{id}` needs a `src`"));
                 return Err(fault.with_help("name a glTF, GLB or VRM file, or builtin:ada, builtin:ben or builtin:mei"));
             }
         };
-        let look = self.mapped(id, look, it)?;
-        if let Some(src) = &it.src {
-            files::warn(&look, src, self.report);
-            for (what, mend) in look.shortcomings() {
-                self.report.warn(Fault::new(src.at, format_args!("`{src}`: {what}")).with_help(mend));
-            }
-        }
-        if look.model.geometry.vertices.is_empty() && !look.model.clips.is_empty() {
-            let fault = Fault::new(id.at, format_args!("the model of `{id}` has motion but nothing to draw"));
-            self.report.warn(fault.with_help("to play it, name it in the `src` of a character's `<multiPoses>`"));
-        }
         let words = it.pronunciations.iter().map(|it| 128 + it.word.len() + it.respelling.len());
         self.reserve(
             id,
@@ -50,6 +39,16 @@ impl Definer<'_, '_> {
         )?;
         let voice = self.voices.define(it, bundled.unwrap_or_default(), self.report);
         let mut actor = self.actor(id, look, voice, it.poses.len() + it.visemes.len())?;
+        actor.is_private = file.as_ref().is_some_and(File::is_private);
+        actor.look = self.mapped(id, &actor, it)?;
+        let look = &actor.look;
+        if let Some(src) = &it.src {
+            files::warn(look, look.shortcomings(), file.as_ref(), src, self.report);
+        }
+        if look.model.geometry.vertices.is_empty() && !look.model.clips.is_empty() {
+            let fault = Fault::new(id.at, format_args!("the model of `{id}` has motion but nothing to draw"));
+            self.report.warn(fault.with_help("to play it, name it in the `src` of a character's `<multiPoses>`"));
+        }
         let liveliness = it.liveliness.as_ref().map(|it| self.liveliness(&mut actor, it)).unwrap_or_default();
         self.add_poses(&mut actor, &it.poses);
         self.add_idle_lists(&mut actor, &it.idle_lists);
@@ -65,8 +64,11 @@ impl Definer<'_, '_> {
         let model = actor.look.dyed(dyes, id, &self.store.budget)?;
         let affect = it.liveliness.as_ref().and_then(|it| it.amounts.affect).unwrap_or(1.0);
         let own_rules = it.liveliness.as_ref().and_then(|it| it.display_rules.as_ref()).and_then(|src| {
-            let bytes = self.files.find(src).and_then(|file| read_text(&file, &mut self.held, src.at));
-            crate::affect::display_rules(src, &self.report.check(bytes)?, &actor, self.report)
+            let file = self.report.check(self.files.find(src))?;
+            let bytes = self.report.check(read_text(&file, &mut self.held, src.at))?;
+            let (rules, errors) = crate::affect::display_rules(src, &bytes, &actor);
+            self.report.errors_in(&file, src, errors);
+            rules
         });
         let display_rules = own_rules.unwrap_or_else(|| pml_gesticon::display_rules().clone());
         let habits = it.liveliness.as_ref().map(|it| self.habits(it)).unwrap_or_default();
@@ -86,8 +88,9 @@ impl Definer<'_, '_> {
     fn habits(&mut self, it: &LivelinessDefinition) -> Habits {
         let [repertoire, scripts] = [&it.repertoire, &it.scripts].map(|src| {
             let src = src.as_ref()?;
-            let bytes = self.files.find(src).and_then(|file| read_text(&file, &mut self.held, src.at));
-            Some(HabitFile { name: src.to_string(), bytes: self.report.check(bytes)?.into() })
+            let file = self.report.check(self.files.find(src))?;
+            let bytes = self.report.check(read_text(&file, &mut self.held, src.at))?;
+            Some(HabitFile { name: src.to_string(), bytes: bytes.into(), is_private: file.is_private() })
         });
         Habits { roam: it.amounts.roam.unwrap_or(0.0), repertoire, scripts, sensors: it.sensors.clone() }
     }
@@ -111,9 +114,11 @@ impl Definer<'_, '_> {
     /// Extends the bundled gesticon by a file, and binds the clips that its entries name.
     fn add_gesticon(&mut self, actor: &mut Actor, src: &Name) -> Result<()> {
         let file = self.files.find(src)?;
+        actor.is_private |= file.is_private();
         let parse = |bytes: &[u8]| {
             let gesticon = Gesticon::bundled().extended_from_bytes(src, bytes);
-            gesticon.map_err(|errors| errors.into_iter().map(|error| Fault::new(src.at, error)).collect())
+            gesticon
+                .map_err(|errors| file.disclose(errors).into_iter().map(|error| Fault::new(src.at, error)).collect())
         };
         let gesticon = match self.store.gesticon(&file, src.at, parse) {
             Ok(gesticon) => gesticon,
@@ -122,14 +127,22 @@ impl Definer<'_, '_> {
                 return Ok(());
             }
         };
+        let mut faults = Vec::new();
         for entry in gesticon.entries() {
             let Source::Clip(clip) = &entry.source else { continue };
             self.reserve(src, ANIMATION_BYTES)?;
-            let clip = self.clip(actor, &Name { text: clip.clone(), at: src.at }, Some(file.origin()));
-            if let Some(clip) = self.report.check(clip) {
-                let (name, role) = ((*entry.name).into(), entry.role());
-                actor.poses.insert(&entry.name, Animation { name, role, track: entry.track, ..clip.animation }.into());
+            match self.clip(actor, &Name { text: clip.clone(), at: src.at }, Some(file.origin())) {
+                Ok(clip) => {
+                    let (name, role) = ((*entry.name).into(), entry.role());
+                    actor
+                        .poses
+                        .insert(&entry.name, Animation { name, role, track: entry.track, ..clip.animation }.into());
+                }
+                Err(fault) => faults.push(fault),
             }
+        }
+        for fault in Fault::disclosed(Some(&file), src, faults) {
+            self.report.error(fault);
         }
         actor.own_gesticon = Some(gesticon);
         Ok(())
@@ -140,7 +153,7 @@ fn material(actor: &Actor, name: &Name) -> Result<usize> {
     let model = &actor.look.model;
     model.find_material(name).ok_or_else(|| {
         let message = format!("the model of `{}` has no material `{name}`", actor.id);
-        Fault::unknown(name, message, model.materials.iter().map(|it| it.name.as_str()).filter(|it| !it.is_empty()))
+        actor.unknown(name, message, model.materials.iter().map(|it| it.name.as_str()).filter(|it| !it.is_empty()))
     })
 }
 

@@ -36,17 +36,13 @@ impl<'a> Files<'a> {
         crate::find_file(origin, &self.repositories, src)
     }
 
-    /// The model of an object.
-    pub fn look(&mut self, src: &Name, report: &mut Report) -> Result<Arc<Look>> {
-        self.quiet_look(src).inspect(|look| warn(look, src, report))
-    }
-
-    /// Without its warnings, which a character's mapping may yet mend.
-    pub(crate) fn quiet_look(&mut self, src: &Name) -> Result<Arc<Look>> {
-        match Src::parse(src) {
-            Src::Builtin(name) => builtin(&Name { text: name.into(), at: src.at }),
-            _ => self.model(&self.find(src)?, src),
+    /// A model, and its file unless it is bundled. Its warnings are left to [`warn`], since a mapping may yet mend them.
+    pub fn look(&mut self, src: &Name) -> Result<(Arc<Look>, Option<File>)> {
+        if let Src::Builtin(name) = Src::parse(src) {
+            return Ok((builtin(&Name { text: name.into(), at: src.at })?, None));
         }
+        let file = self.find(src)?;
+        Ok((self.model(&file, src)?, Some(file)))
     }
 
     pub fn model(&mut self, file: &File, src: &Name) -> Result<Arc<Look>> {
@@ -63,9 +59,17 @@ impl<'a> Files<'a> {
     }
 }
 
-pub(super) fn warn(look: &Look, src: &Name, report: &mut Report) {
-    for warning in &look.model.warnings {
-        report.warn(Fault::new(src.at, format_args!("`{src}`: {warning}")));
+/// Reports the model's warnings, and `shortcomings` with their remedies.
+pub(super) fn warn(look: &Look, shortcomings: &[(String, &str)], file: Option<&File>, src: &Name, report: &mut Report) {
+    let fault = |what: &String| Fault::new(src.at, format_args!("`{src}`: {what}"));
+    let faults = look
+        .model
+        .warnings
+        .iter()
+        .map(fault)
+        .chain(shortcomings.iter().map(|(what, mend)| fault(what).with_help(mend)));
+    for fault in Fault::disclosed(file, src, faults.collect()) {
+        report.warn(fault);
     }
 }
 

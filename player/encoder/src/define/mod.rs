@@ -162,8 +162,10 @@ impl Definer<'_, '_> {
     }
 
     fn object(&mut self, id: &Name, it: &ObjectDefinition) -> Result<(Actor, Figure)> {
-        let look = self.files.look(&it.src, self.report)?;
+        let (look, file) = self.files.look(&it.src)?;
+        files::warn(&look, &[], file.as_ref(), &it.src, self.report);
         let mut actor = self.actor(id, look, Voice::default(), it.poses.len())?;
+        actor.is_private = file.is_some_and(|file| file.is_private());
         self.add_poses(&mut actor, &it.poses);
         self.add_idle_lists(&mut actor, &it.idle_lists);
         let model = actor.look.model.clone();

@@ -64,20 +64,24 @@ impl Definer<'_, '_> {
         let mut readings: Vec<(Name, Option<Name>)> = cuts.take(8).chain([(src.clone(), None)]).collect();
         let exists = |(path, _): &(Name, _)| path.is_empty() || find(path).is_ok();
         let (path, name) = readings.swap_remove(readings.iter().position(exists).unwrap_or(0));
-        let source = match Src::parse(&path) {
-            Src::Path("") => actor.look.clone(),
-            Src::Builtin(member) => files::builtin(&part(member))?,
+        let (source, is_private) = match Src::parse(&path) {
+            Src::Path("") => (actor.look.clone(), actor.is_private),
+            Src::Builtin(member) => (files::builtin(&part(member))?, false),
             _ => {
                 let file = find(&path)?;
-                self.files.model(&file, &path)?
+                (self.files.model(&file, &path)?, file.is_private())
             }
         };
         let owner = if path.is_empty() { format!("the model of `{}`", actor.id) } else { format!("`{path}`") };
-        let bound = actor.bind(&source, choose_clip(&source, &owner, name, src)?, src);
         let reason = source.model.warnings.iter().find(|it| it.starts_with("not a humanoid"));
-        bound.map_err(|fault| {
-            reason.into_iter().fold(fault, |fault, it| fault.with_help(format_args!("{owner} is {it}")))
-        })
+        let explain = |fault: Fault| match reason {
+            Some(reason) => fault.with_help(format_args!("{owner} is {reason}")),
+            None => fault,
+        };
+        let motion =
+            choose_clip(&source, &owner, name, src).and_then(|index| actor.bind(&source, index, src).map_err(explain));
+        // The help names the file's clips and bones.
+        motion.map_err(|fault| if is_private { fault.without_help() } else { fault })
     }
 
     pub(super) fn add_idle_lists(&mut self, actor: &mut Actor, definitions: &[IdleListDefinition]) {
@@ -123,7 +127,7 @@ fn entry(actor: &Actor, name: &str, src: &Name) -> Result<Motion> {
     let name = Name { text: name.into(), at: src.at };
     let motion = actor.entry(&name).ok_or_else(|| {
         let names = actor.gesticon().entries().iter().map(|entry| &*entry.name);
-        Fault::unknown(&name, format_args!("the gesticon has no entry `{name}`"), names)
+        actor.unknown(&name, format_args!("the gesticon has no entry `{name}`"), names)
     })?;
     actor.playable(motion, &name)
 }
@@ -134,7 +138,7 @@ fn single(actor: &Actor, src: &Name) -> Result<Motion> {
         Src::Own(name) => actor.morph(name).ok_or_else(|| {
             let morphs = actor.look.model.armature.morph_names.iter().map(String::as_str);
             let message = format!("the model of `{}` has no morph `{name}`", actor.id);
-            Fault::unknown(&Name { text: name.into(), at: src.at }, message, morphs)
+            actor.unknown(&Name { text: name.into(), at: src.at }, message, morphs)
         }),
         _ => Err(Fault::new(src.at, format_args!("`{src}` is neither `#morphName` nor `gesticon:NAME`"))
             .with_help("a clip from a file is a `<multiPoses>`")),

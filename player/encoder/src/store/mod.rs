@@ -102,8 +102,11 @@ impl Store {
             let loaded = Model::load_within(&bytes, &mut resolve, &self.budget);
             // A texture that cannot be read is only left out, but not one that did not fit.
             let model = refusal.map_or(loaded, |cause| Err(cause.into())).map_err(|cause| {
-                let fault = if matches!(cause, LoadError::OverBudget(_)) { Fault::over_budget } else { Fault::new };
-                fault(at, cause.in_file(file.src(), file.path()))
+                let message = cause.in_file(file.src(), file.path());
+                match cause {
+                    LoadError::OverBudget(_) => Fault::over_budget(at, message),
+                    _ => Fault::in_file(file, at, message),
+                }
             })?;
             let model = Arc::new(model);
             self.budget.charge(&model, model.clone_bytes(&self.budget), format_args!("`{}`", file.src())).at(at)?;
@@ -119,7 +122,8 @@ impl Store {
             let decoding = Image::reserve_decoding(&bytes, &self.budget, &what).at(at)?;
             let image = Image::decode(&bytes);
             drop(decoding);
-            let image = image.map_err(|cause| Fault::new(at, format_args!("cannot load `{}`: {cause}", file.src())))?;
+            let image = image
+                .map_err(|cause| Fault::in_file(file, at, format_args!("cannot load `{}`: {cause}", file.src())))?;
             image.charged(&self.budget, &what).at(at)
         })
     }
@@ -206,6 +210,10 @@ impl Store {
 pub(crate) fn read_text(file: &File, held: &mut Reservation, at: Span) -> Result<Vec<u8>> {
     const PARSED_BYTES_PER_BYTE: usize = 100;
     let bytes = file.read_authored().map_err(|cause| unusable(at, cause))?;
+    // Here the path is known, which the command that converts the file needs.
+    if let Err(fault) = pml_schema::text::decode(&bytes) {
+        return Err(Fault::in_file(file, at, fault.in_file(&file.path().to_string_lossy())));
+    }
     held.grow(bytes.len() * PARSED_BYTES_PER_BYTE, format_args!("`{}`", file.src())).at(at)?;
     Ok(bytes)
 }
