@@ -120,7 +120,7 @@ impl NotText {
         } else {
             let is_plain = name.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
             let name = if is_plain { name.into() } else { format!("'{}'", name.replace('\'', r"'\''")) };
-            format!("{iconv} {name} > {name}.new && mv {name}.new {name}")
+            format!("{iconv} {name} > {name}.new && cp {name} {name}.bak && mv {name}.new {name}")
         };
         error.with_help(match self.usual {
             "" => "save it as UTF-8, and name that in its declaration".into(),

@@ -288,3 +288,10 @@ fn a_file_that_is_no_document_is_called_by_its_kind() {
     folder.write("a.fbx", b"Kaydara FBX Binary  \0\x1a\0\xff -> b").run("check a.fbx", "").fails(1, "an FBX file");
     folder.write("a.toml", "[gesture.a]").run("play a.toml --headless", "").fails(1, "a.toml is a gesticon");
 }
+
+#[test]
+fn say_leaves_out_a_terminals_colour_codes() {
+    let folder = Folder::new();
+    folder.run("say - --headless --voice builtin --record a.srt", "\x1b[1;31mZoë\x1b[0m\nwaves.").succeeds();
+    assert!(String::from_utf8(folder.read("a.srt")).unwrap().contains("\nZoë waves.\n"));
+}

@@ -26,7 +26,8 @@ pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &S
         "-" => Source::decode("standard input", &files::load("-".as_ref())?)?.text().to_owned(),
         _ => text.to_owned(),
     };
-    let text = text.replace(char::is_control, " ");
+    // What another program prints may hold a terminal's colour codes.
+    let text = anstream::adapter::strip_str(&text).to_string().replace(char::is_control, " ");
     let speak = Element::new("speak").with("gestures", "auto").with_children([Element::new("text").with_text(&text)]);
     let (speaker, definitions) = match model {
         Some(model) => (files::GUEST, files::define_guest(model)?),
