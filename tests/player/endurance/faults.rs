@@ -37,6 +37,13 @@ fn speaking(folder: &Folder, options: &str, frames: usize) -> Child {
     folder.write("long.xml", ada("a", &(speak(&text) + &pause(3_600_000))));
     let mut command = player();
     command.current_dir(folder.path("")).args("play long.xml --headless --trace t".split(' '));
+    let heed_hangup = || {
+        // SAFETY: no handler is installed. The tests may run under `nohup`, which the player would honour.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(&mut command, heed_hangup) };
     let child = command.args(SMALL.split(' ')).args(options.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
     wait_for_frames(folder, frames);
     child
