@@ -295,3 +295,11 @@ fn say_leaves_out_a_terminals_colour_codes() {
     folder.run("say - --headless --voice builtin --record a.srt", "\x1b[1;31mZoë\x1b[0m\nwaves.").succeeds();
     assert!(String::from_utf8(folder.read("a.srt")).unwrap().contains("\nZoë waves.\n"));
 }
+
+#[test]
+fn a_journal_of_a_document_that_was_read_as_windows_1252_still_replays() {
+    let journal = repository("tests/player/windows-1252.jsonl");
+    let replies = Folder::new().run_with(&["play", &journal, "--headless"], "").succeeds().replies();
+    assert!(replies[0].text.contains("so it is read as Windows-1252"), "{replies:?}");
+    assert_eq!(replies.last().unwrap().summary, "finished a");
+}
