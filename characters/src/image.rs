@@ -35,6 +35,8 @@ pub struct Image {
     packed: Vec<u8>,
     size: [u32; 2],
     opaque: bool,
+    /// Kept, since a packed picture is decoded for it.
+    mean: OnceLock<[f32; 4]>,
 }
 
 impl Image {
@@ -96,7 +98,13 @@ impl Image {
             level = next;
         }
         levels.push(level);
-        Some(Self { size: levels[0].dimensions().into(), levels: levels.into(), packed: Vec::new(), opaque })
+        Some(Self {
+            size: levels[0].dimensions().into(),
+            levels: levels.into(),
+            packed: Vec::new(),
+            opaque,
+            mean: OnceLock::new(),
+        })
     }
 
     /// Reads only the header, of a file that is known to be sound.
@@ -109,7 +117,7 @@ impl Image {
         if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
             return Self::decode_texture(bytes);
         }
-        Ok(Self { levels: OnceLock::new(), packed: bytes.to_vec(), size, opaque })
+        Ok(Self { levels: OnceLock::new(), packed: bytes.to_vec(), size, opaque, mean: OnceLock::new() })
     }
 
     fn unpack(&self) -> Vec<RgbaImage> {
@@ -145,9 +153,11 @@ impl Image {
 
     /// RGBA from 0 to 1, as stored.
     pub fn mean(&self) -> [f32; 4] {
-        let mut mean = [0.0; 4];
-        self.each_level(|_, pixels| mean = std::array::from_fn(|channel| f32::from(pixels[channel]) / 255.0));
-        mean
+        *self.mean.get_or_init(|| {
+            let mut mean = [0.0; 4];
+            self.each_level(|_, pixels| mean = std::array::from_fn(|channel| f32::from(pixels[channel]) / 255.0));
+            mean
+        })
     }
 
     /// The mean, if no pixel differs from it by more than the noise of compression. Packed pictures are not examined.

@@ -63,6 +63,8 @@ pub enum Error {
     NotVideo { src: String, cause: String },
     #[error("the video `{src}` needs ffmpeg, which is not on the PATH: install the package `ffmpeg`")]
     NoFfmpeg { src: String },
+    #[error(transparent)]
+    OverBudget(#[from] pml_budget::OverBudget),
 }
 
 fn list(paths: &[PathBuf]) -> String {

@@ -2,13 +2,14 @@
 
 use std::io::{Cursor, ErrorKind};
 
+use pml_budget::Reservation;
 use symphonia::core::codecs::CodecParameters;
 use symphonia::core::errors::Error as Damage;
 use symphonia::core::formats::TrackType;
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadBytes, ReadOnlySource};
 
 use crate::container::{close_piped_wav, end_of_first_file, sound_format};
-use crate::{Error, File};
+use crate::{Error, FILE_BYTES, File};
 
 /// A sound lasts an hour at most, and above this many samples a second less in proportion.
 const USUAL_RATE: u32 = 48_000;
@@ -35,38 +36,41 @@ impl Samples {
 impl File {
     /// Decodes WAV, MP3, Ogg Vorbis or FLAC, told by content.
     pub fn read_sound(&self) -> Result<Samples, Error> {
-        self.decode_sound().map(|(rate, channels)| mixed(rate, channels))
+        Ok(self.read_channels(false, &mut Reservation::default())?.remove(0))
     }
 
-    /// The same as one channel or, if it `keeps_stereo` and they differ, as the left and the right.
-    pub fn read_channels(&self, keeps_stereo: bool) -> Result<Vec<Samples>, Error> {
-        let (rate, channels) = self.decode_sound()?;
-        Ok(if keeps_stereo && channels.first() != channels.last() {
-            channels.into_iter().map(|mono| Samples { rate, mono }).collect()
-        } else {
-            vec![mixed(rate, channels)]
-        })
+    /// The same as one channel or, if it `keeps_stereo` and they differ, as the left and the right. `held` grows ahead
+    /// of what decoding takes, and ends as the size of the samples.
+    pub fn read_channels(&self, keeps_stereo: bool, held: &mut Reservation) -> Result<Vec<Samples>, Error> {
+        let mut sound = Decoding { rate: 0, channels: vec![Vec::new()], keeps_stereo, held, src: self.src() };
+        self.decode_sound(&mut sound)?;
+        let Decoding { rate, mut channels, .. } = sound;
+        channels.iter_mut().for_each(Vec::shrink_to_fit);
+        held.shrink_to(channels.iter().map(|channel| size_of_val(&channel[..])).sum());
+        Ok(channels.into_iter().map(|mono| Samples { rate, mono }).collect())
     }
 
-    /// The samples a second, and one or two channels. Files that were joined end to end play one after another.
-    fn decode_sound(&self) -> Result<(u32, Vec<Vec<f32>>), Error> {
-        let (mut bytes, mut sound) = (self.read()?, (0, Vec::new()));
+    /// Files that were joined end to end play one after another.
+    fn decode_sound(&self, sound: &mut Decoding) -> Result<(), Error> {
+        sound.reserve(self.path().metadata().map_or(0, |it| it.len().min(FILE_BYTES) as usize))?;
+        let mut bytes = self.read()?;
         let mut start = 0;
         loop {
             let end = start + end_of_first_file(&bytes[start..]);
             close_piped_wav(&mut bytes[start..end]);
-            while let Some(count) = self.decode_part(&bytes[start..end], &mut sound).map_err(|it| self.disclosed(it))? {
+            while let Some(count) = self.decode_part(&bytes[start..end], sound).map_err(|it| self.disclosed(it))? {
                 start += count;
             }
             if end == bytes.len() {
-                return Ok(sound);
+                return Ok(());
             }
             start = end;
         }
     }
 
     /// Adds the first sound in `bytes` to those before it. If another may follow, gives the count of its bytes.
-    fn decode_part(&self, bytes: &[u8], (rate, channels): &mut (u32, Vec<Vec<f32>>)) -> Result<Option<usize>, Error> {
+    fn decode_part(&self, bytes: &[u8], sound: &mut Decoding) -> Result<Option<usize>, Error> {
+        let rate = sound.rate;
         let refuse = |cause: &str| Error::NotSound { src: self.src().into(), cause: cause.into() };
         let cut_short = || Error::CutShort { src: self.src().into() };
         let format = sound_format(bytes);
@@ -84,7 +88,7 @@ impl File {
         let mut file = match symphonia::default::get_probe().probe(&hint, stream, options, metadata) {
             Ok(file) => file,
             // Only tags were left.
-            Err(_) if *rate > 0 && matches!(format, None | Some("MP3")) => return Ok(None),
+            Err(_) if rate > 0 && matches!(format, None | Some("MP3")) => return Ok(None),
             Err(cause) => return Err(damaged(cause)),
         };
         let track = file.default_track(TrackType::Audio).cloned().ok_or_else(|| refuse("it has no sound"))?;
@@ -93,10 +97,10 @@ impl File {
         if !(1_000..=384_000).contains(&own_rate) {
             return Err(refuse(&format!("it claims {own_rate} samples a second")));
         }
-        if ![0, own_rate].contains(rate) {
+        if ![0, own_rate].contains(&rate) {
             return Err(refuse(&format!("it joins sounds of {rate} and {own_rate} samples a second")));
         }
-        *rate = own_rate;
+        sound.rate = own_rate;
         let most = 3600 * u64::from(own_rate.min(USUAL_RATE));
         let too_long =
             || Error::TooLong { src: self.src().into(), minutes: most / u64::from(own_rate) / 60, rate: own_rate };
@@ -117,16 +121,10 @@ impl File {
             if !(1..=2).contains(&decoded.len()) {
                 return Err(refuse("it is neither mono nor stereo"));
             }
-            // Where mono and stereo are joined, the mono goes to both sides.
-            while channels.len() < decoded.len() {
-                channels.push(channels.first().cloned().unwrap_or_default());
-            }
-            for (channel, more) in channels.iter_mut().zip(decoded.iter().cycle()) {
-                channel.extend(more.iter().map(|sample| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) }));
-            }
+            sound.push(&mut decoded, declared.map(|declared| declared.saturating_sub(count) as usize))?;
             count += decoded[0].len() as u64;
             // Silence packs into almost nothing, and a file need not state its length.
-            if channels[0].len() as u64 > most {
+            if sound.channels[0].len() as u64 > most {
                 return Err(too_long());
             }
             // Past the length that an MP3 declares, its reader would drop the frames of the next file.
@@ -143,8 +141,44 @@ impl File {
     }
 }
 
-fn mixed(rate: u32, mut channels: Vec<Vec<f32>>) -> Samples {
-    let mut mono = channels.pop().unwrap_or_default();
-    mono.iter_mut().zip(channels.iter().flatten()).for_each(|(right, left)| *right = left.midpoint(*right));
-    Samples { rate, mono }
+/// A sound so far.
+struct Decoding<'a> {
+    /// Samples a second; 0 before the first part.
+    rate: u32,
+    /// One or two, of the same length.
+    channels: Vec<Vec<f32>>,
+    keeps_stereo: bool,
+    held: &'a mut Reservation,
+    src: &'a str,
+}
+
+impl Decoding<'_> {
+    fn reserve(&mut self, bytes: usize) -> Result<(), Error> {
+        Ok(self.held.grow(bytes, format_args!("the sound `{}`", self.src))?)
+    }
+
+    /// Adds a packet of one or two channels. `to_come` counts its samples and the rest, if the file declares them.
+    fn push(&mut self, packet: &mut [Vec<f32>], to_come: Option<usize>) -> Result<(), Error> {
+        packet.iter_mut().flatten().for_each(|it| *it = if it.is_nan() { 0.0 } else { it.clamp(-1.0, 1.0) });
+        if let [left, right] = packet {
+            if !self.keeps_stereo {
+                left.iter_mut().zip(right).for_each(|(left, right)| *left = left.midpoint(*right));
+            } else if self.channels.len() == 1 && left != right {
+                // Up to here, both sides are the same.
+                self.reserve(size_of_val(&self.channels[0][..]))?;
+                self.channels.push(self.channels[0].clone());
+            }
+        }
+        for index in 0..self.channels.len() {
+            let (channel, more) = (&self.channels[index], &packet[index % packet.len()]);
+            let spare = channel.capacity() - channel.len();
+            if spare < more.len() {
+                let ahead = to_come.filter(|&count| count > 0).unwrap_or(channel.len() / 4).max(more.len());
+                self.reserve((ahead - spare) * size_of::<f32>())?;
+                self.channels[index].reserve_exact(ahead);
+            }
+            self.channels[index].extend(more);
+        }
+        Ok(())
+    }
 }

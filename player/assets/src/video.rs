@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::SystemTime;
 
+use pml_budget::Reservation;
 use pml_characters::Image;
 use pml_model::{Sound, Video};
 
@@ -29,12 +30,12 @@ pub struct Footage {
 }
 
 impl File {
-    /// Needs `ffmpeg` on the `PATH`.
-    pub fn read_video(&self) -> Result<Footage, Error> {
-        self.decode_video().map_err(|error| self.disclosed(error))
+    /// Needs `ffmpeg` on the `PATH`. `held` grows ahead of what decoding takes, and ends as the size of the sound.
+    pub fn read_video(&self, held: &mut Reservation) -> Result<Footage, Error> {
+        self.decode_video(held).map_err(|error| self.disclosed(error))
     }
 
-    fn decode_video(&self) -> Result<Footage, Error> {
+    fn decode_video(&self, held: &mut Reservation) -> Result<Footage, Error> {
         let (src, path) = (self.src(), self.path());
         let refuse = |cause: &str| Error::NotVideo { src: src.into(), cause: cause.into() };
         let version = version(path).map_err(|cause| Error::Unreadable { src: src.into(), cause })?;
@@ -59,6 +60,9 @@ impl File {
 
         let png = ["-c:v", "png", "-compression_level", "0", "-pix_fmt", "rgb24", "-f", "image2pipe", "pipe:1"];
         let poster = run(&[&["-map", "0:V:0", "-frames:v", "1", "-vf", POSTER_FILTER][..], &png].concat())?;
+        // The poster has 3 bytes a pixel, and decoding it takes 9 more. The sound comes as 16-bit samples.
+        let count = if sound.starts_ms.is_empty() { 0 } else { (dur_ms * f64::from(SAMPLE_RATE) / 1000.0) as usize };
+        held.grow(4 * poster.len() + count * 2 * size_of::<f32>(), format_args!("the video `{src}`"))?;
         let first_frame = Image::decode(&poster).map_err(|_| refuse("its pictures cannot be decoded"))?;
 
         let decode_sound = || {
@@ -71,6 +75,7 @@ impl File {
             Ok(Sound { rate: SAMPLE_RATE, samples: samples.collect() })
         };
         let sound = (!sound.starts_ms.is_empty()).then(decode_sound).transpose()?;
+        held.shrink_to(count * size_of::<f32>());
 
         let size = [first_frame.width(), first_frame.height()];
         let video =

@@ -67,3 +67,21 @@ fn files_are_told_from_bare_samples() {
     let samples = encoded("anoisesrc=a=0.15:d=1:seed=1", "-f s16le a");
     assert!((0..samples.len()).step_by(2).all(|at| sound_format(&samples[at..]).is_none()));
 }
+
+#[test]
+fn decoding_stops_at_the_memory_limit_and_keeps_only_the_samples_charged() {
+    let folder = tempfile::tempdir().unwrap();
+    // Written to a pipe, a FLAC file does not declare its length.
+    for (name, seekable) in [("declared.flac", "1"), ("undeclared.flac", "0")] {
+        let mut ffmpeg = std::process::Command::new("ffmpeg");
+        ffmpeg.args("-v error -f lavfi -i anullsrc=r=8000:cl=stereo -t 100 -seekable".split(' ')).arg(seekable);
+        assert!(ffmpeg.arg(name).current_dir(&folder).status().unwrap().success());
+        let file = Origin::folder(&folder).find(name, |_| None).unwrap();
+        let (small, large) = (pml_budget::Budget::new(3_000_000), pml_budget::Budget::new(4_200_000));
+        let refusal = file.read_channels(true, &mut small.empty()).unwrap_err();
+        assert!(matches!(refusal, pml_assets::Error::OverBudget(_)), "{refusal}");
+        let mut held = large.empty();
+        assert_eq!(file.read_channels(true, &mut held).unwrap().len(), 1, "its two sides are the same");
+        assert_eq!(held.bytes(), 100 * 8000 * 4);
+    }
+}

@@ -18,8 +18,8 @@ use crate::{ACTION_DROPPED, Encoder, affect, space, speech};
 /// Natural lengths, in milliseconds.
 const COMPLEXION_MS: u32 = 4000;
 const PAUSE_MS: u32 = 1000;
-/// What an action takes in a plan, on the timeline and on stage, with ids of the greatest length.
-const ACTION_BYTES: usize = 4 << 10;
+/// What an action takes in a plan, on the timeline and on stage, besides the copies of its id.
+const ACTION_BYTES: usize = 2 << 10;
 /// All the speech of one document, in milliseconds.
 const SPEECH_LIMIT_MS: u64 = 3_600_000;
 
@@ -121,7 +121,7 @@ impl<'a> Refiner<'a> {
         };
         let is_medium = matches!(defined, Some(Defined::Medium(_)));
         let own_name = || Name { text: owner.to_string(), at };
-        self.held.grow(ACTION_BYTES, "the document").at(at)?;
+        self.held.grow(ACTION_BYTES + 4 * action.id.len(), "the document").at(at)?;
         if let Some(kind) = crate::controls::act(&action.kind, defined, catalog)? {
             return Ok(Step { action, group, actor: owner.clone(), kind, pace: Pace::Rigid(0), is_synthesised: false });
         }

@@ -132,10 +132,7 @@ impl Store {
         let (version, content) = self.identify(file, at)?;
         self.sounds.get_or_make((content, keeps_stereo), || {
             let mut held = self.budget.empty();
-            let mut channels = file.read_channels(keeps_stereo).map_err(|cause| unusable(at, cause))?;
-            channels.iter_mut().for_each(|channel| channel.mono.shrink_to_fit());
-            let bytes = channels.iter().map(|channel| size_of_val(&channel.mono[..])).sum();
-            held.resize(bytes, format_args!("the sound `{}`", file.src())).at(at)?;
+            let channels = file.read_channels(keeps_stereo, &mut held).map_err(|cause| unusable(at, cause))?;
             check_unchanged(file, &version, at)?;
             Ok(Arc::new(Channels { channels, amplified: WeakCache::default(), _original: None, held }))
         })
@@ -145,8 +142,7 @@ impl Store {
         self.videos.get_or_make(version(file, at)?, || {
             let (what, mut held) = (format!("the video `{}`", file.src()), self.budget.empty());
             let Footage { video, first_frame, sound, dur_ms, .. } =
-                file.read_video().map_err(|cause| unusable(at, cause))?;
-            held.resize(sound.as_ref().map_or(0, |it| it.samples.len() * size_of::<f32>()), &what).at(at)?;
+                file.read_video(&mut held).map_err(|cause| unusable(at, cause))?;
             let first_frame = first_frame.charged(&self.budget, &what).at(at)?;
             Ok(Arc::new(LoadedVideo { video, first_frame, sound, dur_ms, _held: held }))
         })
@@ -240,5 +236,9 @@ fn unreadable(file: &File, at: Span, cause: std::io::Error) -> Fault {
 }
 
 fn unusable(at: Span, cause: pml_assets::Error) -> Fault {
-    Fault::new(at, cause)
+    if matches!(cause, pml_assets::Error::OverBudget(_)) {
+        Fault::over_budget(at, cause)
+    } else {
+        Fault::new(at, cause)
+    }
 }
