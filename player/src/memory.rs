@@ -10,6 +10,8 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 /// By this long after an element has gone, its sounds have faded and the graphics adapter has let go of it.
 const DELAY_MS: f64 = 500.0;
 
+/// The stacks of the threads that are started for each core: two of lavapipe's, and those of the voices and the stage.
+const CORE_STACK_BYTES: usize = 20 << 20;
 /// Less than this is taken for a size without its unit.
 const LEAST_LIMIT_BYTES: u64 = 1 << 20;
 
@@ -26,7 +28,9 @@ pub(crate) fn parse_limit(text: &str) -> Result<u64, String> {
 pub(crate) fn default_limit() -> u64 {
     static BYTES: LazyLock<u64> = LazyLock::new(|| {
         // Stacks count against such a limit whether they are used or not.
-        let without_stacks = |limit: u64| limit.saturating_sub(crate::net::STACK_BYTES as u64).max(limit / 2);
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let stacks = (crate::net::STACK_BYTES + cores * CORE_STACK_BYTES) as u64;
+        let without_stacks = |limit: u64| limit.saturating_sub(stacks).max(limit / 4);
         let limits = [physical_bytes(), address_space_limit().map(without_stacks)];
         limits.into_iter().flatten().min().unwrap_or(4 << 30) / 2
     });

@@ -211,6 +211,7 @@ fn the_default_follows_a_limit_on_address_space_which_256_clients_do_not_exhaust
     let daemon = Daemon::of(limited.env("PML_VOICES", "").env("RAYON_NUM_THREADS", "2").args(["serve", "--headless"]));
     let mut clients: Vec<_> = (0..256).map(|_| daemon.connect()).collect();
     clients.iter_mut().for_each(Client::ping);
+    // Reading this is charged 790 MiB.
     let refusal = answer(&mut clients[1], &waiting(0, &format!("<!--{}-->", "<".repeat(800_000))));
-    assert!(refusal.text.contains("memory limit of 736 MiB"), "{refusal:?}");
+    assert_names_the_limit(&refusal, "reading the document");
 }

@@ -72,7 +72,7 @@ impl File {
             let pcm = ["-map", "0:a:0", "-af", &filter, "-ac", "1", "-t", &seconds, "-f", "s16le", "pipe:1"];
             let bytes = run(&[&pcm[..], &ffmpeg::SAME_ZERO].concat())?;
             let samples = bytes.as_chunks().0.iter().map(|&pair| f32::from(i16::from_le_bytes(pair)) / 32768.0);
-            Ok(Sound { rate: SAMPLE_RATE, samples: samples.collect() })
+            Ok::<_, Error>(Sound { rate: SAMPLE_RATE, samples: samples.collect() })
         };
         let sound = (!sound.starts_ms.is_empty()).then(decode_sound).transpose()?;
         held.shrink_to(count * size_of::<f32>());

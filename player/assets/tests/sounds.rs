@@ -72,7 +72,7 @@ fn files_are_told_from_bare_samples() {
 fn decoding_stops_at_the_memory_limit_and_keeps_only_the_samples_charged() {
     let folder = tempfile::tempdir().unwrap();
     // Written to a pipe, a FLAC file does not declare its length.
-    for (name, seekable) in [("declared.flac", "1"), ("undeclared.flac", "0")] {
+    for (name, seekable) in [("declared.flac", "-1"), ("undeclared.flac", "0")] {
         let mut ffmpeg = std::process::Command::new("ffmpeg");
         ffmpeg.args("-v error -f lavfi -i anullsrc=r=8000:cl=stereo -t 100 -seekable".split(' ')).arg(seekable);
         assert!(ffmpeg.arg(name).current_dir(&folder).status().unwrap().success());
