@@ -5,6 +5,7 @@ use std::io::Write;
 use pml_characters::cast::Member;
 
 use crate::support::daemon::{Client, Daemon};
+use crate::support::media::object;
 use crate::support::{Folder, Reply, actions, command, speak};
 
 fn define(body: &str) -> String {
@@ -214,4 +215,16 @@ fn the_default_follows_a_limit_on_address_space_which_256_clients_do_not_exhaust
     // Reading this is charged 790 MiB.
     let refusal = answer(&mut clients[1], &waiting(0, &format!("<!--{}-->", "<".repeat(800_000))));
     assert_names_the_limit(&refusal, "reading the document");
+}
+
+#[test]
+fn a_seventeenth_video_is_reported_and_does_not_just_stand_still() {
+    let folder = Folder::new();
+    let screen =
+        |it| format!(r#"<object id="s{it}" src="builtin:screen"/><video id="v{it}" src="a.mp4" refId="s{it}"/>"#);
+    let starts: String = (0..17).map(|it| format!(r#"<startVideo refId="v{it}"/>"#)).collect();
+    let pml = define(&(0..17).map(screen).collect::<String>()) + &object("a", "camera", &starts);
+    let outcome =
+        folder.colours("a.mp4", 0.2).run("play - --headless --size 32x18 --quality low --shot 300=a.png", &pml);
+    outcome.fails(1, "the video `a.mp4` stands still, over the limit of 16");
 }
