@@ -12,6 +12,8 @@ const DELAY_MS: f64 = 500.0;
 
 /// The stacks of the threads that are started for each core: two of lavapipe's, and those of the voices and the stage.
 const CORE_STACK_BYTES: usize = 20 << 20;
+/// A software adapter's driver and targets, and the bundled cast's textures on it.
+const DRAWING_BYTES: usize = 512 << 20;
 /// Less than this is taken for a size without its unit.
 const LEAST_LIMIT_BYTES: u64 = 1 << 20;
 
@@ -23,18 +25,17 @@ pub(crate) fn parse_limit(text: &str) -> Result<u64, String> {
     }
 }
 
-/// Half of what the process may have. The other half is for the program, its cast and its graphics driver, for what
-/// is estimated too low, and for the rest of the machine.
-pub(crate) fn default_limit() -> u64 {
-    static BYTES: LazyLock<u64> = LazyLock::new(|| {
-        // Stacks count against such a limit whether they are used or not.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let stacks = (crate::net::STACK_BYTES + cores * CORE_STACK_BYTES) as u64;
-        let without_stacks = |limit: u64| limit.saturating_sub(stacks).max(limit / 4);
-        let limits = [physical_bytes(), address_space_limit().map(without_stacks)];
-        limits.into_iter().flatten().min().unwrap_or(4 << 30) / 2
-    });
-    *BYTES
+/// Half of what the process may have, after what drawing takes if the stage `is_drawn`. The other half is for the
+/// program and its cast, for what is estimated too low, and for the rest of the machine.
+pub(crate) fn default_limit(is_drawn: bool) -> u64 {
+    static PHYSICAL_BYTES: LazyLock<Option<u64>> = LazyLock::new(physical_bytes);
+    let drawing = if is_drawn { DRAWING_BYTES } else { 0 };
+    // Stacks count against a limit on address space whether they are used or not.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let stacks = crate::net::STACK_BYTES + cores * CORE_STACK_BYTES;
+    let without = |limit: u64, fixed: usize| limit.saturating_sub(fixed as u64).max(limit / 4);
+    let physical = without(PHYSICAL_BYTES.unwrap_or(4 << 30), drawing);
+    address_space_limit().map_or(physical, |limit| without(limit, drawing + stacks).min(physical)) / 2
 }
 
 /// The machine's memory, or that of the process's control group if that is less.

@@ -135,7 +135,7 @@ impl EncodingOptions {
 
     fn encoder_for(&self, audio_dir: Option<PathBuf>, is_drawn: bool) -> Result<Encoder> {
         let mut options = pml_encoder::Options::default();
-        let limit = self.memory_limit.unwrap_or_else(crate::memory::default_limit);
+        let limit = self.memory_limit.unwrap_or_else(|| crate::memory::default_limit(is_drawn));
         options.budget = Budget::with_graphics(usize::try_from(limit).unwrap_or(usize::MAX), is_drawn);
         options.strict = self.strict;
         (options.voice, options.seed, options.audio_dir) = (self.voice.clone(), self.seed, audio_dir);
