@@ -23,7 +23,7 @@ pub struct NotText {
     /// The text before the fault.
     before: String,
     message: String,
-    /// What `iconv` calls the encoding that such files usually have.
+    /// What `iconv` calls the encoding that such files usually have. Empty if converting would not help.
     usual: &'static str,
 }
 
@@ -55,6 +55,9 @@ pub(crate) fn decode_declared<'a>(bytes: &'a [u8], label: Option<&str>) -> Resul
     if is_valid {
         return Ok(text);
     }
+    if bytes.windows(3).take(1024).any(|run| run == [0; 3]) {
+        return Err(NotText { before: String::new(), message: "this is a binary file, and no text".into(), usual: "" });
+    }
     Err(NotText {
         before: text.into(),
         message: format!("this is not valid {}", encoding.name()),
@@ -82,7 +85,7 @@ fn encoding_of<'a>(bytes: &'a [u8], label: Option<&str>) -> Result<(&'static Enc
         (.., Some(label)) => match Encoding::for_label_no_replacement(label.as_bytes()) {
             // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
             Some(encoding) => Ok((encoding.output_encoding(), bytes)),
-            None => Err(refuse(format!("unknown encoding `{}`", brief(label)), "")),
+            None => Err(refuse(format!("unknown encoding `{}`; save it as UTF-8, and declare that", brief(label)), "")),
         },
     }
 }
@@ -113,6 +116,9 @@ impl NotText {
     pub fn in_file(&self, name: &str) -> Diagnostic {
         let (source, at) = (Source::new(name, format!("{}\u{FFFD}", self.before)), self.before.len());
         let error = Diagnostic::error(&source, at..at + 1, &self.message);
+        if self.usual.is_empty() {
+            return error;
+        }
         let iconv = format!("iconv -f {} -t UTF-8", self.usual);
         // A name without an extension, such as `standard input`, may be no file's.
         let command = if Path::new(name).extension().is_none() {
@@ -123,7 +129,6 @@ impl NotText {
             format!("{iconv} {name} > {name}.new && cp {name} {name}.bak && mv {name}.new {name}")
         };
         error.with_help(match self.usual {
-            "" => "save it as UTF-8, and name that in its declaration".into(),
             "WINDOWS-1252" => format!("retype this character, or convert a text that is all Windows-1252: {command}"),
             usual => format!("convert a text that is {usual}: {command}"),
         })

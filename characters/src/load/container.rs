@@ -26,9 +26,8 @@ pub fn open(bytes: &[u8]) -> Result<Chunks<'_>, LoadError> {
         if let Some((_, what)) = LOOKALIKES.iter().find(|(start, _)| bytes.starts_with(start)) {
             return Err(LoadError::NotGltf((*what).into()));
         }
-        let text = decode(bytes)?;
-        return match text.trim_start().chars().next() {
-            Some('{') => Ok((text, None)),
+        return match text::preview(bytes, 1024).trim_start().chars().next() {
+            Some('{') => Ok((decode(bytes)?, None)),
             Some(_) => Err(LoadError::NotGltf("it starts with neither a GLB header nor a JSON object".into())),
             None => Err(LoadError::NotGltf("it is empty".into())),
         };

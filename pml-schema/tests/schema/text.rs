@@ -25,6 +25,8 @@ fn what_is_not_valid_is_refused_with_its_place_and_a_command() {
         assert!(error.starts_with(&format!("my a.txt:{cause}")), "{error}");
         assert!(error.contains(&format!("iconv -f {encoding} -t UTF-8 'my a.txt' > ")), "{error}");
     }
+    let picture = text::decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR").unwrap_err().in_file("a.png");
+    assert!(picture.message.contains("binary file") && picture.help.is_none(), "{picture}");
     assert_eq!(text::decode(b"<a/>\0\n\0<b/>\0\0").unwrap().len(), 13);
 }
 
