@@ -51,6 +51,13 @@ pub(crate) fn complain(error: &Error) {
     log_either(format_args!("error: {error}"), || entry("error", error));
 }
 
+/// Fails if there is an error among them. With `is_strict`, warnings are errors.
+pub(crate) fn report_all(mut diagnostics: Vec<Diagnostic>, is_strict: bool) -> Result<()> {
+    pml_model::apply_strict(&mut diagnostics, is_strict);
+    diagnostics.iter().for_each(report);
+    if pml_model::has_errors(&diagnostics) { Err(Error::Reported) } else { Ok(()) }
+}
+
 pub(crate) fn report(diagnostic: &Diagnostic) {
     log_either(std::fmt::from_fn(|f| f.write_str(&diagnostic.render())), || {
         let mut entry = entry(if diagnostic.is_error() { "error" } else { "warning" }, &diagnostic.message);

@@ -30,7 +30,7 @@ impl FileKind {
         if text::preview(bytes, 1024).trim_start().starts_with('<') {
             return Ok(pml_planner::FileKind::of(bytes).map_or(Self::Documents, Self::Story));
         }
-        if crate::journal::recognises(bytes) {
+        if pml_runtime::journal::recognises(bytes) {
             return Ok(Self::Journal);
         }
         if Model::recognises(bytes) {

@@ -1,5 +1,6 @@
 //! The documents in the files that the command line names.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -62,6 +63,44 @@ impl Files {
     }
 }
 
+pub(crate) enum Contents {
+    Bytes(Vec<u8>),
+    /// It may be of any size, so it is read as it is needed.
+    Journal(File),
+}
+
+/// As [`load`], but for a journal.
+pub(crate) fn open(path: &Path) -> Result<Contents> {
+    let open = || {
+        let file = if path == Path::new("-") { None } else { Some(open_file(path)?) };
+        let mut input: Box<dyn Read> = match &file {
+            Some(file) => Box::new(file),
+            None => Box::new(std::io::stdin()),
+        };
+        let mut start = Vec::new();
+        input.by_ref().take(1024).read_to_end(&mut start)?;
+        let (is_journal, size) =
+            (pml_runtime::journal::recognises(&start), path.metadata().ok().filter(|it| it.is_file()));
+        let mut whole = start.as_slice().chain(input);
+        match (&file, size) {
+            (Some(file), Some(_)) if is_journal => file.try_clone().map(Contents::Journal),
+            // A pipe can be read only once.
+            _ if is_journal => {
+                let mut copy = tempfile::tempfile()?;
+                std::io::copy(&mut whole, &mut copy).map(|_| Contents::Journal(copy))
+            }
+            (Some(_), Some(size)) if size.len() > FILE_BYTES => Err(too_large()),
+            _ => read_to_limit(whole).map(Contents::Bytes),
+        }
+    };
+    open().context(format_args!("cannot read {}", name(path)))
+}
+
+fn open_file(path: &Path) -> std::io::Result<File> {
+    pml_assets::note_input(path);
+    File::open(path)
+}
+
 /// The bytes of a file, or of standard input for `-`.
 pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
     let outcome = if path == Path::new("-") { read_to_limit(std::io::stdin()) } else { read(path) };
@@ -70,8 +109,7 @@ pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
 
 /// As [`std::fs::read`], but a device without an end is an error.
 pub(crate) fn read(path: impl AsRef<Path>) -> std::io::Result<Vec<u8>> {
-    pml_assets::note_input(path.as_ref());
-    let file = std::fs::File::open(path)?;
+    let file = open_file(path.as_ref())?;
     if file.metadata()?.len() > FILE_BYTES { Err(too_large()) } else { read_to_limit(file) }
 }
 

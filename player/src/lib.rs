@@ -6,41 +6,30 @@
 //! What these pages show keeps working in later releases. Hidden items are the player's own and may change. Take the types
 //! of glam and image from here, so that their versions match.
 
-mod affect;
-mod bml;
 mod capture;
 mod cli;
 mod commands;
-mod conductor;
 mod console;
-mod crew;
+mod engine;
 mod error;
 mod file_kind;
 mod files;
-mod head_start;
-mod hub;
-mod journal;
-mod latest;
 mod live;
-mod liveliness;
 mod memory;
 mod meter;
+mod monitors;
 mod net;
 mod output;
 mod painter;
-#[cfg(test)]
-mod panics;
+mod player;
+mod playlist;
 mod projector;
-mod reply;
-mod script;
+mod run;
 mod session;
-mod show;
 mod signals;
 #[cfg(test)]
 mod steady;
 mod story;
-mod streams;
-mod vet;
 mod window;
 
 use std::ffi::OsString;
@@ -61,7 +50,7 @@ pub use session::{Session, Settings};
 
 /// Runs the command line `arguments`, of which the first is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let cli = match cli::Cli::try_parse_from(arguments) {
+    let cli = match commands::Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             error.print().ok();

@@ -3,12 +3,7 @@
 
 use std::sync::LazyLock;
 
-use pml_model::SceneChange;
-use pml_stage::{Direction, Order};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-
-/// By this long after an element has gone, its sounds have faded and the graphics adapter has let go of it.
-const DELAY_MS: f64 = 500.0;
 
 /// The stacks of the threads that are started for each core: two of lavapipe's, and those of the voices and the stage.
 const CORE_STACK_BYTES: usize = 20 << 20;
@@ -72,28 +67,6 @@ pub(crate) fn limit_arenas() {
             safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
         }
         mallopt(M_ARENA_MAX, 2);
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Trimmer {
-    due_ms: Option<f64>,
-}
-
-impl Trimmer {
-    pub fn note(&mut self, direction: &Direction) {
-        if matches!(direction.order, Order::Change(SceneChange::Undefine(_)) | Order::Clear) {
-            self.due_ms = Some(direction.time_ms + DELAY_MS);
-        }
-    }
-
-    /// Never waits: the work, which may take many milliseconds, gets a thread.
-    pub fn step(&mut self, now_ms: f64) {
-        if self.due_ms.take_if(|due_ms| *due_ms <= now_ms).is_some()
-            && let Err(error) = crate::console::spawn("trim", trim)
-        {
-            log::debug!("{error}");
-        }
     }
 }
 

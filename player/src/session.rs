@@ -2,19 +2,18 @@
 
 use image::RgbaImage;
 use pml_bml::Feedback;
-use pml_model::{Event, Frame};
+use pml_model::{Event, Frame, has_errors, join_errors};
 use pml_render::{Quality, Wishes};
+use pml_runtime::{Client, Reply, Scheduler};
 use pml_schema::Diagnostic;
-use pml_stage::{CharacterState, Stage};
+use pml_stage::CharacterState;
 
-use crate::cli::EncodingOptions;
-use crate::conductor::{Conductor, Input, Reply};
-use crate::crew::Helpers;
+use crate::capture::Capture;
+use crate::cli::{StageOptions, Switch};
 use crate::error::Error;
 use crate::files::Files;
-use crate::hub::Client;
 use crate::painter::Painter;
-use crate::projector::Projector;
+use crate::player::Player;
 
 /// The command line's options of the same names.
 #[derive(Clone, Debug)]
@@ -72,36 +71,34 @@ pub struct Session {
     /// The client's replies that have been sorted and not taken.
     events: Vec<Event>,
     feedback: Vec<Feedback>,
-    conductor: Conductor,
-    stage: Stage,
-    frame: Frame,
+    player: Player,
     painter: Option<Painter>,
-    projector: Projector,
 }
 
 impl Session {
     pub fn new(settings: Settings) -> Result<Self, Error> {
-        let voices = crate::commands::voices::Folders { given: Some(settings.voices.clone()) };
-        let encoding = EncodingOptions {
-            voice: None,
-            voices,
-            seed: settings.seed,
-            strict: settings.strict,
-            memory_limit: settings.memory_limit,
-        };
-        let (hub, mut conductor) = encoding.hub(true)?;
-        conductor.liveliness.set_up(settings.seed, settings.still);
+        let mut options = StageOptions::usual();
+        options.headless = true;
+        options.encoding.seed = settings.seed;
+        options.encoding.voices.given = Some(settings.voices.clone());
+        options.encoding.strict = settings.strict;
+        options.encoding.memory_limit = settings.memory_limit;
+        options.threads = Some(settings.threads);
+        options.still = settings.still;
+        options.subtitles = if settings.subtitles { Switch::On } else { Switch::Off };
+        options.size = settings.size;
+        options.look.background = settings.background;
+        let scheduler = Scheduler::new(options.encoding.encoder_for(None, true)?, options.runtime(Default::default()));
+        let client = Client::connect(scheduler.hub());
+        let player = Player::new(scheduler, None, Capture::default(), &options, false);
         Ok(Self {
+            settings,
             files: Files::default(),
-            client: hub.connect(),
+            client,
             events: Vec::new(),
             feedback: Vec::new(),
-            conductor,
-            stage: Stage::new(settings.seed, settings.still).with_crew(Helpers::new(settings.threads)),
-            frame: Frame { background: settings.background, ..Frame::default() },
+            player,
             painter: None,
-            projector: Projector::new(settings.size),
-            settings,
         })
     }
 
@@ -111,10 +108,9 @@ impl Session {
         let mut diagnostics = Vec::new();
         for entry in self.files.read_text("input", pml) {
             diagnostics.extend(self.client.submit(entry.reading, &entry.origin));
-            self.conductor.tick(self.frame.time_ms, 0.0, usize::MAX);
-            let errors: Vec<_> = diagnostics.iter().filter(|it| it.is_error()).map(Diagnostic::to_string).collect();
-            if !errors.is_empty() {
-                return Err(Error::Failed(errors.join("\n")));
+            self.player.schedule(self.player.frame.time_ms);
+            if has_errors(&diagnostics) {
+                return Err(Error::Failed(join_errors(&diagnostics)));
             }
         }
         Ok(diagnostics)
@@ -122,32 +118,23 @@ impl Session {
 
     /// Moves the clock on by `step_ms`, which may be 0, and works out that frame.
     pub fn step(&mut self, step_ms: f64) -> &Frame {
-        let now_ms = self.frame.time_ms + step_ms.max(0.0);
-        self.conductor.tick(now_ms, 0.0, usize::MAX);
-        self.conductor.timeline.drain_directions().for_each(|direction| self.stage.direct(direction));
-        let [width, height] = self.settings.size;
-        self.stage.step(now_ms, width as f32 / height.max(1) as f32, &mut self.frame);
-        self.stage.take_faults().for_each(|element| self.conductor.hub.tell(Input::Fault(element)));
-        self.projector.forget_ended(&self.frame);
-        if !self.settings.subtitles {
-            self.frame.subtitles.clear();
-        }
-        &self.frame
+        self.player.frame(self.player.frame.time_ms + step_ms.max(0.0), self.player.aspect);
+        &self.player.frame
     }
 
     /// The last step's frame.
     pub fn frame(&self) -> &Frame {
-        &self.frame
+        &self.player.frame
     }
 
     /// What the trace would say of each character in the last step's frame.
     pub fn characters(&self) -> impl Iterator<Item = CharacterState<'_>> {
-        self.stage.characters()
+        self.player.stage.characters()
     }
 
     /// Writes the last step's frame as a line of the trace.
     pub fn write_trace(&self, out: impl std::io::Write) -> std::io::Result<()> {
-        self.stage.write_trace(out)
+        self.player.stage.write_trace(out)
     }
 
     /// Takes the events so far.
@@ -177,12 +164,12 @@ impl Session {
 
     /// Whether a started document has yet to end.
     pub fn is_playing(&self) -> bool {
-        self.conductor.timeline.is_busy(self.client.id)
+        self.player.scheduler().is_some_and(|scheduler| scheduler.is_busy(self.client.id))
     }
 
     /// Draws the last step's frame.
     pub fn picture(&mut self) -> Result<RgbaImage, Error> {
-        self.picture_from(self.frame.view)
+        self.picture_from(self.player.frame.view)
     }
 
     /// About how much of the graphics adapter's memory the last picture's models, images and videos take, in bytes.
@@ -200,10 +187,10 @@ impl Session {
                 Wishes { quality: self.settings.quality, ..Wishes::default() },
             )?),
         };
-        self.projector.project(&mut self.frame, true)?;
-        let own = std::mem::replace(&mut self.frame.view, view);
-        let picture = painter.picture(&self.frame);
-        self.frame.view = own;
+        self.player.await_videos()?;
+        let own = std::mem::replace(&mut self.player.frame.view, view);
+        let picture = painter.picture(&self.player.frame);
+        self.player.frame.view = own;
         picture
     }
 }

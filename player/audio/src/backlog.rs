@@ -25,17 +25,19 @@ impl Unmade {
 
 impl Backlog {
     pub fn cue(&mut self, cue: &Cue) {
-        if let Cue::Play { run, start_ms, sound, .. } = cue {
-            self.0.push(Unmade {
-                run: *run,
-                start_ms: *start_ms,
-                end_ms: f64::INFINITY,
-                sound: sound.clone(),
-                made: 0,
-            });
-        } else if let Cue::Stop { run, time_ms } = cue {
-            let stopped = self.0.iter_mut().filter(|it| it.run == *run);
-            stopped.for_each(|it| it.end_ms = it.end_ms.min(time_ms + crate::sound::FADE_MS));
+        match *cue {
+            Cue::Play { run, start_ms, ref sound, .. } => {
+                self.0.push(Unmade { run, start_ms, end_ms: f64::INFINITY, sound: sound.clone(), made: 0 });
+            }
+            Cue::Stop { run, time_ms } => {
+                for unmade in self.0.iter_mut().filter(|it| it.run == run) {
+                    unmade.end_ms = unmade.end_ms.min(time_ms + crate::sound::FADE_MS);
+                }
+            }
+            Cue::Delay { run, delay } => {
+                self.0.iter_mut().filter(|it| it.run == run).for_each(|it| it.start_ms += delay.by_ms);
+            }
+            Cue::Hush { .. } => {}
         }
     }
 

@@ -45,6 +45,7 @@ struct Shared {
     heard_offset: SharedTime,
     lead: SharedTime,
     last_callback: SharedTime,
+    mixed_until: SharedTime,
     /// Since the stream was opened.
     mixed: SharedTime,
     /// The stream's latest, and its wall time.
@@ -83,11 +84,13 @@ impl DeviceOutput {
             heard_offset: SharedTime::default(),
             lead: SharedTime::default(),
             last_callback: SharedTime::default(),
+            mixed_until: SharedTime::default(),
             mixed: SharedTime::default(),
             error: Mutex::new(None),
         });
         shared.stage_offset.set(f64::NAN);
         shared.heard_offset.set(f64::NAN);
+        shared.mixed_until.set(f64::MIN);
         let (alive, ended) = crossbeam_channel::bounded(0);
         let (report, troubles) = crossbeam_channel::bounded(4);
         let (opening, opened) = crossbeam_channel::bounded::<()>(0);
@@ -106,6 +109,16 @@ impl DeviceOutput {
     pub fn cue(&mut self, cue: &Cue) {
         self.backlog.send(cue.clone()).ok();
         self.mixer.cue(cue);
+    }
+
+    /// The first time at which a run needs a sample that has not been made, and that run.
+    pub fn next_unmade(&mut self) -> Option<(f64, u64)> {
+        self.mixer.next_unmade()
+    }
+
+    /// The stage time up to which the device has been given its sound.
+    pub fn mixed_until_ms(&self) -> f64 {
+        self.shared.mixed_until.get()
     }
 
     /// Moves the sounds that come from elements.
@@ -284,6 +297,7 @@ impl Feeder {
         shared.mixed.set(shared.mixed.get() + length_ms);
         // The lock is only ever contended while a stream opens or closes.
         if let (false, Ok(mut pump)) = (self.next_ms.is_nan(), shared.pump.try_lock()) {
+            shared.mixed_until.set(self.next_ms + length_ms);
             self.next_ms = pump.fill(&mut self.mixed, self.config.channels, self.next_ms);
         }
         &self.mixed

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use kira::backend::{Backend, Renderer};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Capacities, Frame};
-use pml_model::{Cue, Emitter, Id, Place, Sound};
+use pml_model::{Cue, Delay, Emitter, Id, Place, Sound};
 
-use crate::sound::{SoundHandle, TimedSound, Timing};
+use crate::sound::{RING_MS, SoundHandle, TimedSound, Timing};
 use crate::space::{Hearing, Space};
 
 /// Frames that kira mixes in one go.
@@ -66,7 +66,12 @@ type Moment = (f64, u64);
 
 struct Playing {
     run: u64,
-    names: Vec<Id>,
+    /// Kept here so that the samples are never freed on the audio thread.
+    sound: Sound,
+    emitter: Emitter,
+    timing: Timing,
+    /// How many of its first samples are known to have been made.
+    made: usize,
     /// Of its start.
     moment: Moment,
     end_ms: f64,
@@ -84,7 +89,7 @@ struct Hush {
 
 impl Playing {
     fn settle_end(&self, hushes: &[Hush]) {
-        let own = hushes.iter().filter(|hush| self.moment < hush.moment && self.names.contains(&hush.name));
+        let own = hushes.iter().filter(|hush| self.moment < hush.moment && self.emitter.names.contains(&hush.name));
         self.handle.stop(own.map(|hush| hush.moment.0).fold(self.stop_ms, f64::min));
     }
 }
@@ -108,10 +113,19 @@ impl Mixer {
         self.tidy();
         self.cues_so_far += 1;
         match cue {
-            Cue::Play { run, start_ms, sound, emitter } => self.play(*run, *start_ms, sound, emitter),
+            &Cue::Play { run, start_ms, ref sound, ref emitter } => {
+                let leads_here =
+                    |it: &Playing| it.run == run && it.moment.0 < it.end_ms && (it.end_ms - start_ms).abs() < 1e-3;
+                let timing = Timing { start_ms, resume_ms: f64::MIN, is_sequel: self.sounds.iter().any(leads_here) };
+                self.play(run, timing, sound, emitter, self.cues_so_far);
+            }
+            Cue::Delay { run, delay } => self.delay(*run, *delay),
             Cue::Hush { run, time_ms, name } => {
                 self.hushes.push(Hush { run: *run, moment: (*time_ms, self.cues_so_far), name: name.clone() });
-                self.sounds.iter().filter(|it| it.names.contains(name)).for_each(|it| it.settle_end(&self.hushes));
+                self.sounds
+                    .iter()
+                    .filter(|it| it.emitter.names.contains(name))
+                    .for_each(|it| it.settle_end(&self.hushes));
             }
             Cue::Stop { run, time_ms } => {
                 self.hushes.retain(|hush| hush.run != *run || hush.moment.0 <= *time_ms);
@@ -123,9 +137,45 @@ impl Mixer {
         }
     }
 
-    fn play(&mut self, run: u64, start_ms: f64, sound: &Sound, emitter: &Emitter) {
-        let leads_here = |it: &Playing| it.run == run && it.moment.0 < it.end_ms && (it.end_ms - start_ms).abs() < 1e-3;
-        let timing = Timing { start_ms, is_sequel: self.sounds.iter().any(leads_here) };
+    /// A speech that is under way fades, and goes on from the same sample. Any other sound that has begun plays on.
+    fn delay(&mut self, run: u64, delay: Delay) {
+        for hush in self.hushes.iter_mut().filter(|hush| hush.run == run) {
+            hush.moment.0 = delay.apply(hush.moment.0);
+        }
+        let mut again = Vec::new();
+        for it in
+            self.sounds.iter_mut().filter(|it| it.run == run && it.stop_ms.is_infinite() && it.end_ms > delay.from_ms)
+        {
+            let mut timing = Timing { start_ms: it.timing.start_ms + delay.by_ms, ..it.timing };
+            if it.timing.start_ms.max(it.timing.resume_ms) >= delay.from_ms {
+                it.handle.cancel();
+                timing.resume_ms += delay.by_ms;
+            } else if it.emitter.names.is_empty() {
+                timing.resume_ms = delay.from_ms + delay.by_ms;
+            } else {
+                continue;
+            }
+            it.stop_ms = delay.from_ms;
+            again.push((timing, it.sound.clone(), it.emitter.clone(), it.moment.1));
+        }
+        for (timing, sound, emitter, number) in again {
+            self.play(run, timing, &sound, &emitter, number);
+        }
+        self.sounds.iter().for_each(|playing| playing.settle_end(&self.hushes));
+    }
+
+    /// The first time at which a run needs a sample that has not been made, and that run.
+    pub fn next_unmade(&mut self) -> Option<(f64, u64)> {
+        let unmade = self.sounds.iter_mut().filter(|it| it.stop_ms.is_infinite()).filter_map(|it| {
+            it.made = it.sound.samples.made_from(it.made);
+            let time_ms = (it.timing.start_ms + it.sound.ms_of(it.made)).max(it.timing.resume_ms) - RING_MS;
+            (it.made < it.sound.samples.len()).then_some((time_ms, it.run))
+        });
+        unmade.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// `number` is that of its cue.
+    fn play(&mut self, run: u64, timing: Timing, sound: &Sound, emitter: &Emitter, number: u64) {
         let sides = match emitter.place {
             Place::Left => Frame::new(1.0, 0.0),
             Place::Right => Frame::new(0.0, 1.0),
@@ -144,9 +194,17 @@ impl Mixer {
             log::warn!("more than {SOUND_CAPACITY} sounds at once; one is left out");
             return;
         }
-        let (names, moment) = (emitter.names.clone(), (start_ms, self.cues_so_far));
-        let playing =
-            Playing { run, names, moment, end_ms: start_ms + sound.duration_ms(), stop_ms: f64::INFINITY, handle };
+        let playing = Playing {
+            run,
+            sound: sound.clone(),
+            emitter: emitter.clone(),
+            timing,
+            made: 0,
+            moment: (timing.start_ms, number),
+            end_ms: timing.start_ms + sound.duration_ms(),
+            stop_ms: f64::INFINITY,
+            handle,
+        };
         playing.settle_end(&self.hushes);
         self.sounds.push(playing);
     }

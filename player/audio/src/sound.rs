@@ -19,8 +19,11 @@ pub(crate) const FADE_MS: f64 = 60.0;
 pub(crate) const RING_MS: f64 = 4.0;
 
 /// How a sound is to be played.
+#[derive(Clone, Copy)]
 pub(crate) struct Timing {
     pub start_ms: f64,
+    /// It is silent before this: the rest of a speech that has paused.
+    pub resume_ms: f64,
     /// It carries on another: if they are stopped just before it, it begins all the same, fading.
     pub is_sequel: bool,
 }
@@ -28,12 +31,11 @@ pub(crate) struct Timing {
 #[derive(Default)]
 struct Shared {
     stop_ms: SharedTime,
+    is_cancelled: AtomicBool,
     finished: AtomicBool,
 }
 
 pub(crate) struct SoundHandle {
-    /// Kept so that the samples are freed with the handle, and never on the audio thread.
-    _sound: pml_model::Sound,
     shared: Arc<Shared>,
 }
 
@@ -41,6 +43,11 @@ impl SoundHandle {
     /// Until its time has come, a stop can be moved, or called off with infinity.
     pub fn stop(&self, time_ms: f64) {
         self.shared.stop_ms.set(time_ms);
+    }
+
+    /// Ends it without a fade.
+    pub fn cancel(&self) {
+        self.shared.is_cancelled.store(true, Ordering::Release);
     }
 
     pub fn is_finished(&self) -> bool {
@@ -78,7 +85,7 @@ impl TimedSound {
             resampler: Resampler::new(),
             shared: shared.clone(),
         };
-        (timed, SoundHandle { _sound: sound.clone(), shared })
+        (timed, SoundHandle { shared })
     }
 }
 
@@ -101,22 +108,28 @@ impl Sound for TimedSound {
         let stop_ms = Some(self.shared.stop_ms.get()).filter(|&stop_ms| stop_ms < end_ms + RING_MS);
         self.fade_start_ms = self.fade_start_ms.min(stop_ms.map_or(f64::INFINITY, |stop_ms| stop_ms.max(start_ms)));
         let grace_ms = if self.timing.is_sequel { FADE_MS } else { 0.0 };
-        if self.timing.start_ms < (end_ms + RING_MS).min(self.fade_start_ms + grace_ms) {
+        let is_cancelled = self.shared.is_cancelled.load(Ordering::Acquire);
+        let has_begun = self.timing.start_ms < (end_ms + RING_MS).min(self.fade_start_ms + grace_ms);
+        if has_begun && !is_cancelled && self.timing.resume_ms < end_ms + RING_MS {
             let samples_per_ms = f64::from(sound.rate) / 1000.0;
             let position = |time_ms: f64| (time_ms - self.timing.start_ms) * samples_per_ms;
             let needed = position(start_ms - RING_MS) as usize..position(end_ms + RING_MS) as usize;
-            // Samples that are not made in time are silence, and what follows them is still in step.
+            // A run is delayed before it reaches samples that have not been made.
             for (first, run) in sound.samples.ready(needed) {
                 for (index, frame) in out.iter_mut().enumerate() {
                     let time_ms = start_ms + index as f64 * frame_ms;
                     let sample =
                         self.resampler.sample(run, position(time_ms) - first as f64, frame_ms * samples_per_ms);
                     let gain = (1.0 - (time_ms - self.fade_start_ms) / FADE_MS).clamp(0.0, 1.0) as f32;
-                    *frame += self.sides * (sample * gain * gain);
+                    let onset = (1.0 - (self.timing.resume_ms - time_ms) / RING_MS).clamp(0.0, 1.0) as f32;
+                    *frame += self.sides * (sample * gain * gain * onset);
                 }
             }
         }
-        if end_ms >= self.fade_start_ms + FADE_MS || self.timing.start_ms + sound.duration_ms() + RING_MS < end_ms {
+        if is_cancelled
+            || end_ms >= self.fade_start_ms + FADE_MS
+            || self.timing.start_ms + sound.duration_ms() + RING_MS < end_ms
+        {
             // Kira keeps an ended sound until the next one is played.
             self.sound = None;
             self.shared.finished.store(true, Ordering::Release);

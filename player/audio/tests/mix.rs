@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use pml_audio::{BufferOutput, DeviceOutput};
-use pml_model::{Cue, Emitter, Sound};
+use pml_model::{Cue, Delay, Emitter, Sound};
 
 fn play(run: u64, start_ms: f64, rate: u32, samples: impl IntoIterator<Item = f32>) -> Cue {
     Cue::Play {
@@ -136,4 +136,46 @@ fn a_sound_is_freed_once_it_has_ended() {
         assert!((output.mix_until((round + 1) as f64 * 10.0)[96] - 0.5).abs() < 0.01, "round {round}");
         assert_eq!(kept.strong_count(), 0);
     }
+}
+
+#[test]
+fn a_delay_loses_no_sample_of_a_speech() {
+    let ramp = |count: u32| (0..count).map(move |index| 0.1 + 0.5 * index as f32 / count as f32);
+    let mut output = BufferOutput::new();
+    output.cue(&play(1, 0.0, 48_000, ramp(24_000)));
+    output.cue(&play(1, 500.0, 48_000, ramp(4800)));
+    let mut left = mix(&mut output, 1..=12);
+    for from_ms in [200.0, 300.0] {
+        output.cue(&Cue::Delay { run: 1, delay: Delay { from_ms, by_ms: 150.0 } });
+    }
+    left.extend(mix(&mut output, 13..=60));
+    let heard = left[..200 * 48].iter().chain(&left[500 * 48..900 * 48]);
+    assert!(heard.zip(ramp(24_000).chain(ramp(4800))).all(|(heard, sample)| (heard - sample).abs() < 1e-3));
+    assert!(left[270 * 48..490 * 48].iter().chain(&left[910 * 48..]).all(|sample| sample.abs() < 1e-4));
+}
+
+#[test]
+fn a_device_says_when_it_will_need_a_sample_that_is_not_made() {
+    let (go, wait) = std::sync::mpsc::channel::<()>();
+    let wait = std::sync::Mutex::new(wait);
+    let samples = pml_model::Samples::deferred(3 * 2048, move |range| {
+        if range.start > 0 {
+            wait.lock().unwrap().recv().ok();
+        }
+        vec![0.0; range.len()]
+    });
+    samples.make(0);
+    let mut device = DeviceOutput::open(Some("none-such"));
+    device.cue(&Cue::Play {
+        run: 7,
+        start_ms: 500.0,
+        sound: Sound { rate: 2048, samples: samples.clone() },
+        emitter: Emitter::default(),
+    });
+    assert_eq!(device.next_unmade(), Some((1496.0, 7)));
+    device.cue(&Cue::Delay { run: 7, delay: Delay { from_ms: 1496.0, by_ms: 250.0 } });
+    assert_eq!(device.next_unmade(), Some((1746.0, 7)));
+    drop(go);
+    samples.to_vec();
+    assert_eq!(device.next_unmade(), None);
 }

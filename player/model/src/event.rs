@@ -85,6 +85,12 @@ pub enum EventKind {
     },
 }
 
+impl EventKind {
+    /// The final state of a document that is stopped before a word of it is heard.
+    #[doc(hidden)]
+    pub const UNSPOKEN: EventKind = EventKind::Stopped { spoken: String::new(), spoken_ms: 0 };
+}
+
 /// A moment within an action.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -110,6 +116,27 @@ pub enum Cue {
     Hush { run: u64, time_ms: f64, name: Id },
     /// Fades whatever the run plays, and drops what it has yet to play.
     Stop { run: u64, time_ms: f64 },
+    /// Pauses the run's speech, and has the sounds that it has yet to begin come later.
+    Delay { run: u64, delay: Delay },
+}
+
+/// A pause in one run, since its sound was not ready. Times are on the stage clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Delay {
+    pub from_ms: f64,
+    pub by_ms: f64,
+}
+
+impl Delay {
+    /// The new time of what was to happen at `time_ms`.
+    pub fn apply(self, time_ms: f64) -> f64 {
+        if time_ms >= self.from_ms { time_ms + self.by_ms } else { time_ms }
+    }
+
+    /// Applies it to both ends of `span`.
+    pub fn stretch(self, span: &mut std::ops::Range<f64>) {
+        *span = self.apply(span.start)..self.apply(span.end);
+    }
 }
 
 /// Where a sound is heard from, and what it answers to.

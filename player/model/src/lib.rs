@@ -3,6 +3,7 @@
 //! Plain data only. Stage times are `f64` milliseconds; times within a document are whole milliseconds.
 
 mod control;
+mod diagnostics;
 mod display;
 mod event;
 mod frame;
@@ -14,11 +15,12 @@ mod speech;
 mod stream;
 
 pub use control::{Anchor, Control, ControlAction, ControlKind, MenuItem, Scale, ShownControl};
+pub use diagnostics::{apply_strict, has_errors, join_errors};
 pub use display::Display;
-pub use event::{ClientId, Cue, Emitter, Event, EventKind, Place, Point, Request};
+pub use event::{ClientId, Cue, Delay, Emitter, Event, EventKind, Place, Point, Request};
 pub use frame::{Backdrop, Frame, Instance, Subtitle, View};
 pub use media::{Medium, MediumAction, Picture, Screening, Video};
-pub use plan::{Action, ActionKind, BodyAction, Mode, OpenSchedule, Plan, Released, Target};
+pub use plan::{Action, ActionKind, BodyAction, LivelinessChange, Mode, OpenSchedule, Plan, Released, Target};
 pub use samples::Samples;
 pub use scene::{
     Camera, Element, ElementKind, Figure, Framing, HabitFile, Habits, IdleList, Liveliness, SceneChange, Shot,

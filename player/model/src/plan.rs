@@ -10,7 +10,7 @@ use pml_schema::Diagnostic;
 use pml_schema::affect::{Emotion, Mood};
 pub use pml_schema::{BodyAction, Mode};
 
-use crate::{Element, Id, IdleList, Speech};
+use crate::{Element, Id, IdleList, Liveliness, Speech};
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -87,17 +87,7 @@ pub enum ActionKind {
         intensity: f32,
     },
     Release(Released),
-    /// `None` leaves an amount as it is.
-    Liveliness {
-        blink: Option<f32>,
-        breathe: Option<f32>,
-        idle: Option<f32>,
-        gaze: Option<f32>,
-        variation: Option<f32>,
-        tempo: Option<f32>,
-        affect: Option<f32>,
-        roam: Option<f32>,
-    },
+    Liveliness(LivelinessChange),
     /// Shown in place of what the character feels, until released. Without a mood, its own shows.
     Affect {
         emotion: Option<(Emotion, f32)>,
@@ -121,6 +111,77 @@ pub enum ActionKind {
     SetCamera(Id),
     Control(Id, crate::ControlAction),
     Medium(crate::MediumAction, Arc<crate::Medium>),
+}
+
+/// None of these matches has a wildcard, so that a new kind must answer each question.
+impl ActionKind {
+    pub fn speech(&self) -> Option<&Speech> {
+        if let ActionKind::Speak(speech) = self { Some(speech) } else { None }
+    }
+
+    /// The element that it needs on stage, besides its actor and any medium.
+    pub fn names(&self) -> Option<&Id> {
+        use ActionKind::*;
+        match self {
+            Animate(_, target) | Body(_, target) => {
+                if let Some(Target::Element(id)) = target {
+                    Some(id)
+                } else {
+                    None
+                }
+            }
+            SetCamera(id) | Control(id, _) => Some(id),
+            Speak(_) | Complexion { .. } | Release(_) | Liveliness(_) | Affect { .. } | StartIdleList(_) => None,
+            StopIdleList(_) | Pause | Show | Hide | Transform { .. } | Medium(..) => None,
+        }
+    }
+
+    /// Whether it changes what its character holds, its idle list, or how lively it is.
+    pub fn sets_status(&self) -> bool {
+        use ActionKind::*;
+        match self {
+            Animate(animation, _) => animation.hold,
+            Release(_) | Liveliness(_) | Affect { .. } | StartIdleList(_) | StopIdleList(_) => true,
+            Speak(_) | Complexion { .. } | Pause | Show | Hide | Transform { .. } | Body(..) => false,
+            SetCamera(_) | Control(..) | Medium(..) => false,
+        }
+    }
+
+    /// Whether it gives its character the turn, so that the character's own business makes way. A mere setting does not.
+    pub fn takes_turn(&self) -> bool {
+        use ActionKind::*;
+        match self {
+            Liveliness(_) | Release(_) | StopIdleList(_) | Show => false,
+            Speak(_) | Animate(..) | Complexion { .. } | Affect { .. } | StartIdleList(_) | Pause | Hide => true,
+            Transform { .. } | Body(..) | SetCamera(_) | Control(..) | Medium(..) => true,
+        }
+    }
+}
+
+/// New amounts of a character's own life. `None` leaves an amount as it is.
+#[derive(Clone, Copy, Debug)]
+pub struct LivelinessChange {
+    pub blink: Option<f32>,
+    pub breathe: Option<f32>,
+    pub idle: Option<f32>,
+    pub gaze: Option<f32>,
+    pub variation: Option<f32>,
+    pub tempo: Option<f32>,
+    pub affect: Option<f32>,
+    pub roam: Option<f32>,
+}
+
+impl LivelinessChange {
+    pub fn apply(&self, before: Liveliness) -> Liveliness {
+        Liveliness {
+            blink: self.blink.unwrap_or(before.blink),
+            breathe: self.breathe.unwrap_or(before.breathe),
+            idle: self.idle.unwrap_or(before.idle),
+            gaze: self.gaze.unwrap_or(before.gaze),
+            variation: self.variation.unwrap_or(before.variation),
+            tempo: self.tempo.unwrap_or(before.tempo),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

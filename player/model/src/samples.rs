@@ -57,6 +57,13 @@ impl Samples {
         whole.into_iter().chain(indices.filter_map(|index| Some((index * BLOCK, &**blocks[index].get()?))))
     }
 
+    /// The index of the first sample from `index` on that has not been made, or else the length.
+    pub fn made_from(&self, index: usize) -> usize {
+        let Store::Deferred(deferred) = &self.0 else { return self.len() };
+        let made = deferred.blocks.iter().skip(index / BLOCK).take_while(|block| block.get().is_some()).count();
+        ((index / BLOCK + made) * BLOCK).min(deferred.len).max(index)
+    }
+
     /// Makes the block that holds sample `index`, which may take a while, and returns where that block ends.
     pub fn make(&self, index: usize) -> usize {
         let Store::Deferred(deferred) = &self.0 else { return self.len() };

@@ -6,12 +6,14 @@ mod shots;
 mod sound;
 mod subtitles;
 mod trace;
+mod trimmer;
 mod video;
 
 use image::RgbaImage;
 use pml_audio::Hearing;
 use pml_model::Frame;
-use pml_stage::{Direction, Stage};
+use pml_stage::Stage;
+use pml_timeline::Direction;
 
 use crate::cli::{Recording, StageOptions};
 use crate::error::{Error, Result};
@@ -21,6 +23,7 @@ use shots::Shots;
 use sound::Wav;
 use subtitles::Subtitles;
 pub(crate) use trace::Trace;
+use trimmer::Trimmer;
 use video::Video;
 
 /// Takes a run as it goes on. One that is dropped without `finish` replaces no file.
@@ -68,6 +71,7 @@ impl Moment<'_> {
 }
 
 /// The sinks of a run.
+#[derive(Default)]
 pub(crate) struct Capture {
     sinks: Vec<Box<dyn Sink>>,
     /// Present only if pictures are wanted, since it needs a graphics adapter.
@@ -98,7 +102,8 @@ impl Capture {
         }
         output::check()?;
         let has_live_video = is_live && options.record.iter().any(|it| matches!(it, Recording::Video(_)));
-        let mut sinks: Vec<Box<dyn Sink>> = vec![Box::new(Shots::new(options, has_live_video)?)];
+        let mut sinks: Vec<Box<dyn Sink>> =
+            vec![Box::new(Shots::new(options, has_live_video)?), Box::<Trimmer>::default()];
         if let Some(path) = &options.trace {
             sinks.push(Box::new(Trace::create(path)?));
         }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use pml_audio::{BufferOutput, Hearing};
-use pml_stage::Direction;
+use pml_timeline::Direction;
 
 use super::ffmpeg::{Ffmpeg, Format};
 use super::matroska::{self, Track};

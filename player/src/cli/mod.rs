@@ -1,114 +1,19 @@
-//! The command line. Its names are a contract with users' scripts.
+//! The options that several commands share. Their names are a contract with users' scripts.
 
 mod look;
 pub(crate) mod values;
+mod voice_folders;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, FromArgMatches, ValueEnum};
 use pml_encoder::{Budget, Encoder};
 
-use crate::conductor::Conductor;
 use crate::error::{Error, Result};
-use crate::hub::Hub;
+
 pub(crate) use look::LookOptions;
 pub(crate) use values::{Recording, Shot, SubtitleFile, milliseconds};
-
-/// A player and scheduler daemon for virtual humans, driven by PML.
-///
-/// Without a command it opens the window, plays the demo, and listens on 127.0.0.1:4848.
-#[derive(Parser)]
-#[command(name = "pml-player", version, args_conflicts_with_subcommands = true)]
-pub(crate) struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    /// Write standard error as text, or as one JSON object a line
-    #[arg(long, global = true, value_name = "text|json", default_value = "text")]
-    #[arg(hide_possible_values = true, ignore_case = true, display_order = 900)]
-    pub log: crate::console::LogFormat,
-    #[command(flatten)]
-    pub stage: StageOptions,
-    #[command(flatten)]
-    pub network: NetworkOptions,
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Have a character speak a text, with automatic gestures
-    Say {
-        /// What to say; - reads it from standard input
-        #[arg(required = true)]
-        text: Vec<String>,
-        /// Who speaks: Ada, Ben or Mei
-        #[arg(long, value_name = "NAME", default_value = "Ada")]
-        character: String,
-        /// A glTF, GLB or VRM avatar that speaks in place of the bundled cast
-        #[arg(long, value_name = "FILE", conflicts_with = "character")]
-        model: Option<PathBuf>,
-        #[command(flatten)]
-        stage: StageOptions,
-    },
-    /// Run the files' documents in order, and print the player's messages
-    Play {
-        /// PML, BML and AffectML files, or one journal; - is standard input
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        #[command(flatten)]
-        stage: StageOptions,
-    },
-    /// Load the files, then take documents from TCP, WebSocket or standard input
-    Serve {
-        /// Start-up files, whose documents belong to every client
-        #[arg(value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Take documents from standard input and reply on standard output; ends with the input
-        #[arg(long)]
-        stdio: bool,
-        /// Keep every document and reply with its time, for `play` to replay
-        #[arg(long, value_name = "FILE")]
-        journal: Option<PathBuf>,
-        #[command(flatten)]
-        stage: StageOptions,
-        #[command(flatten)]
-        network: NetworkOptions,
-    },
-    /// Print each actions document enriched, with its schedule
-    Encode {
-        /// PML and BML files; - is standard input
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Write each speech to a WAV file in this folder, and name that file in the output
-        #[arg(long, value_name = "FOLDER")]
-        audio_dir: Option<PathBuf>,
-        #[command(flatten)]
-        encoding: EncodingOptions,
-    },
-    /// Report every error and warning in the files; play nothing
-    Check {
-        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, glTF models, gesticons, journals and the files of stories. A folder stands for the .xml files in and below it
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        #[command(flatten)]
-        encoding: EncodingOptions,
-    },
-    /// Say what works in an avatar, what does not, and how to mend it
-    Inspect(crate::commands::inspect::Options),
-    /// List the gestures, faces and postures, or draw some
-    Gesticon(crate::commands::gesticon::Options),
-    /// Run AffectML without a stage, and print each character's emotions and mood every 500 ms
-    Affect(crate::commands::affect::Options),
-    /// Let planning characters act out an episode, and print what they do
-    Story(crate::commands::story::Options),
-    /// List the voices, or download natural ones
-    Voices(crate::commands::voices::Options),
-    /// Measure frame times with speaking, gesturing characters
-    Bench(crate::commands::bench::Options),
-    /// Print the script with which a shell completes these commands
-    Completions {
-        #[arg(ignore_case = true)]
-        shell: clap_complete::Shell,
-    },
-}
+pub(crate) use voice_folders::VoiceFolders;
 
 #[derive(Args)]
 pub(crate) struct EncodingOptions {
@@ -116,7 +21,7 @@ pub(crate) struct EncodingOptions {
     #[arg(long, value_name = "NAME")]
     pub voice: Option<String>,
     #[command(flatten)]
-    pub voices: crate::commands::voices::Folders,
+    pub voices: VoiceFolders,
     /// The same seed and input give the same schedule, trace, sound and pictures
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -133,7 +38,8 @@ impl EncodingOptions {
         self.encoder_for(audio_dir, false)
     }
 
-    fn encoder_for(&self, audio_dir: Option<PathBuf>, is_drawn: bool) -> Result<Encoder> {
+    /// If the stage `is_drawn`, the graphics adapter's copies count against the memory limit too.
+    pub fn encoder_for(&self, audio_dir: Option<PathBuf>, is_drawn: bool) -> Result<Encoder> {
         let mut options = pml_encoder::Options::default();
         let limit = self.memory_limit.unwrap_or_else(|| crate::memory::default_limit(is_drawn));
         options.budget = Budget::with_graphics(usize::try_from(limit).unwrap_or(usize::MAX), is_drawn);
@@ -141,11 +47,6 @@ impl EncodingOptions {
         (options.voice, options.seed, options.audio_dir) = (self.voice.clone(), self.seed, audio_dir);
         (options.voice_folders, options.on_missing_voice) = (self.voices.all(), self.voices.hint());
         Encoder::new(options).map_err(|error| Error::Failed(error.to_string()))
-    }
-
-    /// If the stage `is_drawn`, the graphics adapter's copies count against the memory limit too.
-    pub fn hub(&self, is_drawn: bool) -> Result<(Hub, Conductor)> {
-        Ok(Hub::new(self.encoder_for(None, is_drawn)?, self.strict))
     }
 }
 
@@ -199,6 +100,9 @@ pub(crate) struct StageOptions {
     /// Whether a journal is replayed, which no dropped file may disturb.
     #[arg(skip)]
     pub is_replay: bool,
+    /// How many pose a crowd, if not one for each core.
+    #[arg(skip)]
+    pub threads: Option<usize>,
     /// Show what is being said
     #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true, ignore_case = true)]
     pub subtitles: Switch,
@@ -212,11 +116,24 @@ pub(crate) struct StageOptions {
 }
 
 impl StageOptions {
-    pub fn hub(&self) -> Result<(Hub, Conductor)> {
+    /// As they are with no option given.
+    pub fn usual() -> StageOptions {
+        let matches = StageOptions::augment_args(clap::Command::new("")).get_matches_from([""]);
+        StageOptions::from_arg_matches(&matches).expect("every option has a default")
+    }
+
+    pub fn encoder(&self) -> Result<Encoder> {
         let has_video = self.record.iter().any(|recording| matches!(recording, Recording::Video(_)));
-        let (hub, mut conductor) = self.encoding.hub(!self.headless || has_video || !self.shot.is_empty())?;
-        conductor.liveliness.set_up(self.encoding.seed, self.still);
-        Ok((hub, conductor))
+        self.encoding.encoder_for(None, !self.headless || has_video || !self.shot.is_empty())
+    }
+
+    pub fn runtime(&self, observers: pml_runtime::Observers) -> pml_runtime::Options {
+        let EncodingOptions { seed, strict, .. } = self.encoding;
+        pml_runtime::Options { seed, is_still: self.still, is_strict: strict, journal: None, observers }
+    }
+
+    pub fn has_panels(&self) -> bool {
+        !(self.headless || self.kiosk)
     }
 
     pub fn fps(&self) -> f64 {

@@ -7,7 +7,7 @@ use clap::Args;
 use image::{ImageFormat, RgbaImage};
 use pml_minds::affect::{Alma, Character, Presenter, TICK_MS};
 use pml_schema::affect::{Body, DisplayRules, Item, Mood, Output, Strength};
-use pml_schema::{Diagnostic, Document, Keyword, Severity, limits};
+use pml_schema::{Diagnostic, Document, Keyword, limits};
 use pml_ui::affect::{Course, plot};
 use serde_json::{Map, Value, json};
 
@@ -91,7 +91,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         courses
             .iter_mut()
             .zip(alma.characters())
-            .for_each(|(course, it)| course.samples.push(crate::affect::sample(it)));
+            .for_each(|(course, it)| course.samples.push(crate::monitors::sample(it)));
         printer.print(&alma, time_ms)?;
     }
     if options.plot.is_some() && alma.characters().count() > courses.len() {
@@ -134,9 +134,8 @@ fn read(options: &Options) -> Result<(Vec<Body>, DisplayRules)> {
             }
         }
     }
-    diagnostics.iter_mut().filter(|_| options.strict).for_each(|it| it.severity = Severity::Error);
-    diagnostics.iter().for_each(console::report);
-    if diagnostics.iter().any(Diagnostic::is_error) { Err(Error::Reported) } else { Ok((bodies, rules)) }
+
+    console::report_all(diagnostics, options.strict).map(|()| (bodies, rules))
 }
 
 struct Printer<'a> {

@@ -6,27 +6,27 @@ use std::sync::Arc;
 use pml_gesticon::Gesticon;
 use pml_liveliness::competition::Repertoire;
 use pml_liveliness::script::Library;
+use pml_model::{apply_strict, has_errors};
+use pml_runtime::{Definitions, Validated, validate};
 use pml_schema::affect::DisplayRules;
 use pml_schema::xml::Element;
-use pml_schema::{Command, Diagnostic, MessageItem, Severity};
-use pml_stage::Blocking;
+use pml_schema::{Command, Diagnostic, MessageItem};
+use pml_timeline::Blocking;
 
-use crate::bml::Roll;
 use crate::cli::EncodingOptions;
 use crate::console;
 use crate::error::{Context, Error, Result};
 use crate::file_kind::FileKind;
-use crate::files::{self, Entry, Files};
-use crate::vet::{Vetted, vet};
+use crate::files::{self, Contents, Entry, Files};
 
 /// Goes through documents in order, as a player would, but carries on after a failure.
 struct Review {
-    blank: pml_encoder::Encoder,
-    encoder: pml_encoder::Encoder,
+    blank: Definitions,
+    definitions: Definitions,
     /// Where the documents so far have left everything, and when they have ended.
     blocking: Blocking,
     now_ms: f64,
-    roll: Roll,
+
     strict: bool,
     errors: usize,
     warnings: usize,
@@ -34,66 +34,57 @@ struct Review {
 
 impl Review {
     fn new(options: &EncodingOptions, audio_dir: Option<PathBuf>) -> Result<Self> {
-        let encoder = options.encoder(audio_dir)?;
-        let (blank, blocking) = (encoder.clone(), Blocking::default());
+        let blank = Definitions::new(options.encoder(audio_dir)?);
         Ok(Self {
+            definitions: blank.clone(),
             blank,
-            encoder,
-            blocking,
+            blocking: Blocking::default(),
             now_ms: 0.0,
-            roll: Roll::default(),
+
             strict: options.strict,
             errors: 0,
             warnings: 0,
         })
     }
 
-    fn vet(&mut self, mut entry: Entry, is_placed: bool) -> Option<Vetted> {
-        let (mut vetted, mut diagnostics) = match entry.reading.block.take() {
-            Some(block) => {
-                let realized = self.roll.realize(*block, &self.encoder, &entry.origin, self.strict);
-                (realized.encoded.map(|encoded| Vetted::Actions(Box::new(encoded))), realized.diagnostics)
-            }
-            None => vet(&mut self.encoder, entry.reading, &entry.origin, self.strict),
-        };
-        vetted.take_if(|vetted| !self.block(vetted, &mut diagnostics));
-        diagnostics.iter_mut().filter(|_| !is_placed).for_each(|it| it.location = None);
-        diagnostics.iter().for_each(|diagnostic| self.note(diagnostic));
-        if matches!(&vetted, Some(Vetted::Message(it)) if it.items.contains(&MessageItem::Command(Command::Reset))) {
-            (self.encoder, self.blocking, self.roll) = (self.blank.clone(), Blocking::default(), Roll::default());
+    fn validate(&mut self, entry: Entry, is_placed: bool) -> Validated {
+        let (mut validated, mut diagnostics) =
+            validate(&mut self.definitions, entry.reading, &entry.origin, self.strict);
+        if let Validated::Definitions(changes) = &validated {
+            changes.iter().for_each(|change| self.blocking.change(change, self.now_ms));
+        } else if let Some(encoded) = validated.encoded() {
+            diagnostics.extend(self.rehearse(encoded));
         }
-        vetted
+        for diagnostic in &mut diagnostics {
+            if !is_placed {
+                diagnostic.location = None;
+            }
+            self.note(diagnostic);
+        }
+        if matches!(&validated, Validated::Message(it) if it.items.contains(&MessageItem::Command(Command::Reset))) {
+            self.definitions = self.blank.clone();
+            self.blocking = Blocking::default();
+        }
+        if has_errors(&diagnostics) { Validated::Invalid } else { validated }
     }
 
-    /// Moves things as the document would, which gives its body actions their lengths. Says whether it could.
-    fn block(&mut self, vetted: &mut Vetted, diagnostics: &mut Vec<Diagnostic>) -> bool {
-        match vetted {
-            Vetted::Definitions(changes) => {
-                self.roll.note_changes(changes);
-                changes.iter().for_each(|change| self.blocking.change(change, self.now_ms));
-            }
-            Vetted::Actions(encoded) => {
-                self.roll.note_plan(&encoded.plan);
-                // Documents begin at different times, which tells their runs apart.
-                let rehearsed =
-                    match self.blocking.rehearse(self.now_ms as u64, &Arc::new(encoded.plan.clone()), self.now_ms) {
-                        Ok(rehearsed) => rehearsed,
-                        Err(faults) => {
-                            diagnostics.extend(faults);
-                            return false;
-                        }
-                    };
-                let slots = encoded.document.schedule.iter_mut().flat_map(|schedule| &mut schedule.slots);
-                slots
-                    .zip(&rehearsed.plan.actions)
-                    .for_each(|(slot, it)| (slot.begin, slot.dur) = (it.begin_ms, it.dur_ms));
-                (self.blocking, self.now_ms) = (rehearsed.blocking, rehearsed.end_ms.ceil() + 1.0);
-                let severity = if self.strict { Severity::Error } else { Severity::Warning };
-                diagnostics.extend(rehearsed.warnings.into_iter().map(|it| Diagnostic { severity, ..it }));
-            }
-            _ => {}
+    /// Moves things as the document would, which gives its body actions their lengths.
+    fn rehearse(&mut self, encoded: &mut pml_encoder::Encoded) -> Vec<Diagnostic> {
+        // Documents begin at different times, which tells their runs apart.
+        let mut rehearsed =
+            match self.blocking.rehearse(self.now_ms as u64, &Arc::new(encoded.plan.clone()), self.now_ms) {
+                Ok(rehearsed) => rehearsed,
+                Err(errors) => return errors,
+            };
+        let slots = encoded.document.schedule.iter_mut().flat_map(|schedule| &mut schedule.slots);
+        for (slot, action) in slots.zip(&rehearsed.plan.actions) {
+            slot.begin = action.begin_ms;
+            slot.dur = action.dur_ms;
         }
-        !diagnostics.iter().any(Diagnostic::is_error)
+        self.blocking = rehearsed.blocking;
+        self.now_ms = rehearsed.end_ms.ceil() + 1.0;
+        apply_strict(&mut rehearsed.warnings, self.strict);
+        rehearsed.warnings
     }
 
     fn note(&mut self, diagnostic: &Diagnostic) {
@@ -112,7 +103,7 @@ pub(super) fn encode(paths: &[PathBuf], audio_dir: Option<PathBuf>, options: &En
     }
     let mut review = Review::new(options, audio_dir)?;
     for entry in Files::read_all(paths)? {
-        if let Some(Vetted::Actions(encoded)) = review.vet(entry, true) {
+        if let Some(encoded) = review.validate(entry, true).encoded() {
             console::result(encoded.document.to_xml())?;
         }
     }
@@ -139,10 +130,15 @@ pub(super) fn check(paths: &[PathBuf], options: &EncodingOptions) -> Result<()> 
 }
 
 fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Review) -> Result<()> {
-    let bytes = files::load(path)?;
+    let bytes = match files::open(path)? {
+        Contents::Bytes(bytes) => bytes,
+        Contents::Journal(file) => {
+            super::replay::open(path, file, review.strict).1.iter().for_each(|diagnostic| review.note(diagnostic));
+            return Ok(());
+        }
+    };
     let name = files::name(path);
     let mut faults = match FileKind::of(&name, &bytes) {
-        Ok(FileKind::Journal) => super::replay::read(path, &bytes, review.strict).1,
         Ok(FileKind::Story(kind)) => crate::story::check_file(kind, path, &bytes, all, &review.blank),
         Ok(FileKind::Scripts(source)) => Library::read(&source).1,
         Ok(FileKind::Repertoire(source)) => Repertoire::read(&source).err().unwrap_or_default(),
@@ -155,22 +151,18 @@ fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Revi
             let object = Element::new("object").with("id", "check::model").with("src", files::src(path)?);
             let definitions = Element::new("definitions").with_children([object]).to_line();
             for entry in files.read_text("model", &definitions) {
-                review.vet(entry, false);
+                review.validate(entry, false);
             }
             return Ok(());
         }
-        kind @ (Ok(FileKind::Documents | FileKind::Unknown) | Err(_)) => {
+        kind @ (Ok(FileKind::Documents | FileKind::Journal | FileKind::Unknown) | Err(_)) => {
             for entry in files.read_as(kind, path, &bytes) {
-                review.vet(entry, true);
+                review.validate(entry, true);
             }
             return Ok(());
         }
     };
-    for fault in &mut faults {
-        if review.strict {
-            fault.severity = Severity::Error;
-        }
-        review.note(fault);
-    }
+    apply_strict(&mut faults, review.strict);
+    faults.iter().for_each(|diagnostic| review.note(diagnostic));
     Ok(())
 }

@@ -2,13 +2,12 @@
 
 use pml_encoder::Origin;
 use pml_model::{Event, EventKind};
+use pml_runtime::{Client, Hub, Reply};
 use pml_schema::xml::Element;
 use tempfile::TempDir;
 
-use crate::conductor::Reply;
 use crate::error::{Context, Error, Result};
 use crate::files::{Entry, Files};
-use crate::hub::{Client, Hub};
 
 const DEMO: &str = include_str!("../../../examples/demo.xml");
 const MEDIA: [(&str, &[u8]); 4] = [
@@ -37,7 +36,7 @@ impl Demo {
     /// Sets the stage, and returns the documents that are still to be played. Stills stand in for clips that do not play.
     pub fn begin(&self, hub: &Hub) -> Result<Vec<Entry>> {
         let read = |text: &str| Files::default().read(&self.0.path().join("demo.xml"), text.as_bytes());
-        let (mut entries, mut client) = (read(DEMO), hub.connect());
+        let (mut entries, mut client) = (read(DEMO), Client::connect(hub));
         let stage = entries.remove(0);
         let Some(fault) = client.submit(stage.reading, &stage.origin).into_iter().find(|it| it.is_error()) else {
             return Ok(entries);

@@ -7,15 +7,21 @@ mod completions;
 mod demo;
 pub(crate) mod gesticon;
 pub(crate) mod inspect;
+mod line;
 mod play;
 mod replay;
 mod serve;
 pub(crate) mod story;
 pub(crate) mod voices;
 
+pub(crate) use line::Cli;
+use line::Command;
+use pml_runtime::Scheduler;
+
 use crate::capture::Capture;
-use crate::cli::{Cli, Command};
+use crate::cli::StageOptions;
 use crate::error::Result;
+use crate::monitors::Monitors;
 use crate::output::{self, Kind};
 
 pub(crate) fn run(cli: Cli) -> Result<()> {
@@ -66,6 +72,12 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Story(options)) => story::run(options),
         Some(Command::Voices(options)) => voices::run(&options),
         Some(Command::Bench(options)) => bench::bench(&options),
-        Some(Command::Completions { shell }) => completions::run(shell),
+        Some(Command::Completions { shell }) => completions::run(shell, <Cli as clap::CommandFactory>::command()),
     }
+}
+
+/// One without a journal.
+fn scheduler(options: &StageOptions) -> Result<(Scheduler, Monitors)> {
+    let (monitors, observers) = Monitors::new(options.has_panels());
+    Ok((Scheduler::new(options.encoder()?, options.runtime(observers)), monitors))
 }

@@ -3,19 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use pml_characters::cast::Member;
+use pml_runtime::{Client, Hub};
 use pml_schema::Source;
 use pml_schema::xml::Element;
 
 use crate::cli::StageOptions;
-use crate::conductor::{Conductor, Input};
+use crate::engine::{self, Engine, Status};
 use crate::error::{Error, Result};
-use crate::files::{self, Entry, Files};
-use crate::hub::Hub;
-use crate::live::{self, Ending};
+use crate::files::{self, Contents, Entry, Files};
 use crate::output::NamedFiles;
-use crate::script::{Engine, RunningScript, Script};
-use crate::show::Show;
-use crate::signals;
+use crate::playlist::Playlist;
+use crate::run;
 
 pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &StageOptions) -> Result<()> {
     let Some(member) = Member::from_name(character.trim()) else {
@@ -42,14 +40,13 @@ pub(super) fn play_files(paths: &[PathBuf], options: StageOptions) -> Result<()>
     let (mut reader, mut entries) = (Files::default(), Vec::new());
     let mut named = NamedFiles::default();
     for path in paths {
-        let bytes = files::load(path)?;
-        match (crate::journal::recognises(&bytes), paths.len()) {
-            (false, _) => {
+        match (files::open(path)?, paths.len()) {
+            (Contents::Bytes(bytes), _) => {
                 named.note(path, &bytes);
                 entries.extend(reader.read(path, &bytes));
             }
-            (true, 1) => return super::replay::replay(path, bytes, options),
-            (true, _) => {
+            (Contents::Journal(file), 1) => return super::replay::replay(path, file, options),
+            (Contents::Journal(_), _) => {
                 return Err(Error::Usage(format!("{} is a journal, which is played alone", files::name(path))));
             }
         }
@@ -66,59 +63,17 @@ pub(super) fn play_from(
     options: &StageOptions,
     prints: bool,
 ) -> Result<()> {
-    let (hub, mut conductor) = options.hub()?;
+    let (mut scheduler, monitors) = super::scheduler(options)?;
+    let hub = scheduler.hub().clone();
     if !options.headless {
         hub.go_live();
     }
-    let script = Script::new(hub.connect(), entries(&hub)?);
-    let mut script = if prints { script.printing() } else { script };
+    let playlist = Playlist::new(Client::connect(&hub), entries(&hub)?);
+    let mut playlist = if prints { playlist.printing() } else { playlist };
     // A slip in the first document is reported before a window, an adapter or a file is opened.
-    script.run_until(&mut conductor, 0.0);
-    if script.has_failed() {
-        return script.finish();
+    engine::run_in_turn(&mut playlist, &mut scheduler, 0.0);
+    if playlist.status() == Status::Abort {
+        return Box::new(playlist).finish();
     }
-    signals::catch_signals();
-    let show = Show::new(options, !options.headless)?;
-    if options.headless {
-        return play_virtually(script, conductor, show, options);
-    }
-    let script = RunningScript::start(script)?;
-    let ending = || match () {
-        () if script.is(Script::has_failed) => Ending::Now,
-        () if script.is(Script::is_over) => Ending::Idle,
-        () => Ending::NotYet,
-    };
-    let outcome = live::run(conductor, show, options, &mut || Ok(()), &ending, std::sync::Arc::new(|| {}));
-    outcome.and(script.take().map_or(Ok(()), Script::finish))
-}
-
-/// Frame `n` is at `n` frame lengths, and each waits for all work that is due.
-pub(super) fn play_virtually(
-    mut script: impl Engine,
-    mut conductor: Conductor,
-    mut show: Show,
-    options: &StageOptions,
-) -> Result<()> {
-    let (mut now_ms, mut frames) = (0.0, 0u64);
-    let outcome = loop {
-        script.run_until(&mut conductor, now_ms);
-        show.direct(conductor.timeline.drain_directions());
-        if script.has_failed() || signals::is_interrupted() || (frames > 0 && show.is_over(now_ms, false)) {
-            break Ok(());
-        }
-        show.step(now_ms, show.aspect);
-        show.stage.take_faults().for_each(|element| conductor.hub.tell(Input::Fault(element)));
-        let captured = show.capture();
-        frames += 1;
-        let is_last = show.is_over(now_ms, script.is_over());
-        now_ms = frames as f64 * 1000.0 / options.fps();
-        if captured.is_err() || is_last {
-            break captured;
-        }
-        // The last document's end is not to be reported from beyond the end of the run.
-        now_ms = now_ms.min(options.duration.map_or(f64::INFINITY, f64::from));
-    };
-    conductor.stop_everything();
-    // A run without a frame has nothing to put in place of an earlier recording.
-    outcome.and(script.finish()).and(if frames == 0 { Ok(()) } else { show.finish(now_ms) })
+    run::play(run::open(scheduler, playlist, options, !options.headless)?, monitors, options)
 }

@@ -1,118 +1,185 @@
 //! `play` of a journal.
 
 use std::collections::VecDeque;
+use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
 
-use pml_schema::{Diagnostic, Severity};
+use crossbeam_channel::Receiver;
+use pml_model::{apply_strict, has_errors};
+use pml_runtime::journal::{Journal, Kind, Settings};
+use pml_runtime::{ReplayEvent, Scheduler};
+use pml_schema::Diagnostic;
 
-use crate::cli::StageOptions;
-use crate::conductor::Conductor;
+use crate::cli::{StageOptions, Switch, values};
+use crate::engine::{Engine, Status};
 use crate::error::{Error, Result};
-use crate::journal::{Audit, Happening, Line, Replay, Session};
-use crate::live::{self, Ending};
-use crate::script::Engine;
-use crate::show::Show;
-use crate::{console, signals};
+use crate::monitors::Monitors;
+use crate::player::Player;
+use crate::{console, files, run, signals};
 
 /// Live, the timeline is never further ahead of a frame than this, in milliseconds.
 const LONGEST_LEAD_MS: u32 = 10_000;
+/// Live, replies are printed at least this often, in milliseconds.
+const POLL_MS: f64 = 20.0;
 
-pub(super) fn replay(path: &Path, bytes: Vec<u8>, mut options: StageOptions) -> Result<()> {
+pub(super) fn replay(path: &Path, file: File, mut options: StageOptions) -> Result<()> {
     let (is_strict, has_own_rate) = (options.encoding.strict, options.fps.is_some());
-    let (session, diagnostics) = read(path, &bytes, is_strict);
-    drop(bytes);
+    let (journal, diagnostics) = open(path, file, is_strict);
     diagnostics.iter().for_each(console::report);
-    let mut session = session.ok_or(Error::Reported)?;
-    session.header.impose(&mut options)?;
-    options.is_replay = true;
-    let (hub, mut conductor) = options.hub()?;
+    let journal = journal.ok_or(Error::Reported)?;
+    impose(&journal.header.settings, &mut options)?;
+    let (monitors, observers) = Monitors::new(options.has_panels());
+    let runtime = pml_runtime::Options { is_strict: journal.header.settings.strict, ..options.runtime(observers) };
+    let (scheduler, events) = Scheduler::replaying(&journal, options.encoder()?, runtime);
     options.encoding.strict = is_strict;
-    signals::catch_signals();
-    let mut show = Show::new(&options, !options.headless)?;
-    show.entries = session.lines.iter().filter_map(entry).collect();
-
-    let is_frame = |line: &mut Line| matches!(line.happening, Happening::Frame { .. });
-    let frames: Vec<_> = session.lines.extract_if(.., is_frame).collect();
-    let end_ms = session.lines.iter().chain(&frames).map(|line| line.time).fold(0.0, f64::max);
-    let audit = Audit::new(&session, is_strict);
-    Replay::install(session, &audit, &mut conductor);
-    if !options.headless {
-        hub.go_live();
-        conductor.tick(0.0, 0.0, usize::MAX);
-        let ending = || match () {
-            () if audit.has_failed() => Ending::Now,
-            () if audit.is_over() => Ending::Idle,
-            () => Ending::NotYet,
-        };
-        return live::run(conductor, show, &options, &mut || Ok(()), &ending, Arc::new(|| {})).and(audit.outcome());
+    let audience = Printer { events, is_strict, next_ms: None, is_over: false, failure: None };
+    let mut player = run::open(scheduler, audience, &options, !options.headless)?;
+    player.replayed_values = journal.has_values.then(|| {
+        let values = journal.entries().filter(|entry| matches!(entry.kind, Kind::Value { .. }));
+        (Box::new(values) as pml_runtime::journal::Entries).peekable()
+    });
+    if !options.headless || !journal.has_frames || has_own_rate || options.duration.is_some() {
+        return run::play(player, monitors, &options);
     }
-    if frames.is_empty() || has_own_rate || options.duration.is_some() {
-        return super::play::play_virtually(audit, conductor, show, &options);
-    }
-    let outcome = repeat_frames(frames, &audit, &mut conductor, &mut show);
-    let is_whole = outcome.is_ok() && !audit.has_failed() && !signals::is_interrupted();
-    let end_ms = if is_whole { end_ms } else { show.frame.time_ms };
-    conductor.tick(end_ms, 0.0, usize::MAX);
-    conductor.stop_everything();
-    outcome.and(audit.outcome()).and(show.finish(end_ms))
+    let outcome = repeat_frames(&journal, &mut player);
+    let is_whole = outcome.is_ok() && player.status() != Status::Abort && !signals::is_interrupted();
+    let end_ms = if is_whole { journal.end_ms } else { player.frame.time_ms };
+    player.decide(end_ms);
+    outcome.and(player.finish(Some(end_ms)))
 }
 
 /// Gives `None` if there is an error. With `is_strict`, warnings are errors.
-pub(super) fn read(path: &Path, bytes: &[u8], is_strict: bool) -> (Option<Session>, Vec<Diagnostic>) {
-    match Session::read(path, bytes) {
+pub(super) fn open(path: &Path, file: File, is_strict: bool) -> (Option<Journal>, Vec<Diagnostic>) {
+    match Journal::open(&files::name(path), path, file, check) {
         Err(error) => (None, vec![error]),
-        Ok((_, warnings)) if is_strict && !warnings.is_empty() => {
-            (None, warnings.into_iter().map(|it| Diagnostic { severity: Severity::Error, ..it }).collect())
+        Ok((journal, mut warnings)) => {
+            apply_strict(&mut warnings, is_strict);
+            ((!has_errors(&warnings)).then_some(journal), warnings)
         }
-        Ok((session, warnings)) => (Some(session), warnings),
     }
 }
 
-fn entry(line: &Line) -> Option<(f64, String, Arc<str>)> {
-    let Happening::Value { control, value } = &line.happening else { return None };
-    Some((line.time, control.clone(), value.as_str().into()))
+/// What a journal notes of the options.
+pub(super) fn settings(options: &StageOptions) -> Settings {
+    let holds_any = |folder: &std::path::PathBuf| folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    let voice_folders = options.encoding.voices.all().into_iter().filter(holds_any);
+    Settings {
+        seed: options.encoding.seed,
+        still: options.still,
+        strict: options.encoding.strict,
+        voice: options.encoding.voice.clone(),
+        voice_folders: voice_folders.filter_map(|folder| folder.canonicalize().ok()).collect(),
+        fps: options.fps,
+        size: options.size,
+        subtitles: options.subtitles == Switch::On,
+        background: options.look.background,
+    }
 }
 
-/// Works out the very frames that the session had, each knowing no more of the timeline than it did then.
-fn repeat_frames(frames: Vec<Line>, audit: &Audit, conductor: &mut Conductor, show: &mut Show) -> Result<()> {
-    let (mut ready, mut given) = (VecDeque::new(), 0);
-    for line in frames {
-        let Happening::Frame { exactly, directions, aspect, viewer } = line.happening else { continue };
-        let wanted = directions.saturating_sub(given) as usize;
-        for lead_ms in 0..LONGEST_LEAD_MS {
-            conductor.tick(exactly.0 + f64::from(lead_ms), 0.0, usize::MAX);
-            ready.extend(conductor.timeline.drain_directions());
-            if ready.len() >= wanted {
-                break;
-            }
-        }
-        if audit.has_failed() || signals::is_interrupted() {
-            break;
-        }
-        given = given.max(directions);
-        show.direct(ready.drain(..wanted.min(ready.len())));
-        show.set_viewer(viewer.map(Into::into));
-        show.step(exactly.0, aspect);
-        show.capture()?;
+/// What is wrong with them, which someone may have edited.
+fn check(settings: &Settings) -> Option<String> {
+    let [width, height] = settings.size;
+    let size = values::size(&format!("{width}x{height}")).err().map(|cause| format!("`size`: {cause}"));
+    let fps = settings.fps.and_then(|fps| values::fps(&fps.to_string()).err()).map(|cause| format!("`fps`: {cause}"));
+    let is_no_colour = settings.background.iter().flatten().any(|channel| !(0.0..=1.0).contains(channel));
+    size.or(fps).or(is_no_colour.then(|| "`background`: expected numbers from 0 to 1".into()))
+}
+
+/// Makes `options` those of the session. How it looks, the command line may say otherwise.
+fn impose(settings: &Settings, options: &mut StageOptions) -> Result<()> {
+    let encoding = &mut options.encoding;
+    let conflicts = [
+        ("--seed", encoding.seed != 0 && encoding.seed != settings.seed),
+        ("--still", options.still && !settings.still),
+        ("--voice", encoding.voice.is_some() && encoding.voice != settings.voice),
+    ];
+    if let Some((option, _)) = conflicts.iter().find(|(_, differs)| *differs) {
+        return Err(Error::Usage(format!("a journal is replayed as it was played, so {option} cannot change")));
+    }
+    encoding.seed = settings.seed;
+    encoding.strict = settings.strict;
+    encoding.voice.clone_from(&settings.voice);
+    if encoding.voices.given.is_none() {
+        // Voices that have been installed since would change every length.
+        let own = if settings.voice_folders.is_empty() { Vec::new() } else { encoding.voices.all() };
+        encoding.voices.given = Some([settings.voice_folders.clone(), own].concat());
+    }
+    options.is_replay = true;
+    options.still = settings.still;
+    options.fps = options.fps.or(settings.fps);
+    options.look.background = options.look.background.or(settings.background);
+    if options.size == values::USUAL_SIZE {
+        options.size = settings.size;
+    }
+    if !settings.subtitles {
+        options.subtitles = Switch::Off;
     }
     Ok(())
 }
 
-impl Engine for Audit {
-    fn run_until(&mut self, conductor: &mut Conductor, now_ms: f64) {
-        conductor.tick(now_ms, 0.0, usize::MAX);
+/// Works out the very frames that the session had, each knowing no more of the timeline than it did then.
+fn repeat_frames(journal: &Journal, player: &mut Player) -> Result<()> {
+    let (mut ready, mut given) = (VecDeque::new(), 0);
+    for entry in journal.entries() {
+        let Kind::Frame { exactly, directions, aspect, viewer } = entry.kind else { continue };
+        let wanted = directions.saturating_sub(given) as usize;
+        for lead_ms in 0..LONGEST_LEAD_MS {
+            ready.extend(player.decide(exactly.0 + f64::from(lead_ms)));
+            if ready.len() >= wanted {
+                break;
+            }
+        }
+        if player.status() == Status::Abort || signals::is_interrupted() {
+            break;
+        }
+        given = given.max(directions);
+        player.direct(ready.drain(..wanted.min(ready.len())));
+        player.set_viewer(viewer.map(Into::into));
+        player.animate(exactly.0, aspect);
+        player.capture()?;
+    }
+    Ok(())
+}
+
+/// Prints the replies. With `is_strict` a difference from the journal's is a failure, and else a warning.
+struct Printer {
+    events: Receiver<ReplayEvent>,
+    is_strict: bool,
+    /// Present on the wall clock.
+    next_ms: Option<f64>,
+    is_over: bool,
+    failure: Option<Error>,
+}
+
+impl Engine for Printer {
+    fn start(&mut self) -> Result<()> {
+        self.next_ms = Some(0.0);
+        Ok(())
     }
 
-    fn is_over(&self) -> bool {
-        Audit::is_over(self)
+    fn poll(&mut self, now_ms: f64) -> bool {
+        self.next_ms = self.next_ms.and(Some(now_ms + POLL_MS));
+        for event in self.events.try_iter() {
+            match event {
+                ReplayEvent::Reply(text) => self.failure = self.failure.take().or(console::result(text).err()),
+                ReplayEvent::Difference(text) if self.is_strict => _ = self.failure.get_or_insert(Error::Failed(text)),
+                ReplayEvent::Difference(text) => log::warn!("{text}"),
+                ReplayEvent::Over => self.is_over = true,
+            }
+        }
+        false
     }
 
-    fn has_failed(&self) -> bool {
-        Audit::has_failed(self)
+    fn next_due_ms(&self) -> Option<f64> {
+        self.next_ms
     }
 
-    fn finish(self) -> Result<()> {
-        self.outcome()
+    fn status(&self) -> Status {
+        Status::of(self.failure.is_some(), self.is_over)
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        self.poll(0.0);
+        self.failure.map_or(Ok(()), Err)
     }
 }

@@ -1,20 +1,26 @@
 //! `serve`, and the demo, which serves too.
 
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use crossbeam_channel::Receiver;
 use pml_encoder::{Encoder, Origin};
+use pml_runtime::journal::{Header, Writer};
+use pml_runtime::{Client, Hub, Reply, Scheduler};
 
 use super::demo::{self, Demo};
 use crate::cli::{NetworkOptions, StageOptions};
+use crate::engine::{self, Engine, Status};
 use crate::error::{Context, Error, Result};
 use crate::files::Files;
-use crate::journal::{Header, Writer};
-use crate::live::{self, Ending};
+use crate::monitors::Monitors;
 use crate::net::{self, DEFAULT_ADDRESS, Door, Guard};
-use crate::script::{RunningScript, Script};
-use crate::show::Show;
-use crate::{console, signals};
+use crate::playlist::Playlist;
+use crate::{console, run};
+
+/// How often it is looked whether standard input's client has gone, in milliseconds.
+const POLL_MS: f64 = 20.0;
 
 pub(super) fn serve(
     files: &[PathBuf],
@@ -25,41 +31,34 @@ pub(super) fn serve(
 ) -> Result<()> {
     let guard = guard(network);
     let address = network.listen.as_deref().or((!stdio).then_some(DEFAULT_ADDRESS));
-    let mut listener = address.map(|address| net::bind(address, &guard)).transpose()?;
-    let ends_with_input = listener.is_none();
-    let (hub, mut conductor) = options.hub()?;
-    prepare_voices(&hub)?;
-    let door = Door::new(hub.clone(), origin(network)?, guard, || {});
-    let entries = Files::read_all(files)?;
+    let listener = address.map(|address| net::bind(address, &guard)).transpose()?;
+    let (encoder, origin, entries) = (options.encoder()?, origin(network)?, Files::read_all(files)?);
     crate::output::check()?;
-    let writer = journal
-        .map(|path| Writer::create(path, Header::new(options, &roots(network), network.root.is_empty())))
-        .transpose()?;
-    if let Some(writer) = &writer {
-        hub.keep_journal();
-        conductor.keep_journal(writer.journal());
-    }
+    let cannot_write = format!("cannot write {}", journal.unwrap_or(Path::new("")).display());
+    let create = |path| {
+        let header = Header::new(super::replay::settings(options), roots(network), network.root.is_empty());
+        let on_set_aside = |aside: &Path| console::remark(format_args!("the last journal is now {}", aside.display()));
+        Writer::create(path, header, guard.token.as_deref(), on_set_aside).context(&cannot_write)
+    };
+    let writer = journal.map(create).transpose()?;
+    let (monitors, observers) = Monitors::new(options.has_panels());
+    let runtime = pml_runtime::Options { journal: writer.as_ref().map(Writer::sink), ..options.runtime(observers) };
+    let mut scheduler = Scheduler::new(encoder, runtime);
+    let door = Door::new(scheduler.hub().clone(), origin, guard, || {});
 
     let run = || {
-        Script::new(hub.connect_startup(), entries).load(&mut conductor)?;
-        signals::catch_signals();
-        let mut show = Show::new(options, true)?;
-        show.journal = writer.as_ref().map(Writer::journal);
+        prepare_voices(scheduler.hub())?;
+        Playlist::new(Client::connect_startup(scheduler.hub()), entries).load(&mut scheduler)?;
+        let server =
+            Serving { door: door.clone(), has_port: listener.is_some(), listener, stdio, next_ms: None, demo: None };
+        let mut player = run::open(scheduler, server, options, true)?;
+        player.journal = writer.as_ref().map(Writer::sink);
         console::spawn("cast", Encoder::preload_cast)?;
-        let mut open = || {
-            listener.take().map_or(Ok(()), |listener| door.listen(listener))?;
-            if stdio { door.listen_to_stdio() } else { Ok(()) }
-        };
-        let ending = || match () {
-            () if door.outcome().is_err() => Ending::Now,
-            () if ends_with_input && door.is_deserted() => Ending::Idle,
-            () => Ending::NotYet,
-        };
-        live::run(conductor, show, options, &mut open, &ending, Arc::new(|| {}))
+        run::live(player, monitors, options, None)
     };
     let outcome = run();
     door.linger();
-    outcome.and(door.outcome()).and(writer.map_or(Ok(()), Writer::finish))
+    outcome.and(door.outcome()).and(writer.map_or(Ok(()), |writer| writer.finish().context(&cannot_write)))
 }
 
 /// Plays the demo until the first client comes, who gets an empty stage.
@@ -69,7 +68,7 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
         return super::play::play_from(|hub| demo.begin(hub), options, false);
     }
     let guard = guard(network);
-    let mut listener = match net::bind(network.listen.as_deref().unwrap_or(DEFAULT_ADDRESS), &guard) {
+    let listener = match net::bind(network.listen.as_deref().unwrap_or(DEFAULT_ADDRESS), &guard) {
         Ok(listener) => Some(listener),
         Err(Error::Failed(cause)) if network.listen.is_none() && !options.encoding.strict => {
             log::warn!("{cause}; playing the demo without listening");
@@ -77,29 +76,85 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
         }
         Err(error) => return Err(error),
     };
-    let (hub, mut conductor) = options.hub()?;
+    let (mut scheduler, monitors) = super::scheduler(options)?;
+    let hub = scheduler.hub().clone();
     prepare_voices(&hub)?;
-    let show = Show::new(options, true)?;
-    let mut script = Script::new(hub.connect(), demo.begin(&hub)?);
-    signals::catch_signals();
-    script.run_until(&mut conductor, 0.0);
-    if script.has_failed() {
-        return script.finish();
+    let mut playlist = Playlist::new(Client::connect(&hub), demo.begin(&hub)?);
+    engine::run_in_turn(&mut playlist, &mut scheduler, 0.0);
+    if playlist.status() == Status::Abort {
+        return Box::new(playlist).finish();
     }
-    let script = RunningScript::start(script)?;
-    let listening = hub.connect();
+    let listening = Client::connect(&hub);
     console::spawn("demo", || demo::repeat_lines(listening))?;
-    let make_way = move || script.interrupt();
+    let (replies, playlist) = (playlist.client.replies.clone(), Arc::new(Mutex::new(Some(playlist))));
+    let demo = Some((playlist.clone(), replies));
+    // A second caller waits until the reset is under way, and changes nothing.
+    let make_way = move || {
+        if let Some(playlist) = playlist.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            playlist.client.reset();
+        }
+    };
     let door = Door::new(hub, origin(network)?, guard, make_way.clone());
-    let mut open = || listener.take().map_or(Ok(()), |listener| door.listen(listener));
-    let outcome = live::run(conductor, show, options, &mut open, &|| Ending::NotYet, Arc::new(make_way));
+    let server = Serving { door: door.clone(), has_port: true, listener, stdio: false, next_ms: None, demo };
+    let outcome = run::live(run::open(scheduler, server, options, true)?, monitors, options, Some(Arc::new(make_way)));
     door.linger();
     outcome
 }
 
-fn prepare_voices(hub: &crate::hub::Hub) -> Result<()> {
+/// Opens the port and standard input when the clock starts, and ends the run when nobody can come any more.
+struct Serving {
+    door: Arc<Door>,
+    has_port: bool,
+    listener: Option<TcpListener>,
+    stdio: bool,
+    /// Present once standard input is read.
+    next_ms: Option<f64>,
+    /// What plays until somebody takes it away, and its replies.
+    demo: Option<(Arc<Mutex<Option<Playlist>>>, Receiver<Reply>)>,
+}
+
+impl Engine for Serving {
+    fn start(&mut self) -> Result<()> {
+        if let Some(listener) = self.listener.take() {
+            self.door.listen(listener)?;
+        }
+        if self.stdio {
+            self.door.listen_to_stdio()?;
+            self.next_ms = Some(0.0);
+        }
+        Ok(())
+    }
+
+    fn poll(&mut self, now_ms: f64) -> bool {
+        self.next_ms = self.next_ms.and(Some(now_ms + POLL_MS));
+        let Some((playlist, _)) = &self.demo else { return false };
+        let has_sent = playlist.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(|it| it.poll(now_ms));
+        if has_sent.is_none() {
+            self.demo = None;
+        }
+        has_sent == Some(true)
+    }
+
+    fn next_due_ms(&self) -> Option<f64> {
+        self.next_ms
+    }
+
+    fn replies(&self) -> Option<&Receiver<Reply>> {
+        self.demo.as_ref().map(|(_, replies)| replies)
+    }
+
+    fn status(&self) -> Status {
+        Status::of(self.door.outcome().is_err(), !self.has_port && self.next_ms.is_some() && self.door.is_deserted())
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}
+
+fn prepare_voices(hub: &Hub) -> Result<()> {
     hub.go_live();
-    let encoder = hub.encoder();
+    let encoder = hub.definitions().encoder;
     console::spawn("voices", move || encoder.preload_voices()).map(drop)
 }
 

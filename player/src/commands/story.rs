@@ -1,22 +1,16 @@
 //! `story`.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
 use clap::Args;
-use pml_planner::TICK;
-use pml_schema::{Diagnostic, Severity};
+use pml_runtime::Client;
+use pml_schema::Diagnostic;
 
 use crate::cli::StageOptions;
-use crate::conductor::Conductor;
-use crate::error::{Context, Error, Result};
-use crate::live::{self, Ending};
-use crate::script::{Engine, Script};
-use crate::show::Show;
+use crate::error::{Error, Result};
+use crate::playlist::Playlist;
 use crate::story::{self, Adviser, Director, Programme, Stagecraft, Transcript};
-use crate::{console, files, signals};
+use crate::{console, files};
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -47,13 +41,14 @@ pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: O
     stage.why = why;
     let strict = stage.encoding.strict;
     let reading = story::read_episode(&file, &files::load(&file)?);
-    report(&reading.diagnostics, strict)?;
+    console::report_all(reading.diagnostics, strict)?;
     let mut craft = Stagecraft::new(reading.episode.ok_or(Error::Reported)?, &file);
 
-    let (hub, mut conductor) = stage.hub()?;
-    Script::new(hub.connect_startup(), craft.set(!stage.kiosk)).load(&mut conductor)?;
-    let faults = story::vet_performances(&mut craft, &hub.encoder());
-    report(&faults, strict)?;
+    let (mut scheduler, monitors) = super::scheduler(&stage)?;
+    let hub = scheduler.hub().clone();
+    Playlist::new(Client::connect_startup(&hub), craft.set(!stage.kiosk)).load(&mut scheduler)?;
+    let faults = story::vet_performances(&mut craft, &hub.definitions());
+    console::report_all(faults.clone(), strict)?;
     let programme = Programme {
         seed: stage.encoding.seed,
         episodes,
@@ -61,52 +56,9 @@ pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: O
         transcript: Transcript::new(explain),
         warned: faults.iter().map(Diagnostic::to_string).collect(),
     };
-    let (director, show) = (Director::new(craft, programme, &hub), Show::new(&stage, !stage.headless)?);
-    signals::catch_signals();
-    if stage.headless {
-        return super::play::play_virtually(director, conductor, show, &stage);
+    if !stage.headless {
+        hub.go_live();
     }
-    hub.go_live();
-    play_live(director, conductor, show, &stage)
-}
-
-fn report(diagnostics: &[Diagnostic], strict: bool) -> Result<()> {
-    let judged =
-        |it: &Diagnostic| Diagnostic { severity: if strict { Severity::Error } else { it.severity }, ..it.clone() };
-    diagnostics.iter().for_each(|diagnostic| console::report(&judged(diagnostic)));
-    if diagnostics.iter().any(|it| strict || it.is_error()) { Err(Error::Reported) } else { Ok(()) }
-}
-
-/// The minds think, and their documents are encoded, on a thread that no frame waits for.
-fn play_live(mut director: Director, conductor: Conductor, show: Show, options: &StageOptions) -> Result<()> {
-    let (started, has_failed, is_closed) = (OnceLock::<Instant>::new(), OnceLock::new(), AtomicBool::new(false));
-    let watch = conductor.story.clone();
-    let think = || {
-        while !is_closed.load(Ordering::Relaxed) && !director.is_over() {
-            let began = Instant::now();
-            if let Some(started) = started.get() {
-                director.step(started.elapsed().as_secs_f64() * 1000.0);
-                director.show_minds(&watch);
-            }
-            std::thread::sleep(TICK.saturating_sub(began.elapsed()));
-        }
-        has_failed.get_or_init(|| director.has_failed());
-        director.finish()
-    };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name("planner".into()).spawn_scoped(scope, think);
-        let thread = thread.context("cannot start the planner's thread")?;
-        let ending = || match (thread.is_finished(), has_failed.get()) {
-            (false, _) => Ending::NotYet,
-            (true, Some(false)) => Ending::Idle,
-            (true, _) => Ending::Now,
-        };
-        let mut on_ready = || {
-            started.get_or_init(Instant::now);
-            Ok(())
-        };
-        let outcome = live::run(conductor, show, options, &mut on_ready, &ending, Arc::new(|| {}));
-        is_closed.store(true, Ordering::Relaxed);
-        outcome.and(thread.join().unwrap_or_else(|_| Err(Error::Failed("the planner's thread panicked".into()))))
-    })
+    let director = Director::new(craft, programme, &hub, stage.has_panels().then(|| monitors.story.clone()));
+    crate::run::play(crate::run::open(scheduler, director, &stage, !stage.headless)?, monitors, &stage)
 }

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use pml_model::{ClientId, Event, EventKind};
+use pml_runtime::{Client, ReplyWriter};
 use pml_schema::xml::Tree;
 use pml_schema::{Command, Diagnostic, Document, MessageItem, Reader, Reading, Source};
 
 use super::Door;
 use super::seats::Seat;
-use crate::reply::Replies;
 
 /// Writing replies needs little, and every stack counts against a limit on address space.
 pub(super) const WRITER_STACK_BYTES: usize = 256 << 10;
@@ -35,7 +35,7 @@ pub(super) fn unreadable(reason: impl Into<String>) -> Reading {
 pub(super) fn read(reader: &mut Reader, read: impl FnOnce(&mut Reader) -> Vec<Reading>) -> Vec<Reading> {
     catch_unwind(AssertUnwindSafe(|| read(reader))).unwrap_or_else(|_| {
         *reader = Reader::default();
-        vec![unreadable(pml_stage::MET_A_BUG)]
+        vec![unreadable(pml_timeline::MET_A_BUG)]
     })
 }
 
@@ -43,7 +43,7 @@ pub(super) fn read(reader: &mut Reader, read: impl FnOnce(&mut Reader) -> Vec<Re
 pub(super) fn refusal(document: &str, reason: String) -> String {
     let document = if document.is_empty() { "connection" } else { document }.into();
     let event = Event { client: ClientId::STARTUP, document, time_ms: 0.0, kind: EventKind::Failed(reason) };
-    Replies::default().line(event)
+    ReplyWriter::default().line(event)
 }
 
 /// Returns when the input has ended and the client's documents have too, or when the client is refused.
@@ -67,12 +67,12 @@ pub(super) fn serve(
     (door.welcome)();
 
     seat.owe_replies();
-    let mut client = door.hub.connect().taking_turns();
+    let mut client = Client::connect(&door.hub).with_backpressure();
     let (id, replies) = (client.id.0, client.replies.clone());
     log::info!("client {id} has connected");
     let is_heard = AtomicBool::new(true);
     let write = || {
-        let mut lines = Replies::default();
+        let mut lines = ReplyWriter::default();
         let next =
             || crossbeam_channel::select! { recv(replies) -> reply => reply.ok(), recv(seat.eviction()) -> _ => None };
         let mut lines = std::iter::from_fn(next).flat_map(|reply| lines.lines(&reply));

@@ -18,10 +18,11 @@ use std::time::{Duration, Instant};
 
 use pml_budget::Budget;
 use pml_encoder::Origin;
+use pml_runtime::Hub;
 
 use crate::console;
 use crate::error::{Context, Error, Result};
-use crate::hub::Hub;
+
 pub(crate) use guard::Guard;
 use seats::{CLIENT_LIMIT, Seats};
 
@@ -62,7 +63,7 @@ pub(crate) fn bind(address: &str, guard: &Guard) -> Result<TcpListener> {
 impl Door {
     pub fn new(hub: Hub, origin: Origin, guard: Guard, welcome: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
         Arc::new(Self {
-            budget: hub.encoder().budget().clone(),
+            budget: hub.budget().clone(),
             hub,
             origin,
             guard,

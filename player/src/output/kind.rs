@@ -50,7 +50,7 @@ impl Kind {
             Kind::Png => has(0, b"\x89PNG"),
             Kind::Jpeg => has(0, b"\xff\xd8\xff"),
             Kind::Trace => text.starts_with("{\"t\":") && text.contains("\"characters\":"),
-            Kind::Journal => crate::journal::recognises(&start),
+            Kind::Journal => pml_runtime::journal::recognises(&start),
         };
         Ok(matches || start.is_empty())
     }

@@ -4,17 +4,16 @@ use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
 use pml_model::{Event, EventKind};
-use pml_planner::{Beat, Drama, News, TICK};
+use pml_planner::{Beat, Drama, Insight, News, TICK};
+use pml_runtime::{AffectChange, Client, Hub, Reply, UserInput};
 use pml_schema::xml::Element;
 
 use super::advice::Answer;
 use super::stagecraft::{self, FIELD, MENU, QUIT};
-use super::{Adviser, Stagecraft, Transcript, Watch};
-use crate::affect::Stimulus;
-use crate::conductor::{Conductor, Input, Reply};
+use super::{Adviser, Stagecraft, Transcript};
+use crate::engine::{Engine, Status};
 use crate::error::{Error, Result};
-use crate::hub::{Client, Hub};
-use crate::script::Engine;
+use crate::monitors::Latest;
 
 /// How long the number of an episode, or what the user has said, is shown.
 const CAPTION: Duration = Duration::from_millis(1600);
@@ -34,13 +33,13 @@ pub(crate) struct Director {
     programme: Programme,
     hub: Hub,
     client: Client,
+    monitor: Option<Latest<Vec<Insight>>>,
     drama: Drama,
     /// Of the episode, from 1.
     number: u32,
     /// When the minds' clock began, had it never stood still for business.
     began_ms: f64,
     now_ms: f64,
-    /// On virtual time.
     next_tick_ms: f64,
     /// The document that must end before another is sent, with its act unless it is business.
     playing: Option<(String, Option<Beat>)>,
@@ -54,14 +53,15 @@ pub(crate) struct Director {
 
 impl Director {
     /// The set must be on stage.
-    pub fn new(craft: Stagecraft, programme: Programme, hub: &Hub) -> Self {
+    pub fn new(craft: Stagecraft, programme: Programme, hub: &Hub, monitor: Option<Latest<Vec<Insight>>>) -> Self {
         Self {
             drama: Drama::new(&craft.episode, programme.seed, Vec::new()),
             business: craft.preludes().cloned().collect(),
             craft,
             programme,
             hub: hub.clone(),
-            client: hub.connect(),
+            client: Client::connect(hub),
+            monitor,
             number: 0,
             began_ms: 0.0,
             now_ms: 0.0,
@@ -74,7 +74,7 @@ impl Director {
     }
 
     /// To be called every [`TICK`], with the time on the stage clock.
-    pub fn step(&mut self, now_ms: f64) {
+    fn step(&mut self, now_ms: f64) {
         if matches!(self.playing, Some((_, None))) {
             self.began_ms += now_ms - self.now_ms;
         }
@@ -84,10 +84,6 @@ impl Director {
         {
             self.outcome = Some(Err(error));
         }
-    }
-
-    pub fn show_minds(&self, watch: &Watch) {
-        watch.offer(self.drama.insights());
     }
 
     /// In the episode.
@@ -179,13 +175,12 @@ impl Director {
                 }
                 News::Done(beat) => self.programme.transcript.act(self.stage_ms(&beat), &beat)?,
                 News::Reason(reason) => self.programme.transcript.reason(self.now_ms, &reason)?,
-                News::Felt(character, feeling) => self.hub.tell(Input::Stimulate(Stimulus::Feel {
-                    character,
-                    emotion: feeling.emotion,
+                News::Felt(character, feeling) => {
                     // Most of the planner's emotions are under 4 of 10, which in proportion would hardly show.
-                    intensity: (feeling.intensity / 10.0).sqrt(),
-                    elicitor: feeling.cause.to_string(),
-                })),
+                    let (intensity, elicitor) = ((feeling.intensity / 10.0).sqrt(), feeling.cause.to_string());
+                    let change = AffectChange::Feel { emotion: feeling.emotion, intensity, elicitor };
+                    self.hub.send_user_input(UserInput::Affect(character, change));
+                }
             }
         }
         Ok(())
@@ -263,25 +258,27 @@ impl Director {
 }
 
 impl Engine for Director {
-    fn run_until(&mut self, conductor: &mut Conductor, now_ms: f64) {
-        while self.next_tick_ms <= now_ms {
-            conductor.tick(self.next_tick_ms, 0.0, usize::MAX);
-            self.step(self.next_tick_ms);
-            conductor.tick(self.next_tick_ms, 0.0, usize::MAX);
-            self.next_tick_ms += TICK.as_secs_f64() * 1000.0;
+    fn poll(&mut self, now_ms: f64) -> bool {
+        if now_ms < self.next_tick_ms {
+            return false;
         }
-        conductor.tick(now_ms, 0.0, usize::MAX);
+        self.next_tick_ms = now_ms + TICK.as_secs_f64() * 1000.0;
+        self.step(now_ms);
+        if let Some(monitor) = &self.monitor {
+            monitor.offer(self.drama.insights());
+        }
+        true
     }
 
-    fn is_over(&self) -> bool {
-        self.outcome.is_some()
+    fn next_due_ms(&self) -> Option<f64> {
+        Some(self.next_tick_ms)
     }
 
-    fn has_failed(&self) -> bool {
-        matches!(self.outcome, Some(Err(_)))
+    fn status(&self) -> Status {
+        Status::of(matches!(self.outcome, Some(Err(_))), self.outcome.is_some())
     }
 
-    fn finish(mut self) -> Result<()> {
+    fn finish(mut self: Box<Self>) -> Result<()> {
         if let Some((_, Some(beat))) = self.playing.take() {
             self.programme.transcript.act(self.stage_ms(&beat), format_args!("{} is cut short", beat.act))?;
         }

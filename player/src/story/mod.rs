@@ -12,10 +12,7 @@ mod transcript;
 
 pub(crate) use advice::Adviser;
 pub(crate) use director::{Director, Programme};
-use pml_planner::Insight;
+
 pub(crate) use review::{check_file, read_episode, vet_performances};
 pub(crate) use stagecraft::Stagecraft;
 pub(crate) use transcript::Transcript;
-
-/// What the window's panel sees of the planning minds.
-pub(crate) type Watch = crate::latest::Latest<Vec<Insight>>;

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use pml_encoder::Encoder;
 use pml_planner::{Episode, FileKind, Reading, Simulation};
+use pml_runtime::{Definitions, validate};
 use pml_schema::xml::{Element, Node};
 use pml_schema::{Diagnostic, Severity, Source, Span};
 
 use super::Stagecraft;
 use crate::files;
-use crate::vet::vet;
 
 /// So many stories are tried for the values that variables really take.
 const REHEARSALS: u64 = 4;
@@ -31,7 +30,7 @@ pub(crate) fn check_file(
     path: &Path,
     bytes: &[u8],
     others: &[PathBuf],
-    blank: &Encoder,
+    blank: &Definitions,
 ) -> Vec<Diagnostic> {
     if kind != FileKind::Episode {
         let is_near = |other: &&PathBuf| path.ancestors().skip(1).take(2).any(|it| other.parent() == Some(it));
@@ -42,26 +41,26 @@ pub(crate) fn check_file(
     }
     let Reading { episode, mut diagnostics, .. } = read_episode(path, bytes);
     let Some(episode) = episode else { return diagnostics };
-    let (mut craft, mut encoder) = (Stagecraft::new(episode, path), blank.clone());
-    let is_sound = |diagnostics: &[Diagnostic]| !diagnostics.iter().any(Diagnostic::is_error);
+    let (mut craft, mut definitions) = (Stagecraft::new(episode, path), blank.clone());
+
     for entry in craft.set(false) {
-        diagnostics.extend(vet(&mut encoder, entry.reading, &entry.origin, false).1);
+        diagnostics.extend(validate(&mut definitions, entry.reading, &entry.origin, false).1);
     }
     // Without its set every performance would be at fault.
-    if is_sound(&diagnostics) {
-        diagnostics.extend(vet_performances(&mut craft, &encoder));
+    if !pml_model::has_errors(&diagnostics) {
+        diagnostics.extend(vet_performances(&mut craft, &definitions));
     }
-    if is_sound(&diagnostics) {
-        rehearse(&mut craft, &encoder, &mut diagnostics);
+    if !pml_model::has_errors(&diagnostics) {
+        rehearse(&mut craft, &definitions, &mut diagnostics);
     }
     diagnostics
 }
 
-/// The faults that the performances have whatever their variables stand for. `encoder` holds the set.
-pub(crate) fn vet_performances(craft: &mut Stagecraft, encoder: &Encoder) -> Vec<Diagnostic> {
+/// The faults that the performances have whatever their variables stand for. `definitions` hold the set.
+pub(crate) fn vet_performances(craft: &mut Stagecraft, definitions: &Definitions) -> Vec<Diagnostic> {
     let episode = craft.episode.clone();
     let preludes: Vec<_> = craft.preludes().cloned().collect();
-    let mut diagnostics: Vec<_> = preludes.into_iter().flat_map(|it| faults(craft, encoder, it)).collect();
+    let mut diagnostics: Vec<_> = preludes.into_iter().flat_map(|it| faults(craft, definitions, it)).collect();
     let object = craft.defined("object").next().unwrap_or("camera").to_owned();
     for performance in episode.performances() {
         // The first sentence finds all faults, and the others clear those that only its length has caused.
@@ -70,7 +69,7 @@ pub(crate) fn vet_performances(craft: &mut Stagecraft, encoder: &Encoder) -> Vec
             let mut casting = Casting { cast, object: &object, sentence, roles: Vec::new(), guessed: Vec::new() };
             let mut performance = performance.clone();
             casting.fill(&mut performance);
-            let mut found = faults(craft, encoder, performance);
+            let mut found = faults(craft, definitions, performance);
             found.retain(|fault| !casting.guessed.iter().any(|span| lies_in(fault, episode.source(), *span)));
             found
         });
@@ -92,7 +91,7 @@ fn lies_in(fault: &Diagnostic, source: &Source, span: Span) -> bool {
 }
 
 /// Warns of what goes wrong in the performances of a few stories, each with a sequel after advice.
-fn rehearse(craft: &mut Stagecraft, encoder: &Encoder, diagnostics: &mut Vec<Diagnostic>) {
+fn rehearse(craft: &mut Stagecraft, definitions: &Definitions, diagnostics: &mut Vec<Diagnostic>) {
     let episode = craft.episode.clone();
     let (phrases, mut seen) = (episode.phrases().collect::<Vec<_>>(), HashSet::new());
     for seed in 0..REHEARSALS {
@@ -106,7 +105,7 @@ fn rehearse(craft: &mut Stagecraft, encoder: &Encoder, diagnostics: &mut Vec<Dia
             if !seen.insert(performance.to_line()) {
                 continue;
             }
-            for fault in faults(craft, encoder, performance).into_iter().filter(Diagnostic::is_error) {
+            for fault in faults(craft, definitions, performance).into_iter().filter(Diagnostic::is_error) {
                 let message = format!("{}; `{}` will fail", fault.message, cue.beat.act);
                 if diagnostics.iter().all(|old| old.location != fault.location) {
                     diagnostics.push(Diagnostic { severity: Severity::Warning, message, ..fault });
@@ -116,8 +115,8 @@ fn rehearse(craft: &mut Stagecraft, encoder: &Encoder, diagnostics: &mut Vec<Dia
     }
 }
 
-fn faults(craft: &mut Stagecraft, encoder: &Encoder, actions: Element) -> Vec<Diagnostic> {
-    vet(&mut encoder.clone(), craft.read(actions), &craft.origin, false).1
+fn faults(craft: &mut Stagecraft, definitions: &Definitions, actions: Element) -> Vec<Diagnostic> {
+    validate(&mut definitions.clone(), craft.read(actions), &craft.origin, false).1
 }
 
 /// Puts something of the right kind in the place of each variable.

@@ -8,12 +8,15 @@ use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
-use super::UNSEEN_INTERVAL;
+use super::dropped::MakeWay;
 use super::interface::Interface;
 use crate::cli::StageOptions;
 use crate::error::{Context, Error, Result};
+use crate::monitors::Monitors;
 use crate::painter::{self, CANNOT_DRAW};
 
+/// A window that the system does not ask to draw, as when it is hidden, still steps the stage this often.
+pub(super) const UNSEEN_INTERVAL: Duration = Duration::from_millis(100);
 /// The wait before graphics are opened again doubles from the first to the second while they keep failing.
 const RETRY: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(30)];
 
@@ -51,14 +54,19 @@ impl Graphics {
 }
 
 impl Display {
-    pub fn open(event_loop: &ActiveEventLoop, options: &StageOptions) -> Result<Self> {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        options: &StageOptions,
+        monitors: Monitors,
+        make_way: Option<MakeWay>,
+    ) -> Result<Self> {
         let window = open_window(event_loop, options)?;
         let graphics = Graphics::open(&window, options)?;
         // A little above the display's rate, so that its vertical sync sets the pace wherever there is one.
         let fps = options.fps.unwrap_or(1.1 * hertz(&window));
         Ok(Self {
             stage_size: graphics.screen.size(),
-            interface: Interface::new(&graphics.screen, &window, options),
+            interface: Interface::new(&graphics.screen, &window, options, monitors, make_way),
             graphics: Some(graphics),
             interval: Duration::from_secs_f64(1.0 / fps),
             is_covered: false,

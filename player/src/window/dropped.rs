@@ -5,16 +5,17 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
+use crossbeam_channel::{Receiver, Sender};
+use pml_runtime::{Client, Hub};
 use pml_schema::xml::Element;
 use winit::event::WindowEvent;
 
 use crate::console;
+use crate::engine::{self, Engine, Status};
 use crate::error::{Error, Result};
 use crate::file_kind::FileKind;
 use crate::files::{self, Entry, Files, GUEST};
-use crate::hub::Hub;
-use crate::script::Script;
+use crate::playlist::Playlist;
 
 const TROUBLE_SHOWN: Duration = Duration::from_secs(8);
 
@@ -23,6 +24,7 @@ pub(crate) type MakeWay = Arc<dyn Fn() + Send + Sync>;
 
 #[derive(Default)]
 pub(super) struct Dropped {
+    make_way: Option<MakeWay>,
     is_hovering: bool,
     /// Since the last frame.
     paths: Vec<PathBuf>,
@@ -32,6 +34,10 @@ pub(super) struct Dropped {
 }
 
 impl Dropped {
+    pub fn new(make_way: Option<MakeWay>) -> Dropped {
+        Dropped { make_way, ..Dropped::default() }
+    }
+
     pub fn take(&mut self, event: &WindowEvent) {
         match event {
             WindowEvent::HoveredFile(_) => self.is_hovering = true,
@@ -49,11 +55,11 @@ impl Dropped {
     }
 
     /// Starts the files that have been dropped, in place of the last ones. It never waits.
-    pub fn attend(&mut self, hub: &Hub, make_way: &MakeWay) {
+    pub fn attend(&mut self, hub: &Hub) {
         let ended = self.playing.take_if(|(thread, _)| thread.is_finished());
         let mut outcome = ended.and_then(|(thread, _)| thread.join().ok()).unwrap_or(Ok(()));
         if !self.paths.is_empty() {
-            let (paths, hub, make_way) = (std::mem::take(&mut self.paths), hub.clone(), make_way.clone());
+            let (paths, hub, make_way) = (std::mem::take(&mut self.paths), hub.clone(), self.make_way.clone());
             let (earlier, (alive, ended)) =
                 (self.playing.take().map(|(thread, _)| thread), crossbeam_channel::bounded(0));
             let thread = console::spawn("dropped files", move || {
@@ -63,10 +69,11 @@ impl Dropped {
                 if entries
                     .first()
                     .is_some_and(|entry| entry.reading.document.is_some() || entry.reading.block.is_some())
+                    && let Some(make_way) = make_way
                 {
                     make_way();
                 }
-                play(Script::new(hub.connect(), entries), &ended)
+                play(Playlist::new(Client::connect(&hub), entries), &ended)
             });
             self.trouble = None;
             outcome = thread.map(|thread| self.playing = Some((thread, alive)));
@@ -121,18 +128,12 @@ fn audition(motion: &Path) -> Result<String> {
     Ok(format!(r#"{definitions}<actions start="true"><character refId="{GUEST}">{animate}</character></actions>"#))
 }
 
-fn play(mut script: Script, ended: &Receiver<()>) -> Result<()> {
-    let replies = script.client.replies.clone();
-    while script.poll() || !script.is_over() {
-        let mut select = Select::new();
-        select.recv(&replies);
-        select.recv(ended);
-        select.ready();
-        if ended.try_recv() == Err(TryRecvError::Disconnected) {
-            script.client.stop_all();
-            return Ok(());
-        }
+fn play(mut playlist: Playlist, ended: &Receiver<()>) -> Result<()> {
+    // A playlist needs no clock.
+    if !engine::run_live(&mut playlist, || 0.0, ended, |status| status == Status::Running) {
+        playlist.client.stop_all();
+        return Ok(());
     }
-    let first_error = script.first_error();
-    script.finish().map_err(|error| first_error.map_or(error, Error::Failed))
+    let first_error = playlist.first_error();
+    Box::new(playlist).finish().map_err(|error| first_error.map_or(error, Error::Failed))
 }

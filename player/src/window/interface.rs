@@ -5,17 +5,19 @@ use std::time::{Duration, Instant};
 use glam::Vec2;
 use pml_model::{ControlKind, Frame};
 use pml_render::Screen;
+use pml_runtime::UserInput;
 use pml_ui::{Entry, FrameTimes, Ui};
 use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
-use super::dropped::Dropped;
+use super::dropped::{Dropped, MakeWay};
 use super::panels::{Panels, Sources};
 use super::selection;
 use super::viewing::Viewing;
 use crate::cli::StageOptions;
-use crate::live::Performance;
+use crate::monitors::Monitors;
+use crate::player::Player;
 
 /// A kiosk's pointer disappears when it has rested for this long.
 const POINTER_REST: Duration = Duration::from_secs(3);
@@ -30,6 +32,7 @@ pub(super) struct Interface {
     pub dropped: Dropped,
     input: egui_winit::State,
     panels: Panels,
+    monitors: Monitors,
     is_kiosk: bool,
     takes_files: bool,
     pointer_moved_at: Option<Instant>,
@@ -39,13 +42,20 @@ pub(super) struct Interface {
 }
 
 impl Interface {
-    pub fn new(screen: &Screen, window: &Window, options: &StageOptions) -> Self {
+    pub fn new(
+        screen: &Screen,
+        window: &Window,
+        options: &StageOptions,
+        monitors: Monitors,
+        make_way: Option<MakeWay>,
+    ) -> Self {
         let (ui, input) = open_ui(screen, window);
         Self {
             ui,
             viewing: Viewing::new(!options.kiosk),
             times: FrameTimes::default(),
-            dropped: Dropped::default(),
+            dropped: Dropped::new(make_way),
+            monitors,
             input,
             panels: Panels::new(options),
             is_kiosk: options.kiosk,
@@ -101,26 +111,22 @@ impl Interface {
     }
 
     /// Reports the clicks on the frame that is on the screen, where the stage has `size`.
-    pub fn report_clicks(&mut self, performance: &Performance, size: [u32; 2]) {
+    pub fn report_clicks(&mut self, player: &Player, size: [u32; 2]) {
         let size = Vec2::new(size[0] as f32, size[1] as f32);
-        for id in
-            self.viewing.clicks.drain(..).filter_map(|pixel| selection::pick(&performance.show.frame, pixel, size))
-        {
-            performance.hub.announce("selection", &id);
+        for id in self.viewing.clicks.drain(..).filter_map(|pixel| selection::pick(&player.frame, pixel, size)) {
+            player.hub.send_user_input(UserInput::Fact { name: "selection".into(), value: id.to_string() });
         }
         if self.pointer_due_at.take_if(|at| *at <= Instant::now()).is_some() {
             let pixel = self.viewing.cursor.filter(|pixel| !self.ui.covers((*pixel).into()));
-            let id = pixel.and_then(|pixel| selection::pick(&performance.show.frame, pixel, size)).unwrap_or_default();
+            let id = pixel.and_then(|pixel| selection::pick(&player.frame, pixel, size)).unwrap_or_default();
             if std::mem::replace(&mut self.pointed, id.clone()) != id {
-                performance
-                    .hub
-                    .tell(crate::conductor::Input::Context("".into(), vec![("pointer".into(), id.to_string())]));
+                player.hub.send_user_input(UserInput::Context(vec![("pointer".into(), id.to_string())]));
             }
         }
     }
 
     /// Draws over the stage's picture, and carries out what the user has entered.
-    pub fn draw(&mut self, performance: &mut Performance, window: &Window, target: &wgpu::TextureView) {
+    pub fn draw(&mut self, player: &mut Player, window: &Window, target: &wgpu::TextureView) {
         let is_pointer_hidden = self.is_kiosk && self.pointer_moved_at.is_none_or(|at| at.elapsed() > POINTER_REST);
         let mut input = self.input.take_egui_input(window);
         if is_pointer_hidden && self.pointer_moved_at.take().is_some() {
@@ -128,11 +134,10 @@ impl Interface {
             input.events.push(egui::Event::WindowFocused(input.focused));
         }
         let sources = Sources {
-            history: &performance.chronicle.history,
+            history: player.history.as_ref().map(|history| &history.panel),
             times: &self.times,
-            affect: &performance.affect,
-            minds: &performance.minds,
-            story: &performance.story,
+            monitors: &self.monitors,
+            hub: &player.hub,
         };
         let notice = self.dropped.notice();
         let has_panels = self.panels.is_any_open() || notice.is_some();
@@ -141,11 +146,13 @@ impl Interface {
             notice.iter().for_each(|(text, is_trouble)| pml_ui::show_notice(ui, text, *is_trouble));
         };
         let response =
-            self.ui.interact(&performance.show.frame, target, input, if has_panels { Some(&mut panels) } else { None });
+            self.ui.interact(&player.frame, target, input, if has_panels { Some(&mut panels) } else { None });
         for entry in response.entries {
             match entry {
-                Entry::Value(control, value) => performance.show.set_value(&control, value),
-                Entry::Fact(control, value) => performance.hub.announce(&control, &value),
+                Entry::Value(control, value) => player.set_value(&control, value),
+                Entry::Fact(control, value) => {
+                    player.hub.send_user_input(UserInput::Fact { name: control.to_string(), value: value.to_string() })
+                }
             }
         }
         if let Some(mut output) = response.platform {

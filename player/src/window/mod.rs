@@ -1,6 +1,5 @@
 //! The window and its frame loop.
 
-mod chronicle;
 mod display;
 mod dropped;
 mod interface;
@@ -25,16 +24,18 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use crate::cli::StageOptions;
+use crate::engine::Status;
 use crate::error::{Context, Error, Result};
-use crate::live::Performance;
+use crate::monitors::Monitors;
 use crate::painter::{self, CANNOT_DRAW};
-pub(crate) use chronicle::Chronicle;
-use display::{Display, Graphics};
+use crate::player::Player;
+
+use display::{Display, Graphics, UNSEEN_INTERVAL};
 pub(crate) use dropped::MakeWay;
 use interface::Interface;
 
-/// A window that the system does not ask to draw, as when it is hidden, still steps the stage this often.
-const UNSEEN_INTERVAL: Duration = Duration::from_millis(100);
+/// The window stays this long after the last document, so that the last gesture can settle.
+const LINGER_MS: f64 = 600.0;
 
 static IS_DISPLAY_LOST: AtomicBool = AtomicBool::new(false);
 
@@ -49,8 +50,14 @@ pub(crate) fn connect() -> Result<EventLoop<()>> {
     Ok(event_loop)
 }
 
-pub(crate) fn run(event_loop: EventLoop<()>, performance: &mut Performance, options: &StageOptions) -> Result<()> {
-    let mut app = App::new(performance, options);
+pub(crate) fn run(
+    event_loop: EventLoop<()>,
+    player: &mut Player,
+    monitors: Monitors,
+    options: &StageOptions,
+    make_way: Option<MakeWay>,
+) -> Result<()> {
+    let mut app = App::new(player, monitors, options, make_way);
     // winit panics if the display goes in the middle of some requests.
     let ended = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
     // It is still there only if its connection has gone, which its surface must not outlive.
@@ -62,19 +69,38 @@ pub(crate) fn run(event_loop: EventLoop<()>, performance: &mut Performance, opti
     }
 }
 
-struct App<'a, 'b> {
-    performance: &'a mut Performance<'b>,
+struct App<'a> {
+    player: &'a mut Player,
     options: &'a StageOptions,
+    /// Until the window opens.
+    unopened: Option<(Monitors, Option<MakeWay>)>,
     display: Option<Display>,
+    /// Since when no document has played or been to come.
+    idle_since_ms: Option<f64>,
     last_frame: Instant,
     /// When the system was asked for the frame that has yet to come.
     asked_at: Option<Instant>,
     outcome: Result<()>,
 }
 
-impl<'a, 'b> App<'a, 'b> {
-    fn new(performance: &'a mut Performance<'b>, options: &'a StageOptions) -> Self {
-        App { performance, options, display: None, last_frame: Instant::now(), asked_at: None, outcome: Ok(()) }
+impl<'a> App<'a> {
+    fn new(
+        player: &'a mut Player,
+        mut monitors: Monitors,
+        options: &'a StageOptions,
+        make_way: Option<MakeWay>,
+    ) -> Self {
+        player.history = monitors.history.take();
+        App {
+            player,
+            options,
+            unopened: Some((monitors, make_way)),
+            idle_since_ms: None,
+            display: None,
+            last_frame: Instant::now(),
+            asked_at: None,
+            outcome: Ok(()),
+        }
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, is_drawn: bool) {
@@ -83,8 +109,13 @@ impl<'a, 'b> App<'a, 'b> {
             return event_loop.exit();
         }
         let Some(display) = &mut self.display else { return };
-        let is_busy = display.interface.dropped.is_playing();
-        if display.interface.viewing.wants_to_quit || self.performance.is_over(self.performance.now_ms(), is_busy) {
+        let (now_ms, status) = (self.player.now_ms(), self.player.status());
+        let is_idle = status == Status::Done && !display.interface.dropped.is_playing();
+        self.idle_since_ms = is_idle.then(|| self.idle_since_ms.unwrap_or(now_ms));
+        let has_lingered = self.idle_since_ms.is_some_and(|since_ms| now_ms >= since_ms + LINGER_MS);
+        let is_over =
+            self.player.has_started() && (status == Status::Abort || self.player.is_over(now_ms, has_lingered));
+        if is_over || display.interface.viewing.wants_to_quit || crate::signals::is_interrupted() {
             return event_loop.exit();
         }
         display.recover(event_loop, self.options);
@@ -97,11 +128,11 @@ impl<'a, 'b> App<'a, 'b> {
         let Some(display) = &mut self.display else { return Ok(()) };
         let began = Instant::now();
         let elapsed = began - std::mem::replace(&mut self.last_frame, began);
-        let is_first = !self.performance.has_started();
+        let is_first = !self.player.has_started();
         let drawn = match display.graphics {
-            Some(_) => painter::guarded(|| draw(self.performance, display, is_drawn, began, elapsed)),
+            Some(_) => painter::guarded(|| draw(self.player, display, is_drawn, began, elapsed)),
             None => {
-                step(self.performance, &mut display.interface, display.stage_size, display.stage_size);
+                step(self.player, &mut display.interface, display.stage_size, display.stage_size);
                 Ok(())
             }
         };
@@ -111,13 +142,13 @@ impl<'a, 'b> App<'a, 'b> {
             Err(cause) => display.lose(&cause),
             Ok(()) => {}
         }
-        self.performance.show.capture()?;
+        self.player.capture()?;
         if is_first {
             if let Some(Graphics { screen, renderer }) = &mut display.graphics {
                 screen.gpu().wait().context(CANNOT_DRAW)?;
                 painter::load_in_background(renderer)?;
             }
-            self.performance.start()?;
+            self.player.start()?;
             crate::console::spawn("fonts", pml_ui::list_system_fonts)?;
             self.last_frame = Instant::now();
         }
@@ -131,29 +162,17 @@ impl<'a, 'b> App<'a, 'b> {
 }
 
 /// Works out the frame of the present moment, for a picture of `size`. The one on the screen has `shown_size`.
-fn step(performance: &mut Performance, interface: &mut Interface, shown_size: [u32; 2], size: [u32; 2]) {
-    performance.show.meter.begin();
-    let now_ms = performance.now_ms();
-    performance.take_directions();
-    interface.report_clicks(performance, shown_size);
-    interface.dropped.attend(&performance.hub, &performance.make_way);
-
-    let show = &mut performance.show;
-    show.step(now_ms, size[0].max(1) as f32 / size[1].max(1) as f32);
-    let view = interface.viewing.orbit.apply(show.frame.view);
-    show.set_viewer((view != show.frame.view).then_some(view.position));
-    show.frame.view = view;
-    performance.chronicle.observe(now_ms, &show.stage);
+fn step(player: &mut Player, interface: &mut Interface, shown_size: [u32; 2], size: [u32; 2]) {
+    interface.report_clicks(player, shown_size);
+    interface.dropped.attend(&player.hub);
+    player.frame(player.now_ms(), size[0].max(1) as f32 / size[1].max(1) as f32);
+    let view = interface.viewing.orbit.apply(player.frame.view);
+    player.set_viewer((view != player.frame.view).then_some(view.position));
+    player.frame.view = view;
 }
 
 /// Steps, and with `is_drawn` shows the result. The frame `began` when the last had taken `elapsed`.
-fn draw(
-    performance: &mut Performance,
-    display: &mut Display,
-    is_drawn: bool,
-    began: Instant,
-    elapsed: Duration,
-) -> Result<()> {
+fn draw(player: &mut Player, display: &mut Display, is_drawn: bool, began: Instant, elapsed: Duration) -> Result<()> {
     let Display { graphics: Some(Graphics { screen, renderer }), interface, stage_size, window, .. } = display else {
         return Ok(());
     };
@@ -164,28 +183,28 @@ fn draw(
     let back_buffer = if is_drawn { screen.acquire() } else { None };
     let inset = interface.ui.inset(screen.size());
     let size = inset.as_ref().map_or(screen.size(), |it| [it.texture().width(), it.texture().height()]);
-    step(performance, interface, std::mem::replace(stage_size, size), size);
+    step(player, interface, std::mem::replace(stage_size, size), size);
 
     let Some(back_buffer) = back_buffer else { return Ok(()) };
     interface.times.push(elapsed.as_secs_f32() * 1000.0);
-    if !performance.has_started() {
-        painter::upload_for(renderer, &performance.show.frame);
+    if !player.has_started() {
+        painter::upload_for(renderer, &player.frame);
     }
-    renderer.draw(&performance.show.frame, inset.as_ref().unwrap_or(back_buffer.view()));
-    interface.draw(performance, window, back_buffer.view());
-    let show = &mut performance.show;
-    show.meter.mark(crate::meter::Part::Encoding);
+    renderer.draw(&player.frame, inset.as_ref().unwrap_or(back_buffer.view()));
+    interface.draw(player, window, back_buffer.view());
+
+    player.meter.mark(crate::meter::Part::Encoding);
     window.pre_present_notify();
     screen.present(back_buffer);
-    show.meter.end(&show.frame, screen.gpu(), renderer, size)?;
+    player.meter.end(&player.frame, screen.gpu(), renderer, size)?;
     renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
     Ok(())
 }
 
-impl ApplicationHandler for App<'_, '_> {
+impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.display.is_none() {
-            match Display::open(event_loop, self.options) {
+        if let Some((monitors, make_way)) = self.unopened.take() {
+            match Display::open(event_loop, self.options, monitors, make_way) {
                 Ok(display) => self.display = Some(display),
                 Err(error) => self.fail(event_loop, error),
             }
@@ -198,7 +217,7 @@ impl ApplicationHandler for App<'_, '_> {
         match event {
             // On macOS only Cmd-Q does that, and `exiting` follows.
             WindowEvent::Destroyed if cfg!(target_os = "macos") => {}
-            WindowEvent::Destroyed if self.options.kiosk && self.performance.has_started() => {
+            WindowEvent::Destroyed if self.options.kiosk && self.player.has_started() => {
                 display.is_gone = true;
                 display.lose(&Error::Failed("the window was destroyed".into()));
             }
@@ -206,7 +225,7 @@ impl ApplicationHandler for App<'_, '_> {
             WindowEvent::Resized(size) => display.graphics.iter_mut().for_each(|it| it.screen.resize(size.into())),
             WindowEvent::Occluded(is_covered) => display.is_covered = is_covered,
             WindowEvent::RedrawRequested => self.frame(event_loop, true),
-            _ => display.interface.take(&event, &display.window, &self.performance.show.frame),
+            _ => display.interface.take(&event, &display.window, &self.player.frame),
         }
     }
 
@@ -225,7 +244,7 @@ impl ApplicationHandler for App<'_, '_> {
             display.window.request_redraw();
         }
         // A recording needs every frame, whether or not anyone sees the window.
-        let patience = match self.performance.show.capture.wants_picture(self.performance.now_ms()) {
+        let patience = match self.player.capture.wants_picture(self.player.now_ms()) {
             true if is_hidden => Duration::ZERO,
             true => display.interval.min(UNSEEN_INTERVAL),
             false => UNSEEN_INTERVAL,
@@ -245,7 +264,7 @@ impl ApplicationHandler for App<'_, '_> {
         self.display = None;
         // The system is ending the process, as on Cmd-Q, and `run_app` will not return.
         if !event_loop.exiting()
-            && let Err(error) = crate::output::commit(self.performance.finish())
+            && let Err(error) = crate::output::commit(self.player.finish_live())
         {
             crate::console::complain(&error);
         }

@@ -1,20 +1,20 @@
 //! The window's panels, and the keys that open them. A new one implements [`Panel`] and joins [`Panels::new`].
 
+use pml_runtime::{AffectChange, Hub, UserInput};
 use pml_ui::FrameTimes;
-use pml_ui::affect::{Monitor, Subject};
+use pml_ui::affect::{Monitor, Subject, Wish};
 use pml_ui::timeline::{History, Timeline};
 use winit::keyboard::{Key, NamedKey};
 
-use crate::affect::Watch;
 use crate::cli::StageOptions;
+use crate::monitors::Monitors;
 
 /// What panels look at.
 pub(super) struct Sources<'a> {
-    pub history: &'a History,
+    pub history: Option<&'a History>,
     pub times: &'a FrameTimes,
-    pub affect: &'a Watch,
-    pub minds: &'a crate::liveliness::Watch,
-    pub story: &'a crate::story::Watch,
+    pub monitors: &'a Monitors,
+    pub hub: &'a Hub,
 }
 
 trait Panel {
@@ -65,7 +65,9 @@ impl Panels {
 
 impl Panel for Timeline {
     fn show(&mut self, ui: &mut egui::Ui, sources: &Sources) {
-        Timeline::show(self, ui, sources.history);
+        if let Some(history) = sources.history {
+            Timeline::show(self, ui, history);
+        }
     }
 }
 
@@ -77,8 +79,15 @@ struct AffectMonitor {
 
 impl Panel for AffectMonitor {
     fn show(&mut self, ui: &mut egui::Ui, sources: &Sources) {
-        sources.affect.copy_to(&mut self.subjects);
-        self.monitor.show(ui, &self.subjects, |name, wish| sources.affect.grant(name.into(), wish));
+        sources.monitors.affect.copy_to(&mut self.subjects);
+        self.monitor.show(ui, &self.subjects, |name, wish| {
+            let change = match wish {
+                Wish::Appraise(tag, intensity) => AffectChange::Appraise(tag, intensity),
+                Wish::Temperament(temperament) => AffectChange::Temperament(temperament),
+                Wish::Reset => AffectChange::Calm,
+            };
+            sources.hub.send_user_input(UserInput::Affect(name.into(), change));
+        });
     }
 }
 
@@ -90,7 +99,7 @@ struct MindsMonitor {
 
 impl Panel for MindsMonitor {
     fn show(&mut self, ui: &mut egui::Ui, sources: &Sources) {
-        if let Some(insights) = sources.minds.take() {
+        if let Some(insights) = sources.monitors.minds.take() {
             self.subjects = insights.into_iter().map(super::minds::subject).collect();
         }
         self.monitor.show(ui, &self.subjects);
@@ -102,7 +111,7 @@ struct Why(Vec<pml_ui::why::Subject>);
 
 impl Panel for Why {
     fn show(&mut self, ui: &mut egui::Ui, sources: &Sources) {
-        if let Some(insights) = sources.story.take() {
+        if let Some(insights) = sources.monitors.story.take() {
             self.0 = insights.into_iter().map(super::why::subject).collect();
         }
         pml_ui::why::show(ui, &self.0);

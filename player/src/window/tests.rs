@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
 
 use clap::Parser;
 use crossbeam_channel::{Receiver, TryRecvError};
@@ -12,18 +11,16 @@ use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
 use super::*;
 use crate::files::Files;
-use crate::live::Ending;
-use crate::show::Show;
 
 /// Set for the copy of the test that has the display: a process can have only one event loop, and one `DISPLAY`.
 const IS_INNER: &str = "PML_TEST_HAS_DISPLAY";
 
-struct Saboteur<'a, 'b> {
-    app: App<'a, 'b>,
+struct Saboteur<'a> {
+    app: App<'a>,
     orders: Receiver<()>,
 }
 
-impl ApplicationHandler for Saboteur<'_, '_> {
+impl ApplicationHandler for Saboteur<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         self.app.resumed(event_loop);
     }
@@ -79,23 +76,23 @@ fn lose_the_device() {
     let recording = folder.path().join("a.wav");
     std::fs::write(&recording, "").unwrap();
     let options =
-        crate::cli::Cli::parse_from(arguments.split(' ').chain(["--record", recording.to_str().unwrap()])).stage;
+        crate::commands::Cli::parse_from(arguments.split(' ').chain(["--record", recording.to_str().unwrap()])).stage;
     crate::capture::Capture::claim_outputs(&options).unwrap();
-    let (hub, conductor) = options.hub().unwrap();
+    let scheduler = pml_runtime::Scheduler::new(options.encoder().unwrap(), Default::default());
+    let hub = scheduler.hub().clone();
     let (order, orders) = crossbeam_channel::bounded(0);
     let visitor = std::thread::spawn(move || {
         wait_until_middle_is_green(true);
         order.send(()).unwrap();
         for entry in Files::default().read_text("test", r#"<definitions><character id="Ada"/></definitions>"#) {
-            assert!(hub.connect().submit(entry.reading, &entry.origin).is_empty());
+            assert!(pml_runtime::Client::connect(&hub).submit(entry.reading, &entry.origin).is_empty());
         }
         wait_until_middle_is_green(false);
     });
     let event_loop = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
-    let (mut on_ready, ending) = (|| Ok(()), || Ending::NotYet);
-    let show = Show::new(&options, true).unwrap();
-    let mut performance = Performance::new(conductor, show, &options, &mut on_ready, &ending, Arc::new(|| {}));
-    let mut saboteur = Saboteur { app: App::new(&mut performance, &options), orders };
+    let capture = crate::capture::Capture::new(&options, true).unwrap();
+    let mut player = Player::new(scheduler, None, capture, &options, true);
+    let mut saboteur = Saboteur { app: App::new(&mut player, Monitors::default(), &options, None), orders };
     event_loop.run_app(&mut saboteur).unwrap();
     saboteur.app.outcome.unwrap();
     assert!(hound::WavReader::open(recording).unwrap().duration() > 0, "the recording was completed on the way out");

@@ -1,9 +1,9 @@
 //! The controls: which are shown, and their values.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use pml_model::{ActionKind, Control, ControlAction, Element, ElementKind, Id, Plan, SceneChange, ShownControl};
+use pml_model::{ActionKind, Control, ControlAction, Delay, Element, ElementKind, Id, Plan, SceneChange, ShownControl};
+use pml_timeline::Agenda;
 
 const FADE_MS: f64 = 180.0;
 
@@ -11,8 +11,7 @@ const FADE_MS: f64 = 180.0;
 pub(crate) struct Board {
     /// In order of definition. One that is defined again keeps its turn.
     posts: Vec<Post>,
-    /// In order of time, and then of arrival.
-    due: VecDeque<Due>,
+    due: Agenda<Due>,
 }
 
 struct Post {
@@ -24,7 +23,6 @@ struct Post {
 }
 
 struct Due {
-    time_ms: f64,
     run: u64,
     control: Id,
     action: ControlAction,
@@ -75,17 +73,20 @@ impl Board {
 
     pub fn perform(&mut self, run: u64, plan: &Plan, start_ms: f64) {
         for action in &plan.actions {
-            if let ActionKind::Control(control, deed) = &action.kind {
-                let time_ms = start_ms + f64::from(action.begin_ms);
-                let due = Due { time_ms, run, control: control.clone(), action: deed.clone() };
-                self.due.insert(self.due.partition_point(|other| other.time_ms <= time_ms), due);
+            if let ActionKind::Control(control, change) = &action.kind {
+                let due = Due { run, control: control.clone(), action: change.clone() };
+                self.due.add(start_ms + f64::from(action.begin_ms), due);
             }
         }
     }
 
     pub fn stop(&mut self, run: u64, time_ms: f64) {
         self.advance(time_ms);
-        self.due.retain(|due| due.run != run);
+        self.due.remove(|due| due.run == run);
+    }
+
+    pub fn delay(&mut self, run: u64, delay: Delay) {
+        self.due.delay(delay, |due| due.run == run);
     }
 
     pub fn set(&mut self, control: &str, value: Arc<str>) {
@@ -110,7 +111,7 @@ impl Board {
     }
 
     fn advance(&mut self, now_ms: f64) {
-        while let Some(Due { time_ms, control, action, .. }) = self.due.pop_front_if(|due| due.time_ms <= now_ms) {
+        while let Some((time_ms, Due { control, action, .. })) = self.due.pop(now_ms) {
             match (self.post(&control), action) {
                 (Some(post), ControlAction::Set(value)) => post.value = value,
                 (Some(post), action) => post.set_visible(action == ControlAction::Show, time_ms),

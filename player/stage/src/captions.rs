@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use pml_model::{ActionKind, Id, Plan, Subtitle};
+use pml_model::{Delay, Id, Plan, Subtitle};
+use pml_timeline::Wording;
 
 /// Two lines of the usual 42.
 const MAX_CHARACTERS: usize = 84;
@@ -11,18 +12,9 @@ const MIN_CHARACTERS: usize = 20;
 /// Stretches of one speech that are closer than this, in milliseconds, follow each other without a break.
 const TOUCHING_MS: f64 = 1.0;
 
-/// A speech's text, or more of it. Times are on the stage clock.
-#[derive(Clone, Debug)]
-pub struct Wording {
-    pub(crate) text: String,
-    /// Each word's bytes of the text, and its time.
-    pub(crate) words: Vec<(Range<usize>, Range<f64>)>,
-    pub(crate) showing: Range<f64>,
-}
-
 /// A subtitle, and when it shows on the stage clock.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
+
 pub struct Caption {
     pub showing: Range<f64>,
     pub subtitle: Subtitle,
@@ -45,7 +37,7 @@ pub(crate) struct Captions {
 impl Captions {
     pub fn add(&mut self, run: u64, plan: &Plan, start_ms: f64) {
         for action in &plan.actions {
-            let ActionKind::Speak(speech) = &action.kind else { continue };
+            let Some(speech) = action.kind.speech() else { continue };
             let at = |time_ms: u32| start_ms + f64::from(action.begin_ms) + f64::from(time_ms);
             if !speech.text.is_empty() {
                 let words = speech.words.iter().map(|it| (it.span.clone(), at(it.begin_ms)..at(it.end_ms))).collect();
@@ -63,7 +55,7 @@ impl Captions {
         };
         let continued = self.entries.iter().rposition(is_continued);
         if let Some((_, tail)) = continued.and_then(|index| self.entries.remove(index).tail) {
-            wording = tail.followed_by(wording);
+            wording = joined(tail, wording);
         }
         let mut cuts = cuts(&wording);
         let (last, last_ms) = cuts[cuts.len() - 1];
@@ -72,7 +64,7 @@ impl Captions {
             let text = unmarked(wording.text.get(from..to).unwrap_or_default());
             if !text.is_empty() {
                 let subtitle = Subtitle { speaker: speaker.clone(), text: text.into() };
-                let tail = (from == last).then(|| (action.clone(), wording.from(last, last_ms)));
+                let tail = (from == last).then(|| (action.clone(), tail_of(&wording, last, last_ms)));
                 self.entries.push(Entry { run, caption: Caption { showing: from_ms..to_ms, subtitle }, tail });
             }
         }
@@ -81,6 +73,15 @@ impl Captions {
     pub fn stop(&mut self, run: u64, now_ms: f64) {
         for showing in self.entries.iter_mut().filter(|entry| entry.run == run).map(|it| &mut it.caption.showing) {
             showing.end = showing.end.min(now_ms);
+        }
+    }
+
+    pub fn delay(&mut self, run: u64, delay: Delay) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.run == run) {
+            delay.stretch(&mut entry.caption.showing);
+            if let Some((_, tail)) = &mut entry.tail {
+                tail.delay(delay);
+            }
         }
     }
 
@@ -97,22 +98,21 @@ impl Captions {
     }
 }
 
-impl Wording {
-    fn followed_by(mut self, more: Wording) -> Wording {
-        let bytes = self.text.len();
-        self.text.push_str(&more.text);
-        self.words.extend(more.words.into_iter().map(|(span, time)| (bytes + span.start..bytes + span.end, time)));
-        self.showing.end = more.showing.end;
-        self
-    }
+fn joined(mut wording: Wording, more: Wording) -> Wording {
+    let bytes = wording.text.len();
+    wording.text.push_str(&more.text);
+    wording.words.extend(more.words.into_iter().map(|(span, time)| (bytes + span.start..bytes + span.end, time)));
+    wording.showing.end = more.showing.end;
+    wording
+}
 
-    fn from(&self, byte: usize, time_ms: f64) -> Wording {
-        let words = self.words.iter().filter(|(span, _)| span.start >= byte);
-        Wording {
-            text: self.text.get(byte..).unwrap_or_default().into(),
-            words: words.map(|(span, time)| (span.start - byte..span.end - byte, time.clone())).collect(),
-            showing: time_ms..self.showing.end,
-        }
+/// The part from `byte` on, which shows from `time_ms`.
+fn tail_of(wording: &Wording, byte: usize, time_ms: f64) -> Wording {
+    let words = wording.words.iter().filter(|(span, _)| span.start >= byte);
+    Wording {
+        text: wording.text.get(byte..).unwrap_or_default().into(),
+        words: words.map(|(span, time)| (span.start - byte..span.end - byte, time.clone())).collect(),
+        showing: time_ms..wording.showing.end,
     }
 }
 

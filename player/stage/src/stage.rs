@@ -5,15 +5,16 @@ use std::io;
 
 use glam::Vec3;
 use pml_model::Frame;
+use pml_timeline::{Direction, Order};
 
 use crate::board::Board;
 use crate::captions::{Caption, Captions};
-use crate::world::World;
-use crate::{CharacterState, Crew, Direction, Order, trace};
+use crate::world::{Pool, World};
+use crate::{CharacterState, trace};
 
 pub struct Stage {
     world: World,
-    crew: Option<Box<dyn Crew>>,
+
     captions: Captions,
     board: Board,
     ahead: VecDeque<Direction>,
@@ -25,7 +26,7 @@ impl Stage {
     pub fn new(seed: u64, still: bool) -> Self {
         Self {
             world: World::new(seed, still),
-            crew: None,
+
             captions: Captions::default(),
             board: Board::default(),
             ahead: VecDeque::new(),
@@ -33,9 +34,10 @@ impl Stage {
         }
     }
 
-    /// Has `crew` help to pose the actors. The frames are the same with any crew and with none.
-    pub fn with_crew(self, crew: impl Crew + 'static) -> Self {
-        Self { crew: Some(Box::new(crew)), ..self }
+    /// Has so many threads pose a crowd. The frames are the same with any number.
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.world.pool = Pool::new(threads);
+        self
     }
 
     /// It takes effect in the first step that reaches its time.
@@ -49,7 +51,7 @@ impl Stage {
         while let Some(direction) = self.ahead.pop_front_if(|direction| direction.time_ms <= self.now_ms) {
             self.carry_out(direction);
         }
-        self.world.step(self.now_ms, aspect, self.crew.as_mut(), frame);
+        self.world.step(self.now_ms, aspect, frame);
         self.captions.show(self.now_ms, &mut frame.subtitles);
         self.board.show(self.now_ms, &mut frame.controls);
         frame.time_ms = self.now_ms;
@@ -113,6 +115,11 @@ impl Stage {
                 self.world.stop(run, time_ms);
                 self.captions.stop(run, time_ms);
                 self.board.stop(run, time_ms);
+            }
+            Order::Delay { run, delay } => {
+                self.world.delay(run, delay);
+                self.captions.delay(run, delay);
+                self.board.delay(run, delay);
             }
             Order::Display { run, display } => self.world.display(run, &display, time_ms),
             Order::Steer { id, course } => self.world.steer(id, course),

@@ -176,3 +176,17 @@ fn encoding_an_open_speech_twice_changes_nothing() {
     assert_eq!(folder.run("encode -", &once).succeeds().stdout, once);
     folder.run("check -", &(once + &last("Hello."))).succeeds();
 }
+
+#[test]
+fn in_play_a_speech_that_waits_for_chunks_holds_up_no_document() {
+    let (folder, open) = (Folder::new(), ada("a", r#"<speak id="s" open="true"/>"#));
+    let faulty = r#"<message><chunk refId="a" action="s" last="true">Look <b/>here.</chunk></message>"#;
+    let outcome = folder.run("play - --headless", &(open.clone() + faulty)).fails(1, "`<b>`");
+    assert!(!outcome.stderr.contains("no chunk"));
+
+    let begun = r#"<message><chunk refId="a" action="s">This long sentence is going to be interrupted soon. </chunk></message>"#;
+    let replace = crate::support::actions("b", r#"start="true" mode="replace""#, "Ada", &crate::support::speak("Hi."));
+    let pml = open + begun + &ada("wait", &crate::support::pause(1200)) + &replace;
+    let replies = folder.run("play - --headless", &pml).succeeds().replies();
+    assert_eq!(replies.iter().find(|reply| reply.summary == "stopped a").unwrap().time_ms, 1200);
+}

@@ -148,7 +148,16 @@ impl<'a> Refiner<'a> {
             Written::Release { kind } => instant(ActionKind::Release(released(*kind))),
             Written::Liveliness(amounts) => {
                 let Amounts { blink, breathe, idle, gaze, variation, tempo, affect, roam } = *amounts;
-                instant(ActionKind::Liveliness { blink, breathe, idle, gaze, variation, tempo, affect, roam })
+                instant(ActionKind::Liveliness(pml_model::LivelinessChange {
+                    blink,
+                    breathe,
+                    idle,
+                    gaze,
+                    variation,
+                    tempo,
+                    affect,
+                    roam,
+                }))
             }
             Written::StartIdleList { ref_id } => instant(ActionKind::StartIdleList(actor()?.idle_list(ref_id)?)),
             Written::StopIdleList { ref_id } => {

@@ -191,6 +191,22 @@ impl Lips {
         }
     }
 
+    /// The mouth comes to rest at `at_ms`, and goes on from the same sound `by_ms` later.
+    pub fn delay(&mut self, owner: u64, at_ms: f64, by_ms: f64) {
+        let mut resumed = Vec::new();
+        for turn in self.turns.iter_mut().filter(|turn| turn.owner == owner && turn.stopped_ms.is_none()) {
+            if turn.start_ms.max(turn.known_ms) >= at_ms {
+                turn.start_ms += by_ms;
+                turn.known_ms += if turn.known_ms >= at_ms { by_ms } else { 0.0 };
+            } else if at_ms < turn.start_ms + f64::from(turn.utterance.duration_ms) {
+                turn.stopped_ms = Some(at_ms);
+                let (utterance, start_ms) = (turn.utterance.clone(), turn.start_ms + by_ms);
+                resumed.push(Turn { owner, utterance, start_ms, known_ms: at_ms + by_ms, stopped_ms: None });
+            }
+        }
+        self.turns.append(&mut resumed);
+    }
+
     pub fn advance(&mut self, now_ms: f64) {
         self.turns.retain(|turn| {
             let end_ms = turn.start_ms + f64::from(turn.utterance.duration_ms + REACH_MS);

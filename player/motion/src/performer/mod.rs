@@ -150,6 +150,12 @@ impl Performer {
         self.lips.stop(owner, at_ms);
     }
 
+    /// Pauses the speech of `owner` at `at_ms`, and has all that it has yet to begin come `by_ms` later.
+    pub fn delay(&mut self, owner: u64, at_ms: f64, by_ms: f64) {
+        self.tracks.delay(owner, at_ms, by_ms, self.now_ms.unwrap_or(at_ms));
+        self.lips.delay(owner, at_ms, by_ms);
+    }
+
     /// Ends the gazes, faces or postures that began before `at_ms`; without a role, all of them and any held gesture.
     pub fn release(&mut self, role: Option<Role>, at_ms: f64) {
         self.tracks.release(role, at_ms);

@@ -37,6 +37,24 @@ impl Tracks {
         self.layers.iter_mut().filter(ends).for_each(|layer| layer.finish(at_ms));
     }
 
+    /// The owner's animations that would begin from `at_ms` on begin `by_ms` later. Those under way hold for that long.
+    pub fn delay(&mut self, owner: u64, at_ms: f64, by_ms: f64, now_ms: f64) {
+        let is_to_come = |order: &Order| order.owner == owner && order.start_ms >= at_ms;
+        let mut later: Vec<_> = self.waiting.extract_if(.., |order| is_to_come(order)).collect();
+        later.reverse();
+        let admitted = self.layers.extract_if(.., |layer| is_to_come(&layer.order)).map(|layer| layer.order);
+        for order in admitted.collect::<Vec<_>>().into_iter().chain(later) {
+            self.add(Order { start_ms: order.start_ms + by_ms, ..order });
+        }
+        for layer in self.layers.iter_mut().filter(|layer| layer.order.owner == owner) {
+            let phases = layer.order.animation.phases;
+            // A clip has no hold to draw out.
+            if !matches!(layer.content, Content::Clip(_)) && layer.elapsed(at_ms) < phases.relax as f32 {
+                layer.end_after(phases.end.saturating_add(by_ms as u32), now_ms);
+            }
+        }
+    }
+
     /// Gives the owner's animation of this name and start a new length.
     pub fn shorten(&mut self, owner: u64, name: &str, start_ms: f64, dur_ms: u32, now_ms: f64) {
         let is_meant =

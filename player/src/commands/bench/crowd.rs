@@ -3,14 +3,14 @@
 use fastrand::Rng;
 use pml_characters::cast::Member;
 use pml_model::EventKind;
+use pml_runtime::{Client, Reply};
 use pml_schema::Diagnostic;
 use pml_schema::xml::Element;
 
-use super::Options;
-use crate::conductor::Reply;
+use super::options::Options;
+
 use crate::error::{Error, Result};
 use crate::files::{self, Files};
-use crate::hub::Client;
 
 /// By this time on the stage clock, everyone has begun to speak.
 pub(super) const UNDER_WAY_MS: f64 = 3000.0;

@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
 use pml_encoder::Origin;
+use pml_runtime::Hub;
 use pml_schema::xml::Element;
 
-use super::Options;
 use super::crowd::Layout;
+use super::options::Options;
 use crate::error::{Context, Error, Result};
-use crate::hub::Hub;
+
 use crate::net::{self, Door, Guard};
 use crate::{console, files};
 
@@ -40,6 +41,7 @@ pub(super) struct Running {
     avatar: Option<(usize, JoinHandle<Result<Duration>>)>,
 }
 
+#[derive(Clone)]
 pub(super) struct Outcome {
     pub laps: Range<usize>,
     pub documents: usize,

@@ -1,81 +1,102 @@
-//! A measured run on the wall clock, through the loop, the threads and the sockets that `serve` has.
+//! The engine of a measured run on the wall clock, which has the loop, the threads and the sockets of `serve`.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
 use super::crowd::Crowd;
-use super::flood::Flood;
-use super::{Measured, Options, is_warm};
-use crate::cli::StageOptions;
-use crate::conductor::Conductor;
+use super::flood::{Flood, Running};
+use super::report::{Measured, is_warm};
+use crate::engine::{Engine, Status};
 use crate::error::{Error, Result};
-use crate::live::{self, Ending};
 use crate::meter::SharedLog;
-use crate::show::Show;
-use crate::{console, signals};
 
-/// How often the dialogue engine looks at the clock.
-const POLL: Duration = Duration::from_millis(10);
+/// How often it looks at the clock, in milliseconds.
+const POLL_MS: f64 = 10.0;
 
-pub(super) fn run(
-    conductor: Conductor,
-    show: Show,
-    crowd: Crowd,
-    options: &Options,
-    stage_options: &StageOptions,
-    log: &SharedLog,
-) -> Result<Measured> {
-    conductor.hub.go_live();
-    let flood = options.hitch.then(|| Flood::prepare(&conductor.hub, options)).transpose()?;
-    let has_ended = Arc::new(AtomicBool::new(false));
-    let mut director = Director { crowd, log: log.clone(), has_ended: has_ended.clone() };
-    let frames = options.frames as usize;
-    let directing = console::spawn("bench", move || director.direct(frames, flood))?;
-    signals::catch_signals();
-    let ending = || if directing.is_finished() { Ending::Now } else { Ending::NotYet };
-    let outcome = live::run(conductor, show, stage_options, &mut || Ok(()), &ending, Arc::new(|| {}));
-    has_ended.store(true, Ordering::Relaxed);
-    outcome.and(directing.join().unwrap_or_else(|_| Err(Error::Failed("the benchmark's thread panicked".into()))))
+/// Each but the first has the lap at which it ends, or before which it cannot.
+enum Phase {
+    WarmingUp,
+    Quiet(usize),
+    Flooded(usize, Running),
+    Loading(usize, Running),
+    Loaded(usize, Running),
+    Over(Result<()>),
 }
 
-struct Director {
+pub(super) struct LiveBench {
     crowd: Crowd,
     log: SharedLog,
-    has_ended: Arc<AtomicBool>,
+    frames: usize,
+    flood: Option<Flood>,
+    phase: Phase,
+    first_lap: usize,
+    next_ms: f64,
+    pub measured: Arc<OnceLock<Measured>>,
 }
 
-impl Director {
-    fn direct(&mut self, frames: usize, flood: Option<Flood>) -> Result<Measured> {
-        let log = self.log.clone();
-        let first = self.play_until(|_| is_warm(&log.lock()))?;
-        let last = self.play_until(|lap| lap >= first + frames)?;
-        let laps = first..first + frames;
-        let Some(flood) = flood else { return Ok(Measured { laps, flood: None }) };
-
-        let mut flood = flood.start(last)?;
-        let avatar_lap = self.play_until(|lap| lap >= last + frames / 3)?;
-        flood.load_avatar(avatar_lap)?;
-        // The frames in which the avatar comes on must be among those measured.
-        let loaded_lap = self.play_until(|_| flood.has_answered())?;
-        let end = self.play_until(|lap| lap >= (last + frames).max(loaded_lap + frames.div_ceil(3)))?;
-        Ok(Measured { laps, flood: Some(flood.stop(end)?) })
+impl LiveBench {
+    pub fn new(crowd: Crowd, log: SharedLog, frames: usize, flood: Option<Flood>) -> LiveBench {
+        LiveBench {
+            crowd,
+            log,
+            frames,
+            flood,
+            phase: Phase::WarmingUp,
+            first_lap: 0,
+            next_ms: 0.0,
+            measured: Arc::default(),
+        }
     }
 
-    /// Keeps the crowd talking until `is_done` with the number of laps so far, and returns that number.
-    fn play_until(&mut self, is_done: impl Fn(usize) -> bool) -> Result<usize> {
-        loop {
-            let log = self.log.lock();
-            let (laps, now_ms) = (log.laps.len(), log.time_ms);
-            drop(log);
-            if is_done(laps) {
-                return Ok(laps);
+    fn next_phase(&mut self, phase: Phase, now_ms: f64) -> Result<Phase> {
+        self.crowd.attend(now_ms)?;
+        let (lap, frames) = (self.log.lock().laps.len(), self.frames);
+        let laps = self.first_lap..self.first_lap + frames;
+        let over = |flood| Phase::Over(self.measured.set(Measured { laps, flood }).or(Ok(())));
+        Ok(match phase {
+            Phase::WarmingUp if is_warm(&self.log.lock()) => {
+                self.first_lap = lap;
+                Phase::Quiet(lap + frames)
             }
-            if self.has_ended.load(Ordering::Relaxed) {
-                return Err(Error::Failed("the run was ended before all its frames were measured".into()));
+            Phase::Quiet(end) if lap >= end => match self.flood.take() {
+                Some(flood) => Phase::Flooded(lap + frames / 3, flood.start(lap)?),
+                None => over(None),
+            },
+            Phase::Flooded(end, mut flood) if lap >= end => {
+                flood.load_avatar(lap)?;
+                Phase::Loading(end - frames / 3 + frames, flood)
             }
-            self.crowd.attend(now_ms)?;
-            std::thread::sleep(POLL);
+            // The frames in which the avatar comes on must be among those measured.
+            Phase::Loading(end, flood) if flood.has_answered() => {
+                Phase::Loaded(end.max(lap + frames.div_ceil(3)), flood)
+            }
+            Phase::Loaded(end, flood) if lap >= end => over(Some(flood.stop(lap)?)),
+            unchanged => unchanged,
+        })
+    }
+}
+
+impl Engine for LiveBench {
+    fn poll(&mut self, now_ms: f64) -> bool {
+        self.next_ms = now_ms + POLL_MS;
+        if self.status() == Status::Running {
+            let phase = std::mem::replace(&mut self.phase, Phase::WarmingUp);
+            self.phase = self.next_phase(phase, now_ms).unwrap_or_else(|error| Phase::Over(Err(error)));
+        }
+        false
+    }
+
+    fn next_due_ms(&self) -> Option<f64> {
+        Some(self.next_ms)
+    }
+
+    fn status(&self) -> Status {
+        Status::of(matches!(self.phase, Phase::Over(_)), false)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        match self.phase {
+            Phase::Over(outcome) => outcome,
+            _ => Err(Error::Failed("the run was ended before all its frames were measured".into())),
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, FromArgMatches, ValueEnum, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 use serde::Serialize;
 
 use crate::cli::{LookOptions, StageOptions, Switch, values};
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::output::{self, Kind};
 
 #[derive(Args)]
@@ -94,7 +94,7 @@ impl Options {
     }
 
     pub(super) fn threads(&self) -> usize {
-        self.threads.map_or_else(crate::crew::usual_threads, |threads| threads as usize)
+        self.threads.map_or_else(crate::player::usual_threads, |threads| threads as usize)
     }
 
     pub(crate) fn claim_outputs(&self) -> Result<()> {
@@ -103,11 +103,18 @@ impl Options {
     }
 
     /// Those of `play`, with the embedded voices whatever is installed, so that all machines do the same work.
-    pub(super) fn stage(&self) -> Result<StageOptions> {
-        let usual = StageOptions::augment_args(clap::Command::new("bench")).try_get_matches_from(["bench"]);
-        let mut stage = usual.and_then(|it| StageOptions::from_arg_matches(&it)).context("cannot set the stage")?;
-        (stage.headless, stage.size, stage.fps, stage.look) = (!self.window, self.size, self.fps, self.look.clone());
-        (stage.subtitles, stage.encoding.seed, stage.encoding.voices.given) = (Switch::Off, self.seed, Some(vec![]));
-        Ok(stage)
+    pub(super) fn stage(&self) -> StageOptions {
+        let mut stage = StageOptions {
+            headless: !self.window,
+            size: self.size,
+            fps: self.fps,
+            look: self.look.clone(),
+            subtitles: Switch::Off,
+            threads: Some(self.threads()),
+            ..StageOptions::usual()
+        };
+        stage.encoding.seed = self.seed;
+        stage.encoding.voices.given = Some(Vec::new());
+        stage
     }
 }

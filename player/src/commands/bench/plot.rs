@@ -3,8 +3,7 @@
 use image::RgbaImage;
 use pml_ui::TimePlot;
 
-use super::Measured;
-use super::report::Report;
+use super::report::{Measured, Report};
 use crate::meter::{Lap, Log};
 
 pub(super) fn draw(report: &Report, log: &Log, measured: &Measured) -> RgbaImage {

@@ -1,15 +1,37 @@
 //! What was measured, as JSON and as a table.
 
-use std::time::Instant;
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::options::Framing;
-use super::{Measured, Options};
+use super::crowd::UNDER_WAY_MS;
+use super::flood;
+use super::options::{Framing, Options};
 use crate::meter::{Lap, Log};
 
 /// On the wall clock, a frame that comes this many times its length after the last has missed its turn.
 const LATE: f64 = 1.5;
+
+/// At least so many frames build pipelines and fill caches, and are not measured.
+const WARM_UP_FRAMES: usize = 10;
+/// Automatic quality gets this long to settle.
+const SETTLING: Duration = Duration::from_secs(20);
+
+/// Which laps of the log count.
+#[derive(Clone)]
+pub(super) struct Measured {
+    pub laps: Range<usize>,
+    /// Those that follow, under `--hitch`.
+    pub flood: Option<flood::Outcome>,
+}
+
+/// Whether the next frame may be measured.
+pub(super) fn is_warm(log: &Log) -> bool {
+    let is_settled = log.drawing.as_ref().is_none_or(|drawing| drawing.is_settled)
+        || log.first_frame_at.is_some_and(|first| first.elapsed() > SETTLING);
+    log.time_ms >= UNDER_WAY_MS && log.laps.len() > WARM_UP_FRAMES && is_settled
+}
 
 #[derive(Serialize)]
 pub(super) struct Report {

@@ -8,11 +8,9 @@ use clap::{Args, Subcommand};
 use pml_speech::{Installed, Speaker};
 use serde_json::json;
 
+use crate::cli::VoiceFolders;
 use crate::console;
 use crate::error::{Context, Error, Result};
-
-/// Names the folders of voices, as `PATH` does those of programs.
-const VARIABLE: &str = "PML_VOICES";
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -22,7 +20,7 @@ pub(crate) struct Options {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    folders: Folders,
+    folders: VoiceFolders,
 }
 
 #[derive(Subcommand)]
@@ -38,40 +36,6 @@ enum Action {
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
     },
-}
-
-/// Where Piper voices are.
-#[derive(Args, Clone)]
-pub(crate) struct Folders {
-    /// A folder of Piper voices in place of the user's cache; may be repeated [env: PML_VOICES]
-    #[arg(long = "voices", value_name = "FOLDER", global = true)]
-    pub given: Option<Vec<PathBuf>>,
-}
-
-impl Folders {
-    /// Voices are installed into the first.
-    pub fn all(&self) -> Vec<PathBuf> {
-        self.chosen()
-            .unwrap_or_else(|| cache().map(|cache| cache.join("pml-player").join("voices")).into_iter().collect())
-    }
-
-    /// What to do when the embedded voice stands in. Whoever has chosen the folders needs no hint.
-    pub fn hint(&self) -> Option<fn()> {
-        const HINT: &str = "hint: this is the embedded voice; `pml-player voices install` downloads natural ones";
-        self.chosen().is_none().then_some(|| console::remark(HINT))
-    }
-
-    fn chosen(&self) -> Option<Vec<PathBuf>> {
-        let split = |paths| std::env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty()).collect();
-        self.given.clone().or_else(|| std::env::var_os(VARIABLE).map(split))
-    }
-}
-
-fn cache() -> Option<PathBuf> {
-    let named = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    let below_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    let own = named(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" });
-    own.or_else(|| Some(std::env::home_dir()?.join(below_home)))
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use pml_characters::props::Prop;
-use pml_model::{Action, ActionKind, Figure, Id, Instance, Liveliness, Released, Speech, Target};
+use pml_model::{Action, ActionKind, Figure, Id, Instance, Released, Speech, Target};
 use pml_motion::{Performer, Role, Side, Surroundings, Transform, Utterance, seed_of};
 
 use super::demeanour::Demeanour;
@@ -70,7 +70,18 @@ impl Actor {
                 self.tints.add(run, complexion, *intensity, start_ms, action.dur_ms)
             }
             ActionKind::StartIdleList(list) => return Some(self.idling.expect(list, start_ms, &mut self.performer)),
-            _ => {}
+            ActionKind::Release(_)
+            | ActionKind::Liveliness(_)
+            | ActionKind::Affect { .. }
+            | ActionKind::StopIdleList(_)
+            | ActionKind::Pause
+            | ActionKind::Show
+            | ActionKind::Hide
+            | ActionKind::Transform { .. }
+            | ActionKind::Body(..)
+            | ActionKind::SetCamera(_)
+            | ActionKind::Control(..)
+            | ActionKind::Medium(..) => {}
         }
         None
     }
@@ -89,29 +100,29 @@ impl Actor {
 
     /// Does what takes effect in an instant.
     pub fn carry_out(&mut self, kind: &ActionKind, at_ms: f64, idler: Option<u64>) {
-        match (kind, idler) {
-            (ActionKind::Release(Released::Gaze), _) => self.performer.release(Some(Role::Gaze), at_ms),
-            (ActionKind::Release(Released::Face), _) => self.performer.release(Some(Role::Face), at_ms),
-            (ActionKind::Release(Released::Posture), _) => self.performer.release(Some(Role::Posture), at_ms),
-            (ActionKind::Release(Released::All), _) => self.performer.release(None, at_ms),
-            (&ActionKind::Liveliness { blink, breathe, idle, gaze, variation, tempo, .. }, _) => {
-                let before = self.performer.liveliness;
-                self.performer.liveliness = Liveliness {
-                    blink: blink.unwrap_or(before.blink),
-                    breathe: breathe.unwrap_or(before.breathe),
-                    idle: idle.unwrap_or(before.idle),
-                    gaze: gaze.unwrap_or(before.gaze),
-                    variation: variation.unwrap_or(before.variation),
-                    tempo: tempo.unwrap_or(before.tempo),
-                };
+        match kind {
+            ActionKind::Release(Released::Gaze) => self.performer.release(Some(Role::Gaze), at_ms),
+            ActionKind::Release(Released::Face) => self.performer.release(Some(Role::Face), at_ms),
+            ActionKind::Release(Released::Posture) => self.performer.release(Some(Role::Posture), at_ms),
+            ActionKind::Release(Released::All) => self.performer.release(None, at_ms),
+            ActionKind::Liveliness(change) => self.performer.liveliness = change.apply(self.performer.liveliness),
+            ActionKind::StartIdleList(list) => {
+                if let Some(owner) = idler {
+                    self.idling.start(list, owner, at_ms, &mut self.performer);
+                }
             }
-            (ActionKind::StartIdleList(list), Some(owner)) => {
-                self.idling.start(list, owner, at_ms, &mut self.performer)
-            }
-            (ActionKind::StopIdleList(id), _) => self.idling.stop(id.as_deref(), at_ms, &mut self.performer),
-            (ActionKind::Show, _) => self.is_visible = true,
-            (ActionKind::Hide, _) => self.is_visible = false,
-            _ => {}
+            ActionKind::StopIdleList(id) => self.idling.stop(id.as_deref(), at_ms, &mut self.performer),
+            ActionKind::Show => self.is_visible = true,
+            ActionKind::Hide => self.is_visible = false,
+            // The performer was told of these ahead of time.
+            ActionKind::Speak(_) | ActionKind::Animate(..) | ActionKind::Complexion { .. } | ActionKind::Pause => {}
+            // These arrive as displays and courses.
+            ActionKind::Release(Released::Affect)
+            | ActionKind::Affect { .. }
+            | ActionKind::Transform { .. }
+            | ActionKind::Body(..) => {}
+            // These are not the actor's.
+            ActionKind::SetCamera(_) | ActionKind::Control(..) | ActionKind::Medium(..) => {}
         }
     }
 

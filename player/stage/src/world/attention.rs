@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::Thing;
-use crate::blocking::Whereabouts;
+use pml_timeline::Whereabouts;
 
 /// In degrees from straight ahead: where the viewer is still faced, where another character is, and where the viewer
 /// is not worth turning the head for.

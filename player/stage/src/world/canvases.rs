@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use pml_model::{ActionKind, Frame, Id, Medium, MediumAction, Screening};
 
-use super::agenda::Agenda;
-
 /// A video is announced this long before it starts, so that its first frames can be decoded in time.
 const NOTICE_MS: f64 = 1500.0;
 
@@ -52,16 +50,19 @@ impl Canvases {
     }
 
     /// Fills in the frame's screenings, and the pictures of its instances.
-    pub fn draw(&self, now_ms: f64, agenda: &Agenda, frame: &mut Frame) {
+    pub fn draw<'a>(&'a self, now_ms: f64, agenda: impl Iterator<Item = (f64, &'a ActionKind)>, frame: &mut Frame) {
         for instance in &mut frame.instances {
             let front = self.shown.iter().rfind(|shown| shown.medium.object.as_ref() == Some(&instance.id));
             instance.picture = front.and_then(|shown| shown.medium.picture.clone());
         }
         let playing = self.shown.iter().filter(|shown| shown.stop_ms > shown.start_ms);
         let playing = playing.map(|shown| (&shown.medium, shown.start_ms, shown.stop_ms));
-        let coming = agenda.until(now_ms + NOTICE_MS).filter_map(|due| match &due.action.kind {
-            ActionKind::Medium(MediumAction::Start, medium) => Some((medium, due.time_ms, f64::INFINITY)),
-            _ => None,
+        let coming = agenda.take_while(|(time_ms, _)| *time_ms <= now_ms + NOTICE_MS).filter_map(|(time_ms, kind)| {
+            if let ActionKind::Medium(MediumAction::Start, medium) = kind {
+                Some((medium, time_ms, f64::INFINITY))
+            } else {
+                None
+            }
         });
         frame.screenings.clear();
         frame.screenings.extend(playing.chain(coming).filter_map(|(medium, start_ms, stop_ms)| {

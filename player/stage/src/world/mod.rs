@@ -1,7 +1,7 @@
 //! What is on stage, and what plans do to it.
 
 mod actor;
-mod agenda;
+
 mod attention;
 mod camera;
 mod canvases;
@@ -10,6 +10,7 @@ mod demeanour;
 mod framing;
 mod idling;
 mod pocket;
+mod pool;
 mod scenery;
 mod state;
 mod step;
@@ -20,16 +21,17 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use pml_characters::props::Prop;
-use pml_model::{Action, ActionKind, Camera, Element, ElementKind, Figure, Id, Plan, SceneChange};
+use pml_model::{Action, ActionKind, Camera, Delay, Element, ElementKind, Figure, Id, Plan, SceneChange};
+use pml_timeline::{Agenda, Course, Whereabouts};
+pub(crate) use pool::Pool;
 pub use state::CharacterState;
 
 use self::actor::Actor;
-use self::agenda::{Agenda, Due};
+
 use self::attention::Sights;
 use self::camera::Director;
 use self::canvases::Canvases;
 use self::carrying::Held;
-use crate::blocking::{Course, Whereabouts};
 
 pub(crate) struct World {
     seed: u64,
@@ -43,12 +45,21 @@ pub(crate) struct World {
     /// Both are worked out in each frame, and kept only for their memory.
     sights: Sights,
     held: Vec<Held>,
-    agenda: Agenda,
+    agenda: Agenda<Due>,
+    pub pool: Pool,
     director: Director,
     canvases: Canvases,
     viewer: Option<Vec3>,
     /// Who spoke last, and when.
     speaker: Option<(Id, f64)>,
+}
+
+/// An action that takes effect in an instant, and waits for it.
+struct Due {
+    run: u64,
+    action: Action,
+    /// For the start of an idle list: the owner of its animations.
+    idler: Option<u64>,
 }
 
 struct Thing {
@@ -111,6 +122,7 @@ impl World {
             sights: Sights::default(),
             held: Vec::new(),
             agenda: Agenda::default(),
+            pool: Pool::new(1),
             director: Director::default(),
             canvases: Canvases::default(),
             viewer: None,
@@ -119,7 +131,11 @@ impl World {
     }
 
     pub fn clear(&mut self) {
-        *self = World { viewer: self.viewer, ..World::new(self.seed, self.still) };
+        *self = World {
+            viewer: self.viewer,
+            pool: std::mem::replace(&mut self.pool, Pool::new(1)),
+            ..World::new(self.seed, self.still)
+        };
     }
 
     pub fn set_viewer(&mut self, position: Option<Vec3>) {
@@ -215,7 +231,7 @@ impl World {
             let actor = self.thing_mut(&action.actor).and_then(Thing::actor_mut);
             let idler = actor.and_then(|actor| actor.guarded(|actor| actor.expect(run, action, time_ms))?);
             if !matches!(action.kind, ActionKind::Speak(_) | ActionKind::Animate(..) | ActionKind::Complexion { .. }) {
-                self.agenda.add(Due { time_ms, run, action: action.clone(), idler });
+                self.agenda.add(time_ms, Due { run, action: action.clone(), idler });
             }
         }
     }
@@ -224,14 +240,22 @@ impl World {
     pub fn end(&mut self, run: u64, action: &Action, start_ms: f64, now_ms: f64) {
         let begin_ms = start_ms + f64::from(action.begin_ms);
         let actor = self.thing_mut(&action.actor).and_then(Thing::actor_mut);
-        match (&action.kind, actor) {
-            (ActionKind::Animate(it, _), Some(actor)) => {
-                actor.performer.shorten(run, &it.name, begin_ms, action.dur_ms)
+        let Some(actor) = actor else { return };
+        if let ActionKind::Animate(animation, _) = &action.kind {
+            actor.performer.shorten(run, &animation.name, begin_ms, action.dur_ms);
+        } else if let ActionKind::Complexion { complexion, .. } = &action.kind {
+            actor.tints.shorten(run, complexion, begin_ms..begin_ms + f64::from(action.dur_ms), now_ms);
+        }
+    }
+
+    pub fn delay(&mut self, run: u64, delay: Delay) {
+        self.agenda.delay(delay, |due| due.run == run);
+        let idlers = self.agenda.iter().filter(|(_, due)| due.run == run).filter_map(|(_, due)| due.idler);
+        for owner in idlers.chain([run]) {
+            for actor in self.things.iter_mut().filter_map(Thing::actor_mut) {
+                actor.performer.delay(owner, delay.from_ms, delay.by_ms);
+                actor.tints.delay(owner, delay);
             }
-            (ActionKind::Complexion { complexion, .. }, Some(actor)) => {
-                actor.tints.shorten(run, complexion, begin_ms..begin_ms + f64::from(action.dur_ms), now_ms);
-            }
-            _ => {}
         }
     }
 
@@ -247,7 +271,7 @@ impl World {
     }
 
     fn carry_out_until(&mut self, now_ms: f64) {
-        while let Some(Due { time_ms, run, action, idler }) = self.agenda.next(now_ms) {
+        while let Some((time_ms, Due { run, action, idler })) = self.agenda.pop(now_ms) {
             let Action { actor, dur_ms, kind, .. } = action;
             let thing = self.indices.get(&actor).map(|&index| &mut self.things[index]);
             match (kind, thing) {

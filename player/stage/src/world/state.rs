@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use pml_motion::{Bone, BoneSet, Transform, Viseme};
 
 use super::actor::Actor;
-use crate::blocking::Whereabouts;
+use pml_timeline::Whereabouts;
 
 /// Positions and rotations are in world space. Weights of zero are left out.
 #[derive(Clone, Copy)]

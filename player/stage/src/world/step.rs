@@ -5,14 +5,13 @@ use pml_model::{Frame, Target};
 
 use super::framing::Subject;
 use super::{Kind, Thing, World, carrying, pocket, scenery};
-use crate::crew::{self, Crew};
 
 /// Listeners keep looking at a speaker for this long after the last word.
 const LINGER_MS: f64 = 900.0;
 
 impl World {
     /// Fills in the frame's view and instances.
-    pub fn step(&mut self, now_ms: f64, aspect: f32, crew: Option<&mut Box<dyn Crew>>, frame: &mut Frame) {
+    pub fn step(&mut self, now_ms: f64, aspect: f32, frame: &mut Frame) {
         self.carry_out_until(now_ms);
         self.place(now_ms);
         self.sights.update(&self.things);
@@ -22,13 +21,13 @@ impl World {
         self.write_emitters(now_ms, frame);
 
         let mut shown = self.assign_instances(frame);
-        self.act(now_ms, crew, frame);
+        self.act(now_ms, frame);
         self.put_in_hands(now_ms, frame);
         for thing in &self.things {
             shown += usize::from(pocket::draw(thing, &mut frame.instances, shown));
         }
         frame.instances.truncate(shown);
-        self.canvases.draw(now_ms, &self.agenda, frame);
+        self.canvases.draw(now_ms, self.agenda.iter().map(|(time_ms, due)| (time_ms, &due.action.kind)), frame);
     }
 
     /// Puts each thing where its course has it. What was in a hand stays there until the hand has been posed.
@@ -85,7 +84,7 @@ impl World {
     }
 
     /// Poses and draws every actor. Each sees the others as the last frame left them, so the order does not matter.
-    fn act(&mut self, now_ms: f64, crew: Option<&mut Box<dyn Crew>>, frame: &mut Frame) {
+    fn act(&mut self, now_ms: f64, frame: &mut Frame) {
         let (sights, indices, viewer) = (&self.sights, &self.indices, self.viewer.unwrap_or(frame.view.position));
         let locate = |target: &Target| -> Option<Vec3> {
             match target {
@@ -98,7 +97,7 @@ impl World {
         let (count, mut instances) = (self.things.len(), frame.instances.iter_mut());
         let tasks = self.things.iter_mut().enumerate();
         let tasks = tasks.map(|(index, thing)| (index, thing.instance.and_then(|_| instances.next()), thing));
-        crew::share_out(crew, count, tasks, |(index, instance, thing)| {
+        self.pool.for_each(count, tasks, |(index, instance, thing)| {
             let Thing { placement, holds, kind: Kind::Actor(actor), .. } = thing else { return };
             let attention = match speaker.filter(|&speaker| speaker != index) {
                 _ if !actor.is_character => None,

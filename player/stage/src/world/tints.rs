@@ -53,6 +53,13 @@ impl Tints {
         }
     }
 
+    pub fn delay(&mut self, run: u64, delay: pml_model::Delay) {
+        for tint in self.running.iter_mut().filter(|tint| tint.run == run) {
+            tint.start_ms = delay.apply(tint.start_ms);
+            tint.end_ms = delay.apply(tint.end_ms);
+        }
+    }
+
     pub fn advance(&mut self, now_ms: f64) {
         self.running.retain(|tint| now_ms < tint.end_ms.min(tint.stopped_ms + STOP_MS));
         self.showing.clear();

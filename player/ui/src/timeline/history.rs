@@ -144,6 +144,14 @@ impl History {
         document.span.end_ms = last_end_ms(&document.lanes);
     }
 
+    pub fn delay(&mut self, run: u64, delay: pml_model::Delay) {
+        let Some(document) = self.documents.iter_mut().find(|document| document.run == run) else { return };
+        for bar in document.lanes.iter_mut().flat_map(|(_, bars)| bars).chain([&mut document.span]) {
+            bar.begin_ms = delay.apply(bar.begin_ms);
+            bar.end_ms = delay.apply(bar.end_ms);
+        }
+    }
+
     pub fn stop(&mut self, run: u64, time_ms: f64) {
         let Some(document) = self.documents.iter_mut().find(|document| document.run == run) else { return };
         (document.span.end_ms, document.span.colour) = (time_ms, TROUBLE);

@@ -1,0 +1,64 @@
+//! A journal's first line: the format, the player, and the options that bear on what is played.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+/// The header's first key, which tells the kind of file.
+pub(super) const KEY: &str = "pml-player-journal";
+/// Goes up when a journal would mean something else to an older player.
+pub(super) const FORMAT: u64 = 1;
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Deserialize, Serialize)]
+pub struct Header {
+    #[serde(rename = "pml-player-journal")]
+    format: u64,
+    pub(super) version: String,
+    /// Seconds since 1970.
+    began: u64,
+    #[serde(flatten)]
+    pub settings: Settings,
+    pub(crate) roots: Vec<PathBuf>,
+    /// Whether the root was the default one, which is without its hidden files.
+    #[serde(default)]
+    pub(crate) is_default_root: bool,
+    /// Whether the results of all workers are noted. Without it, all but the voices worked in turn with the timeline.
+    #[serde(default)]
+    pub(crate) workers: bool,
+}
+
+/// The command line's options of the same names.
+#[derive(Deserialize, Serialize)]
+pub struct Settings {
+    pub seed: u64,
+    pub still: bool,
+    pub strict: bool,
+    pub voice: Option<String>,
+    /// Those that held anything.
+    pub voice_folders: Vec<PathBuf>,
+    pub fps: Option<f64>,
+    pub size: [u32; 2],
+    pub subtitles: bool,
+    pub background: Option<[f32; 3]>,
+}
+
+impl Header {
+    pub fn new(settings: Settings, roots: Vec<PathBuf>, is_default_root: bool) -> Header {
+        let began = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
+        Header { format: FORMAT, version: VERSION.into(), began, settings, roots, is_default_root, workers: true }
+    }
+}
+
+/// `start` is a file, or its first few hundred bytes.
+pub fn recognises(start: &[u8]) -> bool {
+    let text = pml_schema::text::preview(start, 256);
+    text.trim_start().starts_with('{') && text.contains(&format!("\"{KEY}\""))
+}
+
+/// The folder of the journal at `path`. Folders in or below it are written relative to it, so that they can move with it.
+pub(super) fn home_of(path: &Path) -> PathBuf {
+    let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+    folder.canonicalize().unwrap_or(folder)
+}

@@ -1,0 +1,95 @@
+//! Plays a run to its end: on virtual time, on the wall clock, or in a window.
+
+use std::time::Duration;
+
+use pml_audio::DeviceOutput;
+use pml_runtime::Scheduler;
+
+use crate::capture::Capture;
+use crate::cli::StageOptions;
+use crate::engine::{Engine, Status};
+use crate::error::Result;
+use crate::monitors::Monitors;
+use crate::player::Player;
+use crate::signals;
+use crate::window::{self, MakeWay};
+
+/// Opens the outputs that `options` name. From here on a signal ends the run in good order.
+pub(crate) fn open(
+    scheduler: Scheduler,
+    engine: impl Engine + 'static,
+    options: &StageOptions,
+    is_live: bool,
+) -> Result<Player> {
+    signals::catch_signals();
+    Ok(Player::new(scheduler, Some(Box::new(engine)), Capture::new(options, is_live)?, options, is_live))
+}
+
+/// In a window, or with `--headless` on virtual time.
+pub(crate) fn play(player: Player, monitors: Monitors, options: &StageOptions) -> Result<()> {
+    if options.headless { virtually(player, options) } else { live(player, monitors, options, None) }
+}
+
+/// Frame `n` is at `n` frame lengths, and each waits for all work that is due.
+fn virtually(mut player: Player, options: &StageOptions) -> Result<()> {
+    let (mut now_ms, mut frames) = (0.0, 0u64);
+    let outcome = loop {
+        player.schedule(now_ms);
+        if player.status() == Status::Abort
+            || signals::is_interrupted()
+            || (frames > 0 && player.is_over(now_ms, false))
+        {
+            break Ok(());
+        }
+        player.animate(now_ms, player.aspect);
+        let captured = player.capture();
+        frames += 1;
+        let is_last = player.is_over(now_ms, player.status() == Status::Done);
+        now_ms = frames as f64 * 1000.0 / options.fps();
+        if captured.is_err() || is_last {
+            break captured;
+        }
+        // The last document's end is not to be reported from beyond the end of the run.
+        now_ms = now_ms.min(options.duration.map_or(f64::INFINITY, f64::from));
+    };
+    outcome.and(player.finish((frames > 0).then_some(now_ms)))
+}
+
+/// Plays until the engine, `--duration`, a signal or the user ends it.
+pub(crate) fn live(
+    mut player: Player,
+    monitors: Monitors,
+    options: &StageOptions,
+    make_way: Option<MakeWay>,
+) -> Result<()> {
+    let outcome = if options.headless {
+        unseen(&mut player, options)
+    } else {
+        window::connect().and_then(|event_loop| {
+            player.device = Some(DeviceOutput::open(options.audio_device.as_deref()));
+            window::run(event_loop, &mut player, monitors, options, make_way)
+        })
+    };
+    outcome.and(player.finish_live())
+}
+
+/// Frames fall on whole multiples of their length. One that there was no time for is left out.
+fn unseen(player: &mut Player, options: &StageOptions) -> Result<()> {
+    let frame_ms = 1000.0 / options.fps();
+    let mut next = 0.0f64;
+    player.schedule(0.0);
+    player.start()?;
+    loop {
+        next = next.max((player.now_ms() / frame_ms).floor());
+        let time_ms = next * frame_ms;
+        std::thread::sleep(Duration::from_secs_f64((time_ms - player.now_ms()).max(0.0) / 1000.0));
+        let status = player.status();
+        if status == Status::Abort || signals::is_interrupted() || player.is_over(time_ms, status == Status::Done) {
+            return Ok(());
+        }
+        player.frame(time_ms, player.aspect);
+        player.capture()?;
+        player.meter.end_unseen(&player.frame)?;
+        next += 1.0;
+    }
+}
