@@ -1,8 +1,8 @@
 //! The bundled set and furniture, built in code when first asked for.
 
 mod belongings;
+mod builder;
 mod furniture;
-mod workshop;
 
 use std::sync::{Arc, OnceLock};
 

@@ -7,7 +7,7 @@ use wgpu::{LoadOp, TextureUsages, TextureView};
 use crate::{
     Gpu, passes,
     pipelines::{self, Pipelines},
-    scene::Kit,
+    scene::Shared,
     set::Set,
     studio::{Camera, Studio},
     textures,
@@ -45,9 +45,15 @@ pub struct Backdrops {
 
 impl Backdrops {
     /// For pictures like `target`. One that the adapter resolves from samples cannot begin as a copy.
-    pub fn new(gpu: &Gpu, kit: &Kit, bilinear: &wgpu::Sampler, target: &TextureView, is_resolved: bool) -> Backdrops {
+    pub fn new(
+        gpu: &Gpu,
+        shared: &Shared,
+        bilinear: &wgpu::Sampler,
+        target: &TextureView,
+        is_resolved: bool,
+    ) -> Backdrops {
         Backdrops {
-            set: Set::new(gpu, &kit.layouts, bilinear, textures::size(target)),
+            set: Set::new(gpu, &shared.layouts, bilinear, textures::size(target)),
             can_copy: !is_resolved && target.texture().usage().contains(TextureUsages::COPY_DST),
             kept: None,
             last: None,

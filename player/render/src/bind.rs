@@ -78,3 +78,8 @@ pub fn group<'a>(
         resources.into_iter().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
     gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
+
+/// A group of [`Layouts::sampled`].
+pub fn sampled(gpu: &Gpu, layouts: &Layouts, view: &wgpu::TextureView, sampler: &wgpu::Sampler) -> wgpu::BindGroup {
+    group(gpu, &layouts.sampled, [BindingResource::TextureView(view), BindingResource::Sampler(sampler)])
+}

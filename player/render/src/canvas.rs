@@ -7,9 +7,9 @@ use pml_characters::{Canvas, Image};
 use pml_model::Picture;
 use wgpu::{BindingResource, BufferUsages};
 
-use crate::{Gpu, bind, scene::Kit, textures};
+use crate::{Gpu, bind, scene::Shared, textures};
 
-pub struct Shown {
+pub struct CanvasTexture {
     pub material: usize,
     pub group: wgpu::BindGroup,
     view: wgpu::TextureView,
@@ -18,18 +18,18 @@ pub struct Shown {
     fit: Vec4,
 }
 
-impl Shown {
+impl CanvasTexture {
     /// Reuses `last` if it can.
     pub fn update(
-        last: Option<Shown>,
+        last: Option<CanvasTexture>,
         gpu: &Gpu,
-        kit: &Kit,
+        shared: &Shared,
         canvas: &Canvas,
         picture: &Picture,
         canvas_aspect: f32,
-    ) -> Shown {
+    ) -> CanvasTexture {
         let (image, fit) = (&picture.image, fit(canvas, canvas_aspect / picture.aspect));
-        let is_alike = |last: &Shown| {
+        let is_alike = |last: &CanvasTexture| {
             textures::size(&last.view) == [image.width(), image.height()] && last.fit.abs_diff_eq(fit, 1e-4)
         };
         if let Some(mut last) = last.filter(is_alike) {
@@ -39,12 +39,13 @@ impl Shown {
             }
             return last;
         }
-        let (view, sampler) = (textures::upload(gpu, image), kit.textures.sampler(gpu, None, kit.look.quality));
+        let (view, sampler) =
+            (textures::upload(gpu, image, 0), shared.textures.sampler(gpu, None, shared.look.quality));
         let buffer = gpu.buffer_with("canvas", bytemuck::bytes_of(&fit), BufferUsages::UNIFORM);
         let resources =
             [buffer.as_entire_binding(), BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
-        let group = bind::group(gpu, &kit.layouts.canvas, resources);
-        Shown { material: canvas.material, group, view, image: Arc::downgrade(image), fit }
+        let group = bind::group(gpu, &shared.layouts.canvas, resources);
+        CanvasTexture { material: canvas.material, group, view, image: Arc::downgrade(image), fit }
     }
 
     pub fn bytes(&self) -> u64 {

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec4};
 use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
 
-use crate::{Antialiasing, Gpu, bind, gpu::Stream, passes, scene::Kit, textures};
+use crate::{Antialiasing, Gpu, bind, gpu::DynamicBuffer, passes, scene::Shared, textures};
 
 /// How far smoothing reads from a pixel, in pixels.
 const REACH: u32 = 2;
@@ -14,8 +14,7 @@ pub enum Edges {
     Smoothed(Finish),
     /// The adapter resolves the samples.
     Multisampled(TextureView),
-    /// Lavapipe is slow at every multisampled pixel, so there the models are drawn on a clear sheet of samples, which a
-    /// shader lays over the backdrop.
+    /// The models are drawn on a clear sheet of samples, which a shader lays over the backdrop.
     Overlaid(Finish),
 }
 
@@ -26,31 +25,31 @@ pub struct Finish {
     pipeline: wgpu::RenderPipeline,
     /// Left, top, right and bottom in clip space.
     rectangles: Vec<Vec4>,
-    stream: Stream,
+    stream: DynamicBuffer,
 }
 
 impl Edges {
     /// For pictures of the size and format of `like`. One that cannot be copied is not smoothed.
-    pub fn new(gpu: &Gpu, kit: &Kit, like: &TextureView) -> Edges {
+    pub fn new(gpu: &Gpu, shared: &Shared, like: &TextureView) -> Edges {
         let (size, format) = (textures::size(like), like.texture().format());
-        let blank = |usage| textures::blank(gpu, "edges", size, format, kit.look.samples(), usage);
+        let blank = |usage| textures::blank(gpu, "edges", size, format, shared.look.samples(), usage);
         let finish = |source, group, pipeline: &wgpu::RenderPipeline| Finish {
             source,
             group,
             pipeline: pipeline.clone(),
             rectangles: Vec::new(),
-            stream: Stream::new(gpu, BufferUsages::VERTEX),
+            stream: DynamicBuffer::new(gpu, BufferUsages::VERTEX),
         };
-        match (kit.look.antialiasing, &kit.pipelines.finish) {
+        match (shared.look.antialiasing, &shared.pipelines.finish) {
             (Antialiasing::Multisampling, None) => Edges::Multisampled(blank(TextureUsages::RENDER_ATTACHMENT)),
             (Antialiasing::Multisampling, Some(pipeline)) => {
                 let sheet = blank(textures::INTERMEDIATE);
-                let group = bind::group(gpu, &kit.layouts.sheet, [BindingResource::TextureView(&sheet)]);
+                let group = bind::group(gpu, &shared.layouts.sheet, [BindingResource::TextureView(&sheet)]);
                 Edges::Overlaid(finish(sheet, group, pipeline))
             }
             (_, Some(pipeline)) if like.texture().usage().contains(TextureUsages::COPY_SRC) => {
                 let copy = blank(textures::UPLOADED);
-                let group = bind::group(gpu, &kit.layouts.image, [BindingResource::TextureView(&copy)]);
+                let group = bind::group(gpu, &shared.layouts.image, [BindingResource::TextureView(&copy)]);
                 Edges::Smoothed(finish(copy, group, pipeline))
             }
             _ => Edges::Rough,

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::shortcuts::{EarlyFlush, Shortcuts};
+
 #[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum RenderError {
     #[error("no graphics adapter was found ({0}); without a GPU, install Mesa's lavapipe (mesa-vulkan-drivers)")]
     NoAdapter(String),
@@ -21,8 +22,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub(crate) adapter: wgpu::Adapter,
-    /// Then vertices are skinned, and triangles sifted, before the driver gets them.
-    pub(crate) is_lavapipe: bool,
+    pub(crate) shortcuts: Shortcuts,
     /// The first thing that went wrong on the device.
     fault: Arc<OnceLock<String>>,
 }
@@ -67,14 +67,12 @@ impl Gpu {
         if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
             return Err(unsuitable("it has no compute shaders".into()));
         }
-        // Mesa gives its software OpenGL the same name.
-        let is_lavapipe = info.backend == wgpu::Backend::Vulkan && info.name.starts_with("llvmpipe");
-        let nudges = if is_lavapipe { crate::nudge::Nudges::FEATURE } else { wgpu::Features::empty() };
-        // Lavapipe's memory is the computer's, to which only whole blocks go back.
+        let shortcuts = Shortcuts::of(&info);
+        let flushes = if shortcuts.early_flush { EarlyFlush::FEATURE } else { wgpu::Features::empty() };
         let small_blocks = wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 8 << 20..8 << 20 };
-        let memory_hints = if is_lavapipe { small_blocks } else { wgpu::MemoryHints::MemoryUsage };
+        let memory_hints = if shortcuts.small_memory_blocks { small_blocks } else { wgpu::MemoryHints::MemoryUsage };
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | nudges),
+            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | flushes),
             required_limits: adapter.limits(),
             memory_hints,
             ..Default::default()
@@ -87,12 +85,12 @@ impl Gpu {
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("it was lost. {message}"))));
-        Ok(Gpu { device, queue, adapter, is_lavapipe, fault })
+        Ok(Gpu { device, queue, adapter, shortcuts, fault })
     }
 
     /// The same device, to be drawn with as any GPU is, even if it is lavapipe. That lets tests reach the GPUs' code.
     pub fn without_shortcuts(&self) -> Gpu {
-        Gpu { is_lavapipe: false, ..self.clone() }
+        Gpu { shortcuts: self.shortcuts.without_lavapipe(), ..self.clone() }
     }
 
     /// The adapter's name and its interface, such as `llvmpipe (LLVM 15.0.6, 256 bits), vulkan`.
@@ -149,19 +147,20 @@ impl Gpu {
 }
 
 /// A buffer that is written anew for each frame, and grows as needed.
-pub(crate) struct Stream {
+pub(crate) struct DynamicBuffer {
     pub buffer: wgpu::Buffer,
 }
 
-impl Stream {
-    pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Stream {
-        Stream { buffer: gpu.buffer("stream", 0, usage | wgpu::BufferUsages::COPY_DST) }
+impl DynamicBuffer {
+    pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> DynamicBuffer {
+        DynamicBuffer { buffer: gpu.buffer("stream", 0, usage | wgpu::BufferUsages::COPY_DST) }
     }
 
     /// The first `known` of `bytes` have been written before.
     pub fn write(&mut self, gpu: &Gpu, bytes: &[u8], mut known: usize) {
         if bytes.len() as u64 > self.buffer.size() {
-            (self.buffer, known) = (gpu.buffer("stream", bytes.len().next_power_of_two(), self.buffer.usage()), 0);
+            self.buffer = gpu.buffer("stream", bytes.len().next_power_of_two(), self.buffer.usage());
+            known = 0;
         }
         if known < bytes.len() {
             gpu.queue.write_buffer(&self.buffer, known as u64, &bytes[known..]);

@@ -14,43 +14,39 @@
 //! # Ok::<(), pml_render::RenderError>(())
 //! ```
 
-mod actor;
+mod auto_quality;
 mod backdrop;
 mod bind;
 mod bounds;
 mod canvas;
-mod computed;
 mod edges;
-mod enlargement;
 mod floor;
-mod governor;
 mod gpu;
+mod instance;
+mod jobs;
 mod look;
 mod material;
+mod mip_streaming;
 mod model;
-mod nudge;
 mod offscreen;
 mod passes;
 mod pipelines;
-mod posing;
 mod quality;
 mod renderer;
 mod scene;
 mod screen;
 mod set;
-mod sharpening;
-mod sieve;
+mod shortcuts;
 mod skinning;
 mod studio;
 mod textures;
 mod timer;
 mod toon;
-mod workshop;
 
 pub use gpu::{Gpu, RenderError};
+pub use jobs::Job;
 pub use look::{Antialiasing, Look, UnknownAntialiasing, Wishes};
 pub use offscreen::Offscreen;
 pub use quality::{Quality, UnknownQuality};
 pub use renderer::Renderer;
 pub use screen::{BackBuffer, Screen};
-pub use workshop::Job;

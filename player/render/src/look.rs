@@ -5,7 +5,6 @@ use std::{fmt, str::FromStr};
 use crate::Quality;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Antialiasing {
     Off,
     /// Edges are found and blurred in the finished picture.

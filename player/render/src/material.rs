@@ -116,9 +116,8 @@ impl GpuMaterial {
         let buffer = gpu.buffer_with("material", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
         let bound: [_; 5] = std::array::from_fn(|slot| {
             let map = maps[slot];
-            // On lavapipe blending two mipmaps doubles a lookup, and it shows only in colours.
             let quality =
-                if gpu.is_lavapipe && slot > 0 && material.toon.is_none() { Quality::Medium } else { quality };
+                if gpu.shortcuts.one_mipmap && slot > 0 && material.toon.is_none() { Quality::Medium } else { quality };
             let view = map.map(|map| textures.map(gpu, &images[map.image]));
             (view.unwrap_or_else(|| textures.unused.clone()), textures.sampler(gpu, map, quality))
         });

@@ -10,18 +10,18 @@ use wgpu::BufferUsages;
 
 use crate::{
     Gpu,
-    actor::Actor,
+    instance::GpuInstance,
     material::{GpuMaterial, Shading},
+    mip_streaming::{self, Halved},
     pipelines::Pass,
-    scene::Kit,
-    sharpening::{self, Blunt},
+    scene::Shared,
     skinning::Rest,
 };
 
 /// The part of a vertex that no pose changes.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Paint {
+pub struct Attributes {
     uv: [f32; 4],
     /// The square roots of red, green and blue, which spends the bits on dark shades; then alpha.
     colour: [u8; 4],
@@ -43,13 +43,13 @@ pub struct GpuModel {
     pub source: Weak<Model>,
     pub geometry: Arc<GpuGeometry>,
     pub materials: Vec<GpuMaterial>,
-    pub blunt: Vec<Blunt>,
+    pub halved: Vec<Halved>,
     /// The meshes, with those first that are likely to hide others.
     pub order: Vec<usize>,
     /// Looked for when a picture is first shown.
     pub canvas: OnceCell<Option<Canvas>>,
     /// One for each instance on stage, and how many of them this frame has taken.
-    pub actors: Vec<Actor>,
+    pub actors: Vec<GpuInstance>,
     pub actors_taken: usize,
 }
 
@@ -59,7 +59,7 @@ impl GpuGeometry {
             .map(|vertex| {
                 let [r, g, b, a] = vertex.colour;
                 let colour = [r.sqrt(), g.sqrt(), b.sqrt(), a].map(|channel| (channel * 255.0).round() as u8);
-                Paint { uv: bytemuck::cast(vertex.uv), colour }
+                Attributes { uv: bytemuck::cast(vertex.uv), colour }
             })
             .collect();
         let joints_of_mesh = geometry.meshes.iter().map(|mesh| {
@@ -82,8 +82,8 @@ impl GpuGeometry {
 }
 
 impl GpuModel {
-    pub fn new(gpu: &Gpu, kit: &Kit, model: &Arc<Model>) -> GpuModel {
-        let Kit { look, layouts, pipelines, textures, geometries } = kit;
+    pub fn new(gpu: &Gpu, shared: &Shared, model: &Arc<Model>) -> GpuModel {
+        let Shared { look, layouts, pipelines, textures, geometries } = shared;
         let geometry = &model.geometry;
         let upload = || Ok::<_, Infallible>(Arc::new(GpuGeometry::new(gpu, geometry)));
         let Ok(uploaded) = geometries.get_or_make(Arc::as_ptr(geometry).addr(), upload);
@@ -118,7 +118,7 @@ impl GpuModel {
         GpuModel {
             source: Arc::downgrade(model),
             geometry: uploaded,
-            blunt: sharpening::find_blunt(model, &materials),
+            halved: mip_streaming::find_halved(model, &materials),
             materials,
             order,
             canvas: OnceCell::new(),

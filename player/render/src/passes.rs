@@ -1,23 +1,21 @@
-//! The passes of one frame: skinning, the key light's shadows, the floor's shadows, the picture, its edges.
-
-use std::ops::Range;
+//! The passes of one frame. [`Passes::draw`] lists them in order.
 
 use pml_model::Frame;
-use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
+use wgpu::{BindingResource, BufferUsages, CommandEncoder, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
 
 use crate::{
     Gpu, Look,
     backdrop::{Backdrops, Behind},
     bind,
     edges::Edges,
-    enlargement::Enlargement,
     floor::Floor,
+    jobs::Jobs,
     pipelines::DEPTH,
     scene::Scene,
+    shortcuts::EarlyFlush,
     studio::{self, Studio},
     textures::{self, Textures},
     timer::Timer,
-    workshop::Workshop,
 };
 
 /// Everything that is made for one look.
@@ -33,7 +31,8 @@ pub struct Passes {
     studio: wgpu::BindGroup,
     lit_studio: wgpu::BindGroup,
     attachments: Option<Attachments>,
-    enlargement: Option<Enlargement>,
+    /// Each pass that draws models takes a fresh copy.
+    flush: EarlyFlush,
 }
 
 /// What must match the size at which the stage is drawn.
@@ -41,12 +40,30 @@ struct Attachments {
     depth: TextureView,
     edges: Edges,
     backdrops: Backdrops,
+    /// `None` at full resolution.
+    upscaling: Option<Upscaling>,
+}
+
+/// A stage that is drawn with fewer pixels than its picture has.
+struct Upscaling {
+    small: TextureView,
+    group: wgpu::BindGroup,
+}
+
+/// A frame while its passes are recorded.
+struct Drawing<'a> {
+    frame: &'a Frame,
+    studio: Studio,
+    encoder: CommandEncoder,
+    /// The picture itself, or the smaller texture that is upscaled to it.
+    target: TextureView,
+    attachments: Attachments,
 }
 
 impl Passes {
     pub fn new(gpu: &Gpu, format: TextureFormat, look: Look, textures: Textures) -> Passes {
         let scene = Scene::new(gpu, format, look, textures);
-        let layouts = &scene.kit.layouts;
+        let layouts = &scene.shared.layouts;
         let floor = Floor::new(gpu, &layouts.image);
         let side = if look.shadows { look.quality.shadow_side() } else { 1 };
         let shadow_map = textures::blank(gpu, "shadows", [side; 2], DEPTH, 1, textures::INTERMEDIATE);
@@ -79,153 +96,148 @@ impl Passes {
             uniforms,
             written: None,
             attachments: None,
-            enlargement: None,
+            flush: EarlyFlush::new(gpu),
         }
     }
 
     /// The scene must have admitted the frame. `resolution` is a percentage.
-    pub fn draw(
-        &mut self,
-        frame: &Frame,
-        picture: &TextureView,
-        resolution: u8,
-        timer: Option<&Timer>,
-        workshop: Option<&Workshop>,
-    ) {
-        let size = Enlargement::reduced(textures::size(picture), resolution);
-        let kept = self.enlargement.take().filter(|kept| textures::size(&kept.small) == size);
-        let enlargement = (size != textures::size(picture)).then(|| {
-            let (layout, format) = (&self.scene.kit.layouts.sampled, picture.texture().format());
-            kept.unwrap_or_else(|| Enlargement::new(&self.gpu, layout, &self.bilinear, size, format))
-        });
-        let target = enlargement.as_ref().map_or(picture, |enlargement| &enlargement.small);
-
-        let mut studio = Studio::new(&frame.view, size);
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let timestamp_writes = timer.map(Timer::start);
-        let mut skinning =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("skinning"), timestamp_writes });
-        self.scene.arrange(&self.gpu, frame, &mut studio, &mut skinning, workshop);
-        drop(skinning);
-        let is_new_view = self.written.replace(studio.uniforms) != Some(studio.uniforms);
-        if is_new_view {
-            self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&studio.uniforms));
-        }
-        self.scene.begin_sifting(&studio);
-        if self.scene.kit.look.shadows && (is_new_view || self.scene.have_casters_changed) {
-            self.scene.sift_casters(&self.gpu, frame, &studio);
-            self.draw_shadows(&mut encoder);
+    pub fn draw(&mut self, frame: &Frame, picture: &TextureView, resolution: u8, timer: Option<&Timer>, jobs: &Jobs) {
+        let mut drawing = self.begin(frame, picture, resolution);
+        // 1. Skinning: lists what is seen, and poses it once for all that follows.
+        self.skin(&mut drawing, timer, jobs);
+        // 2. Shadows: the key light's map and the floor's, unless the last frame's still hold.
+        self.draw_shadows(&mut drawing);
+        // 3. Backdrop: traced, or copied while the view stands still.
+        let behind = self.draw_backdrop(&mut drawing);
+        // 4. Models: solid meshes from near to far, canvases, what shows of backdrop and floor, then blended meshes.
+        self.draw_models(&mut drawing, behind);
+        // 5. Antialiasing, where the models are.
+        let Drawing { mut encoder, target, mut attachments, .. } = drawing;
+        attachments.edges.finish(&self.gpu, &mut encoder, &target, &self.scene.lists.covered);
+        // 6. Upscaling, below full resolution.
+        if let Some(upscaling) = &attachments.upscaling {
+            fill(&mut encoder, picture, &self.scene.shared.pipelines.enlarge_stage, &upscaling.group);
         }
 
-        let kept = self.attachments.take().filter(|attachments| textures::size(&attachments.depth) == size);
-        let mut attachments = kept.unwrap_or_else(|| self.make_attachments(target));
-        let (pipelines, lit) = (&self.scene.kit.pipelines, (&studio, &self.lit_studio));
-        let mut behind = attachments.backdrops.prepare(&self.gpu, &mut encoder, pipelines, lit, frame, target);
-        if matches!(attachments.edges, Edges::Overlaid(_)) {
-            self.draw_underlay(&mut encoder, &attachments, target, behind);
-            behind = Behind::Colour(wgpu::Color::TRANSPARENT);
-        }
-        // Lavapipe gets the frame in instalments, and draws one while the next is sifted.
-        let mut solid = None;
-        if self.gpu.is_lavapipe {
-            drop(begin_picture(&mut encoder, &attachments, target, Some(behind), false));
-        }
-        let mut first = Some(behind).filter(|_| !self.gpu.is_lavapipe);
-        while solid != Some(self.scene.lists.solid.len()) {
-            if self.gpu.is_lavapipe {
-                let next = self.gpu.device.create_command_encoder(&Default::default());
-                self.gpu.queue.submit([std::mem::replace(&mut encoder, next).finish()]);
-            }
-            let start = solid.unwrap_or(0);
-            let end = self.scene.sift_picture(&self.gpu, frame, &studio, start);
-            let is_last = end == self.scene.lists.solid.len();
-            let mut pass = begin_picture(&mut encoder, &attachments, target, first.take(), is_last);
-            self.draw_picture(&mut pass, &attachments, start..end, is_last.then_some(behind));
-            solid = Some(end);
-        }
-        attachments.edges.finish(&self.gpu, &mut encoder, target, &self.scene.lists.covered);
-        if let Some(enlargement) = &enlargement {
-            enlargement.apply(&mut encoder, &self.scene.kit.pipelines.enlarge_stage, picture);
-        }
-        (self.attachments, self.enlargement) = (Some(attachments), enlargement);
         if let Some(timer) = timer {
             timer.stop(&mut encoder);
         }
         self.gpu.queue.submit([encoder.finish()]);
+        self.attachments = Some(attachments);
     }
 
-    fn make_attachments(&self, target: &TextureView) -> Attachments {
-        let (gpu, kit, size) = (&self.gpu, &self.scene.kit, textures::size(target));
-        let edges = Edges::new(gpu, kit, target);
-        Attachments {
-            depth: textures::blank(gpu, "depth", size, DEPTH, kit.look.samples(), TextureUsages::RENDER_ATTACHMENT),
-            backdrops: Backdrops::new(gpu, kit, &self.bilinear, target, matches!(edges, Edges::Multisampled(_))),
-            edges,
+    fn begin<'a>(&mut self, frame: &'a Frame, picture: &TextureView, resolution: u8) -> Drawing<'a> {
+        let (gpu, shared) = (&self.gpu, &self.scene.shared);
+        let size = textures::size(picture).map(|side| (side * u32::from(resolution.clamp(1, 100))).div_ceil(100));
+        let is_reduced = size != textures::size(picture);
+        let fits = |kept: &Attachments| textures::size(&kept.depth) == size && kept.upscaling.is_some() == is_reduced;
+        let attachments = self.attachments.take().filter(fits).unwrap_or_else(|| {
+            let upscaling = is_reduced.then(|| {
+                let usage = textures::INTERMEDIATE | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+                let small = textures::blank(gpu, "small stage", size, picture.texture().format(), 1, usage);
+                Upscaling { group: bind::sampled(gpu, &shared.layouts, &small, &self.bilinear), small }
+            });
+            let target = upscaling.as_ref().map_or(picture, |it| &it.small);
+            let edges = Edges::new(gpu, shared, target);
+            let backdrops =
+                Backdrops::new(gpu, shared, &self.bilinear, target, matches!(edges, Edges::Multisampled(_)));
+            let samples = shared.look.samples();
+            let depth = textures::blank(gpu, "depth", size, DEPTH, samples, TextureUsages::RENDER_ATTACHMENT);
+            Attachments { depth, edges, backdrops, upscaling }
+        });
+        let target = attachments.upscaling.as_ref().map_or(picture, |it| &it.small).clone();
+        let encoder = gpu.device.create_command_encoder(&Default::default());
+        Drawing { frame, studio: Studio::new(&frame.view, size), encoder, target, attachments }
+    }
+
+    fn skin(&mut self, Drawing { frame, studio, encoder, .. }: &mut Drawing, timer: Option<&Timer>, jobs: &Jobs) {
+        let pass = wgpu::ComputePassDescriptor { label: Some("skinning"), timestamp_writes: timer.map(Timer::start) };
+        self.scene.arrange(&self.gpu, frame, studio, &mut encoder.begin_compute_pass(&pass), jobs);
+        self.scene.begin_culling(studio);
+    }
+
+    /// Also writes the studio's uniforms, which are complete once the shadow maps are fitted.
+    fn draw_shadows(&mut self, Drawing { frame, studio, encoder, .. }: &mut Drawing) {
+        let is_new_view = self.written.replace(studio.uniforms) != Some(studio.uniforms);
+        if is_new_view {
+            self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&studio.uniforms));
         }
-    }
-
-    fn draw_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
-        let (lists, pipelines) = (&self.scene.lists, &self.scene.kit.pipelines);
+        if !self.scene.shared.look.shadows || !(is_new_view || self.scene.have_casters_changed) {
+            return;
+        }
+        self.scene.cull_casters(&self.gpu, frame, studio);
+        let (lists, pipelines) = (&self.scene.lists, &self.scene.shared.pipelines);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("shadows"),
             depth_stencil_attachment: Some(depth_attachment(&self.shadow_map, LoadOp::Clear(1.0), StoreOp::Store)),
             ..Default::default()
         });
         pass.set_bind_group(0, &self.studio, &[]);
-        self.scene.draw(&mut pass, &mut self.scene.nudger(), &lists.shadow);
+        self.scene.draw(&mut pass, &mut self.flush.clone(), &lists.shadow);
         drop(pass);
         if !lists.floor.is_empty() {
             self.floor.draw(encoder, pipelines, lists.floor_texels, |pass| {
                 pass.set_pipeline(&pipelines.floor_caster);
                 pass.set_bind_group(0, &self.studio, &[]);
-                self.scene.draw(pass, &mut self.scene.nudger(), &lists.floor);
+                self.scene.draw(pass, &mut self.flush.clone(), &lists.floor);
             });
         }
     }
 
-    /// The backdrop and the shadows on its floor, for a sheet of samples to be laid over.
-    fn draw_underlay(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        attachments: &Attachments,
-        target: &TextureView,
-        behind: Behind,
-    ) {
-        let pipelines = &self.scene.kit.pipelines.alone;
+    /// Returns what the models' pass has still to draw behind them.
+    fn draw_backdrop(&self, Drawing { frame, studio, encoder, target, attachments }: &mut Drawing) -> Behind {
+        let (pipelines, lit) = (&self.scene.shared.pipelines, (&*studio, &self.lit_studio));
+        let behind = attachments.backdrops.prepare(&self.gpu, encoder, pipelines, lit, frame, target);
+        if !matches!(attachments.edges, Edges::Overlaid(_)) {
+            return behind;
+        }
+        // The models get a clear sheet of samples, so the backdrop and the floor's shadows go beneath it now.
         let mut pass = paint_on(encoder, "backdrop", target, behind.load());
-        attachments.backdrops.draw(&mut pass, pipelines, &self.lit_studio, behind);
+        attachments.backdrops.draw(&mut pass, &pipelines.alone, &self.lit_studio, behind);
         if !self.scene.lists.floor.is_empty() {
+            pass.set_pipeline(&pipelines.alone.floor_shadow);
+            pass.draw(0..6, 0..1);
+        }
+        Behind::Colour(wgpu::Color::TRANSPARENT)
+    }
+
+    fn draw_models(&mut self, Drawing { frame, studio, encoder, target, attachments }: &mut Drawing, behind: Behind) {
+        let (mut first, mut start) = (Some(behind), 0);
+        // One pass on a GPU. With culling on the CPU there is one for each batch, drawn while the next is culled.
+        let (mut pass, mut flush) = loop {
+            if self.gpu.shortcuts.cpu_geometry {
+                if first.is_some() {
+                    drop(begin_picture(encoder, attachments, target, first.take(), false));
+                }
+                let next = self.gpu.device.create_command_encoder(&Default::default());
+                self.gpu.queue.submit([std::mem::replace(encoder, next).finish()]);
+            }
+            let end = self.scene.cull_picture(&self.gpu, frame, studio, start);
+            let is_last = end == self.scene.lists.solid.len();
+            let mut pass = begin_picture(encoder, attachments, target, first.take(), is_last);
+            let mut flush = self.flush.clone();
+            pass.set_bind_group(0, &self.lit_studio, &[]);
+            self.scene.draw(&mut pass, &mut flush, &self.scene.lists.solid[start..end]);
+            if is_last {
+                break (pass, flush);
+            }
+            start = end;
+        };
+        let (lists, pipelines) = (&self.scene.lists, &self.scene.shared.pipelines.behind);
+        self.scene.draw_canvases(&mut pass, &mut flush);
+        attachments.backdrops.draw(&mut pass, pipelines, &self.lit_studio, behind);
+        // On a sheet, shadows are needed only for a floor that is a model.
+        if !lists.floor.is_empty() && (lists.has_floor || !matches!(attachments.edges, Edges::Overlaid(_))) {
             pass.set_pipeline(&pipelines.floor_shadow);
             pass.draw(0..6, 0..1);
         }
-    }
-
-    /// Draws some of the solid meshes and, given what is `behind` them, all that follows.
-    fn draw_picture(
-        &self,
-        pass: &mut wgpu::RenderPass,
-        attachments: &Attachments,
-        solid: Range<usize>,
-        behind: Option<Behind>,
-    ) {
-        let (lists, pipelines, nudger) = (&self.scene.lists, &self.scene.kit.pipelines, &mut self.scene.nudger());
-        pass.set_bind_group(0, &self.lit_studio, &[]);
-        self.scene.draw(pass, nudger, &lists.solid[solid]);
-        let Some(behind) = behind else { return };
-        self.scene.draw_canvases(pass, nudger);
-        attachments.backdrops.draw(pass, &pipelines.behind, &self.lit_studio, behind);
-        // On a sheet, shadows are needed only for a floor that is a model.
-        if !lists.floor.is_empty() && (lists.has_floor || !matches!(attachments.edges, Edges::Overlaid(_))) {
-            pass.set_pipeline(&pipelines.behind.floor_shadow);
-            pass.draw(0..6, 0..1);
-        }
-        self.scene.draw(pass, nudger, &lists.blended);
+        self.scene.draw(&mut pass, &mut flush, &lists.blended);
     }
 }
 
 /// Begins one of the picture's passes. The first is told what will be `behind` the models.
 fn begin_picture<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
+    encoder: &'a mut CommandEncoder,
     attachments: &Attachments,
     target: &TextureView,
     behind: Option<Behind>,
@@ -250,7 +262,7 @@ fn begin_picture<'a>(
 
 /// Begins a pass without depth.
 pub(crate) fn paint_on<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
+    encoder: &'a mut CommandEncoder,
     label: &str,
     view: &TextureView,
     load: LoadOp<wgpu::Color>,
@@ -266,7 +278,7 @@ pub(crate) fn paint_on<'a>(
 
 /// Covers `view` with one triangle.
 pub fn fill(
-    encoder: &mut wgpu::CommandEncoder,
+    encoder: &mut CommandEncoder,
     view: &TextureView,
     pipeline: &wgpu::RenderPipeline,
     group: &wgpu::BindGroup,

@@ -9,7 +9,7 @@ use wgpu::{
 };
 
 use crate::{
-    Antialiasing, Gpu, Look, Quality, bind::Layouts, floor, material::Shading, model::Paint, toon, workshop::lock,
+    Antialiasing, Gpu, Look, Quality, bind::Layouts, floor, jobs::lock, material::Shading, model::Attributes, toon,
 };
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
@@ -26,8 +26,8 @@ const POSED: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &vertex_attr_array![0 => Float32x3, 1 => Uint32],
 };
-const PAINT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
-    array_stride: size_of::<Paint>() as u64,
+const ATTRIBUTES: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Attributes>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &vertex_attr_array![2 => Float32x4, 3 => Unorm8x4],
 };
@@ -60,7 +60,7 @@ pub struct Background {
 }
 
 pub struct Pipelines {
-    /// Not on lavapipe.
+    /// `None` where the CPU skins.
     pub skinning: Option<wgpu::ComputePipeline>,
     pub set: RenderPipeline,
     /// In the picture's pass, and in a pass of its own.
@@ -85,7 +85,7 @@ pub struct Pipelines {
 }
 
 #[derive(Default)]
-struct Recipe<'a> {
+struct Spec<'a> {
     vertex: &'a str,
     fragment: Option<&'a str>,
     buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
@@ -113,7 +113,7 @@ impl Pipelines {
             let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
             gpu.device.create_pipeline_layout(&descriptor)
         };
-        let skinning = (!gpu.is_lavapipe).then(|| {
+        let skinning = (!gpu.shortcuts.cpu_geometry).then(|| {
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some("skinning"),
                 layout: Some(&layout(&[&layouts.skinning])),
@@ -127,24 +127,24 @@ impl Pipelines {
         let set = shader!(gpu, "colour", "common", "backdrop", "floor");
         let enlarging = shader!(gpu, "colour", "enlarge");
         let constants = [("LINEAR_TARGET", f64::from(wants_linear(format)))];
-        let is_overlaid = gpu.is_lavapipe && look.antialiasing == Antialiasing::Multisampling;
+        let is_overlaid = gpu.shortcuts.overlaid_samples && look.antialiasing == Antialiasing::Multisampling;
         let background = |is_behind: bool| {
-            let recipe = |vertex, fragment, blend| Recipe {
+            let spec = |vertex, fragment, blend| Spec {
                 vertex,
                 fragment: Some(fragment),
                 constants: &constants,
                 target: Some(wgpu::ColorTargetState { blend, ..format.into() }),
                 depth: is_behind.then_some((CompareFunction::GreaterEqual, false)),
                 samples: is_behind.then_some(look.samples()),
-                ..Recipe::default()
+                ..Spec::default()
             };
             let blend = if is_behind && is_overlaid { ATOP } else { BlendState::ALPHA_BLENDING };
             let floor = if is_behind && is_overlaid { "premultiplied_floor_shadow" } else { "floor_shadow" };
             let lit = layout(&[&layouts.lit_studio]);
             Background {
-                seamless: build(gpu, &set, &lit, recipe("backdrop_corner", "backdrop", None)),
-                set: build(gpu, &enlarging, &layout(&[&layouts.sampled]), recipe("stretch", "enlarge", None)),
-                floor_shadow: build(gpu, &set, &lit, recipe("floor_corner", floor, Some(blend))),
+                seamless: build(gpu, &set, &lit, spec("backdrop_corner", "backdrop", None)),
+                set: build(gpu, &enlarging, &layout(&[&layouts.sampled]), spec("stretch", "enlarge", None)),
+                floor_shadow: build(gpu, &set, &lit, spec("floor_corner", floor, Some(blend))),
             }
         };
         let max = BlendComponent {
@@ -153,24 +153,24 @@ impl Pipelines {
             operation: BlendOperation::Max,
         };
         let darkest = Some(BlendState { color: max, alpha: max });
-        let floor_caster = Recipe {
+        let floor_caster = Spec {
             vertex: "flatten",
             fragment: Some("darkness"),
             buffers: &[Some(POSED)],
             target: Some(wgpu::ColorTargetState { blend: darkest, ..floor::FORMAT.into() }),
-            ..Recipe::default()
+            ..Spec::default()
         };
         let blur = shader!(gpu, "blur");
         let blurs = ["across", "down"].map(|way| {
             let target = Some(floor::FORMAT.into());
-            let recipe = Recipe { vertex: "cover", fragment: Some(way), target, ..Recipe::default() };
-            build(gpu, &blur, &layout(&[&layouts.image]), recipe)
+            let spec = Spec { vertex: "cover", fragment: Some(way), target, ..Spec::default() };
+            build(gpu, &blur, &layout(&[&layouts.image]), spec)
         });
         let finish = |shader, group, blend| {
             let target = Some(wgpu::ColorTargetState { blend, ..format.into() });
             let buffers = &[Some(RECTANGLE)];
-            let recipe = Recipe { vertex: "cover", fragment: Some("finish"), buffers, target, ..Recipe::default() };
-            build(gpu, &shader, &layout(&[group]), recipe)
+            let spec = Spec { vertex: "cover", fragment: Some("finish"), buffers, target, ..Spec::default() };
+            build(gpu, &shader, &layout(&[group]), spec)
         };
         let over = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let finish = match look.antialiasing {
@@ -178,18 +178,18 @@ impl Pipelines {
             _ => is_overlaid.then(|| finish(shader!(gpu, "rectangles", "overlay"), &layouts.sheet, over)),
         };
         let target = Some(crate::set::FORMAT.into());
-        let trace = Recipe { vertex: "aim", fragment: Some("trace"), target, ..Recipe::default() };
+        let trace = Spec { vertex: "aim", fragment: Some("trace"), target, ..Spec::default() };
         let target = Some(format.into());
-        let enlarge = Recipe { vertex: "stretch", fragment: Some("enlarge"), target, ..Recipe::default() };
-        let canvas = Recipe {
+        let enlarge = Spec { vertex: "stretch", fragment: Some("enlarge"), target, ..Spec::default() };
+        let canvas = Spec {
             vertex: "place_canvas",
             fragment: Some("show_picture"),
-            buffers: &[Some(POSED), Some(PAINT)],
+            buffers: &[Some(POSED), Some(ATTRIBUTES)],
             constants: &constants,
             target: Some(format.into()),
             depth: Some((CompareFunction::GreaterEqual, true)),
             samples: Some(look.samples()),
-            ..Recipe::default()
+            ..Spec::default()
         };
         let on_canvas = layout(&[&layouts.lit_studio, &layouts.canvas]);
         Pipelines {
@@ -277,10 +277,10 @@ impl Pipelines {
             Pass::Fringe => (place, Some(shade), (CompareFunction::Greater, false)),
         };
         let seen = !matches!(pass, Pass::Shadow | Pass::CutShadow);
-        let recipe = Recipe {
+        let spec = Spec {
             vertex,
             fragment,
-            buffers: &[Some(POSED), Some(PAINT)],
+            buffers: &[Some(POSED), Some(ATTRIBUTES)],
             constants: &constants,
             target: seen.then_some(wgpu::ColorTargetState {
                 blend: (pass == Pass::Fringe).then_some(BlendState::ALPHA_BLENDING),
@@ -291,7 +291,7 @@ impl Pipelines {
             samples: seen.then_some(self.look.samples()),
         };
         let [lit, unlit] = if shading.toon.is_some() { self.toon.each_ref() } else { [&self.lit, &self.unlit] };
-        build(gpu, &self.shader, if seen { lit } else { unlit }, recipe)
+        build(gpu, &self.shader, if seen { lit } else { unlit }, spec)
     }
 }
 
@@ -300,33 +300,33 @@ pub(crate) fn wants_linear(format: TextureFormat) -> bool {
     format.is_srgb() || format == TextureFormat::Rgba16Float
 }
 
-fn build(gpu: &Gpu, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout, recipe: Recipe) -> RenderPipeline {
-    let options = wgpu::PipelineCompilationOptions { constants: recipe.constants, ..Default::default() };
-    let targets = [recipe.target];
+fn build(gpu: &Gpu, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout, spec: Spec) -> RenderPipeline {
+    let options = wgpu::PipelineCompilationOptions { constants: spec.constants, ..Default::default() };
+    let targets = [spec.target];
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(recipe.fragment.unwrap_or(recipe.vertex)),
+        label: Some(spec.fragment.unwrap_or(spec.vertex)),
         layout: Some(layout),
         vertex: wgpu::VertexState {
             module,
-            entry_point: Some(recipe.vertex),
+            entry_point: Some(spec.vertex),
             compilation_options: options.clone(),
-            buffers: recipe.buffers,
+            buffers: spec.buffers,
         },
-        fragment: recipe.fragment.map(|entry| wgpu::FragmentState {
+        fragment: spec.fragment.map(|entry| wgpu::FragmentState {
             module,
             entry_point: Some(entry),
             compilation_options: options,
             targets: if targets[0].is_some() { &targets } else { &[] },
         }),
-        primitive: wgpu::PrimitiveState { cull_mode: recipe.cull_mode, ..Default::default() },
-        depth_stencil: recipe.depth.map(|(compare, write)| wgpu::DepthStencilState {
+        primitive: wgpu::PrimitiveState { cull_mode: spec.cull_mode, ..Default::default() },
+        depth_stencil: spec.depth.map(|(compare, write)| wgpu::DepthStencilState {
             format: DEPTH,
             depth_write_enabled: Some(write),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: wgpu::MultisampleState { count: recipe.samples.unwrap_or(1), ..Default::default() },
+        multisample: wgpu::MultisampleState { count: spec.samples.unwrap_or(1), ..Default::default() },
         multiview_mask: None,
         cache: None,
     })

@@ -7,25 +7,25 @@ use wgpu::{TextureFormat, TextureView};
 
 use crate::{
     Gpu, Look, Wishes,
-    governor::Governor,
+    auto_quality::AutoQuality,
+    jobs::{Job, Jobs, Pending},
     material::Maps,
     passes::Passes,
     textures::Textures,
     timer::Timer,
-    workshop::{Job, Order, Workshop},
 };
 
 pub struct Renderer {
     gpu: Gpu,
     format: TextureFormat,
-    /// That of `passes`.
+    /// The look that `passes` were made for.
     look: Look,
     passes: Passes,
-    /// The passes for another look, while the workshop makes them.
-    next: Option<(Look, Order<Passes>)>,
+    /// The passes for another look, while a job makes them.
+    next: Option<(Look, Pending<Passes>)>,
     textures: Textures,
-    governor: Option<Governor>,
-    workshop: Option<Workshop>,
+    auto_quality: Option<AutoQuality>,
+    jobs: Jobs,
     timer: Option<Timer>,
 }
 
@@ -36,35 +36,32 @@ impl Renderer {
         Renderer::with(gpu, format, look.into(), None)
     }
 
-    fn with(gpu: &Gpu, format: TextureFormat, look: Look, governor: Option<Governor>) -> Renderer {
-        let textures = Textures::new(gpu, governor.is_some() && gpu.is_software());
+    fn with(gpu: &Gpu, format: TextureFormat, look: Look, auto_quality: Option<AutoQuality>) -> Renderer {
+        let textures = Textures::new(gpu, auto_quality.is_some() && gpu.shortcuts.small_textures);
         let passes = Passes::new(gpu, format, look, textures.clone());
         let gpu = gpu.clone();
-        Renderer { gpu, format, look, passes, next: None, textures, governor, workshop: None, timer: None }
+        Renderer { gpu, format, look, passes, next: None, textures, auto_quality, jobs: Jobs::default(), timer: None }
     }
 
     /// Unless `wishes` name a level, the look follows the times that [`Renderer::pace`] is told.
     pub fn automatic(gpu: &Gpu, format: TextureFormat, wishes: Wishes) -> Renderer {
-        let governor = wishes.quality.is_none().then(|| Governor::new(wishes, gpu.is_software()));
-        let look = governor.as_ref().map_or(wishes.at_leisure(), Governor::look);
-        Renderer::with(gpu, format, look, governor)
+        let auto_quality = wishes.quality.is_none().then(|| AutoQuality::new(wishes, gpu.is_software()));
+        let look = auto_quality.as_ref().map_or(wishes.at_leisure(), AutoQuality::look);
+        Renderer::with(gpu, format, look, auto_quality)
     }
 
     /// From now on no frame waits for a new model or look: `hand_over` is given that work, to have it done on another
     /// thread. The model is left out, and the old look kept, until it is done.
     pub fn work_elsewhere(&mut self, hand_over: impl Fn(Job) + Send + 'static) {
-        self.workshop = Some(Workshop::new(hand_over));
+        self.jobs = Jobs(Box::new(hand_over));
     }
 
     /// The uploads of images that a first frame would wait for, the largest first, for several threads to share.
     pub fn uploads(&self, frame: &Frame) -> Vec<Job> {
-        let (mut models, mut images) = (Vec::new(), Vec::new());
+        let mut images = Vec::new();
         for model in frame.instances.iter().map(|instance| &instance.model) {
-            if !models.contains(&Arc::as_ptr(model)) {
-                models.push(Arc::as_ptr(model));
-                let maps = model.materials.iter().flat_map(|it| Maps::of(it, self.look.quality, &model.images).maps);
-                images.extend(maps.flatten().map(|map| Arc::clone(&model.images[map.image])));
-            }
+            let maps = model.materials.iter().flat_map(|it| Maps::of(it, self.look.quality, &model.images).maps);
+            images.extend(maps.flatten().map(|map| Arc::clone(&model.images[map.image])));
         }
         images.sort_by_key(|image| (Reverse(image.width() * image.height()), Arc::as_ptr(image)));
         images.dedup_by_key(|image| Arc::as_ptr(image));
@@ -94,25 +91,32 @@ impl Renderer {
         }
         let (gpu, format, textures) = (self.gpu.clone(), self.format, self.textures.clone());
         let models = self.passes.scene.sources();
-        let make = move || {
+        let passes = self.jobs.spawn(move || {
             let mut passes = Passes::new(&gpu, format, look, textures);
             models.iter().for_each(|model| passes.scene.upload(&gpu, model));
             passes
-        };
-        match &self.workshop {
-            Some(workshop) => self.next = Some((look, workshop.order(make))),
-            None => (self.look, self.passes) = (look, make()),
+        });
+        self.next = Some((look, passes));
+        self.take_next_look();
+    }
+
+    fn take_next_look(&mut self) {
+        if let Some((look, pending)) = &self.next
+            && let Some(passes) = pending.take()
+        {
+            self.look = *look;
+            self.passes = passes;
+            self.next = None;
         }
     }
 
     /// Tells automatic quality how long the last frame took, without any sleep before it.
     pub fn pace(&mut self, frame_ms: f64) {
         // Work elsewhere slows frames only for a while.
-        let is_preparing = self.is_preparing();
-        let Some(governor) = self.governor.as_mut().filter(|_| !is_preparing) else { return };
-        let before = governor.look();
-        governor.observe(frame_ms as f32);
-        let look = governor.look();
+        let (false, Some(auto_quality)) = (self.is_preparing(), &mut self.auto_quality) else { return };
+        let before = auto_quality.look();
+        auto_quality.observe(frame_ms as f32);
+        let look = auto_quality.look();
         if look != before {
             log::info!("drawing at {look}");
             self.set_look(look);
@@ -121,12 +125,14 @@ impl Renderer {
 
     /// Tells automatic quality that frames wait for a display with this interval.
     pub fn set_display_ms(&mut self, display_ms: f64) {
-        self.governor.iter_mut().for_each(|governor| governor.set_display_ms(display_ms as f32));
+        if let Some(auto_quality) = &mut self.auto_quality {
+            auto_quality.set_display_ms(display_ms as f32);
+        }
     }
 
     /// Whether automatic quality has judged the present look and kept it. Always true of a named level.
     pub fn is_settled(&self) -> bool {
-        self.governor.as_ref().is_none_or(Governor::is_settled)
+        self.auto_quality.as_ref().is_none_or(AutoQuality::is_settled)
     }
 
     /// Whether frames are timed for [`Renderer::gpu_ms`].
@@ -148,11 +154,9 @@ impl Renderer {
 
     /// Submits the frame, all but its subtitles, and does not wait for it. `picture` may change size at any time.
     pub fn draw(&mut self, frame: &Frame, picture: &TextureView) {
-        if let Some(ready) = self.next.as_ref().and_then(|(look, order)| Some((*look, order.collect()?))) {
-            ((self.look, self.passes), self.next) = (ready, None);
-        }
+        self.take_next_look();
         self.textures.free_unused();
-        self.passes.scene.admit(&self.gpu, frame, self.workshop.as_ref());
-        self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref(), self.workshop.as_ref());
+        self.passes.scene.admit(&self.gpu, frame, &self.jobs);
+        self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref(), &self.jobs);
     }
 }

@@ -4,7 +4,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec4};
-use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureView};
+use wgpu::{BufferUsages, TextureFormat, TextureView};
 
 use crate::{Gpu, bind, bind::Layouts, passes, pipelines::Pipelines, studio::Studio, textures};
 
@@ -34,10 +34,9 @@ impl Set {
         let traced =
             textures::blank(gpu, "set", size.map(|side| side.div_ceil(step)), FORMAT, 1, textures::INTERMEDIATE);
         let uniforms = gpu.buffer("lens", size_of::<Lens>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let resources = [BindingResource::TextureView(&traced), BindingResource::Sampler(bilinear)];
         Set {
             lens_group: bind::group(gpu, &layouts.studio, [uniforms.as_entire_binding()]),
-            traced_group: bind::group(gpu, &layouts.sampled, resources),
+            traced_group: bind::sampled(gpu, layouts, &traced, bilinear),
             uniforms,
             traced,
         }

@@ -10,7 +10,7 @@ use wgpu::{FilterMode, MipmapFilterMode, TextureFormat, TextureUsages, TextureVi
 
 use crate::{
     Gpu, Quality,
-    workshop::{Workshop, lock},
+    jobs::{Jobs, Pending, lock},
 };
 
 /// Drawn to, then sampled.
@@ -39,8 +39,8 @@ pub struct Textures {
 struct Caches {
     /// By address, which the weak reference keeps from being reused.
     images: HashMap<usize, (Weak<Image>, TextureView)>,
-    /// Those that a workshop has been given.
-    ordered: HashMap<usize, Weak<Image>>,
+    /// The images that a job has been started for.
+    uploading: HashMap<usize, (Weak<Image>, Pending<()>)>,
     samplers: HashMap<([Wrap; 2], bool, bool), wgpu::Sampler>,
 }
 
@@ -62,7 +62,7 @@ impl Textures {
         self.at_least(gpu, image, 0)
     }
 
-    /// For a material, which [`sharpen`](crate::sharpening::sharpen) can make whole later.
+    /// For a material, which [`load_full_size`](crate::mip_streaming::load_full_size) can make whole later.
     pub fn map(&self, gpu: &Gpu, image: &Arc<Image>) -> TextureView {
         self.at_least(gpu, image, u32::from(self.may_halve && image.width().min(image.height()) > LARGE_SIDE))
     }
@@ -75,8 +75,8 @@ impl Textures {
             return view.clone();
         }
         // Not under the lock, for which frames would wait.
-        let view = upload_from(gpu, image, level);
-        if gpu.is_software() && bytes(&view) > STAGED_BYTES {
+        let view = upload(gpu, image, level);
+        if gpu.shortcuts.small_textures && bytes(&view) > STAGED_BYTES {
             gpu.queue.submit([]);
             // A fault shows at the frame's own check.
             gpu.wait().ok();
@@ -85,21 +85,15 @@ impl Textures {
         view
     }
 
-    /// As [`Textures::view`], but with a workshop it is `None` until that has uploaded the image.
-    pub(crate) fn view_soon(&self, gpu: &Gpu, image: &Arc<Image>, workshop: Option<&Workshop>) -> Option<TextureView> {
-        let Some(workshop) = workshop else { return Some(self.view(gpu, image)) };
+    /// As [`Textures::view`], but `None` until a job has uploaded the image.
+    pub(crate) fn view_soon(&self, gpu: &Gpu, image: &Arc<Image>, jobs: &Jobs) -> Option<TextureView> {
         let address = Arc::as_ptr(image).addr();
-        let mut caches = lock(&self.caches);
-        if let Some((_, view)) = caches.images.get(&address) {
-            return Some(view.clone());
+        if !lock(&self.caches).uploading.contains_key(&address) {
+            let (textures, gpu, source) = (self.clone(), gpu.clone(), Arc::clone(image));
+            let upload = jobs.spawn(move || drop(textures.view(&gpu, &source)));
+            lock(&self.caches).uploading.insert(address, (Arc::downgrade(image), upload));
         }
-        let is_new = caches.ordered.insert(address, Arc::downgrade(image)).is_none();
-        drop(caches);
-        if is_new {
-            let (textures, gpu, image) = (self.clone(), gpu.clone(), Arc::clone(image));
-            workshop.run(move || drop(textures.view(&gpu, &image)));
-        }
-        None
+        lock(&self.caches).images.get(&address).map(|(_, view)| view.clone())
     }
 
     pub fn sampler(&self, gpu: &Gpu, texture: Option<Texture>, quality: Quality) -> wgpu::Sampler {
@@ -117,8 +111,7 @@ impl Textures {
                 mag_filter: if pixelated { FilterMode::Nearest } else { FilterMode::Linear },
                 min_filter: FilterMode::Linear,
                 mipmap_filter: if best { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },
-                // On lavapipe anisotropic filtering takes half as long again for a whole frame.
-                anisotropy_clamp: if best && !pixelated && !gpu.is_software() { 8 } else { 1 },
+                anisotropy_clamp: if best && !pixelated && !gpu.shortcuts.no_anisotropy { 8 } else { 1 },
                 ..Default::default()
             })
         };
@@ -127,7 +120,7 @@ impl Textures {
 
     pub(crate) fn free_unused(&self) {
         lock(&self.caches).images.retain(|_, (image, _)| image.strong_count() > 0);
-        lock(&self.caches).ordered.retain(|_, image| image.strong_count() > 0);
+        lock(&self.caches).uploading.retain(|_, (image, _)| image.strong_count() > 0);
     }
 
     pub fn bytes(&self) -> u64 {
@@ -140,12 +133,9 @@ pub fn bytes(view: &TextureView) -> u64 {
     size(view).map(u64::from).iter().product::<u64>() * 16 / 3
 }
 
+/// Uploads the mipmaps from `level` on.
 /// Colours stay sRGB-encoded and the shaders decode them: a software rasteriser then filters in 8-bit integers.
-pub(crate) fn upload(gpu: &Gpu, image: &Image) -> TextureView {
-    upload_from(gpu, image, 0)
-}
-
-fn upload_from(gpu: &Gpu, image: &Image, level: u32) -> TextureView {
+pub(crate) fn upload(gpu: &Gpu, image: &Image, level: u32) -> TextureView {
     let size = [image.width() >> level, image.height() >> level];
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
         mip_level_count: size[0].max(size[1]).ilog2() + 1,

@@ -6,16 +6,16 @@ use glam::{UVec2, Vec3, Vec3A};
 use pml_characters::{Mesh, Surface};
 use pml_model::Frame;
 
-use super::{Draw, Kit, Lists, Scene};
+use super::{Draw, Lists, Scene, Shared};
 use crate::{
     Gpu,
     bounds::Bounds,
-    canvas::{self, Shown},
+    canvas::{self, CanvasTexture},
+    jobs::Jobs,
     material::Shading,
+    mip_streaming::load_full_size,
     pipelines::Pass,
-    sharpening::sharpen,
     studio::Studio,
-    workshop::Workshop,
 };
 
 /// A background whose channels lie further apart than this is a chroma key, which shadows would spoil.
@@ -31,9 +31,9 @@ impl Scene {
         frame: &Frame,
         studio: &mut Studio,
         skinning: &mut wgpu::ComputePass,
-        workshop: Option<&Workshop>,
+        jobs: &Jobs,
     ) {
-        let Kit { look, pipelines, textures, .. } = &*self.kit;
+        let Shared { look, pipelines, textures, .. } = &*self.shared;
         let is_keyed =
             frame.background.map(Vec3::from).is_some_and(|it| it.max_element() - it.min_element() > KEY_SATURATION);
         let (mut lit_region, mut floor_region) = (Bounds::EMPTY, Bounds::EMPTY);
@@ -57,7 +57,9 @@ impl Scene {
         let eye = Vec3A::from(frame.view.position);
         let mut casters = 0;
         self.have_casters_changed = false;
-        pipelines.skinning.iter().for_each(|pipeline| skinning.set_pipeline(pipeline));
+        if let Some(pipeline) = &pipelines.skinning {
+            skinning.set_pipeline(pipeline);
+        }
         for &slot in &self.slots {
             let instance = &frame.instances[slot.instance];
             let (model, geometry) = (&mut self.models[slot.model], &*instance.model.geometry);
@@ -69,19 +71,24 @@ impl Scene {
                 continue;
             }
             *has_floor |= seen && !instance.is_character && actor.bounds.low.y < FLOOR_SHADOW_LEVEL;
-            actor.dress(gpu, &self.kit, instance, |image| textures.view_soon(gpu, image, workshop));
+            actor.update_bindings(gpu, &self.shared, instance, |image| textures.view_soon(gpu, image, jobs));
             if let Some(picture) = &instance.picture
                 && let Some(canvas) = model.canvas.get_or_init(|| instance.model.canvas())
             {
                 let (last, aspect) = (actor.shown.take(), canvas::aspect(canvas, &actor.world_from_mesh));
-                actor.shown = Some(Shown::update(last, gpu, &self.kit, canvas, picture, aspect));
+                actor.shown = Some(CanvasTexture::update(last, gpu, &self.shared, canvas, picture, aspect));
             }
 
             let distance = if actor.casts_shadows { eye.distance(actor.bounds.centre()) } else { f32::MAX };
             let pixel = studio.pixel_size(actor.bounds) / actor.scale;
             let unseen_error = look.quality.unseen_error() * pixel;
             if seen {
-                sharpen((gpu, &self.kit, workshop), (&model.source, &mut model.materials), &mut model.blunt, pixel);
+                load_full_size(
+                    (gpu, &self.shared, jobs),
+                    (&model.source, &mut model.materials),
+                    &mut model.halved,
+                    pixel,
+                );
             }
             self.drawn.clear();
             for &index in &model.order {
@@ -92,28 +99,28 @@ impl Scene {
                     let pass = pass.map(|pass| (pass, pipelines.surface(gpu, pass, shading)));
                     let rank = (distance, list.len());
                     self.drawn.push(indices.clone());
-                    list.push(Draw { slot, material: mesh.material, indices, is_sifted: false, pass, rank });
+                    list.push(Draw { slot, material: mesh.material, indices, is_culled: false, pass, rank });
                 };
                 let casts =
                     casts_shadows && material.solid && !matches!(shading.surface, Surface::Eye | Surface::Mouth);
                 if casts && seen {
                     let pass = if material.opaque { Pass::Shadow } else { Pass::CutShadow };
-                    add(shadow, Some(pass), stand_in(mesh, shadow_texel / actor.scale, true), 0.0);
+                    add(shadow, Some(pass), level_of_detail(mesh, shadow_texel / actor.scale, true), 0.0);
                 }
                 if casts && marks_floor {
-                    add(floor, None, stand_in(mesh, floor_texel / actor.scale, true), 0.0);
+                    add(floor, None, level_of_detail(mesh, floor_texel / actor.scale, true), 0.0);
                 }
                 if !studio.frustum.sees(bounds) {
                     continue;
                 }
-                if self.sieves.is_none() {
+                if self.cullers.is_none() {
                     cover(covered, studio.in_picture(bounds));
                 }
                 if actor.shown.as_ref().is_some_and(|shown| shown.material == mesh.material) {
                     add(canvases, None, mesh.indices.clone(), distance);
                     continue;
                 }
-                let indices = stand_in(mesh, unseen_error, false);
+                let indices = level_of_detail(mesh, unseen_error, false);
                 if let Some(outline) = instance.model.materials[mesh.material].toon.as_ref().and_then(|it| it.outline) {
                     // After the model's surfaces, which hide nearly all of it.
                     add(solid, Some(Pass::Outline), indices.clone(), distance.next_up());
@@ -163,13 +170,14 @@ impl Scene {
 fn cover(covered: &mut Vec<[UVec2; 2]>, [mut low, mut high]: [UVec2; 2]) {
     while let Some(index) = covered.iter().position(|other| other[0].cmple(high).all() && low.cmple(other[1]).all()) {
         let other = covered.swap_remove(index);
-        (low, high) = (low.min(other[0]), high.max(other[1]));
+        low = low.min(other[0]);
+        high = high.max(other[1]);
     }
     covered.push([low, high]);
 }
 
 /// The fewest triangles that stay within `tolerance` of the mesh, in the model's units.
-fn stand_in(mesh: &Mesh, tolerance: f32, is_for_shadows: bool) -> Range<u32> {
+fn level_of_detail(mesh: &Mesh, tolerance: f32, is_for_shadows: bool) -> Range<u32> {
     let coarsest = mesh.simplified.iter().rfind(|it| it.error <= tolerance && (is_for_shadows || !it.is_for_shadows));
     coarsest.map_or(&mesh.indices, |simplified| &simplified.indices).clone()
 }

@@ -1,7 +1,7 @@
 //! The models on the device, and the lists of draws that a frame makes of them.
 
 mod arrange;
-mod sift;
+mod cull;
 
 use std::{
     ops::Range,
@@ -11,22 +11,22 @@ use std::{
 use glam::UVec2;
 use pml_budget::WeakCache;
 use pml_characters::Model;
-use pml_model::Frame;
+use pml_model::{Frame, Instance};
 
 use crate::{
     Gpu, Look,
-    actor::Actor,
     bind::Layouts,
+    instance::GpuInstance,
+    jobs::{Jobs, Pending},
     model::{GpuGeometry, GpuModel},
-    nudge::{Nudger, Nudges},
     pipelines::{Pass, Pipelines},
-    posing::Offsets,
+    shortcuts::EarlyFlush,
+    skinning::cpu::Offsets,
     textures::Textures,
-    workshop::{Order, Workshop},
 };
 
 /// What it takes to bring a model onto the device, on any thread.
-pub struct Kit {
+pub struct Shared {
     pub look: Look,
     pub layouts: Layouts,
     pub pipelines: Pipelines,
@@ -46,9 +46,9 @@ struct Slot {
 pub struct Draw {
     slot: Slot,
     material: usize,
-    /// Of the model's indices, or once it is sifted of the frame's.
+    /// Of the model's indices, or once it is culled of the frame's.
     indices: Range<u32>,
-    is_sifted: bool,
+    is_culled: bool,
     /// `None` keeps the pass's own pipeline.
     pass: Option<(Pass, wgpu::RenderPipeline)>,
     /// Draws go in ascending order of this: a distance, then a count that keeps equal distances in order.
@@ -74,19 +74,18 @@ pub struct Lists {
 }
 
 pub struct Scene {
-    pub kit: Arc<Kit>,
+    pub shared: Arc<Shared>,
     pub lists: Lists,
     /// Whether the shadows differ from the last frame's, even under the same lights.
     pub have_casters_changed: bool,
     models: Vec<GpuModel>,
-    loading: Vec<(Weak<Model>, Order<Option<GpuModel>>)>,
+    loading: Vec<(Weak<Model>, Pending<Option<GpuModel>>)>,
     /// For each instance of the frame whose model is ready.
     slots: Vec<Slot>,
     /// Who cast shadows in the last frame, by the numbers of their poses.
     casters: Vec<u64>,
-    /// Only on lavapipe.
-    sieves: Option<sift::Sieves>,
-    nudges: Option<Nudges>,
+    /// With [`Shortcuts::cpu_geometry`](crate::shortcuts::Shortcuts::cpu_geometry).
+    cullers: Option<cull::Cullers>,
     offsets: Offsets,
     /// The index ranges that the instance at hand draws.
     drawn: Vec<Range<u32>>,
@@ -97,7 +96,7 @@ impl Scene {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, look: Look, textures: Textures) -> Scene {
         let layouts = Layouts::new(gpu);
         Scene {
-            kit: Arc::new(Kit {
+            shared: Arc::new(Shared {
                 look,
                 pipelines: Pipelines::new(gpu, &layouts, format, look),
                 layouts,
@@ -110,8 +109,7 @@ impl Scene {
             loading: Vec::new(),
             slots: Vec::new(),
             casters: Vec::new(),
-            sieves: gpu.is_lavapipe.then(|| sift::Sieves::new(gpu)),
-            nudges: Nudges::new(gpu),
+            cullers: gpu.shortcuts.cpu_geometry.then(|| cull::Cullers::new(gpu)),
             offsets: Offsets::default(),
             drawn: Vec::new(),
             poses: 0,
@@ -132,20 +130,29 @@ impl Scene {
     }
 
     pub(crate) fn upload(&mut self, gpu: &Gpu, model: &Weak<Model>) {
-        self.models.extend(model.upgrade().map(|model| GpuModel::new(gpu, &self.kit, &model)));
+        self.models.extend(model.upgrade().map(|model| GpuModel::new(gpu, &self.shared, &model)));
     }
 
-    /// Uploads what is new or has `workshop` do so, frees what is gone, and gives each instance an actor.
-    pub fn admit(&mut self, gpu: &Gpu, frame: &Frame, workshop: Option<&Workshop>) {
-        self.loading.retain(|(_, order)| order.collect().map(|model| self.models.extend(model)).is_none());
+    /// Has `jobs` upload what is new, frees what is gone, and gives each instance an actor.
+    pub fn admit(&mut self, gpu: &Gpu, frame: &Frame, jobs: &Jobs) {
+        for Instance { model, .. } in &frame.instances {
+            let mut known = self.models.iter().map(|it| &it.source).chain(self.loading.iter().map(|it| &it.0));
+            if !known.any(|source| source.as_ptr() == Arc::as_ptr(model)) {
+                let (gpu, shared, source) = (gpu.clone(), Arc::clone(&self.shared), Arc::downgrade(model));
+                let upload = jobs.spawn(move || Some(GpuModel::new(&gpu, &shared, &source.upgrade()?)));
+                self.loading.push((Arc::downgrade(model), upload));
+            }
+        }
+        self.loading.retain(|(_, upload)| upload.take().map(|model| self.models.extend(model)).is_none());
         self.models.retain(|model| model.source.strong_count() > 0);
         self.models.iter_mut().for_each(|model| model.actors_taken = 0);
         self.slots.clear();
         for (number, instance) in frame.instances.iter().enumerate() {
-            let Some(index) = self.find(gpu, &instance.model, workshop) else { continue };
+            let is_its_model = |model: &GpuModel| model.source.as_ptr() == Arc::as_ptr(&instance.model);
+            let Some(index) = self.models.iter().position(is_its_model) else { continue };
             let model = &mut self.models[index];
             if model.actors_taken == model.actors.len() {
-                model.actors.push(Actor::new(gpu, &self.kit.layouts, &model.geometry.rest, instance));
+                model.actors.push(GpuInstance::new(gpu, &self.shared.layouts, &model.geometry.rest, instance));
             }
             model.actors[model.actors_taken].place(instance, &model.geometry.joints_of_mesh);
             self.slots.push(Slot { instance: number, model: index, actor: model.actors_taken });
@@ -154,46 +161,26 @@ impl Scene {
         self.models.iter_mut().for_each(|model| model.actors.truncate(model.actors_taken));
     }
 
-    /// An index into `models`, unless the model is still with the workshop.
-    fn find(&mut self, gpu: &Gpu, model: &Arc<Model>, workshop: Option<&Workshop>) -> Option<usize> {
-        let is_it = |source: &Weak<Model>| source.as_ptr() == Arc::as_ptr(model);
-        if let Some(index) = self.models.iter().position(|known| is_it(&known.source)) {
-            return Some(index);
-        }
-        let Some(workshop) = workshop else {
-            self.models.push(GpuModel::new(gpu, &self.kit, model));
-            return Some(self.models.len() - 1);
-        };
-        if !self.loading.iter().any(|(source, _)| is_it(source)) {
-            let (gpu, kit, source) = (gpu.clone(), Arc::clone(&self.kit), Arc::downgrade(model));
-            let order = workshop.order(move || Some(GpuModel::new(&gpu, &kit, &source.upgrade()?)));
-            self.loading.push((Arc::downgrade(model), order));
-        }
-        None
-    }
-
-    /// For one pass.
-    pub(crate) fn nudger(&self) -> Nudger<'_> {
-        Nudger::new(self.nudges.as_ref())
-    }
-
-    pub(crate) fn draw_canvases(&self, pass: &mut wgpu::RenderPass, nudger: &mut Nudger) {
+    pub(crate) fn draw_canvases(&self, pass: &mut wgpu::RenderPass, flush: &mut EarlyFlush) {
         for draw in &self.lists.canvases {
             let shown = self.models[draw.slot.model].actors[draw.slot.actor].shown.as_ref();
-            pass.set_pipeline(&self.kit.pipelines.canvas);
+            pass.set_pipeline(&self.shared.pipelines.canvas);
             pass.set_bind_group(1, shown.map(|shown| &shown.group), &[]);
-            self.draw(pass, nudger, std::slice::from_ref(draw));
+            self.draw(pass, flush, std::slice::from_ref(draw));
         }
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, nudger: &mut Nudger, list: &[Draw]) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, flush: &mut EarlyFlush, list: &[Draw]) {
         let mut bound = None;
         for draw in list.iter().filter(|draw| !draw.indices.is_empty()) {
             let model = &self.models[draw.slot.model];
             let actor = &model.actors[draw.slot.actor];
-            if bound.replace((draw.slot, draw.is_sifted)) != Some((draw.slot, draw.is_sifted)) {
-                let sifted = self.sieves.as_ref().filter(|_| draw.is_sifted).map(|sieves| &sieves.stream.buffer);
-                pass.set_index_buffer(sifted.unwrap_or(&model.geometry.indices).slice(..), wgpu::IndexFormat::Uint32);
+            if bound.replace((draw.slot, draw.is_culled)) != Some((draw.slot, draw.is_culled)) {
+                let indices = match &self.cullers {
+                    Some(cullers) if draw.is_culled => &cullers.stream.buffer,
+                    _ => &model.geometry.indices,
+                };
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
                 pass.set_vertex_buffer(0, actor.posed.vertices.slice(..));
                 pass.set_vertex_buffer(1, model.geometry.paint.slice(..));
             }
@@ -202,7 +189,7 @@ impl Scene {
                 pass.set_bind_group(1, &model.materials[draw.material].group, &[]);
                 pass.set_bind_group(2, actor.group(draw.material), &[]);
             }
-            nudger.expect(pass, draw.indices.len() as u32 / 3);
+            flush.before_draw(pass, draw.indices.len() as u32 / 3);
             pass.draw_indexed(draw.indices.clone(), 0, 0..1);
         }
     }

@@ -46,7 +46,7 @@ fn splinters(random: &mut fastrand::Rng) -> Model {
 }
 
 #[test]
-fn sifting_drops_no_triangle_that_shows() {
+fn culling_drops_no_triangle_that_shows() {
     let model = Arc::new(splinters(&mut fastrand::Rng::with_seed(7)));
     for antialiasing in Antialiasing::ALL {
         let mut renderers = both_ways(Look { antialiasing, shadows: false, ..Quality::Low.into() });
@@ -54,9 +54,9 @@ fn sifting_drops_no_triangle_that_shows() {
         for (distance, fov) in [(10.0, 0.3), (0.5, 1.2)] {
             let mut frame = frame([moved(model.clone(), 0.0, 0.0, 0.0), moved(model.clone(), 0.3, 0.1, -0.7)]);
             (frame.view, frame.background) = (View { position: Vec3::Z * distance, fov, ..frame.view }, Some([0.4; 3]));
-            let [sifted, whole] = renderers.each_mut().map(|renderer| shoot_at(renderer, &frame, [301, 203]));
+            let [culled, whole] = renderers.each_mut().map(|renderer| shoot_at(renderer, &frame, [301, 203]));
             // The two skinners round differently, which now and then moves an edge across a sample.
-            let count = differing(&sifted, &whole, 3);
+            let count = differing(&culled, &whole, 3);
             assert!(count <= 12, "{antialiasing} from {distance} m: {count} pixels differ");
         }
     }

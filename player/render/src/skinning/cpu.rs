@@ -1,5 +1,5 @@
 //! Morphs and skins on the CPU, for lavapipe. It does what `skinning.wgsl` does, several times as fast as lavapipe
-//! would, only for the vertices that are drawn, and leaves their places where the sieve can read them.
+//! would, only for the vertices that are drawn, and leaves their places where culling can read them.
 
 use glam::{Affine3A, Mat3A, Vec3A};
 use pml_characters::Geometry;

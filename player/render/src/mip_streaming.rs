@@ -7,28 +7,28 @@ use pml_characters::Model;
 
 use crate::{
     Gpu,
+    jobs::{Jobs, Pending},
     material::GpuMaterial,
-    scene::Kit,
-    workshop::{Order, Workshop},
+    scene::Shared,
 };
 
 /// With the shaders' bias, the largest mipmap is read where a pixel spans fewer of its texels than this.
 const TEXELS_IN_PIXEL: f32 = 2.83;
 
 /// A material with a halved image.
-pub struct Blunt {
+pub struct Halved {
     material: usize,
     /// The size of a pixel, in the model's units, below which it is to be made whole.
     pixel: f32,
-    order: Option<Order<Option<GpuMaterial>>>,
+    upload: Option<Pending<Option<GpuMaterial>>>,
 }
 
-pub(crate) fn find_blunt(model: &Model, materials: &[GpuMaterial]) -> Vec<Blunt> {
+pub(crate) fn find_halved(model: &Model, materials: &[GpuMaterial]) -> Vec<Halved> {
     if materials.iter().all(|material| material.halved_side.is_none()) {
         return Vec::new();
     }
     let (geometry, at_rest) = (&model.geometry, model.rest_positions());
-    let blunt = |(index, material): (usize, &GpuMaterial)| {
+    let halved = |(index, material): (usize, &GpuMaterial)| {
         let side = material.halved_side? as f32;
         let (mut area, mut uv_area) = (0.0, 0.0);
         for corners in geometry.triangles_of(index) {
@@ -38,33 +38,30 @@ pub(crate) fn find_blunt(model: &Model, materials: &[GpuMaterial]) -> Vec<Blunt>
             uv_area += (b - a).perp_dot(c - a).abs();
         }
         let texel = if material.shading.second_uv { f32::INFINITY } else { (area / uv_area).sqrt() / side };
-        Some(Blunt { material: index, pixel: TEXELS_IN_PIXEL * texel, order: None })
+        Some(Halved { material: index, pixel: TEXELS_IN_PIXEL * texel, upload: None })
     };
-    materials.iter().enumerate().filter_map(blunt).collect()
+    materials.iter().enumerate().filter_map(halved).collect()
 }
 
-/// Makes whole those materials that need it at this size of a pixel, by way of `workshop` if there is one.
-pub(crate) fn sharpen(
-    (gpu, kit, workshop): (&Gpu, &Arc<Kit>, Option<&Workshop>),
+/// Makes whole those materials that need it at this size of a pixel.
+pub(crate) fn load_full_size(
+    (gpu, shared, jobs): (&Gpu, &Arc<Shared>, &Jobs),
     (source, materials): (&Weak<Model>, &mut [GpuMaterial]),
-    blunt: &mut Vec<Blunt>,
+    halved: &mut Vec<Halved>,
     pixel: f32,
 ) {
-    blunt.retain_mut(|blunt| {
-        let index = blunt.material;
-        let mut whole = blunt.order.as_ref().and_then(Order::collect).flatten();
-        if blunt.order.is_none() && pixel < blunt.pixel {
-            let (gpu, kit, source) = (gpu.clone(), Arc::clone(kit), source.clone());
-            let make = move || {
+    halved.retain_mut(|halved| {
+        let index = halved.material;
+        if halved.upload.is_none() && pixel < halved.pixel {
+            let (gpu, shared, source) = (gpu.clone(), Arc::clone(shared), source.clone());
+            halved.upload = Some(jobs.spawn(move || {
                 let model = source.upgrade()?;
-                let (textures, material) = (kit.textures.whole(), &model.materials[index]);
-                Some(GpuMaterial::new(&gpu, &kit.layouts, &textures, kit.look.quality, material, &model.images))
-            };
-            match workshop {
-                Some(workshop) => blunt.order = Some(workshop.order(make)),
-                None => whole = make(),
-            }
+                let (textures, material) = (shared.textures.whole(), &model.materials[index]);
+                Some(GpuMaterial::new(&gpu, &shared.layouts, &textures, shared.look.quality, material, &model.images))
+            }));
         }
-        whole.map(|whole| materials[index] = whole).is_none()
+        let Some(whole) = halved.upload.as_ref().and_then(Pending::take).flatten() else { return true };
+        materials[index] = whole;
+        false
     });
 }

@@ -23,41 +23,40 @@ impl Drop for Job {
     }
 }
 
-pub struct Workshop(Box<dyn Fn(Job) + Send>);
+/// Starts jobs. By default each runs at once, on the caller's thread.
+pub struct Jobs(pub Box<dyn Fn(Job) + Send>);
 
-/// Something that is being made. It is not begun if this is dropped first.
-pub struct Order<T>(Arc<Mutex<Option<T>>>);
+/// The result of a job, which is not begun if this is dropped first.
+pub struct Pending<T>(Arc<Mutex<Option<T>>>);
 
-impl Workshop {
-    pub fn new(hand_over: impl Fn(Job) + Send + 'static) -> Workshop {
-        Workshop(Box::new(hand_over))
-    }
-
-    pub fn run(&self, work: impl FnOnce() + Send + 'static) {
-        self.0(Job::new(work));
-    }
-
-    pub fn order<T: Send + 'static>(&self, make: impl FnOnce() -> T + Send + 'static) -> Order<T> {
-        let order = Order(Arc::default());
-        let wanted = Arc::downgrade(&order.0);
-        self.run(move || {
-            if let Some(place) = wanted.upgrade() {
-                let made = make();
-                *lock(&place) = Some(made);
-            }
-        });
-        order
+impl Default for Jobs {
+    fn default() -> Jobs {
+        Jobs(Box::new(Job::run))
     }
 }
 
-impl<T> Order<T> {
+impl Jobs {
+    pub fn spawn<T: Send + 'static>(&self, make: impl FnOnce() -> T + Send + 'static) -> Pending<T> {
+        let pending = Pending(Arc::default());
+        let wanted = Arc::downgrade(&pending.0);
+        self.0(Job::new(move || {
+            if let Some(result) = wanted.upgrade() {
+                let made = make();
+                *lock(&result) = Some(made);
+            }
+        }));
+        pending
+    }
+}
+
+impl<T> Pending<T> {
     /// `None` while the job is waiting or running.
-    pub fn collect(&self) -> Option<T> {
+    pub fn take(&self) -> Option<T> {
         lock(&self.0).take()
     }
 }
 
-/// For what is sound even after a panic in another thread.
+/// For data that is valid even after a panic in another thread.
 pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

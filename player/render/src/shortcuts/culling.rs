@@ -1,12 +1,12 @@
-//! Keeps from lavapipe the triangles that would leave no mark: those that face away, lie outside, fall between the
-//! samples, or are hidden by what came before. Finding that out here takes a fraction of the time it takes lavapipe.
+//! Back-face, frustum, small-triangle and occlusion culling on the CPU. Finding the triangles that would leave no mark
+//! takes a fraction of the time here that it takes lavapipe.
 //!
-//! The sieve rasterises depth alone, four samples at a time. A triangle is tested a little larger and nearer than it is,
+//! It rasterises depth alone, four samples at a time. A triangle is tested a little larger and nearer than it is,
 //! and hides others a little smaller and further, so the driver's own rounding can never leave a hole.
 
 use glam::{BVec4A, UVec2, Vec2, Vec3A, Vec4, Vec4Swizzles, vec4};
 
-use crate::posing::Point;
+use crate::skinning::cpu::Point;
 
 /// In pixels. The driver rounds corners to 1/256.
 const SLACK: f32 = 1.0 / 128.0;
@@ -34,7 +34,7 @@ pub struct Rules {
 }
 
 #[derive(Default)]
-pub struct Sieve {
+pub struct Culler {
     /// In cells, each of four samples.
     size: [usize; 2],
     pixels: UVec2,
@@ -52,22 +52,21 @@ pub struct Sieve {
     backs: Vec<[u32; 3]>,
 }
 
-impl Sieve {
+impl Culler {
     /// Starts an empty picture.
     pub fn begin(&mut self, pixels: [u32; 2], is_multisampled: bool) {
         let pixels_in_cell = if is_multisampled { 1 } else { 2 };
         let size = pixels.map(|side| side.div_ceil(pixels_in_cell) as usize);
-        (self.pixels_in_cell, self.samples) = (pixels_in_cell as f32, if is_multisampled { SAMPLES } else { QUAD });
+        self.pixels_in_cell = pixels_in_cell as f32;
+        self.samples = if is_multisampled { SAMPLES } else { QUAD };
         if std::mem::replace(&mut self.size, size) != size {
             self.depths = vec![Vec4::ZERO; size[0] * size[1]];
             self.tiles = vec![false; size[0].div_ceil(TILE) * size[1].div_ceil(TILE)];
         }
-        self.most_cells = MOST_PIXELS / (pixels_in_cell * pixels_in_cell) as i32;
-        if is_multisampled {
-            self.most_cells = i32::MAX;
-        }
-        (self.pixels, self.is_all_covered) = (pixels.into(), false);
-        let Sieve { depths, tiles, .. } = self;
+        self.most_cells = if is_multisampled { i32::MAX } else { MOST_PIXELS / pixels_in_cell.pow(2) as i32 };
+        self.pixels = pixels.into();
+        self.is_all_covered = false;
+        let Culler { depths, tiles, .. } = self;
         for [left, top, right, bottom] in runs(tiles, size) {
             (top..bottom).for_each(|row| depths[row * size[0] + left..row * size[0] + right].fill(Vec4::ZERO));
         }
@@ -92,7 +91,7 @@ impl Sieve {
 
     /// Adds to `kept` those of a mesh's triangles that may show; of an opaque mesh, the backs last. `vertices` are those
     /// of `points` that the triangles use. `clip` gives clip space, with reversed depth.
-    pub(crate) fn sift(
+    pub(crate) fn cull(
         &mut self,
         (points, vertices, triangles): (&[Point], &[u32], &[[u32; 3]]),
         clip: impl Fn(Vec3A) -> Vec4,
@@ -108,8 +107,8 @@ impl Sieve {
         for &vertex in vertices {
             let place = place(vertex);
             let corner = place / place.wwww() * scale + middle;
-            let is_sound = (corner.cmpge(least) & corner.cmple(most)).all();
-            corners[vertex as usize] = if is_sound { corner } else { Vec4::NAN };
+            let is_in_range = (corner.cmpge(least) & corner.cmple(most)).all();
+            corners[vertex as usize] = if is_in_range { corner } else { Vec4::NAN };
         }
 
         for &triangle in triangles {
@@ -142,12 +141,13 @@ impl Sieve {
                 kept.push(triangle);
             }
         }
-        (self.corners, self.backs) = (corners, backs);
+        self.corners = corners;
+        self.backs = backs;
     }
 
     /// Goes over kept triangles again, now that later ones may hide them. Those that may still show are moved to the
-    /// front, and their number is returned. No other instance may have been sifted meanwhile.
-    pub(crate) fn sift_again(&mut self, kept: &mut [[u32; 3]]) -> usize {
+    /// front, and their number is returned. No other instance may have been culled meanwhile.
+    pub(crate) fn cull_again(&mut self, kept: &mut [[u32; 3]]) -> usize {
         let mut count = 0;
         for index in 0..kept.len() {
             let [a, b, c] = kept[index];

@@ -31,7 +31,7 @@ const MOST_FRAMES: usize = 64;
 /// For how many verdicts a step that has failed is left alone. It doubles each time.
 const FIRST_BAN: u32 = 16;
 
-pub struct Governor {
+pub struct AutoQuality {
     wishes: Wishes,
     costs: [f32; 5],
     step: usize,
@@ -45,9 +45,9 @@ pub struct Governor {
     is_settled: bool,
 }
 
-impl Governor {
-    pub fn new(wishes: Wishes, is_software: bool) -> Governor {
-        Governor {
+impl AutoQuality {
+    pub fn new(wishes: Wishes, is_software: bool) -> AutoQuality {
+        AutoQuality {
             wishes,
             costs: if is_software { SOFTWARE_COSTS } else { GPU_COSTS },
             step: if is_software { SHARP } else { STEPS.len() - 1 },
@@ -139,19 +139,19 @@ mod tests {
     use crate::Antialiasing;
 
     /// The steps taken in `seconds` on a machine whose frames take `times_ms` at each.
-    fn run(governor: &mut Governor, times_ms: [f32; 5], seconds: f32) -> Vec<usize> {
-        let (mut steps, mut spent_ms) = (vec![governor.step], 0.0);
+    fn run(auto_quality: &mut AutoQuality, times_ms: [f32; 5], seconds: f32) -> Vec<usize> {
+        let (mut steps, mut spent_ms) = (vec![auto_quality.step], 0.0);
         while spent_ms < seconds * 1000.0 {
-            spent_ms += times_ms[governor.step];
-            governor.observe(times_ms[governor.step]);
-            steps.push(governor.step);
+            spent_ms += times_ms[auto_quality.step];
+            auto_quality.observe(times_ms[auto_quality.step]);
+            steps.push(auto_quality.step);
         }
         steps.dedup();
         steps
     }
 
-    fn software() -> Governor {
-        Governor::new(Wishes::default(), true)
+    fn software() -> AutoQuality {
+        AutoQuality::new(Wishes::default(), true)
     }
 
     #[test]
@@ -165,28 +165,28 @@ mod tests {
 
     #[test]
     fn it_recovers_when_the_load_goes() {
-        let mut governor = software();
-        run(&mut governor, [90.0, 150.0, 270.0, 400.0, 900.0], 10.0);
-        assert_eq!(run(&mut governor, [8.0, 12.0, 20.0, 30.0, 80.0], 5.0), [0, 1, 2]);
-        assert!(governor.is_settled());
+        let mut auto_quality = software();
+        run(&mut auto_quality, [90.0, 150.0, 270.0, 400.0, 900.0], 10.0);
+        assert_eq!(run(&mut auto_quality, [8.0, 12.0, 20.0, 30.0, 80.0], 5.0), [0, 1, 2]);
+        assert!(auto_quality.is_settled());
     }
 
     #[test]
     fn a_hitch_changes_nothing() {
-        let mut governor = Governor::new(Wishes::default(), false);
+        let mut auto_quality = AutoQuality::new(Wishes::default(), false);
         for frame in 0..1000 {
-            governor.observe(if frame % 20 < 2 { 900.0 } else { 16.7 });
-            assert_eq!(governor.look(), Quality::High.into());
+            auto_quality.observe(if frame % 20 < 2 { 900.0 } else { 16.7 });
+            assert_eq!(auto_quality.look(), Quality::High.into());
         }
     }
 
     #[test]
     fn a_step_that_fails_is_tried_ever_more_rarely() {
-        let mut governor = Governor::new(Wishes::default(), false);
+        let mut auto_quality = AutoQuality::new(Wishes::default(), false);
         let times_ms = [16.7, 16.7, 16.7, 16.7, 33.3];
-        assert_eq!(run(&mut governor, times_ms, 8.0), [4, 3]);
-        run(&mut governor, times_ms, 300.0);
-        assert!(run(&mut governor, times_ms, 300.0).len() <= 3);
+        assert_eq!(run(&mut auto_quality, times_ms, 8.0), [4, 3]);
+        run(&mut auto_quality, times_ms, 300.0);
+        assert!(run(&mut auto_quality, times_ms, 300.0).len() <= 3);
     }
 
     #[test]
@@ -196,16 +196,16 @@ mod tests {
 
     #[test]
     fn a_slow_display_is_no_reason_to_step_down() {
-        let mut governor = Governor::new(Wishes::default(), false);
-        governor.set_display_ms(33.3);
-        assert_eq!(run(&mut governor, [33.4; 5], 20.0), [4]);
+        let mut auto_quality = AutoQuality::new(Wishes::default(), false);
+        auto_quality.set_display_ms(33.3);
+        assert_eq!(run(&mut auto_quality, [33.4; 5], 20.0), [4]);
     }
 
     #[test]
     fn switches_hold_at_every_step() {
         let wishes = Wishes { quality: None, antialiasing: Some(Antialiasing::Off), shadows: Some(false) };
-        let mut governor = Governor::new(wishes, true);
-        run(&mut governor, [1.0; 5], 5.0);
-        assert_eq!(governor.look().to_string(), "high quality, antialiasing off, shadows off");
+        let mut auto_quality = AutoQuality::new(wishes, true);
+        run(&mut auto_quality, [1.0; 5], 5.0);
+        assert_eq!(auto_quality.look().to_string(), "high quality, antialiasing off, shadows off");
     }
 }

@@ -51,13 +51,13 @@ pub fn paint(name: &str, colour: Vec3, roughness: f32) -> Material {
 }
 
 #[derive(Default)]
-pub struct Workshop {
+pub struct ModelBuilder {
     pub geometry: Geometry,
     materials: Vec<Material>,
     pub images: Vec<Arc<Image>>,
 }
 
-impl Workshop {
+impl ModelBuilder {
     /// What is added from now on is made of this.
     pub(crate) fn use_material(&mut self, material: Material) {
         let start = self.geometry.indices.len() as u32;
@@ -121,12 +121,14 @@ impl Workshop {
                 indices.extend(triangle);
             }
         }
-        meshes.last_mut().into_iter().for_each(|mesh| mesh.indices.end = indices.len() as u32);
+        if let Some(mesh) = meshes.last_mut() {
+            mesh.indices.end = indices.len() as u32;
+        }
     }
 
     /// Each node is a name and its place; a vertex's first joint is the number of its node.
     pub fn finish(self, nodes: &[(&str, Vec3)]) -> Model {
-        let Workshop { mut geometry, materials, images } = self;
+        let ModelBuilder { mut geometry, materials, images } = self;
         let joint = |(node, &(_, place)): (usize, &(&str, Vec3))| Joint {
             node,
             node_from_mesh: Affine3A::from_translation(-place),

@@ -1,5 +1,8 @@
 //! Morphs and skins a model's vertices into world space, once a frame, for every pass to draw: on a GPU with a compute
-//! shader, and on lavapipe here.
+//! shader, or on the CPU.
+
+pub mod cpu;
+mod gpu;
 
 use std::ops::Range;
 
@@ -7,25 +10,23 @@ use glam::Affine3A;
 use pml_characters::Geometry;
 use wgpu::BufferUsages;
 
-use crate::{
-    Gpu, computed,
-    posing::{Offsets, Point, Pose},
-};
+use self::cpu::{Offsets, Point, Pose};
+use crate::Gpu;
 
 /// A morph with less weight than this moves nothing that can be seen.
 pub(crate) const IDLE_WEIGHT: f32 = 1e-3;
 
 /// What does not change.
 pub enum Rest {
-    Computed(computed::Rest),
+    Gpu(gpu::Rest),
     /// For each level of detail of each mesh, in ascending order of its indices, the vertices that it uses.
-    Here(Vec<(Range<u32>, Vec<u32>)>),
+    Cpu(Vec<(Range<u32>, Vec<u32>)>),
 }
 
 impl Rest {
     pub fn new(gpu: &Gpu, geometry: &Geometry) -> Rest {
-        if !gpu.is_lavapipe {
-            return Rest::Computed(computed::Rest::new(gpu, geometry));
+        if !gpu.shortcuts.cpu_geometry {
+            return Rest::Gpu(gpu::Rest::new(gpu, geometry));
         }
         let ranges = (geometry.meshes.iter())
             .flat_map(|mesh| mesh.simplified.iter().map(|level| &level.indices).chain([&mesh.indices]));
@@ -41,20 +42,20 @@ impl Rest {
             })
             .collect();
         levels.sort_by_key(|(range, _)| (range.start, range.end));
-        Rest::Here(levels)
+        Rest::Cpu(levels)
     }
 
-    /// On lavapipe, the vertices that a mesh or one of its stand-ins uses.
+    /// The vertices that one level of detail of a mesh uses. Empty unless the CPU skins.
     pub fn vertices_of(&self, indices: &Range<u32>) -> &[u32] {
-        let Rest::Here(levels) = self else { return &[] };
+        let Rest::Cpu(levels) = self else { return &[] };
         let found = levels.binary_search_by_key(&(indices.start, indices.end), |(range, _)| (range.start, range.end));
         found.map_or(&[], |level| &levels[level].1)
     }
 
     pub fn bytes(&self) -> u64 {
         match self {
-            Rest::Computed(rest) => rest.bytes(),
-            Rest::Here(_) => 0,
+            Rest::Gpu(rest) => rest.bytes(),
+            Rest::Cpu(_) => 0,
         }
     }
 }
@@ -67,8 +68,8 @@ pub struct Posed {
 }
 
 enum Skinner {
-    Computed(computed::Pose),
-    Here(Pose),
+    Gpu(gpu::Pose),
+    Cpu(Pose),
 }
 
 impl Posed {
@@ -77,23 +78,23 @@ impl Posed {
             gpu.buffer("posed vertices", count * size_of::<Point>(), usage | BufferUsages::VERTEX)
         };
         match rest {
-            Rest::Computed(rest) => {
+            Rest::Gpu(rest) => {
                 let vertices = buffer(rest.vertices, BufferUsages::STORAGE);
-                let pose = computed::Pose::new(gpu, layout, rest, geometry.joints.len(), &vertices);
-                Posed { vertices, by: Skinner::Computed(pose) }
+                let pose = gpu::Pose::new(gpu, layout, rest, geometry.joints.len(), &vertices);
+                Posed { vertices, by: Skinner::Gpu(pose) }
             }
-            Rest::Here(_) => {
+            Rest::Cpu(_) => {
                 let count = geometry.vertices.len();
-                Posed { vertices: buffer(count, BufferUsages::COPY_DST), by: Skinner::Here(Pose::new(count)) }
+                Posed { vertices: buffer(count, BufferUsages::COPY_DST), by: Skinner::Cpu(Pose::new(count)) }
             }
         }
     }
 
-    /// On lavapipe, where the vertices are.
+    /// The posed vertices. Empty unless the CPU skins.
     pub fn points(&self) -> &[Point] {
         match &self.by {
-            Skinner::Computed(_) => &[],
-            Skinner::Here(pose) => &pose.points,
+            Skinner::Gpu(_) => &[],
+            Skinner::Cpu(pose) => &pose.points,
         }
     }
 
@@ -108,11 +109,11 @@ impl Posed {
         (geometry, drawn, offsets): (&Geometry, &[Range<u32>], &mut Offsets),
     ) -> bool {
         let pose = match (&mut self.by, rest) {
-            (Skinner::Computed(pose), Rest::Computed(rest)) => {
+            (Skinner::Gpu(pose), Rest::Gpu(rest)) => {
                 return pose.update(gpu, pass, rest, world_from_mesh, morph_weights);
             }
-            (Skinner::Here(pose), _) => pose,
-            (Skinner::Computed(_), Rest::Here(_)) => return false,
+            (Skinner::Cpu(pose), _) => pose,
+            (Skinner::Gpu(_), Rest::Cpu(_)) => return false,
         };
         let is_new = pose.take(world_from_mesh, morph_weights);
         if drawn.iter().any(|indices| !pose.ranges.contains(indices)) {

@@ -13,7 +13,7 @@ use crate::{
     Gpu,
     bind::{self, COMPLEXION_LAYERS, Layouts},
     bounds::Bounds,
-    scene::Kit,
+    scene::Shared,
     skinning::{Posed, Rest},
 };
 
@@ -45,7 +45,7 @@ struct Layers {
     group: wgpu::BindGroup,
 }
 
-pub struct Actor {
+pub struct GpuInstance {
     pub posed: Posed,
     /// No other pose of any actor has had this number.
     pub pose_number: u64,
@@ -57,7 +57,7 @@ pub struct Actor {
     pub bounds: Bounds,
     pub casts_shadows: bool,
     /// The picture on its canvas.
-    pub shown: Option<crate::canvas::Shown>,
+    pub shown: Option<crate::canvas::CanvasTexture>,
     /// World units in one of the model's.
     pub scale: f32,
     /// Turns the head node's axes into the humanoid's.
@@ -66,15 +66,15 @@ pub struct Actor {
     layers: Vec<Layers>,
 }
 
-impl Actor {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, rest: &Rest, instance: &Instance) -> Actor {
+impl GpuInstance {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, rest: &Rest, instance: &Instance) -> GpuInstance {
         let (armature, joints) = (&instance.model.armature, &instance.model.geometry.joints);
         let model_from_node = armature.skeleton.rest_matrices();
         let node_from_head = armature.rig.as_ref().and_then(|rig| {
             let node = rig.node(Bone::Head)?;
             Some((node, (rig.character_from_model() * model_from_node[node]).matrix3.inverse()))
         });
-        Actor {
+        GpuInstance {
             posed: Posed::new(gpu, &layouts.skinning, rest, &instance.model.geometry),
             pose_number: 0,
             world_from_mesh: Vec::new(),
@@ -118,10 +118,10 @@ impl Actor {
 
     /// Brings the bind groups up to date. Nothing is allocated while the same complexions show. One whose
     /// image has no `view` yet is clear.
-    pub fn dress(
+    pub fn update_bindings(
         &mut self,
         gpu: &Gpu,
-        kit: &Kit,
+        shared: &Shared,
         instance: &Instance,
         view: impl Fn(&Arc<Image>) -> Option<wgpu::TextureView>,
     ) {
@@ -131,11 +131,11 @@ impl Actor {
         let axis = |axis: Vec3A| world_from_head.map_or(axis, |turn| (turn * axis).normalize_or(axis)).extend(0.0);
         let showing = || instance.complexions.iter().filter(|(_, weight)| *weight > 0.0);
         let morphs = &instance.model.geometry.material_morphs;
-        let dressed =
+        let affected =
             || showing().flat_map(|(it, _)| it.materials.iter().copied()).chain(morphs.iter().map(|it| it.material));
-        self.layers.retain(|layers| layers.material.is_none_or(|own| dressed().any(|material| material == own)));
+        self.layers.retain(|layers| layers.material.is_none_or(|own| affected().any(|material| material == own)));
 
-        for material in dressed().map(Some).chain([None]) {
+        for material in affected().map(Some).chain([None]) {
             let on_material = || showing().filter(|(it, _)| material.is_some_and(|own| it.materials.contains(&own)));
             let place = |index: usize, weight: f32| {
                 on_material().enumerate().filter(|&(other, layer)| (layer.1, index) > (weight, other)).count()
@@ -146,7 +146,7 @@ impl Actor {
             let chosen: [Option<&(Arc<_>, f32)>; COMPLEXION_LAYERS] = std::array::from_fn(|_| chosen.next());
             let views =
                 chosen.map(|layer| layer.and_then(|(complexion, _): &(Arc<Complexion>, _)| view(&complexion.image)));
-            let views = views.map(|view| view.unwrap_or_else(|| kit.textures.unused.clone()));
+            let views = views.map(|view| view.unwrap_or_else(|| shared.textures.unused.clone()));
             let complexion_weights = chosen.map(|layer| layer.map_or(0.0, |(_, weight)| weight.min(1.0)));
             // Tears run only where the eyes are known, and when somebody counts the time.
             let runs = |layer: &&(Arc<Complexion>, f32)| layer.0.is_tears() && instance.weeping_ms > 0.0;
@@ -181,7 +181,7 @@ impl Actor {
             let buffer = gpu.buffer_with("actor", bytemuck::bytes_of(&uniforms), BufferUsages::UNIFORM);
             let resources =
                 [buffer.as_entire_binding()].into_iter().chain(views.iter().map(BindingResource::TextureView));
-            let group = bind::group(gpu, &kit.layouts.actor, resources);
+            let group = bind::group(gpu, &shared.layouts.actor, resources);
             self.layers.push(Layers { material, views, uniforms, buffer, group });
         }
     }
