@@ -17,6 +17,7 @@ mod memory;
 mod model;
 pub mod props;
 mod ray;
+pub mod srgb;
 
 pub use self::image::{Image, ImageError};
 pub use abilities::{Ability, Level};

@@ -156,7 +156,7 @@ fn material_morphs(gltf: &Value, expression: &Value, morph: usize) -> Vec<Materi
         let material = list(&gltf["materials"]).iter().position(|own| own["name"] == bind["materialName"])?;
         let target = Vec4::from(numbers(&bind["targetValue"], [1.0; 4]));
         match bind["propertyName"].as_str()? {
-            "_Color" => Some(coloured(material, target.max(Vec4::ZERO).powf(2.2))),
+            "_Color" => Some(coloured(material, target.map(crate::srgb::decode_as_power))),
             "_MainTex_ST" => {
                 Some(shifted(material, Vec2::new(target.x, target.y), Vec2::new(target.z, 1.0 - target.w - target.y)))
             }

@@ -39,8 +39,8 @@ impl Shader<'_> {
     /// Linear RGBA, from sRGB.
     fn colour(&self, name: &str, usual: [f32; 4]) -> [f32; 4] {
         let [r, g, b, a] = floats(&self.0["vectorProperties"][name]).unwrap_or(usual);
-        let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c.min(10.0) + 0.055) / 1.055).powf(2.4) };
-        [linear(r), linear(g), linear(b), a]
+        let [r, g, b] = [r, g, b].map(crate::srgb::decode);
+        [r, g, b, a]
     }
 
     /// Every map is tiled as the main one is, and Unity's V points up.

@@ -1,6 +1,7 @@
 //! What lies behind the models. While the view stands still it is drawn once, and each picture begins as a copy.
 
 use glam::Affine3A;
+use pml_characters::srgb;
 use pml_model::{Backdrop, Frame};
 use wgpu::{LoadOp, TextureUsages, TextureView};
 
@@ -73,8 +74,8 @@ impl Backdrops {
     ) -> Behind {
         let format = target.texture().format();
         if let Some(colour) = frame.background {
-            let decode = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-            let [r, g, b] = colour.map(f64::from).map(|c| if pipelines::wants_linear(format) { decode(c) } else { c });
+            let colour = if pipelines::wants_linear(format) { colour.map(srgb::decode) } else { colour };
+            let [r, g, b] = colour.map(f64::from);
             return Behind::Colour(wgpu::Color { r, g, b, a: 1.0 });
         }
         let behind = if frame.backdrop == Backdrop::Seamless { Behind::Seamless } else { Behind::Set };
