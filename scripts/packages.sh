@@ -1,8 +1,8 @@
 # Sourced by the other scripts: installs the Debian or Ubuntu packages that are missing.
 
 BUILD_PACKAGES=(gcc g++ libc6-dev pkg-config libasound2-dev)
-# Vulkan with Mesa's drivers (lavapipe draws without a GPU), what winit loads on X11, ffmpeg for recordings, and curl for voices.
-PLAY_PACKAGES=(libvulkan1 mesa-vulkan-drivers libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 ffmpeg curl ca-certificates)
+# Vulkan with Mesa's drivers (lavapipe draws without a GPU), what winit loads on X11, ffmpeg for recordings, and certificates for voices.
+PLAY_PACKAGES=(libvulkan1 mesa-vulkan-drivers libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 ffmpeg ca-certificates)
 
 need_packages() {
   local package missing=() root=()

@@ -1,7 +1,7 @@
 //! Standard output and error.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
@@ -36,6 +36,11 @@ pub(crate) fn result(line: impl Display) -> Result<()> {
 /// Tells the user something that is neither a result nor a fault.
 pub(crate) fn remark(line: impl Display) {
     log_either(&line, || entry("info", &line));
+}
+
+/// Whether standard error can show a progress bar.
+pub(crate) fn can_redraw() -> bool {
+    std::io::stderr().is_terminal() && !LOGS_JSON.load(Ordering::Relaxed)
 }
 
 /// A warning, which `--strict` makes a failure.

@@ -27,7 +27,9 @@ impl Hub {
             for mut socket in listener.incoming().map(Result::unwrap) {
                 let lines: Vec<_> =
                     BufReader::new(&socket).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
-                let path = lines[0].split(' ').nth(1).unwrap();
+                let target = lines[0].split(' ').nth(1).unwrap();
+                // A proxy is sent the whole address.
+                let path = target.strip_prefix("http://").map_or(target, |rest| &rest[rest.find('/').unwrap()..]);
                 let is_faulty = |speaker| path.ends_with(&format!("-{speaker}-low.onnx"));
                 let language = if path.contains("de_DE") { "de" } else { "en" };
                 let (status, mut body) = match () {
@@ -39,8 +41,8 @@ impl Hub {
                 };
                 let head = format!("HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
                 body.truncate(if is_faulty("cut") || is_faulty("stalled") { 30_000 } else { usize::MAX });
-                socket.write_all(&[head.as_bytes(), &body].concat()).ok();
                 log.send(path.to_owned()).ok();
+                socket.write_all(&[head.as_bytes(), &body].concat()).ok();
                 stalled.extend((is_faulty("stalled") && !body.is_empty()).then_some(socket));
             }
         });
@@ -52,7 +54,10 @@ impl Hub {
         let mut command = player();
         command.current_dir(folder.path("")).args(arguments.split(' '));
         command.env_remove("PML_VOICES").env_remove("XDG_CACHE_HOME").env("HOME", folder.path(""));
-        command.env("LOCALAPPDATA", folder.path("")).env("HF_ENDPOINT", &self.address).env("no_proxy", "127.0.0.1");
+        command.env("LOCALAPPDATA", folder.path("")).env("HF_ENDPOINT", &self.address);
+        for name in ["http_proxy", "https_proxy", "all_proxy", "no_proxy"] {
+            command.env_remove(name).env_remove(name.to_uppercase());
+        }
         command
     }
 
@@ -109,8 +114,22 @@ fn a_download_that_fails_says_why_and_leaves_nothing() {
         hub.run(&folder, &format!("voices install {name} --voices own")).fails(1, cause);
         assert_eq!(files(&folder, "own"), [""; 0]);
     }
-    let mut without_curl = hub.player(&folder, "voices install --voices own");
-    Outcome::of(without_curl.env("PATH", folder.path("")), "").fails(1, "downloading needs curl");
+}
+
+#[test]
+fn a_download_follows_the_proxy_variables_and_logs_its_progress_as_json() {
+    let (hub, proxy, folder) = (Hub::start(), Hub::start(), Folder::new());
+    let install = |name: &str, variables: &[(&str, &str)]| {
+        let mut command = hub.player(&folder, &format!("voices install {name} --voices own --log json"));
+        let outcome = Outcome::of(command.envs(variables.iter().copied()), "").succeeds();
+        let entries = outcome.stderr.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        assert_eq!(entries.filter(|entry| entry["message"].as_str().unwrap().contains("100% of")).count(), 1);
+        [&hub, &proxy].map(|server| server.requests.try_iter().filter(|path| path.is_ascii()).count())
+    };
+    assert_eq!(install("en_US-joão-low", &[("HTTP_PROXY", &proxy.address)]), [0, 4]);
+    assert_eq!(install("en_US-b-low", &[("all_proxy", &proxy.address)]), [0, 4]);
+    assert_eq!(install("en_US-c-low", &[("https_proxy", &proxy.address)]), [4, 0]);
+    assert_eq!(install("en_US-d-low", &[("http_proxy", &proxy.address), ("no_proxy", "a.test, 127.0.0.1")]), [4, 0]);
 }
 
 #[test]

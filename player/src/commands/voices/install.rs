@@ -1,13 +1,11 @@
-//! Downloads a Piper voice. The system's curl does the fetching, so the player itself holds no HTTP or TLS client.
+//! Installs Piper voices from the hub.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use pml_speech::{Model, Synthesizer, Voice};
 
+use super::download::fetch;
 use crate::console;
 use crate::error::{Context, Error, Result};
 
@@ -16,7 +14,6 @@ const REPOSITORY: &str = "rhasspy/piper-voices";
 const QUALITIES: [&str; 4] = ["x_low", "low", "medium", "high"];
 /// Downloads stay in this subfolder until they are whole and have been tried. Hidden folders are not searched.
 const UNFINISHED: &str = ".unfinished";
-const BAR_WIDTH: u64 = 30;
 
 pub(super) fn install(names: impl Iterator<Item = String>, folder: &Path) -> Result<()> {
     let voices: Vec<_> = names.map(|name| published(&name)).collect::<Result<_>>()?;
@@ -77,83 +74,5 @@ fn is_usable(name: &str, folder: &Path) -> Result<Option<pml_speech::Error>, pml
     match Synthesizer::with_voices(vec![PathBuf::from(folder)])?.load(&voice) {
         Err(warning @ pml_speech::Error::NoPhonemes { .. }) => Ok(Some(warning)),
         outcome => outcome.map(|()| None),
-    }
-}
-
-fn fetch(address: &str, path: &Path, name: &str) -> Result<()> {
-    let headers = path.with_added_extension("headers");
-    let mut curl = Command::new("curl");
-    curl.args(["--fail", "--location", "--silent", "--show-error", "--globoff", "--proto", "=https,http"]);
-    curl.args(["--connect-timeout", "20", "--speed-limit", "1", "--speed-time", "300"]);
-    curl.arg("--dump-header").arg(&headers).arg("--output").arg(path).args(["--url", address]);
-    let mut curl = curl.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().map_err(|cause| match cause.kind() {
-        ErrorKind::NotFound => {
-            Error::Failed(format!("downloading needs curl; install it, or fetch {address} yourself"))
-        }
-        _ => Error::Failed(format!("cannot start curl: {cause}")),
-    })?;
-    let mut bar = Bar { name, shown: None };
-    let status = loop {
-        if crate::signals::is_interrupted() {
-            curl.kill().ok();
-        }
-        let status = curl.try_wait().context("cannot wait for curl")?;
-        // Settings are too small for a bar.
-        if let Some(total) = length(&fs::read_to_string(&headers).unwrap_or_default()).filter(|&total| total > 1 << 16)
-        {
-            bar.show(fs::metadata(path).map_or(0, |file| file.len()), total);
-        }
-        match status {
-            Some(status) => break status,
-            None => std::thread::sleep(Duration::from_millis(50)),
-        }
-    };
-    drop(bar);
-    let mut complaint = String::new();
-    curl.stderr.take().map(|mut stderr| stderr.read_to_string(&mut complaint));
-    let cause = complaint.split_once(") ").map_or(&*complaint, |(_, cause)| cause).trim();
-    match () {
-        () if crate::signals::is_interrupted() => {
-            Err(Error::Failed(format!("interrupted, so {name} is not installed")))
-        }
-        () if status.success() => Ok(()),
-        () if cause.contains("error: 404") => Err(Error::Failed(format!("there is no voice `{name}` at {address}"))),
-        () => Err(Error::Failed(format!("cannot download {address}: {cause}"))),
-    }
-}
-
-/// The length that the last of several responses announces.
-fn length(headers: &str) -> Option<u64> {
-    let fields =
-        headers.lines().rev().take_while(|line| !line.starts_with("HTTP/")).filter_map(|it| it.split_once(':'));
-    fields
-        .filter(|(name, _)| name.eq_ignore_ascii_case("content-length"))
-        .find_map(|(_, value)| value.trim().parse().ok())
-}
-
-/// Redrawn on a terminal; elsewhere a line for each quarter.
-struct Bar<'a> {
-    name: &'a str,
-    /// In percent.
-    shown: Option<u64>,
-}
-
-impl Bar<'_> {
-    fn show(&mut self, bytes: u64, total: u64) {
-        let (step, end) = if std::io::stderr().is_terminal() { (1, '\r') } else { (25, '\n') };
-        let percent = (bytes.saturating_mul(100) / total).min(100) / step * step;
-        if self.shown.replace(percent) != Some(percent) {
-            let (bar, width) = ("#".repeat((percent * BAR_WIDTH / 100) as usize), BAR_WIDTH as usize);
-            let megabytes = total.div_ceil(1_000_000);
-            write!(std::io::stderr(), "{} [{bar:width$}] {percent:3}% of {megabytes} MB{end}", self.name).ok();
-        }
-    }
-}
-
-impl Drop for Bar<'_> {
-    fn drop(&mut self) {
-        if self.shown.is_some() && std::io::stderr().is_terminal() {
-            console::remark("");
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! `voices`: lists the voices, and installs and removes Piper voices.
 
+mod download;
 mod install;
 
 use std::path::PathBuf;
