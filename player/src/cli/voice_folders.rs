@@ -37,8 +37,7 @@ impl VoiceFolders {
 }
 
 fn cache() -> Option<PathBuf> {
-    let named = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    let below_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    let own = named(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" });
-    own.or_else(|| Some(std::env::home_dir()?.join(below_home)))
+    // On macOS and Windows `dirs` asks the system alone, but these variables count there too.
+    let named = std::env::var_os(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" });
+    named.map(PathBuf::from).filter(|path| path.is_absolute()).or_else(dirs::cache_dir)
 }
