@@ -20,6 +20,8 @@ const COMPLEXION_MS: u32 = 4000;
 const PAUSE_MS: u32 = 1000;
 /// What an action takes in a plan, on the timeline and on stage, besides the copies of its id.
 const ACTION_BYTES: usize = 2 << 10;
+/// The path and the steps of the longest walk.
+const BODY_ACTION_BYTES: usize = 64 << 10;
 /// All the speech of one document, in milliseconds.
 const SPEECH_LIMIT_MS: u64 = 3_600_000;
 
@@ -189,6 +191,7 @@ impl<'a> Refiner<'a> {
                 instant(affect::mask(emotion.as_ref(), *intensity, mood.as_ref(), at)?)
             }
             Written::Body { kind, target } => {
+                self.held.grow(BODY_ACTION_BYTES, "the document").at(at)?;
                 body::refine(*kind, target.as_ref(), actor()?, at, catalog, &mut self.entrances)?
             }
             Written::SetValue { .. } => return Err(unfit()),
