@@ -101,8 +101,8 @@ fn a_file_that_has_changed_is_loaded_anew() {
     let (panel, picture) = (r#"<object id="o" src="panel.gltf"/>"#, r#"<image id="i" src="a.png" refId="o"/>"#);
     assert_fits(&mut client, &define(&format!("{panel}{picture}")));
     folder.write("a.png", vec![0; folder.read("a.png").len()]).write("panel.bin", "short");
-    assert!(answer(&mut client, &define(picture)).text.contains("cannot load `a.png`"));
-    assert!(answer(&mut client, &define(panel)).text.contains("panel.bin"), "its other files count too");
+    assert!(answer(&mut client, &define(picture)).text.contains("not a readable PNG"));
+    assert!(answer(&mut client, &define(panel)).text.contains("cut short"), "its other files count too");
 }
 
 #[test]
