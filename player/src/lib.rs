@@ -57,7 +57,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
         }
     };
-    memory::limit_arenas();
+    memory::tune_allocator();
     console::start_log(cli.log);
     let Err(error) = commands::run(cli) else { return ExitCode::SUCCESS };
     if !matches!(error, Error::Reported) {

@@ -55,18 +55,20 @@ fn address_space_limit() -> Option<u64> {
     None
 }
 
-/// The GNU C library gives threads up to eight arenas a core, of 64 MiB of address space each. Under a limit on that,
-/// they share two. It must be called before the second thread starts.
-pub(crate) fn limit_arenas() {
+/// Under a limit on address space, has the GNU C library waste none. It would give threads up to eight arenas a core, of
+/// 64 MiB each, and put blocks of up to 32 MiB in a heap that seldom shrinks. To be called before a second thread starts.
+pub(crate) fn tune_allocator() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if address_space_limit().is_some() {
         use std::ffi::c_int;
+        const M_MMAP_THRESHOLD: c_int = -3;
         const M_ARENA_MAX: c_int = -8;
         // SAFETY: this is its signature in glibc, and it checks its arguments.
         unsafe extern "C" {
             safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
         }
         mallopt(M_ARENA_MAX, 2);
+        mallopt(M_MMAP_THRESHOLD, 128 << 10);
     }
 }
 

@@ -228,3 +228,20 @@ fn a_seventeenth_video_is_reported_and_does_not_just_stand_still() {
         folder.colours("a.mp4", 0.2).run("play - --headless --size 32x18 --quality low --shot 300=a.png", &pml);
     outcome.fails(1, "the video `a.mp4` stands still, over the limit of 16");
 }
+
+#[test]
+fn a_value_that_is_set_stays_charged_until_it_is_replaced() {
+    let mut settings = pml_player::Settings::default();
+    settings.memory_limit = Some(10 << 20);
+    let mut session = pml_player::Session::new(settings).unwrap();
+    session.send(&define(r#"<label id="a"/><label id="b"/><label id="c"/>"#)).unwrap();
+    let mut set = |label: &str, letters: usize| {
+        let value = "x".repeat(letters);
+        let outcome = session.send(&object(label, label, &format!(r#"<setValue refId="{label}" value="{value}"/>"#)));
+        (0..10).for_each(|_| _ = session.step(500.0));
+        outcome.map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!((set("a", 2000), set("b", 2000)), (Ok(()), Ok(())));
+    assert!(set("c", 2000).unwrap_err().contains("the value of `c` needs 4 MiB"));
+    assert_eq!((set("a", 1), set("c", 2000)), (Ok(()), Ok(())));
+}

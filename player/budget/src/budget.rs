@@ -19,7 +19,7 @@ struct Account {
 }
 
 struct Attached {
-    owner: Weak<dyn Send + Sync>,
+    has_owner: Box<dyn Fn() -> bool + Send>,
     _reservation: Arc<Reservation>,
 }
 
@@ -85,20 +85,21 @@ impl Budget {
     }
 
     /// Keeps `reservation` for as long as `owner` lives, for types that have no field for one.
-    pub fn attach<T: Send + Sync + 'static>(&self, owner: &Arc<T>, reservation: impl Into<Arc<Reservation>>) {
-        let owner = Arc::downgrade(owner) as _;
+    pub fn attach<T: ?Sized + Send + Sync + 'static>(&self, owner: &Arc<T>, reservation: impl Into<Arc<Reservation>>) {
+        let owner = Arc::downgrade(owner);
+        let has_owner = Box::new(move || owner.strong_count() > 0);
         let mut attached = lock(&self.0.attached);
         if attached.len() == attached.capacity() {
-            attached.retain(|it| it.owner.strong_count() > 0);
+            attached.retain(|it| (it.has_owner)());
             // At least as many additions pass before the next search as it has entries.
             let count = attached.len();
             attached.reserve(count);
         }
-        attached.push(Attached { owner, _reservation: reservation.into() });
+        attached.push(Attached { has_owner, _reservation: reservation.into() });
     }
 
     /// Reserves `bytes` for as long as `owner` lives.
-    pub fn charge<T: Send + Sync + 'static>(
+    pub fn charge<T: ?Sized + Send + Sync + 'static>(
         &self,
         owner: &Arc<T>,
         bytes: usize,
@@ -151,7 +152,7 @@ impl Account {
     }
 
     fn release_orphans(&self) {
-        lock(&self.attached).retain(|it| it.owner.strong_count() > 0);
+        lock(&self.attached).retain(|it| (it.has_owner)());
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pml_budget::Budget;
 use pml_model::{ActionKind, Anchor, Control, ControlAction, ControlKind, Scale};
 use pml_schema::{ActionKind as Written, ControlDefinition, ControlKind as WrittenKind, Name, Span, limits};
 
@@ -15,6 +16,11 @@ pub(crate) fn noun(control: &Control) -> &'static str {
         ControlKind::TextInput => "a text input",
         ControlKind::Label => "a label",
     }
+}
+
+/// What so many `bytes` of text take on screen. Each glyph has vertices of its own, at each size that is tried.
+pub(crate) fn shown_bytes(bytes: usize, budget: &Budget) -> usize {
+    4 * bytes + budget.graphics(2048 * bytes)
 }
 
 /// Of all its texts, with a few for each that stand for its frame.

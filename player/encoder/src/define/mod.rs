@@ -24,7 +24,7 @@ use crate::report::{At, Fault, Report, Result};
 use crate::speech::Voices;
 use crate::store::Store;
 use crate::table::Table;
-use crate::{Encoder, space};
+use crate::{Encoder, controls, space};
 use files::Files;
 use load::Load;
 
@@ -127,10 +127,8 @@ impl Definer<'_, '_> {
                 (Defined::Camera, ElementKind::Camera(self.camera(id, it)?), it.position.map(at_position))
             }
             DefinitionKind::Control(it) => {
-                let control = crate::controls::define(id, it)?;
-                // Each glyph that is drawn has vertices of its own.
-                let letters = crate::controls::text_bytes(&control);
-                self.reserve(id, 4 * letters + self.store.budget.graphics(512 * letters))?;
+                let control = controls::define(id, it)?;
+                self.reserve(id, controls::shown_bytes(controls::text_bytes(&control), &self.store.budget))?;
                 (Defined::Control(control.clone()), ElementKind::Control(control), None)
             }
             DefinitionKind::Undefine => return self.undefine(id),

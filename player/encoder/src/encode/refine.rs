@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pml_assets::Origin;
 use pml_budget::Reservation;
-use pml_model::{ActionKind, Id, Released};
+use pml_model::{ActionKind, ControlAction, Id, Released};
 use pml_schema::ActionKind as Written;
 use pml_schema::{Action, Actions, Amounts, Group, GroupKind, Name, ReleaseKind, Span, Speak};
 
@@ -13,7 +13,7 @@ use crate::catalog::{ACTIVE_CAMERA, Actor, Defined, Entrances};
 use crate::report::{At, Fault, Report, Result};
 use crate::stream::{self, Feed, Speaker};
 use crate::table::Table;
-use crate::{ACTION_DROPPED, Encoder, affect, space, speech};
+use crate::{ACTION_DROPPED, Encoder, affect, controls, space, speech};
 
 /// Natural lengths, in milliseconds.
 const COMPLEXION_MS: u32 = 4000;
@@ -124,7 +124,14 @@ impl<'a> Refiner<'a> {
         let is_medium = matches!(defined, Some(Defined::Medium(_)));
         let own_name = || Name { text: owner.to_string(), at };
         self.held.grow(ACTION_BYTES + 4 * action.id.len(), "the document").at(at)?;
-        if let Some(kind) = crate::controls::act(&action.kind, defined, catalog)? {
+        if let Some(kind) = controls::act(&action.kind, defined, catalog)? {
+            // The control keeps the value after the document has ended.
+            if let ActionKind::Control(id, ControlAction::Set(value)) = &kind {
+                let budget = self.encoder.budget();
+                budget
+                    .charge(value, controls::shown_bytes(value.len(), budget), format_args!("the value of `{id}`"))
+                    .at(at)?;
+            }
             return Ok(Step { action, group, actor: owner.clone(), kind, pace: Pace::Rigid(0), is_synthesised: false });
         }
         let instant = |kind| (kind, Pace::Rigid(0));
@@ -197,7 +204,8 @@ impl<'a> Refiner<'a> {
             Written::SetValue { .. } => return Err(unfit()),
         };
         if let ActionKind::Speak(spoken) = &kind {
-            self.held.grow(speech::timing_bytes(spoken), "the document").at(at)?;
+            let subtitles = controls::shown_bytes(spoken.text.len(), self.encoder.budget());
+            self.held.grow(speech::timing_bytes(spoken) + subtitles, "the document").at(at)?;
         }
         Ok(Step { action, group, actor: owner.clone(), kind, pace, is_synthesised })
     }
