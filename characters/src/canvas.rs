@@ -8,7 +8,6 @@ use crate::Model;
 const NAMES: [&str; 3] = ["canvas", "screen", "display"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Canvas {
     /// Index into [`Model::materials`].
     pub material: usize,

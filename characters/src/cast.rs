@@ -5,7 +5,6 @@ use std::sync::Arc;
 use crate::{Complexion, Image, LoadError, Model};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Member {
     Ada,
     Ben,

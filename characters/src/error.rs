@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::path::Path;
 
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum LoadError {
     #[error("not a glTF 2.0 file: {0}")]
     NotGltf(String),

@@ -15,7 +15,6 @@ const MAX_SIDE: u32 = 4096;
 
 /// Why a picture could not be decoded.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ImageError {
     #[error("not a readable PNG, JPEG or WebP image: {0}")]
     Unreadable(String),

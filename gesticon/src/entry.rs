@@ -3,7 +3,6 @@
 use pml_motion::{Animation, Movement, Role};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Entry {
     pub name: String,
     pub usage: Usage,
@@ -18,7 +17,6 @@ pub struct Entry {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Usage {
     Gesture,
     Face,
@@ -36,7 +34,6 @@ pub enum Source {
 
 /// A stance, and what a character does in it from time to time.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct IdleList {
     pub name: String,
     pub posture: Option<String>,
@@ -77,8 +74,8 @@ impl Entry {
     pub fn kind(&self) -> &'static str {
         match &self.source {
             Source::Movement(Movement::Face(_)) => "singlePose",
-            Source::Movement(movement) if movement.needs_target() => "implicitPose",
-            _ => "multiPoses",
+            Source::Movement(Movement::Gaze | Movement::Point | Movement::Reach | Movement::Turn) => "implicitPose",
+            Source::Movement(Movement::Form(_) | Movement::Clip(_)) | Source::Clip { .. } => "multiPoses",
         }
     }
 

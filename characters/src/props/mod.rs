@@ -12,7 +12,6 @@ use crate::Model;
 
 /// Each faces +Z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Prop {
     /// Its model has no triangles: the renderer paints it behind everything else.
     Studio,

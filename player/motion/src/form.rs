@@ -94,7 +94,6 @@ impl ArmPose {
 
 /// A place on the body. Offsets and directions turn with the part of the trunk or head that carries it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Landmark {
     /// Where the wrist hangs at rest.
     Rest,
@@ -118,7 +117,6 @@ pub enum Landmark {
 
 /// The point of the hand that a key places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Contact {
     Wrist,
     /// The skin in the middle of the palm.

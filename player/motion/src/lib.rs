@@ -19,7 +19,9 @@ mod keyframes;
 mod landmark;
 mod locals;
 mod locomotion;
+#[deny(clippy::wildcard_enum_match_arm)]
 mod movement;
+#[deny(clippy::wildcard_enum_match_arm)]
 mod performer;
 mod phases;
 mod pose;

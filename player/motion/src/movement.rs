@@ -6,8 +6,9 @@ use glam::{Vec2, Vec3};
 
 use crate::{BoundClip, Expression, Form, Hand, Phases};
 
+/// A source of motion on a track. To add one, add a variant here and one to the performer's `Playback`. No match on
+/// either has a wildcard, so the compiler names each place that must decide about it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Movement {
     Form(Arc<Form>),
     Clip(Arc<BoundClip>),
@@ -36,7 +37,10 @@ impl Movement {
     }
 
     pub fn needs_target(&self) -> bool {
-        matches!(self, Movement::Gaze | Movement::Point | Movement::Reach | Movement::Turn)
+        match self {
+            Movement::Gaze | Movement::Point | Movement::Reach | Movement::Turn => true,
+            Movement::Form(_) | Movement::Clip(_) | Movement::Face(_) => false,
+        }
     }
 }
 
@@ -52,7 +56,6 @@ pub enum Target {
 
 /// What an animation is to the character: `release` and `hold` go by this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Role {
     Gesture,
     Face,
@@ -142,12 +145,12 @@ impl Animation {
 
     /// The track that it plays on.
     pub fn track(&self) -> u8 {
-        self.track.unwrap_or(match (&self.movement, self.role) {
-            (_, Role::Posture) => 1,
-            (_, Role::Idle) => 2,
-            (Movement::Point | Movement::Reach, _) => 6,
-            (Movement::Form(form), _) if form.arm.is_empty() && !form.head.is_empty() => 7,
-            _ => 5,
+        self.track.unwrap_or(match &self.movement {
+            _ if self.role == Role::Posture => 1,
+            _ if self.role == Role::Idle => 2,
+            Movement::Form(form) if form.arm.is_empty() && !form.head.is_empty() => 7,
+            Movement::Point | Movement::Reach => 6,
+            Movement::Form(_) | Movement::Clip(_) | Movement::Face(_) | Movement::Gaze | Movement::Turn => 5,
         })
     }
 
@@ -173,7 +176,7 @@ impl Animation {
                 }
                 Phases::from_points(points)
             }
-            _ => once,
+            Movement::Face(_) | Movement::Gaze | Movement::Point | Movement::Reach | Movement::Turn => once,
         }
     }
 }

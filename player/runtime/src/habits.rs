@@ -107,6 +107,6 @@ pub(crate) fn parts(animation: &Animation) -> Parts {
         }
         Movement::Face(_) => Parts::FACE,
         Movement::Gaze | Movement::Turn => Parts::HEAD,
-        _ => Parts::ALL,
+        Movement::Clip(_) | Movement::Point | Movement::Reach => Parts::ALL,
     }
 }

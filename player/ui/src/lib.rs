@@ -64,7 +64,6 @@ struct Conditions {
 
 /// What has come of the user's input.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Response {
     pub entries: Vec<Entry>,
     /// `None` if nothing has changed.

@@ -127,8 +127,8 @@ fn can_be_face(animation: &Animation) -> bool {
 fn concrete(motion: &Motion, manner: &Manner) -> Pose {
     let kind = match &motion.animation.movement {
         Movement::Face(_) => PoseKind::Single,
-        movement if movement.needs_target() => PoseKind::Implicit,
-        _ => PoseKind::Multi,
+        Movement::Gaze | Movement::Point | Movement::Reach | Movement::Turn => PoseKind::Implicit,
+        Movement::Form(_) | Movement::Clip(_) => PoseKind::Multi,
     };
     Pose {
         kind,

@@ -3,7 +3,7 @@
 use glam::vec3;
 
 use super::envelope::Part;
-use super::layer::{Content, Layer};
+use super::layer::{Layer, Playback};
 use crate::arm::{Arm, LOWER, UPPER, limb};
 use crate::curve::smoothstep;
 use crate::form::ArmPose;
@@ -52,29 +52,29 @@ impl ArmBlender {
             let Some(envelope) = layer.envelopes[part as usize] else { continue };
             let weights = |delay_ms: f64| LAG_MS.map(|lag| layer.weight(part, now_ms - lag - delay_ms));
             let mut clip_share = 0.0;
-            match &layer.content {
-                Content::Gesture(gesture) => {
+            match &layer.playback {
+                Playback::Gesture(gesture) => {
                     let Some(curves) = &gesture.arms[side as usize] else { continue };
                     let delay_ms = if side == gesture.lead { 0.0 } else { SECOND_HAND_LAG_MS };
-                    let from_arrival = ((now_ms - layer.order.start_ms) as f32 - envelope.attack_to).abs();
+                    let from_arrival = ((now_ms - layer.request.start_ms) as f32 - envelope.attack_to).abs();
                     let overshoot = if curves.arrives_freely { OVERSHOOT } else { 0.0 };
                     let past = overshoot * (1.0 - smoothstep(from_arrival / SETTLE_MS));
                     let wanted = curves.sample(LAG_MS.map(|lag| layer.moment(now_ms - lag - delay_ms)));
                     self.travel(body, &mut arm, &wanted, weights(delay_ms).map(|weight| weight * (1.0 + past)));
                 }
-                Content::Aim(aim) => {
+                Playback::Aim(aim) => {
                     let Some(target) = layer.target else { continue };
                     let wanted = aim.arm(body, joints, side, target, layer.natural_ms(now_ms));
                     self.travel(body, &mut arm, &wanted, weights(0.0));
                 }
-                Content::Clip(play) => {
+                Playback::Clip(play) => {
                     let Some(pose) = &play.pose else { continue };
                     let mut wanted = Arm { anchor: Anchor::default(), ..arm };
                     wanted.rotations.copy_from_slice(&pose.rotations.0[side.shoulder() as usize..][..19]);
                     arm.mix(side, &wanted, [layer.weight(part, now_ms); 4], play.clip.bones);
                     clip_share = 1.0;
                 }
-                Content::Face(_) | Content::Look => {}
+                Playback::Face(_) | Playback::Look => {}
             }
             from_clips += (clip_share - from_clips) * layer.weight(part, now_ms);
         }

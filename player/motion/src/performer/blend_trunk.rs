@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec4Swizzles, vec3};
 
 use super::envelope::Part;
 use super::gaze::angles;
-use super::layer::{Content, Layer};
+use super::layer::{Layer, Playback};
 use crate::curve::smoothstep;
 use crate::form::Stance;
 use crate::pose::blend_rotation;
@@ -45,7 +45,7 @@ impl Trunk {
         // Postures replace one another. All else is an offset on the posture, so that a nod leaves a slump in place.
         let (mut trunk, mut posture) = (rest, rest);
         for layer in layers {
-            if layer.order.animation.role == Role::Posture {
+            if layer.request.animation.role == Role::Posture {
                 let upright = Trunk { stance: Stance::default(), ..rest };
                 posture.take(layer, body, &upright, now_ms);
                 trunk.take(layer, body, &upright, now_ms);
@@ -53,16 +53,16 @@ impl Trunk {
             } else {
                 trunk.take(layer, body, &posture, now_ms);
             }
-            let animation = &layer.order.animation;
+            let animation = &layer.request.animation;
             let is_meant = animation.role == Role::Gesture && !animation.automatic;
             let weight = layer.weight(Part::Eyes, now_ms);
-            if weight > 0.0 && watching_since.is_none_or(|since| is_meant && layer.order.start_ms > since) {
-                let eyes = match &layer.content {
-                    Content::Gesture(gesture) => gesture.eyes.sample(layer.moment(now_ms)).xy(),
-                    Content::Clip(play) => {
+            if weight > 0.0 && watching_since.is_none_or(|since| is_meant && layer.request.start_ms > since) {
+                let eyes = match &layer.playback {
+                    Playback::Gesture(gesture) => gesture.eyes.sample(layer.moment(now_ms)).xy(),
+                    Playback::Clip(play) => {
                         play.pose.as_ref().map_or(Vec2::ZERO, |pose| angles(pose.rotations[Bone::LeftEye] * Vec3::Z))
                     }
-                    _ => continue,
+                    Playback::Face(_) | Playback::Look | Playback::Aim(_) => continue,
                 };
                 trunk.eyes_weight += (1.0 - trunk.eyes_weight) * weight;
                 trunk.eyes = trunk.eyes.lerp(eyes, weight / trunk.eyes_weight);
@@ -72,8 +72,8 @@ impl Trunk {
     }
 
     fn take(&mut self, layer: &Layer, body: &Body, base: &Trunk, now_ms: f64) {
-        match &layer.content {
-            Content::Gesture(gesture) => {
+        match &layer.playback {
+            Playback::Gesture(gesture) => {
                 let moment = layer.moment(now_ms);
                 for (part, chain, curve) in
                     [(Part::Torso, trunk::TORSO, &gesture.torso), (Part::Head, trunk::HEAD, &gesture.head)]
@@ -91,11 +91,11 @@ impl Trunk {
                     self.shift(stance, weight);
                 }
             }
-            Content::Aim(aim) => {
+            Playback::Aim(aim) => {
                 let angles = layer.target.map_or(Vec3::ZERO, |target| aim.torso(body, target));
                 self.bend(trunk::TORSO, base, angles, layer.weight(Part::Torso, now_ms));
             }
-            Content::Clip(play) => {
+            Playback::Clip(play) => {
                 let Some(pose) = &play.pose else { return };
                 for part in [Part::Torso, Part::Head, Part::Stance, Part::Face] {
                     let weight = layer.weight(part, now_ms);
@@ -111,14 +111,14 @@ impl Trunk {
                     self.planted *= 1.0 - weight;
                 }
             }
-            Content::Face(_) | Content::Look => {}
+            Playback::Face(_) | Playback::Look => {}
         }
     }
 
     /// A foot that a posture puts elsewhere is lifted before it moves, and has arrived before it is put down.
     fn step(&mut self, layer: &Layer, now_ms: f64) {
         const LIFT_CM: f32 = 7.0;
-        let Content::Gesture(gesture) = &layer.content else { return };
+        let Playback::Gesture(gesture) = &layer.playback else { return };
         let (weight, step) = (layer.weight(Part::Stance, now_ms), gesture.form.step);
         for (side, own) in Side::BOTH.into_iter().zip(&mut self.steps) {
             let goal = if side == gesture.lead { vec3(step.x * side.sign(), 0.0, step.y) } else { Vec3::ZERO };

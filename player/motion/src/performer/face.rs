@@ -4,7 +4,7 @@ use glam::{Quat, Vec2};
 
 use super::envelope::Part;
 use super::feeling::Feeling;
-use super::layer::{Content, Layer};
+use super::layer::{Layer, Playback};
 use super::lips::Voicing;
 use crate::FaceUnit::*;
 use crate::face_map::{MORPHS, VISEMES, slot};
@@ -51,7 +51,7 @@ impl Face {
     ) {
         self.weights.copy_from_slice(&self.rest);
         let is_asked_for =
-            |layer: &&Layer| layer.order.animation.role == Role::Face && !layer.order.animation.automatic;
+            |layer: &&Layer| layer.request.animation.role == Role::Face && !layer.request.animation.automatic;
         let hidden: f32 = layers.clone().filter(is_asked_for).map(|layer| layer.weight(Part::Face, now_ms)).sum();
         let felt = (1.0 - hidden).max(0.0);
         let unfelt = 1.0 - self.feeling.presence();
@@ -66,7 +66,7 @@ impl Face {
         }
         for layer in layers {
             // The faces of the mood's stance and of idle habits give way to an emotion, whose own animations do not.
-            let share = match (layer.order.animation.automatic, layer.order.animation.track()) {
+            let share = match (layer.request.animation.automatic, layer.request.animation.track()) {
                 (true, ..EMOTION_TRACK) => felt * unfelt,
                 (true, EMOTION_TRACK) => felt,
                 _ => 1.0,
@@ -75,17 +75,17 @@ impl Face {
             if weight <= 0.0 {
                 continue;
             }
-            let intensity = layer.order.animation.intensity;
+            let intensity = layer.request.animation.intensity;
             self.wanted.fill(None);
-            match &layer.content {
-                Content::Face(expression) => {
+            match &layer.playback {
+                Playback::Face(expression) => {
                     if is_whole_face(expression) {
                         self.wanted[..MORPHS].fill(Some(0.0));
                         smile *= 1.0 - weight * intensity.min(1.0);
                     }
                     self.want(expression.weights.iter().copied(), intensity);
                 }
-                Content::Gesture(gesture) => {
+                Playback::Gesture(gesture) => {
                     // A gesture's face comes on top of the one beneath, and takes nothing away.
                     for (expression, share) in gesture.faces(layer.moment(now_ms)) {
                         self.want(expression.weights.iter().copied(), share * intensity.min(1.3));
@@ -94,7 +94,7 @@ impl Face {
                         *wanted = wanted.map(|wanted| beneath + (1.0 - beneath) * wanted);
                     }
                 }
-                Content::Clip(play) => {
+                Playback::Clip(play) => {
                     let morphs = play.clip.morphs.iter();
                     self.want(
                         morphs.filter_map(|&(own, control, share)| {
@@ -103,7 +103,7 @@ impl Face {
                         1.0,
                     );
                 }
-                Content::Look | Content::Aim(_) => {}
+                Playback::Look | Playback::Aim(_) => {}
             }
             for (own, wanted) in self.weights.iter_mut().zip(&self.wanted) {
                 *own += wanted.map_or(0.0, |wanted| (wanted.clamp(0.0, 1.0) - *own) * weight);

@@ -16,7 +16,7 @@ use crate::{Animation, Body, BoundClip, Expression, Movement, Phases, Pose, Side
 
 /// An animation that has been asked for.
 #[derive(Debug)]
-pub(super) struct Order {
+pub(super) struct Request {
     pub owner: u64,
     pub animation: Animation,
     pub target: Option<Target>,
@@ -26,8 +26,8 @@ pub(super) struct Order {
 
 #[derive(Debug)]
 pub(super) struct Layer {
-    pub order: Order,
-    pub content: Content,
+    pub request: Request,
+    pub playback: Playback,
     pub envelopes: [Option<Envelope>; Part::ALL.len()],
     /// Where the target was last seen, in character space.
     pub target: Option<Vec3>,
@@ -42,8 +42,9 @@ pub(super) struct Layer {
     cut_ms: Option<f64>,
 }
 
+/// What a [`Movement`] keeps while it plays.
 #[derive(Debug)]
-pub(super) enum Content {
+pub(super) enum Playback {
     Gesture(Box<Gesture>),
     Clip(Box<ClipPlay>),
     Face(Arc<Expression>),
@@ -60,23 +61,27 @@ pub(super) struct ClipPlay {
 }
 
 impl Layer {
-    pub fn new(order: Order, body: &Body, variation: f32, target: Option<Vec3>) -> Layer {
-        let animation = &order.animation;
-        let content = match &animation.movement {
-            Movement::Form(form) => {
-                Content::Gesture(Box::new(Gesture::new(form, animation, body, variation, Rng::with_seed(order.seed))))
-            }
+    pub fn new(request: Request, body: &Body, variation: f32, target: Option<Vec3>) -> Layer {
+        let animation = &request.animation;
+        let playback = match &animation.movement {
+            Movement::Form(form) => Playback::Gesture(Box::new(Gesture::new(
+                form,
+                animation,
+                body,
+                variation,
+                Rng::with_seed(request.seed),
+            ))),
             Movement::Clip(clip) => {
-                Content::Clip(Box::new(ClipPlay { clip: clip.clone(), sample: clip.first_sample(), pose: None }))
+                Playback::Clip(Box::new(ClipPlay { clip: clip.clone(), sample: clip.first_sample(), pose: None }))
             }
-            Movement::Face(expression) => Content::Face(expression.clone()),
-            Movement::Gaze | Movement::Turn => Content::Look,
-            Movement::Point | Movement::Reach => Content::Aim(Aim::new(animation, target)),
+            Movement::Face(expression) => Playback::Face(expression.clone()),
+            Movement::Gaze | Movement::Turn => Playback::Look,
+            Movement::Point | Movement::Reach => Playback::Aim(Aim::new(animation, target)),
         };
         let (natural, held) = (animation.natural_phases(), animation.hold);
         let mut layer = Layer {
-            order,
-            content,
+            request,
+            playback,
             envelopes: [None; Part::ALL.len()],
             target,
             natural,
@@ -90,11 +95,11 @@ impl Layer {
     }
 
     fn envelope(&self, part: Part) -> Option<Envelope> {
-        let phases = self.order.animation.phases;
+        let phases = self.request.animation.phases;
         let [_, ready, _, stroke, _, relax, end] = phases.points().map(|ms| ms as f32);
         let least = part.blend_ms();
-        match &self.content {
-            Content::Gesture(gesture) => {
+        match &self.playback {
+            Playback::Gesture(gesture) => {
                 let (first, last) = self.played_span(gesture.span(part)?);
                 if part == Part::Eyes {
                     let attack_to = first.max(least);
@@ -105,18 +110,18 @@ impl Layer {
                 let release_from = if last > relax { last.midpoint(relax) } else { relax };
                 Some(Envelope::new(attack_to, release_from, (end - release_from).max(least)))
             }
-            Content::Clip(play) => {
+            Playback::Clip(play) => {
                 let clip = &play.clip;
                 let drives = !(clip.bones & part.bones()).is_empty()
                     || (part == Part::Face && !clip.morphs.is_empty())
                     || (part == Part::Nodes && !clip.nodes.is_empty());
                 drives.then(|| Envelope::new(least.min(300.0).min(end / 2.0), end, least))
             }
-            Content::Face(_) => {
+            Playback::Face(_) => {
                 (part == Part::Face).then(|| Envelope::new(ready.max(80.0), relax, (end - relax).max(least)))
             }
-            Content::Look => (part == Part::Eyes).then(|| Envelope::new(0.0, relax, 0.0)),
-            Content::Aim(aim) => {
+            Playback::Look => (part == Part::Eyes).then(|| Envelope::new(0.0, relax, 0.0)),
+            Playback::Aim(aim) => {
                 let moves =
                     part == Part::Torso || Side::BOTH.iter().any(|&side| aim.uses(side) && part == Part::arm(side));
                 moves.then(|| Envelope::new(ready.midpoint(stroke).max(200.0), relax, (end - relax).max(least)))
@@ -126,7 +131,7 @@ impl Layer {
 
     /// When the first and the last of a part's keys are played, on the animation's own clock.
     fn played_span(&self, (first, last): (u32, u32)) -> (f32, f32) {
-        let animation = &self.order.animation;
+        let animation = &self.request.animation;
         let once = animation.movement.phases();
         let (first, last) = if animation.reverse {
             (once.end.saturating_sub(last), once.end.saturating_sub(first))
@@ -140,23 +145,23 @@ impl Layer {
 
     /// Milliseconds on the animation's own clock.
     pub fn elapsed(&self, now_ms: f64) -> f32 {
-        let elapsed = (now_ms - self.order.start_ms - self.waited_ms) as f32;
-        if self.held { elapsed.min(self.order.animation.phases.relax as f32) } else { elapsed }
+        let elapsed = (now_ms - self.request.start_ms - self.waited_ms) as f32;
+        if self.held { elapsed.min(self.request.animation.phases.relax as f32) } else { elapsed }
     }
 
     /// When it ends on the stage clock, unless it is held.
     pub fn end_ms(&self) -> f64 {
-        self.cut_ms.unwrap_or(self.order.start_ms + self.waited_ms + f64::from(self.order.animation.phases.end))
+        self.cut_ms.unwrap_or(self.request.start_ms + self.waited_ms + f64::from(self.request.animation.phases.end))
     }
 
     /// Milliseconds at natural speed, over all repeats.
     pub fn natural_ms(&self, now_ms: f64) -> f32 {
-        self.order.animation.phases.to_natural(&self.natural, self.elapsed(now_ms))
+        self.request.animation.phases.to_natural(&self.natural, self.elapsed(now_ms))
     }
 
     /// Where a form is on its own timeline.
     pub fn moment(&self, now_ms: f64) -> Moment {
-        let animation = &self.order.animation;
+        let animation = &self.request.animation;
         let once = animation.movement.phases();
         let stroke = (once.stroke_end - once.stroke_start) as f32;
         let played = stroke * animation.portion;
@@ -176,33 +181,36 @@ impl Layer {
         Moment { time_ms: forward(moment.time_ms), toward: moment.toward.map(|(ms, share)| (forward(ms), share)) }
     }
 
-    /// Until a point or a reach begins, its hand follows the target.
-    pub(crate) fn choose_hand(&mut self) {
-        if matches!(self.content, Content::Aim(_)) && !self.ended {
-            self.content = Content::Aim(Aim::new(&self.order.animation, self.target));
-            self.envelopes = Part::ALL.map(|part| self.envelope(part));
+    pub fn advance(&mut self, last_ms: f64, now_ms: f64, locate: &dyn Fn(&Target) -> Option<Vec3>) {
+        self.target = self.request.target.as_ref().and_then(locate).or(self.target);
+        let (elapsed_ms, Request { animation, start_ms, .. }) = (self.elapsed(now_ms), &self.request);
+        match &mut self.playback {
+            // Until a point or a reach begins, the choice of hand follows the target.
+            Playback::Aim(aim) if last_ms <= *start_ms && !self.ended => {
+                *aim = Aim::new(animation, self.target);
+                self.envelopes = Part::ALL.map(|part| self.envelope(part));
+            }
+            Playback::Clip(play) if now_ms >= *start_ms => {
+                play.pose = play.clip.sample(animation.place_in(&play.clip, elapsed_ms).1, &mut play.sample);
+            }
+            Playback::Aim(_) | Playback::Clip(_) | Playback::Gesture(_) | Playback::Face(_) | Playback::Look => {}
         }
     }
 
-    pub(crate) fn sample_clip(&mut self, now_ms: f64) {
-        let elapsed_ms = self.elapsed(now_ms);
-        let Content::Clip(play) = &mut self.content else { return };
-        let (_, time_ms) = self.order.animation.place_in(&play.clip, elapsed_ms);
-        play.pose = play.clip.sample(time_ms, &mut play.sample);
-    }
-
     pub fn weight(&self, part: Part, now_ms: f64) -> f32 {
-        let intensity = self.order.animation.intensity;
-        // Forms, faces and aims take their intensity in their own way, but none moves at all at zero.
-        let full_at = if matches!(self.content, Content::Clip(_)) { 1.0 } else { 0.2 };
-        let presence =
-            if matches!(self.content, Content::Face(_)) { 1.0 } else { (intensity / full_at).clamp(0.0, 1.0) };
-        self.envelopes[part as usize].map_or(0.0, |envelope| envelope.weight(self.order.start_ms, now_ms) * presence)
+        let intensity = self.request.animation.intensity;
+        let presence = match self.playback {
+            Playback::Clip(_) => intensity.clamp(0.0, 1.0),
+            // These take their intensity in their own way, but none moves at all at zero.
+            Playback::Gesture(_) | Playback::Look | Playback::Aim(_) => (intensity / 0.2).clamp(0.0, 1.0),
+            Playback::Face(_) => 1.0,
+        };
+        self.envelopes[part as usize].map_or(0.0, |envelope| envelope.weight(self.request.start_ms, now_ms) * presence)
     }
 
     /// Whether it has begun and is neither over nor stopped.
     pub fn is_playing(&self, now_ms: f64) -> bool {
-        !self.ended && now_ms >= self.order.start_ms && (self.held || now_ms < self.end_ms())
+        !self.ended && now_ms >= self.request.start_ms && (self.held || now_ms < self.end_ms())
     }
 
     /// Whether it has a part and has not begun to give it back.
@@ -212,7 +220,7 @@ impl Layer {
 
     pub fn is_over(&self, now_ms: f64) -> bool {
         !self.is_playing(now_ms)
-            && now_ms >= self.order.start_ms
+            && now_ms >= self.request.start_ms
             && self.envelopes.iter().flatten().all(|envelope| envelope.is_over(now_ms))
     }
 
@@ -222,7 +230,7 @@ impl Layer {
             return;
         }
         let elapsed_ms = self.elapsed(now_ms) as u32;
-        self.order.animation.phases.end_hold(end_ms, elapsed_ms);
+        self.request.animation.phases.end_hold(end_ms, elapsed_ms);
         let envelopes = Part::ALL.map(|part| self.envelope(part));
         for (own, new) in self.envelopes.iter_mut().zip(envelopes) {
             *own = own.filter(|own| own.released_at.is_some()).or(new);
@@ -234,15 +242,15 @@ impl Layer {
         if std::mem::replace(&mut self.ended, true) {
             return;
         }
-        let phases = self.order.animation.phases;
-        let since_relax = at_ms - self.order.start_ms - f64::from(phases.relax);
+        let phases = self.request.animation.phases;
+        let since_relax = at_ms - self.request.start_ms - f64::from(phases.relax);
         if since_relax >= 0.0 {
             self.waited_ms = if self.held { since_relax } else { 0.0 };
         } else {
             self.cut_ms = Some(at_ms);
             for (part, envelope) in Part::ALL.into_iter().zip(&mut self.envelopes) {
                 if let Some(envelope) = envelope.as_mut().filter(|envelope| envelope.released_at.is_none()) {
-                    envelope.release_from = (at_ms - self.order.start_ms) as f32;
+                    envelope.release_from = (at_ms - self.request.start_ms) as f32;
                     envelope.release_ms = 1.5 * part.blend_ms();
                 }
             }

@@ -5,19 +5,19 @@ mod blend_arm;
 mod blend_trunk;
 mod blink;
 mod clearance;
-mod conveyance;
 mod envelope;
 mod face;
 mod feeling;
 mod gaze;
 mod gesture;
 mod glances;
-mod governor;
+mod journey_track;
 mod layer;
 mod legs;
 mod life;
 mod lips;
 mod posing;
+mod speed_limit;
 mod tracks;
 
 use std::sync::{Arc, LazyLock};
@@ -28,9 +28,9 @@ pub use lips::Utterance;
 use self::blink::Blink;
 use self::envelope::Part;
 use self::face::{EMOTION_TRACK, Face};
-use self::layer::{Content, Order};
+use self::layer::{Playback, Request};
 use self::lips::Lips;
-use self::posing::{Occasion, Posing};
+use self::posing::{PoseInput, Posing};
 use self::tracks::Tracks;
 use crate::secondary::Sway;
 use crate::{Animation, Armature, Body, Carriage, Joints, Locals, Movement, PerBone, Role, Side, Target, Viseme};
@@ -120,7 +120,7 @@ impl Performer {
     pub fn play(&mut self, owner: u64, animation: Animation, target: Option<Target>, start_ms: f64) {
         let is_form = matches!(animation.movement, Movement::Form(_));
         let seed = if is_form { self.variations[usize::from(animation.automatic)].u64(..) } else { 0 };
-        self.tracks.add(Order { owner, animation, target, start_ms, seed });
+        self.tracks.add(Request { owner, animation, target, start_ms, seed });
     }
 
     pub fn speak(&mut self, owner: u64, utterance: Utterance, start_ms: f64) {
@@ -163,9 +163,10 @@ impl Performer {
 
     /// For the next step: what a journey asks of the body, and the width in metres of what the left and the right
     /// hand hold.
-    pub fn convey(&mut self, carriage: Option<Carriage>, holds: [Option<f32>; 2]) {
+    pub fn set_journey(&mut self, carriage: Option<Carriage>, holds: [Option<f32>; 2]) {
         if let Some(posing) = &mut self.posing {
-            (posing.conveyance.carriage, posing.conveyance.holds) = (carriage, holds);
+            posing.journey.carriage = carriage;
+            posing.journey.holds = holds;
         }
     }
 
@@ -176,7 +177,7 @@ impl Performer {
         let dt_ms = last_ms.map(|last_ms| (now_ms - last_ms).max(0.0) as f32);
         let body = self.armature.rig.as_ref().map_or_else(|| &*ANY_BODY, |rig| &rig.body);
         if let Some(posing) = &self.posing {
-            self.tracks.due(now_ms).for_each(|animation| posing.conveyance.choose_hand(animation));
+            self.tracks.due(now_ms).for_each(|animation| posing.journey.choose_hand(animation));
         }
         self.tracks.admit(now_ms, body, self.liveliness.variation, surroundings.locate);
         self.tracks.advance(last_ms.unwrap_or(f64::MIN), now_ms, surroundings.locate);
@@ -188,7 +189,7 @@ impl Performer {
         if let Some(posing) = &mut self.posing {
             posing.step(
                 body,
-                &Occasion { now_ms, dt_ms, tracks, voicing, liveliness, attention: surroundings.attention },
+                &PoseInput { now_ms, dt_ms, tracks, voicing, liveliness, attention: surroundings.attention },
             );
         }
 
@@ -214,7 +215,7 @@ impl Performer {
             self.locals.copy_from(rest);
         }
         for layer in self.tracks.begun(now_ms) {
-            let Content::Clip(play) = &layer.content else { continue };
+            let Playback::Clip(play) = &layer.playback else { continue };
             self.rest.get_or_insert_with(|| self.locals.clone());
             play.clip.node_keys.blend(&play.sample.nodes, layer.weight(Part::Nodes, now_ms), &mut self.locals);
         }
@@ -250,7 +251,7 @@ impl Performer {
 
     /// The middle of a palm, and the hand's rotation from holding a cup upright, in character space.
     pub fn palm(&self, side: Side) -> Option<(Vec3, Quat)> {
-        Some(conveyance::palm(&self.armature.rig.as_ref()?.body, self.joints()?, side))
+        Some(journey_track::palm(&self.armature.rig.as_ref()?.body, self.joints()?, side))
     }
 
     /// What a gesture has taken out, in which hand, and its size from 0 to 1 as it comes and goes.
@@ -258,8 +259,8 @@ impl Performer {
         const UNFOLD_MS: f32 = 200.0;
         let now_ms = self.now_ms?;
         self.tracks.begun(now_ms).rev().find_map(|layer| {
-            let Content::Gesture(gesture) = &layer.content else { return None };
-            let (name, phases, elapsed) = (gesture.form.prop?, layer.order.animation.phases, layer.elapsed(now_ms));
+            let Playback::Gesture(gesture) = &layer.playback else { return None };
+            let (name, phases, elapsed) = (gesture.form.prop?, layer.request.animation.phases, layer.elapsed(now_ms));
             let left_ms = if layer.held { UNFOLD_MS } else { phases.relax as f32 - elapsed };
             let weight = layer.weight(Part::arm(gesture.lead), now_ms);
             let size = ((elapsed - phases.ready as f32).min(left_ms) / UNFOLD_MS).min(weight * weight);
@@ -285,7 +286,7 @@ impl Performer {
     pub fn winning_tracks(&self) -> PerBone<u8> {
         let mut winners = self.tracks.winners(self.now_ms.unwrap_or(0.0));
         if let Some(posing) = &self.posing {
-            posing.conveyance.claim_tracks(&mut winners);
+            posing.journey.claim_tracks(&mut winners);
         }
         winners
     }
@@ -293,15 +294,15 @@ impl Performer {
     /// The track, role and name of each running animation.
     pub fn animations(&self) -> impl Iterator<Item = (u8, Role, &str)> {
         let layers = self.tracks.playing(self.now_ms.unwrap_or(0.0));
-        let played = layers.map(|layer| &layer.order.animation).map(|it| (it.track(), it.role, &*it.name));
+        let played = layers.map(|layer| &layer.request.animation).map(|it| (it.track(), it.role, &*it.name));
         let felt = self.face.feeling.names().map(|name| (EMOTION_TRACK, Role::Face, &**name));
-        let conveyed = self.posing.as_ref().and_then(|posing| posing.conveyance.track());
-        played.chain(felt).chain(conveyed.map(|track| (track, Role::Posture, "legs and trunk")))
+        let journey = self.posing.as_ref().and_then(|posing| posing.journey.track());
+        played.chain(felt).chain(journey.map(|track| (track, Role::Posture, "legs and trunk")))
     }
 
     /// The names of the entries and clips that are running.
     pub fn playing(&self) -> impl Iterator<Item = &Arc<str>> {
         let layers = self.tracks.playing(self.now_ms.unwrap_or(0.0));
-        self.face.feeling.names().chain(layers.map(|layer| &layer.order.animation.name))
+        self.face.feeling.names().chain(layers.map(|layer| &layer.request.animation.name))
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::envelope::{Envelope, Part};
-use super::layer::{Content, Layer, Order};
+use super::layer::{Layer, Playback, Request};
 use crate::{Animation, Body, PerBone, Role, Target};
 
 /// An animation that begins within this time of another's end starts from where that one was.
@@ -14,42 +14,42 @@ const LOOK_AHEAD_MS: f64 = 1500.0;
 #[derive(Debug, Default)]
 pub(super) struct Tracks {
     /// Latest first.
-    waiting: Vec<Order>,
+    waiting: Vec<Request>,
     /// Winners last. Some have yet to begin.
     layers: Vec<Layer>,
 }
 
-fn rank(order: &Order) -> (u8, bool, f64) {
-    (order.animation.track(), !order.animation.automatic, order.start_ms)
+fn rank(request: &Request) -> (u8, bool, f64) {
+    (request.animation.track(), !request.animation.automatic, request.start_ms)
 }
 
 impl Tracks {
-    pub fn add(&mut self, order: Order) {
-        let place = self.waiting.partition_point(|other| other.start_ms > order.start_ms);
-        self.waiting.insert(place, order);
+    pub fn add(&mut self, request: Request) {
+        let place = self.waiting.partition_point(|other| other.start_ms > request.start_ms);
+        self.waiting.insert(place, request);
     }
 
     /// Ends the owner's animations, and forgets those that would begin later.
     pub fn stop(&mut self, owner: u64, at_ms: f64) {
-        self.waiting.retain(|order| order.owner != owner);
-        self.layers.retain(|layer| layer.order.owner != owner || layer.order.start_ms < at_ms);
-        let ends = |layer: &&mut Layer| layer.order.owner == owner && !layer.order.animation.is_shift;
+        self.waiting.retain(|request| request.owner != owner);
+        self.layers.retain(|layer| layer.request.owner != owner || layer.request.start_ms < at_ms);
+        let ends = |layer: &&mut Layer| layer.request.owner == owner && !layer.request.animation.is_shift;
         self.layers.iter_mut().filter(ends).for_each(|layer| layer.finish(at_ms));
     }
 
     /// The owner's animations that would begin from `at_ms` on begin `by_ms` later. Those under way hold for that long.
     pub fn delay(&mut self, owner: u64, at_ms: f64, by_ms: f64, now_ms: f64) {
-        let is_to_come = |order: &Order| order.owner == owner && order.start_ms >= at_ms;
-        let mut later: Vec<_> = self.waiting.extract_if(.., |order| is_to_come(order)).collect();
+        let is_to_come = |request: &Request| request.owner == owner && request.start_ms >= at_ms;
+        let mut later: Vec<_> = self.waiting.extract_if(.., |request| is_to_come(request)).collect();
         later.reverse();
-        let admitted = self.layers.extract_if(.., |layer| is_to_come(&layer.order)).map(|layer| layer.order);
-        for order in admitted.collect::<Vec<_>>().into_iter().chain(later) {
-            self.add(Order { start_ms: order.start_ms + by_ms, ..order });
+        let admitted = self.layers.extract_if(.., |layer| is_to_come(&layer.request)).map(|layer| layer.request);
+        for request in admitted.collect::<Vec<_>>().into_iter().chain(later) {
+            self.add(Request { start_ms: request.start_ms + by_ms, ..request });
         }
-        for layer in self.layers.iter_mut().filter(|layer| layer.order.owner == owner) {
-            let phases = layer.order.animation.phases;
+        for layer in self.layers.iter_mut().filter(|layer| layer.request.owner == owner) {
+            let phases = layer.request.animation.phases;
             // A clip has no hold to draw out.
-            if !matches!(layer.content, Content::Clip(_)) && layer.elapsed(at_ms) < phases.relax as f32 {
+            if !matches!(layer.playback, Playback::Clip(_)) && layer.elapsed(at_ms) < phases.relax as f32 {
                 layer.end_after(phases.end.saturating_add(by_ms as u32), now_ms);
             }
         }
@@ -58,33 +58,39 @@ impl Tracks {
     /// Gives the owner's animation of this name and start a new length.
     pub fn shorten(&mut self, owner: u64, name: &str, start_ms: f64, dur_ms: u32, now_ms: f64) {
         let is_meant =
-            |it: &Order| it.owner == owner && *it.animation.name == *name && (it.start_ms - start_ms).abs() < 0.5;
-        self.waiting.iter_mut().filter(|it| is_meant(it)).for_each(|order| order.animation.phases.end_hold(dur_ms, 0));
-        self.layers.iter_mut().filter(|layer| is_meant(&layer.order)).for_each(|layer| layer.end_after(dur_ms, now_ms));
+            |it: &Request| it.owner == owner && *it.animation.name == *name && (it.start_ms - start_ms).abs() < 0.5;
+        self.waiting
+            .iter_mut()
+            .filter(|it| is_meant(it))
+            .for_each(|request| request.animation.phases.end_hold(dur_ms, 0));
+        self.layers
+            .iter_mut()
+            .filter(|layer| is_meant(&layer.request))
+            .for_each(|layer| layer.end_after(dur_ms, now_ms));
     }
 
     /// Ends what was asked for in this role, or in any, before `at_ms`. Gestures and idles end only if they are held.
     pub fn release(&mut self, role: Option<Role>, at_ms: f64) {
-        let ends = |Order { animation, start_ms, .. }: &Order| {
+        let ends = |Request { animation, start_ms, .. }: &Request| {
             let lasts = animation.hold || matches!(animation.role, Role::Gaze | Role::Face | Role::Posture);
             lasts && !animation.automatic && role.is_none_or(|role| role == animation.role) && *start_ms < at_ms
         };
-        self.waiting.retain(|order| !ends(order));
-        self.layers.iter_mut().filter(|layer| ends(&layer.order)).for_each(|layer| layer.finish(at_ms));
+        self.waiting.retain(|request| !ends(request));
+        self.layers.iter_mut().filter(|layer| ends(&layer.request)).for_each(|layer| layer.finish(at_ms));
     }
 
     /// The animations that the next [`Tracks::admit`] takes.
     pub fn due(&mut self, now_ms: f64) -> impl Iterator<Item = &mut Animation> {
-        let due = self.waiting.iter_mut().rev().take_while(move |order| order.start_ms <= now_ms + LOOK_AHEAD_MS);
-        due.map(|order| &mut order.animation)
+        let due = self.waiting.iter_mut().rev().take_while(move |request| request.start_ms <= now_ms + LOOK_AHEAD_MS);
+        due.map(|request| &mut request.animation)
     }
 
-    /// Makes layers of the orders that are about to begin.
+    /// Makes layers of the requests that are about to begin.
     pub fn admit(&mut self, now_ms: f64, body: &Body, variation: f32, locate: &dyn Fn(&Target) -> Option<Vec3>) {
-        while let Some(order) = self.waiting.pop_if(|order| order.start_ms <= now_ms + LOOK_AHEAD_MS) {
-            let place = self.layers.partition_point(|layer| rank(&layer.order) <= rank(&order));
-            let target = order.target.as_ref().and_then(locate);
-            self.layers.insert(place, Layer::new(order, body, variation, target));
+        while let Some(request) = self.waiting.pop_if(|request| request.start_ms <= now_ms + LOOK_AHEAD_MS) {
+            let place = self.layers.partition_point(|layer| rank(&layer.request) <= rank(&request));
+            let target = request.target.as_ref().and_then(locate);
+            self.layers.insert(place, Layer::new(request, body, variation, target));
         }
     }
 
@@ -96,31 +102,24 @@ impl Tracks {
             for part in Part::ALL {
                 self.release_when_due(index, part, last_ms, now_ms);
             }
-            let layer = &mut self.layers[index];
-            layer.target = layer.order.target.as_ref().and_then(locate).or(layer.target);
-            if last_ms <= layer.order.start_ms {
-                layer.choose_hand();
-            }
-            if now_ms >= layer.order.start_ms {
-                layer.sample_clip(now_ms);
-            }
+            self.layers[index].advance(last_ms, now_ms, locate);
         }
         self.layers.retain(|layer| !layer.is_over(now_ms));
     }
 
     /// When the next held animation of its kind began, if the layer is held and one has.
     fn replaced_at(&self, index: usize, now_ms: f64) -> Option<f64> {
-        let Layer { order, held: true, .. } = &self.layers[index] else { return None };
-        let kind = |order: &Order| (order.animation.role, order.animation.automatic);
+        let Layer { request, held: true, .. } = &self.layers[index] else { return None };
+        let kind = |request: &Request| (request.animation.role, request.animation.automatic);
         let follows = |other: usize| {
-            let next = &self.layers[other].order;
-            (next.start_ms, other) > (order.start_ms, index)
-                && !(next.animation.is_shift && next.start_ms == order.start_ms)
+            let next = &self.layers[other].request;
+            (next.start_ms, other) > (request.start_ms, index)
+                && !(next.animation.is_shift && next.start_ms == request.start_ms)
         };
         let (_, next) = self.layers.iter().enumerate().find(|&(other, layer)| {
-            layer.held && layer.order.start_ms <= now_ms && kind(&layer.order) == kind(order) && follows(other)
+            layer.held && layer.request.start_ms <= now_ms && kind(&layer.request) == kind(request) && follows(other)
         })?;
-        Some(next.order.start_ms)
+        Some(next.request.start_ms)
     }
 
     fn release_when_due(&mut self, index: usize, part: Part, last_ms: f64, now_ms: f64) {
@@ -133,17 +132,17 @@ impl Tracks {
             return;
         }
         // What is automatic lies beneath on its track, but is waited for all the same.
-        let track = layer.order.animation.track();
-        let beneath = self.layers[..index].iter().rev().take_while(|other| other.order.animation.track() == track);
-        let later = beneath.filter(|other| other.order.start_ms > layer.order.start_ms && other.held);
+        let track = layer.request.animation.track();
+        let beneath = self.layers[..index].iter().rev().take_while(|other| other.request.animation.track() == track);
+        let later = beneath.filter(|other| other.request.start_ms > layer.request.start_ms && other.held);
         let successor_is_coming = self.layers[index + 1..].iter().chain(later).any(|next| {
             next.envelopes[part as usize].is_some_and(|taking| {
-                let start_ms = next.order.start_ms;
+                let start_ms = next.request.start_ms;
                 taking.released_at.is_none()
-                    && (layer.order.start_ms..=layer.end_ms() + HAND_OVER_MS).contains(&start_ms)
+                    && (layer.request.start_ms..=layer.end_ms() + HAND_OVER_MS).contains(&start_ms)
                     && now_ms < start_ms + f64::from(taking.attack_to)
                     && (!matches!(part, Part::Face | Part::Eyes)
-                        || next.order.animation.role == layer.order.animation.role)
+                        || next.request.animation.role == layer.request.animation.role)
             })
         });
         if !successor_is_coming {
@@ -157,13 +156,12 @@ impl Tracks {
         let mut winners = PerBone::splat(1);
         for layer in self.playing(now_ms) {
             for part in Part::ALL.into_iter().filter(|&part| layer.envelopes[part as usize].is_some()) {
-                let bones = match &layer.content {
-                    Content::Clip(play) => play.clip.bones & part.bones(),
-                    Content::Face(_) | Content::Look => continue,
-                    _ if part == Part::Face => continue,
-                    _ => part.bones(),
+                let bones = match &layer.playback {
+                    Playback::Clip(play) => play.clip.bones & part.bones(),
+                    Playback::Gesture(_) | Playback::Aim(_) if part != Part::Face => part.bones(),
+                    Playback::Gesture(_) | Playback::Aim(_) | Playback::Face(_) | Playback::Look => continue,
                 };
-                bones.iter().for_each(|bone| winners[bone] = layer.order.animation.track());
+                bones.iter().for_each(|bone| winners[bone] = layer.request.animation.track());
             }
         }
         winners
@@ -176,6 +174,6 @@ impl Tracks {
 
     /// The layers that have begun, winners last.
     pub fn begun(&self, now_ms: f64) -> impl DoubleEndedIterator<Item = &Layer> + Clone {
-        self.layers.iter().filter(move |layer| layer.order.start_ms <= now_ms)
+        self.layers.iter().filter(move |layer| layer.request.start_ms <= now_ms)
     }
 }

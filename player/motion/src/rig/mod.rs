@@ -13,7 +13,6 @@ use crate::{Body, Bone, Joints, Locals, PerBone, Pose, Side, Skeleton};
 
 /// Why a skeleton cannot be moved as a humanoid.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 pub enum RigError {
     #[error("no node was found for these bones: {}", .0.iter().map(|bone| bone.name()).collect::<Vec<_>>().join(", "))]
     MissingBones(Vec<Bone>),

@@ -106,7 +106,7 @@ impl World {
             };
             let mut instance = instance;
             let mut pose = |actor: &mut super::Actor| {
-                actor.performer.convey(placement.carriage, if actor.is_character { *holds } else { [None; 2] });
+                actor.performer.set_journey(placement.carriage, if actor.is_character { *holds } else { [None; 2] });
                 actor.step(now_ms, &placement.now, &locate, attention);
                 instance.iter_mut().for_each(|instance| actor.draw(&placement.now, instance));
             };

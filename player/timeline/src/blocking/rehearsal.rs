@@ -109,7 +109,7 @@ fn turning_angles(animation: &Animation) -> Option<(f32, f32)> {
         Movement::Turn => Some((60.0, 10.0)),
         Movement::Point | Movement::Reach => Some((100.0, 45.0)),
         Movement::Gaze => Some((105.0, 35.0)),
-        _ => None,
+        Movement::Form(_) | Movement::Clip(_) | Movement::Face(_) => None,
     }
 }
 

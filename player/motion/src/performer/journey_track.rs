@@ -24,7 +24,7 @@ const FIST: HandShape = HandShape {
 };
 
 #[derive(Debug)]
-pub(super) struct Conveyance {
+pub(super) struct JourneyTrack {
     pub carriage: Option<Carriage>,
     /// The width of what each hand holds, in metres.
     pub holds: [Option<f32>; 2],
@@ -35,10 +35,10 @@ pub(super) struct Conveyance {
     grips: [Spring<Vec2>; 2],
 }
 
-impl Default for Conveyance {
+impl Default for JourneyTrack {
     fn default() -> Self {
         let (engaged, grips) = (Spring::at(0.0), [Spring::at(Vec2::ZERO); 2]);
-        Conveyance { carriage: None, holds: [None; 2], floor_from_last: None, engaged, grips }
+        JourneyTrack { carriage: None, holds: [None; 2], floor_from_last: None, engaged, grips }
     }
 }
 
@@ -79,7 +79,7 @@ pub(super) fn palm(body: &Body, joints: &Joints, side: Side) -> (Vec3, Quat) {
     (joints.positions[side.hand()] + hand * offset, hand * upright.inverse())
 }
 
-impl Conveyance {
+impl JourneyTrack {
     /// Also takes the joints that were shown last into this frame's character space, which has moved on since.
     pub fn advance(&mut self, dt_ms: f32, last: &mut Joints) {
         let floor_from_now = self.carriage.as_ref().map(Carriage::floor_from_character);
@@ -126,7 +126,7 @@ impl Conveyance {
 
     /// A hand that holds something does only what is asked of that very hand.
     pub fn admits(&self, side: Side, layer: &Layer) -> bool {
-        let Animation { hand, automatic, .. } = layer.order.animation;
+        let Animation { hand, automatic, .. } = layer.request.animation;
         let is_named = hand.is_some_and(|hand| hand.includes(side));
         self.holds[side as usize].is_none() || (is_named && !automatic)
     }
@@ -141,7 +141,7 @@ impl Conveyance {
         let own = match &animation.movement {
             Movement::Form(form) if !form.arm.is_empty() => animation.hand.unwrap_or(form.hand),
             Movement::Point | Movement::Reach => Hand::Right,
-            _ => return,
+            Movement::Form(_) | Movement::Clip(_) | Movement::Face(_) | Movement::Gaze | Movement::Turn => return,
         };
         if own != Hand::Both && (animation.hand.is_none() || animation.automatic) {
             animation.hand = Some(free);

@@ -4,11 +4,11 @@ use crate::pose::blend_rotation;
 use crate::{Body, Bone, BoneSet, Joints, Pose, Side};
 
 /// The pose that was shown last, and the time since.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Shown<'a> {
-    pub pose: &'a Pose,
-    pub joints: &'a Joints,
-    pub since_ms: f32,
+pub(super) struct LastPose {
+    pub pose: Pose,
+    pub joints: Joints,
+    /// `None` in the first frame, which is not held back.
+    pub since_ms: Option<f32>,
 }
 
 /// Speeds a second, in character space.
@@ -24,18 +24,12 @@ pub(super) const ARM: Limit = Limit { degrees: 900.0, metres: 3.4 };
 pub(super) const ARM_AT_MOST: Limit = Limit { degrees: 1080.0, metres: 4.3 };
 pub(super) const LEG: Limit = Limit { degrees: 1000.0, metres: 8.0 };
 
-impl Shown<'_> {
+impl LastPose {
     /// Holds `bones` back toward what was shown until they are within `limit`, and updates their joints.
     /// Says whether they had to be.
-    pub(crate) fn hold_back(
-        &self,
-        body: &Body,
-        bones: BoneSet,
-        limit: Limit,
-        pose: &mut Pose,
-        joints: &mut Joints,
-    ) -> bool {
-        let seconds = (self.since_ms / 1000.0).max(1e-6);
+    pub fn hold_back(&self, body: &Body, bones: BoneSet, limit: Limit, pose: &mut Pose, joints: &mut Joints) -> bool {
+        let Some(since_ms) = self.since_ms else { return false };
+        let seconds = (since_ms / 1000.0).max(1e-6);
         let all_but_fingers = BoneSet::span(Bone::Hips, Bone::LeftHand) | Side::Right.arm_without_fingers();
         for round in 0..3 {
             // Both squared: the sine of half the widest turn, and the longest move.
