@@ -89,8 +89,8 @@ impl Model {
     }
 
     fn complexion(&self) -> Finding {
-        match self.find_material("face").filter(|_| self.armature.rig.is_some()) {
-            Some(face) => {
+        match self.find_material("face").zip(self.armature.rig.as_ref()) {
+            Some((face, _)) => {
                 (Level::Works, format!("blush, pallor and tears are painted on `{}`", self.materials[face].name))
             }
             None => (Level::Missing, "no skin was found on its head, so it neither blushes nor pales".into()),

@@ -19,7 +19,7 @@ impl Model {
     /// Gives such a face the second set of coordinates: round the head, with the seam at the back.
     pub(crate) fn unwrap_face(&mut self) {
         let materials = unwrapped(self);
-        let Some(rig) = self.armature.rig.as_ref().filter(|_| !materials.is_empty()) else { return };
+        let (Some(rig), false) = (&self.armature.rig, materials.is_empty()) else { return };
         let places = face::in_character_space(self, rig);
         let (eyes, apart) = face::eyes(self, rig, &places);
         let top = if rig.node(Bone::Neck).is_some() { Bone::Neck } else { Bone::Head };

@@ -77,7 +77,9 @@ fn forgive(raw: &mut Value) {
     for mesh in each(raw, "meshes") {
         for primitive in each(mesh, "primitives") {
             drop_negatives(primitive);
-            primitive.get_mut("attributes").into_iter().for_each(drop_negatives);
+            if let Some(attributes) = primitive.get_mut("attributes") {
+                drop_negatives(attributes);
+            }
             each(primitive, "targets").for_each(drop_negatives);
         }
     }

@@ -75,6 +75,23 @@ pub struct Instance {
     pub weeping_ms: f32,
 }
 
+impl Instance {
+    /// It is not drawn until its nodes are placed.
+    pub fn new(id: Id, model: Arc<Model>, is_character: bool) -> Instance {
+        let (world_from_node, morph_weights, complexions) = Default::default();
+        Instance {
+            id,
+            model,
+            is_character,
+            world_from_node,
+            morph_weights,
+            picture: None,
+            complexions,
+            weeping_ms: 0.0,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Subtitle {
     pub speaker: Id,

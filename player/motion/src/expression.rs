@@ -97,7 +97,7 @@ impl Viseme {
     /// From a name such as `viseme_aa`, in any letter case.
     pub fn from_prefixed_name(name: &str) -> Option<Viseme> {
         let (prefix, name) = name.split_once('_')?;
-        Viseme::from_name(name).filter(|_| prefix.eq_ignore_ascii_case("viseme"))
+        if prefix.eq_ignore_ascii_case("viseme") { Viseme::from_name(name) } else { None }
     }
 
     /// The shape for a lower-case ARPAbet phoneme; a stress digit is ignored. Anything unknown is silence.

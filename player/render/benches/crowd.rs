@@ -133,16 +133,7 @@ impl Crowd {
             let x = column as f32 - (columns - 1) as f32 / 2.0 + (row % 2) as f32 / 2.0;
             let performer = Performer::new(Arc::clone(&model.armature), index as u64, Liveliness::default());
             crowd.performers.push((performer, Affine3A::from_translation(vec3(x, 0.0, -(row as f32)) * SPACING)));
-            crowd.frame.instances.push(Instance {
-                id: format!("c{index}").as_str().into(),
-                model: Arc::clone(model),
-                is_character: true,
-                world_from_node: Vec::new(),
-                morph_weights: model.armature.rest_morph_weights.clone(),
-                weeping_ms: 0.0,
-                picture: None,
-                complexions: Vec::new(),
-            });
+            crowd.frame.instances.push(Instance::new(format!("c{index}").as_str().into(), Arc::clone(model), true));
         }
         crowd
     }

@@ -148,16 +148,8 @@ fn pose(model: &Arc<Model>, options: &Options, turn: f32) -> Result<Frame> {
     let view = View { position: look_at + away * (shown / 2.0 / (FOV / 2.0).tan()).max(0.1), look_at, fov: FOV };
 
     let armature = &model.armature;
-    let mut instance = Instance {
-        id: "model".into(),
-        model: Arc::clone(model),
-        is_character: true,
-        world_from_node: Vec::new(),
-        morph_weights: armature.rest_morph_weights.clone(),
-        weeping_ms: 0.0,
-        picture: None,
-        complexions: Vec::new(),
-    };
+    let mut instance = Instance::new("model".into(), Arc::clone(model), true);
+    instance.morph_weights.clone_from(&armature.rest_morph_weights);
     if options.rest {
         let upright = armature.rig.as_ref().map_or(Affine3A::IDENTITY, |rig| rig.character_from_model());
         armature.skeleton.to_world(upright, &armature.skeleton.rest_locals(), &mut instance.world_from_node);

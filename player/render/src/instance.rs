@@ -100,7 +100,7 @@ impl GpuInstance {
         for joint in &instance.model.geometry.joints {
             let world_from_node = instance.world_from_node.get(joint.node).filter(|place| place.is_finite());
             let world_from_mesh = world_from_node.map_or(Affine3A::ZERO, |&place| place * joint.node_from_mesh);
-            let bounds = joint.bounds.filter(|_| world_from_node.is_some());
+            let bounds = world_from_node.and(joint.bounds);
             self.joint_bounds.push(bounds.map_or(Bounds::EMPTY, |own| Bounds::new(own).transformed(&world_from_mesh)));
             self.world_from_mesh.push(world_from_mesh);
         }

@@ -135,7 +135,7 @@ impl BoundClip {
     fn bind_node(&mut self, channel: &Channel, node: usize, player: &Arc<Armature>) -> BoneSet {
         let mut bones = BoneSet::EMPTY;
         let Some(named) = self.source.skeleton.nodes.get(node) else { return bones };
-        let rig = self.source.rig.as_ref().filter(|_| player.rig.is_some());
+        let rig = player.rig.as_ref().and(self.source.rig.as_ref());
         if rig.is_some() && self.source.look_node == Some(node) {
             self.look_node = Some(node);
             Side::BOTH.into_iter().for_each(|side| self.bones.insert(side.eye()));

@@ -63,7 +63,9 @@ impl Springs {
         let mut is_anchor = vec![false; nodes.len()];
         for (index, joint) in secondary.springs.iter().enumerate().rev() {
             joint_of[joint.node] = Some(index);
-            joint.centre.into_iter().for_each(|centre| is_anchor[centre] = true);
+            if let Some(centre) = joint.centre {
+                is_anchor[centre] = true;
+            }
         }
         secondary.colliders.iter().for_each(|collider| is_anchor[collider.node] = true);
         let mut swings = vec![false; nodes.len()];

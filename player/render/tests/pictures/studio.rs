@@ -103,14 +103,9 @@ pub fn image(pixels: &[[u8; 4]]) -> Arc<Image> {
 pub fn place(model: impl Into<Arc<Model>>, world_from_model: Affine3A) -> Instance {
     let model: Arc<Model> = model.into();
     Instance {
-        id: "thing".into(),
-        is_character: false,
         world_from_node: model.armature.skeleton.rest_matrices().iter().map(|&node| world_from_model * node).collect(),
         morph_weights: model.armature.rest_morph_weights.clone(),
-        weeping_ms: 0.0,
-        picture: None,
-        complexions: Vec::new(),
-        model,
+        ..Instance::new("thing".into(), model, false)
     }
 }
 

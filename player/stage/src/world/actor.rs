@@ -157,16 +157,7 @@ impl Actor {
         match instances.get_mut(index) {
             Some(it) if Arc::ptr_eq(&it.id, id) && Arc::ptr_eq(&it.model, model) => it.is_character = is_character,
             Some(it) => (it.id, it.model, it.is_character) = (id.clone(), model.clone(), is_character),
-            None => instances.push(Instance {
-                id: id.clone(),
-                model: model.clone(),
-                is_character,
-                world_from_node: Vec::new(),
-                morph_weights: Vec::new(),
-                weeping_ms: 0.0,
-                picture: None,
-                complexions: Vec::new(),
-            }),
+            None => instances.push(Instance::new(id.clone(), model.clone(), is_character)),
         }
     }
 

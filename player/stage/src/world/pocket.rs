@@ -24,17 +24,7 @@ pub(super) fn draw(thing: &Thing, instances: &mut Vec<Instance>, index: usize) -
         instances.get_mut(index).map(|it| std::mem::take(&mut it.world_from_node)).unwrap_or_default();
     world_from_node.clear();
     world_from_node.push(world_from_prop);
-    let (morph_weights, complexions) = Default::default();
-    let instance = Instance {
-        id,
-        model,
-        is_character: false,
-        world_from_node,
-        morph_weights,
-        complexions,
-        weeping_ms: 0.0,
-        picture: None,
-    };
+    let instance = Instance { world_from_node, ..Instance::new(id, model, false) };
     match instances.get_mut(index) {
         Some(own) => *own = instance,
         None => instances.push(instance),

@@ -72,7 +72,7 @@ impl<'a> Card<'a> {
             }
         };
         // A slider shows its value in the title's row, so it always has one.
-        let title = control.title.as_deref().or(Some(" ").filter(|_| beside_title > 0.0));
+        let title = control.title.as_deref().or((beside_title > 0.0).then_some(" "));
         let title = title.map(|title| write(title, title_size, inner - beside_title));
         let head = title.as_ref().map_or(Vec2::ZERO, |title| title.size() + vec2(beside_title, 0.0));
         let body_top = (head.y + if title.is_some() && body.y > 0.0 { spacing } else { 0.0 }).round();
