@@ -75,7 +75,7 @@ impl Entry {
         match &self.source {
             Source::Movement(Movement::Face(_)) => "singlePose",
             Source::Movement(Movement::Gaze | Movement::Point | Movement::Reach | Movement::Turn) => "implicitPose",
-            Source::Movement(Movement::Form(_) | Movement::Clip(_)) | Source::Clip { .. } => "multiPoses",
+            Source::Movement(Movement::Form(_) | Movement::Clip(_)) | Source::Clip(_) => "multiPoses",
         }
     }
 

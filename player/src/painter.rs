@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use image::RgbaImage;
 use pml_model::Frame;
-use pml_render::{Gpu, Offscreen, Renderer, Wishes};
+use pml_render::{Gpu, LookRequest, Offscreen, Renderer};
 use pml_ui::Ui;
 
 use crate::error::{Context, Error, Result};
@@ -29,7 +29,7 @@ pub(crate) fn load_in_background(renderer: &mut Renderer) -> Result<()> {
         }
     })?;
     crate::console::spawn("trim", crate::memory::trim)?;
-    renderer.work_elsewhere(move |job| drop(sender.send(job)));
+    renderer.spawn_jobs_with(move |job| drop(sender.send(job)));
     Ok(())
 }
 
@@ -51,19 +51,19 @@ pub(crate) struct Painter {
     ui: Ui,
     target: Offscreen,
     size: [u32; 2],
-    wishes: Wishes,
+    wishes: LookRequest,
     /// Automatic quality takes pictures that keep to this interval for fast enough.
     pub interval_ms: f64,
 }
 
 impl Painter {
     /// For recordings and shots: unless `wishes` name a level it takes the best, whatever the adapter.
-    pub fn new(size: [u32; 2], wishes: Wishes) -> Result<Self> {
-        Self::live(size, Wishes { quality: Some(wishes.at_leisure().quality), ..wishes })
+    pub fn new(size: [u32; 2], wishes: LookRequest) -> Result<Self> {
+        Self::live(size, LookRequest { quality: Some(wishes.best().quality), ..wishes })
     }
 
     /// Unless `wishes` name a level, quality is automatic.
-    pub fn live(size: [u32; 2], wishes: Wishes) -> Result<Self> {
+    pub fn live(size: [u32; 2], wishes: LookRequest) -> Result<Self> {
         let gpu = Gpu::headless().context(CANNOT_DRAW)?;
         let target = Offscreen::new(&gpu, size).context(CANNOT_DRAW)?;
         let renderer = Renderer::automatic(&gpu, Offscreen::FORMAT, wishes);
@@ -113,7 +113,7 @@ mod tests {
         let mut session = crate::Session::new(Default::default()).unwrap();
         session.send(r#"<definitions><character id="Ada"/><label id="l" value="Still here"/></definitions>"#).unwrap();
         let frame = session.step(0.0);
-        let wishes = Wishes { quality: Some(pml_render::Quality::Low), ..Wishes::default() };
+        let wishes = LookRequest { quality: Some(pml_render::Quality::Low), ..LookRequest::default() };
         let mut painter = Painter::new([96, 54], wishes).unwrap();
         let (before, lost) = (painter.picture(frame).unwrap(), painter.gpu.clone());
         lost.device.destroy();

@@ -3,7 +3,7 @@
 use image::RgbaImage;
 use pml_bml::Feedback;
 use pml_model::{Event, Frame, has_errors, join_errors};
-use pml_render::{Quality, Wishes};
+use pml_render::{LookRequest, Quality};
 use pml_runtime::{Client, Reply, Scheduler};
 use pml_schema::Diagnostic;
 use pml_stage::CharacterState;
@@ -184,7 +184,7 @@ impl Session {
             Some(painter) => painter,
             none => none.insert(Painter::new(
                 self.settings.size,
-                Wishes { quality: self.settings.quality, ..Wishes::default() },
+                LookRequest { quality: self.settings.quality, ..LookRequest::default() },
             )?),
         };
         self.player.await_videos()?;

@@ -14,7 +14,7 @@ use glam::{Affine3A, vec3};
 use pml_characters::{Model, cast::Member};
 use pml_model::{Backdrop, Frame, Instance, View};
 use pml_motion::{Liveliness, Performer, Surroundings};
-use pml_render::{Antialiasing, Gpu, Offscreen, Quality, Renderer, Wishes};
+use pml_render::{Antialiasing, Gpu, LookRequest, Offscreen, Quality, Renderer};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -56,7 +56,7 @@ fn main() -> Result<()> {
     let gpu = Gpu::headless()?;
     let target = Offscreen::new(&gpu, [1280, 720])?;
     let (quality, antialiasing) = (Some(options.quality), options.antialiasing);
-    let look = Wishes { quality, antialiasing, shadows: Some(!options.bare) }.at_leisure();
+    let look = LookRequest { quality, antialiasing, shadows: Some(!options.bare) }.best();
     let mut renderer = Renderer::new(&gpu, Offscreen::FORMAT, look);
     println!("{}, {look}; loaded by {loaded_ms} ms, ready by {} ms", gpu.name(), began.elapsed().as_millis());
     println!("characters   first    wall  caller   queue  rasterisers (ms a frame)");

@@ -1,6 +1,6 @@
 //! Automatic quality: steps down while frames are slow, and up when the next step is likely to be fluid too.
 
-use crate::{Look, Quality, Wishes};
+use crate::{Look, LookRequest, Quality};
 
 /// Quality and resolution, from the cheapest up.
 const STEPS: [(Quality, u8); 5] =
@@ -32,7 +32,7 @@ const MOST_FRAMES: usize = 64;
 const FIRST_BAN: u32 = 16;
 
 pub struct AutoQuality {
-    wishes: Wishes,
+    request: LookRequest,
     costs: [f32; 5],
     step: usize,
     times_ms: Vec<f32>,
@@ -46,9 +46,9 @@ pub struct AutoQuality {
 }
 
 impl AutoQuality {
-    pub fn new(wishes: Wishes, is_software: bool) -> AutoQuality {
+    pub fn new(request: LookRequest, is_software: bool) -> AutoQuality {
         AutoQuality {
-            wishes,
+            request,
             costs: if is_software { SOFTWARE_COSTS } else { GPU_COSTS },
             step: if is_software { SHARP } else { STEPS.len() - 1 },
             times_ms: Vec::with_capacity(MOST_FRAMES),
@@ -62,7 +62,7 @@ impl AutoQuality {
 
     pub fn look(&self) -> Look {
         let (quality, resolution) = STEPS[self.step];
-        Look { resolution, ..self.wishes.at(quality) }
+        Look { resolution, ..self.request.at(quality) }
     }
 
     /// Whether the last verdict changed nothing.
@@ -151,7 +151,7 @@ mod tests {
     }
 
     fn software() -> AutoQuality {
-        AutoQuality::new(Wishes::default(), true)
+        AutoQuality::new(LookRequest::default(), true)
     }
 
     #[test]
@@ -173,7 +173,7 @@ mod tests {
 
     #[test]
     fn a_hitch_changes_nothing() {
-        let mut auto_quality = AutoQuality::new(Wishes::default(), false);
+        let mut auto_quality = AutoQuality::new(LookRequest::default(), false);
         for frame in 0..1000 {
             auto_quality.observe(if frame % 20 < 2 { 900.0 } else { 16.7 });
             assert_eq!(auto_quality.look(), Quality::High.into());
@@ -182,7 +182,7 @@ mod tests {
 
     #[test]
     fn a_step_that_fails_is_tried_ever_more_rarely() {
-        let mut auto_quality = AutoQuality::new(Wishes::default(), false);
+        let mut auto_quality = AutoQuality::new(LookRequest::default(), false);
         let times_ms = [16.7, 16.7, 16.7, 16.7, 33.3];
         assert_eq!(run(&mut auto_quality, times_ms, 8.0), [4, 3]);
         run(&mut auto_quality, times_ms, 300.0);
@@ -196,15 +196,15 @@ mod tests {
 
     #[test]
     fn a_slow_display_is_no_reason_to_step_down() {
-        let mut auto_quality = AutoQuality::new(Wishes::default(), false);
+        let mut auto_quality = AutoQuality::new(LookRequest::default(), false);
         auto_quality.set_display_ms(33.3);
         assert_eq!(run(&mut auto_quality, [33.4; 5], 20.0), [4]);
     }
 
     #[test]
     fn switches_hold_at_every_step() {
-        let wishes = Wishes { quality: None, antialiasing: Some(Antialiasing::Off), shadows: Some(false) };
-        let mut auto_quality = AutoQuality::new(wishes, true);
+        let request = LookRequest { quality: None, antialiasing: Some(Antialiasing::Off), shadows: Some(false) };
+        let mut auto_quality = AutoQuality::new(request, true);
         run(&mut auto_quality, [1.0; 5], 5.0);
         assert_eq!(auto_quality.look().to_string(), "high quality, antialiasing off, shadows off");
     }

@@ -45,7 +45,7 @@ mod toon;
 
 pub use gpu::{Gpu, RenderError};
 pub use jobs::Job;
-pub use look::{Antialiasing, Look, UnknownAntialiasing, Wishes};
+pub use look::{Antialiasing, Look, LookRequest, UnknownAntialiasing};
 pub use offscreen::Offscreen;
 pub use quality::{Quality, UnknownQuality};
 pub use renderer::Renderer;

@@ -62,7 +62,7 @@ impl Look {
 
 impl From<Quality> for Look {
     fn from(quality: Quality) -> Look {
-        Wishes::default().at(quality)
+        LookRequest::default().at(quality)
     }
 }
 
@@ -76,15 +76,15 @@ impl fmt::Display for Look {
 
 /// What is left open follows the quality level, and an open level is the renderer's to choose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Wishes {
+pub struct LookRequest {
     pub quality: Option<Quality>,
     pub antialiasing: Option<Antialiasing>,
     pub shadows: Option<bool>,
 }
 
-impl Wishes {
+impl LookRequest {
     /// For pictures that may take their time: an open level is the best.
-    pub fn at_leisure(self) -> Look {
+    pub fn best(self) -> Look {
         self.at(self.quality.unwrap_or_default())
     }
 

@@ -6,7 +6,7 @@ use pml_model::Frame;
 use wgpu::{TextureFormat, TextureView};
 
 use crate::{
-    Gpu, Look, Wishes,
+    Gpu, Look, LookRequest,
     auto_quality::AutoQuality,
     jobs::{Job, Jobs, Pending},
     material::Maps,
@@ -43,16 +43,16 @@ impl Renderer {
         Renderer { gpu, format, look, passes, next: None, textures, auto_quality, jobs: Jobs::default(), timer: None }
     }
 
-    /// Unless `wishes` name a level, the look follows the times that [`Renderer::pace`] is told.
-    pub fn automatic(gpu: &Gpu, format: TextureFormat, wishes: Wishes) -> Renderer {
-        let auto_quality = wishes.quality.is_none().then(|| AutoQuality::new(wishes, gpu.is_software()));
-        let look = auto_quality.as_ref().map_or(wishes.at_leisure(), AutoQuality::look);
+    /// Unless `request` names a level, the look follows the times that [`Renderer::pace`] is told.
+    pub fn automatic(gpu: &Gpu, format: TextureFormat, request: LookRequest) -> Renderer {
+        let auto_quality = request.quality.is_none().then(|| AutoQuality::new(request, gpu.is_software()));
+        let look = auto_quality.as_ref().map_or(request.best(), AutoQuality::look);
         Renderer::with(gpu, format, look, auto_quality)
     }
 
     /// From now on no frame waits for a new model or look: `hand_over` is given that work, to have it done on another
     /// thread. The model is left out, and the old look kept, until it is done.
-    pub fn work_elsewhere(&mut self, hand_over: impl Fn(Job) + Send + 'static) {
+    pub fn spawn_jobs_with(&mut self, hand_over: impl Fn(Job) + Send + 'static) {
         self.jobs = Jobs(Box::new(hand_over));
     }
 

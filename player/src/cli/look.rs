@@ -1,7 +1,7 @@
 //! The options that say how pictures are drawn.
 
 use clap::Args;
-use pml_render::{Antialiasing, Quality, Wishes};
+use pml_render::{Antialiasing, LookRequest, Quality};
 
 use super::{Switch, values};
 
@@ -22,8 +22,12 @@ pub(crate) struct LookOptions {
 }
 
 impl LookOptions {
-    pub fn wishes(&self) -> Wishes {
-        Wishes { quality: self.quality.0, antialiasing: self.antialiasing, shadows: Some(self.shadows == Switch::On) }
+    pub fn wishes(&self) -> LookRequest {
+        LookRequest {
+            quality: self.quality.0,
+            antialiasing: self.antialiasing,
+            shadows: Some(self.shadows == Switch::On),
+        }
     }
 }
 

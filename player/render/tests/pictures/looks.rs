@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use pml_characters::Material;
-use pml_render::{Antialiasing, Job, Look, Offscreen, Quality, Renderer, Wishes};
+use pml_render::{Antialiasing, Job, Look, LookRequest, Offscreen, Quality, Renderer};
 
 use crate::studio::*;
 
@@ -42,7 +42,7 @@ fn without_shadows_nothing_darkens_anything() {
 fn no_frame_waits_for_work_that_is_done_elsewhere() {
     let (sender, jobs) = mpsc::channel();
     let mut renderer = Renderer::new(&GPU, Offscreen::FORMAT, Quality::Low);
-    renderer.work_elsewhere(move |job| drop(sender.send(job)));
+    renderer.spawn_jobs_with(move |job| drop(sender.send(job)));
     let work = |jobs: Vec<Job>| std::thread::spawn(|| jobs.into_iter().map(Job::run).count()).join().unwrap();
     let frame = slanted();
     assert!((0..2).all(|_| shoot(&mut renderer, &frame).at(0.0, 0.0) == BLACK) && renderer.is_preparing());
@@ -67,7 +67,8 @@ fn no_frame_waits_for_work_that_is_done_elsewhere() {
 #[test]
 fn slow_frames_lower_only_an_open_level() {
     for quality in [None, Some(Quality::Medium)] {
-        let mut renderer = Renderer::automatic(&GPU, Offscreen::FORMAT, Wishes { quality, ..Wishes::default() });
+        let mut renderer =
+            Renderer::automatic(&GPU, Offscreen::FORMAT, LookRequest { quality, ..LookRequest::default() });
         let before = renderer.look();
         (0..7).for_each(|_| renderer.pace(200.0));
         assert_eq!(renderer.look() == before, quality.is_some());
@@ -79,9 +80,9 @@ fn a_large_image_is_whole_once_its_detail_can_be_seen() {
     let stripes = [[0, 0, 0, 255], [255; 4]].repeat(513 * 1026).concat();
     let mut model = square(Material { base_colour_texture: TEXTURE, ..unlit(Vec4::ONE) });
     model.images.push(pml_characters::Image::from_rgba(1026, 1026, stripes).unwrap().into());
-    let wishes = Wishes { antialiasing: Some(Antialiasing::Off), ..Wishes::default() };
+    let request = LookRequest { antialiasing: Some(Antialiasing::Off), ..LookRequest::default() };
     let (mut renderer, mut frame) =
-        (Renderer::automatic(&GPU, Offscreen::FORMAT, wishes), frame([moved(model, 0.0, 0.0, 0.0)]));
+        (Renderer::automatic(&GPU, Offscreen::FORMAT, request), frame([moved(model, 0.0, 0.0, 0.0)]));
     assert_near(shoot(&mut renderer, &frame).at(0.0, 0.0), [128; 3]);
     assert_eq!(renderer.model_bytes() < 2 << 20, GPU.is_software());
     frame.view.fov = 0.005;
