@@ -9,27 +9,18 @@
 mod capture;
 mod cli;
 mod commands;
-mod console;
-mod engine;
-mod error;
-mod file_kind;
-mod files;
 mod live;
 mod memory;
 mod meter;
 mod monitors;
-mod net;
 mod output;
 mod painter;
 mod player;
-mod playlist;
 mod projector;
 mod run;
 mod session;
-mod signals;
 #[cfg(test)]
 mod steady;
-mod story;
 mod window;
 
 use std::ffi::OsString;
@@ -37,10 +28,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-pub use error::Error;
 pub use glam::{Quat, Vec3};
 pub use image::RgbaImage;
 pub use pml_bml::Feedback;
+pub use pml_console::Error;
 pub use pml_model::{Event, EventKind, Frame, Point, Subtitle, View};
 pub use pml_motion::{Bone, Viseme};
 pub use pml_render::Quality;
@@ -58,10 +49,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         }
     };
     memory::tune_allocator();
-    console::start_log(cli.log);
+    pml_console::start_log(cli.log == commands::LogFormat::Json);
     let Err(error) = commands::run(cli) else { return ExitCode::SUCCESS };
     if !matches!(error, Error::Reported) {
-        console::complain(&error);
+        pml_console::report_error(&error);
     }
     ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
 }

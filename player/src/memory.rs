@@ -27,7 +27,7 @@ pub(crate) fn default_limit(is_drawn: bool) -> u64 {
     let drawing = if is_drawn { DRAWING_BYTES } else { 0 };
     // Stacks count against a limit on address space whether they are used or not.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let stacks = crate::net::STACK_BYTES + cores * CORE_STACK_BYTES;
+    let stacks = pml_server::STACK_BYTES + cores * CORE_STACK_BYTES;
     let without = |limit: u64, fixed: usize| limit.saturating_sub(fixed as u64).max(limit / 4);
     let physical = without(PHYSICAL_BYTES.unwrap_or(4 << 30), drawing);
     address_space_limit().map_or(physical, |limit| without(limit, drawing + stacks).min(physical)) / 2

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use cpu_time::{ProcessTime, ThreadTime};
+use pml_console::{Context, Result};
 use pml_model::{Frame, View};
 use pml_render::{Gpu, Look, Renderer};
 
-use crate::error::{Context, Result};
 use crate::painter::{CANNOT_DRAW, Painter};
 
 /// One frame's times, in milliseconds.

@@ -4,11 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use image::RgbaImage;
+use pml_console::{Context, Error, Result};
 use pml_model::Frame;
 use pml_render::{Gpu, LookRequest, Offscreen, Renderer};
 use pml_ui::Ui;
-
-use crate::error::{Context, Error, Result};
 
 pub(crate) const CANNOT_DRAW: &str = "cannot draw";
 
@@ -20,7 +19,7 @@ pub(crate) fn guarded<T>(draw: impl FnOnce() -> Result<T>) -> Result<T> {
 /// From now on, new models and looks are prepared on a thread of their own, and no frame waits for them.
 pub(crate) fn load_in_background(renderer: &mut Renderer) -> Result<()> {
     let (sender, jobs) = crossbeam_channel::unbounded::<pml_render::Job>();
-    crate::console::spawn("uploads", move || {
+    pml_console::spawn("uploads", move || {
         for job in &jobs {
             job.run();
             if jobs.is_empty() {
@@ -28,7 +27,7 @@ pub(crate) fn load_in_background(renderer: &mut Renderer) -> Result<()> {
             }
         }
     })?;
-    crate::console::spawn("trim", crate::memory::trim)?;
+    pml_console::spawn("trim", crate::memory::trim)?;
     renderer.spawn_jobs_with(move |job| drop(sender.send(job)));
     Ok(())
 }

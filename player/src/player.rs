@@ -6,6 +6,8 @@ use std::iter::Peekable;
 use std::sync::Arc;
 
 use pml_audio::{DeviceOutput, Hearing};
+use pml_console::{Error, Result};
+use pml_engines::{Engine, EngineThread, Status};
 use pml_model::Frame;
 use pml_runtime::journal::{self, Entry, Exact, Kind};
 use pml_runtime::{Hub, Scheduler, StageInput};
@@ -14,8 +16,6 @@ use pml_timeline::Direction;
 
 use crate::capture::Capture;
 use crate::cli::{StageOptions, Switch};
-use crate::engine::{self, Engine, EngineThread, Status};
-use crate::error::{Error, Result};
 use crate::live::SchedulerThread;
 use crate::meter::{Meter, Part};
 use crate::monitors::History;
@@ -126,7 +126,7 @@ impl Player {
         match &mut self.scheduling {
             Scheduling::InTurn(scheduler, engine) => {
                 match engine {
-                    Some(engine) => engine::run_in_turn(&mut **engine, scheduler, now_ms),
+                    Some(engine) => pml_engines::run_in_turn(&mut **engine, scheduler, now_ms),
                     None => scheduler.run_until(now_ms),
                 }
                 scheduler.drain_directions().collect()
@@ -184,7 +184,7 @@ impl Player {
             && (self.has_window || self.capture.wants_picture(f64::INFINITY))
             && let Err(error) = self.projector.project(&mut self.frame, false)
         {
-            self.failure = crate::console::warn_or_fail(self.is_strict, error.to_string()).err();
+            self.failure = pml_console::warn_or_fail(self.is_strict, error.to_string()).err();
         }
         self.meter.mark(Part::Animation);
     }

@@ -6,10 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use pml_assets::Reel;
 use pml_characters::Image;
+use pml_console::{self as console, Error, Result};
 use pml_model::{Frame, Id, Screening, Video};
-
-use crate::console;
-use crate::error::{Error, Result};
 
 /// How many decoded frames wait for their time.
 const FRAMES_AHEAD: usize = 3;

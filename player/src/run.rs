@@ -3,15 +3,14 @@
 use std::time::Duration;
 
 use pml_audio::DeviceOutput;
+use pml_console::{Result, signals};
+use pml_engines::{Engine, Status};
 use pml_runtime::Scheduler;
 
 use crate::capture::Capture;
 use crate::cli::StageOptions;
-use crate::engine::{Engine, Status};
-use crate::error::Result;
 use crate::monitors::Monitors;
 use crate::player::Player;
-use crate::signals;
 use crate::window::{self, MakeWay};
 
 /// Opens the outputs that `options` name. From here on a signal ends the run in good order.

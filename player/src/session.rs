@@ -2,6 +2,8 @@
 
 use image::RgbaImage;
 use pml_bml::Feedback;
+use pml_console::Error;
+use pml_engines::files::Files;
 use pml_model::{Event, Frame, has_errors, join_errors};
 use pml_render::{LookRequest, Quality};
 use pml_runtime::{Client, Reply, Scheduler};
@@ -10,8 +12,6 @@ use pml_stage::CharacterState;
 
 use crate::capture::Capture;
 use crate::cli::{StageOptions, Switch};
-use crate::error::Error;
-use crate::files::Files;
 use crate::painter::Painter;
 use crate::player::Player;
 

@@ -4,9 +4,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use clap::Parser;
+use pml_engines::files::Files;
 
 use crate::capture::Capture;
-use crate::files::Files;
 use crate::player::Player;
 
 thread_local! {

@@ -6,9 +6,9 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 
 use pml_assets::{file_argument, spawn_shielded};
+use pml_console::{Error, Result};
 
 use super::matroska::{self, Track};
-use crate::error::{Error, Result};
 
 /// The H.264 encoders to try after libx264. Builds list some that have no hardware to run on, so only a trial tells.
 const OTHER_ENCODERS: [&str; 8] =

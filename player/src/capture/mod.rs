@@ -11,20 +11,20 @@ mod video;
 
 use image::RgbaImage;
 use pml_audio::Hearing;
+use pml_console::{Error, Result};
 use pml_model::Frame;
 use pml_stage::Stage;
 use pml_timeline::Direction;
-
-use crate::cli::{Recording, StageOptions};
-use crate::error::{Error, Result};
-use crate::output::{self, Kind};
-use crate::painter::Painter;
 use shots::Shots;
 use sound::Wav;
 use subtitles::Subtitles;
 pub(crate) use trace::Trace;
 use trimmer::Trimmer;
 use video::Video;
+
+use crate::cli::{Recording, StageOptions};
+use crate::output::{self, Kind};
+use crate::painter::Painter;
 
 /// Takes a run as it goes on. One that is dropped without `finish` replaces no file.
 pub(crate) trait Sink {

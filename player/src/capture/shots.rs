@@ -1,10 +1,10 @@
 //! Single frames as PNG files.
 
 use image::ImageFormat;
+use pml_console::{Error, Result};
 
 use super::{Moment, Sink};
 use crate::cli::{Shot, StageOptions};
-use crate::error::{Error, Result};
 use crate::output;
 use crate::painter::Painter;
 
@@ -63,6 +63,6 @@ impl Sink for Shots {
         // An earlier run's picture may be there, and would pass for this one's.
         let Some(shot) = self.shots.last() else { return Ok(()) };
         let missed = format!("the run ended before the shot at {} ms, {}", shot.time_ms, shot.path.display());
-        crate::console::warn_or_fail(self.is_strict, missed)
+        pml_console::warn_or_fail(self.is_strict, missed)
     }
 }

@@ -4,10 +4,10 @@ use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
 use pml_audio::{BufferOutput, Hearing};
+use pml_console::Result;
 use pml_timeline::Direction;
 
 use super::{Moment, Sink};
-use crate::error::Result;
 use crate::output::Output;
 
 /// Live, directions for the last moments may still be on their way, so the sound is mixed this far behind the frames.

@@ -2,11 +2,11 @@
 
 use std::io::{Seek, SeekFrom, Write};
 
+use pml_console::Result;
 use pml_stage::{Caption, Stage};
 
 use super::{Moment, Sink};
 use crate::cli::SubtitleFile;
-use crate::error::Result;
 use crate::output::Output;
 
 /// A longer subtitle is broken into two lines.

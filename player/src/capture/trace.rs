@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use pml_console::{Context, Result};
 use pml_stage::Stage;
 
 use super::{Moment, Sink};
-use crate::error::{Context, Result};
 use crate::output::Output;
 
 pub(crate) struct Trace {

@@ -1,10 +1,10 @@
 //! Hands memory back to the system a while after something has left the stage.
 
+use pml_console::Result;
 use pml_model::SceneChange;
 use pml_timeline::{Direction, Order};
 
 use super::{Moment, Sink};
-use crate::error::Result;
 
 /// By this long after an element has gone, its sounds have faded and the graphics adapter has let go of it.
 const DELAY_MS: f64 = 500.0;
@@ -24,7 +24,7 @@ impl Sink for Trimmer {
     /// Never waits: the work, which may take many milliseconds, gets a thread.
     fn take(&mut self, moment: &mut Moment) -> Result<()> {
         if self.due_ms.take_if(|due_ms| *due_ms <= moment.frame.time_ms).is_some()
-            && let Err(error) = crate::console::spawn("trim", crate::memory::trim)
+            && let Err(error) = pml_console::spawn("trim", crate::memory::trim)
         {
             log::debug!("{error}");
         }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use pml_audio::{BufferOutput, Hearing};
+use pml_console::{self as console, Context, Result};
 use pml_timeline::Direction;
 
 use super::ffmpeg::{Ffmpeg, Format};
@@ -11,8 +12,6 @@ use super::matroska::{self, Track};
 use super::sound::{FRAME_BYTES, LAG_MS, Mix};
 use super::{Moment, Sink};
 use crate::cli::StageOptions;
-use crate::console;
-use crate::error::{Context, Result};
 use crate::output::Output;
 
 /// A live video is warned of if it has fewer pictures a second than this, or than half of its frames.

@@ -7,11 +7,9 @@ mod voice_folders;
 use std::path::PathBuf;
 
 use clap::{Args, FromArgMatches, ValueEnum};
-use pml_encoder::{Budget, Encoder};
-
-use crate::error::{Error, Result};
-
 pub(crate) use look::LookOptions;
+use pml_console::{Error, Result};
+use pml_encoder::{Budget, Encoder};
 pub(crate) use values::{Recording, Shot, SubtitleFile, milliseconds};
 pub(crate) use voice_folders::VoiceFolders;
 

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-
-use crate::console;
+use pml_console as console;
 
 /// Names the folders of voices, as `PATH` does those of programs.
 const VARIABLE: &str = "PML_VOICES";
@@ -27,7 +26,7 @@ impl VoiceFolders {
     /// What to do when the embedded voice stands in. Whoever has chosen the folders needs no hint.
     pub fn hint(&self) -> Option<fn()> {
         const HINT: &str = "hint: this is the embedded voice; `pml-player voices install` downloads natural ones";
-        self.chosen().is_none().then_some(|| console::remark(HINT))
+        self.chosen().is_none().then_some(|| console::info(HINT))
     }
 
     fn chosen(&self) -> Option<Vec<PathBuf>> {

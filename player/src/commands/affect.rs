@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use image::{ImageFormat, RgbaImage};
+use pml_console::{self as console, Error, Result};
+use pml_engines::FileKind;
+use pml_engines::files::{self, Files};
 use pml_minds::affect::{Alma, Character, Presenter, TICK_MS};
 use pml_schema::affect::{Body, DisplayRules, Item, Mood, Output, Strength};
 use pml_schema::{Diagnostic, Document, Keyword, limits};
 use pml_ui::affect::{Course, plot};
 use serde_json::{Map, Value, json};
 
-use crate::console;
-use crate::error::{Error, Result};
-use crate::file_kind::FileKind;
-use crate::files::{self, Files};
 use crate::output::{self, Kind};
 
 /// How long a run goes on past its last input.

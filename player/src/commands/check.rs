@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pml_console::{self as console, Context, Error, Result};
+use pml_engines::FileKind;
+use pml_engines::files::{self, Contents, Entry, Files};
 use pml_gesticon::Gesticon;
 use pml_liveliness::competition::Repertoire;
 use pml_liveliness::script::Library;
@@ -14,10 +17,6 @@ use pml_schema::{Command, Diagnostic, MessageItem};
 use pml_timeline::Blocking;
 
 use crate::cli::EncodingOptions;
-use crate::console;
-use crate::error::{Context, Error, Result};
-use crate::file_kind::FileKind;
-use crate::files::{self, Contents, Entry, Files};
 
 /// Goes through documents in order, as a player would, but carries on after a failure.
 struct Review {
@@ -139,7 +138,7 @@ fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Revi
     };
     let name = files::name(path);
     let mut faults = match FileKind::of(&name, &bytes) {
-        Ok(FileKind::Story(kind)) => crate::story::check_file(kind, path, &bytes, all, &review.blank),
+        Ok(FileKind::Story(kind)) => pml_engines::story::check_file(kind, path, &bytes, all, &review.blank),
         Ok(FileKind::Scripts(source)) => Library::read(&source).1,
         Ok(FileKind::Repertoire(source)) => Repertoire::read(&source).err().unwrap_or_default(),
         Ok(FileKind::Gesticon) => Gesticon::bundled().extended_from_bytes(&name, &bytes).err().unwrap_or_default(),

@@ -1,9 +1,7 @@
 //! `completions`: the script with which a shell completes the commands and options.
 
 use clap_complete::Shell;
-
-use crate::console;
-use crate::error::Result;
+use pml_console::{self as console, Result};
 
 pub(super) fn run(shell: Shell, mut command: clap::Command) -> Result<()> {
     // The generator panics if it cannot write, so it is not given standard output.

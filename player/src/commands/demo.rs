@@ -1,13 +1,12 @@
 //! The bundled demo, which needs nothing but the binary.
 
+use pml_console::{Context, Error, Result};
 use pml_encoder::Origin;
+use pml_engines::files::{Entry, Files};
 use pml_model::{Event, EventKind};
 use pml_runtime::{Client, Hub, Reply};
 use pml_schema::xml::Element;
 use tempfile::TempDir;
-
-use crate::error::{Context, Error, Result};
-use crate::files::{Entry, Files};
 
 const DEMO: &str = include_str!("../../../examples/demo.xml");
 const MEDIA: [(&str, &[u8]); 4] = [

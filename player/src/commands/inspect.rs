@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use pml_characters::{Level, Model};
+use pml_console::{self as console, Error, Result};
 use pml_encoder::Origin;
+use pml_engines::files;
 use pml_motion::{Bone, FaceControl, FaceUnit, Viseme};
 use serde_json::{Value, json};
-
-use crate::error::{Error, Result};
-use crate::{console, files};
 
 #[derive(Args)]
 pub(crate) struct Options {

@@ -17,11 +17,18 @@ pub(crate) struct Cli {
     /// Write standard error as text, or as one JSON object a line
     #[arg(long, global = true, value_name = "text|json", default_value = "text")]
     #[arg(hide_possible_values = true, ignore_case = true, display_order = 900)]
-    pub log: crate::console::LogFormat,
+    pub log: LogFormat,
     #[command(flatten)]
     pub stage: StageOptions,
     #[command(flatten)]
     pub network: NetworkOptions,
+}
+
+/// How standard error is written.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
 }
 
 #[derive(Subcommand)]

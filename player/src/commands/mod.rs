@@ -14,13 +14,13 @@ mod serve;
 pub(crate) mod story;
 pub(crate) mod voices;
 
-pub(crate) use line::Cli;
 use line::Command;
+pub(crate) use line::{Cli, LogFormat};
+use pml_console::Result;
 use pml_runtime::Scheduler;
 
 use crate::capture::Capture;
 use crate::cli::StageOptions;
-use crate::error::Result;
 use crate::monitors::Monitors;
 use crate::output::{self, Kind};
 

@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use pml_characters::cast::Member;
+use pml_console::{Error, Result};
+use pml_engines::files::{self, Contents, Entry, Files};
+use pml_engines::{Engine, Playlist, Status};
 use pml_runtime::{Client, Hub};
 use pml_schema::Source;
 use pml_schema::xml::Element;
 
 use crate::cli::StageOptions;
-use crate::engine::{self, Engine, Status};
-use crate::error::{Error, Result};
-use crate::files::{self, Contents, Entry, Files};
 use crate::output::NamedFiles;
-use crate::playlist::Playlist;
 use crate::run;
 
 pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &StageOptions) -> Result<()> {
@@ -71,7 +70,7 @@ pub(super) fn play_from(
     let playlist = Playlist::new(Client::connect(&hub), entries(&hub)?);
     let mut playlist = if prints { playlist.printing() } else { playlist };
     // A slip in the first document is reported before a window, an adapter or a file is opened.
-    engine::run_in_turn(&mut playlist, &mut scheduler, 0.0);
+    pml_engines::run_in_turn(&mut playlist, &mut scheduler, 0.0);
     if playlist.status() == Status::Abort {
         return Box::new(playlist).finish();
     }

@@ -5,17 +5,17 @@ use std::fs::File;
 use std::path::Path;
 
 use crossbeam_channel::Receiver;
+use pml_console::{self as console, Error, Result, signals};
+use pml_engines::{Engine, Status, files};
 use pml_model::{apply_strict, has_errors};
 use pml_runtime::journal::{Journal, Kind, Settings};
 use pml_runtime::{ReplayEvent, Scheduler};
 use pml_schema::Diagnostic;
 
 use crate::cli::{StageOptions, Switch, values};
-use crate::engine::{Engine, Status};
-use crate::error::{Error, Result};
 use crate::monitors::Monitors;
 use crate::player::Player;
-use crate::{console, files, run, signals};
+use crate::run;
 
 /// Live, the timeline is never further ahead of a frame than this, in milliseconds.
 const LONGEST_LEAD_MS: u32 = 10_000;

@@ -5,19 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crossbeam_channel::Receiver;
+use pml_console::{self as console, Context, Error, Result};
 use pml_encoder::{Encoder, Origin};
+use pml_engines::files::Files;
+use pml_engines::{Engine, Playlist, Status};
 use pml_runtime::journal::{Header, Writer};
 use pml_runtime::{Client, Hub, Reply, Scheduler};
+use pml_server::{DEFAULT_ADDRESS, Guard, Server};
 
 use super::demo::{self, Demo};
 use crate::cli::{NetworkOptions, StageOptions};
-use crate::engine::{self, Engine, Status};
-use crate::error::{Context, Error, Result};
-use crate::files::Files;
 use crate::monitors::Monitors;
-use crate::net::{self, DEFAULT_ADDRESS, Door, Guard};
-use crate::playlist::Playlist;
-use crate::{console, run};
+use crate::run;
 
 /// How often it is looked whether standard input's client has gone, in milliseconds.
 const POLL_MS: f64 = 20.0;
@@ -31,34 +30,40 @@ pub(super) fn serve(
 ) -> Result<()> {
     let guard = guard(network);
     let address = network.listen.as_deref().or((!stdio).then_some(DEFAULT_ADDRESS));
-    let listener = address.map(|address| net::bind(address, &guard)).transpose()?;
+    let listener = address.map(|address| pml_server::bind(address, &guard)).transpose()?;
     let (encoder, origin, entries) = (options.encoder()?, origin(network)?, Files::read_all(files)?);
     crate::output::check()?;
     let cannot_write = format!("cannot write {}", journal.unwrap_or(Path::new("")).display());
     let create = |path| {
         let header = Header::new(super::replay::settings(options), roots(network), network.root.is_empty());
-        let on_set_aside = |aside: &Path| console::remark(format_args!("the last journal is now {}", aside.display()));
+        let on_set_aside = |aside: &Path| console::info(format_args!("the last journal is now {}", aside.display()));
         Writer::create(path, header, guard.token.as_deref(), on_set_aside).context(&cannot_write)
     };
     let writer = journal.map(create).transpose()?;
     let (monitors, observers) = Monitors::new(options.has_panels());
     let runtime = pml_runtime::Options { journal: writer.as_ref().map(Writer::sink), ..options.runtime(observers) };
     let mut scheduler = Scheduler::new(encoder, runtime);
-    let door = Door::new(scheduler.hub().clone(), origin, guard, || {});
+    let server = Server::new(scheduler.hub().clone(), origin, guard, || {});
 
     let run = || {
         prepare_voices(scheduler.hub())?;
         Playlist::new(Client::connect_startup(scheduler.hub()), entries).load(&mut scheduler)?;
-        let server =
-            Serving { door: door.clone(), has_port: listener.is_some(), listener, stdio, next_ms: None, demo: None };
-        let mut player = run::open(scheduler, server, options, true)?;
+        let serving = Serving {
+            server: server.clone(),
+            has_port: listener.is_some(),
+            listener,
+            stdio,
+            next_ms: None,
+            demo: None,
+        };
+        let mut player = run::open(scheduler, serving, options, true)?;
         player.journal = writer.as_ref().map(Writer::sink);
         console::spawn("cast", Encoder::preload_cast)?;
         run::live(player, monitors, options, None)
     };
     let outcome = run();
-    door.linger();
-    outcome.and(door.outcome()).and(writer.map_or(Ok(()), |writer| writer.finish().context(&cannot_write)))
+    server.linger();
+    outcome.and(server.outcome()).and(writer.map_or(Ok(()), |writer| writer.finish().context(&cannot_write)))
 }
 
 /// Plays the demo until the first client comes, who gets an empty stage.
@@ -68,7 +73,7 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
         return super::play::play_from(|hub| demo.begin(hub), options, false);
     }
     let guard = guard(network);
-    let listener = match net::bind(network.listen.as_deref().unwrap_or(DEFAULT_ADDRESS), &guard) {
+    let listener = match pml_server::bind(network.listen.as_deref().unwrap_or(DEFAULT_ADDRESS), &guard) {
         Ok(listener) => Some(listener),
         Err(Error::Failed(cause)) if network.listen.is_none() && !options.encoding.strict => {
             log::warn!("{cause}; playing the demo without listening");
@@ -80,7 +85,7 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
     let hub = scheduler.hub().clone();
     prepare_voices(&hub)?;
     let mut playlist = Playlist::new(Client::connect(&hub), demo.begin(&hub)?);
-    engine::run_in_turn(&mut playlist, &mut scheduler, 0.0);
+    pml_engines::run_in_turn(&mut playlist, &mut scheduler, 0.0);
     if playlist.status() == Status::Abort {
         return Box::new(playlist).finish();
     }
@@ -94,16 +99,16 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
             playlist.client.reset();
         }
     };
-    let door = Door::new(hub, origin(network)?, guard, make_way.clone());
-    let server = Serving { door: door.clone(), has_port: true, listener, stdio: false, next_ms: None, demo };
-    let outcome = run::live(run::open(scheduler, server, options, true)?, monitors, options, Some(Arc::new(make_way)));
-    door.linger();
+    let server = Server::new(hub, origin(network)?, guard, make_way.clone());
+    let serving = Serving { server: server.clone(), has_port: true, listener, stdio: false, next_ms: None, demo };
+    let outcome = run::live(run::open(scheduler, serving, options, true)?, monitors, options, Some(Arc::new(make_way)));
+    server.linger();
     outcome
 }
 
 /// Opens the port and standard input when the clock starts, and ends the run when nobody can come any more.
 struct Serving {
-    door: Arc<Door>,
+    server: Arc<Server>,
     has_port: bool,
     listener: Option<TcpListener>,
     stdio: bool,
@@ -116,10 +121,10 @@ struct Serving {
 impl Engine for Serving {
     fn start(&mut self) -> Result<()> {
         if let Some(listener) = self.listener.take() {
-            self.door.listen(listener)?;
+            self.server.listen(listener)?;
         }
         if self.stdio {
-            self.door.listen_to_stdio()?;
+            self.server.listen_to_stdio()?;
             self.next_ms = Some(0.0);
         }
         Ok(())
@@ -144,7 +149,10 @@ impl Engine for Serving {
     }
 
     fn status(&self) -> Status {
-        Status::of(self.door.outcome().is_err(), !self.has_port && self.next_ms.is_some() && self.door.is_deserted())
+        Status::of(
+            self.server.outcome().is_err(),
+            !self.has_port && self.next_ms.is_some() && self.server.is_deserted(),
+        )
     }
 
     fn finish(self: Box<Self>) -> Result<()> {

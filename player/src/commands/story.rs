@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use pml_console::{self as console, Error, Result};
+use pml_engines::story::{self, Adviser, Director, Programme, Stagecraft, Transcript};
+use pml_engines::{Playlist, files};
 use pml_runtime::Client;
 use pml_schema::Diagnostic;
 
 use crate::cli::StageOptions;
-use crate::error::{Error, Result};
-use crate::playlist::Playlist;
-use crate::story::{self, Adviser, Director, Programme, Stagecraft, Transcript};
-use crate::{console, files};
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -59,6 +58,8 @@ pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: O
     if !stage.headless {
         hub.go_live();
     }
-    let director = Director::new(craft, programme, &hub, stage.has_panels().then(|| monitors.story.clone()));
+    let monitor = monitors.story.clone();
+    let observer = stage.has_panels().then(|| Box::new(move |insights| monitor.offer(insights)) as _);
+    let director = Director::new(craft, programme, &hub, observer);
     crate::run::play(crate::run::open(scheduler, director, &stage, !stage.headless)?, monitors, &stage)
 }

@@ -7,13 +7,12 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
 use pml_audio::{DeviceOutput, Hearing};
+use pml_console::{self as console, Error, Result};
 use pml_model::Cue;
 use pml_runtime::Scheduler;
 use pml_timeline::Direction;
 
 use super::clock::Clock;
-use crate::console;
-use crate::error::{Error, Result};
 
 /// The clock is compared with the device's at least this often.
 const LONGEST_SLEEP_MS: f64 = 50.0;

@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pml_minds::affect::{Alma, Character};
-
 use pml_ui::affect::{Feeling, Sample, Subject};
 
 /// Ticks of history: two minutes.

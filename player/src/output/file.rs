@@ -8,10 +8,9 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{RecvTimeoutError, Sender};
 use pml_assets::PartialFile;
+use pml_console::{self as console, Context, Result, signals};
 
 use super::{Destination, cannot_write};
-use crate::error::{Context, Result};
-use crate::{console, signals};
 
 /// What is written reaches the disk this soon.
 const SYNC_INTERVAL: Duration = Duration::from_millis(250);

@@ -14,15 +14,13 @@ use std::io::{self, Cursor, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use image::{ImageBuffer, ImageFormat, PixelWithColorType};
-use pml_assets::{PartialFile, ReservedPath};
-use same_file::Handle;
-
-use crate::console;
-use crate::error::{Context, Error, Result};
 pub(crate) use file::Output;
+use image::{ImageBuffer, ImageFormat, PixelWithColorType};
 pub(crate) use kind::Kind;
 pub(crate) use named::NamedFiles;
+use pml_assets::{PartialFile, ReservedPath};
+use pml_console::{self as console, Context, Error, Result};
+use same_file::Handle;
 
 /// As on Linux.
 const MOST_SYMLINKS: usize = 40;
@@ -67,7 +65,7 @@ pub(crate) fn claim(path: &Path, kind: Kind) -> Result<()> {
         return Err(Error::Usage(format!("two outputs would be the same file: {first} and {second}")));
     }
     for leftover in &claim.leftovers {
-        console::remark(format_args!("{} is from an earlier run, and is left as it is", leftover.display()));
+        console::info(format_args!("{} is from an earlier run, and is left as it is", leftover.display()));
     }
     claims.push(claim);
     Ok(())
@@ -187,7 +185,7 @@ impl Claim {
     fn report_partial_files(&self) {
         let partial_files = PartialFile::leftovers(self.reservation.path());
         for path in partial_files.iter().filter(|path| !self.leftovers.contains(path)) {
-            console::remark(format_args!("what was written for {} is kept in {}", self.path.display(), path.display()));
+            console::info(format_args!("what was written for {} is kept in {}", self.path.display(), path.display()));
         }
     }
 }

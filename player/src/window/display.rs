@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use pml_console::{Context, Error, Result};
 use pml_render::{Renderer, Screen};
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
@@ -11,7 +12,6 @@ use winit::window::{Fullscreen, Window};
 use super::dropped::MakeWay;
 use super::interface::Interface;
 use crate::cli::StageOptions;
-use crate::error::{Context, Error, Result};
 use crate::monitors::Monitors;
 use crate::painter::{self, CANNOT_DRAW};
 

@@ -6,16 +6,12 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
+use pml_console::{self as console, Error, Result};
+use pml_engines::files::{self, Entry, Files, GUEST};
+use pml_engines::{Engine, FileKind, Playlist, Status};
 use pml_runtime::{Client, Hub};
 use pml_schema::xml::Element;
 use winit::event::WindowEvent;
-
-use crate::console;
-use crate::engine::{self, Engine, Status};
-use crate::error::{Error, Result};
-use crate::file_kind::FileKind;
-use crate::files::{self, Entry, Files, GUEST};
-use crate::playlist::Playlist;
 
 const TROUBLE_SHOWN: Duration = Duration::from_secs(8);
 
@@ -79,7 +75,7 @@ impl Dropped {
             outcome = thread.map(|thread| self.playing = Some((thread, alive)));
         }
         if let Err(error) = outcome {
-            console::complain(&error);
+            console::report_error(&error);
             self.trouble = Some((error.to_string(), Instant::now()));
         }
     }
@@ -130,7 +126,7 @@ fn audition(motion: &Path) -> Result<String> {
 
 fn play(mut playlist: Playlist, ended: &Receiver<()>) -> Result<()> {
     // A playlist needs no clock.
-    if !engine::run_live(&mut playlist, || 0.0, ended, |status| status == Status::Running) {
+    if !pml_engines::run_live(&mut playlist, || 0.0, ended, |status| status == Status::Running) {
         playlist.client.stop_all();
         return Ok(());
     }

@@ -18,21 +18,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use display::{Display, Graphics, UNSEEN_INTERVAL};
+pub(crate) use dropped::MakeWay;
+use interface::Interface;
+use pml_console::{Context, Error, Result};
+use pml_engines::Status;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use crate::cli::StageOptions;
-use crate::engine::Status;
-use crate::error::{Context, Error, Result};
 use crate::monitors::Monitors;
 use crate::painter::{self, CANNOT_DRAW};
 use crate::player::Player;
-
-use display::{Display, Graphics, UNSEEN_INTERVAL};
-pub(crate) use dropped::MakeWay;
-use interface::Interface;
 
 /// The window stays this long after the last document, so that the last gesture can settle.
 const LINGER_MS: f64 = 600.0;
@@ -115,7 +114,7 @@ impl<'a> App<'a> {
         let has_lingered = self.idle_since_ms.is_some_and(|since_ms| now_ms >= since_ms + LINGER_MS);
         let is_over =
             self.player.has_started() && (status == Status::Abort || self.player.is_over(now_ms, has_lingered));
-        if is_over || display.interface.viewing.wants_to_quit || crate::signals::is_interrupted() {
+        if is_over || display.interface.viewing.wants_to_quit || pml_console::signals::is_interrupted() {
             return event_loop.exit();
         }
         display.recover(event_loop, self.options);
@@ -149,7 +148,7 @@ impl<'a> App<'a> {
                 painter::load_in_background(renderer)?;
             }
             self.player.start()?;
-            crate::console::spawn("fonts", pml_ui::list_system_fonts)?;
+            pml_console::spawn("fonts", pml_ui::list_system_fonts)?;
             self.last_frame = Instant::now();
         }
         Ok(())
@@ -266,7 +265,7 @@ impl ApplicationHandler for App<'_> {
         if !event_loop.exiting()
             && let Err(error) = crate::output::commit(self.player.finish_live())
         {
-            crate::console::complain(&error);
+            pml_console::report_error(&error);
         }
     }
 }

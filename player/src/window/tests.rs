@@ -5,12 +5,12 @@ use std::process::{Command, Stdio};
 
 use clap::Parser;
 use crossbeam_channel::{Receiver, TryRecvError};
+use pml_engines::files::Files;
 use winit::platform::x11::EventLoopBuilderExtX11;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
 use super::*;
-use crate::files::Files;
 
 /// Set for the copy of the test that has the display: a process can have only one event loop, and one `DISPLAY`.
 const IS_INNER: &str = "PML_TEST_HAS_DISPLAY";
@@ -70,7 +70,7 @@ fn the_window_outlasts_its_device_and_completes_its_files_when_the_system_ends_i
 }
 
 fn lose_the_device() {
-    crate::console::start_log(crate::console::LogFormat::Text);
+    pml_console::start_log(false);
     let arguments = "pml-player --size 160x90 --fps 10 --background green --audio-device none-such --voices none";
     let folder = tempfile::tempdir().unwrap();
     let recording = folder.path().join("a.wav");

@@ -2,15 +2,14 @@
 
 use fastrand::Rng;
 use pml_characters::cast::Member;
+use pml_console::{Error, Result};
+use pml_engines::files::{self, Files};
 use pml_model::EventKind;
 use pml_runtime::{Client, Reply};
 use pml_schema::Diagnostic;
 use pml_schema::xml::Element;
 
 use super::options::Options;
-
-use crate::error::{Error, Result};
-use crate::files::{self, Files};
 
 /// By this time on the stage clock, everyone has begun to speak.
 pub(super) const UNDER_WAY_MS: f64 = 3000.0;

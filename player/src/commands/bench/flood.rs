@@ -7,16 +7,15 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
+use pml_console::{self as console, Context, Error, Result};
 use pml_encoder::Origin;
+use pml_engines::files;
 use pml_runtime::Hub;
 use pml_schema::xml::Element;
+use pml_server::{Guard, Server};
 
 use super::crowd::Layout;
 use super::options::Options;
-use crate::error::{Context, Error, Result};
-
-use crate::net::{self, Door, Guard};
-use crate::{console, files};
 
 const INTERVAL: Duration = Duration::from_millis(10);
 const CANNOT_SEND: &str = "cannot reach the benchmark's own port";
@@ -68,9 +67,9 @@ impl Flood {
         let roots = Vec::from_iter(path.parent().map(Into::into));
         let origin = Origin::confined(&roots).context("cannot use the model's folder")?;
         let guard = Guard { token: None, origins: Vec::new() };
-        let listener = net::bind("127.0.0.1:0", &guard)?;
+        let listener = pml_server::bind("127.0.0.1:0", &guard)?;
         let address = listener.local_addr().context("cannot tell the port")?;
-        Door::new(hub.clone(), origin, guard, || {}).listen(listener)?;
+        Server::new(hub.clone(), origin, guard, || {}).listen(listener)?;
         Ok(Flood { address, layout, definitions: definitions.to_line(), _folder: folder })
     }
 

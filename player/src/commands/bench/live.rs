@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use pml_console::{Error, Result};
+use pml_engines::{Engine, Status};
+
 use super::crowd::Crowd;
 use super::flood::{Flood, Running};
 use super::report::{Measured, is_warm};
-use crate::engine::{Engine, Status};
-use crate::error::{Error, Result};
 use crate::meter::SharedLog;
 
 /// How often it looks at the clock, in milliseconds.

@@ -10,6 +10,7 @@ mod report;
 use std::time::Instant;
 
 use image::ImageFormat;
+use pml_console::{self as console, Context, Error, Result};
 use pml_runtime::Client;
 
 use self::crowd::{Crowd, UNDER_WAY_MS};
@@ -18,11 +19,10 @@ use self::live::LiveBench;
 pub(crate) use self::options::Options;
 use self::report::{Measured, Report, is_warm};
 use crate::capture::{Capture, Trace};
-use crate::error::{Context, Error, Result};
 use crate::meter::{Meter, SharedLog};
 use crate::painter::Painter;
 use crate::player::Player;
-use crate::{console, output, run};
+use crate::{output, run};
 
 pub(super) fn bench(options: &Options) -> Result<()> {
     let began = Instant::now();

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
+use pml_console::Result;
 use serde::Serialize;
 
 use crate::cli::{LookOptions, StageOptions, Switch, values};
-use crate::error::Result;
 use crate::output::{self, Kind};
 
 #[derive(Args)]

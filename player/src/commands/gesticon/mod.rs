@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use image::{DynamicImage, ImageFormat};
+use pml_console::{self as console, Context, Error, Result};
 use pml_gesticon::{Entry, Gesticon};
 use pml_schema::Diagnostic;
 use serde_json::json;
 
-use crate::console;
-use crate::error::{Context, Error, Result};
 use crate::output::{self, Kind};
 
 #[derive(Args)]
@@ -72,7 +71,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 }
 
 fn extended(file: &Path) -> Result<Gesticon> {
-    let bytes = crate::files::read(file).context(format_args!("cannot read {}", file.display()))?;
+    let bytes = pml_engines::files::read(file).context(format_args!("cannot read {}", file.display()))?;
     Gesticon::bundled().extended_from_bytes(&file.display().to_string(), &bytes).map_err(|faults| report(&faults))
 }
 

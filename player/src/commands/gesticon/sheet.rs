@@ -5,14 +5,14 @@ use std::path::Path;
 use clap::{Args, ValueEnum};
 use glam::{Quat, Vec3};
 use image::RgbaImage;
+use pml_console::{Error, Result};
 use pml_gesticon::{Entry, Source, Usage};
 use pml_model::{Frame, Subtitle, View};
 use pml_motion::Movement;
 use pml_schema::xml::Element;
 
-use crate::error::{Error, Result};
 use crate::painter::Painter;
-use crate::{Session, Settings};
+use crate::session::{Session, Settings};
 
 const STEP_MS: f64 = 1000.0 / 60.0;
 /// Longer than any retraction.

@@ -6,11 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use pml_console::{self as console, Context, Error, Result, signals};
 use ureq::tls::{Certificate, TlsConfig};
 use ureq::{Agent, Proxy};
-
-use crate::error::{Context, Error, Result};
-use crate::{console, signals};
 
 const CONNECTING: Duration = Duration::from_secs(20);
 /// A download fails when nothing has come for this long.
@@ -67,7 +65,7 @@ fn watch(bar: &ProgressBar, is_finished: impl Fn() -> bool) -> bool {
                 bar.set_draw_target(ProgressDrawTarget::stderr());
             }
             if shown.replace(percent) != Some(percent) && bar.is_hidden() {
-                console::remark(format_args!("{}: {percent}% of {} MB", bar.prefix(), total.div_ceil(1_000_000)));
+                console::info(format_args!("{}: {percent}% of {} MB", bar.prefix(), total.div_ceil(1_000_000)));
             }
         }
         if has_ended {

@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use pml_console as console;
+use pml_console::{Context, Error, Result};
 use pml_speech::{Model, Synthesizer, Voice};
 
 use super::download::fetch;
-use crate::console;
-use crate::error::{Context, Error, Result};
 
 const HUB: &str = "https://huggingface.co";
 const REPOSITORY: &str = "rhasspy/piper-voices";
@@ -22,7 +22,7 @@ pub(super) fn install(names: impl Iterator<Item = String>, folder: &Path) -> Res
     // Two installers take turns.
     let lock = File::create(folder.join(".lock")).context(&cannot_write)?;
     lock.lock().context(&cannot_write)?;
-    crate::signals::catch_signals();
+    pml_console::signals::catch_signals();
     let unfinished = folder.join(UNFINISHED);
     let outcome = voices.iter().try_for_each(|(name, address)| {
         if is_usable(name, folder).is_ok() {
@@ -39,7 +39,7 @@ pub(super) fn install(names: impl Iterator<Item = String>, folder: &Path) -> Res
             fs::rename(from, to).context(&cannot_write)?;
         }
         warning.inspect(|warning| log::warn!("{warning}"));
-        console::remark(format_args!("its licence is in {address}/MODEL_CARD"));
+        console::info(format_args!("its licence is in {address}/MODEL_CARD"));
         console::result(format_args!("installed {name} in {}", folder.display()))
     });
     // It also takes what an installer that was killed has left.

@@ -6,12 +6,11 @@ mod install;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use pml_console::{self as console, Context, Error, Result};
 use pml_speech::{Installed, Speaker};
 use serde_json::json;
 
 use crate::cli::VoiceFolders;
-use crate::console;
-use crate::error::{Context, Error, Result};
 
 #[derive(Args)]
 pub(crate) struct Options {

@@ -1,9 +1,9 @@
 //! Where things are to one who looks at them, and whom a character looks at when nobody has told it.
 
 use glam::{Vec3, Vec3Swizzles};
+use pml_timeline::Whereabouts;
 
 use super::Thing;
-use pml_timeline::Whereabouts;
 
 /// In degrees from straight ahead: where the viewer is still faced, where another character is, and where the viewer
 /// is not worth turning the head for.

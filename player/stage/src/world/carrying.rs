@@ -3,9 +3,9 @@
 use glam::Vec3;
 use pml_motion::curve::{ease, progress};
 use pml_motion::{Side, Transform};
+use pml_timeline::Hold;
 
 use super::Thing;
-use pml_timeline::Hold;
 
 /// An object settles into the hand, and out of it, over these times: its place, and its rotation.
 const SLIP_MS: f64 = 160.0;

@@ -3,9 +3,9 @@
 
 use glam::{Quat, Vec3, vec3};
 use pml_model::{Shot, View};
+use pml_timeline::Whereabouts;
 
 use super::Thing;
-use pml_timeline::Whereabouts;
 
 /// The vertical field of view of an automatic shot, in degrees: a portrait lens, which flatters faces.
 pub(super) const PORTRAIT_FOV: f32 = 24.0;

@@ -27,7 +27,6 @@ pub(crate) use pool::Pool;
 pub use state::CharacterState;
 
 use self::actor::Actor;
-
 use self::attention::Sights;
 use self::camera::Director;
 use self::canvases::Canvases;

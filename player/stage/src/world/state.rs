@@ -2,9 +2,9 @@
 
 use glam::{Quat, Vec3};
 use pml_motion::{Bone, BoneSet, Transform, Viseme};
+use pml_timeline::Whereabouts;
 
 use super::actor::Actor;
-use pml_timeline::Whereabouts;
 
 /// Positions and rotations are in world space. Weights of zero are left out.
 #[derive(Clone, Copy)]

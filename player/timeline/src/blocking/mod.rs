@@ -22,7 +22,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use course::{Course, Hold, Whereabouts};
-
 use glam::Vec3;
 use pml_model::{Camera, Element, ElementKind, Framing, Id, Plan, SceneChange, Shot, Target};
 use pml_motion::Transform;

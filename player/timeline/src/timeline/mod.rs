@@ -13,15 +13,15 @@ mod walks;
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use pml_model::{ClientId, Element, Event, EventKind, Id, Plan, SceneChange};
-
-use crate::characters::Characters;
-use crate::{Blocking, Direction, Order};
 pub use playing::Playing;
+use pml_model::{ClientId, Element, Event, EventKind, Id, Plan, SceneChange};
 use run::Run;
 pub use streaming::DocumentState;
 use walks::Walks;
 pub use walks::{WalkJob, WalkResult};
+
+use crate::characters::Characters;
+use crate::{Blocking, Direction, Order};
 
 /// How many documents of one client may wait, and how many may play.
 pub const DOCUMENT_LIMIT: usize = 1000;

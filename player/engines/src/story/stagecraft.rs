@@ -23,7 +23,7 @@ const CAPTION: &str = "story::caption";
 const SPACING: f32 = 1.2;
 const INWARD: f32 = 60.0;
 
-pub(crate) struct Stagecraft {
+pub struct Stagecraft {
     pub episode: Arc<Episode>,
     pub origin: Origin,
     reader: Reader,

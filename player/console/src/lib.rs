@@ -1,4 +1,7 @@
-//! Standard output and error.
+//! Standard output, the log on standard error, the signals that end a run, and why a command has failed.
+
+mod error;
+pub mod signals;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write};
@@ -8,20 +11,12 @@ use std::time::SystemTime;
 use pml_schema::Diagnostic;
 use serde_json::{Value, json};
 
-use crate::error::{Context, Error, Result};
-use crate::signals;
+pub use crate::error::{Context, Error, Result};
 
 static LOGS_JSON: AtomicBool = AtomicBool::new(false);
 
-/// How standard error is written.
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum LogFormat {
-    Text,
-    Json,
-}
-
 /// Prints a line of results. A reader that has gone away, as `head` or a closed terminal does, is no failure.
-pub(crate) fn result(line: impl Display) -> Result<()> {
+pub fn result(line: impl Display) -> Result<()> {
     match writeln!(std::io::stdout(), "{line}") {
         Err(error)
             if error.kind() == ErrorKind::BrokenPipe
@@ -34,17 +29,17 @@ pub(crate) fn result(line: impl Display) -> Result<()> {
 }
 
 /// Tells the user something that is neither a result nor a fault.
-pub(crate) fn remark(line: impl Display) {
+pub fn info(line: impl Display) {
     log_either(&line, || entry("info", &line));
 }
 
 /// Whether standard error can show a progress bar.
-pub(crate) fn can_redraw() -> bool {
+pub fn can_redraw() -> bool {
     std::io::stderr().is_terminal() && !LOGS_JSON.load(Ordering::Relaxed)
 }
 
 /// A warning, which `--strict` makes a failure.
-pub(crate) fn warn_or_fail(is_strict: bool, warning: String) -> Result<()> {
+pub fn warn_or_fail(is_strict: bool, warning: String) -> Result<()> {
     if is_strict {
         return Err(Error::Failed(warning));
     }
@@ -52,18 +47,18 @@ pub(crate) fn warn_or_fail(is_strict: bool, warning: String) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn complain(error: &Error) {
+pub fn report_error(error: &Error) {
     log_either(format_args!("error: {error}"), || entry("error", error));
 }
 
 /// Fails if there is an error among them. With `is_strict`, warnings are errors.
-pub(crate) fn report_all(mut diagnostics: Vec<Diagnostic>, is_strict: bool) -> Result<()> {
+pub fn report_all(mut diagnostics: Vec<Diagnostic>, is_strict: bool) -> Result<()> {
     pml_model::apply_strict(&mut diagnostics, is_strict);
     diagnostics.iter().for_each(report);
     if pml_model::has_errors(&diagnostics) { Err(Error::Reported) } else { Ok(()) }
 }
 
-pub(crate) fn report(diagnostic: &Diagnostic) {
+pub fn report(diagnostic: &Diagnostic) {
     log_either(std::fmt::from_fn(|f| f.write_str(&diagnostic.render())), || {
         let mut entry = entry(if diagnostic.is_error() { "error" } else { "warning" }, &diagnostic.message);
         if let Some(at) = &diagnostic.location {
@@ -86,8 +81,8 @@ fn entry(level: &str, message: impl Display) -> Value {
 }
 
 /// Logs the player's own warnings, or what `PML_LOG` asks for.
-pub(crate) fn start_log(format: LogFormat) {
-    LOGS_JSON.store(format == LogFormat::Json, Ordering::Relaxed);
+pub fn start_log(is_json: bool) {
+    LOGS_JSON.store(is_json, Ordering::Relaxed);
     let filter = env_logger::Env::new().filter_or("PML_LOG", "off,pml_=warn");
     let mut builder = env_logger::Builder::from_env(filter);
     builder.format(move |out, record| {
@@ -95,18 +90,18 @@ pub(crate) fn start_log(format: LogFormat) {
             log::Level::Warn => "warning".into(),
             level => level.as_str().to_lowercase(),
         };
-        match format {
-            LogFormat::Text => writeln!(out, "{level}: {}", record.args()),
-            LogFormat::Json => writeln!(out, "{}", entry(&level, record.args())),
+        match is_json {
+            false => writeln!(out, "{level}: {}", record.args()),
+            true => writeln!(out, "{}", entry(&level, record.args())),
         }
     });
     builder.try_init().ok();
-    if format == LogFormat::Json {
+    if is_json {
         std::panic::set_hook(Box::new(|panic| log_either(panic, || entry("error", panic))));
     }
 }
 
-pub(crate) fn spawn<T: Send + 'static>(
+pub fn spawn<T: Send + 'static>(
     name: &str,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<std::thread::JoinHandle<T>> {

@@ -6,14 +6,14 @@ use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
 use pml_budget::Budget;
+use pml_console as console;
 use pml_schema::{Reader, Reading};
 use socket2::{SockRef, TcpKeepalive};
 
-use super::charge::Charge;
-use super::connection::{self, Incoming};
-use super::seats::Seat;
-use super::{Door, websocket};
-use crate::console;
+use crate::charge::Charge;
+use crate::client::{self, Incoming};
+use crate::connections::Connection;
+use crate::{Server, websocket};
 
 /// What a stranger may take, of time and of bytes, to show the token or to finish an HTTP request.
 const PROBATION: (Duration, usize) = (Duration::from_secs(10), 64 << 10);
@@ -23,7 +23,7 @@ const KEEPALIVE: Duration = Duration::from_secs(60);
 const METHOD_BYTES: usize = 20;
 
 /// The reading half of a connection.
-pub(super) struct Source<'a> {
+pub(super) struct SocketReader<'a> {
     socket: &'a TcpStream,
     /// Read to tell the protocol, and to be read again.
     peeked: VecDeque<u8>,
@@ -31,7 +31,7 @@ pub(super) struct Source<'a> {
     probation: Option<(Instant, usize)>,
 }
 
-impl Source<'_> {
+impl SocketReader<'_> {
     pub fn set_on_probation(&mut self, on: bool) {
         self.probation = on.then(|| self.probation.unwrap_or((Instant::now() + PROBATION.0, PROBATION.1)));
         self.socket.set_read_timeout(None).ok();
@@ -52,7 +52,7 @@ impl Source<'_> {
     }
 }
 
-impl Read for Source<'_> {
+impl Read for SocketReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if !self.peeked.is_empty() {
             return self.peeked.read(buffer);
@@ -102,13 +102,13 @@ impl<R: Read> Incoming for Documents<R> {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Ok([]) | Err(_) => {
                     self.has_ended = true;
-                    self.ready.extend(connection::read(&mut self.reader, |reader| reader.finish("input")));
+                    self.ready.extend(client::read(&mut self.reader, |reader| reader.finish("input")));
                 }
                 Ok(bytes) => {
                     // A tag at a time, so that each document is charged for its own bytes only.
                     let count = bytes.iter().position(|&byte| byte == b'>').map_or(bytes.len(), |end| end + 1);
                     let charged = self.charge.add_xml(&bytes[..count]);
-                    self.ready.extend(connection::read(&mut self.reader, |reader| {
+                    self.ready.extend(client::read(&mut self.reader, |reader| {
                         let mut readings =
                             charged.err().map(|it| reader.refuse("input", it.to_string())).unwrap_or_default();
                         readings.extend(reader.feed("input", &bytes[..count]));
@@ -126,29 +126,36 @@ impl<R: Read> Incoming for Documents<R> {
     }
 }
 
-pub(super) fn serve_stdio(door: &Door, seat: &Seat) {
+pub(super) fn serve_stdio(server: &Server, connection: &Connection) {
     let send = |line| {
-        let error = |error: crate::Error| io::Error::other(door.failure.get_or_init(|| error.to_string()).clone());
+        let error =
+            |error: pml_console::Error| io::Error::other(server.failure.get_or_init(|| error.to_string()).clone());
         console::result(line).map_err(error)
     };
-    connection::serve(door, seat, &mut Documents::new(io::stdin(), |_| {}, &door.budget), send, false);
+    client::serve(server, connection, &mut Documents::new(io::stdin(), |_| {}, &server.budget), send, false);
 }
 
-pub(super) fn serve_socket(door: &Door, seat: &Seat, socket: &TcpStream) {
+pub(super) fn serve_socket(server: &Server, connection: &Connection, socket: &TcpStream) {
     socket.set_nodelay(true).ok();
     SockRef::from(socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE)).ok();
-    let mut source = Source { socket, peeked: VecDeque::new(), probation: None };
-    source.set_on_probation(door.guard.token.is_some());
+    let mut source = SocketReader { socket, peeked: VecDeque::new(), probation: None };
+    source.set_on_probation(server.guard.token.is_some());
     match source.is_http() {
-        Ok(true) => websocket::serve(door, seat, source, socket),
+        Ok(true) => websocket::serve(server, connection, source, socket),
         Ok(false) => {
-            let mut documents = Documents::new(source, |source| source.set_on_probation(false), &door.budget);
-            connection::serve(door, seat, &mut documents, |line| { socket }.write_all((line + "\n").as_bytes()), true);
+            let mut documents = Documents::new(source, |source| source.set_on_probation(false), &server.budget);
+            client::serve(
+                server,
+                connection,
+                &mut documents,
+                |line| { socket }.write_all((line + "\n").as_bytes()),
+                true,
+            );
         }
         Err(_) => return,
     }
     // Closing with unread input would reset the connection, and the last message could be lost.
     socket.shutdown(Shutdown::Write).ok();
     let probation = Some((Instant::now() + Duration::from_secs(1), usize::MAX));
-    io::copy(&mut Source { socket, peeked: VecDeque::new(), probation }, &mut io::sink()).ok();
+    io::copy(&mut SocketReader { socket, peeked: VecDeque::new(), probation }, &mut io::sink()).ok();
 }

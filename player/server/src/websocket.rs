@@ -13,11 +13,11 @@ use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
-use super::charge::ChargedFrames;
-use super::connection::{self, Incoming};
-use super::seats::Seat;
-use super::stream::Source;
-use super::{Door, Guard};
+use crate::charge::ChargedFrames;
+use crate::client::{self, Incoming};
+use crate::connections::Connection;
+use crate::stream::SocketReader;
+use crate::{Guard, Server};
 
 /// The reading thread answers pings while the other writes replies. Each write is whole frames, and they take turns.
 struct Duplex<'a, R> {
@@ -61,7 +61,7 @@ impl Callback for Handshake<'_> {
 }
 
 struct Frames<'a> {
-    stream: Duplex<'a, ChargedFrames<Source<'a>>>,
+    stream: Duplex<'a, ChargedFrames<SocketReader<'a>>>,
     socket: &'a TcpStream,
     reader: Reader,
     ready: VecDeque<Reading>,
@@ -88,11 +88,10 @@ impl Frames<'_> {
         /// Enough for a start tag, whose id the refusal names.
         const HEAD_BYTES: usize = 4096;
         let readings = match self.stream.input.charge.add_xml(bytes) {
-            Ok(()) => connection::read(&mut self.reader, read),
+            Ok(()) => client::read(&mut self.reader, read),
             Err(cause) => {
-                let head =
-                    connection::read(&mut self.reader, |it| it.read("frame", &bytes[..bytes.len().min(HEAD_BYTES)]));
-                let refusal = connection::unreadable(cause.to_string());
+                let head = client::read(&mut self.reader, |it| it.read("frame", &bytes[..bytes.len().min(HEAD_BYTES)]));
+                let refusal = client::unreadable(cause.to_string());
                 vec![Reading { id: head.first().map_or(refusal.id.clone(), |it| it.id.clone()), ..refusal }]
             }
         };
@@ -140,16 +139,16 @@ fn explain(error: &Error) -> Option<Reading> {
         Error::Io(error) => error.get_ref()?.downcast_ref::<OverBudget>()?.to_string(),
         _ => return None,
     };
-    Some(connection::unreadable(message))
+    Some(client::unreadable(message))
 }
 
-pub(super) fn serve(door: &Door, seat: &Seat, mut input: Source, mut socket: &TcpStream) {
+pub(super) fn serve(server: &Server, connection: &Connection, mut input: SocketReader, mut socket: &TcpStream) {
     let output = Mutex::new(socket);
     let config = config();
     input.set_on_probation(true);
     let mut websocket = match tungstenite::accept_hdr_with_config(
         Duplex { input, output: &output },
-        Handshake(&door.guard, socket),
+        Handshake(&server.guard, socket),
         Some(config),
     ) {
         Ok(websocket) => websocket,
@@ -161,14 +160,20 @@ pub(super) fn serve(door: &Door, seat: &Seat, mut input: Source, mut socket: &Tc
             return;
         }
     };
-    websocket.get_mut().input.set_on_probation(door.guard.token.is_some());
+    websocket.get_mut().input.set_on_probation(server.guard.token.is_some());
 
     let mut writer =
         WebSocket::from_raw_socket(Duplex { input: io::empty(), output: &output }, Role::Server, Some(config));
-    let stream = Duplex { input: ChargedFrames::new(websocket.into_inner().input, &door.budget), output: &output };
+    let stream = Duplex { input: ChargedFrames::new(websocket.into_inner().input, &server.budget), output: &output };
     let mut frames = Frames { stream, socket, reader: Reader::default(), ready: VecDeque::new(), has_ended: false };
-    connection::serve(door, seat, &mut frames, |line| writer.send(Message::text(line)).map_err(io::Error::other), true);
-    let (code, reason) = if seat.is_cut_off() {
+    client::serve(
+        server,
+        connection,
+        &mut frames,
+        |line| writer.send(Message::text(line)).map_err(io::Error::other),
+        true,
+    );
+    let (code, reason) = if connection.is_cut_off() {
         (CloseCode::Away, "the player ends")
     } else {
         (CloseCode::Policy, "see the last message")

@@ -5,14 +5,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use pml_assets::FILE_BYTES;
+use pml_console::{Context, Result};
 use pml_encoder::Origin;
 use pml_schema::xml::{Element, Tree};
 use pml_schema::{Diagnostic, Reader, Reading, Source};
 
-use crate::error::{Context, Result};
 use crate::file_kind::FileKind;
 
-pub(crate) struct Entry {
+pub struct Entry {
     pub reading: Reading,
     /// What its `src` attributes are relative to.
     pub origin: Origin,
@@ -22,7 +22,7 @@ pub(crate) struct Entry {
 
 /// Reads several files as one sender's, so that generated ids differ between them.
 #[derive(Default)]
-pub(crate) struct Files(Reader);
+pub struct Files(Reader);
 
 impl Files {
     pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Entry>> {
@@ -63,14 +63,14 @@ impl Files {
     }
 }
 
-pub(crate) enum Contents {
+pub enum Contents {
     Bytes(Vec<u8>),
     /// It may be of any size, so it is read as it is needed.
     Journal(File),
 }
 
 /// As [`load`], but for a journal.
-pub(crate) fn open(path: &Path) -> Result<Contents> {
+pub fn open(path: &Path) -> Result<Contents> {
     let open = || {
         let file = if path == Path::new("-") { None } else { Some(open_file(path)?) };
         let mut input: Box<dyn Read> = match &file {
@@ -102,13 +102,13 @@ fn open_file(path: &Path) -> std::io::Result<File> {
 }
 
 /// The bytes of a file, or of standard input for `-`.
-pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
+pub fn load(path: &Path) -> Result<Vec<u8>> {
     let outcome = if path == Path::new("-") { read_to_limit(std::io::stdin()) } else { read(path) };
     outcome.context(format_args!("cannot read {}", name(path)))
 }
 
 /// As [`std::fs::read`], but a device without an end is an error.
-pub(crate) fn read(path: impl AsRef<Path>) -> std::io::Result<Vec<u8>> {
+pub fn read(path: impl AsRef<Path>) -> std::io::Result<Vec<u8>> {
     let file = open_file(path.as_ref())?;
     if file.metadata()?.len() > FILE_BYTES { Err(too_large()) } else { read_to_limit(file) }
 }
@@ -124,7 +124,7 @@ fn too_large() -> std::io::Error {
 }
 
 /// Each folder is replaced by the `.xml` files in and below it, in order of name. One without any stays.
-pub(crate) fn with_folders_opened(paths: &[PathBuf]) -> Vec<PathBuf> {
+pub fn with_folders_opened(paths: &[PathBuf]) -> Vec<PathBuf> {
     fn gather(folder: &Path, found: &mut Vec<PathBuf>) {
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
             // A link to a folder is not followed, since it may lead in a circle.
@@ -145,7 +145,7 @@ pub(crate) fn with_folders_opened(paths: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// What diagnostics call it.
-pub(crate) fn name(path: &Path) -> String {
+pub fn name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
 }
 
@@ -154,16 +154,16 @@ fn entries(readings: Vec<Reading>, origin: &Origin) -> Vec<Entry> {
 }
 
 /// The id of a model that is tried out, so that each replaces the last.
-pub(crate) const GUEST: &str = "Guest";
+pub const GUEST: &str = "Guest";
 
 /// The document that makes a model the character [`GUEST`].
-pub(crate) fn define_guest(model: &Path) -> Result<String> {
+pub fn define_guest(model: &Path) -> Result<String> {
     let character = Element::new("character").with("id", GUEST).with("src", src(model)?);
     Ok(Element::new("definitions").with_children([character]).to_line())
 }
 
 /// `path` as the value of a `src` attribute, in which some characters of file names have a meaning.
-pub(crate) fn src(path: &Path) -> Result<String> {
+pub fn src(path: &Path) -> Result<String> {
     let whole = path.metadata().and_then(|_| std::path::absolute(path));
     let whole = whole.context(format_args!("cannot read {}", path.display()))?;
     let text = whole.to_string_lossy().replace('%', "%25").replace('#', "%23").replace(std::path::MAIN_SEPARATOR, "/");

@@ -21,9 +21,9 @@ impl From<pml_schema::Diagnostic> for Error {
     }
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-pub(crate) trait Context<T> {
+pub trait Context<T> {
     /// Turns the cause into "`what`: cause".
     fn context(self, what: impl Display) -> Result<T>;
 }

@@ -20,12 +20,12 @@ const SENTENCES: [&str; 3] = [
     "Yes, that is what I said to you, and I will say it again and again until you have heard every word of it.",
 ];
 
-pub(crate) fn read_episode(path: &Path, bytes: &[u8]) -> Reading {
+pub fn read_episode(path: &Path, bytes: &[u8]) -> Reading {
     Episode::read(&files::name(path), bytes, |path| files::read(path))
 }
 
 /// A role's goals are looked for in those `others` that are goal libraries in its folder or the one above.
-pub(crate) fn check_file(
+pub fn check_file(
     kind: FileKind,
     path: &Path,
     bytes: &[u8],
@@ -57,7 +57,7 @@ pub(crate) fn check_file(
 }
 
 /// The faults that the performances have whatever their variables stand for. `definitions` hold the set.
-pub(crate) fn vet_performances(craft: &mut Stagecraft, definitions: &Definitions) -> Vec<Diagnostic> {
+pub fn vet_performances(craft: &mut Stagecraft, definitions: &Definitions) -> Vec<Diagnostic> {
     let episode = craft.episode.clone();
     let preludes: Vec<_> = craft.preludes().cloned().collect();
     let mut diagnostics: Vec<_> = preludes.into_iter().flat_map(|it| faults(craft, definitions, it)).collect();

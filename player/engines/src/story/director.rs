@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
+use pml_console::{Error, Result};
 use pml_model::{Event, EventKind};
 use pml_planner::{Beat, Drama, Insight, News, TICK};
 use pml_runtime::{AffectChange, Client, Hub, Reply, UserInput};
@@ -12,13 +13,14 @@ use super::advice::Answer;
 use super::stagecraft::{self, FIELD, MENU, QUIT};
 use super::{Adviser, Stagecraft, Transcript};
 use crate::engine::{Engine, Status};
-use crate::error::{Error, Result};
-use crate::monitors::Latest;
 
 /// How long the number of an episode, or what the user has said, is shown.
 const CAPTION: Duration = Duration::from_millis(1600);
 
-pub(crate) struct Programme {
+/// Is shown the minds after each step.
+type Observer = Box<dyn Fn(Vec<Insight>) + Send>;
+
+pub struct Programme {
     pub seed: u64,
     /// Exactly so many are played. Otherwise there is one, and another for each answer of the user's.
     pub episodes: Option<u32>,
@@ -28,12 +30,12 @@ pub(crate) struct Programme {
     pub warned: HashSet<String>,
 }
 
-pub(crate) struct Director {
+pub struct Director {
     craft: Stagecraft,
     programme: Programme,
     hub: Hub,
     client: Client,
-    monitor: Option<Latest<Vec<Insight>>>,
+    observer: Option<Observer>,
     drama: Drama,
     /// Of the episode, from 1.
     number: u32,
@@ -53,7 +55,7 @@ pub(crate) struct Director {
 
 impl Director {
     /// The set must be on stage.
-    pub fn new(craft: Stagecraft, programme: Programme, hub: &Hub, monitor: Option<Latest<Vec<Insight>>>) -> Self {
+    pub fn new(craft: Stagecraft, programme: Programme, hub: &Hub, observer: Option<Observer>) -> Self {
         Self {
             drama: Drama::new(&craft.episode, programme.seed, Vec::new()),
             business: craft.preludes().cloned().collect(),
@@ -61,7 +63,7 @@ impl Director {
             programme,
             hub: hub.clone(),
             client: Client::connect(hub),
-            monitor,
+            observer,
             number: 0,
             began_ms: 0.0,
             now_ms: 0.0,
@@ -264,8 +266,8 @@ impl Engine for Director {
         }
         self.next_tick_ms = now_ms + TICK.as_secs_f64() * 1000.0;
         self.step(now_ms);
-        if let Some(monitor) = &self.monitor {
-            monitor.offer(self.drama.insights());
+        if let Some(observer) = &self.observer {
+            observer(self.drama.insights());
         }
         true
     }

@@ -7,7 +7,7 @@ use pml_liveliness::script::Library;
 use pml_schema::affect::DisplayRules;
 use pml_schema::{Diagnostic, Source, text};
 
-pub(crate) enum FileKind {
+pub enum FileKind {
     /// PML, BML or AffectML.
     Documents,
     /// An episode, or a file that one names.

@@ -5,9 +5,7 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
-
-use crate::console;
-use crate::error::Result;
+use pml_console::{self as console, Result};
 
 /// A wait for standard input looks this often for a signal.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -21,7 +19,7 @@ pub(super) enum Answer {
     Never,
 }
 
-pub(crate) struct Adviser {
+pub struct Adviser {
     /// `-` stands for all the lines of standard input.
     given: VecDeque<String>,
     lines: Option<Receiver<Result<String>>>,
@@ -69,13 +67,13 @@ impl Adviser {
     fn next_line(&self, prompt: &str) -> Option<Result<Answer>> {
         let lines = self.lines.as_ref()?;
         if !self.has_window && lines.is_empty() && std::io::stdin().is_terminal() {
-            console::remark(prompt);
+            console::info(prompt);
         }
         loop {
             match lines.recv_timeout(if self.has_window { Duration::ZERO } else { PATIENCE }) {
                 Ok(line) => return Some(line.map(|line| Answer::of(&line))),
                 Err(RecvTimeoutError::Disconnected) => return None,
-                Err(_) if self.has_window || crate::signals::is_interrupted() => return Some(Ok(Answer::NotYet)),
+                Err(_) if self.has_window || pml_console::signals::is_interrupted() => return Some(Ok(Answer::NotYet)),
                 Err(_) => {}
             }
         }

@@ -3,17 +3,16 @@
 use std::collections::VecDeque;
 
 use crossbeam_channel::Receiver;
+use pml_console::{self as console, Error, Result};
 use pml_model::{Event, EventKind, Id, has_errors};
 use pml_runtime::{Client, Reply, ReplyWriter, Scheduler};
 use pml_schema::affect::{AffectMl, Body};
 use pml_schema::{Diagnostic, Document};
 
-use crate::console;
 use crate::engine::{Engine, Status};
-use crate::error::{Error, Result};
 use crate::files::Entry;
 
-pub(crate) struct Playlist {
+pub struct Playlist {
     pub client: Client,
     entries: VecDeque<Entry>,
     /// Present if the player's messages go to standard output.

@@ -1,12 +1,12 @@
-//! The daemon's doors: TCP and WebSocket on one port, and standard input and output.
+//! The daemon's server: TCP and WebSocket on one port, and standard input and output.
 //!
 //! Each client has a thread that reads and encodes its documents and one that writes its replies, so a slow client
 //! holds up nobody else.
 
 mod charge;
-mod connection;
+mod client;
+mod connections;
 mod guard;
-mod seats;
 mod stream;
 mod websocket;
 
@@ -16,38 +16,35 @@ use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use connections::{CLIENT_LIMIT, Connections};
+pub use guard::Guard;
 use pml_budget::Budget;
+use pml_console::{self as console, Context, Error, Result};
 use pml_encoder::Origin;
 use pml_runtime::Hub;
 
-use crate::console;
-use crate::error::{Context, Error, Result};
-
-pub(crate) use guard::Guard;
-use seats::{CLIENT_LIMIT, Seats};
-
-pub(crate) const DEFAULT_ADDRESS: &str = "127.0.0.1:4848";
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:4848";
 /// As the player ends, it waits this long at most for clients to take their last replies.
 const LINGER: Duration = Duration::from_secs(3);
 
 /// The address space of all clients' threads. One that reads has the standard library's stack of 2 MiB.
-pub(crate) const STACK_BYTES: usize = CLIENT_LIMIT * ((2 << 20) + connection::WRITER_STACK_BYTES);
+pub const STACK_BYTES: usize = CLIENT_LIMIT * ((2 << 20) + client::WRITER_STACK_BYTES);
 
 /// What all connections share.
-pub(crate) struct Door {
+pub struct Server {
     hub: Hub,
     budget: Budget,
     origin: Origin,
     guard: Guard,
     /// Called before each client's first document.
     welcome: Box<dyn Fn() + Send + Sync>,
-    seats: Seats,
+    connections: Connections,
     /// Why standard output could not be written.
     failure: OnceLock<String>,
 }
 
 /// Binds `address`, which must be a loopback one unless there is a token.
-pub(crate) fn bind(address: &str, guard: &Guard) -> Result<TcpListener> {
+pub fn bind(address: &str, guard: &Guard) -> Result<TcpListener> {
     let resolved = match address.parse::<u16>() {
         Ok(port) => ("127.0.0.1", port).to_socket_addrs(),
         Err(_) => address.to_socket_addrs(),
@@ -60,7 +57,7 @@ pub(crate) fn bind(address: &str, guard: &Guard) -> Result<TcpListener> {
     TcpListener::bind(&addresses[..]).context(format_args!("cannot listen on {address}"))
 }
 
-impl Door {
+impl Server {
     pub fn new(hub: Hub, origin: Origin, guard: Guard, welcome: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
         Arc::new(Self {
             budget: hub.budget().clone(),
@@ -68,27 +65,27 @@ impl Door {
             origin,
             guard,
             welcome: Box::new(welcome),
-            seats: Seats::default(),
+            connections: Connections::default(),
             failure: OnceLock::new(),
         })
     }
 
     pub fn listen(self: &Arc<Self>, listener: TcpListener) -> Result<()> {
         let address = listener.local_addr().context("cannot tell the port")?;
-        let door = self.clone();
-        console::spawn("listener", move || door.accept(&listener))?;
-        console::remark(format_args!("listening on {address}"));
+        let server = self.clone();
+        console::spawn("listener", move || server.accept(&listener))?;
+        console::info(format_args!("listening on {address}"));
         Ok(())
     }
 
     pub fn listen_to_stdio(self: &Arc<Self>) -> Result<()> {
-        let (door, ticket) = (self.clone(), self.seats.take(None, Instant::now()));
-        console::spawn("stdio", move || ticket.map(|ticket| stream::serve_stdio(&door, &ticket.seat)))?;
+        let (server, slot) = (self.clone(), self.connections.take(None, Instant::now()));
+        console::spawn("stdio", move || slot.map(|slot| stream::serve_stdio(&server, &slot.connection)))?;
         Ok(())
     }
 
     pub fn is_deserted(&self) -> bool {
-        self.seats.is_empty()
+        self.connections.is_empty()
     }
 
     pub fn outcome(&self) -> Result<()> {
@@ -98,7 +95,7 @@ impl Door {
     /// Once the conductor has ended: gives the last replies time to go out.
     pub fn linger(&self) {
         let since = Instant::now();
-        while self.seats.is_any_owed_replies() && since.elapsed() < LINGER {
+        while self.connections.is_any_owed_replies() && since.elapsed() < LINGER {
             std::thread::sleep(Duration::from_millis(10));
         }
     }
@@ -115,17 +112,17 @@ impl Door {
                     continue;
                 }
             };
-            let Some(ticket) = self.seats.take(Some(socket.clone()), Instant::now()) else {
-                let line = connection::refusal("", format!("the limit of {CLIENT_LIMIT} clients is reached")) + "\n";
+            let Some(slot) = self.connections.take(Some(socket.clone()), Instant::now()) else {
+                let line = client::refusal("", format!("the limit of {CLIENT_LIMIT} clients is reached")) + "\n";
                 (&*socket).write_all(line.as_bytes()).and_then(|()| socket.shutdown(Shutdown::Write)).ok();
                 refused.push_front(socket);
                 refused.truncate(16);
                 continue;
             };
-            let door = self.clone();
+            let server = self.clone();
             let serve = move || {
-                stream::serve_socket(&door, &ticket.seat, &socket);
-                drop(ticket);
+                stream::serve_socket(&server, &slot.connection, &socket);
+                drop(slot);
             };
             if let Err(error) = console::spawn("client", serve) {
                 log::warn!("{error}");

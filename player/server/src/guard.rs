@@ -6,7 +6,7 @@ use subtle::ConstantTimeEq;
 use tungstenite::http::Uri;
 
 #[derive(Default)]
-pub(crate) struct Guard {
+pub struct Guard {
     pub token: Option<String>,
     /// Besides the local ones.
     pub origins: Vec<String>,

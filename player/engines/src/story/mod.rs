@@ -10,9 +10,9 @@ mod review;
 mod stagecraft;
 mod transcript;
 
-pub(crate) use advice::Adviser;
-pub(crate) use director::{Director, Programme};
+pub use advice::Adviser;
+pub use director::{Director, Programme};
 
-pub(crate) use review::{check_file, read_episode, vet_performances};
-pub(crate) use stagecraft::Stagecraft;
-pub(crate) use transcript::Transcript;
+pub use review::{check_file, read_episode, vet_performances};
+pub use stagecraft::Stagecraft;
+pub use transcript::Transcript;

@@ -5,13 +5,11 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
+use pml_console::{self as console, Error, Result};
 use pml_runtime::{Reply, Scheduler};
 
-use crate::console;
-use crate::error::{Error, Result};
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Status {
+pub enum Status {
     Running,
     /// No document plays or is to come.
     Done,
@@ -30,7 +28,7 @@ impl Status {
 }
 
 /// A dialogue engine within the player.
-pub(crate) trait Engine: Send {
+pub trait Engine: Send {
     /// The wall clock has started.
     fn start(&mut self) -> Result<()> {
         Ok(())
@@ -57,7 +55,7 @@ pub(crate) trait Engine: Send {
 
 /// On virtual time: does all that is due by `now_ms`, each thing at its own moment, so that the frame rate changes no
 /// document's start.
-pub(crate) fn run_in_turn(engine: &mut dyn Engine, scheduler: &mut Scheduler, now_ms: f64) {
+pub fn run_in_turn(engine: &mut dyn Engine, scheduler: &mut Scheduler, now_ms: f64) {
     loop {
         let at_ms = scheduler.next_due_ms().into_iter().chain(engine.next_due_ms()).fold(now_ms, f64::min);
         scheduler.run_until(at_ms);
@@ -71,7 +69,7 @@ pub(crate) fn run_in_turn(engine: &mut dyn Engine, scheduler: &mut Scheduler, no
 }
 
 /// On the wall clock: polls it until `goes_on` says no or `ended` is disconnected. Returns false in the second case.
-pub(crate) fn run_live(
+pub fn run_live(
     engine: &mut dyn Engine,
     clock: impl Fn() -> f64,
     ended: &Receiver<()>,
@@ -98,7 +96,7 @@ pub(crate) fn run_live(
 }
 
 /// An engine that encodes its documents on a thread that no frame waits for.
-pub(crate) struct EngineThread {
+pub struct EngineThread {
     is_done: Arc<OnceLock<()>>,
     /// Dropping it ends the thread.
     alive: Sender<()>,

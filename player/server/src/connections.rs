@@ -1,4 +1,4 @@
-//! The open connections. When all seats are taken, a newcomer gets that of one who makes no use of it.
+//! The open connections. When all slots are taken, a newcomer gets that of an idle client.
 
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender};
 
 pub(super) const CLIENT_LIMIT: usize = 256;
-/// A connection keeps its seat for at least this long after it has fallen idle.
+/// A connection keeps its slot for at least this long after it has fallen idle.
 const GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
-pub(super) struct Seats(Arc<Mutex<Vec<Arc<Seat>>>>);
+pub(super) struct Connections(Arc<Mutex<Vec<Arc<Connection>>>>);
 
-pub(super) struct Seat {
-    /// `None` for standard input and output, which keep their seat.
+pub(super) struct Connection {
+    /// `None` for standard input and output, which keep their slot.
     socket: Option<Arc<TcpStream>>,
     state: Mutex<State>,
     eviction: (Sender<()>, Receiver<()>),
@@ -29,10 +29,10 @@ struct State {
     is_cut_off: bool,
 }
 
-/// Holds a seat while it lives.
-pub(super) struct Ticket {
-    pub seat: Arc<Seat>,
-    seats: Seats,
+/// Counts against the limit until it is dropped.
+pub(super) struct Slot {
+    pub connection: Arc<Connection>,
+    connections: Connections,
 }
 
 /// Nothing here is ever left half changed, so a panic does it no harm.
@@ -40,14 +40,17 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Seats {
+impl Connections {
     /// `None` if all are in use.
-    pub fn take(&self, socket: Option<Arc<TcpStream>>, now: Instant) -> Option<Ticket> {
-        let mut seats = lock(&self.0);
-        if seats.len() >= CLIENT_LIMIT && socket.is_some() {
-            let idle = seats.iter().enumerate().filter_map(|(index, seat)| Some((seat.idle_since()?, index)));
+    pub fn take(&self, socket: Option<Arc<TcpStream>>, now: Instant) -> Option<Slot> {
+        let mut connections = lock(&self.0);
+        if connections.len() >= CLIENT_LIMIT && socket.is_some() {
+            let idle = connections
+                .iter()
+                .enumerate()
+                .filter_map(|(index, connection)| Some((connection.idle_since()?, index)));
             let (_, index) = idle.min().filter(|(since, _)| *since + GRACE <= now)?;
-            seats.swap_remove(index).evict();
+            connections.swap_remove(index).evict();
         }
         let state = Mutex::new(State {
             silent_since: Some(now),
@@ -55,9 +58,9 @@ impl Seats {
             is_owed_replies: false,
             is_cut_off: false,
         });
-        let seat = Arc::new(Seat { socket, state, eviction: crossbeam_channel::bounded(1) });
-        seats.push(seat.clone());
-        Some(Ticket { seat, seats: self.clone() })
+        let connection = Arc::new(Connection { socket, state, eviction: crossbeam_channel::bounded(1) });
+        connections.push(connection.clone());
+        Some(Slot { connection, connections: self.clone() })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -65,11 +68,11 @@ impl Seats {
     }
 
     pub fn is_any_owed_replies(&self) -> bool {
-        lock(&self.0).iter().any(|seat| lock(&seat.state).is_owed_replies)
+        lock(&self.0).iter().any(|connection| lock(&connection.state).is_owed_replies)
     }
 }
 
-impl Seat {
+impl Connection {
     pub fn set_silent(&self, is_silent: bool) {
         lock(&self.state).silent_since = is_silent.then(Instant::now);
     }
@@ -99,7 +102,7 @@ impl Seat {
         outcome
     }
 
-    /// Gets a message when the seat has gone to another.
+    /// Gets a message when the slot has gone to another client.
     pub fn eviction(&self) -> &Receiver<()> {
         &self.eviction.1
     }
@@ -116,9 +119,9 @@ impl Seat {
     }
 }
 
-impl Drop for Ticket {
+impl Drop for Slot {
     fn drop(&mut self) {
-        lock(&self.seats.0).retain(|seat| !Arc::ptr_eq(seat, &self.seat));
+        lock(&self.connections.0).retain(|connection| !Arc::ptr_eq(connection, &self.connection));
     }
 }
 
@@ -129,21 +132,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_silent_and_the_deaf_lose_their_seats_and_only_after_a_while() {
-        let (seats, listener) = (Seats::default(), TcpListener::bind("127.0.0.1:0").unwrap());
+    fn only_idle_clients_are_evicted_and_only_after_a_while() {
+        let (connections, listener) = (Connections::default(), TcpListener::bind("127.0.0.1:0").unwrap());
         let socket = Arc::new(TcpStream::connect(listener.local_addr().unwrap()).unwrap());
         let (began, later) = (Instant::now(), Instant::now() + 100 * GRACE);
-        let come = |at| seats.take(Some(socket.clone()), at).inspect(|ticket| ticket.seat.set_silent(false));
-        let stdio = seats.take(None, began).unwrap();
-        let tickets: Vec<_> = (1..CLIENT_LIMIT).map(|_| come(began).unwrap()).collect();
+        let come = |at| connections.take(Some(socket.clone()), at).inspect(|slot| slot.connection.set_silent(false));
+        let stdio = connections.take(None, began).unwrap();
+        let slots: Vec<_> = (1..CLIENT_LIMIT).map(|_| come(began).unwrap()).collect();
         assert!(come(later).is_none(), "those who only listen stay");
 
-        tickets[7].seat.set_silent(true);
+        slots[7].connection.set_silent(true);
         assert!(come(began + GRACE / 2).is_none());
-        let newcomers = [come(later), tickets[9].seat.writing(|| come(later)), come(later)];
+        let newcomers = [come(later), slots[9].connection.writing(|| come(later)), come(later)];
         assert_eq!(newcomers.each_ref().map(Option::is_some), [true, true, false]);
-        let evicted = (0..tickets.len()).filter(|&index| !tickets[index].seat.eviction().is_empty());
+        let evicted = (0..slots.len()).filter(|&index| !slots[index].connection.eviction().is_empty());
         assert_eq!(evicted.collect::<Vec<_>>(), [7, 9]);
-        assert!(stdio.seat.eviction().is_empty());
+        assert!(stdio.connection.eviction().is_empty());
     }
 }

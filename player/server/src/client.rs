@@ -10,8 +10,8 @@ use pml_runtime::{Client, ReplyWriter};
 use pml_schema::xml::Tree;
 use pml_schema::{Command, Diagnostic, Document, MessageItem, Reader, Reading, Source};
 
-use super::Door;
-use super::seats::Seat;
+use crate::Server;
+use crate::connections::Connection;
 
 /// Writing replies needs little, and every stack counts against a limit on address space.
 pub(super) const WRITER_STACK_BYTES: usize = 256 << 10;
@@ -49,37 +49,36 @@ pub(super) fn refusal(document: &str, reason: String) -> String {
 /// Returns when the input has ended and the client's documents have too, or when the client is refused.
 /// `send` writes one message.
 pub(super) fn serve(
-    door: &Door,
-    seat: &Seat,
+    server: &Server,
+    connection: &Connection,
     incoming: &mut dyn Incoming,
     mut send: impl FnMut(String) -> io::Result<()> + Send,
     needs_token: bool,
 ) {
     let Some(first) = incoming.next() else { return };
-    if needs_token && !door.guard.accepts_token(offered_token(&first)) {
+    if needs_token && !server.guard.accepts_token(offered_token(&first)) {
         let reason = "the first message must be <command type=\"hello\" token=\"...\"/>, with this player's token";
         log::warn!("refused a client that did not show the token");
         send(refusal(&first.id, reason.into())).ok();
         return;
     }
     incoming.admit();
-    seat.set_silent(false);
-    (door.welcome)();
+    connection.set_silent(false);
+    (server.welcome)();
 
-    seat.owe_replies();
-    let mut client = Client::connect(&door.hub).with_backpressure();
+    connection.owe_replies();
+    let mut client = Client::connect(&server.hub).with_backpressure();
     let (id, replies) = (client.id.0, client.replies.clone());
     log::info!("client {id} has connected");
     let is_heard = AtomicBool::new(true);
     let write = || {
         let mut lines = ReplyWriter::default();
-        let next =
-            || crossbeam_channel::select! { recv(replies) -> reply => reply.ok(), recv(seat.eviction()) -> _ => None };
+        let next = || crossbeam_channel::select! { recv(replies) -> reply => reply.ok(), recv(connection.eviction()) -> _ => None };
         let mut lines = std::iter::from_fn(next).flat_map(|reply| lines.lines(&reply));
-        let sent = lines.try_for_each(|line| seat.writing(|| send(line)));
+        let sent = lines.try_for_each(|line| connection.writing(|| send(line)));
         is_heard.store(false, Ordering::Release);
         // While a client is read, its replies end only with the conductor.
-        seat.hang_up(sent.is_ok());
+        connection.hang_up(sent.is_ok());
     };
     std::thread::scope(|scope| {
         if let Err(error) =
@@ -88,7 +87,10 @@ pub(super) fn serve(
             return log::warn!("cannot start a client's thread: {error}");
         }
         for reading in std::iter::once(first).chain(std::iter::from_fn(|| incoming.next())) {
-            client.submit(reading, &door.origin).iter().for_each(|diagnostic| log::info!("client {id}: {diagnostic}"));
+            client
+                .submit(reading, &server.origin)
+                .iter()
+                .for_each(|diagnostic| log::info!("client {id}: {diagnostic}"));
             while client.is_ahead() && is_heard.load(Ordering::Acquire) {
                 std::thread::sleep(Duration::from_millis(50));
             }
@@ -97,7 +99,7 @@ pub(super) fn serve(
                 client.replies.try_iter().for_each(drop);
             }
         }
-        seat.set_silent(true);
+        connection.set_silent(true);
         drop(client);
     });
     log::info!("client {id} has left");

@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::console;
-use crate::error::Result;
+use pml_console::{self as console, Result};
 
-pub(crate) struct Transcript {
+pub struct Transcript {
     explains: bool,
     /// Present while an act is performed. What is thought meanwhile is printed after it, so that times only rise.
     held: Option<Vec<String>>,

@@ -9,7 +9,7 @@ const ECHO: Duration = Duration::from_millis(100);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Makes the first signal end the run in good order, and the second at once.
-pub(crate) fn catch_signals() {
+pub fn catch_signals() {
     // SAFETY: no handler is installed. `nohup` has set SIGHUP to be ignored, which ctrlc would undo.
     #[cfg(unix)]
     let ignores_hangup = unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) } == libc::SIG_IGN;
@@ -32,7 +32,7 @@ pub(crate) fn catch_signals() {
     outlast_console();
 }
 
-pub(crate) fn is_interrupted() -> bool {
+pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 

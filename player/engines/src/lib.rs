@@ -1,0 +1,11 @@
+//! The dialogue engines within the player, which send documents as any client does: files in order, and stories.
+
+mod engine;
+mod file_kind;
+pub mod files;
+mod playlist;
+pub mod story;
+
+pub use engine::{Engine, EngineThread, Status, run_in_turn, run_live};
+pub use file_kind::FileKind;
+pub use playlist::Playlist;
