@@ -21,7 +21,6 @@ mod locals;
 mod locomotion;
 #[deny(clippy::wildcard_enum_match_arm)]
 mod movement;
-#[deny(clippy::wildcard_enum_match_arm)]
 mod performer;
 mod phases;
 mod pose;

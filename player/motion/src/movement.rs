@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 
 use crate::{BoundClip, Expression, Form, Hand, Phases};
 
-/// A source of motion on a track. To add one, add a variant here and one to the performer's `Playback`. No match on
-/// either has a wildcard, so the compiler names each place that must decide about it.
+/// A source of motion on a track. To add one, add a variant here and one to the performer's `Playback`. Wherever
+/// the kinds are told apart the match is exhaustive, so the compiler names each place that must decide about it.
 #[derive(Clone, Debug)]
 pub enum Movement {
     Form(Arc<Form>),

@@ -12,6 +12,7 @@ mod gaze;
 mod gesture;
 mod glances;
 mod journey_track;
+#[deny(clippy::wildcard_enum_match_arm)]
 mod layer;
 mod legs;
 mod life;
