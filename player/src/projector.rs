@@ -83,8 +83,10 @@ impl Projector {
                 outcome = outcome.and(Err(Error::Failed(limit)));
             }
             let instance = frame.instances.iter_mut().find(|instance| instance.id == screening.canvas);
-            let picture = instance.and_then(|it| it.picture.as_mut()).filter(|_| screening.position_ms >= 0.0);
-            if let Some((picture, (_, image))) = picture.zip(playback.shown.as_ref()) {
+            if screening.position_ms >= 0.0
+                && let Some(picture) = instance.and_then(|it| it.picture.as_mut())
+                && let Some((_, image)) = &playback.shown
+            {
                 picture.image = image.clone();
             }
         }

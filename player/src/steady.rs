@@ -73,8 +73,8 @@ fn a_steady_frame_allocates_nothing() {
         let mut client = pml_runtime::Client::connect(scheduler.hub());
         let mut player = Player::new(scheduler, None, Capture::new(&options, false).unwrap(), &options, false);
         for entry in Files::default().read_text("scene", &scene(extras)) {
-            let faults = client.submit(entry.reading, &entry.origin);
-            assert!(faults.is_empty(), "{faults:?}");
+            let diagnostics = client.submit(entry.reading, &entry.origin);
+            assert!(diagnostics.is_empty(), "{diagnostics:?}");
         }
         player.schedule(0.0);
         let mut allocations_in = |frames: std::ops::Range<u32>| {

@@ -34,7 +34,6 @@ const HIDDEN: &str = "; the default is the working directory without its hidden 
 
 /// Why a `src` could not be used. Each names the file as the document wrote it.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("`{src}` is not a file; the player reads paths, `file://` and `rep://`, and never the network")]
     NotLocal { src: String },

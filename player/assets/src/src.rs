@@ -6,7 +6,6 @@ use percent_encoding::percent_decode_str;
 
 /// A `src`, told apart by its scheme, in any letter case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Src<'a> {
     /// A plain path, or that of a `file://` address on this machine.
     Path(&'a str),

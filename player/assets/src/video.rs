@@ -19,7 +19,6 @@ const POSTER_FILTER: &str = "scale=iw*sar:ih,scale='min(iw,3840)':'min(ih,3840)'
 
 /// A video, ready to play.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Footage {
     pub video: Video,
     pub first_frame: Image,

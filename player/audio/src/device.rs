@@ -66,7 +66,7 @@ impl Shared {
 pub struct DeviceOutput {
     mixer: Mixer,
     shared: Arc<Shared>,
-    troubles: Receiver<String>,
+    warnings: Receiver<String>,
     /// To the thread that makes the samples of speech.
     backlog: Sender<Cue>,
     /// Dropping it ends the thread.
@@ -74,7 +74,7 @@ pub struct DeviceOutput {
 }
 
 impl DeviceOutput {
-    /// Opens the first device whose name contains `name`, or the default one. It never fails: see [`Self::trouble`].
+    /// Opens the first device whose name contains `name`, or the default one. It never fails: see [`Self::take_warning`].
     pub fn open(name: Option<&str>) -> Self {
         let (mixer, pump) = Mixer::new(48_000);
         let shared = Arc::new(Shared {
@@ -92,7 +92,7 @@ impl DeviceOutput {
         shared.heard_offset.set(f64::NAN);
         shared.mixed_until.set(f64::MIN);
         let (alive, ended) = crossbeam_channel::bounded(0);
-        let (report, troubles) = crossbeam_channel::bounded(4);
+        let (report, warnings) = crossbeam_channel::bounded(4);
         let (opening, opened) = crossbeam_channel::bounded::<()>(0);
         let keeper = Keeper { name: name.map(str::to_owned), shared: shared.clone(), report: report.clone(), ended };
         if let Err(error) = std::thread::Builder::new().name("audio".into()).spawn(move || keeper.run(opening)) {
@@ -103,7 +103,7 @@ impl DeviceOutput {
             report.try_send(format!("no speech: {error}")).ok();
         }
         opened.recv_timeout(OPEN_TIMEOUT).ok();
-        Self { mixer, shared, troubles, backlog, _alive: alive }
+        Self { mixer, shared, warnings, backlog, _alive: alive }
     }
 
     pub fn cue(&mut self, cue: &Cue) {
@@ -146,8 +146,8 @@ impl DeviceOutput {
     }
 
     /// Why there is no sound. It is said once for each time that the device goes missing.
-    pub fn trouble(&self) -> Option<String> {
-        self.troubles.try_recv().ok()
+    pub fn take_warning(&self) -> Option<String> {
+        self.warnings.try_recv().ok()
     }
 }
 
@@ -164,7 +164,7 @@ impl Keeper {
         let mut opening = Some(opening);
         let mut reported = false;
         loop {
-            let trouble = match self.start_stream() {
+            let warning = match self.start_stream() {
                 Err(cause) => format!("no sound device ({cause}); playing without sound"),
                 Ok(_stream) => {
                     let since_ms = self.shared.wall_ms();
@@ -175,7 +175,7 @@ impl Keeper {
             };
             self.shared.mixed.set(0.0);
             if !std::mem::replace(&mut reported, true) {
-                self.report.try_send(trouble).ok();
+                self.report.try_send(warning).ok();
             }
             opening = None;
             if !self.sleep(RETRY_INTERVAL) {

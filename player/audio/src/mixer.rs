@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use kira::backend::{Backend, Renderer};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Capacities, Frame};
-use pml_model::{Cue, Delay, Emitter, Id, Place, Sound};
+use pml_model::{Cue, Delay, Emitter, Id, Sound, SoundPosition};
 
 use crate::sound::{RING_MS, SoundHandle, TimedSound, Timing};
 use crate::space::{Hearing, Space};
@@ -176,14 +176,14 @@ impl Mixer {
 
     /// `number` is that of its cue.
     fn play(&mut self, run: u64, timing: Timing, sound: &Sound, emitter: &Emitter, number: u64) {
-        let sides = match emitter.place {
-            Place::Left => Frame::new(1.0, 0.0),
-            Place::Right => Frame::new(0.0, 1.0),
-            Place::Everywhere | Place::Element(_) => Frame::new(1.0, 1.0),
+        let sides = match emitter.position {
+            SoundPosition::Left => Frame::new(1.0, 0.0),
+            SoundPosition::Right => Frame::new(0.0, 1.0),
+            SoundPosition::Everywhere | SoundPosition::Element(_) => Frame::new(1.0, 1.0),
         };
         let (data, handle) = TimedSound::new(sound, timing, sides, self.block_start.clone());
-        let track = match &emitter.place {
-            Place::Element(element) => self.space.track(&mut self.manager, element),
+        let track = match &emitter.position {
+            SoundPosition::Element(element) => self.space.track(&mut self.manager, element),
             _ => None,
         };
         let played = match track {

@@ -73,7 +73,7 @@ impl Hearing {
     }
 }
 
-struct Source {
+struct SpatialTrack {
     element: Id,
     track: SpatialTrackHandle,
     /// `None` until a frame has had the element.
@@ -83,7 +83,7 @@ struct Source {
 pub(crate) struct Space {
     listener: Option<ListenerHandle>,
     hearing: Hearing,
-    sources: Vec<Source>,
+    sources: Vec<SpatialTrack>,
 }
 
 impl Space {
@@ -100,7 +100,7 @@ impl Space {
             let builder = SpatialTrackBuilder::new().sound_capacity(crate::mixer::SOUND_CAPACITY).sub_track_capacity(1);
             let builder = builder.attenuation_function(None).spatialization_strength(STRENGTH).volume(first.volume());
             let track = manager.add_spatial_sub_track(self.listener.as_ref()?, first.direction * FAR, builder).ok()?;
-            self.sources.push(Source { element: element.clone(), track, bearing });
+            self.sources.push(SpatialTrack { element: element.clone(), track, bearing });
         }
         self.sources.iter_mut().find(|source| source.element == *element).map(|source| &mut source.track)
     }

@@ -94,12 +94,12 @@ fn ended_sounds_make_room_for_new_ones() {
 fn a_missing_device_is_reported_once() {
     let mut output = DeviceOutput::open(Some("no such loudspeaker"));
     output.cue(&play(1, 0.0, 48_000, [0.5]));
-    let trouble = (0..200).find_map(|_| {
+    let warning = (0..200).find_map(|_| {
         std::thread::sleep(std::time::Duration::from_millis(50));
-        output.trouble()
+        output.take_warning()
     });
-    assert!(trouble.unwrap().contains("no such loudspeaker"));
-    assert!(output.trouble().is_none() && output.follow(0.0).is_none());
+    assert!(warning.unwrap().contains("no such loudspeaker"));
+    assert!(output.take_warning().is_none() && output.follow(0.0).is_none());
 }
 
 fn named(run: u64, start_ms: f64, level: f32) -> Cue {
@@ -126,7 +126,8 @@ fn a_sound_is_freed_once_it_has_ended() {
     for round in 0..1500 {
         let samples: std::sync::Arc<[f32]> = [0.5; 96].into();
         let kept = std::sync::Arc::downgrade(&samples);
-        let emitter = Emitter { place: pml_model::Place::Element(format!("thing {round}").into()), names: Vec::new() };
+        let emitter =
+            Emitter { position: pml_model::SoundPosition::Element(format!("thing {round}").into()), names: Vec::new() };
         output.cue(&Cue::Play {
             run: round,
             start_ms: round as f64 * 10.0,

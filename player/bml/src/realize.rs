@@ -26,7 +26,6 @@ pub struct Setting<'a> {
     pub strict: bool,
 }
 
-#[non_exhaustive]
 pub struct Realized {
     /// `None` if the block is cancelled, and then `diagnostics` holds an error.
     pub encoded: Option<Encoded>,

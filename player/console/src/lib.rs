@@ -64,7 +64,9 @@ pub fn report(diagnostic: &Diagnostic) {
         if let Some(at) = &diagnostic.location {
             (entry["file"], entry["line"], entry["column"]) = (json!(at.file), json!(at.line), json!(at.column));
         }
-        diagnostic.help.iter().for_each(|help| entry["help"] = json!(help));
+        if let Some(help) = &diagnostic.help {
+            entry["help"] = json!(help);
+        }
         entry
     });
 }

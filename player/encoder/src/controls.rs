@@ -64,7 +64,7 @@ pub(crate) fn define(id: &Name, it: &ControlDefinition) -> Result<Arc<Control>> 
 
 /// `None` if the action is not about a control. `owner` is whose group holds it.
 pub(crate) fn act(action: &Written, owner: Option<&Defined>, catalog: &Catalog) -> Result<Option<ActionKind>> {
-    let (name, deed) = match action {
+    let (name, action) = match action {
         Written::Show { ref_id } => (ref_id, ControlAction::Show),
         Written::Hide { ref_id } => (ref_id, ControlAction::Hide),
         Written::SetValue { ref_id, value } => {
@@ -75,7 +75,7 @@ pub(crate) fn act(action: &Written, owner: Option<&Defined>, catalog: &Catalog) 
         _ => return Ok(None),
     };
     match (name, name.as_ref().map_or(owner, |name| catalog.elements.get(name))) {
-        (_, Some(Defined::Control(control))) => Ok(Some(ActionKind::Control(control.id.clone(), deed))),
+        (_, Some(Defined::Control(control))) => Ok(Some(ActionKind::Control(control.id.clone(), action))),
         (Some(name), None) => {
             let shown =
                 catalog.elements.iter().filter(|(_, it)| matches!(it, Defined::Control(_) | Defined::Medium(_)));

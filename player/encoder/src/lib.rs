@@ -45,14 +45,13 @@ use catalog::Catalog;
 use report::{Fault, Report};
 use speech::Voices;
 use store::Store;
-pub use stream::{Feed, Prompt, Urge};
+pub use stream::{Flush, Prompt, SpeechStream};
 use table::Table;
 
 /// How the warning about an action that `onError="drop"` leaves out ends.
 pub const ACTION_DROPPED: &str = "the action is dropped";
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// One voice for everyone: a name, or a Piper model's file. `builtin` gives each character its own embedded voice.
     pub voice: Option<String>,
@@ -81,13 +80,12 @@ pub struct Outcome<T> {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Encoded {
     pub plan: Plan,
     /// The same document with its concrete poses, its phonemes and its schedule.
     pub document: Actions,
     /// One for each open speech of the plan.
-    pub feeds: Vec<Feed>,
+    pub streams: Vec<SpeechStream>,
 }
 
 /// What a name would play as.
@@ -107,7 +105,7 @@ pub struct Encoder {
     seed: u64,
     store: Arc<Store>,
     catalog: Arc<Catalog>,
-    is_hasty: bool,
+    streams_long_speech: bool,
     /// Of each character's gestures, by its mood.
     speeds: Arc<std::collections::BTreeMap<pml_model::Id, f32>>,
 }
@@ -122,7 +120,7 @@ impl Encoder {
             seed: options.seed,
             store: Arc::new(Store::new(options.budget)),
             catalog: Arc::default(),
-            is_hasty: false,
+            streams_long_speech: false,
             speeds: Arc::default(),
         })
     }
@@ -145,7 +143,9 @@ impl Encoder {
 
     /// Refines, voices and schedules a document. The first use of a member of the bundled cast decodes its model.
     pub fn encode(&self, document: &Actions, origin: &Origin) -> Outcome<Encoded> {
-        if let Some(encoded) = self.is_hasty.then(|| encode::hastily(self, document, origin)).flatten() {
+        if let Some(encoded) =
+            self.streams_long_speech.then(|| encode::with_streamed_speech(self, document, origin)).flatten()
+        {
             return Outcome { value: Some(encoded), diagnostics: Vec::new() };
         }
         let mut report = Report::new(&document.source);
@@ -169,10 +169,10 @@ impl Encoder {
         self.voices.preload();
     }
 
-    /// Lets [`Self::encode`] voice only the opening of a long speech, and leave the rest to a [`Feed`], wherever that
+    /// Lets [`Self::encode`] voice only the opening of a long speech, and leave the rest to a [`SpeechStream`], wherever that
     /// changes nothing that is seen or heard. The enriched document is then incomplete.
     pub fn set_hasty(&mut self) {
-        self.is_hasty = true;
+        self.streams_long_speech = true;
     }
 
     /// Decodes the whole bundled cast now, so that no later document waits for it. All encoders share the result.

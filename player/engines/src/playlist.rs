@@ -114,7 +114,7 @@ impl Playlist {
 impl Engine for Playlist {
     fn finish(mut self: Box<Self>) -> Result<()> {
         // The end of the run stops whatever was never started, so this is settled before the last replies.
-        let forgotten = self.unstarted.first().filter(|_| self.is_over() && self.failure.is_none()).cloned();
+        let forgotten = if self.is_over() && self.failure.is_none() { self.unstarted.first().cloned() } else { None };
         self.take_replies();
         if let Some(document) = forgotten {
             let text = format!("`{document}` was never started: give it start=\"true\", or send a start command");

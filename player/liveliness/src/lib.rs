@@ -10,5 +10,6 @@ mod faults;
 pub mod script;
 
 pub use company::{
-    Body, Company, Engagement, Felt, Habits, Insight, Output, Performance, Scene, Thing, write_command, write_gesture,
+    Body, Company, Engagement, Habits, Insight, Output, Performance, Scene, SensorEvent, Thing, write_command,
+    write_gesture,
 };

@@ -142,13 +142,13 @@ impl Delay {
 /// Where a sound is heard from, and what it answers to.
 #[derive(Clone, Debug, Default)]
 pub struct Emitter {
-    pub place: Place,
+    pub position: SoundPosition,
     /// For [`Cue::Hush`]: its medium, and the canvas of a video.
     pub names: Vec<Id>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Place {
+pub enum SoundPosition {
     /// In both ears alike.
     #[default]
     Everywhere,

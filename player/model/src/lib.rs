@@ -17,7 +17,7 @@ mod stream;
 pub use control::{Anchor, Control, ControlAction, ControlKind, MenuItem, Scale, ShownControl};
 pub use diagnostics::{apply_strict, has_errors, join_errors};
 pub use display::Display;
-pub use event::{ClientId, Cue, Delay, Emitter, Event, EventKind, Place, Point, Request};
+pub use event::{ClientId, Cue, Delay, Emitter, Event, EventKind, Point, Request, SoundPosition};
 pub use frame::{Backdrop, Frame, Instance, Subtitle, View};
 pub use media::{Medium, MediumAction, Picture, Screening, Video};
 pub use plan::{Action, ActionKind, BodyAction, LivelinessChange, Mode, OpenSchedule, Plan, Released, Target};

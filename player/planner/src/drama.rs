@@ -27,7 +27,6 @@ const OWN_PAUSE: Range<u64> = 750..1200;
 
 /// An act, with how it turns out.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Beat {
     /// When it began.
     pub at: Duration,
@@ -47,7 +46,6 @@ impl fmt::Display for Beat {
 
 /// An act to perform. Its end must be reported by [`Drama::end_act`], and until then no other begins.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Cue {
     pub beat: Beat,
     /// An `<actions>` element, if the episode has a performance that fits.

@@ -6,7 +6,6 @@ use crate::{Event, Feeling, Importance};
 
 /// One deliberation cycle.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Cycle {
     /// The intention attended to, as it stood before the decision.
     pub focus: Option<Focus>,
@@ -26,7 +25,6 @@ impl Cycle {
 
 /// An intention with its cheapest plan.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Focus {
     pub goal: String,
     /// In an order in which they can be done.
@@ -42,7 +40,6 @@ pub struct Focus {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Decision {
     /// There is nothing to want or do.
     Idle,
@@ -78,7 +75,6 @@ pub enum Decision {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Reason {
     Unlikely,
     /// It threatens an interest that is felt more strongly.
@@ -91,7 +87,6 @@ pub enum Reason {
 
 /// A change in a mind.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Note {
     /// Hope and fear are noted when they arise, not each time that they are appraised again.
     Felt(Feeling),

@@ -6,7 +6,6 @@ use crate::{Cycle, Decision, Feeling, Focus, Mind, Note};
 const HISTORY: usize = 6;
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Insight {
     pub character: String,
     /// Oldest first.

@@ -177,10 +177,10 @@ impl Client {
                 ));
                 current.encoder = encoder;
             }
-            Validated::Actions(encoded) if encoded.feeds.is_empty() => {
+            Validated::Actions(encoded) if encoded.streams.is_empty() => {
                 self.request(Request::Perform(Arc::new(encoded.plan)))
             }
-            Validated::Actions(encoded) => self.effect(Effect::Open(Arc::new(encoded.plan), encoded.feeds)),
+            Validated::Actions(encoded) => self.effect(Effect::Open(Arc::new(encoded.plan), encoded.streams)),
             Validated::Block(encoded, outline) => {
                 let plan = encoded.map(|encoded| Arc::new(encoded.plan)).ok_or_else(|| join_errors(&diagnostics));
                 self.effect(Effect::Block(id.into(), plan, outline));
@@ -212,7 +212,7 @@ impl Client {
                 // Without the thread, they fall silent when the document starts.
                 std::thread::Builder::new().spawn_scoped(scope, watch).ok();
             }
-            let openings = encoded.feeds.iter().filter_map(|feed| feed.opening.as_ref()?.voiced.as_ref());
+            let openings = encoded.streams.iter().filter_map(|stream| stream.opening.as_ref()?.voiced.as_ref());
             head_start::give(openings.map(|speech| &speech.sound));
             head_start::give_to(&encoded.plan);
             drop(working);

@@ -12,7 +12,7 @@ use pml_schema::{Actions, Diagnostic, Group, Name, Source};
 
 /// The faults in the files of the characters that `changes` define. `encoder` knows those definitions.
 pub(crate) fn check(encoder: &Encoder, changes: &[SceneChange]) -> Vec<Diagnostic> {
-    let mut faults = Vec::new();
+    let mut diagnostics = Vec::new();
     for change in changes {
         let SceneChange::Define(Element { id, kind: ElementKind::Character(figure), .. }) = change else { continue };
         if let Some(file) = &figure.habits.repertoire {
@@ -23,25 +23,27 @@ pub(crate) fn check(encoder: &Encoder, changes: &[SceneChange]) -> Vec<Diagnosti
                 }
                 Err(errors) => errors,
             };
-            faults.extend(disclosed(file, found));
+            diagnostics.extend(disclosed(file, found));
         }
         if let Some(file) = &figure.habits.scripts {
             let (scripts, mut found) = read_scripts(file);
             found.extend(scripts.iter().flat_map(|scripts| lacks(encoder, id, scripts)));
-            faults.extend(disclosed(file, found));
+            diagnostics.extend(disclosed(file, found));
         }
     }
-    faults
+    diagnostics
 }
 
-/// What the sender of `file` may be told of its faults.
-fn disclosed(file: &HabitFile, mut faults: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    if !file.is_private || faults.is_empty() {
-        return faults;
+/// What the sender of `file` may be told of its errors and warnings.
+fn disclosed(file: &HabitFile, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if !file.is_private || diagnostics.is_empty() {
+        return diagnostics;
     }
-    faults.sort_by_key(|fault| !fault.is_error());
-    let message = pml_encoder::withhold(&file.name, &Vec::from_iter(faults.iter().map(ToString::to_string)));
-    Vec::from_iter(message.map(|message| Diagnostic { severity: faults[0].severity, ..Diagnostic::unplaced(message) }))
+    diagnostics.sort_by_key(|it| !it.is_error());
+    let message = pml_encoder::withhold(&file.name, &Vec::from_iter(diagnostics.iter().map(ToString::to_string)));
+    Vec::from_iter(
+        message.map(|message| Diagnostic { severity: diagnostics[0].severity, ..Diagnostic::unplaced(message) }),
+    )
 }
 
 fn read_repertoire(file: &HabitFile) -> Result<(Repertoire, Source), Vec<Diagnostic>> {
@@ -51,8 +53,8 @@ fn read_repertoire(file: &HabitFile) -> Result<(Repertoire, Source), Vec<Diagnos
 
 fn read_scripts(file: &HabitFile) -> (Option<Library>, Vec<Diagnostic>) {
     let read = |source| Library::read(&source);
-    let (library, faults) = Source::decode(&file.name, &file.bytes).map_or_else(|error| (None, vec![error]), read);
-    (library.map(Library::with_showcase), faults)
+    let (library, diagnostics) = Source::decode(&file.name, &file.bytes).map_or_else(|error| (None, vec![error]), read);
+    (library.map(Library::with_showcase), diagnostics)
 }
 
 /// A faulty file is left out.
@@ -69,12 +71,12 @@ pub(crate) fn read(habits: &pml_model::Habits) -> Habits {
 pub(crate) fn lacks(encoder: &Encoder, character: &str, scripts: &Library) -> Vec<Diagnostic> {
     let gestures = scripts.elements().map(|name| write_gesture(character, name));
     let commands = scripts.needs().into_iter().map(|(verb, name)| write_command(character, verb, name));
-    let faults = gestures.chain(commands).filter_map(|group| probe(encoder, group, scripts.source()).err());
-    let mut faults: Vec<_> =
-        faults.take(pml_schema::limits::DIAGNOSTICS).map(|it| it.tolerated("its steps are skipped")).collect();
-    faults.sort_by_key(|fault| fault.location.as_ref().map(|at| (at.line, at.column)));
-    faults.dedup();
-    faults
+    let diagnostics = gestures.chain(commands).filter_map(|group| probe(encoder, group, scripts.source()).err());
+    let mut diagnostics: Vec<_> =
+        diagnostics.take(pml_schema::limits::DIAGNOSTICS).map(|it| it.tolerated("its steps are skipped")).collect();
+    diagnostics.sort_by_key(|it| it.location.as_ref().map(|at| (at.line, at.column)));
+    diagnostics.dedup();
+    diagnostics
 }
 
 pub(crate) fn measure(encoder: &Encoder, character: &str, gesture: &str) -> Option<Clip> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
-use pml_encoder::{Encoder, Feed};
+use pml_encoder::{Encoder, SpeechStream};
 use pml_model::{ClientId, Id, Plan, Request, SceneChange};
 use pml_schema::affect::AffectMl;
 use pml_schema::{Chunk, Topic};
@@ -56,7 +56,7 @@ pub(crate) enum Effect {
     /// With what brings on a character, should there be none.
     Scripts(ScriptFile, Vec<SceneChange>),
     /// A plan with open speech.
-    Open(Arc<Plan>, Vec<Feed>),
+    Open(Arc<Plan>, Vec<SpeechStream>),
     Chunk(Chunk),
     /// A BML block: its id, and its plan or why it has none.
     Block(Id, Result<Arc<Plan>, String>, Box<pml_bml::Outline>),

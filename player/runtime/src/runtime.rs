@@ -34,10 +34,12 @@ pub struct Options {
     pub observers: Observers,
 }
 
+pub type EventObserver = Box<dyn Fn(&Event) + Send>;
+
 /// What the window's panels are shown. Each is called on the thread that does the work, and must not wait.
 #[derive(Default)]
 pub struct Observers {
-    pub events: Option<Box<dyn Fn(&Event) + Send>>,
+    pub events: Option<EventObserver>,
     pub affect: Option<affect::Observer>,
     pub liveliness: Option<liveliness::Observer>,
 }
@@ -58,7 +60,7 @@ pub(crate) struct Runtime {
     walks: Worker<WalkPlanner>,
     clients: BTreeMap<ClientId, ClientState>,
     journal: Option<journal::Sink>,
-    event_observer: Option<Box<dyn Fn(&Event) + Send>>,
+    event_observer: Option<EventObserver>,
 }
 
 impl Runtime {
@@ -273,9 +275,9 @@ impl Runtime {
                 self.pass_notices();
                 self.liveliness.play_scripts(client, file, &mut self.timeline);
             }
-            Effect::Open(plan, feeds) => {
+            Effect::Open(plan, streams) => {
                 self.request(client, Request::Perform(plan.clone()));
-                self.speeches.open(client, &plan, feeds, &mut self.timeline, &self.mode);
+                self.speeches.open(client, &plan, streams, &mut self.timeline, &self.mode);
             }
             Effect::Chunk(chunk) => self.speeches.take_chunk(client, chunk, &mut self.timeline, &self.mode),
             Effect::Block(document, plan, outline) => {

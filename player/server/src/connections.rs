@@ -85,8 +85,8 @@ impl Connection {
     pub fn hang_up(&self, is_player_ending: bool) {
         let mut state = lock(&self.state);
         state.is_cut_off = is_player_ending && state.silent_since.is_none();
-        let socket = self.socket.as_ref().filter(|_| state.is_cut_off);
-        state.is_owed_replies = socket.is_some_and(|socket| socket.shutdown(Shutdown::Read).is_ok());
+        state.is_owed_replies =
+            state.is_cut_off && self.socket.as_ref().is_some_and(|socket| socket.shutdown(Shutdown::Read).is_ok());
     }
 
     /// Whether the player has ended while the client might have sent more.
@@ -114,7 +114,9 @@ impl Connection {
 
     fn evict(&self) {
         log::warn!("all {CLIENT_LIMIT} connections are taken, so an idle one is closed");
-        self.socket.iter().for_each(|socket| drop(socket.shutdown(Shutdown::Both)));
+        if let Some(socket) = &self.socket {
+            socket.shutdown(Shutdown::Both).ok();
+        }
         self.eviction.0.try_send(()).ok();
     }
 }

@@ -51,7 +51,6 @@ pub enum Part {
 
 /// Why a text could not be spoken.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("the embedded voice is damaged: {0}")]
     Damaged(String),

@@ -16,7 +16,6 @@ const DEEPEST: usize = 4;
 
 /// A Piper voice on disk: `NAME.onnx`, with `NAME.onnx.json` beside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Installed {
     pub name: String,
     pub path: PathBuf,

@@ -9,7 +9,6 @@ pub const SILENCE: &str = "sil";
 
 /// Sound, and what happens when in it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Speech {
     /// Exactly `duration_ms` long.
     pub sound: Sound,

@@ -22,7 +22,7 @@ pub(crate) fn assemble(
     sample_rate: u32,
     engine: impl Fn(&[Token]) -> Result<Option<Arc<Clause>>, Error>,
 ) -> Result<Speech, Error> {
-    let mut timeline = Timeline {
+    let mut timeline = SpeechBuilder {
         speech: Speech {
             sound: Sound { rate: sample_rate, len: 0, volume: voice.volume, placements: Vec::new() },
             duration_ms: 0,
@@ -90,13 +90,13 @@ fn sample_at(time_ms: u32, sample_rate: u32) -> usize {
     (u64::from(time_ms) * u64::from(sample_rate) / 1000) as usize
 }
 
-struct Timeline {
+struct SpeechBuilder {
     speech: Speech,
     /// For each word of the speech, its index in the script.
     word_indices: Vec<usize>,
 }
 
-impl Timeline {
+impl SpeechBuilder {
     fn phoneme(&mut self, name: &'static str, duration_ms: u32, stressed: bool) -> Result<(), Error> {
         let begin_ms = self.speech.duration_ms;
         let end_ms = begin_ms.checked_add(duration_ms).filter(|&end| end <= MAX_DURATION_MS).ok_or(Error::TooLong)?;

@@ -2,7 +2,6 @@
 
 /// One of the cast's voices. Each is a neural voice where that is installed, and an embedded one everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Speaker {
     /// A woman's voice of middle pitch.
     #[default]
@@ -41,7 +40,6 @@ impl Speaker {
 
 /// What makes a speaker's sound.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Model {
     /// The speaker's own neural voice if it is installed, or else the embedded one.
     #[default]

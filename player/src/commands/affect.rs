@@ -116,9 +116,9 @@ fn read(options: &Options) -> Result<(Vec<Body>, DisplayRules)> {
         let bytes = files::load(path)?;
         let kind = FileKind::of(&files::name(path), &bytes);
         if matches!(kind, Ok(FileKind::DisplayRules)) {
-            let (own, remarks) = DisplayRules::read(&files::name(path), &bytes);
+            let (own, found) = DisplayRules::read(&files::name(path), &bytes);
             rules = own.unwrap_or_default().or(&rules);
-            diagnostics.extend(remarks);
+            diagnostics.extend(found);
             continue;
         }
         for entry in files.read_as(kind, path, &bytes) {

@@ -137,7 +137,7 @@ fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Revi
         }
     };
     let name = files::name(path);
-    let mut faults = match FileKind::of(&name, &bytes) {
+    let mut diagnostics = match FileKind::of(&name, &bytes) {
         Ok(FileKind::Story(kind)) => pml_engines::story::check_file(kind, path, &bytes, all, &review.blank),
         Ok(FileKind::Scripts(source)) => Library::read(&source).1,
         Ok(FileKind::Repertoire(source)) => Repertoire::read(&source).err().unwrap_or_default(),
@@ -161,7 +161,7 @@ fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Revi
             return Ok(());
         }
     };
-    apply_strict(&mut faults, review.strict);
-    faults.iter().for_each(|diagnostic| review.note(diagnostic));
+    apply_strict(&mut diagnostics, review.strict);
+    diagnostics.iter().for_each(|diagnostic| review.note(diagnostic));
     Ok(())
 }

@@ -37,13 +37,13 @@ impl Demo {
         let read = |text: &str| Files::default().read(&self.0.path().join("demo.xml"), text.as_bytes());
         let (mut entries, mut client) = (read(DEMO), Client::connect(hub));
         let stage = entries.remove(0);
-        let Some(fault) = client.submit(stage.reading, &stage.origin).into_iter().find(|it| it.is_error()) else {
+        let Some(error) = client.submit(stage.reading, &stage.origin).into_iter().find(|it| it.is_error()) else {
             return Ok(entries);
         };
         if client.is_strict() {
-            return Err(Error::Failed(fault.message));
+            return Err(Error::Failed(error.message));
         }
-        log::warn!("the demo shows stills in place of its clips: {}", fault.message);
+        log::warn!("the demo shows stills in place of its clips: {}", error.message);
         Ok(read(&DEMO.replace("<video ", "<image ").replace(".mp4", ".jpg").replace("<startVideo ", "<show ")))
     }
 }

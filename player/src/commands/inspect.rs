@@ -56,9 +56,10 @@ fn word(level: Level) -> &'static str {
 
 fn as_json(model: &Model) -> Value {
     let armature = &model.armature;
-    let is_avatar = !is_motion_only(model);
-    let shortcomings = model.shortcomings().into_iter().filter(|_| is_avatar).map(|(what, _)| what);
-    let abilities = model.abilities().into_iter().filter(|_| is_avatar).map(|it| {
+    let (shortcomings, abilities) =
+        if is_motion_only(model) { Default::default() } else { (model.shortcomings(), model.abilities()) };
+    let shortcomings = shortcomings.into_iter().map(|(what, _)| what);
+    let abilities = abilities.into_iter().map(|it| {
         (
             it.name,
             json!({"level": word(it.level), "detail": it.detail, "mend": Some(it.mend).filter(|it| !it.is_empty())}),
@@ -97,15 +98,16 @@ fn report(name: &str, model: &Model) -> Vec<String> {
         (_, false) => "no humanoid",
     };
     let mut lines = vec![format!("{name}: {kind}; {} triangles", model.geometry.triangle_count()), String::new()];
-    for it in model.abilities().into_iter().filter(|_| !is_motion_only(model)) {
+    let abilities = if is_motion_only(model) { Vec::new() } else { model.abilities() };
+    for it in abilities {
         lines.push(format!("{:<12} {:<8} {}", it.name, word(it.level), it.detail));
         lines.extend((!it.mend.is_empty()).then(|| format!("{:<21} to mend: {}", "", it.mend)));
     }
     lines.extend(model.warnings.iter().map(|warning| format!("warning: {warning}")));
-    let nodes = armature.skeleton.nodes.iter().filter(|_| armature.rig.is_none()).map(|node| node.name.clone());
+    let nodes = if armature.rig.is_none() { &armature.skeleton.nodes[..] } else { &[] };
     let lists = [
         ("bones", bones(model).map(|(bone, node)| format!("{bone}={node}")).collect()),
-        ("nodes", nodes.collect()),
+        ("nodes", nodes.iter().map(|node| node.name.clone()).collect()),
         ("morphs", armature.morph_names.clone()),
         ("clips", model.clips.iter().map(|clip| clip.name.clone()).collect::<Vec<_>>()),
     ];

@@ -46,14 +46,14 @@ pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: O
     let (mut scheduler, monitors) = super::scheduler(&stage)?;
     let hub = scheduler.hub().clone();
     Playlist::new(Client::connect_startup(&hub), craft.set(!stage.kiosk)).load(&mut scheduler)?;
-    let faults = story::vet_performances(&mut craft, &hub.definitions());
-    console::report_all(faults.clone(), strict)?;
+    let diagnostics = story::vet_performances(&mut craft, &hub.definitions());
+    console::report_all(diagnostics.clone(), strict)?;
     let programme = Programme {
         seed: stage.encoding.seed,
         episodes,
         adviser: Adviser::new(&advice, !stage.headless)?,
         transcript: Transcript::new(explain),
-        warned: faults.iter().map(Diagnostic::to_string).collect(),
+        warned: diagnostics.iter().map(Diagnostic::to_string).collect(),
     };
     if !stage.headless {
         hub.go_live();

@@ -107,7 +107,7 @@ impl Loop {
         while self.ended.try_recv() != Err(TryRecvError::Disconnected) {
             let (now_ms, mut lead_ms) = (self.clock.now_ms(), 0.0);
             if let Some(device) = &mut self.device {
-                match device.trouble() {
+                match device.take_warning() {
                     Some(cause) if self.is_strict => {
                         return Err(Error::Failed(format!("{cause} is ruled out by --strict")));
                     }

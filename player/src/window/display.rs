@@ -126,7 +126,9 @@ fn open_window(event_loop: &ActiveEventLoop, options: &StageOptions) -> Result<A
     if options.fullscreen || options.kiosk {
         attributes = attributes.with_fullscreen(Some(Fullscreen::Borderless(None)));
         // A kiosk often runs on X without a window manager, where nobody would carry that wish out.
-        if let Some(monitor) = event_loop.primary_monitor().filter(|_| options.kiosk) {
+        if options.kiosk
+            && let Some(monitor) = event_loop.primary_monitor()
+        {
             attributes = attributes.with_position(monitor.position()).with_inner_size(monitor.size());
         }
     }

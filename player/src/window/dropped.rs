@@ -13,7 +13,7 @@ use pml_runtime::{Client, Hub};
 use pml_schema::xml::Element;
 use winit::event::WindowEvent;
 
-const TROUBLE_SHOWN: Duration = Duration::from_secs(8);
+const ERROR_SHOWN: Duration = Duration::from_secs(8);
 
 /// Clears the stage of what only fills the time, which is the demo.
 pub(crate) type MakeWay = Arc<dyn Fn() + Send + Sync>;
@@ -26,7 +26,7 @@ pub(super) struct Dropped {
     paths: Vec<PathBuf>,
     /// Dropping the sender stops what the thread plays.
     playing: Option<(JoinHandle<Result<()>>, Sender<()>)>,
-    trouble: Option<(String, Instant)>,
+    error: Option<(String, Instant)>,
 }
 
 impl Dropped {
@@ -71,19 +71,19 @@ impl Dropped {
                 }
                 play(Playlist::new(Client::connect(&hub), entries), &ended)
             });
-            self.trouble = None;
+            self.error = None;
             outcome = thread.map(|thread| self.playing = Some((thread, alive)));
         }
         if let Err(error) = outcome {
             console::report_error(&error);
-            self.trouble = Some((error.to_string(), Instant::now()));
+            self.error = Some((error.to_string(), Instant::now()));
         }
     }
 
     /// What to tell the user, and whether it is bad news.
     pub fn notice(&self) -> Option<(&str, bool)> {
-        let trouble = self.trouble.as_ref().filter(|(_, since)| since.elapsed() < TROUBLE_SHOWN);
-        self.is_hovering.then_some(("Drop to play", false)).or(trouble.map(|(text, _)| (&**text, true)))
+        let error = self.error.as_ref().filter(|(_, since)| since.elapsed() < ERROR_SHOWN);
+        self.is_hovering.then_some(("Drop to play", false)).or(error.map(|(text, _)| (&**text, true)))
     }
 }
 

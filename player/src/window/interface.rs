@@ -143,7 +143,9 @@ impl Interface {
         let has_panels = self.panels.is_any_open() || notice.is_some();
         let mut panels = |ui: &mut egui::Ui| {
             self.panels.show(ui, &sources);
-            notice.iter().for_each(|(text, is_trouble)| pml_ui::show_notice(ui, text, *is_trouble));
+            if let Some((text, is_error)) = &notice {
+                pml_ui::show_notice(ui, text, *is_error);
+            }
         };
         let response =
             self.ui.interact(&player.frame, target, input, if has_panels { Some(&mut panels) } else { None });

@@ -1,6 +1,6 @@
 //! Puts what goes on in the minds into the words of their panel.
 
-use pml_liveliness::{Felt, Insight};
+use pml_liveliness::{Insight, SensorEvent};
 use pml_schema::Keyword;
 use pml_ui::minds::{Rival, Subject};
 
@@ -19,7 +19,7 @@ pub(super) fn subject(it: Insight) -> Subject {
         strength: own.strength,
         bar: own.bar,
     });
-    let sensation = |Felt { sensor, percept, .. }: &Felt| {
+    let sensation = |SensorEvent { sensor, percept, .. }: &SensorEvent| {
         let (name, strength) = (percept.sensation.as_str(), percept.intensity());
         (format!("{name} {strength:.2}: {sensor} = {:.2}", percept.value), percept.sensation.is_pleasant())
     };

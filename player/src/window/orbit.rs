@@ -39,7 +39,7 @@ impl Orbit {
 
     pub fn apply(&self, view: View) -> View {
         let arm = view.position - view.look_at;
-        let Some(direction) = arm.try_normalize().filter(|_| self.is_moved) else { return view };
+        let (true, Some(direction)) = (self.is_moved, arm.try_normalize()) else { return view };
         let around = direction.x.atan2(direction.z) + self.turn.x;
         let up = (direction.y.clamp(-1.0, 1.0).asin() + self.turn.y).clamp(-STEEPEST, STEEPEST);
         let world_from_view = Quat::from_rotation_y(around) * Quat::from_rotation_x(-up);

@@ -3,7 +3,7 @@
 use pml_runtime::{AffectChange, Hub, UserInput};
 use pml_ui::FrameTimes;
 use pml_ui::affect::{Monitor, Subject, Wish};
-use pml_ui::timeline::{History, Timeline};
+use pml_ui::timeline::{History, TimelinePanel};
 use winit::keyboard::{Key, NamedKey};
 
 use crate::cli::StageOptions;
@@ -39,7 +39,7 @@ impl Panels {
             slot(NamedKey::F2, Some("a"), options.monitor, Box::<AffectMonitor>::default()),
             slot(NamedKey::F4, Some("l"), options.minds, Box::<MindsMonitor>::default()),
             slot(NamedKey::F5, Some("w"), options.why, Box::<Why>::default()),
-            slot(NamedKey::F1, Some("t"), options.timeline, Box::<Timeline>::default()),
+            slot(NamedKey::F1, Some("t"), options.timeline, Box::<TimelinePanel>::default()),
             slot(NamedKey::F3, None, options.overlay, Box::new(FrameOverlay)),
         ])
     }
@@ -63,10 +63,10 @@ impl Panels {
     }
 }
 
-impl Panel for Timeline {
+impl Panel for TimelinePanel {
     fn show(&mut self, ui: &mut egui::Ui, sources: &Sources) {
         if let Some(history) = sources.history {
-            Timeline::show(self, ui, history);
+            TimelinePanel::show(self, ui, history);
         }
     }
 }

@@ -65,8 +65,8 @@ fn the_window_outlasts_its_device_and_completes_its_files_when_the_system_ends_i
     let output = inner.env(IS_INNER, "1").env("DISPLAY", format!(":{number}")).output().unwrap();
     Command::new("sh").arg("-c").arg(format!("kill {}", server.id())).output().unwrap();
     server.wait().unwrap();
-    let remarks = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && remarks.contains("opening the graphics again"), "{remarks}");
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && stderr.contains("opening the graphics again"), "{stderr}");
 }
 
 fn lose_the_device() {

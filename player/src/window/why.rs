@@ -30,6 +30,6 @@ fn plan((focus, decision): (Focus, Decision)) -> Plan {
     }
 }
 
-fn gauge(name: &str, intensity: f64, is_pleasant: bool, remark: &dyn ToString) -> Gauge {
-    Gauge { name: name.into(), intensity: intensity as f32, is_pleasant, remark: remark.to_string() }
+fn gauge(name: &str, intensity: f64, is_pleasant: bool, note: &dyn ToString) -> Gauge {
+    Gauge { name: name.into(), intensity: intensity as f32, is_pleasant, note: note.to_string() }
 }

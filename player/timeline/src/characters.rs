@@ -60,7 +60,7 @@ fn kind_of_hold(animation: &Animation) -> Option<Released> {
         Role::Gaze => Some(Released::Gaze),
         Role::Face => Some(Released::Face),
         Role::Posture => Some(Released::Posture),
-        _ => None,
+        Role::Gesture | Role::Idle => None,
     }
 }
 

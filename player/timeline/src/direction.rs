@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use pml_model::{ActionKind, Cue, Delay, Emitter, Id, Medium, MediumAction, Place, Plan, SceneChange};
+use pml_model::{ActionKind, Cue, Delay, Emitter, Id, Medium, MediumAction, Plan, SceneChange, SoundPosition};
 
 use crate::Course;
 
@@ -88,7 +88,8 @@ impl Direction {
                 for action in &plan.actions {
                     let start_ms = self.time_ms + f64::from(action.begin_ms);
                     if let Some(speech) = action.kind.speech() {
-                        let emitter = Emitter { place: Place::Element(action.actor.clone()), names: Vec::new() };
+                        let emitter =
+                            Emitter { position: SoundPosition::Element(action.actor.clone()), names: Vec::new() };
                         mixer(&Cue::Play { run: *run, start_ms, sound: speech.sound.clone(), emitter });
                     } else if let ActionKind::Medium(what, medium) = &action.kind {
                         cue_medium(*run, start_ms, *what, medium, &mut mixer);
@@ -109,18 +110,21 @@ impl Direction {
 }
 
 fn cue_medium(run: u64, time_ms: f64, action: MediumAction, medium: &Medium, mixer: &mut impl FnMut(&Cue)) {
-    let canvas = medium.object.as_ref().filter(|_| medium.picture.is_some());
+    let canvas = if medium.picture.is_some() { medium.object.as_ref() } else { None };
     // Whatever comes onto a canvas ends the video that was there.
-    let replaced = canvas.filter(|_| matches!(action, MediumAction::Start | MediumAction::Show));
+    let replaced = if matches!(action, MediumAction::Start | MediumAction::Show) { canvas } else { None };
     mixer(&Cue::Hush { run, time_ms, name: replaced.unwrap_or(&medium.id).clone() });
-    for (index, sound) in medium.channels.iter().enumerate().filter(|_| action == MediumAction::Start) {
-        let place = match (&medium.object, medium.channels.len(), index) {
-            (Some(object), ..) => Place::Element(object.clone()),
-            (None, 1, _) => Place::Everywhere,
-            (None, _, 0) => Place::Left,
-            (None, ..) => Place::Right,
+    if action != MediumAction::Start {
+        return;
+    }
+    for (index, sound) in medium.channels.iter().enumerate() {
+        let position = match (&medium.object, medium.channels.len(), index) {
+            (Some(object), ..) => SoundPosition::Element(object.clone()),
+            (None, 1, _) => SoundPosition::Everywhere,
+            (None, _, 0) => SoundPosition::Left,
+            (None, ..) => SoundPosition::Right,
         };
-        let emitter = Emitter { place, names: [&medium.id].into_iter().chain(canvas).cloned().collect() };
+        let emitter = Emitter { position, names: [&medium.id].into_iter().chain(canvas).cloned().collect() };
         mixer(&Cue::Play { run, start_ms: time_ms, sound: sound.clone(), emitter });
     }
 }

@@ -13,4 +13,4 @@ pub(crate) const FAINT: Color32 = Color32::from_rgb(160, 170, 190);
 pub(crate) const ACCENT: Color32 = Color32::from_rgb(255, 200, 100);
 /// For text on a bright colour.
 pub(crate) const DARK_INK: Color32 = Color32::from_rgb(22, 22, 30);
-pub(crate) const TROUBLE: Color32 = Color32::from_rgb(255, 128, 116);
+pub(crate) const ERROR: Color32 = Color32::from_rgb(255, 128, 116);

@@ -36,7 +36,7 @@ pub struct Gauge {
     /// From 0 to 10.
     pub intensity: f32,
     pub is_pleasant: bool,
-    pub remark: String,
+    pub note: String,
 }
 
 /// Takes the right edge of `ui`.
@@ -96,5 +96,5 @@ fn paint_gauge(ui: &mut Ui, gauge: &Gauge) {
     let well = Rect::from_min_size(pos2(area.left() + 92.0, middle - 4.0), vec2(70.0, 8.0));
     side_panel::paint_bar(&painter, well, gauge.intensity / FULL, if gauge.is_pleasant { GOOD } else { BAD });
     write(168.0, &format!("{:.1}", gauge.intensity), INK);
-    write(194.0, &gauge.remark, FAINT);
+    write(194.0, &gauge.note, FAINT);
 }

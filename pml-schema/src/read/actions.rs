@@ -227,7 +227,8 @@ fn kind(element: &str, f: &mut Fields, children: &[(&'static str, &Element)]) ->
         "transform" => ActionKind::Transform { to: placement(f), dur: f.optional("dur", time) },
         "setCamera" => ActionKind::SetCamera { ref_id: f.name("refId"), dur: f.optional("dur", time) },
         "setValue" => ActionKind::SetValue { ref_id: f.name("refId"), value: f.required_string("value") },
-        _ => ActionKind::Pause { dur: f.optional("dur", time) },
+        "pause" => ActionKind::Pause { dur: f.optional("dur", time) },
+        _ => unreachable!("`<{element}>` is listed as an action, and has no reader"),
     }
 }
 

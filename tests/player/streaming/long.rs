@@ -19,7 +19,7 @@ fn starts_early(pml: &str) -> bool {
     options.voice = Some("builtin".into());
     let mut encoder = Encoder::new(options).unwrap();
     encoder.set_hasty();
-    !encoder.encode(&actions, &Origin::folder(".")).value.unwrap().feeds.is_empty()
+    !encoder.encode(&actions, &Origin::folder(".")).value.unwrap().streams.is_empty()
 }
 
 #[test]

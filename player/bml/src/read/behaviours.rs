@@ -190,7 +190,7 @@ fn gaze(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Re
 
 fn locomotion(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
     if let Some(manner) = given(element, "manner").filter(|it| !is_same_word(&it.value, "WALK")) {
-        fields.remark(
+        fields.warn(
             manner.value_at,
             format!("`{}` is not a manner that this player has", manner.value),
             "the character walks",

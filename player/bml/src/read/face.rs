@@ -15,7 +15,7 @@ const SIDES: &[(&str, Side)] = &[("LEFT", Side::Left), ("RIGHT", Side::Right), (
 
 /// `<faceLexeme>` and `<faceFacs>`.
 pub(super) fn single(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
-    remark_on_overshoot(element, fields);
+    warn_of_overshoot(element, fields);
     let lexeme = given(element, "lexeme").filter(|_| !is_facs(element)).map(|it| it.value.as_str());
     let unlisted = lexeme.filter(|lexeme| lexemes::find(FACES, lexeme).is_none());
     // Such as a wink, which is a movement and cannot be part of a sum.
@@ -31,7 +31,7 @@ pub(super) fn single(element: &Element, behaviour: &mut Behaviour, fields: &mut 
 
 /// `<face>` and `<faceShift>`. Without children it is the neutral face.
 pub(super) fn group(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
-    remark_on_overshoot(element, fields);
+    warn_of_overshoot(element, fields);
     let (scale, mut all) = (fields.amount(element)?.unwrap_or(1.0), Vec::new());
     for child in element.all_elements() {
         if is_facs(child) || (!child.foreign && (child.is("lexeme") || child.is("faceLexeme"))) {
@@ -53,9 +53,9 @@ fn is_facs(element: &Element) -> bool {
     element.is("facs") || element.is("faceFacs")
 }
 
-fn remark_on_overshoot(element: &Element, fields: &mut Fields) {
+fn warn_of_overshoot(element: &Element, fields: &mut Fields) {
     if let Some(overshoot) = given(element, "overshoot").filter(|it| read_number(&it.value) != Some(0.0)) {
-        fields.remark(overshoot.name_at, "faces do not overshoot in this player".into(), "it is ignored");
+        fields.warn(overshoot.name_at, "faces do not overshoot in this player".into(), "it is ignored");
     }
 }
 

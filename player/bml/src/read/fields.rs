@@ -1,4 +1,4 @@
-//! Reads the attributes of one behaviour, and gathers remarks on what in it is passed over.
+//! Reads the attributes of one behaviour, and gathers warnings about what in it is passed over.
 
 use std::ops::RangeInclusive;
 
@@ -19,7 +19,7 @@ pub(super) struct Fields<'a> {
     block: &'a Block,
     encoder: &'a Encoder,
     /// Each with what comes of it.
-    remarks: Vec<(Fault, &'static str)>,
+    warnings: Vec<(Fault, &'static str)>,
 }
 
 /// An attribute that is there and not empty.
@@ -35,29 +35,29 @@ pub(super) fn with_placed(mut element: Element, name: &str, value: &str, written
 
 impl<'a> Fields<'a> {
     pub fn new(block: &'a Block, encoder: &'a Encoder) -> Self {
-        Self { block, encoder, remarks: Vec::new() }
+        Self { block, encoder, warnings: Vec::new() }
     }
 
-    pub(crate) fn into_remarks(self) -> Vec<(Fault, &'static str)> {
-        self.remarks
+    pub(crate) fn into_warnings(self) -> Vec<(Fault, &'static str)> {
+        self.warnings
     }
 
     pub fn fault(&self, kind: WarningKind, at: Span, message: impl Into<String>) -> Fault {
         self.block.fault(kind, at, message)
     }
 
-    pub fn remark(&mut self, at: Span, message: String, outcome: &'static str) {
-        if self.remarks.len() < limits::ATTRIBUTES {
-            self.remarks.push((self.fault(CustomAttributeNotSupported, at, message), outcome));
+    pub fn warn(&mut self, at: Span, message: String, outcome: &'static str) {
+        if self.warnings.len() < limits::ATTRIBUTES {
+            self.warnings.push((self.fault(CustomAttributeNotSupported, at, message), outcome));
         }
     }
 
-    /// Remarks on each attribute that is not `known`.
+    /// Warns of each attribute that is not `known`.
     pub fn expect(&mut self, element: &Element, known: &[&str]) {
         let own = element.attributes.iter().filter(|it| !known.iter().any(|name| is_same_word(name, &it.name)));
         let is_incidental = |it: &Attribute| it.name.split(':').next().is_some_and(|it| INCIDENTAL.contains(&it));
         for stray in own.chain(element.foreign_attributes.iter().filter(|it| !is_incidental(it))) {
-            self.remark(
+            self.warn(
                 stray.name_at,
                 format!("`<{}>` has no attribute `{}`", element.name, stray.name),
                 "it is ignored",
@@ -65,10 +65,10 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// Remarks on a child that means nothing here. A `<description>` may always be passed over.
+    /// Warns of a child that means nothing here. A `<description>` may always be passed over.
     pub(crate) fn pass_over(&mut self, parent: &Element, child: &Element) {
         if !child.is("description") {
-            self.remark(child.at, format!("`<{}>` cannot hold `<{}>`", parent.name, child.name), "it is ignored");
+            self.warn(child.at, format!("`<{}>` cannot hold `<{}>`", parent.name, child.name), "it is ignored");
         }
     }
 

@@ -78,14 +78,14 @@ impl Reader<'_> {
         let mode = known.unwrap_or(if is_appending { Mode::Append } else { Mode::Merge });
         if let (None, Some(written)) = (known, written) {
             let message = format!("the composition `{}` is none of MERGE, APPEND and REPLACE", written.value);
-            fields.remark(
+            fields.warn(
                 written.value_at,
                 message,
                 if is_appending { "the block is appended" } else { "the block is merged" },
             );
         }
-        let remarks = fields.into_remarks();
-        remarks.into_iter().for_each(|(fault, outcome)| self.block.tolerate(None, fault, outcome));
+        let warnings = fields.into_warnings();
+        warnings.into_iter().for_each(|(fault, outcome)| self.block.tolerate(None, fault, outcome));
         self.block.mode = mode;
     }
 
@@ -172,13 +172,13 @@ impl Reader<'_> {
             Some(kind) => behaviours::read(kind, element, &mut behaviour, &mut fields).err(),
             None => unsupported,
         };
-        let remarks = fields.into_remarks();
+        let warnings = fields.into_warnings();
         self.block.behaviours.push(behaviour);
         match outcome {
             Some(fault) => return self.block.drop_behaviour(self.block.behaviours.len() - 1, fault),
             None => {
                 let room = limits::DIAGNOSTICS.saturating_sub(self.block.warnings.len());
-                remarks
+                warnings
                     .into_iter()
                     .take(room)
                     .for_each(|(fault, outcome)| self.block.tolerate(Some(id), fault, outcome));

@@ -52,11 +52,11 @@ pub(super) fn actions(element: &Element, behaviour: &mut Behaviour, fields: &mut
             let (mut wording, mut prosody) = (Wording::default(), Vec::new());
             wording.add(within_prosody(&root, &mut prosody, description.at, fields));
             if let Some(lost) = plain.marks.iter().find(|mark| !wording.marks.contains(mark)) {
-                fields.remark(description.at, format!("this SSML has no mark `{lost}`"), "it is passed over");
+                fields.warn(description.at, format!("this SSML has no mark `{lost}`"), "it is passed over");
                 continue;
             }
             if wording.has_partial_prosody {
-                fields.remark(description.at, "a `<prosody>` holds only part of the speech".into(), "it is ignored");
+                fields.warn(description.at, "a `<prosody>` holds only part of the speech".into(), "it is ignored");
             }
             choices.push(prosody.into_iter().fold(speak(&wording), |speak, (name, level)| speak.with(name, level)));
             best = Some(wording);
@@ -101,7 +101,7 @@ fn within_prosody<'e>(
         levels.retain(|(own, _)| *own != name);
         match level(name, &written.value) {
             Some(level) => levels.push((name, level)),
-            None => fields.remark(at, format!("the voice cannot take the {name} `{}`", written.value), "it is ignored"),
+            None => fields.warn(at, format!("the voice cannot take the {name} `{}`", written.value), "it is ignored"),
         }
     }
     within_prosody(only, levels, at, fields)

@@ -2,8 +2,8 @@
 
 mod animate;
 mod body;
+mod deferred;
 mod explain;
-mod kept;
 mod open;
 mod pace;
 mod refine;
@@ -43,7 +43,7 @@ pub(crate) fn encode(encoder: &Encoder, document: &Actions, origin: &Origin, rep
 }
 
 /// With only the opening of its first long speech voiced. `None` unless the document is sure to play as it would whole.
-pub(crate) fn hastily(encoder: &Encoder, document: &Actions, origin: &Origin) -> Option<Encoded> {
+pub(crate) fn with_streamed_speech(encoder: &Encoder, document: &Actions, origin: &Origin) -> Option<Encoded> {
     let actions = document.groups.iter().flat_map(|group| &group.actions);
     let speeches = || {
         actions.clone().filter_map(|it| if let pml_schema::ActionKind::Speak(it) = &it.kind { Some(it) } else { None })
@@ -53,7 +53,7 @@ pub(crate) fn hastily(encoder: &Encoder, document: &Actions, origin: &Origin) ->
         return None;
     }
     let (mut refiner, mut report) = (Refiner::new(encoder, origin, document), Report::new(&document.source));
-    refiner.is_hasty = true;
+    refiner.streams_long_speech = true;
     let encoded = encode_with(refiner, encoder, document, &mut report);
     encoded.filter(|_| report.messages().next().is_none())
 }
@@ -67,20 +67,20 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     let solving = encoder.budget().reserve(SOLVER_BYTES * steps.len(), "solving the schedule");
     let _solving = report.check(solving.at(Span::default()))?;
     let times = schedule::solve(&mut steps, document.schedule.as_ref(), &refiner.left_out, report)?;
-    let mut feeds = std::mem::take(&mut refiner.feeds);
-    if feeds.iter().any(|feed| feed.opening.is_some())
+    let mut streams = std::mem::take(&mut refiner.streams);
+    if streams.iter().any(|stream| stream.opening.is_some())
         && !open::is_foreseeable(&steps, &times, &refiner.left_out, report)
     {
         return None;
     }
     let open = steps.iter().enumerate().filter(|(_, step)| matches!(step.pace, Pace::Open { .. }));
-    feeds.iter_mut().zip(open).for_each(|(feed, (index, _))| feed.action = index);
-    let kept = kept::Kept::new(&steps, document, &refiner.left_out, report);
+    streams.iter_mut().zip(open).for_each(|(stream, (index, _))| stream.action = index);
+    let deferred = deferred::DeferredSchedule::new(&steps, document, &refiner.left_out, report);
     if report.has_failed() {
         return None;
     }
     let mut held: Held = vec![Arc::new(refiner.held)];
-    if kept.is_some() {
+    if deferred.is_some() {
         held.push(report.check(encoder.store.source(&document.source))?);
     }
     // What is left of an unreadable document is encoded only for its errors.
@@ -102,7 +102,7 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     }
     let Actions { start, mode, on_error, keep, .. } = *document;
     let (id, entrances, schedule) =
-        (document.id.as_str().into(), refiner.entrances.0, kept.map(|it| Arc::new(it) as _));
+        (document.id.as_str().into(), refiner.entrances.0, deferred.map(|it| Arc::new(it) as _));
     let plan = Plan { id, mode, start, keep, entrances, actions, schedule, held };
     let document = Actions {
         id: document.id.clone(),
@@ -111,11 +111,11 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
         on_error,
         keep,
         groups: groups.into_iter().flatten().collect(),
-        schedule: feeds.is_empty().then(|| Schedule { slots, ..Schedule::default() }),
+        schedule: streams.is_empty().then(|| Schedule { slots, ..Schedule::default() }),
         left_out: Vec::new(),
         source: document.source.clone(),
     };
-    Some(Encoded { plan, document, feeds })
+    Some(Encoded { plan, document, streams })
 }
 
 /// Fits what plays to the times of its joints.

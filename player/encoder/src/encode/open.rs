@@ -9,7 +9,7 @@ use pml_model::{Action, ActionKind, Known, OpenSchedule, Standing, UNKNOWN_MS};
 use pml_motion::{Movement, Phases};
 use pml_schema::Diagnostic;
 
-use super::kept::Kept;
+use super::deferred::DeferredSchedule;
 use super::pace::{Moment, Pace};
 use super::relations::{Statement, StatementKind};
 use super::{Step, schedule, timed};
@@ -26,13 +26,13 @@ type Solved = (Vec<Step>, Vec<Vec<u32>>, Vec<Diagnostic>);
 
 #[derive(Debug)]
 pub(super) struct Resumed {
-    pub kept: Arc<Kept>,
+    pub deferred: Arc<DeferredSchedule>,
     pub standing: Standing,
 }
 
 impl Resumed {
     fn is_open(&self, index: usize) -> bool {
-        matches!(self.kept.steps[index].pace, Pace::Open { .. })
+        matches!(self.deferred.steps[index].pace, Pace::Open { .. })
     }
 
     fn is_guesswork(&self) -> bool {
@@ -44,7 +44,7 @@ impl Resumed {
 
     /// What has happened comes first, so that a relation which it rules out is dropped.
     fn attempt(&self, lengths: &[Option<u32>], guess_ms: u32) -> Result<Solved, Vec<Diagnostic>> {
-        let (mut steps, now_ms, mut facts) = (self.kept.steps.clone(), self.standing.now_ms, Vec::new());
+        let (mut steps, now_ms, mut facts) = (self.deferred.steps.clone(), self.standing.now_ms, Vec::new());
         let or_guess = |ms: u32, from_ms: u32| if ms == UNKNOWN_MS { from_ms + guess_ms } else { ms };
         for (index, (step, known)) in steps.iter_mut().zip(&self.standing.actions).enumerate() {
             let at = step.action.at;
@@ -67,12 +67,17 @@ impl Resumed {
             }
         }
         facts.sort_by_key(|fact| matches!(fact.kind, StatementKind::From(..)));
-        let mut report = self.kept.report();
+        let mut report = self.deferred.report();
         report.is_lenient = true;
-        let times =
-            schedule::solve_under(&facts, &mut steps, self.kept.given.as_ref(), &self.kept.left_out, &mut report);
+        let times = schedule::solve_under(
+            &facts,
+            &mut steps,
+            self.deferred.given.as_ref(),
+            &self.deferred.left_out,
+            &mut report,
+        );
         let mut outcome = report.finish(times);
-        outcome.diagnostics.retain(|it| !self.kept.said.contains(&it.message));
+        outcome.diagnostics.retain(|it| !self.deferred.said.contains(&it.message));
         match outcome.value {
             Some(times) => Ok((steps, times, outcome.diagnostics)),
             None => Err(outcome.diagnostics),
@@ -107,19 +112,19 @@ impl OpenSchedule for Resumed {
     }
 
     fn is_fixed(&self, action: usize) -> bool {
-        self.kept.is_fixed(action)
+        self.deferred.is_fixed(action)
     }
 
     fn is_pliant(&self, action: usize) -> bool {
-        self.kept.is_pliant(action)
+        self.deferred.is_pliant(action)
     }
 
     fn fault(&self, action: usize, reason: &str) -> Diagnostic {
-        self.kept.fault(action, reason)
+        self.deferred.fault(action, reason)
     }
 
     fn warning(&self, action: usize, text: &str) -> Diagnostic {
-        self.kept.warning(action, text)
+        self.deferred.warning(action, text)
     }
 
     fn open_speeches(&self) -> Vec<usize> {
@@ -127,7 +132,7 @@ impl OpenSchedule for Resumed {
     }
 
     fn resume(self: Arc<Self>, standing: Standing) -> Arc<dyn OpenSchedule> {
-        self.kept.clone().resume(standing)
+        self.deferred.clone().resume(standing)
     }
 }
 

@@ -11,7 +11,7 @@ use pml_schema::{Action, Actions, Amounts, Group, GroupKind, Name, ReleaseKind, 
 use super::{Pace, Step, animate, body};
 use crate::catalog::{ACTIVE_CAMERA, Actor, Defined, Entrances};
 use crate::report::{At, Fault, Report, Result};
-use crate::stream::{self, Feed, Speaker};
+use crate::stream::{self, Speaker, SpeechStream};
 use crate::table::Table;
 use crate::{ACTION_DROPPED, Encoder, affect, controls, space, speech};
 
@@ -36,9 +36,9 @@ pub(super) struct Refiner<'a> {
     /// The faulty actions.
     pub left_out: Table<()>,
     /// One for each open speech, in order.
-    pub feeds: Vec<Feed>,
+    pub streams: Vec<SpeechStream>,
     /// Whether the next long speech is to be made an open one.
-    pub is_hasty: bool,
+    pub streams_long_speech: bool,
     /// For the plan.
     pub held: Reservation,
 }
@@ -51,8 +51,8 @@ impl<'a> Refiner<'a> {
             origin,
             document,
             spoken_ms: 0,
-            feeds: Vec::new(),
-            is_hasty: false,
+            streams: Vec::new(),
+            streams_long_speech: false,
             held: encoder.budget().empty(),
             groups: Vec::new(),
             entrances: Entrances::default(),
@@ -60,7 +60,7 @@ impl<'a> Refiner<'a> {
         }
     }
 
-    /// The sound actions, in document order.
+    /// The valid actions, in document order.
     pub fn refine(&mut self, report: &mut Report) -> Vec<Step> {
         let mut steps = Vec::new();
         for (index, group) in self.document.groups.iter().enumerate() {
@@ -225,7 +225,7 @@ impl<'a> Refiner<'a> {
         let (voices, seed, speed) = (self.encoder.voices.clone(), self.seed(actor), self.speed(actor));
         let speaker = Speaker { voices, actor: actor.clone(), manner, seed, speed };
         if let Some(pace) = self.open(it, &speaker).map_err(|cause| Fault::new(at, cause))? {
-            self.held.grow(stream::FEED_BYTES, "the document").at(at)?;
+            self.held.grow(stream::STREAM_BYTES, "the document").at(at)?;
             let speech = pml_model::Speech { appraisals: it.appraisals.clone(), ..stream::silence() };
             return Ok((ActionKind::Speak(Arc::new(speech)), pace));
         }
@@ -245,26 +245,26 @@ impl<'a> Refiner<'a> {
 
     /// `None` for a speech that is to be voiced whole.
     fn open(&mut self, it: &Speak, speaker: &Speaker) -> std::result::Result<Option<Pace>, String> {
-        let (feed, dur) = match it.open {
+        let (stream, dur) = match it.open {
             true if self.document.keep => {
                 return Err("an open speech plays once, so its document cannot have `keep`".into());
             }
-            true if self.feeds.len() == stream::LIMIT => {
+            true if self.streams.len() == stream::LIMIT => {
                 return Err(format!("over the limit of {} open speeches a document", stream::LIMIT));
             }
-            true => (Feed::open(speaker.clone(), it)?, None),
+            true => (SpeechStream::open(speaker.clone(), it)?, None),
             false if it.audio.as_ref().is_some_and(|audio| audio.format.is_some()) => {
                 return Err("`<audio format>` is for streamed sound: give its `<speak>` open=\"true\"".into());
             }
-            false if self.is_hasty && stream::is_long(it) => {
-                let Some((feed, least_ms)) = Feed::long(speaker.clone(), it) else { return Ok(None) };
-                (self.is_hasty, self.spoken_ms) = (false, self.spoken_ms + 2 * u64::from(least_ms));
-                (feed, Some(least_ms))
+            false if self.streams_long_speech && stream::is_long(it) => {
+                let Some((stream, least_ms)) = SpeechStream::long(speaker.clone(), it) else { return Ok(None) };
+                (self.streams_long_speech, self.spoken_ms) = (false, self.spoken_ms + 2 * u64::from(least_ms));
+                (stream, Some(least_ms))
             }
             false => return Ok(None),
         };
-        let marks = feed.opening.iter().flat_map(|piece| &piece.marks).map(|mark| (&mark.id, mark.time_ms)).collect();
-        self.feeds.push(feed);
+        let marks = stream.opening.iter().flat_map(|piece| &piece.marks).map(|mark| (&mark.id, mark.time_ms)).collect();
+        self.streams.push(stream);
         Ok(Some(Pace::Open { dur, marks }))
     }
 

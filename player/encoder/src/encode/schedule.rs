@@ -12,7 +12,7 @@ use super::relations::{Directory, Order, Place, Statement, StatementKind};
 use super::{Step, explain};
 use crate::report::{Fault, Report};
 use crate::table::Table;
-use crate::timing::{Failure, Length, Link, Point, Problem, Rule, STRANDS, Solution, Task};
+use crate::timing::{Failure, Length, Point, Precedence, Problem, Rule, STRANDS, Solution, Task};
 
 /// For each step, the times of its begin, its inner joints and its end. The relations that are dropped leave `steps`.
 pub(super) fn solve(
@@ -202,13 +202,13 @@ fn problem(
         for order in statement.orders() {
             match order {
                 Order::Before(first, second) => {
-                    links.push(Link { earlier: Some(point(first)), later: Some(point(second)), gap: 1 });
+                    links.push(Precedence { earlier: Some(point(first)), later: Some(point(second)), gap: 1 });
                 }
-                Order::From(place, gap) => links.push(Link { earlier: None, later: Some(point(place)), gap }),
+                Order::From(place, gap) => links.push(Precedence { earlier: None, later: Some(point(place)), gap }),
                 Order::Apart(first, second, gap) => {
-                    links.push(Link { earlier: first.map(point), later: second.map(point), gap });
+                    links.push(Precedence { earlier: first.map(point), later: second.map(point), gap });
                 }
-                Order::Tie(first, second, gap) => links.extend(Link::tie(point(second), first.map(point), gap)),
+                Order::Tie(first, second, gap) => links.extend(Precedence::tie(point(second), first.map(point), gap)),
             }
         }
         Rule { tasks: [statement.step, statement.other], links }

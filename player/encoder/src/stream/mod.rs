@@ -17,32 +17,31 @@ use text::opening_bytes;
 use crate::catalog::Actor;
 use crate::speech::{Voices, timing_bytes};
 use gestures::Gesturer;
-use sound::SoundFeed;
-use text::TextFeed;
+use sound::SoundStream;
+use text::TextStream;
 
 /// Open speeches in one document. Each is guessed to last an hour, and a document may last a day.
 pub(crate) const LIMIT: usize = 16;
-/// What a feed may take besides its pieces: its text and timings so far, and the sound that it listens to.
-pub(crate) const FEED_BYTES: usize = 3 << 20;
+/// What a stream may take besides its pieces: its text and timings so far, and the sound that it listens to.
+pub(crate) const STREAM_BYTES: usize = 3 << 20;
 /// What a millisecond of synthesised speech takes, by and large.
 const BYTES_PER_MS: usize = 256;
 /// Of one speech, in milliseconds.
 const LONGEST_MS: f64 = 3_600_000.0;
 
-/// What a [`Feed`] is told.
+/// What a [`SpeechStream`] is told.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Prompt {
     /// Comes first: voices what the document itself holds.
     Begin,
     Chunk(Chunk),
     /// The speech is about to run dry, so text should not wait for the end of its sentence.
-    Urge(Urge),
+    Flush(Flush),
 }
 
 /// How much of an unfinished sentence is to be said.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Urge {
+pub enum Flush {
     /// Up to its last comma, or else its whole words.
     Clause,
     Words,
@@ -52,12 +51,12 @@ pub enum Urge {
 
 /// Voices one speech of a plan a piece at a time.
 #[derive(Clone)]
-pub struct Feed {
+pub struct SpeechStream {
     /// Its index among the plan's actions.
     pub action: usize,
     /// Present for a long speech that came whole: its first sentences. It takes no chunks.
     pub opening: Option<Piece>,
-    source: Source,
+    content: Content,
     gesturer: Gesturer,
     position_ms: f64,
     budget: Budget,
@@ -66,9 +65,9 @@ pub struct Feed {
 }
 
 #[derive(Clone)]
-enum Source {
-    Text(TextFeed),
-    Sound(SoundFeed),
+enum Content {
+    Text(TextStream),
+    Sound(SoundStream),
 }
 
 /// Who says a speech, and how.
@@ -83,14 +82,18 @@ pub(crate) struct Speaker {
     pub speed: f32,
 }
 
-impl Feed {
+impl SpeechStream {
     /// For a `<speak open>`. Fails with what is wrong with its `<audio>`.
-    pub(crate) fn open(speaker: Speaker, speak: &Speak) -> Result<Feed, String> {
+    pub(crate) fn open(speaker: Speaker, speak: &Speak) -> Result<SpeechStream, String> {
         let text = speak.text.clone().unwrap_or_default();
-        let source = match &speak.audio {
+        let content = match &speak.audio {
             None => {
                 // The reader has trimmed the text, whose last word is whole.
-                Source::Text(TextFeed::new(speaker.clone(), [text, vec![TextPart::Words(" ".into())]].concat(), true))
+                Content::Text(TextStream::new(
+                    speaker.clone(),
+                    [text, vec![TextPart::Words(" ".into())]].concat(),
+                    true,
+                ))
             }
             Some(audio) if audio.src.is_some() || audio.dur.is_some() || !audio.phonemes.is_empty() => {
                 return Err(
@@ -99,27 +102,35 @@ impl Feed {
             }
             Some(audio) => {
                 let rate = audio.format.and(audio.rate).ok_or("streamed `<audio>` needs a `format` and a `rate`")?;
-                Source::Sound(SoundFeed::new(&speaker, rate, text)?)
+                Content::Sound(SoundStream::new(&speaker, rate, text)?)
             }
         };
-        Ok(Feed::new(source, speaker))
+        Ok(SpeechStream::new(content, speaker))
     }
 
-    fn new(source: Source, speaker: Speaker) -> Feed {
+    fn new(content: Content, speaker: Speaker) -> SpeechStream {
         let budget = speaker.voices.budget.clone();
         let held = Arc::new(Mutex::new(budget.empty()));
-        Feed { action: 0, opening: None, source, gesturer: Gesturer::new(speaker), position_ms: 0.0, budget, held }
+        SpeechStream {
+            action: 0,
+            opening: None,
+            content,
+            gesturer: Gesturer::new(speaker),
+            position_ms: 0.0,
+            budget,
+            held,
+        }
     }
 
     /// For a long speech that came whole, with the least that it is thought to last. `None` if it has no opening.
-    pub(crate) fn long(speaker: Speaker, speak: &Speak) -> Option<(Feed, u32)> {
-        let mut text = TextFeed::new(speaker.clone(), speak.text.clone()?, false);
+    pub(crate) fn long(speaker: Speaker, speak: &Speak) -> Option<(SpeechStream, u32)> {
+        let mut text = TextStream::new(speaker.clone(), speak.text.clone()?, false);
         let (piece, least_ms) = text.opening()?;
         // One that may not fit must fail before it starts.
         drop(speaker.voices.budget.reserve(2 * least_ms as usize * BYTES_PER_MS, "the speech").ok()?);
-        let mut feed = Feed::new(Source::Text(text), speaker);
-        feed.opening = Some(feed.placed(piece).ok()?);
-        Some((feed, least_ms))
+        let mut stream = SpeechStream::new(Content::Text(text), speaker);
+        stream.opening = Some(stream.placed(piece).ok()?);
+        Some((stream, least_ms))
     }
 
     /// Gives `deliver` each piece as soon as it is made, until that returns false.
@@ -133,14 +144,14 @@ impl Feed {
             held.grow(64 * chunk.visemes.len(), "the speech").map_err(|cause| cause.to_string())?;
             decoding.grow(6 * chunk.content.len(), "the chunk").map_err(|cause| cause.to_string())?;
         }
-        match &mut self.source {
-            Source::Text(text) => text.take(prompt)?,
-            Source::Sound(sound) => sound.take(prompt)?,
+        match &mut self.content {
+            Content::Text(text) => text.take(prompt)?,
+            Content::Sound(sound) => sound.take(prompt)?,
         }
         loop {
-            let piece = match &mut self.source {
-                Source::Text(text) => text.next()?,
-                Source::Sound(sound) => sound.next(),
+            let piece = match &mut self.content {
+                Content::Text(text) => text.next()?,
+                Content::Sound(sound) => sound.next(),
             };
             let Some(piece) = piece else { return Ok(()) };
             if !deliver(self.placed(piece)?) {
@@ -154,10 +165,10 @@ impl Feed {
             return Err("the speech is over the limit of one hour".into());
         }
         self.position_ms += piece.dur_ms + f64::from(piece.pause_ms);
-        self.gesturer.add(&mut piece, matches!(self.source, Source::Text(_)));
+        self.gesturer.add(&mut piece, matches!(self.content, Content::Text(_)));
         if let Some(voiced) = &piece.voiced {
             // A synthesised sound holds its own reservation.
-            let samples = if matches!(self.source, Source::Sound(_)) { voiced.sound.samples.len() } else { 0 };
+            let samples = if matches!(self.content, Content::Sound(_)) { voiced.sound.samples.len() } else { 0 };
             let bytes = timing_bytes(voiced) + samples * size_of::<f32>();
             self.budget.charge(voiced, bytes, "the speech").map_err(|cause| cause.to_string())?;
         }
@@ -165,9 +176,9 @@ impl Feed {
     }
 }
 
-impl std::fmt::Debug for Feed {
+impl std::fmt::Debug for SpeechStream {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Feed").field("action", &self.action).finish_non_exhaustive()
+        f.debug_struct("SpeechStream").field("action", &self.action).finish_non_exhaustive()
     }
 }
 

@@ -31,7 +31,7 @@ const PHONEMES: [&str; Viseme::COUNT] =
     ["sil", "p", "f", "th", "d", "k", "ch", "s", "n", "r", "aa", "eh", "ih", "ao", "uw"];
 
 #[derive(Clone)]
-pub(super) struct SoundFeed {
+pub(super) struct SoundStream {
     rate: u32,
     volume: f32,
     /// The first bytes of the sound.
@@ -55,14 +55,14 @@ pub(super) struct SoundFeed {
     has_all: bool,
 }
 
-impl SoundFeed {
-    pub fn new(speaker: &Speaker, rate: u32, text: Vec<TextPart>) -> Result<SoundFeed, String> {
+impl SoundStream {
+    pub fn new(speaker: &Speaker, rate: u32, text: Vec<TextPart>) -> Result<SoundStream, String> {
         let volume = speaker.voices.own_volume(&speaker.actor.voice, &speaker.manner.prosody)?;
         let transcript =
             if text.is_empty() { Transcript::default() } else { Transcript::guided(&speaker.say(text)?.speech) };
         let (letters, bytes, samples, shapes) = Default::default();
         let (has_news, has_all) = (false, false);
-        Ok(SoundFeed {
+        Ok(SoundStream {
             rate,
             volume,
             start: Vec::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pml_model::{Mark, Piece, Speech, Word};
 use pml_schema::{Name, Span, Speak, TextPart, limits};
 
-use super::{Prompt, Speaker, Urge};
+use super::{Flush, Prompt, Speaker};
 use crate::report::Fault;
 use crate::speech::Voiced;
 
@@ -37,14 +37,14 @@ impl Speaker {
 }
 
 #[derive(Clone)]
-pub(super) struct TextFeed {
+pub(super) struct TextStream {
     speaker: Speaker,
     /// What has yet to be voiced.
     pending: Vec<TextPart>,
     takes_chunks: bool,
     /// Received so far.
     characters: usize,
-    urge: Option<Urge>,
+    flush: Option<Flush>,
     has_all: bool,
     is_done: bool,
     /// Of the next piece: its position, and the bytes of text before it.
@@ -52,15 +52,15 @@ pub(super) struct TextFeed {
     bytes: usize,
 }
 
-impl TextFeed {
-    pub fn new(speaker: Speaker, pending: Vec<TextPart>, takes_chunks: bool) -> TextFeed {
+impl TextStream {
+    pub fn new(speaker: Speaker, pending: Vec<TextPart>, takes_chunks: bool) -> TextStream {
         let (characters, has_all) = (plain(&pending).chars().count(), !takes_chunks);
-        TextFeed {
+        TextStream {
             speaker,
             pending,
             takes_chunks,
             characters,
-            urge: None,
+            flush: None,
             has_all,
             is_done: false,
             position_ms: 0,
@@ -90,8 +90,8 @@ impl TextFeed {
     pub fn take(&mut self, prompt: &Prompt) -> Result<(), String> {
         let chunk = match prompt {
             Prompt::Begin => return Ok(()),
-            Prompt::Urge(urge) => {
-                self.urge = Some(*urge);
+            Prompt::Flush(flush) => {
+                self.flush = Some(*flush);
                 return Ok(());
             }
             Prompt::Chunk(chunk) => chunk,
@@ -122,7 +122,7 @@ impl TextFeed {
                 self.is_done = true;
                 std::mem::take(&mut self.pending)
             }
-            None => match self.urge.take().map(|urge| urged_bytes(&text, urge)) {
+            None => match self.flush.take().map(|flush| flushed_bytes(&text, flush)) {
                 Some(bytes) if text[..bytes].contains(char::is_alphanumeric) => cut(&mut self.pending, bytes),
                 _ => return Ok(None),
             },
@@ -174,15 +174,15 @@ fn cut(parts: &mut Vec<TextPart>, mut bytes: usize) -> Vec<TextPart> {
     std::mem::take(parts)
 }
 
-fn urged_bytes(text: &str, urge: Urge) -> usize {
+fn flushed_bytes(text: &str, flush: Flush) -> usize {
     // After a digit, a point or a comma may be the middle of a number.
     let stem = text.trim_end_matches(|c: char| ".,;:?!…。？！\"”'’)*".contains(c));
     let ends_whole = stem.len() < text.len() && !stem.ends_with(char::is_numeric) && !text.ends_with(['\'', '’']);
     let words = if ends_whole { text.len() } else { text.rfind(char::is_whitespace).unwrap_or(0) };
-    match urge {
-        Urge::Clause => [", ", "; ", ": "].iter().filter_map(|mark| text.rfind(mark)).max().map_or(words, |at| at + 1),
-        Urge::Words => words,
-        Urge::Everything => text.len(),
+    match flush {
+        Flush::Clause => [", ", "; ", ": "].iter().filter_map(|mark| text.rfind(mark)).max().map_or(words, |at| at + 1),
+        Flush::Words => words,
+        Flush::Everything => text.len(),
     }
 }
 
@@ -192,17 +192,17 @@ mod tests {
 
     #[test]
     fn an_urge_spares_a_word_that_may_go_on() {
-        for (text, urge, said) in [
-            ("Well, it is unbeliev", Urge::Clause, "Well,"),
-            ("It is unbeliev", Urge::Clause, "It is"),
-            ("Well, it is unbeliev", Urge::Words, "Well, it is"),
-            ("It costs 3.", Urge::Words, "It costs"),
-            ("I don'", Urge::Words, "I"),
-            ("Hello there.", Urge::Words, "Hello there."),
-            ("Hello", Urge::Words, ""),
-            ("Hello", Urge::Everything, "Hello"),
+        for (text, flush, said) in [
+            ("Well, it is unbeliev", Flush::Clause, "Well,"),
+            ("It is unbeliev", Flush::Clause, "It is"),
+            ("Well, it is unbeliev", Flush::Words, "Well, it is"),
+            ("It costs 3.", Flush::Words, "It costs"),
+            ("I don'", Flush::Words, "I"),
+            ("Hello there.", Flush::Words, "Hello there."),
+            ("Hello", Flush::Words, ""),
+            ("Hello", Flush::Everything, "Hello"),
         ] {
-            assert_eq!(&text[..urged_bytes(text, urge)], said);
+            assert_eq!(&text[..flushed_bytes(text, flush)], said);
         }
     }
 }

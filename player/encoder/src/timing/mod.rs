@@ -51,23 +51,26 @@ pub(crate) struct Point {
 
 /// `later >= earlier + gap`, where `None` is the document's start.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
+pub(crate) struct Precedence {
     pub earlier: Option<Point>,
     pub later: Option<Point>,
     pub gap: i64,
 }
 
-impl Link {
+impl Precedence {
     /// The two links that put `point` exactly `gap` after `anchor`.
-    pub fn tie(point: Point, anchor: Option<Point>, gap: i64) -> [Link; 2] {
-        [Link { earlier: anchor, later: Some(point), gap }, Link { earlier: Some(point), later: anchor, gap: -gap }]
+    pub fn tie(point: Point, anchor: Option<Point>, gap: i64) -> [Precedence; 2] {
+        [
+            Precedence { earlier: anchor, later: Some(point), gap },
+            Precedence { earlier: Some(point), later: anchor, gap: -gap },
+        ]
     }
 }
 
 /// One relation as its author wrote it, between at most two tasks. It holds, or is dropped, as a whole.
 pub(crate) struct Rule {
     pub tasks: [usize; 2],
-    pub links: Vec<Link>,
+    pub links: Vec<Precedence>,
 }
 
 #[derive(Default)]
@@ -217,7 +220,7 @@ impl<'a> Model<'a> {
         self.tasks[self.first_nodes.partition_point(|&first| first <= node).saturating_sub(1)]
     }
 
-    fn edge(&self, link: &Link, cause: Cause) -> Edge {
+    fn edge(&self, link: &Precedence, cause: Cause) -> Edge {
         let place = |point: Option<Point>| {
             point.map_or((0, 0), |point| (self.first_node(point.task) + point.joint, i64::from(point.offset)))
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::network::{Checkpoint, Edge};
-use super::{Cause, Conflict, Link, Model};
+use super::{Cause, Conflict, Model, Precedence};
 
 /// Whether any order exists is as hard as bin packing, so the search takes back only this many choices.
 const RETRACTIONS: usize = 2_000;
@@ -33,7 +33,7 @@ pub(super) fn order(model: &mut Model) -> Result<(), Conflict> {
 }
 
 fn precedes(model: &Model, first: usize, second: usize) -> Edge {
-    let link = Link { earlier: Some(model.problem.end(first)), later: Some(model.problem.begin(second)), gap: 0 };
+    let link = Precedence { earlier: Some(model.problem.end(first)), later: Some(model.problem.begin(second)), gap: 0 };
     model.edge(&link, Cause::Voice([first, second]))
 }
 

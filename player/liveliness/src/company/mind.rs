@@ -9,7 +9,7 @@ use fastrand::Rng;
 use glam::{Quat, Vec3};
 use pml_schema::{Actions, Group};
 
-use super::senses::{Felt, Senses};
+use super::senses::{Senses, SensorEvent};
 use super::situation::Situation;
 use super::{Body, Habits, Output, Performance, Scene};
 use crate::competition::{Clip, Competition, Repertoire, Standing};
@@ -79,7 +79,6 @@ pub(super) struct Moment<'a> {
 
 /// What a monitor shows of one mind.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Insight {
     pub character: String,
     pub state: OutputState,
@@ -93,7 +92,7 @@ pub struct Insight {
     /// Of the vision grid, in reading order.
     pub saliences: Vec<f64>,
     /// Newest first.
-    pub sensations: Vec<Felt>,
+    pub sensations: Vec<SensorEvent>,
 }
 
 impl Mind {

@@ -16,7 +16,7 @@ use crowd::Crowd;
 pub use mind::Insight;
 use mind::{Mind, Moment};
 pub use scene::{Body, Engagement, Habits, Output, Performance, Scene, Thing};
-pub use senses::Felt;
+pub use senses::SensorEvent;
 use situation::Situation;
 pub use write::{command as write_command, lone_gesture as write_gesture};
 

@@ -16,14 +16,13 @@ const REMEMBERED: usize = 8;
 
 /// A sensation that has been shown.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Felt {
+pub struct SensorEvent {
     pub time_ms: f64,
     pub sensor: String,
     pub percept: Percept,
 }
 
-impl Felt {
+impl SensorEvent {
     pub(super) fn appraisal(&self, character: &str) -> Input {
         let tag = if self.percept.sensation.is_pleasant() { Tag::GoodEvent } else { Tag::BadEvent };
         let (intensity, elicitor) = (self.percept.intensity().min(1.0), self.sensor.clone());
@@ -35,9 +34,9 @@ pub(super) struct Senses {
     sensors: Vec<(String, Emotivector)>,
     policy: Policy,
     /// Since the last [`Senses::attend`].
-    fresh: Vec<Felt>,
+    fresh: Vec<SensorEvent>,
     /// Newest first.
-    pub latest: VecDeque<Felt>,
+    pub latest: VecDeque<SensorEvent>,
 }
 
 impl Senses {
@@ -59,20 +58,20 @@ impl Senses {
             crate::competition::number(value).ok_or_else(|| format!("the fact `{id}` is a number from 0 to 1"))?;
         if emotivector.last() != Some(number.clamp(0.0, 1.0)) {
             let [percept, ..] = [(); SAMPLES_A_MOVE].map(|()| emotivector.feed(number));
-            self.fresh.extend(percept.map(|percept| Felt { time_ms: now_ms, sensor: id.clone(), percept }));
+            self.fresh.extend(percept.map(|percept| SensorEvent { time_ms: now_ms, sensor: id.clone(), percept }));
         }
         Ok(())
     }
 
     /// The sensations to show, in the order in which they came.
-    pub fn attend(&mut self) -> Vec<Felt> {
+    pub fn attend(&mut self) -> Vec<SensorEvent> {
         let fresh = std::mem::take(&mut self.fresh);
-        let attended = self.policy.attend(&fresh.iter().map(|felt| felt.percept).collect::<Vec<_>>());
+        let attended = self.policy.attend(&fresh.iter().map(|event| event.percept).collect::<Vec<_>>());
         // An expected reward is never relevant, so that policy would lose it.
         let passes = |index: &usize| self.policy == Policy::Relevant || attended.contains(index);
-        let shown = fresh.into_iter().enumerate().filter(|(index, felt)| passes(index) && felt.percept.is_shown());
-        let shown: Vec<Felt> = shown.map(|(_, felt)| felt).collect();
-        shown.iter().for_each(|felt| self.latest.push_front(felt.clone()));
+        let shown = fresh.into_iter().enumerate().filter(|(index, event)| passes(index) && event.percept.is_shown());
+        let shown: Vec<SensorEvent> = shown.map(|(_, event)| event).collect();
+        shown.iter().for_each(|event| self.latest.push_front(event.clone()));
         self.latest.truncate(REMEMBERED);
         shown
     }

@@ -39,7 +39,6 @@ pub struct Competition {
 
 /// One play of a behaviour.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Turn {
     pub name: String,
     pub stratum: Stratum,
@@ -57,7 +56,6 @@ pub struct Turn {
 
 /// How a behaviour stands in the competition.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Standing {
     pub name: String,
     pub stratum: Stratum,

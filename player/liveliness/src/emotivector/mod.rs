@@ -29,7 +29,6 @@ pub struct Emotivector {
 
 /// One sample and what was made of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Percept {
     pub value: f64,
     pub guess: f64,

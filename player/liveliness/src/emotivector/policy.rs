@@ -3,7 +3,6 @@
 use super::Percept;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub enum Policy {
     MostSalient,
     /// At most `count` of those whose salience reaches `floor`.

@@ -6,7 +6,6 @@ use super::Percept;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub enum Predictor {
     /// Follows the signal's change, with a gain that tunes itself.
     #[default]

@@ -22,7 +22,6 @@ pub struct Seen<'a> {
 
 /// Where attention goes.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Glance {
     /// In reading order, as the character sees the grid.
     pub cell: usize,

@@ -22,7 +22,6 @@ pub struct Stamped {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Command {
     Begin {
         script: u32,

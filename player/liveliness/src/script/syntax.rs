@@ -99,7 +99,6 @@ impl Kind {
 
 /// What is done with a thing of the host's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Verb {
     PlaySound,
     SetCamera,

@@ -35,17 +35,17 @@ impl Footfall {
 }
 
 /// A line of straight pieces, measured along its length.
-struct Line<'a> {
+struct Polyline<'a> {
     points: &'a [Vec2],
     /// To each point.
     distances: Vec<f32>,
 }
 
-impl Line<'_> {
-    fn new(points: &[Vec2]) -> Line<'_> {
+impl Polyline<'_> {
+    fn new(points: &[Vec2]) -> Polyline<'_> {
         let mut distances = vec![0.0];
         points.windows(2).for_each(|pair| distances.push(distances[distances.len() - 1] + pair[0].distance(pair[1])));
-        Line { points, distances }
+        Polyline { points, distances }
     }
 
     fn length(&self) -> f32 {
@@ -93,7 +93,7 @@ impl Stepper<'_> {
         self.next = self.next.opposite();
     }
 
-    fn follow(&mut self, line: &Line, end: Spot) {
+    fn follow(&mut self, line: &Polyline, end: Spot) {
         let body = self.body;
         let full = STEP * body.leg_length();
         let inward = (body.joints[Side::Left.foot()].x.abs() - HALF_TRACK * body.stature()).max(0.0);
@@ -160,7 +160,7 @@ impl Stepper<'_> {
 /// From `start` along `path` and then onto `end`, which is at the path's end or a shuffle away. The last footfall
 /// brings the feet together. There is none if there is nowhere to go.
 pub(super) fn plan(body: &Body, start: Spot, path: &[Vec2], end: Spot) -> Vec<Footfall> {
-    let line = Line::new(path);
+    let line = Polyline::new(path);
     let walks = line.length() > SHUFFLE * body.leg_length();
     let turn = start.turn_to(if walks { line.heading(0.0, body.leg_length()) } else { end.yaw });
     let way = end.position - start.position;
@@ -201,7 +201,7 @@ mod tests {
             let falls = plan(&body, start, &path, end);
             let last = falls.last().map_or(start, |fall| fall.spot);
             assert!(last.position.distance(end.position) < 0.03 && last.turn_to(end.yaw).abs() < 0.05);
-            assert!(falls.len() as f32 <= Line::new(&path).length() / 0.5 + 14.0, "{} for {path:?}", falls.len());
+            assert!(falls.len() as f32 <= Polyline::new(&path).length() / 0.5 + 14.0, "{} for {path:?}", falls.len());
             for pair in falls.windows(2) {
                 assert_ne!(pair[0].side, pair[1].side);
                 assert!(pair[0].spot.position.distance(pair[1].spot.position) < 0.7);

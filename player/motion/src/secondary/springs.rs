@@ -19,7 +19,7 @@ const JUMP_RADIANS_A_SECOND: f32 = 15.0;
 pub(super) struct Springs {
     anchors: Vec<Anchor>,
     /// Parents first.
-    links: Vec<Link>,
+    links: Vec<ChainNode>,
     /// As of the last step, for anchors and links.
     world_from_node: Vec<Affine3A>,
     /// For each anchor's node, its move in the last step.
@@ -40,7 +40,7 @@ struct Anchor {
 
 /// A node that swings, or hangs from one that does.
 #[derive(Debug)]
-struct Link {
+struct ChainNode {
     node: usize,
     parent: usize,
     weight: Option<Weight>,
@@ -74,7 +74,7 @@ impl Springs {
             let Some(parent) = nodes[node].parent.filter(|&parent| joint.is_some() || swings[parent]) else { continue };
             (swings[node], is_anchor[parent]) = (true, true);
             let weight = joint.map(|joint| Weight { joint, places: [Vec3::NAN; 2], turns: [Quat::IDENTITY; 2] });
-            links.push(Link { node, parent, weight });
+            links.push(ChainNode { node, parent, weight });
         }
         let anchors = (0..nodes.len()).filter(|&node| is_anchor[node] && !swings[node]);
         Springs {
@@ -127,7 +127,7 @@ impl Springs {
             (0..SETTLING_STEPS).for_each(|_| self.step(secondary, locals, 1.0, scale));
         }
         let between = (now_ms / STEP_MS - due as f64).clamp(0.0, 1.0) as f32;
-        for Link { node, weight, .. } in &self.links {
+        for ChainNode { node, weight, .. } in &self.links {
             if let Some(Weight { turns: [before, after], .. }) = weight {
                 locals.set_rotation(*node, locals.get(*node).rotation * before.lerp(*after, between));
             }
@@ -158,7 +158,7 @@ impl Springs {
         for (solid, collider) in self.solids.iter_mut().zip(&secondary.colliders) {
             *solid = collider.solid.transformed(&self.world_from_node[collider.node]);
         }
-        for Link { node, parent, weight } in &mut self.links {
+        for ChainNode { node, parent, weight } in &mut self.links {
             let mut world_from_node = self.world_from_node[*parent] * locals.get(*node).to_affine();
             if let Some(weight) = weight {
                 let joint = &secondary.springs[weight.joint];

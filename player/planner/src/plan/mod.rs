@@ -62,7 +62,7 @@ struct Need {
 type Cause = (StepId, Option<usize>);
 
 #[derive(Clone, Debug)]
-struct Link {
+struct CausalLink {
     /// `None` is the present state.
     from: Option<Cause>,
     need: Need,
@@ -73,7 +73,7 @@ pub(crate) struct Plan {
     steps: Vec<Arc<Step>>,
     /// Earlier, later; transitively closed.
     orderings: Vec<(StepId, StepId)>,
-    links: Vec<Link>,
+    links: Vec<CausalLink>,
     open: Vec<Need>,
     constraints: Vec<Need>,
     /// Effects whose conflicts this plan ignores.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Context, Link, Need, Plan, Step, wanted};
+use super::{CausalLink, Cause, Context, Need, Plan, Step, wanted};
 use crate::condition::Condition;
 use crate::event::show_act;
 use crate::explain::Decision;
@@ -84,7 +84,7 @@ impl Plan {
 
     fn linked(&self, from: Option<Cause>, need: &Need, bindings: Bindings) -> Option<Self> {
         let mut plan = Self { bindings, ..self.clone() };
-        plan.links.push(Link { from, need: need.clone() });
+        plan.links.push(CausalLink { from, need: need.clone() });
         let plan = match from {
             Some((source, _)) => plan.ordered(source, need.of)?,
             None => plan,

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::{Context, Link, Need, Plan, StepId};
+use super::{CausalLink, Context, Need, Plan, StepId};
 use crate::event::Event;
 
 impl Plan {
@@ -26,9 +26,9 @@ impl Plan {
         for (source, need) in needs {
             let holds = context.beliefs.holds(&need.condition, &self.bindings);
             match source {
-                Some(None) if holds => self.links.push(Link { from: None, need }),
-                _ if holds && self.is_safe(&need, context) => self.links.push(Link { from: None, need }),
-                Some(from @ Some(_)) => self.links.push(Link { from, need }),
+                Some(None) if holds => self.links.push(CausalLink { from: None, need }),
+                _ if holds && self.is_safe(&need, context) => self.links.push(CausalLink { from: None, need }),
+                Some(from @ Some(_)) => self.links.push(CausalLink { from, need }),
                 _ => self.open.push(need),
             }
         }

@@ -19,7 +19,6 @@ const USUAL_LIMIT: f64 = 300.0;
 
 /// The outcome of [`Episode::read`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Reading {
     /// `None` if any diagnostic is an error.
     pub episode: Option<Arc<Episode>>,

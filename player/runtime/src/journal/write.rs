@@ -35,8 +35,7 @@ impl Writer {
     /// Only its user can read the file, and `token` is kept out of it. A journal that is at `path` already is moved
     /// aside when the clock starts, and `on_set_aside` is told where to.
     pub fn create(path: &Path, mut header: Header, token: Option<&str>, on_set_aside: fn(&Path)) -> io::Result<Writer> {
-        let path = if path.is_file() { path.canonicalize().ok().filter(|_| path.is_symlink()) } else { None }
-            .unwrap_or(path.into());
+        let path = if path.is_file() && path.is_symlink() { path.canonicalize()? } else { path.into() };
         let home = home_of(&path);
         let (file, unnamed) = if path.exists() && !path.is_file() {
             (File::options().write(true).open(&path)?, None)

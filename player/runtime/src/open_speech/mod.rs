@@ -1,11 +1,11 @@
-//! The runtime's side of open speech: chunks go to their feeds, and the pieces that come of them to the timeline.
+//! The runtime's side of open speech: chunks go to their streams, and the pieces that come of them to the timeline.
 
 mod speech;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use pml_encoder::{Budget, Feed};
+use pml_encoder::{Budget, SpeechStream};
 use pml_model::{ClientId, EventKind, Plan};
 use pml_schema::Chunk;
 use pml_timeline::{DocumentState, Timeline};
@@ -49,22 +49,29 @@ impl OpenSpeeches {
         }
     }
 
-    /// Takes the feeds of a plan that the timeline has just been given.
-    pub fn open(&mut self, client: ClientId, plan: &Arc<Plan>, feeds: Vec<Feed>, timeline: &mut Timeline, mode: &Mode) {
+    /// Takes the streams of a plan that the timeline has just been given.
+    pub fn open(
+        &mut self,
+        client: ClientId,
+        plan: &Arc<Plan>,
+        streams: Vec<SpeechStream>,
+        timeline: &mut Timeline,
+        mode: &Mode,
+    ) {
         self.attend(timeline, mode);
         if timeline.state_of(client, plan) == DocumentState::Ended {
             return self.remember(client, &plan.id);
         }
         let is_open = |speech: &&OpenSpeech| speech.client == client && speech.awaits_chunks;
-        if self.speeches.values().filter(is_open).count() + feeds.iter().filter(|it| it.opening.is_none()).count()
+        if self.speeches.values().filter(is_open).count() + streams.iter().filter(|it| it.opening.is_none()).count()
             > OPEN_LIMIT
         {
             self.remember(client, &plan.id);
             return timeline.fail(client, plan, format!("the limit of {OPEN_LIMIT} open speeches a client is reached"));
         }
-        for feed in feeds {
+        for stream in streams {
             self.speeches_so_far += 1;
-            let speech = OpenSpeech::new(self.speeches_so_far, client, plan.clone(), feed, timeline.now_ms(), mode);
+            let speech = OpenSpeech::new(self.speeches_so_far, client, plan.clone(), stream, timeline.now_ms(), mode);
             self.speeches.insert(self.speeches_so_far, speech);
         }
     }
@@ -117,7 +124,7 @@ impl OpenSpeeches {
             let (client, plan) = (speeches[0].client, speeches[0].plan.clone());
             for speech in speeches.iter_mut() {
                 speech.collect(timeline);
-                speech.urge_if_due(timeline, mode);
+                speech.flush_if_due(timeline, mode);
                 speech.collect(timeline);
             }
             if let Some(reason) = speeches.iter_mut().find_map(|speech| speech.failure.take()) {
@@ -132,7 +139,7 @@ impl OpenSpeeches {
 
     /// When [`OpenSpeeches::attend`] next has something to do.
     pub fn next_due_ms(&self, timeline: &Timeline) -> Option<f64> {
-        self.speeches.values().filter_map(|speech| Some(speech.next_urge(timeline)?.0)).min_by(f64::total_cmp)
+        self.speeches.values().filter_map(|speech| Some(speech.next_flush(timeline)?.0)).min_by(f64::total_cmp)
     }
 
     /// The documents of `client` that cannot end without more chunks.

@@ -1,8 +1,8 @@
-//! One open speech between its client and the timeline: its feed, and when text has waited long enough.
+//! One open speech between its client and the timeline: its stream, and when text has waited long enough.
 
 use std::sync::Arc;
 
-use pml_encoder::{Budget, Feed, Prompt, Reservation, Urge};
+use pml_encoder::{Budget, Flush, Prompt, Reservation, SpeechStream};
 use pml_model::{ClientId, Piece, Plan};
 use pml_schema::Chunk;
 use pml_timeline::{MET_A_BUG, Timeline};
@@ -21,7 +21,7 @@ const BYTES_LIMIT: usize = 512 << 20;
 
 /// Voices one speech, a piece at a time.
 pub(super) struct VoiceTask {
-    feed: Feed,
+    stream: SpeechStream,
     has_ended: bool,
 }
 
@@ -40,12 +40,12 @@ impl Task for VoiceTask {
     type Output = Result<(Piece, f64), String>;
 
     fn run(&mut self, job: VoiceJob, emit: &mut dyn FnMut(Self::Output) -> bool) {
-        // It stays ended if the feed panics.
+        // It stays ended if the stream panics.
         if std::mem::replace(&mut self.has_ended, true) {
             return;
         }
         let mut goes_on = true;
-        let outcome = self.feed.take(&job.prompt, |piece| {
+        let outcome = self.stream.take(&job.prompt, |piece| {
             if job.is_live {
                 head_start::give(piece.voiced.iter().map(|speech| &speech.sound));
             }
@@ -75,23 +75,30 @@ pub(super) struct OpenSpeech {
     pub ready: Vec<(usize, Piece)>,
     pub failure: Option<String>,
     bytes: usize,
-    /// Of the latest chunk, and the strongest urge since.
+    /// Of the latest chunk, and the strongest flush since.
     chunk_ms: f64,
-    urged: Option<Urge>,
+    flushed: Option<Flush>,
     /// Whether the latest chunk looks like a whole sentence, which need not wait for a space after it.
     is_sentence: bool,
-    /// Of the first chunk since the last piece or urge.
+    /// Of the first chunk since the last piece or flush.
     waiting_since_ms: Option<f64>,
 }
 
 impl OpenSpeech {
-    pub fn new(number: u64, client: ClientId, plan: Arc<Plan>, mut feed: Feed, now_ms: f64, mode: &Mode) -> OpenSpeech {
-        let (action, opening) = (feed.action, feed.opening.take());
+    pub fn new(
+        number: u64,
+        client: ClientId,
+        plan: Arc<Plan>,
+        mut stream: SpeechStream,
+        now_ms: f64,
+        mode: &Mode,
+    ) -> OpenSpeech {
+        let (action, opening) = (stream.action, stream.opening.take());
         let mut speech = OpenSpeech {
             number,
             client,
             plan,
-            worker: Worker::new(WorkerId::Voice(number), VoiceTask { feed, has_ended: false }),
+            worker: Worker::new(WorkerId::Voice(number), VoiceTask { stream, has_ended: false }),
             action,
             takes_chunks: opening.is_none(),
             awaits_chunks: opening.is_none(),
@@ -99,7 +106,7 @@ impl OpenSpeech {
             failure: None,
             bytes: 0,
             chunk_ms: now_ms,
-            urged: None,
+            flushed: None,
             is_sentence: false,
             waiting_since_ms: None,
         };
@@ -123,7 +130,7 @@ impl OpenSpeech {
             Err(cause) => return self.fail(&cause.to_string()),
         };
         self.chunk_ms = now_ms;
-        self.urged = None;
+        self.flushed = None;
         self.awaits_chunks = !chunk.last;
         self.waiting_since_ms.get_or_insert(now_ms);
         self.is_sentence = chunk.content.ends_with(['.', '?', '!']) && chunk.content.trim_start().contains(' ');
@@ -157,25 +164,25 @@ impl OpenSpeech {
         }
     }
 
-    pub fn next_urge(&self, timeline: &Timeline) -> Option<(f64, Urge)> {
-        let quiet = match self.urged {
+    pub fn next_flush(&self, timeline: &Timeline) -> Option<(f64, Flush)> {
+        let quiet = match self.flushed {
             _ if !self.awaits_chunks => return None,
-            None if self.is_sentence => (self.chunk_ms, Urge::Words),
-            None | Some(Urge::Clause) => (self.chunk_ms + QUIET_MS[0], Urge::Words),
-            Some(Urge::Words) => (self.chunk_ms + QUIET_MS[1], Urge::Everything),
-            Some(Urge::Everything) => return None,
+            None if self.is_sentence => (self.chunk_ms, Flush::Words),
+            None | Some(Flush::Clause) => (self.chunk_ms + QUIET_MS[0], Flush::Words),
+            Some(Flush::Words) => (self.chunk_ms + QUIET_MS[1], Flush::Everything),
+            Some(Flush::Everything) => return None,
         };
         let low_ms = timeline.dry_ms(&self.plan, self.action)? - RESERVE_MS;
-        let long = self.waiting_since_ms.map(|since_ms| (since_ms + LONGEST_WAIT_MS, Urge::Clause));
-        let (due_ms, urge) = long.filter(|long| long.0.max(low_ms) < quiet.0).unwrap_or(quiet);
-        Some((due_ms.max(low_ms), urge))
+        let long = self.waiting_since_ms.map(|since_ms| (since_ms + LONGEST_WAIT_MS, Flush::Clause));
+        let (due_ms, flush) = long.filter(|long| long.0.max(low_ms) < quiet.0).unwrap_or(quiet);
+        Some((due_ms.max(low_ms), flush))
     }
 
-    pub fn urge_if_due(&mut self, timeline: &Timeline, mode: &Mode) {
-        if let Some((_, urge)) = self.next_urge(timeline).filter(|&(due_ms, _)| due_ms <= timeline.now_ms()) {
-            self.urged = Some(urge);
+    pub fn flush_if_due(&mut self, timeline: &Timeline, mode: &Mode) {
+        if let Some((_, flush)) = self.next_flush(timeline).filter(|&(due_ms, _)| due_ms <= timeline.now_ms()) {
+            self.flushed = Some(flush);
             self.waiting_since_ms = None;
-            self.prompt(Prompt::Urge(urge), None, timeline.now_ms(), mode);
+            self.prompt(Prompt::Flush(flush), None, timeline.now_ms(), mode);
         }
     }
 

@@ -19,7 +19,7 @@ pub(super) enum Accent {
 }
 
 /// A phone among its neighbours in a word.
-struct Place<'a> {
+struct PhoneContext<'a> {
     letters: &'a str,
     before: &'a str,
     /// The next two phones.
@@ -59,7 +59,7 @@ impl Accent {
         let primary = primary_stress(phones, letters).filter(|_| !is_weak);
         let unit = |(index, phone): (usize, &Phone)| {
             let following = phones.get(index + 1).or(next.as_ref());
-            let place = Place {
+            let place = PhoneContext {
                 letters,
                 before: index.checked_sub(1).map_or("", name),
                 after: [name(index + 1), name(index + 2)],
@@ -97,7 +97,7 @@ fn primary_stress(phones: &[Phone], letters: &str) -> Option<usize> {
     }
 }
 
-fn british(phone: &'static str, at: &Place) -> &'static str {
+fn british(phone: &'static str, at: &PhoneContext) -> &'static str {
     let spelt = |parts: &[&str]| parts.iter().any(|part| at.letters.contains(part));
     let (before_r, closes_with_r) = (at.after[0] == "r", at.after[0] == "r" && !is_vowel(at.after[1]));
     match phone {
@@ -131,7 +131,7 @@ fn british(phone: &'static str, at: &Place) -> &'static str {
     }
 }
 
-fn american(phone: &'static str, at: &Place, is_before_weak_vowel: bool) -> &'static str {
+fn american(phone: &'static str, at: &PhoneContext, is_before_weak_vowel: bool) -> &'static str {
     match phone {
         "aa" => "ɑː",
         "ae" => "æ",
@@ -148,7 +148,7 @@ fn american(phone: &'static str, at: &Place, is_before_weak_vowel: bool) -> &'st
     }
 }
 
-fn common(phone: &'static str, at: &Place) -> &'static str {
+fn common(phone: &'static str, at: &PhoneContext) -> &'static str {
     let is_ending = matches!(at.after, ["z" | "d" | "s" | "t" | "jh", ""]);
     match phone {
         "ax" | "uw" if at.letters == "to" && at.before == "t" => {

@@ -127,12 +127,12 @@ impl Crowd {
     /// Only the first document with warnings has them shown, since the rest are much the same.
     fn send(&mut self, pml: &str) -> Result<()> {
         for entry in self.files.read_text("bench", pml) {
-            let faults = self.client.submit(entry.reading, &entry.origin);
-            if let Some(Diagnostic { message, .. }) = faults.iter().find(|fault| fault.is_error()) {
+            let diagnostics = self.client.submit(entry.reading, &entry.origin);
+            if let Some(Diagnostic { message, .. }) = diagnostics.iter().find(|it| it.is_error()) {
                 return Err(Error::Failed(message.clone()));
             }
-            if !faults.is_empty() && !std::mem::replace(&mut self.has_warned, true) {
-                let messages: std::collections::BTreeSet<_> = faults.iter().map(|fault| &fault.message).collect();
+            if !diagnostics.is_empty() && !std::mem::replace(&mut self.has_warned, true) {
+                let messages: std::collections::BTreeSet<_> = diagnostics.iter().map(|it| &it.message).collect();
                 messages.into_iter().for_each(|message| log::warn!("{message}"));
             }
         }

@@ -72,7 +72,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 
 fn extended(file: &Path) -> Result<Gesticon> {
     let bytes = pml_engines::files::read(file).context(format_args!("cannot read {}", file.display()))?;
-    Gesticon::bundled().extended_from_bytes(&file.display().to_string(), &bytes).map_err(|faults| report(&faults))
+    Gesticon::bundled()
+        .extended_from_bytes(&file.display().to_string(), &bytes)
+        .map_err(|diagnostics| report(&diagnostics))
 }
 
 fn find<'a>(gesticon: &'a Gesticon, name: &str) -> Result<&'a Entry> {
@@ -82,8 +84,8 @@ fn find<'a>(gesticon: &'a Gesticon, name: &str) -> Result<&'a Entry> {
     })
 }
 
-fn report(faults: &[Diagnostic]) -> Error {
-    faults.iter().for_each(console::report);
+fn report(diagnostics: &[Diagnostic]) -> Error {
+    diagnostics.iter().for_each(console::report);
     Error::Reported
 }
 

@@ -142,7 +142,7 @@ impl Actor {
         let own_from_world = placement.to_affine().inverse();
         // A scale of zero has no inverse.
         let own = |point: Vec3| Some(own_from_world.transform_point3(point)).filter(|point| point.is_finite());
-        let attention = attention.and_then(own).filter(|_| self.is_character && !self.still);
+        let attention = if self.is_character && !self.still { attention.and_then(own) } else { None };
         self.idling.advance(now_ms, &mut self.performer);
         self.tints.advance(now_ms);
         self.demeanour.advance(now_ms, &mut self.performer, &mut self.tints.showing);

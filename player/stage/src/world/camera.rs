@@ -29,7 +29,7 @@ impl Director {
     pub fn switch(&mut self, camera: &Id, at_ms: f64, dur_ms: u32) {
         self.active = Some(camera.clone());
         self.following = None;
-        self.moving = self.last.filter(|_| dur_ms > 0).map(|(view, ..)| (view, at_ms, f64::from(dur_ms)));
+        self.moving = if dur_ms > 0 { self.last.map(|(view, ..)| (view, at_ms, f64::from(dur_ms))) } else { None };
     }
 
     pub fn view(&mut self, things: &[Thing], now_ms: f64, aspect: f32) -> View {

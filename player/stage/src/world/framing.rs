@@ -122,7 +122,7 @@ impl Subject {
 
     /// The lowest and highest corner of what `crop` shows, in the space that `turn` takes the world to.
     fn extent(&self, crop: Crop, turn: Quat) -> (Vec3, Vec3) {
-        let Some(Astir { outlines, is_under_way }) = self.astir.filter(|_| self.is_character) else {
+        let (true, Some(Astir { outlines, is_under_way })) = (self.is_character, self.astir) else {
             let Crop(from, to, width) = if self.is_character { crop.for_head(self.head) } else { Crop::WHOLE };
             let (foot, depth) = (turn * self.foot, if self.is_character { 0.0 } else { 0.5 * self.half_width });
             let corner =
@@ -155,11 +155,13 @@ impl Subject {
 
     /// The height from which it is best seen. One who lies is seen from above, by a camera `distance` metres away.
     fn eye_level(&self, distance: f32) -> f32 {
-        match self.astir.filter(|_| self.is_character) {
-            Some(astir) => self.at_share(astir.outlines[0], 0.91).y + 0.55 * distance * self.flatness(),
-            None if self.is_character => self.foot.y + 0.91 * self.height,
+        match self.astir {
+            Some(astir) if self.is_character => {
+                self.at_share(astir.outlines[0], 0.91).y + 0.55 * distance * self.flatness()
+            }
+            _ if self.is_character => self.foot.y + 0.91 * self.height,
             // A low object is seen from a little above, and a high one, such as a screen, squarely.
-            None => (self.foot.y + 1.2 * self.height).min(self.middle().y.max(EYE_HEIGHT)),
+            _ => (self.foot.y + 1.2 * self.height).min(self.middle().y.max(EYE_HEIGHT)),
         }
     }
 }

@@ -283,7 +283,8 @@ impl World {
                 ) => {
                     *is_visible = matches!(kind, ActionKind::Show);
                 }
-                _ => {}
+                // Only actors do the rest, and `Actor::carry_out` names each kind.
+                (_, None | Some(Thing { .. })) => {}
             }
         }
     }

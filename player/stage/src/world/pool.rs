@@ -29,7 +29,7 @@ impl Pool {
             self.started =
                 ThreadPoolBuilder::new().num_threads(self.threads - 1).thread_name(|_| "animation".into()).build().ok();
         }
-        let Some(pool) = self.started.as_ref().filter(|_| is_shared) else { return tasks.for_each(work) };
+        let (true, Some(pool)) = (is_shared, &self.started) else { return tasks.for_each(work) };
         let tasks = Mutex::new(tasks.fuse());
         let drain = || loop {
             let mut left = tasks.lock().unwrap_or_else(PoisonError::into_inner);

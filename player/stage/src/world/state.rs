@@ -27,7 +27,10 @@ impl<'a> CharacterState<'a> {
 
     /// `None` if the model lacks the bone. The identity rotation is the T-pose facing +Z.
     pub fn bone(&self, bone: Bone) -> Option<(Vec3, Quat)> {
-        let joints = self.actor.performer.joints().filter(|_| self.present().contains(bone))?;
+        if !self.present().contains(bone) {
+            return None;
+        }
+        let joints = self.actor.performer.joints()?;
         Some((
             self.placement.to_affine().transform_point3(joints.positions[bone]),
             self.placement.rotation * joints.rotations[bone],

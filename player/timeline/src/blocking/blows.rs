@@ -94,8 +94,12 @@ impl Planner<'_> {
         let end = ends.find(has_room).ok_or("there is no free floor behind it")?;
         self.journey.stumble(self.body, end, repose);
 
+        if repose == Repose::Standing {
+            return Ok(());
+        }
+        // Whoever falls lets go of what they hold.
         let own = &self.blocking.occupants[self.index].id;
-        for (index, hold) in self.held().into_iter().filter(|_| repose != Repose::Standing) {
+        for (index, hold) in self.held() {
             let course = &self.blocking.occupants[index].course;
             let Some(model) = course.model() else { continue };
             let hand = self.body.joints[hold.side.upper_arm()] + vec3(0.0, -0.6, 0.62) * self.body.arm_length();

@@ -343,7 +343,9 @@ impl Course {
                     if state.flight.take().is_some() {
                         state.placement.now = ground;
                     }
-                    if let Some(travel) = state.travel.as_mut().filter(|_| to.0.is_some() || to.1.is_some()) {
+                    if (to.0.is_some() || to.1.is_some())
+                        && let Some(travel) = &mut state.travel
+                    {
                         halt(travel);
                         (state.placement.now, travel.steers, state.front) = (ground, false, None);
                     }

@@ -49,7 +49,7 @@ pub(super) struct Planner<'a> {
     /// What becomes of which occupant when the hand gets there.
     pub handovers: Vec<(usize, Change)>,
     /// A warning for the document.
-    pub remark: Option<String>,
+    pub warning: Option<String>,
     to_come: &'a [(Id, f64)],
 }
 
@@ -85,12 +85,12 @@ impl Blocking {
             start_ms,
             journey: Journey::new(scale, course.situation(last_ms)),
             handovers: Vec::new(),
-            remark: None,
+            warning: None,
             to_come,
         };
         planner.plan(errand.kind, errand.target.as_ref()).map_err(fail)?;
 
-        let Planner { mut journey, start_ms, handovers, remark, .. } = planner;
+        let Planner { mut journey, start_ms, handovers, warning, .. } = planner;
         // While the schedule is being worked out, an errand may begin before the one before it has ended.
         let is_early = course.state(last_ms).travel.as_ref().is_some_and(|it| it.run == errand.run && it.is_asked_for);
         let begin_ms = if is_early { course.free_ms(last_ms) } else { errand.begin_ms };
@@ -124,7 +124,7 @@ impl Blocking {
             self.occupants[object].course_mut().add(time_ms, errand.run, change);
         }
         self.occupants[index].course_mut().add(start_ms, errand.run, Change::Travel(Arc::new(journey), Some(errand)));
-        Ok((length_ms, remark))
+        Ok((length_ms, warning))
     }
 }
 

@@ -117,7 +117,7 @@ impl Planner<'_> {
         let (solid, taken) =
             (occupant.solid(self.start_ms).ok_or("it holds nothing")?, occupant.course.at(self.start_ms).now);
         let radius = (solid.high - solid.low).xz().max_element() / 2.0;
-        let places = self.places(target.filter(|_| named.is_none()), radius)?;
+        let places = self.places(if named.is_none() { target } else { None }, radius)?;
 
         // It stands as it stood before, turned as far as its holder has turned since.
         let base = solid.middle().with_y(solid.low.y);

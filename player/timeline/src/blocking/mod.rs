@@ -77,7 +77,8 @@ impl Occupant {
 
     /// `None` for what is no object.
     fn solid(&self, time_ms: f64) -> Option<Arc<Solid>> {
-        let model = self.course.model().filter(|_| matches!(self.kind, OccupantKind::Object))?;
+        let OccupantKind::Object = self.kind else { return None };
+        let model = self.course.model()?;
         let place = self.course.at(time_ms).now;
         let mut last = self.solid.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|(at, _)| *at != place);
@@ -240,8 +241,10 @@ impl Blocking {
         }
         // A shot of one subject is taken from its front, and any other from the audience.
         let subject = match self.named(target, time_ms).map(|occupant| &occupant.kind) {
-            Some(OccupantKind::Camera(Camera { look_at: Some(Target::Element(id)), framing, .. })) => {
-                self.find(id).filter(|_| *framing != Framing::Shot(Shot::Group))
+            Some(OccupantKind::Camera(Camera { look_at: Some(Target::Element(id)), framing, .. }))
+                if *framing != Framing::Shot(Shot::Group) =>
+            {
+                self.find(id)
             }
             _ => None,
         };

@@ -79,10 +79,15 @@ pub(super) fn rehearse(
         round.play().map_err(|fault| vec![fault])?;
         let Round { blocking, lengths, is_last, mut diagnostics, displaced, .. } = round;
         let has_failed = diagnostics.iter().any(Diagnostic::is_error);
-        if let Some(schedule) = plan.schedule.clone().filter(|_| lengths != scheduled && !is_last) {
+        if lengths != scheduled
+            && !is_last
+            && let Some(schedule) = plan.schedule.clone()
+        {
             match schedule.solve(&lengths) {
-                Ok((actions, remarks)) => {
-                    (plan, scheduled, warnings) = (Arc::new(Plan { actions, ..Plan::clone(&plan) }), lengths, remarks);
+                Ok((actions, found)) => {
+                    plan = Arc::new(Plan { actions, ..Plan::clone(&plan) });
+                    scheduled = lengths;
+                    warnings = found;
                     continue;
                 }
                 Err(conflicts) if !has_failed => return Err(conflicts),
@@ -190,7 +195,23 @@ impl Round<'_> {
             {
                 self.face(occupant, animation, target, time_ms);
             }
-            _ => {}
+            // It has left the stage, or stays where it is.
+            (ActionKind::Show | ActionKind::Hide | ActionKind::Transform { .. } | ActionKind::Body(..), None)
+            | (ActionKind::Animate(..), _) => {}
+            // These move nothing.
+            (
+                ActionKind::Speak(_)
+                | ActionKind::Complexion { .. }
+                | ActionKind::Release(_)
+                | ActionKind::Liveliness(_)
+                | ActionKind::Affect { .. }
+                | ActionKind::StartIdleList(_)
+                | ActionKind::StopIdleList(_)
+                | ActionKind::Pause
+                | ActionKind::Control(..)
+                | ActionKind::Medium(..),
+                _,
+            ) => {}
         }
     }
 
@@ -225,10 +246,10 @@ impl Round<'_> {
         let mut trial = self.blocking.clone();
         let displaced = trial.make_way(occupant, errand.begin_ms, self.run);
         match trial.run_errand(occupant, errand, timing, to_come) {
-            Ok((length_ms, remark)) => {
+            Ok((length_ms, warning)) => {
                 (self.blocking, self.lengths[index]) = (trial, Some(length_ms));
                 self.displaced.extend(displaced.into_iter().map(|run| (run, action.actor.clone())));
-                self.diagnostics.extend(remark.map(|remark| schedule.warning(index, &remark)));
+                self.diagnostics.extend(warning.map(|warning| schedule.warning(index, &warning)));
             }
             Err(reason) => {
                 let fault = schedule.fault(index, &reason);

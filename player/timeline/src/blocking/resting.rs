@@ -1,4 +1,4 @@
-//! Where to sit or lie: on a seat, on a bed, or on a free occupant of floor.
+//! Where to sit or lie: on a seat, on a bed, or on a free piece of floor.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use pml_model::Target;
@@ -76,7 +76,9 @@ impl Planner<'_> {
             taker = other.map(|it| it.id.clone()).or(taker.take());
             other.is_none()
         });
-        if let Some(id) = taker.filter(|_| found.is_empty()) {
+        if found.is_empty()
+            && let Some(id) = taker
+        {
             return Err(format!("`{id}` is there"));
         }
         // Where there is no room before a chair, as at a desk, one sits down on its side and swings round.
@@ -95,8 +97,11 @@ impl Planner<'_> {
             let steps = [(0.0, 0.0), (0.0, 0.08), (0.0, 0.16), (0.2, 0.05), (-0.2, 0.05), (0.33, 0.0), (-0.33, 0.0)];
             let mut approaches =
                 steps.into_iter().map(|(left, ahead)| end.moved(left * self.size, ahead * self.size).position);
-            let approach =
-                approaches.find(|it| chart.is_free(*it)).filter(|_| chart.room(end.position) > 0.3 * chart.radius);
+            let approach = if chart.room(end.position) > 0.3 * chart.radius {
+                approaches.find(|it| chart.is_free(*it))
+            } else {
+                None
+            };
             Goal { approach: approach.unwrap_or(seat.edge.position), end, penalty }
         };
         let (goals, body) = (found.iter().map(goal).collect::<Vec<_>>(), self.body);

@@ -97,7 +97,7 @@ impl Planner<'_> {
         };
         let mut goals: Vec<Goal> = rings.iter().flat_map(on_ring).collect();
         if let Some(id) = taker {
-            self.remark = Some(format!("`{id}` is on that point, so the walk ends beside it"));
+            self.warning = Some(format!("`{id}` is on that point, so the walk ends beside it"));
         } else if let Some((path, goal)) = route(chart, self.spot().position, &goals) {
             let end = goals[goal].approach;
             let before = path.iter().rfind(|it| it.distance(end) > 0.4 * self.size);

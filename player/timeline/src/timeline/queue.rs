@@ -33,7 +33,9 @@ pub(super) fn next_start(runs: &[Run], now_ms: f64) -> Option<(f64, u64)> {
             }
             waiting_to_speak.extend(run.turns.iter().map(|(speaker, _)| speaker));
         }
-        busy.extend(run.subjects.iter().filter(|_| has_appended));
+        if has_appended {
+            busy.extend(&run.subjects);
+        }
     }
     next
 }

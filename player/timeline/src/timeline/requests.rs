@@ -68,8 +68,10 @@ impl Timeline {
         let stored = self.stored.get(&key);
         let refusal = if stored.is_some_and(|stored| stored.is_fresh) || self.is_running(client, &plan.id) {
             Some(format!("a document with the id `{}` is still live", plan.id))
+        } else if stored.is_none() {
+            self.full(client)
         } else {
-            self.full(client).filter(|_| stored.is_none())
+            None
         };
         if let Some(reason) = refusal {
             return self.emit(client, &plan.id, EventKind::Failed(reason));
@@ -174,7 +176,10 @@ impl Timeline {
         if let Some((owner, id)) = self.find(client, document) {
             let starters = self.stop_runs(|run| run.owner == owner && run.plan.id == id);
             // Whoever stops a shared document hears of it too.
-            if let Some(last) = self.events.back().filter(|_| !starters.is_empty() && !starters.contains(&client)) {
+            if !starters.is_empty()
+                && !starters.contains(&client)
+                && let Some(last) = self.events.back()
+            {
                 self.emit(client, &id, last.kind.clone());
             }
             self.give_up(|owner, plan| owner == client && plan.id == id, true);
@@ -234,7 +239,7 @@ fn resolve<'a>(name: &Id, ids: impl Iterator<Item = &'a Id>) -> Option<Id> {
     let folded = |id: &'a Id| id.chars().flat_map(char::to_lowercase);
     let wanted: Vec<char> = name.chars().flat_map(char::to_lowercase).collect();
     let near: BTreeSet<_> = ids.filter(|id| folded(id).eq(wanted.iter().copied())).collect();
-    near.get(name).or(near.first().filter(|_| near.len() == 1)).map(|&id| id.clone())
+    near.get(name).or(if near.len() == 1 { near.first() } else { None }).map(|&id| id.clone())
 }
 
 fn has_actor(plan: &Plan, id: &Id) -> bool {

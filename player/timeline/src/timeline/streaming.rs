@@ -76,7 +76,7 @@ impl Timeline {
     pub fn dry_ms(&self, plan: &Plan, action: usize) -> Option<f64> {
         let run = &self.runs[self.run_of(plan)?];
         let speech = run.open.as_ref()?.speeches.get(&action)?;
-        speech.end_ms().or(run.start_ms.filter(|_| speech.soonest_ms().is_none()))
+        speech.end_ms().or(if speech.soonest_ms().is_none() { run.start_ms } else { None })
     }
 
     /// Ends a document whose open speech cannot go on.

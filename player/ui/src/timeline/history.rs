@@ -6,7 +6,7 @@ use egui::Color32;
 use pml_model::{Action, ActionKind, ControlAction, Event, EventKind, Id, Plan, Point};
 use pml_motion::Role;
 
-use crate::palette::{ACCENT, FAINT, INK, TROUBLE};
+use crate::palette::{ACCENT, ERROR, FAINT, INK};
 
 /// How long after its end a document or an animation is remembered.
 const MEMORY_MS: f64 = 60_000.0;
@@ -79,7 +79,7 @@ fn colour_of(role: Role) -> Color32 {
         Role::Face => FACE,
         Role::Gaze => GAZE,
         Role::Posture | Role::Idle => STANCE,
-        _ => GESTURE,
+        Role::Gesture => GESTURE,
     }
 }
 
@@ -89,14 +89,21 @@ fn bar(action: &Action, start_ms: f64) -> Bar {
         ActionKind::Speak(_) => (action.id.to_string(), SPEECH),
         ActionKind::Animate(animation, _) => (animation.name.to_string(), colour_of(animation.role)),
         ActionKind::Complexion { complexion, .. } => (complexion.name.clone(), FACE),
-        ActionKind::Body(deed, _) => (deed.to_string(), STANCE),
+        ActionKind::Body(kind, _) => (kind.to_string(), STANCE),
         ActionKind::Pause => ("pause".into(), FAINT),
         ActionKind::SetCamera(camera) => (format!("camera {camera}"), STAGING),
         ActionKind::Medium(_, medium) => (medium.id.to_string(), STAGING),
         ActionKind::Control(control, ControlAction::Show) => (format!("show {control}"), STAGING),
         ActionKind::Control(control, ControlAction::Hide) => (format!("hide {control}"), STAGING),
         ActionKind::Control(control, ControlAction::Set(_)) => (format!("set {control}"), STAGING),
-        _ => (action.id.to_string(), STAGING),
+        ActionKind::Release(_)
+        | ActionKind::Liveliness(_)
+        | ActionKind::Affect { .. }
+        | ActionKind::StartIdleList(_)
+        | ActionKind::StopIdleList(_)
+        | ActionKind::Show
+        | ActionKind::Hide
+        | ActionKind::Transform { .. } => (action.id.to_string(), STAGING),
     };
     let [begin_ms, end_ms] = [action.begin_ms, action.end_ms()].map(|ms| start_ms + f64::from(ms));
     Bar { begin_ms, end_ms, name: name.into(), colour }
@@ -154,7 +161,7 @@ impl History {
 
     pub fn stop(&mut self, run: u64, time_ms: f64) {
         let Some(document) = self.documents.iter_mut().find(|document| document.run == run) else { return };
-        (document.span.end_ms, document.span.colour) = (time_ms, TROUBLE);
+        (document.span.end_ms, document.span.colour) = (time_ms, ERROR);
         for (_, bars) in &mut document.lanes {
             bars.retain(|bar| bar.begin_ms <= time_ms);
             bars.iter_mut().for_each(|bar| bar.end_ms = bar.end_ms.min(time_ms));
@@ -168,7 +175,7 @@ impl History {
             EventKind::Started => (format!("started {document}"), INK),
             EventKind::Finished => (format!("finished {document}"), INK),
             EventKind::Stopped { .. } => (format!("stopped {document}"), INK),
-            EventKind::Failed(reason) => (format!("failed {document}: {reason}"), TROUBLE),
+            EventKind::Failed(reason) => (format!("failed {document}: {reason}"), ERROR),
             EventKind::Warning(text) => (format!("warning {document}: {text}"), STAGING),
             EventKind::Progress { action, point: Point::Mark(mark) } => {
                 (format!("progress {document} {action}:{mark}"), FAINT)

@@ -17,20 +17,20 @@ const TRACKS: [&str; 8] =
     ["1  posture", "2  idle", "3  walking", "4  affect", "5  gesture, face", "6  pointing", "7  head", "8  yours"];
 
 /// What the user has chosen to see.
-pub struct Timeline {
+pub struct TimelinePanel {
     character: Option<Id>,
     span_ms: f64,
     /// The moment that the chart is held at, if it does not follow the clock.
     held_ms: Option<f64>,
 }
 
-impl Default for Timeline {
+impl Default for TimelinePanel {
     fn default() -> Self {
-        Timeline { character: None, span_ms: 12_000.0, held_ms: None }
+        TimelinePanel { character: None, span_ms: 12_000.0, held_ms: None }
     }
 }
 
-impl Timeline {
+impl TimelinePanel {
     /// Takes the foot of `ui`.
     pub fn show(&mut self, ui: &mut Ui, history: &History) {
         let frame = Frame::new().fill(PANEL).inner_margin(8.0);

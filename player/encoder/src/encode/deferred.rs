@@ -16,7 +16,7 @@ use crate::table::Table;
 const BODY_ACTIONS: usize = 200;
 
 /// A document's refined actions, kept for solving again.
-pub(super) struct Kept {
+pub(super) struct DeferredSchedule {
     pub steps: Vec<Step>,
     pub given: Option<Schedule>,
     pub left_out: Table<()>,
@@ -26,9 +26,14 @@ pub(super) struct Kept {
     pub said: Vec<String>,
 }
 
-impl Kept {
+impl DeferredSchedule {
     /// `None` if there is no body action and no open speech.
-    pub fn new(steps: &[Step], document: &Actions, left_out: &Table<()>, report: &mut Report) -> Option<Kept> {
+    pub fn new(
+        steps: &[Step],
+        document: &Actions,
+        left_out: &Table<()>,
+        report: &mut Report,
+    ) -> Option<DeferredSchedule> {
         let bodies = || steps.iter().filter(|step| matches!(step.pace, Pace::Body(..)));
         steps.iter().find(|step| matches!(step.pace, Pace::Body(..) | Pace::Open { .. }))?;
         if let Some(step) = bodies().nth(BODY_ACTIONS) {
@@ -37,7 +42,7 @@ impl Kept {
                 format_args!("over the limit of {BODY_ACTIONS} body actions a document"),
             ));
         }
-        Some(Kept {
+        Some(DeferredSchedule {
             steps: steps.to_vec(),
             given: document.schedule.clone(),
             left_out: left_out.clone(),
@@ -54,13 +59,13 @@ impl Kept {
     }
 }
 
-impl fmt::Debug for Kept {
+impl fmt::Debug for DeferredSchedule {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Kept").field("steps", &self.steps.len()).finish_non_exhaustive()
+        f.debug_struct("DeferredSchedule").field("steps", &self.steps.len()).finish_non_exhaustive()
     }
 }
 
-impl OpenSchedule for Kept {
+impl OpenSchedule for DeferredSchedule {
     fn solve(&self, lengths: &[Option<u32>]) -> Result<(Vec<Action>, Vec<Diagnostic>), Vec<Diagnostic>> {
         let (mut steps, mut report) = (self.steps.clone(), self.report());
         for (step, length) in steps.iter_mut().zip(lengths) {
@@ -87,7 +92,7 @@ impl OpenSchedule for Kept {
     }
 
     fn resume(self: Arc<Self>, standing: Standing) -> Arc<dyn OpenSchedule> {
-        Arc::new(Resumed { kept: self, standing })
+        Arc::new(Resumed { deferred: self, standing })
     }
 
     fn is_fixed(&self, action: usize) -> bool {
