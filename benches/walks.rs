@@ -16,8 +16,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 fn main() -> Result<()> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pml-player"));
     let mut player = command.args(["serve", "--headless", "--listen", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn()?;
-    let remarks = BufReader::new(player.stderr.take().ok_or("no standard error")?).lines().map_while(|line| line.ok());
-    let address = remarks.into_iter().find_map(|line| Some(line.strip_prefix("listening on ")?.to_owned()));
+    let log = BufReader::new(player.stderr.take().ok_or("no standard error")?).lines().map_while(|line| line.ok());
+    let address = log.into_iter().find_map(|line| Some(line.strip_prefix("listening on ")?.to_owned()));
     let outcome = measure(&address.unwrap_or_default());
     player.kill().and_then(|()| player.wait())?;
     outcome

@@ -46,7 +46,7 @@ pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: O
     let (mut scheduler, monitors) = super::scheduler(&stage)?;
     let hub = scheduler.hub().clone();
     Playlist::new(Client::connect_startup(&hub), craft.set(!stage.kiosk)).load(&mut scheduler)?;
-    let diagnostics = story::vet_performances(&mut craft, &hub.definitions());
+    let diagnostics = story::check_performances(&mut craft, &hub.definitions());
     console::report_all(diagnostics.clone(), strict)?;
     let programme = Programme {
         seed: stage.encoding.seed,

@@ -48,7 +48,7 @@ pub fn check_file(
     }
     // Without its set every performance would be at fault.
     if !pml_model::has_errors(&diagnostics) {
-        diagnostics.extend(vet_performances(&mut craft, &definitions));
+        diagnostics.extend(check_performances(&mut craft, &definitions));
     }
     if !pml_model::has_errors(&diagnostics) {
         rehearse(&mut craft, &definitions, &mut diagnostics);
@@ -57,7 +57,7 @@ pub fn check_file(
 }
 
 /// The faults that the performances have whatever their variables stand for. `definitions` hold the set.
-pub fn vet_performances(craft: &mut Stagecraft, definitions: &Definitions) -> Vec<Diagnostic> {
+pub fn check_performances(craft: &mut Stagecraft, definitions: &Definitions) -> Vec<Diagnostic> {
     let episode = craft.episode.clone();
     let preludes: Vec<_> = craft.preludes().cloned().collect();
     let mut diagnostics: Vec<_> = preludes.into_iter().flat_map(|it| faults(craft, definitions, it)).collect();
