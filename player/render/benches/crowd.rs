@@ -133,7 +133,11 @@ impl Crowd {
             let x = column as f32 - (columns - 1) as f32 / 2.0 + (row % 2) as f32 / 2.0;
             let performer = Performer::new(Arc::clone(&model.armature), index as u64, Liveliness::default());
             crowd.performers.push((performer, Affine3A::from_translation(vec3(x, 0.0, -(row as f32)) * SPACING)));
-            crowd.frame.instances.push(Instance::new(format!("c{index}").as_str().into(), Arc::clone(model), true));
+            let instance = Instance::new(format!("c{index}").as_str().into(), Arc::clone(model), true);
+            crowd
+                .frame
+                .instances
+                .push(Instance { morph_weights: model.armature.rest_morph_weights.clone(), ..instance });
         }
         crowd
     }
