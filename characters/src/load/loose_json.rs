@@ -70,8 +70,7 @@ fn forgive(raw: &mut Value) {
             fields.retain(|_, field| field.as_i64() != Some(-1));
         }
     };
-    each(raw, "nodes").for_each(drop_negatives);
-    for list in ["skins", "accessors", "textures", "images"] {
+    for list in ["nodes", "skins", "accessors", "textures", "images"] {
         each(raw, list).for_each(drop_negatives);
     }
     for mesh in each(raw, "meshes") {

@@ -38,7 +38,6 @@ trait WrittenKey {
     type Value: Copy;
     const AT_REST: Self::Value;
 
-    fn time_and_likeness(&self) -> (&Spanned<u32>, Option<&Name>);
     fn apply(&self, before: Self::Value, reader: &mut Reader) -> Self::Value;
 }
 
@@ -49,10 +48,6 @@ fn or(number: Option<Number>, before: f32) -> f32 {
 impl WrittenKey for ArmKey {
     type Value = ArmPose;
     const AT_REST: ArmPose = ArmPose::REST;
-
-    fn time_and_likeness(&self) -> (&Spanned<u32>, Option<&Name>) {
-        (&self.t, self.like.as_ref())
-    }
 
     fn apply(&self, before: ArmPose, reader: &mut Reader) -> ArmPose {
         // A new landmark starts afresh from it.
@@ -83,10 +78,6 @@ impl WrittenKey for AngleKey {
     type Value = Vec3;
     const AT_REST: Vec3 = Vec3::ZERO;
 
-    fn time_and_likeness(&self) -> (&Spanned<u32>, Option<&Name>) {
-        (&self.t, self.like.as_ref())
-    }
-
     fn apply(&self, before: Vec3, _: &mut Reader) -> Vec3 {
         vec3(or(self.bend, before.x), or(self.turn, before.y), or(self.lean, before.z))
     }
@@ -96,10 +87,6 @@ impl WrittenKey for EyesKey {
     type Value = Vec2;
     const AT_REST: Vec2 = Vec2::ZERO;
 
-    fn time_and_likeness(&self) -> (&Spanned<u32>, Option<&Name>) {
-        (&self.t, self.like.as_ref())
-    }
-
     fn apply(&self, before: Vec2, _: &mut Reader) -> Vec2 {
         vec2(or(self.down, before.x), or(self.out, before.y))
     }
@@ -108,10 +95,6 @@ impl WrittenKey for EyesKey {
 impl WrittenKey for StanceKey {
     type Value = Stance;
     const AT_REST: Stance = Stance { shift: Vec3::ZERO, pelvis: Vec3::ZERO, feet: Vec2::ZERO };
-
-    fn time_and_likeness(&self) -> (&Spanned<u32>, Option<&Name>) {
-        (&self.t, self.like.as_ref())
-    }
 
     fn apply(&self, before: Stance, _: &mut Reader) -> Stance {
         Stance {
@@ -140,14 +123,19 @@ impl Reader<'_> {
         let mut form = Form {
             phases: Phases::default(),
             hand: written.hand.as_ref().and_then(|hand| self.keyword("hand", hand, &HANDS)).unwrap_or_default(),
-            arm: self.keys(&written.arm, end_ms, |form| &form.arm),
-            other_arm: self.keys(&written.other_arm, end_ms, |form| {
-                if form.other_arm.is_empty() { &form.arm } else { &form.other_arm }
-            }),
-            torso: self.keys(&written.torso, end_ms, |form| &form.torso),
-            head: self.keys(&written.head, end_ms, |form| &form.head),
-            eyes: self.keys(&written.eyes, end_ms, |form| &form.eyes),
-            stance: self.keys(&written.stance, end_ms, |form| &form.stance),
+            arm: self.keys(&written.arm, |it| (&it.t, &it.like), end_ms, |form| &form.arm),
+            other_arm: self.keys(
+                &written.other_arm,
+                |it| (&it.t, &it.like),
+                end_ms,
+                |form| {
+                    if form.other_arm.is_empty() { &form.arm } else { &form.other_arm }
+                },
+            ),
+            torso: self.keys(&written.torso, |it| (&it.t, &it.like), end_ms, |form| &form.torso),
+            head: self.keys(&written.head, |it| (&it.t, &it.like), end_ms, |form| &form.head),
+            eyes: self.keys(&written.eyes, |it| (&it.t, &it.like), end_ms, |form| &form.eyes),
+            stance: self.keys(&written.stance, |it| (&it.t, &it.like), end_ms, |form| &form.stance),
             step: written.step.map_or(Vec2::ZERO, |step| step.0),
             face: self.face_keys(&written.face, end_ms),
             prop: written.prop.as_ref().and_then(|prop| self.keyword("prop", prop, &PROPS.map(|name| (name, name)))),
@@ -159,12 +147,13 @@ impl Reader<'_> {
     fn keys<K: WrittenKey>(
         &mut self,
         written: &[K],
+        time_and_likeness: fn(&K) -> (&Spanned<u32>, &Option<Name>),
         end_ms: u32,
         part: fn(&Form) -> &[Key<K::Value>],
     ) -> Vec<Key<K::Value>> {
         let mut keys: Vec<Key<K::Value>> = Vec::new();
         for key in written {
-            let (time, like) = key.time_and_likeness();
+            let (time, like) = time_and_likeness(key);
             let time_ms = self.key_time(time, keys.last().map(|key| key.time_ms), end_ms);
             let before = match like {
                 Some(name) => self.last_value(name, part),

@@ -25,34 +25,21 @@ impl TryFrom<f64> for Number {
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Vec<Number>")]
-pub(super) struct Pair(pub Vec2);
-
-impl TryFrom<Vec<Number>> for Pair {
-    type Error = String;
-
-    fn try_from(numbers: Vec<Number>) -> Result<Pair, String> {
-        exactly(numbers).map(Vec2::from_array).map(Pair)
-    }
-}
+pub(super) type Pair = Vector<Vec2, 2>;
+pub(super) type Triple = Vector<Vec3, 3>;
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Vec<Number>")]
-pub(super) struct Triple(pub Vec3);
+#[serde(try_from = "Vec<Number>", bound = "V: From<[f32; N]>")]
+pub(super) struct Vector<V, const N: usize>(pub V);
 
-impl TryFrom<Vec<Number>> for Triple {
+impl<V: From<[f32; N]>, const N: usize> TryFrom<Vec<Number>> for Vector<V, N> {
     type Error = String;
 
-    fn try_from(numbers: Vec<Number>) -> Result<Triple, String> {
-        exactly(numbers).map(Vec3::from_array).map(Triple)
+    fn try_from(numbers: Vec<Number>) -> Result<Self, String> {
+        let count = numbers.len();
+        let numbers: [Number; N] = numbers.try_into().map_err(|_| format!("expected {N} numbers, found {count}"))?;
+        Ok(Vector(numbers.map(|number| number.0).into()))
     }
-}
-
-fn exactly<const N: usize>(numbers: Vec<Number>) -> Result<[f32; N], String> {
-    let count = numbers.len();
-    let numbers: [Number; N] = numbers.try_into().map_err(|_| format!("expected {N} numbers, found {count}"))?;
-    Ok(numbers.map(|number| number.0))
 }
 
 /// A vector, or words that add up to one. `None` is "natural": the direction is left to the arm.

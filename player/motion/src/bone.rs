@@ -104,6 +104,12 @@ impl Bone {
     }
 }
 
+macro_rules! sided_bones {
+    ($($method:ident: $left:ident $right:ident,)*) => {
+        $(pub fn $method(self) -> Bone { self.pick(Bone::$left, Bone::$right) })*
+    };
+}
+
 /// The character's own left or right. Its left is +X.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -127,40 +133,16 @@ impl Side {
         if self == Side::Left { left } else { right }
     }
 
-    pub fn eye(self) -> Bone {
-        self.pick(Bone::LeftEye, Bone::RightEye)
-    }
-
-    pub fn shoulder(self) -> Bone {
-        self.pick(Bone::LeftShoulder, Bone::RightShoulder)
-    }
-
-    pub fn upper_arm(self) -> Bone {
-        self.pick(Bone::LeftUpperArm, Bone::RightUpperArm)
-    }
-
-    pub fn lower_arm(self) -> Bone {
-        self.pick(Bone::LeftLowerArm, Bone::RightLowerArm)
-    }
-
-    pub fn hand(self) -> Bone {
-        self.pick(Bone::LeftHand, Bone::RightHand)
-    }
-
-    pub fn upper_leg(self) -> Bone {
-        self.pick(Bone::LeftUpperLeg, Bone::RightUpperLeg)
-    }
-
-    pub fn lower_leg(self) -> Bone {
-        self.pick(Bone::LeftLowerLeg, Bone::RightLowerLeg)
-    }
-
-    pub fn foot(self) -> Bone {
-        self.pick(Bone::LeftFoot, Bone::RightFoot)
-    }
-
-    pub fn toes(self) -> Bone {
-        self.pick(Bone::LeftToes, Bone::RightToes)
+    sided_bones! {
+        eye: LeftEye RightEye,
+        shoulder: LeftShoulder RightShoulder,
+        upper_arm: LeftUpperArm RightUpperArm,
+        lower_arm: LeftLowerArm RightLowerArm,
+        hand: LeftHand RightHand,
+        upper_leg: LeftUpperLeg RightUpperLeg,
+        lower_leg: LeftLowerLeg RightLowerLeg,
+        foot: LeftFoot RightFoot,
+        toes: LeftToes RightToes,
     }
 
     /// The three bones of a finger, from the hand outward. Finger 0 is the thumb and 4 the little finger.

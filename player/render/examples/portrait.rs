@@ -9,7 +9,6 @@ use std::{
     error::Error,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Instant,
 };
 
 use clap::{Parser, ValueEnum};
@@ -51,9 +50,6 @@ struct Options {
     /// Keep the file's own pose.
     #[arg(long)]
     rest: bool,
-    /// Draw each picture this many more times, and print the frame times.
-    #[arg(long, default_value_t = 0)]
-    time: usize,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -90,21 +86,6 @@ fn draw_sheet(options: &Options) -> Result<()> {
             picture.read(&mut rgba)?;
             let cell = RgbaImage::from_raw(width, height, rgba).ok_or("the picture came back in another size")?;
             imageops::replace(&mut sheet, &cell, column * i64::from(width), row * i64::from(height));
-
-            let mut times = Vec::new();
-            for step in 0..options.time {
-                // The least movement, so that the model is skinned anew.
-                let nudge = if step % 2 == 0 { 1e-4 } else { -1e-4 };
-                frame.instances[0].world_from_node.iter_mut().for_each(|node| node.translation.x += nudge);
-                let began = Instant::now();
-                renderer.draw(&frame, picture.view());
-                gpu.wait()?;
-                times.push(began.elapsed());
-            }
-            times.sort_unstable();
-            if let Some(median) = times.get(times.len() / 2) {
-                println!("{name}, {face}: median {median:.1?}, least {:.1?}", times[0]);
-            }
         }
     }
     Ok(sheet.save(&options.out)?)

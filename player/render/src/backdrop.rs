@@ -111,15 +111,10 @@ impl Backdrops {
         lit_studio: &wgpu::BindGroup,
         behind: Behind,
     ) {
-        let drawn = match behind {
-            Behind::Seamless => Some((&pipelines.seamless, lit_studio)),
-            Behind::Set => Some((&pipelines.set, &self.set.traced_group)),
-            Behind::Colour(_) | Behind::Nothing => None,
-        };
-        if let Some((pipeline, group)) = drawn {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, group, &[]);
-            pass.draw(0..3, 0..1);
+        match behind {
+            Behind::Seamless => passes::fill(pass, &pipelines.seamless, lit_studio),
+            Behind::Set => passes::fill(pass, &pipelines.set, &self.set.traced_group),
+            Behind::Colour(_) | Behind::Nothing => {}
         }
         pass.set_bind_group(0, lit_studio, &[]);
     }

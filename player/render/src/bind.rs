@@ -29,19 +29,13 @@ pub struct Layouts {
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Layouts {
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let texture = |sample_type| BindingType::Texture {
-            sample_type,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        let texture = |sample_type| BindingType::Texture { sample_type, view_dimension, multisampled: false };
         let uniform = buffer(wgpu::BufferBindingType::Uniform);
         let storage = buffer(wgpu::BufferBindingType::Storage { read_only: false });
         let image = texture(TextureSampleType::Float { filterable: true });
-        let samples = BindingType::Texture {
-            sample_type: TextureSampleType::Float { filterable: false },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: true,
-        };
+        let sample_type = TextureSampleType::Float { filterable: false };
+        let samples = BindingType::Texture { sample_type, view_dimension, multisampled: true };
         let table = texture(TextureSampleType::Uint);
         let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
@@ -51,14 +45,12 @@ impl Layouts {
             gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
         let (both, fragment) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::FRAGMENT);
+        let material = [&[uniform][..], &[image, sampler].repeat(5)].concat();
         Layouts {
             studio: layout(both, &[uniform]),
             lit_studio: layout(both, &[uniform, texture(TextureSampleType::Depth), comparison, image, sampler]),
-            material: layout(both, &[&[uniform][..], &[image, sampler].repeat(5)].concat()),
-            toon: layout(
-                both,
-                &[&[uniform][..], &[image, sampler].repeat(5), &[uniform, image, image, image]].concat(),
-            ),
+            material: layout(both, &material),
+            toon: layout(both, &[&material[..], &[uniform, image, image, image]].concat()),
             actor: layout(both, &[&[uniform][..], &[image; COMPLEXION_LAYERS]].concat()),
             canvas: layout(both, &[uniform, image, sampler]),
             skinning: layout(ShaderStages::COMPUTE, &[table, table, storage]),

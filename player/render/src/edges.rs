@@ -33,24 +33,18 @@ impl Edges {
     pub fn new(gpu: &Gpu, shared: &Shared, like: &TextureView) -> Edges {
         let (size, format) = (textures::size(like), like.texture().format());
         let blank = |usage| textures::blank(gpu, "edges", size, format, shared.look.samples(), usage);
-        let finish = |source, group, pipeline: &wgpu::RenderPipeline| Finish {
-            source,
-            group,
-            pipeline: pipeline.clone(),
-            rectangles: Vec::new(),
-            stream: DynamicBuffer::new(gpu, BufferUsages::VERTEX),
+        let finish = |usage, layout, pipeline: &wgpu::RenderPipeline| {
+            let (source, stream) = (blank(usage), DynamicBuffer::new(gpu, BufferUsages::VERTEX));
+            let group = bind::group(gpu, layout, [BindingResource::TextureView(&source)]);
+            Finish { source, group, pipeline: pipeline.clone(), rectangles: Vec::new(), stream }
         };
         match (shared.look.antialiasing, &shared.pipelines.finish) {
             (Antialiasing::Multisampling, None) => Edges::Multisampled(blank(TextureUsages::RENDER_ATTACHMENT)),
             (Antialiasing::Multisampling, Some(pipeline)) => {
-                let sheet = blank(textures::INTERMEDIATE);
-                let group = bind::group(gpu, &shared.layouts.sheet, [BindingResource::TextureView(&sheet)]);
-                Edges::Overlaid(finish(sheet, group, pipeline))
+                Edges::Overlaid(finish(textures::INTERMEDIATE, &shared.layouts.sheet, pipeline))
             }
             (_, Some(pipeline)) if like.texture().usage().contains(TextureUsages::COPY_SRC) => {
-                let copy = blank(textures::UPLOADED);
-                let group = bind::group(gpu, &shared.layouts.image, [BindingResource::TextureView(&copy)]);
-                Edges::Smoothed(finish(copy, group, pipeline))
+                Edges::Smoothed(finish(textures::UPLOADED, &shared.layouts.image, pipeline))
             }
             _ => Edges::Rough,
         }

@@ -37,10 +37,7 @@ impl Floor {
     ) {
         cast(&mut begin(encoder, &self.maps[0], used));
         for (from, blur) in pipelines.blurs.iter().enumerate() {
-            let mut pass = begin(encoder, &self.maps[1 - from], used);
-            pass.set_pipeline(blur);
-            pass.set_bind_group(0, &self.groups[from], &[]);
-            pass.draw(0..3, 0..1);
+            crate::passes::fill(&mut begin(encoder, &self.maps[1 - from], used), blur, &self.groups[from]);
         }
     }
 }

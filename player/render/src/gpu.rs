@@ -68,7 +68,7 @@ impl Gpu {
             return Err(unsuitable("it has no compute shaders".into()));
         }
         let shortcuts = Shortcuts::of(&info);
-        let flushes = if shortcuts.early_flush { EarlyFlush::FEATURE } else { wgpu::Features::empty() };
+        let flushes = if shortcuts.cpu_geometry { EarlyFlush::FEATURE } else { wgpu::Features::empty() };
         let small_blocks = wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 8 << 20..8 << 20 };
         let memory_hints = if shortcuts.small_memory_blocks { small_blocks } else { wgpu::MemoryHints::MemoryUsage };
         let descriptor = wgpu::DeviceDescriptor {

@@ -116,7 +116,8 @@ impl Passes {
         attachments.edges.finish(&self.gpu, &mut encoder, &target, &self.scene.lists.covered);
         // 6. Upscaling, below full resolution.
         if let Some(upscaling) = &attachments.upscaling {
-            fill(&mut encoder, picture, &self.scene.shared.pipelines.enlarge_stage, &upscaling.group);
+            let mut pass = paint_on(&mut encoder, "upscaling", picture, LoadOp::default());
+            fill(&mut pass, &self.scene.shared.pipelines.enlarge_stage, &upscaling.group);
         }
 
         if let Some(timer) = timer {
@@ -276,14 +277,8 @@ pub(crate) fn paint_on<'a>(
     })
 }
 
-/// Covers `view` with one triangle.
-pub fn fill(
-    encoder: &mut CommandEncoder,
-    view: &TextureView,
-    pipeline: &wgpu::RenderPipeline,
-    group: &wgpu::BindGroup,
-) {
-    let mut pass = paint_on(encoder, "fill", view, LoadOp::default());
+/// Covers the target with one triangle.
+pub fn fill(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup) {
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, group, &[]);
     pass.draw(0..3, 0..1);

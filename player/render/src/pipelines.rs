@@ -147,11 +147,8 @@ impl Pipelines {
                 floor_shadow: build(gpu, &set, &lit, spec("floor_corner", floor, Some(blend))),
             }
         };
-        let max = BlendComponent {
-            src_factor: BlendFactor::One,
-            dst_factor: BlendFactor::One,
-            operation: BlendOperation::Max,
-        };
+        let max =
+            BlendComponent { dst_factor: BlendFactor::One, operation: BlendOperation::Max, ..BlendComponent::REPLACE };
         let darkest = Some(BlendState { color: max, alpha: max });
         let floor_caster = Spec {
             vertex: "flatten",

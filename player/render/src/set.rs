@@ -56,6 +56,7 @@ impl Set {
         ray[0].w = ray[1].length() / ray[2].length() / self.traced.texture().height() as f32;
         let lens = Lens { eye: eye.extend(eye.distance(focus).max(0.6)), ray };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&lens));
-        passes::fill(encoder, &self.traced, &pipelines.set, &self.lens_group);
+        let mut pass = passes::paint_on(encoder, "set", &self.traced, Default::default());
+        passes::fill(&mut pass, &pipelines.set, &self.lens_group);
     }
 }

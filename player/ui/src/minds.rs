@@ -97,10 +97,6 @@ fn paint_rival(ui: &mut Ui, rival: &Rival) {
     let well = Rect::from_min_size(pos2(area.left() + 108.0, middle - 4.0), vec2(100.0, 8.0));
     side_panel::paint_bar(&painter, well, rival.share, fill);
     write(240.0, Align2::RIGHT_CENTER, &format!("{:.1}", rival.strength), ink);
-    write(
-        247.0,
-        Align2::LEFT_CENTER,
-        if rival.is_playing { "playing" } else { rival.bar.as_deref().unwrap_or("") },
-        ink,
-    );
+    let state = if rival.is_playing { "playing" } else { rival.bar.as_deref().unwrap_or("") };
+    write(247.0, Align2::LEFT_CENTER, state, ink);
 }

@@ -55,8 +55,7 @@ impl Scene {
         covered.clear();
         *has_floor = false;
         let eye = Vec3A::from(frame.view.position);
-        let mut casters = 0;
-        self.have_casters_changed = false;
+        let last_casters = self.casters.len();
         if let Some(pipeline) = &pipelines.skinning {
             skinning.set_pipeline(pipeline);
         }
@@ -151,14 +150,11 @@ impl Scene {
                 actor.pose_number = self.poses;
             }
             if casts_shadows {
-                self.have_casters_changed |= self.casters.get(casters) != Some(&actor.pose_number);
-                self.casters.resize(self.casters.len().max(casters + 1), 0);
-                self.casters[casters] = actor.pose_number;
-                casters += 1;
+                self.casters.push(actor.pose_number);
             }
         }
-        self.have_casters_changed |= self.casters.len() != casters;
-        self.casters.truncate(casters);
+        self.have_casters_changed = self.casters[..last_casters] != self.casters[last_casters..];
+        self.casters.drain(..last_casters);
         for list in [solid, blended] {
             list.sort_unstable_by(|a, b| a.rank.0.total_cmp(&b.rank.0).then(a.rank.1.cmp(&b.rank.1)));
         }

@@ -20,7 +20,7 @@ impl EarlyFlush {
 
     pub fn new(gpu: &crate::Gpu) -> EarlyFlush {
         let set = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: MOST_IN_A_PASS };
-        let is_useful = gpu.shortcuts.early_flush && gpu.device.features().contains(EarlyFlush::FEATURE);
+        let is_useful = gpu.shortcuts.cpu_geometry && gpu.device.features().contains(EarlyFlush::FEATURE);
         EarlyFlush { queries: is_useful.then(|| gpu.device.create_query_set(&set)), triangles: 0, written: 0 }
     }
 

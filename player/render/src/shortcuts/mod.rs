@@ -8,10 +8,8 @@ pub use early_flush::EarlyFlush;
 /// All are off on a GPU.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shortcuts {
-    /// Vertices are skinned and triangles [culled](culling) on the CPU, and the frame is submitted in batches.
+    /// Vertices are skinned and triangles [culled](culling) on the CPU, and drawn in batches with an [`EarlyFlush`].
     pub cpu_geometry: bool,
-    /// See [`EarlyFlush`].
-    pub early_flush: bool,
     /// Only the models are multisampled, since every such pixel is slow, and a shader lays them over the backdrop.
     pub overlaid_samples: bool,
     /// Only colour maps blend two mipmaps. That doubles a lookup, and does not show in other maps.
@@ -31,7 +29,6 @@ impl Shortcuts {
         let is_lavapipe = adapter.backend == wgpu::Backend::Vulkan && adapter.name.starts_with("llvmpipe");
         Shortcuts {
             cpu_geometry: is_lavapipe,
-            early_flush: is_lavapipe,
             overlaid_samples: is_lavapipe,
             one_mipmap: is_lavapipe,
             small_memory_blocks: is_lavapipe,
