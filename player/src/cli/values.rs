@@ -94,6 +94,8 @@ mod tests {
         assert_eq!(["1500", "1500ms", "1.5s", " 1,5 S"].map(|text| milliseconds(text).unwrap()), [1500; 4]);
         assert!(["", "-1", "nan", "inf", "1e99", "s"].iter().all(|text| milliseconds(text).is_err()));
         assert!(["1,500", "1.500"].iter().all(|text| milliseconds(text).unwrap_err().contains("write `1500`")));
+        assert!(milliseconds("1.5").unwrap_err().contains("write `1.5s` for seconds"));
+        assert_eq!(["1.5ms", "2", "33.4"].map(milliseconds), [Ok(2), Ok(2), Ok(33)]);
         assert_eq!(milliseconds("172800s"), Ok(172_800_000));
         assert_eq!(["#00FF00", "0f0", "Green"].map(|text| colour(text).unwrap()), [[0.0, 1.0, 0.0]; 3]);
         assert!(["", "#12", "ggg", "ééé"].iter().all(|text| colour(text).is_err()));

@@ -149,6 +149,13 @@ fn action(element: &'static str, f: &mut Fields, group: GroupKind, ids: &mut Ids
         at: f.element.at,
         ..Action::new(id, kind(element, f, &children))
     };
+    for name in ["begin", "dur"] {
+        if let Some(written) = f.element.attribute(name)
+            && let Some(reason) = values::missing_unit(written.value.trim())
+        {
+            f.context.warn(written.value_at, format!("`{name}` {reason}"));
+        }
+    }
     for (name, child) in children {
         match name {
             "align" => it.aligns.extend(f.context.element(child, |f| {

@@ -53,7 +53,8 @@ pub fn read_number(text: &str) -> Option<f64> {
 
 /// A time in milliseconds, which may be longer than a document. An error follows "which".
 pub fn read_time(text: &str) -> Result<u64, String> {
-    values::clock(text.trim()).map_err(|invalid| invalid.reason)
+    let time_ms = values::clock(text.trim()).map_err(|invalid| invalid.reason)?;
+    values::missing_unit(text.trim()).map_or(Ok(time_ms), Err)
 }
 
 /// sRGB, written `#rrggbb`.

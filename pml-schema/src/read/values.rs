@@ -120,6 +120,13 @@ fn milliseconds(text: &str) -> Result<f64, Invalid> {
     }
 }
 
+/// What to say of a time such as `1.5`, which is far likelier to lack its `s` than to mean 2 ms.
+pub(super) fn missing_unit(text: &str) -> Option<String> {
+    let number = milliseconds(text).and(finite(text)).ok()?;
+    let is_doubtful = number.fract() != 0.0 && (0.0..20.0).contains(&number);
+    is_doubtful.then(|| format!("is in milliseconds: write `{text}s` for seconds, or `{text}ms`"))
+}
+
 pub(super) fn offset(text: &str) -> Result<i32, Invalid> {
     match milliseconds(text)? {
         ms if ms.abs() > f64::from(limits::MILLISECONDS) => invalid("is over the limit of 24 hours"),

@@ -46,6 +46,12 @@ fn a_thousands_separator_is_not_guessed_at() {
 }
 
 #[test]
+fn seconds_without_their_unit_get_a_warning() {
+    check(r#"<pause dur="1.5"/>"#, &["2:13: `dur` is in milliseconds: write `1.5s` for seconds, or `1.5ms`"]);
+    check(r#"<pause begin="33.4" dur="1.5ms"/><pause dur="2"/>"#, &[]);
+}
+
+#[test]
 fn the_caret_stands_under_the_fault() {
     let expected = "error: unknown element `<spek>` in `<character>`
  --> test.xml:2:4
