@@ -13,6 +13,6 @@ mod transcript;
 pub use advice::Adviser;
 pub use director::{Director, Programme};
 
-pub use review::{check_file, read_episode, check_performances};
+pub use review::{check_file, check_performances, read_episode};
 pub use stagecraft::Stagecraft;
 pub use transcript::Transcript;
