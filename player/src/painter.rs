@@ -50,24 +50,24 @@ pub(crate) struct Painter {
     ui: Ui,
     target: Offscreen,
     size: [u32; 2],
-    wishes: LookRequest,
+    request: LookRequest,
     /// Automatic quality takes pictures that keep to this interval for fast enough.
     pub interval_ms: f64,
 }
 
 impl Painter {
-    /// For recordings and shots: unless `wishes` name a level it takes the best, whatever the adapter.
-    pub fn new(size: [u32; 2], wishes: LookRequest) -> Result<Self> {
-        Self::live(size, LookRequest { quality: Some(wishes.best().quality), ..wishes })
+    /// For recordings and shots: unless `request` names a level it takes the best, whatever the adapter.
+    pub fn new(size: [u32; 2], request: LookRequest) -> Result<Self> {
+        Self::live(size, LookRequest { quality: Some(request.best().quality), ..request })
     }
 
-    /// Unless `wishes` name a level, quality is automatic.
-    pub fn live(size: [u32; 2], wishes: LookRequest) -> Result<Self> {
+    /// Unless `request` names a level, quality is automatic.
+    pub fn live(size: [u32; 2], request: LookRequest) -> Result<Self> {
         let gpu = Gpu::headless().context(CANNOT_DRAW)?;
         let target = Offscreen::new(&gpu, size).context(CANNOT_DRAW)?;
-        let renderer = Renderer::automatic(&gpu, Offscreen::FORMAT, wishes);
+        let renderer = Renderer::automatic(&gpu, Offscreen::FORMAT, request);
         let ui = Ui::new(&gpu.device, &gpu.queue, Offscreen::FORMAT);
-        Ok(Self { gpu, renderer, ui, target, size, wishes, interval_ms: 0.0 })
+        Ok(Self { gpu, renderer, ui, target, size, request, interval_ms: 0.0 })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -85,7 +85,7 @@ impl Painter {
         guarded(|| self.try_picture(frame)).or_else(|cause| {
             log::warn!("{cause}; opening the graphics again");
             guarded(|| {
-                *self = Painter { interval_ms: self.interval_ms, ..Painter::live(self.size, self.wishes)? };
+                *self = Painter { interval_ms: self.interval_ms, ..Painter::live(self.size, self.request)? };
                 self.try_picture(frame)
             })
         })
@@ -112,8 +112,8 @@ mod tests {
         let mut session = crate::Session::new(Default::default()).unwrap();
         session.send(r#"<definitions><character id="Ada"/><label id="l" value="Still here"/></definitions>"#).unwrap();
         let frame = session.step(0.0);
-        let wishes = LookRequest { quality: Some(pml_render::Quality::Low), ..LookRequest::default() };
-        let mut painter = Painter::new([96, 54], wishes).unwrap();
+        let request = LookRequest { quality: Some(pml_render::Quality::Low), ..LookRequest::default() };
+        let mut painter = Painter::new([96, 54], request).unwrap();
         let (before, lost) = (painter.picture(frame).unwrap(), painter.gpu.clone());
         lost.device.destroy();
         assert!(painter.picture(frame).unwrap() == before && before.get_pixel(48, 33) != before.get_pixel(2, 33));

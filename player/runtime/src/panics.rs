@@ -116,8 +116,7 @@ impl OpenSchedule for Unsolvable {
 #[test]
 fn a_panic_while_it_is_voiced() {
     for speak in ["<speak><text>Hello.</text></speak>", r#"<speak id="s" open="true"/>"#] {
-        let mut options = Options::default();
-        options.on_missing_voice = Some(|| panic!("a planted bug"));
+        let options = Options { on_missing_voice: Some(|| panic!("a planted bug")), ..Options::default() };
         let mut player = Player::new(options);
         player.send(&actions("buggy", "Ada", speak));
         if speak.contains("open") {

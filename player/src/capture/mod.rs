@@ -117,11 +117,11 @@ impl Capture {
         }
         let painter = if has_live_video {
             // Its quality follows the machine, with half of each frame left for the encoder and the rest.
-            let mut painter = Painter::live(options.size, options.look.wishes())?;
+            let mut painter = Painter::live(options.size, options.look.request())?;
             painter.interval_ms = 500.0 / options.fps();
             Some(painter)
         } else if sinks.iter().any(|sink| sink.wants_picture(f64::INFINITY)) {
-            Some(Painter::new(options.size, options.look.wishes())?)
+            Some(Painter::new(options.size, options.look.request())?)
         } else {
             None
         };

@@ -27,9 +27,9 @@ impl Shots {
         {
             return Err(Error::Usage(format!("--shot {} is after the end of --duration {duration_ms}", last.time_ms)));
         }
-        let wishes = options.look.wishes();
-        let draws_apart = has_live_video && wishes.quality.is_none() && !shots.is_empty();
-        let painter = draws_apart.then(|| Painter::new(options.size, wishes)).transpose()?;
+        let request = options.look.request();
+        let draws_apart = has_live_video && request.quality.is_none() && !shots.is_empty();
+        let painter = draws_apart.then(|| Painter::new(options.size, request)).transpose()?;
         Ok(Self { shots, painter, half_frame_ms: 500.0 / options.fps(), is_strict: options.encoding.strict })
     }
 

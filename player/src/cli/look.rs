@@ -22,7 +22,7 @@ pub(crate) struct LookOptions {
 }
 
 impl LookOptions {
-    pub fn wishes(&self) -> LookRequest {
+    pub fn request(&self) -> LookRequest {
         LookRequest {
             quality: self.quality.0,
             antialiasing: self.antialiasing,

@@ -92,7 +92,7 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
     let listening = Client::connect(&hub);
     console::spawn("demo", || demo::repeat_lines(listening))?;
     let (replies, playlist) = (playlist.client.replies.clone(), Arc::new(Mutex::new(Some(playlist))));
-    let demo = Some((playlist.clone(), replies));
+    let demo = Some(RunningDemo { playlist: playlist.clone(), replies });
     // A second caller waits until the reset is under way, and changes nothing.
     let make_way = move || {
         if let Some(playlist) = playlist.lock().unwrap_or_else(PoisonError::into_inner).take() {
@@ -114,8 +114,13 @@ struct Serving {
     stdio: bool,
     /// Present once standard input is read.
     next_ms: Option<f64>,
-    /// What plays until somebody takes it away, and its replies.
-    demo: Option<(Arc<Mutex<Option<Playlist>>>, Receiver<Reply>)>,
+    demo: Option<RunningDemo>,
+}
+
+struct RunningDemo {
+    /// It plays until somebody takes it away.
+    playlist: Arc<Mutex<Option<Playlist>>>,
+    replies: Receiver<Reply>,
 }
 
 impl Engine for Serving {
@@ -132,7 +137,7 @@ impl Engine for Serving {
 
     fn poll(&mut self, now_ms: f64) -> bool {
         self.next_ms = self.next_ms.and(Some(now_ms + POLL_MS));
-        let Some((playlist, _)) = &self.demo else { return false };
+        let Some(RunningDemo { playlist, .. }) = &self.demo else { return false };
         let has_sent = playlist.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(|it| it.poll(now_ms));
         if has_sent.is_none() {
             self.demo = None;
@@ -145,7 +150,7 @@ impl Engine for Serving {
     }
 
     fn replies(&self) -> Option<&Receiver<Reply>> {
-        self.demo.as_ref().map(|(_, replies)| replies)
+        self.demo.as_ref().map(|demo| &demo.replies)
     }
 
     fn status(&self) -> Status {

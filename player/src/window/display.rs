@@ -47,7 +47,7 @@ pub(super) struct Graphics {
 impl Graphics {
     fn open(window: &Arc<Window>, options: &StageOptions) -> Result<Self> {
         let screen = Screen::new(window.clone(), window.inner_size().into()).context(CANNOT_DRAW)?;
-        let mut renderer = Renderer::automatic(screen.gpu(), screen.format(), options.look.wishes());
+        let mut renderer = Renderer::automatic(screen.gpu(), screen.format(), options.look.request());
         renderer.set_display_ms(1000.0 / hertz(window));
         Ok(Self { screen, renderer })
     }

@@ -2,7 +2,7 @@
 
 use pml_runtime::{AffectChange, Hub, UserInput};
 use pml_ui::FrameTimes;
-use pml_ui::affect::{Monitor, Subject, Wish};
+use pml_ui::affect::{Edit, Monitor, Subject};
 use pml_ui::timeline::{History, TimelinePanel};
 use winit::keyboard::{Key, NamedKey};
 
@@ -80,11 +80,11 @@ struct AffectMonitor {
 impl Panel for AffectMonitor {
     fn show(&mut self, ui: &mut egui::Ui, sources: &Sources) {
         sources.monitors.affect.copy_to(&mut self.subjects);
-        self.monitor.show(ui, &self.subjects, |name, wish| {
-            let change = match wish {
-                Wish::Appraise(tag, intensity) => AffectChange::Appraise(tag, intensity),
-                Wish::Temperament(temperament) => AffectChange::Temperament(temperament),
-                Wish::Reset => AffectChange::Calm,
+        self.monitor.show(ui, &self.subjects, |name, edit| {
+            let change = match edit {
+                Edit::Appraise(tag, intensity) => AffectChange::Appraise(tag, intensity),
+                Edit::Temperament(temperament) => AffectChange::Temperament(temperament),
+                Edit::Reset => AffectChange::Calm,
             };
             sources.hub.send_user_input(UserInput::Affect(name.into(), change));
         });

@@ -41,11 +41,7 @@ fn a_speech_overrides_the_levels_of_its_voice() {
 
 #[test]
 fn one_voice_can_be_given_to_everyone() {
-    let options = |voice: &str| {
-        let mut options = Options::default();
-        options.voice = Some(voice.into());
-        options
-    };
+    let options = |voice: &str| Options { voice: Some(voice.into()), ..Options::default() };
     let sound = |voice, member| {
         let encoded = Session::with(options(voice), Path::new(".")).encode(&of(member, "<speak>Hello.</speak>"));
         speech(&encoded, 0).sound.samples.to_vec()

@@ -34,7 +34,7 @@ pub(super) fn bench(options: &Options) -> Result<()> {
     scheduler.run_until(0.0);
 
     let is_offscreen = !options.no_render && !options.window;
-    let painter = is_offscreen.then(|| Painter::live(options.size, options.look.wishes())).transpose()?;
+    let painter = is_offscreen.then(|| Painter::live(options.size, options.look.request())).transpose()?;
     let log = SharedLog::default();
     let meter = Meter::on(log.clone(), painter);
     let measured = if options.is_live() {

@@ -4,18 +4,18 @@ use egui::{Button, Grid, RichText, Slider, Ui, vec2};
 use pml_schema::Keyword;
 use pml_schema::affect::{Decay, Tag, Temperament};
 
-use super::Wish;
+use super::Edit;
 
 const TRAITS: [&str; 5] = ["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"];
 
 /// A button for each basic tag.
-pub(super) fn appraisals(ui: &mut Ui, intensity: &mut f64) -> Option<Wish> {
-    let mut wish = None;
+pub(super) fn appraisals(ui: &mut Ui, intensity: &mut f64) -> Option<Edit> {
+    let mut edit = None;
     ui.horizontal(|ui| {
         ui.label("intensity");
         ui.add(Slider::new(intensity, 0.05..=1.0).fixed_decimals(2));
         if ui.button("Reset").on_hover_text("Forget every emotion, and return to the default mood").clicked() {
-            wish = Some(Wish::Reset);
+            edit = Some(Edit::Reset);
         }
     });
     let width = (ui.available_width() - 8.0) / 3.0;
@@ -27,16 +27,16 @@ pub(super) fn appraisals(ui: &mut Ui, intensity: &mut f64) -> Option<Wish> {
             for &tag in Tag::ALL[row..].iter().step_by(rows) {
                 let button = Button::new(RichText::new(tag.as_str()).size(10.5)).min_size(vec2(width, 20.0));
                 if ui.add(button).clicked() {
-                    wish = Some(Wish::Appraise(tag, *intensity));
+                    edit = Some(Edit::Appraise(tag, *intensity));
                 }
             }
             ui.end_row();
         }
     });
-    wish
+    edit
 }
 
-pub(super) fn personality(ui: &mut Ui, before: Temperament) -> Option<Wish> {
+pub(super) fn personality(ui: &mut Ui, before: Temperament) -> Option<Edit> {
     let mut it = before;
     ui.spacing_mut().slider_width = 210.0;
     for (value, name) in it.traits.iter_mut().zip(TRAITS) {
@@ -44,10 +44,10 @@ pub(super) fn personality(ui: &mut Ui, before: Temperament) -> Option<Wish> {
     }
     slide(ui, &mut it.influence, 0.0..=1.0, "influence on emotions");
     slide(ui, &mut it.max_baseline, 0.0..=1.0, "highest baseline");
-    (it != before).then_some(Wish::Temperament(it))
+    (it != before).then_some(Edit::Temperament(it))
 }
 
-pub(super) fn decay(ui: &mut Ui, before: Temperament) -> Option<Wish> {
+pub(super) fn decay(ui: &mut Ui, before: Temperament) -> Option<Edit> {
     let mut it = before;
     ui.spacing_mut().slider_width = 210.0;
     ui.horizontal(|ui| {
@@ -64,7 +64,7 @@ pub(super) fn decay(ui: &mut Ui, before: Temperament) -> Option<Wish> {
             *ms = (seconds * 1000.0).round() as u32;
         }
     }
-    (it != before).then_some(Wish::Temperament(it))
+    (it != before).then_some(Edit::Temperament(it))
 }
 
 /// Leaves alone a value that the user does not touch, however many decimals it has.

@@ -50,7 +50,7 @@ pub struct Course {
 
 /// What the user asks of a character.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Wish {
+pub enum Edit {
     /// With its intensity.
     Appraise(Tag, f64),
     Temperament(Temperament),

@@ -3,7 +3,7 @@
 use egui::{Align2, FontId, Painter, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use super::chart::{Chart, MARGIN};
-use super::{AXES, EMOTION, MOOD, Subject, Wish, bars, controls, cube, mood_words};
+use super::{AXES, EMOTION, Edit, MOOD, Subject, bars, controls, cube, mood_words};
 use crate::side_panel::{self, FAINT, INK};
 
 /// In points.
@@ -34,13 +34,13 @@ impl Default for Monitor {
 
 impl Monitor {
     /// Takes the right edge of `ui`, and tells `grant` what the user asks of whom.
-    pub fn show(&mut self, ui: &mut Ui, subjects: &[Subject], mut grant: impl FnMut(&str, Wish)) {
+    pub fn show(&mut self, ui: &mut Ui, subjects: &[Subject], mut grant: impl FnMut(&str, Edit)) {
         side_panel::show(ui, "affect", WIDTH, |ui| {
             ScrollArea::vertical().show(ui, |ui| self.fill(ui, subjects, &mut grant));
         });
     }
 
-    fn fill(&mut self, ui: &mut Ui, subjects: &[Subject], grant: &mut dyn FnMut(&str, Wish)) {
+    fn fill(&mut self, ui: &mut Ui, subjects: &[Subject], grant: &mut dyn FnMut(&str, Edit)) {
         let Some(subject) = side_panel::choose(ui, "Affect of", &mut self.character, subjects, |it| &it.name) else {
             ui.label("Nobody is on stage, and no AffectML has named a character.");
             return;
@@ -69,13 +69,13 @@ impl Monitor {
                 ui.selectable_value(&mut self.tab, tab, name);
             }
         });
-        let wish = match self.tab {
+        let edit = match self.tab {
             Tab::Appraise => controls::appraisals(ui, &mut self.intensity),
             Tab::Personality => controls::personality(ui, subject.temperament),
             Tab::Decay => controls::decay(ui, subject.temperament),
         };
-        if let Some(wish) = wish {
-            grant(&subject.name, wish);
+        if let Some(edit) = edit {
+            grant(&subject.name, edit);
         }
     }
 }
