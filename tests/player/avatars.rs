@@ -1,17 +1,11 @@
-//! Other people's avatars from the outside: `inspect`, `say --model`, mappings, and the limits of motion on them.
+//! Other people's avatars from the outside: `inspect`, `check`, `say --model` and mappings.
 
-use glam::vec3;
-use pml_gesticon::Gesticon;
-use pml_motion::Side;
-use pml_player::Session;
 use serde_json::Value;
 
-use crate::corpus::corpus;
-use crate::motion::{animate, gaze_error, play, position, run, session, state, targets};
 use crate::support::glb::Glb;
-use crate::support::limits::{Watch, fingertip};
+use crate::support::takes::Style;
 use crate::support::trace::Trace;
-use crate::support::{Folder, actions, difference, speak};
+use crate::support::{Folder, STRANGERS, at_once, corpus, difference, speak};
 
 /// Ada with a face whose morphs have no telling names.
 fn blank_faced() -> Vec<u8> {
@@ -79,7 +73,7 @@ fn a_vrm_expression_changes_a_material() {
         r#"<definitions><character id="C" src="a.vrm"/><camera id="c" shot="closeUp" lookAt="C"/></definitions>"#;
     let body = r#"<animate begin="200"><face refId="green"/></animate><animate begin="2400"><face refId="shifted"/></animate>"#;
     let shots = "--shot 0=a.png --shot 1000=b.png --shot 3200=c.png";
-    let pml = scene.to_owned() + &actions("a", r#"start="true""#, "C", body);
+    let pml = scene.to_owned() + &at_once("a", "C", body);
     folder.run(&format!("play - --headless --still --size 64x64 --quality low --fps 5 {shots}"), &pml).succeeds();
     let [plain, green, shifted] = ["a.png", "b.png", "c.png"].map(|name| folder.picture(name));
     let is_green = |[r, g, _, _]: [u8; 4]| g > r.saturating_add(30);
@@ -94,7 +88,7 @@ fn a_mapping_overrides_what_was_found() {
     let scene = |mapping: &str| {
         let definitions =
             format!(r#"<definitions><character id="C" src="blank.glb">{mapping}</character></definitions>"#);
-        definitions + &actions("a", r#"start="true""#, "C", &speak("Far away."))
+        definitions + &at_once("a", "C", &speak("Far away."))
     };
     let mapping =
         r#"<morph id="aa" refId="Gape" intensity="0.5"/><bone id="upperChest"/><bone id="chest" refId="Spine2"/>"#;
@@ -111,64 +105,8 @@ fn a_mapping_overrides_what_was_found() {
     }
 }
 
-const STRANGERS: [&str; 4] = ["rpm-brunette-t.glb", "vroid-talkinghead.glb", "Soldier.glb", "m2m-human-female.glb"];
-
 fn define(model: &str) -> String {
     format!(r#"<definitions><character id="C" src="{}"/></definitions>"#, corpus(&format!("models/{model}")))
-}
-
-fn session_with(model: &str) -> Session {
-    let mut session = session(1, false);
-    session.send(&define(model)).unwrap();
-    session
-}
-
-#[test]
-#[ignore = "needs the corpus"]
-fn every_entry_and_a_walk_keep_the_limits_on_strangers() {
-    let mut breaches = Vec::new();
-    for model in STRANGERS {
-        let (mut session, mut watch) = (session_with(model), Watch::default());
-        for entry in Gesticon::bundled().entries() {
-            watch.doing = format!("{model} {}", entry.name);
-            session.send(&actions("one", r#"start="true""#, "C", &animate(entry, "", ""))).unwrap();
-            watch.run(&mut session, 100.0);
-            assert!(state(&session).playing().any(|name| name == entry.name), "{}", watch.doing);
-            watch.run_out(&mut session);
-        }
-        (watch.doing, watch.walks) = (format!("{model} walk"), true);
-        session.send(&actions("walk", r#"start="true""#, "C", r#"<walk target="2 0 1.5"/>"#)).unwrap();
-        watch.run_out(&mut session);
-        breaches.extend(watch.breaches());
-    }
-    assert!(breaches.is_empty(), "{} breaches:\n{}", breaches.len(), breaches.join("\n"));
-}
-
-#[test]
-#[ignore = "needs the corpus"]
-fn strangers_look_and_point_true() {
-    let stroke_ms = f64::from(Gesticon::bundled().get("point").unwrap().animation().unwrap().phases.stroke);
-    for model in STRANGERS {
-        let mut session = session_with(model);
-        for target in targets().chain([vec3(0.3, 1.2, 1.0)]) {
-            let [x, y, z] = target.to_array();
-            session.send(&format!(r#"<definitions><target id="spot" position="{x} {y} {z}"/></definitions>"#)).unwrap();
-            let body = play("point", "", "") + &play("gaze", "", "");
-            session.send(&actions("aim", r#"start="true""#, "C", &body)).unwrap();
-            run(&mut session, stroke_ms);
-            let side = if x > 0.0 { Side::Left } else { Side::Right };
-            let wrist = position(&session, side.hand());
-            let error = (fingertip(&state(&session), side, 1) - wrist).angle_between(target - wrist).to_degrees();
-            assert!(error < 5.0, "{model} points {error} degrees off {target}");
-            run(&mut session, 1300.0 - stroke_ms);
-            assert!(
-                gaze_error(&session, target) < 2.0,
-                "{model} looks {} degrees off {target}",
-                gaze_error(&session, target)
-            );
-            run(&mut session, 1800.0);
-        }
-    }
 }
 
 #[test]
@@ -198,7 +136,7 @@ fn strangers_blush_and_pale_whatever_their_textures() {
         let folder = Folder::new();
         let camera = r#"<definitions><camera id="near" shot="closeUp" lookAt="C"/></definitions>"#;
         let body = r#"<complexion refId="redHead" begin="1000" dur="3000"/>"#;
-        let pml = define(model) + camera + &actions("a", r#"start="true""#, "C", body);
+        let pml = define(model) + camera + &at_once("a", "C", body);
         folder
             .run(
                 "play - --headless --still --size 96x96 --quality low --fps 5 --shot 800=a.png --shot 2400=b.png",
@@ -208,4 +146,17 @@ fn strangers_blush_and_pale_whatever_their_textures() {
         let (before, after) = (folder.picture("a.png"), folder.picture("b.png"));
         assert!((0.03..0.6).contains(&difference(&before, &after)), "{model}: {}", difference(&before, &after));
     }
+}
+
+#[test]
+fn check_knows_a_take_by_its_content() {
+    let (folder, take) = (Folder::new(), Style::PLAIN.bvh());
+    folder.write("good.txt", &take).write("bad.txt", take.replacen("OFFSET 0 0 0", "OFFSET 0 zero 0", 1));
+    assert_eq!(folder.run("check --strict good.txt", "").succeeds().stdout, "good.txt: ok\n");
+    folder
+        .run("check bad.txt", "")
+        .fails(1, "line 4, column 10: expected the three numbers of an `OFFSET`, found `zero`");
+    folder
+        .run("check --strict -", r#"<definitions><character id="C" src="good.txt"/></definitions>"#)
+        .fails(1, "has motion but nothing to draw");
 }

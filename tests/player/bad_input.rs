@@ -3,7 +3,7 @@
 use pml_player::{Session, Settings};
 
 use crate::support::daemon::Daemon;
-use crate::support::{Folder, actions, ada, pause, speak};
+use crate::support::{Folder, actions, ada, at_once, pause, speak};
 
 /// Documents with the id `bad` whose sound parts would show, and what their refusals must name.
 fn faulty() -> Vec<(String, &'static str)> {
@@ -27,7 +27,7 @@ fn faulty() -> Vec<(String, &'static str)> {
         (act(r#"<pause alignTo="nobody" alignType="after"/>"#), "nobody"),
         (act(cycle), "before"),
         (act("<speak><text>Hi.</speak>"), "text"),
-        (actions("bad", r#"start="true""#, "Adda", &pause(9)), "Ada"),
+        (at_once("bad", "Adda", &pause(9)), "Ada"),
     ]
 }
 

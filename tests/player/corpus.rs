@@ -1,12 +1,7 @@
 //! Other people's documents and models. `PML_CORPUS` names their folder.
 
 use crate::support::trace::Trace;
-use crate::support::{Folder, Outcome, actions, schedule};
-
-pub fn corpus(path: &str) -> String {
-    let folder = std::env::var("PML_CORPUS").expect("PML_CORPUS names the corpus");
-    std::path::absolute(folder).unwrap().join(path).display().to_string()
-}
+use crate::support::{Folder, Outcome, at_once, corpus, schedule};
 
 fn after_studio(folder: &Folder, figure: &str, arguments: &str) -> Outcome {
     let files = [corpus("pml/studio.xml"), corpus(figure)];
@@ -55,9 +50,7 @@ fn the_same_gestures_play_on_other_rigs() {
         let scene = format!(
             r#"<definitions><character id="C" src="{src}"/><target id="there" position="2 1.5 2"/></definitions>"#
         );
-        folder
-            .run("play - --headless --still --trace t", &(scene + &actions("a", r#"start="true""#, "C", body)))
-            .succeeds();
+        folder.run("play - --headless --still --trace t", &(scene + &at_once("a", "C", body))).succeeds();
         let trace = Trace::parse(&folder.read("t"));
 
         let (rest, waving, pointing) = (trace.at("C", 0.0), trace.at("C", 1000.0), trace.at("C", 5600.0));
@@ -88,7 +81,7 @@ fn clips_of_another_rig_play_from_a_repository_and_in_an_idle_list() {
         corpus("models")
     );
     let body = r#"<animate id="b"><multiPoses refId="bow"/></animate><startIdleList refId="idle1" alignTo="b" alignType="after"/>"#;
-    let pml = definitions + &actions("a", r#"start="true""#, "C", body);
+    let pml = definitions + &at_once("a", "C", body);
     folder.run("play - --headless --still --duration 9s --trace t", &pml).succeeds();
     let trace = Trace::parse(&folder.read("t"));
     let lowest =

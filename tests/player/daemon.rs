@@ -2,7 +2,7 @@
 
 use crate::support::daemon::Daemon;
 use crate::support::trace::Trace;
-use crate::support::{Folder, actions, ada, command, pause, speak};
+use crate::support::{Folder, actions, ada, at_once, command, pause, speak};
 
 /// Longer than any test.
 const FOR_EVER: u32 = 3_600_000;
@@ -101,20 +101,12 @@ fn start_up_files_belong_to_everyone_and_a_reset_returns_to_them() {
     daemon.connect().send(&greet).expect(["started greet", "finished greet"]);
     client
         .send(r#"<definitions id="d"><undefine refId="Host"/><character id="Guest" src="builtin:mei"/></definitions>"#);
-    client.send(&actions("g", r#"start="true""#, "Guest", &pause(FOR_EVER))).expect([
-        "fetched d",
-        "fetched g",
-        "started g",
-    ]);
+    client.send(&at_once("g", "Guest", &pause(FOR_EVER))).expect(["fetched d", "fetched g", "started g"]);
 
     client.send(&command(r#"type="reset""#)).expect(["stopped g"]);
     client.send(&actions("g", "", "Guest", &pause(9))).expect(["failed g"]);
     client.send(&greet).expect(["started greet", "finished greet"]);
-    client.send(&actions("h", r#"start="true""#, "Host", &pause(1500))).expect([
-        "fetched h",
-        "started h",
-        "finished h",
-    ]);
+    client.send(&at_once("h", "Host", &pause(1500))).expect(["fetched h", "started h", "finished h"]);
     daemon.terminate();
     let trace = Trace::parse(&folder.read("trace.jsonl"));
     let last = trace.0.last().unwrap()["characters"].as_object().unwrap();

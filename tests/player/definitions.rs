@@ -1,7 +1,7 @@
 //! Definitions in the manner of Klesen and Gebhard's Figs. 12 and 13.
 
 use crate::support::trace::Trace;
-use crate::support::{Folder, actions, repository};
+use crate::support::{Folder, at_once, repository};
 
 const DEFINITIONS: &str = r##"
 <definitions id="cde::000">
@@ -28,7 +28,7 @@ fn a_model_a_complexion_a_face_and_an_idle_list_play_from_a_repository() {
     let body = r#"<animate id="f" dur="2000"><face refId="cross"/></animate>
         <complexion refId="frozen" begin="1000" dur="3000"/>
         <startIdleList refId="idle1" begin="4000"/><stopIdleList begin="7500"/>"#;
-    folder.write("scene/play.xml", DEFINITIONS.to_owned() + &actions("a", r#"start="true""#, "Guest", body));
+    folder.write("scene/play.xml", DEFINITIONS.to_owned() + &at_once("a", "Guest", body));
     folder.write("scene/characters/Guest/main.glb", std::fs::read(repository("characters/cast/mei/mei.glb")).unwrap());
     let mut jpeg = std::io::Cursor::new(Vec::new());
     image::RgbImage::from_pixel(64, 64, [40, 60, 255].into()).write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
@@ -46,20 +46,4 @@ fn a_model_a_complexion_a_face_and_an_idle_list_play_from_a_repository() {
     assert_eq!(nodding, [false, true, false, true, false, false]);
     let blue = |name| folder.picture(name).pixels().filter(|pixel| pixel[2] > pixel[0].saturating_add(80)).count();
     assert!(blue("cold.png") > blue("warm.png") + 2000, "{} against {}", blue("cold.png"), blue("warm.png"));
-}
-
-#[test]
-fn what_is_defined_again_or_after_an_undefined_one_is_found_where_it_now_is() {
-    let mut session = pml_player::Session::new(Default::default()).unwrap();
-    let target = |id: &str, x: i32| format!(r#"<target id="{id}" position="{x} 0 1"/>"#);
-    let targets = [target("a", -2), target("b", -1), target("c", 0), target("d", 3), target("c", 1)].concat();
-    session.send(&format!(r#"<definitions>{targets}<undefine refId="a"/></definitions>"#)).unwrap();
-    for (id, x) in [("c", 1.0), ("b", -1.0)] {
-        session.send(&actions(id, r#"start="true""#, "Ada", &format!(r#"<walk target="{id}"/>"#))).unwrap();
-        while session.is_playing() {
-            session.step(100.0);
-        }
-        let (hips, _) = session.characters().next().unwrap().bone(pml_player::Bone::Hips).unwrap();
-        assert!((hips.x - x).abs() < 0.15 && (hips.z - 1.0).abs() < 0.15, "{id}: {hips}");
-    }
 }

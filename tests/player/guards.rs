@@ -3,8 +3,8 @@
 use std::io::{Read, Write};
 
 use crate::support::daemon::{Client, Daemon};
-use crate::support::media::{SCREEN, define};
-use crate::support::{Folder, actions, ada, command, pause, speak};
+use crate::support::media::SCREEN;
+use crate::support::{Folder, actions, ada, command, define, pause, speak};
 
 #[test]
 fn an_address_that_other_machines_reach_needs_a_token() {

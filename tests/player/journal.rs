@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use crate::support::daemon::{Client, Daemon, PATIENCE};
-use crate::support::{Folder, actions, ada, command, pause, sound, speak};
+use crate::support::{Folder, actions, ada, at_once, command, pause, sound, speak};
 
 fn lines(folder: &Folder, name: &str) -> Vec<Value> {
     let text = String::from_utf8(folder.read(name)).unwrap();
@@ -46,7 +46,7 @@ fn a_session_of_several_clients_comes_back_with_the_same_replies_trace_and_sound
 
     other.send(&command(r#"type="hello" token="ses&amp;me""#)).send("<actions id='cut'><oops").send("stray");
     other.send(r#"<definitions id="d"><character id="Ben" position="1.5 0 0"/></definitions><message/><pause/>"#);
-    other.send(&actions("walk", r#"start="true""#, "Ben", r#"<walk target="1.5 0 0.6"/>"#));
+    other.send(&at_once("walk", "Ben", r#"<walk target="1.5 0 0.6"/>"#));
     other.send(r#"<bml id="b"><head id="h" lexeme="NOD"/><gesture id="g" lexeme="UNHEARD_OF"/></bml>"#);
     other.send(&command(r#"type="start" refId="wave""#));
     hear_until(&mut other, r#""finished" refId="wave""#, &mut heard[1]);

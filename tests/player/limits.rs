@@ -10,7 +10,7 @@ fn assert_refused(client: &mut Client, document: &str, limit: &str) {
     client.ping();
 }
 
-fn define(body: &str) -> String {
+pub fn define(body: &str) -> String {
     format!(r#"<definitions id="d">{body}</definitions>"#)
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::support::media::{SCREEN, colour_at, define, object};
-use crate::support::{Folder, Outcome, actions, command, player, sound, speak};
+use crate::support::media::{SCREEN, colour_at};
+use crate::support::{Folder, Outcome, at_once, command, define, object, player, sound, speak};
 
 const SMALL: &str = "--size 160x90 --quality low";
 
@@ -142,7 +142,7 @@ fn sounds_and_voices_come_from_where_their_sources_are() {
         <audio id="buzz" src="a.wav" refId="Bee"/><character id="Ben" position="1.5 0 0"/>"#;
     let body = r#"<startAudio refId="buzz"/><transform position="2 1.5 0" begin="1000"/>
         <transform position="0 1.5 0" begin="2000"/><transform position="0 1.5 -17" begin="3000"/>"#;
-    let pml = define(scene) + &object("a", "Bee", body) + &actions("b", r#"start="true""#, "Ben", &speak("Over here."));
+    let pml = define(scene) + &object("a", "Bee", body) + &at_once("b", "Ben", &speak("Over here."));
     folder.run("play - --headless --record heard.wav", &pml).succeeds();
     let [left, right, ahead, far, ben] = [0, 1000, 2000, 3000, 3900].map(|ms| heard(&folder, ms + 200..ms + 800));
     assert!(
@@ -259,7 +259,7 @@ fn a_video_that_has_changed_since_its_definition_is_not_played() {
 fn without_ffmpeg_only_the_document_with_a_video_fails() {
     let folder = Folder::new();
     folder.colours("a.mp4", 0.2);
-    let pml = clip("a.mp4") + &actions("b", r#"start="true""#, "Ada", r#"<pause dur="10"/>"#);
+    let pml = clip("a.mp4") + &at_once("b", "Ada", r#"<pause dur="10"/>"#);
     let mut command = player();
     command.current_dir(folder.path("")).env("PATH", "").args(["serve", "--stdio", "--headless"]);
     let replies = Outcome::of(&mut command, &pml).succeeds().replies();

@@ -4,13 +4,9 @@ use std::io::Write;
 
 use pml_characters::cast::Member;
 
+use crate::limits::define;
 use crate::support::daemon::{Client, Daemon};
-use crate::support::media::object;
-use crate::support::{Folder, Reply, actions, command, speak};
-
-fn define(body: &str) -> String {
-    format!(r#"<definitions id="d">{body}</definitions>"#)
-}
+use crate::support::{Folder, Reply, actions, command, object, speak};
 
 /// A document that waits to be started.
 fn waiting(number: usize, body: &str) -> String {

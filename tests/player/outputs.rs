@@ -7,9 +7,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::{Command, Stdio};
 
 use crate::support::daemon::Daemon;
-use crate::support::media::define;
 use crate::support::trace::Trace;
-use crate::support::{Folder, Outcome, ada, pause, player, sound, speak};
+use crate::support::{Folder, Outcome, ada, define, pause, player, sound, speak};
 
 const QUICK: &str = "--headless --size 64x36 --fps 10 --quality low";
 const AN_INPUT: &str = "it is also an input";

@@ -110,3 +110,13 @@ fn each_package_holds_its_licences_and_what_it_embeds_and_is_small_enough() {
     }
     assert!(count > 20);
 }
+
+#[test]
+fn the_runtime_needs_no_command_line_graphics_or_network_crate() {
+    let tree = cargo("tree --locked --package pml-runtime --edges normal --target all --prefix none");
+    let names: Vec<_> = tree.lines().flat_map(|line| line.split(' ').next()).collect();
+    assert!(names.contains(&"pml-timeline"), "{tree}");
+    for name in ["clap", "wgpu", "winit", "egui", "tungstenite", "ureq"] {
+        assert!(!names.contains(&name), "pml-runtime depends on {name}");
+    }
+}

@@ -3,9 +3,9 @@
 use std::process::Command;
 
 use crate::support::daemon::Daemon;
-use crate::support::media::{SCREEN, define, object};
+use crate::support::media::SCREEN;
 use crate::support::trace::Trace;
-use crate::support::{Folder, Outcome, ada, difference, pause, phonemes, player, sound, speak};
+use crate::support::{Folder, Outcome, ada, define, difference, object, pause, phonemes, player, sound, speak};
 
 const GREETING: &str = "Hello, my name is Ada.";
 

@@ -1,10 +1,10 @@
 //! Props, sets and cameras, and the memory that they give back.
 
-use glam::{Vec3, vec3};
+use glam::Vec3;
 use pml_player::{Session, Settings};
 
-use crate::support::media::{SCREEN, colour_at, define, object};
-use crate::support::{Folder, Outcome, ada, difference, pause};
+use crate::support::media::{SCREEN, colour_at};
+use crate::support::{Folder, Outcome, ada, define, difference, object, pause};
 
 fn session(size: [u32; 2]) -> Session {
     let mut settings = Settings::default();
@@ -12,16 +12,11 @@ fn session(size: [u32; 2]) -> Session {
     Session::new(settings).unwrap()
 }
 
-/// Steps on to `time_ms` in frames of 20 ms.
-fn reach(session: &mut Session, time_ms: f64) {
+/// Where the first node of a visible thing is.
+fn place(session: &mut Session, id: &str, time_ms: f64) -> Option<Vec3> {
     while session.frame().time_ms < time_ms {
         session.step(20.0);
     }
-}
-
-/// Where the first node of a visible thing is.
-fn place(session: &mut Session, id: &str, time_ms: f64) -> Option<Vec3> {
-    reach(session, time_ms);
     let instance = session.frame().instances.iter().find(|instance| &*instance.id == id)?;
     Some(instance.world_from_node.last()?.translation.into())
 }
@@ -63,54 +58,6 @@ fn the_screens_stand_reaches_the_floor_from_any_height() {
 }
 
 #[test]
-fn cameras_cut_move_and_can_be_moved() {
-    let mut session = session([64, 36]);
-    let cameras = r#"<camera id="b" position="4 1 4" lookAt="0 1 0" fov="50"/><camera id="a" position="0 1 4" lookAt="0 1 0" fov="30"/>"#;
-    let body = r#"<setCamera refId="b" begin="100"/><setCamera refId="a" begin="1000" dur="1000"/>"#;
-    let moved = object("m", "a", r#"<transform position="0 3 4" begin="2500"/>"#);
-    session.send(&(define(cameras) + &object("cuts", "camera", body) + &moved)).unwrap();
-    for (time_ms, position, fov) in [
-        (80.0, vec3(0.0, 1.0, 4.0), 30.0),
-        (100.0, vec3(4.0, 1.0, 4.0), 50.0),
-        (1500.0, vec3(2.0, 1.0, 4.0), 40.0),
-        (2000.0, vec3(0.0, 1.0, 4.0), 30.0),
-        (2500.0, vec3(0.0, 3.0, 4.0), 30.0),
-    ] {
-        reach(&mut session, time_ms);
-        let view = session.frame().view;
-        assert!(
-            view.position.distance(position) < 0.01 && (view.fov.to_degrees() - fov).abs() < 0.1,
-            "{time_ms}: {view:?}"
-        );
-    }
-}
-
-#[test]
-fn each_automatic_shot_shows_its_part_of_its_subject_from_the_front() {
-    use pml_motion::Bone::{Head, Hips, LeftFoot, LeftUpperArm};
-    for (shot, shown) in [("closeUp", 1), ("bust", 2), ("full", 4), ("group", 4)] {
-        let mut session = session([1280, 720]);
-        let scene =
-            r#"<character id="Ada" position="-2 0 0"/><character id="Ben" position="2 0 1" rotation="0 -60 0"/>"#;
-        session.send(&define(&format!(r#"{scene}<camera id="c" shot="{shot}" lookAt="Ben"/>"#))).unwrap();
-        reach(&mut session, 100.0);
-        let view = session.frame().view;
-        let view_from_world = glam::camera::rh::view::look_at_mat4(view.position, view.look_at, Vec3::Y);
-        let is_seen = |id: &str, bone| {
-            let point = session.characters().find(|it| it.id() == id).unwrap().bone(bone).unwrap().0;
-            let point = view_from_world.transform_point3(point);
-            let reach = -point.z * (view.fov / 2.0).tan();
-            point.y.abs() < reach && point.x.abs() < reach * 16.0 / 9.0
-        };
-        let seen = [Head, LeftUpperArm, Hips, LeftFoot].map(|bone| is_seen("Ben", bone));
-        assert!(seen[..shown].iter().all(|&it| it) && !seen[shown.max(2)..].contains(&true), "{shot}: {seen:?}");
-        assert_eq!(is_seen("Ada", Head), shot == "group", "{shot}");
-        let from = view.position - view.look_at;
-        assert!((from.x.atan2(from.z).to_degrees() - if shot == "group" { 0.0 } else { -60.0 }).abs() < 1.0, "{shot}");
-    }
-}
-
-#[test]
 fn the_studio_is_the_default_backdrop_and_gives_way_to_a_set_or_a_colour() {
     let folder = Folder::new();
     let camera = define(r#"<camera id="c" position="0 1.5 5" lookAt="0 1 0"/>"#);
@@ -148,17 +95,6 @@ fn the_kept_studio_is_the_same_as_a_fresh_one_and_follows_the_camera() {
     assert!(
         fresh == kept && fresh == kept_again && difference(&fresh, &aside) > 0.1 && fresh == session.picture().unwrap()
     );
-}
-
-/// A camera that crept would have the studio traced anew for every frame.
-#[test]
-fn the_automatic_camera_stands_perfectly_still_while_someone_talks() {
-    let mut session = Session::new(Settings::default()).unwrap();
-    session
-        .send(&ada("a", r#"<speak gestures="auto"><text>Hello! This is a very big day for all of us.</text></speak>"#))
-        .unwrap();
-    let first = (session.step(0.0).view, session.frame().backdrop);
-    assert!((0..200).all(|_| (session.step(20.0).view, session.frame().backdrop) == first));
 }
 
 /// It runs itself in a process of its own, since other tests would count in the memory.

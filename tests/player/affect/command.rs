@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{input, script, tag};
-use crate::support::{Folder, Outcome, ada, pause, repository};
+use crate::support::affect::{input, script, tag};
+use crate::support::{Folder, Outcome, ada, pause};
 
 fn lines(outcome: &Outcome) -> Vec<Value> {
     outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -66,12 +66,6 @@ fn bad_input_is_refused_before_anything_runs() {
     folder.run("affect - --plot run.pdf", "").fails(2, "must end in .png");
     folder.run("check -", "joy -> face=Joy\nangr -> face=Anger").fails(1, "did you mean `Anger`?");
     folder.run("check -", &ada("d", r#"<affect mood="Borred"/>"#)).fails(1, "did you mean `Bored`?");
-}
-
-#[test]
-fn the_example_plays_without_a_warning() {
-    let example = repository("examples/feelings.xml");
-    Folder::new().run_with(&["play", &example, "--headless", "--strict", "--fps", "5"], "").succeeds();
 }
 
 #[test]

@@ -1,23 +1,5 @@
 //! Emotions and moods: the `affect` command, what the stage shows, and the wire.
 
 mod command;
-mod stage;
+mod play;
 mod wire;
-
-fn input(character: &str, signal: &str) -> String {
-    format!(r#"<AffectInput><Character name="{character}"/>{signal}</AffectInput>"#)
-}
-
-fn tag(character: &str, tag: &str) -> String {
-    input(character, &format!(r#"<Event type="{tag}"/>"#))
-}
-
-fn script(id: &str, items: &[(u32, String)]) -> String {
-    let items: String =
-        items.iter().map(|(time_ms, item)| format!(r#"<Item time="{time_ms}">{item}</Item>"#)).collect();
-    format!(r#"<AffectScript id="{id}">{items}</AffectScript>"#)
-}
-
-fn definition(character: &str, content: &str) -> String {
-    format!(r#"<AffectDefinition><CharacterAffect name="{character}">{content}</CharacterAffect></AffectDefinition>"#)
-}

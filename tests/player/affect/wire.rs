@@ -3,23 +3,17 @@
 use pml_schema::Document;
 use pml_schema::affect::{Body, CharacterAffect, Emotion, Mood};
 
-use super::{definition, script, tag};
+use crate::support::affect::{definition, script, tag};
 use crate::support::daemon::{Client, Daemon};
 use crate::support::{Folder, command};
 
 const SUBSCRIBE: &str = r#"type="hello" subscribe="affect""#;
 
 fn output(line: &str) -> Option<Vec<CharacterAffect>> {
-    match pml_schema::read("reply", line.as_bytes()).remove(0).document? {
-        Document::Affect(document) => {
-            if let Body::Output(output) = document.body {
-                Some(output.characters)
-            } else {
-                None
-            }
-        }
-        _ => None,
-    }
+    let Document::Affect(document) = pml_schema::read("reply", line.as_bytes()).remove(0).document? else {
+        return None;
+    };
+    if let Body::Output(output) = document.body { Some(output.characters) } else { None }
 }
 
 /// The first character of the next output that passes `test`.

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{RATE, roughness, tone};
+use crate::support::chunks::{RATE, roughness, tone};
 use crate::support::daemon::Daemon;
 use crate::support::{Folder, Outcome, ada, command, repository, sound, speak};
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::{OPEN_SOUND, encoded, last, peak, roughness, tone};
+use crate::support::chunks::{OPEN_SOUND, encoded, last, peak, roughness, tone};
 use crate::support::daemon::{Daemon, PATIENCE};
 use crate::support::{Folder, ada, command, player, speak};
 use crate::window::Xvfb;

@@ -59,15 +59,6 @@ impl Folder {
     }
 }
 
-pub fn define(body: &str) -> String {
-    format!("<definitions>{body}</definitions>")
-}
-
-/// An object does `body` at once.
-pub fn object(id: &str, owner: &str, body: &str) -> String {
-    format!(r#"<actions id="{id}" start="true"><object refId="{owner}">{body}</object></actions>"#)
-}
-
 /// The name of a pixel's colour if it is a pure one, and else `other`. `x` and `y` run from 0 to 1.
 pub fn colour_at(picture: &RgbaImage, x: f32, y: f32) -> &'static str {
     let pixel = picture.get_pixel((x * picture.width() as f32) as u32, (y * picture.height() as f32) as u32);

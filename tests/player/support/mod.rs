@@ -2,21 +2,19 @@
 
 pub mod daemon;
 pub mod dragging;
-pub mod flesh;
-pub mod footing;
 #[path = "../../../characters/tests/characters/glb.rs"]
 pub mod glb;
-pub mod limits;
 pub mod media;
-pub mod takes;
-pub mod trace;
+#[path = "../../../player/runtime/tests/runtime/shared/mod.rs"]
+#[allow(dead_code, reason = "the runtime's tests use the rest")]
+mod shared;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use image::RgbaImage;
-use pml_schema::{Document, Keyword, MessageItem};
+pub use shared::*;
 
 /// The program, cut off from the display and the settings of whoever runs the tests.
 pub fn player() -> Command {
@@ -33,24 +31,7 @@ pub fn repository(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// A temporary working directory.
-pub struct Folder(tempfile::TempDir);
-
 impl Folder {
-    pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), contents).unwrap();
-        self
-    }
-
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
     }
@@ -65,7 +46,7 @@ impl Folder {
     }
 
     pub fn run_with(&self, arguments: &[&str], input: &str) -> Outcome {
-        Outcome::of(player().current_dir(self.0.path()).args(arguments), input)
+        Outcome::of(player().current_dir(self.path("")).args(arguments), input)
     }
 }
 
@@ -110,63 +91,6 @@ impl Outcome {
     pub fn summaries(&self) -> Vec<String> {
         self.replies().into_iter().map(|reply| reply.summary).collect()
     }
-}
-
-/// One message from the player.
-#[derive(Clone, Debug)]
-pub struct Reply {
-    /// As in `started greeting`, `progress greeting s1:m1` or `pong`.
-    pub summary: String,
-    pub time_ms: u64,
-    /// The reason of a failure, the words of a stop or a progress, or the text of a warning.
-    pub text: String,
-}
-
-impl Reply {
-    /// Also checks that `line` is one valid PML message.
-    pub fn parse(line: &str) -> Self {
-        let mut readings = pml_schema::read("reply", line.as_bytes());
-        let (Some(Document::Message(mut message)), true) = (readings.remove(0).document, readings.is_empty()) else {
-            panic!("not one message: {line}");
-        };
-        let (summary, time_ms, text) = match message.items.remove(0) {
-            MessageItem::State(it) => {
-                (format!("{} {}", it.kind.as_str(), it.document), it.time, it.reason.or(it.spoken))
-            }
-            MessageItem::Progress { document, point, time, word } => {
-                (format!("progress {document} {point}"), time, word)
-            }
-            MessageItem::Warning { document, text } => {
-                (format!("warning {}", document.unwrap_or_default()), 0, Some(text))
-            }
-            MessageItem::Pong { time } => ("pong".into(), time, None),
-            MessageItem::Fact { ref_id, value } => (format!("fact {ref_id}={value}"), 0, None),
-            other => panic!("not a reply: {other:?}"),
-        };
-        Self { summary, time_ms, text: text.unwrap_or_default() }
-    }
-}
-
-/// An actions document for one character. `attributes` come after its id.
-pub fn actions(id: &str, attributes: &str, character: &str, body: &str) -> String {
-    format!(r#"<actions id="{id}" {attributes}><character refId="{character}">{body}</character></actions>"#)
-}
-
-/// Ada does `body` at once.
-pub fn ada(id: &str, body: &str) -> String {
-    actions(id, r#"start="true""#, "Ada", body)
-}
-
-pub fn speak(text: &str) -> String {
-    format!(r#"<speak id="s"><text>{text}</text></speak>"#)
-}
-
-pub fn pause(dur_ms: u32) -> String {
-    format!(r#"<pause id="p" dur="{dur_ms}"/>"#)
-}
-
-pub fn command(attributes: &str) -> String {
-    format!("<message><command {attributes}/></message>")
 }
 
 /// The left channel of a stereo WAV file at 48 kHz.

@@ -9,7 +9,8 @@ use pml_runtime::journal::{Header, Journal, Settings, Writer};
 use pml_runtime::{Options, ReplayEvent, Scheduler};
 use pml_schema::Reader;
 
-use crate::support::{Player, actions, chunk, encoder, submit};
+use crate::shared::at_once;
+use crate::support::{Player, chunk, encoder, submit};
 
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/journal-format-1.jsonl");
 
@@ -73,11 +74,11 @@ fn a_session_whose_workers_ran_on_their_threads_replays_to_the_byte() {
         for (index, pml) in [
             r#"<message><command type="hello" subscribe="actions words affect minds"/></message>"#.into(),
             include_str!("../data/walled-in-stage.xml").into(),
-            actions("a", "Ada", speak) + &chunk("a", "Good morning to you all. ", false),
+            at_once("a", "Ada", speak) + &chunk("a", "Good morning to you all. ", false),
             r#"<AffectInput><Character name="Ada"/><Event type="GoodEvent"/></AffectInput>"#.into(),
-            actions("w", "Ben", r#"<walk target="2 0 5"/>"#),
+            at_once("w", "Ben", r#"<walk target="2 0 5"/>"#),
             r#"<bml id="b"><head id="h" lexeme="NOD"/></bml>"#.into(),
-            chunk("a", "Come along.", true) + &actions("back", "Ben", r#"<walk target="-3 0 0"/>"#),
+            chunk("a", "Come along.", true) + &at_once("back", "Ben", r#"<walk target="-3 0 0"/>"#),
         ]
         .into_iter()
         .chain(std::iter::repeat_n(String::new(), 40))

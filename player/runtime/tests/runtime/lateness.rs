@@ -1,8 +1,10 @@
 //! Speech whose sound is late, and speech whose sender leaves.
 
-use pml_runtime::Client;
+use pml_model::EventKind;
+use pml_runtime::{Client, Reply};
 
-use crate::support::{Player, actions, chunk, replies, submit, time_of};
+use crate::shared::at_once;
+use crate::support::{Player, chunk, replies, submit, time_of};
 
 const WORDS: &str = r#"My mother bakes brown bread <mark id="m"/>every morning."#;
 const AROUND: &str = r#"<animate alignTo="s" alignType="equals"><face refId="Joy"/></animate>
@@ -12,8 +14,8 @@ const RUN: u64 = 1;
 
 /// The same speech whole and open.
 fn documents() -> [String; 2] {
-    let whole = actions("a", "Ada", &format!(r#"<speak id="s"><text>{WORDS}</text></speak>{AROUND}"#));
-    let open = actions("a", "Ada", &format!(r#"<speak id="s" open="true"><text>{WORDS}</text></speak>{AROUND}"#));
+    let whole = at_once("a", "Ada", &format!(r#"<speak id="s"><text>{WORDS}</text></speak>{AROUND}"#));
+    let open = at_once("a", "Ada", &format!(r#"<speak id="s" open="true"><text>{WORDS}</text></speak>{AROUND}"#));
     [whole, open + &chunk("a", "", true)]
 }
 
@@ -83,7 +85,7 @@ fn a_stop_in_a_pause_reports_the_words_before_it_and_the_next_speech_waits_for_t
 
         let start_of_next = |delay_ms: u32| {
             let mut player = Player::still();
-            player.send(&(document.clone() + &actions("b", "Ada", "<speak><text>Yes.</text></speak>")));
+            player.send(&(document.clone() + &at_once("b", "Ada", "<speak><text>Yes.</text></speak>")));
             player.play_until(700.0);
             player.scheduler.delay(RUN, delay_ms);
             player.play_until(9000.0);
@@ -99,7 +101,7 @@ fn a_delay_moves_the_walk_that_follows_the_speech() {
         r#"<speak id="s"><text>Follow me, please.</text></speak><walk target="2 0 0" alignTo="s" alignType="metBy"/>"#;
     let place = |delay_ms: u32| {
         let mut player = Player::still();
-        player.send(&actions("a", "Ada", walk));
+        player.send(&at_once("a", "Ada", walk));
         player.play_until(300.0);
         player.scheduler.delay(RUN, delay_ms);
         player.play_until(3000.0 + f64::from(delay_ms));
@@ -112,14 +114,14 @@ fn a_delay_moves_the_walk_that_follows_the_speech() {
 fn a_piece_that_is_voiced_too_late_is_a_warning_and_one_that_is_sent_late_is_not() {
     for (sent_ms, is_warned) in [(100.0, true), (5000.0, false)] {
         let mut player = Player::still();
-        player.send(&(actions("a", "Ada", r#"<speak id="s" open="true"/>"#) + &chunk("a", "One moment. ", false)));
+        player.send(&(at_once("a", "Ada", r#"<speak id="s" open="true"/>"#) + &chunk("a", "One moment. ", false)));
         player.play_until(sent_ms);
         player.scheduler.go_live();
         submit(&mut player.client, &chunk("a", "Here it is.", true));
         player.scheduler.step(sent_ms, 1);
         // The worker's result is not taken before the first sentence is long over.
         player.frame.time_ms = 5000.0;
-        while player.scheduler.is_busy(player.client.id) {
+        while player.is_playing() {
             player.play_until(player.frame.time_ms + 1.0);
             std::thread::yield_now();
         }
@@ -137,16 +139,12 @@ fn the_speech_of_a_client_that_leaves_ends_with_what_it_has() {
     {
         let mut player = Player::still();
         let mut other = Client::connect(player.scheduler.hub());
-        submit(&mut other, &(actions("a", "Ada", speak) + &chunk("a", &content, false)));
+        submit(&mut other, &(at_once("a", "Ada", speak) + &chunk("a", &content, false)));
         let heard = other.replies.clone();
         drop(other);
-        player.send(&actions("b", "Ada", "<speak><text>Yes.</text></speak>"));
+        player.send(&at_once("b", "Ada", "<speak><text>Yes.</text></speak>"));
         player.play_until(4000.0);
         assert!((least_ms..2000.0).contains(&time_of(&replies(&player.client), "started b")));
-        assert!(
-            heard
-                .try_iter()
-                .any(|it| matches!(it, pml_runtime::Reply::Event(it) if it.kind == pml_model::EventKind::Finished))
-        );
+        assert!(heard.try_iter().any(|it| matches!(it, Reply::Event(it) if it.kind == EventKind::Finished)));
     }
 }

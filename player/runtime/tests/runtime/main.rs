@@ -1,6 +1,19 @@
 //! The scheduler with a stage, and no graphics. It is one executable, because linking is slow.
 
+mod affect;
+mod bml;
+mod cameras;
+mod clips;
+mod controls;
+mod documents;
+mod impacts;
 mod journal;
 mod lateness;
+mod liveliness;
+mod locomotion;
+mod motion;
+#[allow(dead_code, reason = "the end-to-end tests use the rest")]
+mod shared;
+mod streaming;
 mod support;
 mod walks;

@@ -2,12 +2,13 @@
 
 use pml_runtime::Client;
 
-use crate::support::{Player, actions, replies, submit, time_of};
+use crate::shared::at_once;
+use crate::support::{Player, replies, submit, time_of};
 
 const STAGE: &str = include_str!("../data/walled-in-stage.xml");
 
 fn walk(id: &str, character: &str, target: &str) -> String {
-    actions(id, character, &format!(r#"<walk target="{target}"/>"#))
+    at_once(id, character, &format!(r#"<walk target="{target}"/>"#))
 }
 
 /// The stage is set, and the minds have had their say.
@@ -41,7 +42,7 @@ fn a_walk_that_is_planned_late_starts_late_and_lasts_as_long() {
     let length_ms = time_of(&replies(&prompt.client), "finished w");
 
     let (mut player, mut heard) = (live(), Vec::new());
-    submit(&mut player.client, &(walk("w", "Ben", "2 0 5") + &actions("next", "Ada", r#"<pause dur="10"/>"#)));
+    submit(&mut player.client, &(walk("w", "Ben", "2 0 5") + &at_once("next", "Ada", r#"<pause dur="10"/>"#)));
     player.scheduler.step(0.0, 2);
     player.frame.time_ms = 700.0;
     await_reply(&mut player, &mut heard, "started w", 0.0);
@@ -57,7 +58,7 @@ fn another_client_speaks_while_a_walk_is_planned() {
     let mut player = live();
     let mut other = Client::connect(player.scheduler.hub());
     submit(&mut player.client, &walk("w", "Ben", "20 0 20"));
-    submit(&mut other, &actions("s", "Ada", "<speak><text>Hello.</text></speak>"));
+    submit(&mut other, &at_once("s", "Ada", "<speak><text>Hello.</text></speak>"));
     // No worker's result is among these inputs.
     player.scheduler.step(0.0, 3);
     player.scheduler.deliver(0.0);
@@ -111,7 +112,7 @@ fn clients_take_turns_at_planning() {
 fn a_walk_after_an_open_speech_is_planned_on_the_worker_too() {
     let (mut player, mut heard) = (live(), Vec::new());
     let body = r#"<speak id="s" open="true"/><walk target="-3 0 2" alignTo="s" alignType="metBy"/>"#;
-    player.send(&(actions("a", "Ben", body) + &crate::support::chunk("a", "This way.", true)));
+    player.send(&(at_once("a", "Ben", body) + &crate::support::chunk("a", "This way.", true)));
     await_reply(&mut player, &mut heard, "finished a", 10.0);
     assert!((player.character("Ben").bones().next().unwrap().1.z - 2.0).abs() < 0.1, "{heard:?}");
 }

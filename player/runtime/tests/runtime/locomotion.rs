@@ -1,12 +1,13 @@
 //! Walking, turning, sitting, lying and handling things: within the limits of natural motion, and to the right place.
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
+use pml_model::EventKind;
 use pml_motion::{Bone, Side};
-use pml_player::EventKind;
 
-use crate::support::footing::{Scene, block, definitions, prop};
-use crate::support::limits::{FRAME_MS, fingertip};
-use crate::support::{Folder, actions, command, repository, schedule};
+use crate::shared::{actions, at_once, command, corpus};
+use crate::support::FRAME_MS;
+use crate::support::limits::fingertip;
+use crate::support::scene::{Scene, block, prop};
 
 const CAST: [&str; 3] = ["builtin:ada", "builtin:ben", "builtin:mei"];
 const ADA: &str = CAST[0];
@@ -94,7 +95,7 @@ fn the_cast_does_every_body_action_within_the_limits() {
 #[ignore = "needs the corpus in PML_CORPUS"]
 fn other_peoples_avatars_do_every_body_action_within_the_limits() {
     for model in ["rpm-brunette-t.glb", "m2m-human-female.glb"] {
-        tour(&format!("{}/models/{model}", std::env::var("PML_CORPUS").unwrap()));
+        tour(&corpus(&format!("models/{model}")));
     }
 }
 
@@ -124,13 +125,9 @@ fn random_walks_stops_and_gestures_keep_the_limits() {
                 _ => String::new(),
             };
             let mode = ["merge", "replace", "append"][random.usize(..3)];
-            scene.watch.doing = format!("{seed}/{count} {body}{extra}");
-            scene.send(&actions(
-                &format!("d{count}"),
-                &format!(r#"start="true" mode="{mode}""#),
-                "A",
-                &(body + &extra),
-            ));
+            scene.checker.doing = format!("{seed}/{count} {body}{extra}");
+            let attributes = format!(r#"start="true" mode="{mode}""#);
+            scene.send(&actions(&format!("d{count}"), &attributes, "A", &(body + &extra)));
             scene.run(f64::from(random.u32(100..5000)));
             if random.u32(..3) == 0 {
                 scene.send(&command(STOP)).run(f64::from(random.u32(0..1500)));
@@ -152,21 +149,13 @@ fn a_stride_has_the_marks_of_a_human_one() {
     for _ in 0..130 {
         scene.run(FRAME_MS);
         let ahead = |bone: Bone| scene.position(bone).z - scene.position(Bone::Hips).z;
-        let forward = |bone: Bone| scene.state().bone(bone).unwrap().1 * Vec3::Z;
+        let forward = |bone: Bone| scene.player.first().bone(bone).unwrap().1 * Vec3::Z;
         let [hips, foot] = [scene.position(Bone::Hips), forward(Bone::LeftFoot)];
-        let twists = [Bone::Hips, Bone::UpperChest].map(|bone| forward(bone).x);
-        frames.push([
-            hips.x,
-            hips.y,
-            hips.z,
-            foot.y,
-            ahead(Bone::LeftFoot),
-            ahead(Bone::LeftHand),
-            twists[0],
-            twists[1],
-        ]);
-        assert!(scene.state().tracks().all(|(bone, track)| track == 3 || !Side::Left.leg().contains(bone)));
-        assert!(scene.state().playing().any(|name| name == "walk"));
+        let [pelvis, chest] = [Bone::Hips, Bone::UpperChest].map(|bone| forward(bone).x);
+        let [step, swing] = [Bone::LeftFoot, Bone::LeftHand].map(ahead);
+        frames.push([hips.x, hips.y, hips.z, foot.y, step, swing, pelvis, chest]);
+        assert!(scene.player.first().tracks().all(|(bone, track)| track == 3 || !Side::Left.leg().contains(bone)));
+        assert!(scene.player.first().playing().any(|name| name == "walk"));
     }
     let column = |index: usize| frames.iter().map(move |frame| frame[index]);
     let (most, least) =
@@ -190,7 +179,7 @@ fn a_stop_at_any_moment_of_a_walk_ends_in_a_stand() {
         let stopped = scene.place();
         scene.send(&command(STOP)).run(1500.0);
         let (place, feet) = (scene.place(), Side::BOTH.map(|side| scene.position(side.foot())));
-        assert!(place.distance(stopped) < 1.15 && scene.state().playing().all(|name| name != "walk"));
+        assert!(place.distance(stopped) < 1.15 && scene.player.first().playing().all(|name| name != "walk"));
         assert!((0.15..0.3).contains(&feet[0].distance(feet[1])) && feet[0].y.max(feet[1].y) < 0.08, "{feet:?}");
     }
     scene.assert_within_limits();
@@ -221,31 +210,6 @@ fn a_walk_lasts_as_long_as_it_takes_from_where_the_character_is_at_the_start() {
     scene.send(&command(STOP)).run(2000.0);
     let target = format!("0 0 {}", scene.place().y + 2.0);
     assert!((scene.play(&walk(&target)) - near).abs() < 1.0);
-}
-
-#[test]
-fn what_is_aligned_to_a_walk_moves_with_its_length() {
-    let body = r#"<walk id="w" target="0 0 3"/><turn id="t" target="5 0 3"/>
-        <animate id="g" alignTo="w" alignType="equals"><gesture refId="gaze" target="camera"/></animate>
-        <pause id="p" dur="500" alignTo="t" alignType="metBy"/>"#;
-    let (folder, document) = (Folder::new(), actions("d", r#"start="true""#, "Ada", body));
-    let encoded = folder.run("encode -", &document).succeeds().stdout;
-    let times: Vec<Vec<u32>> =
-        schedule(&encoded).iter().map(|it| it[2..].split('+').map(|ms| ms.parse().unwrap()).collect()).collect();
-    let (walk_ms, turn_ms) = (times[0][1], times[1][1]);
-    assert_eq!(times, [[0, walk_ms], [walk_ms, turn_ms], [0, walk_ms], [walk_ms + turn_ms, 500]]);
-    assert_eq!(folder.run("encode -", &encoded).succeeds().stdout, encoded);
-    for input in [&document, &encoded] {
-        let replies = folder.run("play - --headless", input).succeeds().replies();
-        assert_eq!(replies.last().unwrap().time_ms, u64::from(walk_ms + turn_ms + 500));
-    }
-    let twice = folder.run("encode -", &format!("{document}{}", document.replace("0 0 3", "0 0 9"))).succeeds().stdout;
-    assert!(
-        !schedule(twice.rsplit_once("<actions").map(|it| format!("<actions{}", it.1)).unwrap().as_str())
-            .contains(&format!("w 0+{walk_ms}"))
-    );
-    let hurried = encoded.replace("0 0 3", "0 0 12");
-    folder.run("play - --headless", &hurried).fails(1, &format!("the schedule gives it {walk_ms}"));
 }
 
 #[test]
@@ -313,9 +277,10 @@ fn what_cannot_be_done_fails_with_its_reason_and_moves_no_one() {
     let others = block("wardrobe", "-5 0 0", "1.2 2.2 0.6") + &block("hat", "-5 2.2 0", "0.2 0.1 0.2");
     let ben = r#"<character id="B" src="builtin:ben" position="-1 0 1"/>"#;
     let mut scene = Scene::new(ADA, &(furniture() + &pen + &others + ben));
-    scene.send(&actions("b", r#"start="true""#, "B", r#"<sit target="chair"/>"#)).run_out();
+    scene.send(&at_once("b", "B", r#"<sit target="chair"/>"#)).run_out();
     for (body, reason) in [
         (r#"<walk target="6 0 6"/>"#, "is in the way"),
+        (r#"<walk target="6 0 6"/>"#, "`A` cannot walk to `6 0 6`: `fence-"),
         (r#"<walk target="2 0 0"/>"#, "inside `table`"),
         (r#"<walk target="0 0 900"/>"#, "limit of 200 m"),
         (r#"<walk target="A"/>"#, "its own `<walk>`"),
@@ -335,10 +300,6 @@ fn what_cannot_be_done_fails_with_its_reason_and_moves_no_one() {
 
     scene.send(&actions("d", r#"start="true" onError="drop""#, "A", &(walk("6 0 6") + &walk("0 0 2")))).run_out();
     assert_near(scene.place(), vec2(0.0, 2.0), 0.05);
-    let (folder, document) = definitions(&pen);
-    folder
-        .run("check -", &(document + &actions("d", "", "Ada", &walk("6 0 6"))))
-        .fails(1, "`Ada` cannot walk to `6 0 6`: `fence-");
 }
 
 #[test]
@@ -347,7 +308,7 @@ fn two_share_a_bench_and_a_point_on_a_seat_is_a_seat() {
     let mut scene =
         Scene::new(ADA, &(block("bench", "0 0 -2", "1.8 0.42 0.4") + &block("stool", "3 0 0", "0.35 0.7 0.35") + ben));
     let sit = r#"<sit target="bench"/>"#;
-    scene.send(&actions("b", r#"start="true""#, "B", sit)).play(sit);
+    scene.send(&at_once("b", "B", sit)).play(sit);
     let hips = scene.hips.last().unwrap();
     assert!(hips.iter().all(|it| (it - vec3(0.0, 0.56, -2.0)).abs().cmplt(vec3(0.8, 0.06, 0.15)).all()), "{hips:?}");
     assert!(closest_pair(&scene) > 0.48);
@@ -385,7 +346,7 @@ fn an_object_rides_in_the_hand_without_a_jump_and_the_other_hand_gestures() {
     let mut scene = Scene::new(ADA, &furniture());
     let mut last = scene.object("cup");
     scene.start("d", &(r#"<pickUp target="cup"/>"#.to_owned() + &walk("0 0 2") + r#"<drop target="chair"/>"#));
-    while scene.session.is_playing() {
+    while scene.player.is_playing() {
         scene.run(FRAME_MS);
         let cup = scene.object("cup");
         assert!(cup.distance(last) < 0.04 && (cup == last || cup.distance(scene.position(Bone::RightHand)) < 0.15));
@@ -400,7 +361,7 @@ fn an_object_rides_in_the_hand_without_a_jump_and_the_other_hand_gestures() {
     scene.start("d", &gesture("wave", "")).run(900.0);
     assert!(scene.position(Bone::LeftHand).y > 1.25 && scene.position(Bone::RightHand).y < 1.15);
     scene.assert_within_limits();
-    scene.send(r#"<definitions><undefine refId="A"/></definitions>"#).session.step(FRAME_MS);
+    scene.send(r#"<definitions><undefine refId="A"/></definitions>"#).player.step(FRAME_MS);
     assert!(scene.object("cup").y < 0.06);
 }
 
@@ -412,10 +373,10 @@ fn a_target_behind_turns_the_body_with_steps() {
         let mut scene = Scene::new(ADA, "");
         scene.start("d", &gesture(name, &format!(r#"target="{} {} {}""#, target.x, target.y, target.z)));
         scene.run(if name == "point" { 750.0 } else { 1400.0 });
-        let hands = Side::BOTH.map(|side| (scene.position(side.hand()), fingertip(&scene.state(), side, 1)));
-        let rays = hands.map(|(wrist, tip)| (wrist, tip - wrist)).into_iter().filter(|_| name == "point");
-        let rays = rays.chain(scene.state().gaze().filter(|_| name == "gaze"));
-        let error = rays.map(|(from, way)| way.angle_between(target - from).to_degrees()).fold(180.0, f32::min);
+        let hands = Side::BOTH.map(|side| (scene.position(side.hand()), fingertip(&scene.player.first(), side, 1)));
+        let miss = |(from, way): (Vec3, Vec3)| way.angle_between(target - from).to_degrees();
+        let [left, right] = hands.map(|(wrist, tip)| miss((wrist, tip - wrist)));
+        let error = if name == "point" { left.min(right) } else { miss(scene.player.first().gaze().unwrap()) };
         assert!(error < if name == "point" { 5.0 } else { 2.0 }, "{name} {target}: {error}");
         scene.run(2000.0);
         assert!(scene.degrees_from(target.xz()) < 50.0);
@@ -436,18 +397,16 @@ fn gaze_and_gestures_work_while_walking_seated_and_lying() {
         let target = if body.contains("0 0 9") { target + Vec3::Z * 9.0 } else { target };
         let gaze = gesture("gaze", &format!(r#"target="{} {} {}""#, target.x, target.y, target.z));
         scene.start("d", &(gaze + &gesture("wave", ""))).run(1000.0);
-        let (origin, direction) = scene.state().gaze().unwrap();
-        assert!(direction.angle_between(target - origin).to_degrees() < 2.0, "{body}");
+        assert!(scene.player.gaze_error(target) < 2.0, "{body}");
         assert!(scene.position(Bone::RightHand).y > scene.position(Bone::RightUpperArm).y - 0.05, "{body}");
-        let track = |bone| scene.state().tracks().find(|(own, _)| *own == bone).unwrap().1;
+        let track = |bone| scene.player.first().tracks().find(|(own, _)| *own == bone).unwrap().1;
         assert_eq!((track(Bone::RightHand), track(Bone::Hips)), (5, 3), "{body}");
         scene.run_out();
     }
     scene.play("<lie/>");
     let above = scene.position(Bone::Hips) + Vec3::Y * 1.5;
     scene.start("d", &gesture("gaze", &format!(r#"target="{} {} {}""#, above.x, above.y, above.z))).run(1000.0);
-    let (origin, direction) = scene.state().gaze().unwrap();
-    assert!(direction.angle_between(above - origin).to_degrees() < 2.0);
+    assert!(scene.player.gaze_error(above) < 2.0);
     scene.assert_within_limits();
 }
 
@@ -456,22 +415,16 @@ fn automatic_cameras_keep_the_head_in_the_picture() {
     for camera in ["", r#"<camera id="c" shot="full" lookAt="A"/>"#, r#"<camera id="c" shot="bust" lookAt="A"/>"#] {
         let mut scene = Scene::new(ADA, &(furniture() + camera));
         scene.start("d", &(walk("3 0 3") + r#"<sit target="chair"/><lie/><stand/>"#));
-        while scene.session.is_playing() {
+        while scene.player.is_playing() {
             scene.run(100.0);
-            let view = scene.session.frame().view;
+            let view = scene.player.frame.view;
             let ahead = (view.look_at - view.position).normalize();
-            let (right, eyes) = (ahead.cross(Vec3::Y).normalize(), scene.state().gaze().unwrap().0 - view.position);
+            let (right, eyes) =
+                (ahead.cross(Vec3::Y).normalize(), scene.player.first().gaze().unwrap().0 - view.position);
             let place = vec2(eyes.dot(right) * 9.0 / 16.0, eyes.dot(right.cross(ahead)))
                 / eyes.dot(ahead)
                 / (view.fov / 2.0).tan();
-            assert!(place.abs().max_element() < 0.95, "{camera} {place} at {}", scene.session.frame().time_ms);
+            assert!(place.abs().max_element() < 0.95, "{camera} {place} at {}", scene.player.frame.time_ms);
         }
     }
-}
-
-#[test]
-fn the_example_plays() {
-    Folder::new()
-        .run_with(&["play", &repository("examples/walk.xml"), "--headless", "--strict", "--fps", "10"], "")
-        .succeeds();
 }

@@ -25,23 +25,23 @@ const FAULTY: [(&str, &str); 17] = [
 #[test]
 fn a_faulty_behaviour_is_dropped_and_the_rest_plays() {
     for (behaviour, kind) in FAULTY {
-        let heard = play(&format!(r#"{behaviour}{SPEECH}<head id="n" lexeme="NOD" stroke="s:m"/>"#));
-        assert_eq!(heard.warnings(), [format!("b:x {kind}")], "{behaviour}");
-        assert_eq!((heard.points("b:x"), heard.blocks()), (vec![], vec!["b:start", "b:end"]), "{behaviour}");
-        assert_eq!([heard.at("b:s:start"), heard.at("b:n:stroke")], [0, heard.at("b:s:m")]);
+        let log = play(&format!(r#"{behaviour}{SPEECH}<head id="n" lexeme="NOD" stroke="s:m"/>"#));
+        assert_eq!(log.warnings(), [format!("b:x {kind}")], "{behaviour}");
+        assert_eq!((log.points("b:x"), log.blocks()), (vec![], vec!["b:start", "b:end"]), "{behaviour}");
+        assert_eq!([log.at("b:s:start"), log.at("b:n:stroke")], [0, log.at("b:s:m")]);
     }
     let all: String =
         (0..).zip(FAULTY).map(|(number, (it, _))| it.replace(r#""x""#, &format!(r#""x{number}""#))).collect();
-    let heard = play(&format!("{SPEECH}{all}"));
-    assert_eq!((heard.warnings().len(), heard.named("syncPointProgress").count()), (FAULTY.len(), 3));
+    let log = play(&format!("{SPEECH}{all}"));
+    assert_eq!((log.warnings().len(), log.named("syncPointProgress").count()), (FAULTY.len(), 3));
 }
 
 #[test]
 fn a_faulty_required_behaviour_cancels_the_block() {
     for (behaviour, kind) in FAULTY {
-        let heard = play(&format!("{SPEECH}<required>{behaviour}</required>"));
-        assert_eq!(heard.warnings(), [format!("b:x {kind}"), format!("b {kind}")], "{behaviour}");
-        assert_eq!(heard.0.len(), 2);
+        let log = play(&format!("{SPEECH}<required>{behaviour}</required>"));
+        assert_eq!(log.warnings(), [format!("b:x {kind}"), format!("b {kind}")], "{behaviour}");
+        assert_eq!(log.0.len(), 2);
     }
 }
 
@@ -53,8 +53,8 @@ fn what_is_required_wins_a_conflict() {
     let required = |part: &str| format!("<required>{part}</required>");
     let impossible = |ids: &[&str]| Vec::from_iter(ids.iter().map(|id| format!("{id} IMPOSSIBLE_TO_SCHEDULE")));
     assert_eq!(play(&format!("{nod}{constraint}")).warnings(), impossible(&["b:n"]));
-    let heard = play(&format!("{constraint}{}", required(nod)));
-    assert_eq!((heard.warnings(), heard.at("b:n:start")), (impossible(&["b:c"]), 1000));
+    let log = play(&format!("{constraint}{}", required(nod)));
+    assert_eq!((log.warnings(), log.at("b:n:start")), (impossible(&["b:c"]), 1000));
     assert_eq!(play(&required(&format!("{nod}{constraint}"))).warnings(), impossible(&["b:c", "b"]));
 
     let speech = |id: &str| format!(r#"<speech id="{id}" start="0"><text>One voice.</text></speech>"#);
@@ -64,35 +64,35 @@ fn what_is_required_wins_a_conflict() {
 
 #[test]
 fn what_refers_to_a_dropped_behaviour_plays_on() {
-    let heard = play(r#"<juggle id="j" start="2"/><wait id="a" start="j:start+1"/><wait id="c" start="j:end"/>"#);
-    assert_eq!((heard.warnings().len(), heard.at("b:a:start"), heard.at("b:c:start")), (1, 3000, 0));
+    let log = play(r#"<juggle id="j" start="2"/><wait id="a" start="j:start+1"/><wait id="c" start="j:end"/>"#);
+    assert_eq!((log.warnings().len(), log.at("b:a:start"), log.at("b:c:start")), (1, 3000, 0));
     assert!(play(r#"<juggle id="j"/><required><wait id="c" start="j:end"/></required>"#).blocks().is_empty());
 }
 
 #[test]
 fn a_walk_that_the_stage_refuses_is_dropped_unless_it_is_required() {
     let walk = r#"<locomotion id="x" target="900 0 0"/>"#;
-    let heard = play(&format!("{walk}{SPEECH}"));
-    assert_eq!((heard.warnings(), heard.points("b:x")), (vec!["b:x CANNOT_CREATE_BEHAVIOR".into()], vec![]));
-    assert_eq!(heard.points("b:s"), ["start", "m", "end"]);
-    let heard = play(&format!("<required>{walk}</required>{SPEECH}"));
-    assert_eq!((heard.warnings(), heard.0.len()), (vec!["b CANNOT_CREATE_BEHAVIOR".into()], 1));
+    let log = play(&format!("{walk}{SPEECH}"));
+    assert_eq!((log.warnings(), log.points("b:x")), (vec!["b:x CANNOT_CREATE_BEHAVIOR".into()], vec![]));
+    assert_eq!(log.points("b:s"), ["start", "m", "end"]);
+    let log = play(&format!("<required>{walk}</required>{SPEECH}"));
+    assert_eq!((log.warnings(), log.0.len()), (vec!["b CANNOT_CREATE_BEHAVIOR".into()], 1));
 
-    let heard = play(r#"<locomotion id="x" target="9 0 0" start="0" end="1"/>"#);
-    assert_eq!(heard.warnings(), ["b:x IMPOSSIBLE_TO_SCHEDULE"]);
-    assert!(heard.at("b:x:end") > 5000);
+    let log = play(r#"<locomotion id="x" target="9 0 0" start="0" end="1"/>"#);
+    assert_eq!(log.warnings(), ["b:x IMPOSSIBLE_TO_SCHEDULE"]);
+    assert!(log.at("b:x:end") > 5000);
 }
 
 #[test]
 fn what_is_unknown_in_a_sound_behaviour_is_passed_over() {
     let nod = r#"<head id="n" lexeme="NOD" my:vigour="3" gusto="1" xml:lang="en"/>"#;
-    let heard = play_text(&block("b", r#"composition="APPEND-AFTER(a)" xmlns:my="urn:mine" my:plan="1""#, nod));
-    assert_eq!(heard.warnings(), ["b", "b", "b:n", "b:n"].map(|id| format!("{id} CUSTOM_ATTRIBUTE_NOT_SUPPORTED")));
-    assert_eq!(heard.points("b:n"), SEVEN);
+    let log = play_text(&block("b", r#"composition="APPEND-AFTER(a)" xmlns:my="urn:mine" my:plan="1""#, nod));
+    assert_eq!(log.warnings(), ["b", "b", "b:n", "b:n"].map(|id| format!("{id} CUSTOM_ATTRIBUTE_NOT_SUPPORTED")));
+    assert_eq!(log.points("b:n"), SEVEN);
 
-    let heard = play(r#"<wait id="w" duration="1"/><wait id="w" duration="5"/><wait/>"#);
-    assert_eq!(heard.warnings(), ["b:w PARSING_FAILURE", "b:wait PARSING_FAILURE"]);
-    assert_eq!(heard.global("b:end") - heard.global("b:start"), 1000);
+    let log = play(r#"<wait id="w" duration="1"/><wait id="w" duration="5"/><wait/>"#);
+    assert_eq!(log.warnings(), ["b:w PARSING_FAILURE", "b:wait PARSING_FAILURE"]);
+    assert_eq!(log.global("b:end") - log.global("b:start"), 1000);
 }
 
 #[test]
@@ -104,8 +104,8 @@ fn a_block_that_cannot_play_gets_one_warning_and_nothing_else() {
         (block("b", "characterId='Nobody'", SPEECH), "b NO_SUCH_TARGET", "`Nobody` is not defined"),
         (block("b", "", &many), "b PARSING_FAILURE", "limit of 5000"),
     ] {
-        let heard = play_text(&text);
-        assert_eq!((heard.warnings(), heard.0.len()), (vec![warning.to_owned()], 1));
-        assert!(heard.0[0].element().text().contains(cause), "{}", heard.0[0]);
+        let log = play_text(&text);
+        assert_eq!((log.warnings(), log.0.len()), (vec![warning.to_owned()], 1));
+        assert!(log.0[0].element().text().contains(cause), "{}", log.0[0]);
     }
 }

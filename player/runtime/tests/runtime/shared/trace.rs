@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use serde_json::Value;
 
+#[derive(Default)]
 pub struct Trace(pub Vec<Value>);
 
 impl Trace {

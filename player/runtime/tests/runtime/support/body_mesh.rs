@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use pml_model::Instance;
 use pml_motion::Bone;
 
-pub struct Flesh {
+pub struct BodyMesh {
     triangles: Vec<[u32; 3]>,
     /// For each carrying node, the planes of the convex hull of what it carries. They rule most points out cheaply.
     hulls: Vec<(usize, Vec<(Vec3, f32)>)>,
@@ -28,8 +28,8 @@ fn hit(origin: Vec3, direction: Vec3, [a, b, c]: [Vec3; 3]) -> Option<(f32, bool
     (distance > 0.0 && is_within).then_some((distance, direction.dot(normal) > 0.0))
 }
 
-impl Flesh {
-    pub fn of(instance: &Instance) -> Flesh {
+impl BodyMesh {
+    pub fn of(instance: &Instance) -> BodyMesh {
         let (model, geometry) = (&instance.model, &instance.model.geometry);
         let rig = model.armature.rig.as_ref().unwrap();
         let joint = |vertex: u32| &geometry.joints[usize::from(geometry.vertices[vertex as usize].joints[0])];
@@ -55,7 +55,7 @@ impl Flesh {
             .filter_map(|bone| rig.node(bone))
             .map(hull)
             .collect();
-        Flesh { triangles, hulls }
+        BodyMesh { triangles, hulls }
     }
 
     /// In metres. It is zero outside, and may be zero for a depth under `least`.

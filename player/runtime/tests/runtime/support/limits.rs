@@ -4,26 +4,25 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3, vec3};
 use pml_motion::{Bone, PerBone, Side};
-use pml_player::{CharacterState, Session};
+use pml_stage::CharacterState;
 
-use super::flesh::Flesh;
-
-pub const FRAME_MS: f64 = 1000.0 / 60.0;
+use super::body_mesh::BodyMesh;
+use super::{FRAME_MS, Player};
 
 /// How far a fingertip may press into clothes or skin, in metres.
-const GIVE: f32 = 0.008;
+const TOLERANCE: f32 = 0.008;
 
-/// Watches the first character on stage.
+/// Checks the first character on stage.
 #[derive(Default)]
-pub struct Watch {
+pub struct Checker {
     /// Said with each breach.
     pub doing: String,
     /// Whether the feet may leave their places.
     pub walks: bool,
     last: Option<PerBone<(Vec3, Quat)>>,
     /// Heel and ball of each foot, where it was planted.
-    footing: Option<[[Vec3; 2]; 2]>,
-    flesh: Option<Flesh>,
+    planted: Option<[[Vec3; 2]; 2]>,
+    mesh: Option<BodyMesh>,
     /// The worst of each kind, for each thing done.
     breaches: BTreeMap<(String, String), (f32, f64)>,
 }
@@ -34,25 +33,25 @@ pub fn fingertip(state: &CharacterState, side: Side, finger: usize) -> Vec3 {
     last + last_turn * middle_turn.inverse() * (last - middle) * 0.9
 }
 
-impl Watch {
+impl Checker {
     /// Plays on for `ms`.
-    pub fn run(&mut self, session: &mut Session, ms: f64) {
+    pub fn run(&mut self, player: &mut Player, ms: f64) {
         for _ in 0..(ms / FRAME_MS).ceil() as u32 {
-            session.step(FRAME_MS);
-            self.look(session);
+            player.step(FRAME_MS);
+            self.check(player);
         }
     }
 
     /// Plays until the documents have ended, and the body has settled.
-    pub fn run_out(&mut self, session: &mut Session) {
-        while session.is_playing() {
-            self.run(session, FRAME_MS);
+    pub fn run_out(&mut self, player: &mut Player) {
+        while player.is_playing() {
+            self.run(player, FRAME_MS);
         }
-        self.run(session, 700.0);
+        self.run(player, 700.0);
     }
 
     pub fn breaches(&self) -> impl Iterator<Item = String> {
-        assert!(self.last.is_some(), "nothing was watched");
+        assert!(self.last.is_some(), "nothing was checked");
         self.breaches.iter().map(|((doing, what), (by, at_ms))| format!("{doing}: {what} {by:.3} at {at_ms:.0} ms"))
     }
 
@@ -62,10 +61,10 @@ impl Watch {
         assert!(lines.is_empty(), "{} breaches:\n{}", lines.len(), lines.join("\n"));
     }
 
-    fn look(&mut self, session: &Session) {
-        let (frame, state) = (session.frame(), session.characters().next().unwrap());
+    fn check(&mut self, player: &Player) {
+        let (frame, state) = (&player.frame, player.first());
         let instance = frame.instances.iter().find(|instance| *instance.id == *state.id()).unwrap();
-        let flesh = self.flesh.get_or_insert_with(|| Flesh::of(instance));
+        let mesh = self.mesh.get_or_insert_with(|| BodyMesh::of(instance));
         let now = PerBone(Bone::ALL.map(|bone| state.bone(bone).unwrap_or_default()));
         let mut limit = |value: f32, most: f32, what: &dyn Fn() -> String| {
             if value > most || value.is_nan() {
@@ -100,18 +99,19 @@ impl Watch {
             });
             let tips = (0..5).map(|finger| (side.finger(finger)[2], fingertip(&state, side, finger)));
             for (bone, point) in tips.chain([(side.hand(), wrist)]) {
-                limit(flesh.depth(instance, point, GIVE), GIVE, &|| {
+                limit(mesh.depth(instance, point, TOLERANCE), TOLERANCE, &|| {
                     format!("{} is in the body at {:.1}, m", bone.name(), point)
                 });
             }
             let ([heel, ball], [first_heel, first_ball]) =
-                (soles[side as usize], self.footing.get_or_insert(soles)[side as usize]);
+                (soles[side as usize], self.planted.get_or_insert(soles)[side as usize]);
             limit((first_heel.y - heel.y).max(first_ball.y - ball.y), 0.01, &|| format!("{side:?} foot sinks, m"));
             // A foot that is off the floor is stepping, and is planted anew where it comes down.
-            if let Some(footing) =
-                self.footing.as_mut().filter(|_| heel.y - first_heel.y > 0.02 && ball.y - first_ball.y > 0.02)
+            if heel.y - first_heel.y > 0.02
+                && ball.y - first_ball.y > 0.02
+                && let Some(planted) = &mut self.planted
             {
-                footing[side as usize] = [heel.with_y(first_heel.y), ball.with_y(first_ball.y)];
+                planted[side as usize] = [heel.with_y(first_heel.y), ball.with_y(first_ball.y)];
             } else if !self.walks {
                 let slide = |now: Vec3, first: Vec3| now.with_y(first.y).distance(first);
                 limit(slide(heel, first_heel).min(slide(ball, first_ball)), 0.005, &|| {

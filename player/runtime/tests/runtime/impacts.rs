@@ -1,11 +1,12 @@
 //! Pushing, falling and sweeping: hands meet what they strike, and everything ends on the floor and not in it.
 
 use glam::{Vec3, Vec3Swizzles};
+use pml_model::EventKind;
 use pml_motion::{Bone, Side};
-use pml_player::EventKind;
 
-use crate::support::footing::{Scene, block, prop};
-use crate::support::limits::FRAME_MS;
+use crate::shared::{at_once, command};
+use crate::support::FRAME_MS;
+use crate::support::scene::{Scene, block, prop};
 
 const ADA: &str = "builtin:ada";
 const BEN: &str = r#"<character id="B" src="builtin:ben" position="2 0 0" rotation="0 -90 0"/>"#;
@@ -16,13 +17,13 @@ fn books() -> String {
     prop("table", r#"position="0 0 1.6""#) + &book("lower", 0.758) + &book("upper", 0.794)
 }
 
-fn bone_of(scene: &Scene, character: usize, bone: Bone) -> Vec3 {
-    scene.session.characters().nth(character).unwrap().bone(bone).unwrap().0
+fn bone_of_ben(scene: &Scene, bone: Bone) -> Vec3 {
+    scene.player.character("B").bone(bone).unwrap().0
 }
 
 /// The lowest and highest corner of a prop.
 fn extent(scene: &Scene, id: &str) -> (Vec3, Vec3) {
-    let instance = scene.session.frame().instances.iter().find(|it| *it.id == *id).unwrap();
+    let instance = scene.player.frame.instances.iter().find(|it| *it.id == *id).unwrap();
     let points = instance.model.rest_positions().into_iter().map(|it| instance.world_from_node[0].transform_point3(it));
     points.fold((Vec3::MAX, Vec3::MIN), |(low, high), it| (low.min(it), high.max(it)))
 }
@@ -35,21 +36,21 @@ fn a_push_lands_on_the_shoulders_as_the_other_starts_to_go() {
             r#"<actions id="d" start="true"><character refId="A"><push id="p" target="B"/></character>
             <character refId="B"><{reaction}><sync to="p:stroke"/></{reaction}></character></actions>"#
         ));
-        let is_struck = |scene: &Scene| scene.session.characters().nth(1).unwrap().bone(Bone::Hips).unwrap().0.x > 2.02;
+        let is_struck = |scene: &Scene| bone_of_ben(scene, Bone::Hips).x > 2.02;
         while !is_struck(&scene) {
             scene.run(FRAME_MS);
-            assert!(scene.session.is_playing());
+            assert!(scene.player.is_playing());
         }
         for side in Side::BOTH {
-            let gap = scene.position(side.hand()).distance(bone_of(&scene, 1, side.opposite().upper_arm()));
+            let gap = scene.position(side.hand()).distance(bone_of_ben(&scene, side.opposite().upper_arm()));
             assert!((0.08..0.24).contains(&gap), "the {side:?} wrist is {gap} m from the shoulder joint");
         }
-        while scene.session.is_playing() {
+        while scene.player.is_playing() {
             scene.run(FRAME_MS);
-            let lowest = Bone::ALL.map(|bone| scene.session.characters().nth(1).unwrap().bone(bone));
+            let lowest = Bone::ALL.map(|bone| scene.player.character("B").bone(bone));
             assert!(lowest.iter().flatten().all(|(place, _)| place.y > -0.02), "{reaction}");
         }
-        let end = bone_of(&scene, 1, Bone::Hips);
+        let end = bone_of_ben(&scene, Bone::Hips);
         assert!(end.x > 2.4 && hips.contains(&end.y), "{reaction} ends at {end}");
         let jumps = scene.hips.windows(2).map(|pair| pair[0][1].distance(pair[1][1]));
         assert!(jumps.fold(0.0, f32::max) < 0.07);
@@ -63,7 +64,7 @@ fn a_sweep_sends_a_heap_to_the_floor_from_where_it_is_picked_up() {
     scene.start("d", r#"<sweep target="lower"/>"#);
     while extent(&scene, "lower") == before {
         scene.run(FRAME_MS);
-        assert!(scene.session.is_playing());
+        assert!(scene.player.is_playing());
     }
     let gap = |side: Side| {
         let knuckle = scene.position(side.finger(2)[0]);
@@ -93,7 +94,7 @@ fn a_sweep_that_is_stopped_on_the_way_moves_nothing() {
     let mut scene = Scene::new(ADA, &books());
     let before = extent(&scene, "upper");
     scene.start("d", r#"<sweep target="lower"/>"#).run(300.0);
-    scene.send(&crate::support::command(r#"type="stop""#)).run(6000.0);
+    scene.send(&command(r#"type="stop""#)).run(6000.0);
     assert!(matches!(scene.events.last().unwrap().kind, EventKind::Stopped { .. }));
     assert_eq!(extent(&scene, "upper"), before);
 }
@@ -107,6 +108,6 @@ fn blows_that_cannot_be_done_say_why() {
     assert!(scene.failure("<fall/>").contains("`A` cannot fall: there is no free floor behind it"));
     assert!(scene.failure(r#"<push target="w0"/>"#).contains("`<push>` needs a character"));
     assert!(scene.failure(r#"<sweep target="B"/>"#).contains("`<sweep>` needs an object"));
-    scene.send(&crate::support::actions("down", r#"start="true""#, "B", "<fall/>")).run_out();
+    scene.send(&at_once("down", "B", "<fall/>")).run_out();
     assert!(scene.failure(r#"<push target="B"/>"#).contains("that character is not standing"));
 }

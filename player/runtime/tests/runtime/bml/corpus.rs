@@ -3,11 +3,10 @@
 use super::*;
 
 fn corpus(name: &str) -> String {
-    let folder = std::env::var("PML_CORPUS").expect("PML_CORPUS names the corpus");
-    std::fs::read_to_string(format!("{folder}/bml/{name}")).unwrap()
+    std::fs::read_to_string(crate::shared::corpus(&format!("bml/{name}"))).unwrap()
 }
 
-fn play_file(name: &str) -> Heard {
+fn play_file(name: &str) -> FeedbackLog {
     play_text(&[corpus("scene.xml"), corpus(&format!("{name}.xml"))].concat())
 }
 
@@ -31,9 +30,9 @@ fn every_file_plays_or_gets_its_warning() {
     let names: Vec<_> = sources.lines().skip(1).map(|line| line.split_once(".xml").unwrap().0).collect();
     assert!(names.len() >= 27);
     for name in names {
-        let (heard, warned) = (play_file(name), WARNED.iter().find(|it| it.0 == name));
-        assert_eq!(heard.warnings(), Vec::from_iter(warned.map(|it| it.1)), "{name}");
-        assert_eq!(heard.blocks().len(), if warned.is_none_or(|it| it.2) { 2 } else { 0 }, "{name}");
+        let (log, warned) = (play_file(name), WARNED.iter().find(|it| it.0 == name));
+        assert_eq!(log.warnings(), Vec::from_iter(warned.map(|it| it.1)), "{name}");
+        assert_eq!(log.blocks().len(), if warned.is_none_or(|it| it.2) { 2 } else { 0 }, "{name}");
     }
 }
 
@@ -77,11 +76,11 @@ fn every_point_falls_where_its_markup_puts_it() {
         ("parser-testspeech_unknownsync", "speech1:start = +0"),
         ("parser-testnod_unknownattributes", "nod1:start = +0"),
     ] {
-        let heard = play_file(name);
-        let block = heard.blocks()[0].trim_end_matches("start");
+        let log = play_file(name);
+        let block = log.blocks()[0].trim_end_matches("start");
         let time = |moment: &str| {
             let (point, offset) = moment.split_once('+').unwrap_or((moment, "0"));
-            offset.parse::<i64>().unwrap() + if point.is_empty() { 0 } else { heard.at(&format!("{block}{point}")) }
+            offset.parse::<i64>().unwrap() + if point.is_empty() { 0 } else { log.at(&format!("{block}{point}")) }
         };
         for claim in claims.split(", ") {
             let [left, relation, right] = claim.split(' ').collect::<Vec<_>>()[..] else { panic!("{claim}") };
@@ -95,13 +94,13 @@ fn every_point_falls_where_its_markup_puts_it() {
 #[ignore = "needs the corpus"]
 fn the_long_block_is_appended_to_and_replaced() {
     let long = corpus("tester-replace-testlongspeechandnod.xml");
-    let heard = play_text(&[long.clone(), corpus("tester-testspeechappend.xml")].concat()).without_warnings();
-    assert_eq!(heard.global("bml2:start"), heard.global("bml1:end"));
+    let log = play_text(&[long.clone(), corpus("tester-testspeechappend.xml")].concat()).without_warnings();
+    assert_eq!(log.global("bml2:start"), log.global("bml1:end"));
 
-    let mut session = session();
-    session.send(&long).unwrap();
-    session.step(700.0);
-    session.send(&corpus("tester-replace-replace.xml")).unwrap();
-    let heard = Heard::until_the_end(&mut session).without_warnings();
-    assert_eq!(["bml1:end", "bml3:start", "bml3:end"].map(|id| heard.global(id)), [700; 3]);
+    let mut player = player();
+    player.try_send(&long).unwrap();
+    player.step(700.0);
+    player.try_send(&corpus("tester-replace-replace.xml")).unwrap();
+    let log = FeedbackLog::until_the_end(&mut player).without_warnings();
+    assert_eq!(["bml1:end", "bml3:start", "bml3:end"].map(|id| log.global(id)), [700; 3]);
 }

@@ -1,54 +1,49 @@
 //! BML blocks in, and their feedback out.
 
+mod body;
 mod corpus;
 mod faults;
-mod looks;
 mod timing;
-mod wire;
 
-use pml_player::{Feedback, Session, Settings};
+use pml_bml::Feedback;
+use pml_runtime::Reply;
 use pml_schema::xml::Element;
 
-const SCENE: &str = r#"<definitions><target id="box" position="1 1.2 2"/><target id="side" position="2 1.5 1.6"/>
-    <object id="chair" src="builtin:chair" position="-1.2 0 0"/></definitions>"#;
-const SPEECH: &str = r#"<speech id="s"><text>Well, hello <sync id="m"/>there.</text></speech>"#;
+use crate::shared::bml::{SCENE, SPEECH, block};
+use crate::support::Player;
+
 const SEVEN: [&str; 7] = ["start", "ready", "strokeStart", "stroke", "strokeEnd", "relax", "end"];
 
-fn block(id: &str, attributes: &str, content: &str) -> String {
-    format!(r#"<bml xmlns="http://www.bml-initiative.org/bml/bml-1.0" id="{id}" {attributes}>{content}</bml>"#)
-}
-
-fn session() -> Session {
-    let mut settings = Settings::default();
-    settings.still = true;
-    let mut session = Session::new(settings).unwrap();
-    session.send(SCENE).unwrap();
-    session
+fn player() -> Player {
+    let mut player = Player::still();
+    player.send(SCENE);
+    player
 }
 
 /// What comes of the block `b` with this content.
-fn play(content: &str) -> Heard {
+fn play(content: &str) -> FeedbackLog {
     play_text(&block("b", "", content))
 }
 
-fn play_text(text: &str) -> Heard {
-    let mut session = session();
-    session.step(1234.0);
-    session.send(text).ok();
-    Heard::until_the_end(&mut session)
+fn play_text(text: &str) -> FeedbackLog {
+    let mut player = player();
+    player.step(1234.0);
+    player.try_send(text).ok();
+    FeedbackLog::until_the_end(&mut player)
 }
 
 #[derive(Debug)]
-struct Heard(Vec<Feedback>);
+struct FeedbackLog(Vec<Feedback>);
 
-impl Heard {
-    fn until_the_end(session: &mut Session) -> Self {
-        while session.is_playing() {
-            session.step(500.0);
+impl FeedbackLog {
+    fn until_the_end(player: &mut Player) -> Self {
+        while player.is_playing() {
+            player.step(500.0);
         }
-        let heard = Self(session.feedback().collect());
-        heard.check_predictions();
-        heard
+        let feedback = |reply| if let Reply::Block(_, feedback) = reply { feedback } else { Vec::new() };
+        let log = Self(player.client.replies.try_iter().flat_map(feedback).collect());
+        log.check_predictions();
+        log
     }
 
     fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Feedback> {

@@ -4,54 +4,41 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{EulerRot, Quat, Vec3, Vec3Swizzles, vec2, vec3};
 use pml_motion::{Bone, Side};
-use pml_player::{CharacterState, Session, Settings};
 
-use crate::corpus::corpus;
-use crate::support::limits::{FRAME_MS, Watch};
-use crate::support::takes::{self, Style};
-use crate::support::{Folder, actions, command};
+use crate::shared::takes::{self, Style};
+use crate::shared::{Folder, at_once, command, corpus};
+use crate::support::limits::Checker;
+use crate::support::{FRAME_MS, Player};
 
 /// The character `C` wears `model`, and knows `clip` as `clip`.
-fn stage(model: &str, clip: &str) -> Session {
-    let mut settings = Settings::default();
-    settings.still = true;
-    let mut session = Session::new(settings).unwrap();
+fn stage(model: &str, clip: &str) -> Player {
+    let mut player = Player::still();
     let clip = format!(r#"<multiPoses id="clip" src="{clip}"/>"#);
-    session.send(&format!(r#"<definitions><character id="C" src="{model}">{clip}</character></definitions>"#)).unwrap();
-    session.step(FRAME_MS);
-    session
+    player
+        .try_send(&format!(r#"<definitions><character id="C" src="{model}">{clip}</character></definitions>"#))
+        .unwrap();
+    player.step(FRAME_MS);
+    player
 }
 
-fn ada_with(file: String) -> Session {
+fn ada_with(file: String) -> Player {
     let folder = Folder::new();
     stage("builtin:ada", &folder.write("a take", file).path("a take").display().to_string())
 }
 
-fn start(session: &mut Session, body: &str) {
-    session.send(&actions("d", r#"start="true""#, "C", body)).unwrap();
+fn start(player: &mut Player, body: &str) {
+    player.try_send(&at_once("d", "C", body)).unwrap();
 }
 
 fn animate(manner: &str) -> String {
     format!(r#"<animate {manner}><multiPoses refId="clip"/></animate>"#)
 }
 
-fn run(session: &mut Session, ms: f64) {
-    (0..(ms / FRAME_MS).round() as u32).for_each(|_| _ = session.step(FRAME_MS));
-}
-
-fn state(session: &Session) -> CharacterState<'_> {
-    session.characters().next().unwrap()
-}
-
-fn position(session: &Session, bone: Bone) -> Vec3 {
-    state(session).bone(bone).unwrap().0
-}
-
 /// The height of the lower of the two soles, at heel or ball.
-fn lowest_sole(session: &Session) -> f32 {
-    let body = &session.frame().instances[0].model.armature.rig.as_ref().unwrap().body;
+fn lowest_sole(player: &Player) -> f32 {
+    let body = &player.frame.instances[0].model.armature.rig.as_ref().unwrap().body;
     let soles = Side::BOTH.into_iter().flat_map(|side| {
-        let (ankle, turn) = state(session).bone(side.foot()).unwrap();
+        let (ankle, turn) = player.first().bone(side.foot()).unwrap();
         [side.foot(), side.toes()]
             .map(|bone| (ankle + turn * (body.joints[bone].with_y(0.0) - body.joints[side.foot()])).y)
     });
@@ -59,18 +46,18 @@ fn lowest_sole(session: &Session) -> f32 {
 }
 
 #[track_caller]
-fn assert_squats(session: &mut Session, what: &str) {
-    let standing = position(session, Bone::Hips);
-    start(session, &animate(""));
-    run(session, 1500.0);
+fn assert_squats(player: &mut Player, what: &str) {
+    let standing = player.position(Bone::Hips);
+    start(player, &animate(""));
+    player.run(1500.0);
     for bone in
         [Bone::LeftUpperLeg, Bone::RightLowerLeg, Bone::LeftFoot, Bone::RightUpperArm, Bone::LeftHand, Bone::Chest]
     {
-        let error = state(session).bone(bone).unwrap().1.angle_between(takes::turn(bone.name(), 1.5)).to_degrees();
+        let error = player.first().bone(bone).unwrap().1.angle_between(takes::turn(bone.name(), 1.5)).to_degrees();
         assert!(error < 4.0, "{what}: {} is {error} degrees off", bone.name());
     }
-    assert!(lowest_sole(session).abs() < 0.005, "{what}: the soles are at {}", lowest_sole(session));
-    let sunk = standing - position(session, Bone::Hips);
+    assert!(lowest_sole(player).abs() < 0.005, "{what}: the soles are at {}", lowest_sole(player));
+    let sunk = standing - player.position(Bone::Hips);
     assert!((0.2..0.3).contains(&sunk.y) && sunk.xz().length() < 0.3, "{what}: the hips sank by {sunk}");
 }
 
@@ -93,29 +80,29 @@ fn a_take_plays_alike_in_any_units_axes_channel_order_and_zero_pose() {
         ("elsewhere in the room", Style { units: 1000.0, way: |_| (vec3(3.0, 0.4, -2.0), 2.5), ..Style::PLAIN }),
     ];
     for (name, style) in styles {
-        let mut session = ada_with(style.bvh());
-        assert_squats(&mut session, name);
-        run(&mut session, 1600.0);
-        let times: Vec<f64> = session.events().map(|event| event.time_ms).collect();
+        let mut player = ada_with(style.bvh());
+        assert_squats(&mut player, name);
+        player.run(1600.0);
+        let times: Vec<f64> = player.events().map(|event| event.time_ms).collect();
         assert_eq!((times[times.len() - 1] - times[times.len() - 2]).round(), 3000.0, "{name}");
     }
 }
 
 #[test]
 fn a_vrm_animation_moves_body_face_and_eyes() {
-    let mut session = ada_with(takes::vrma());
-    assert_squats(&mut session, "VRMA");
-    let smile = state(&session).morphs().find(|it| it.0 == "mouthSmileLeft").unwrap().1;
+    let mut player = ada_with(takes::vrma());
+    assert_squats(&mut player, "VRMA");
+    let smile = player.first().morphs().find(|it| it.0 == "mouthSmileLeft").unwrap().1;
     assert!((0.45..0.55).contains(&smile), "{smile}");
-    let look = state(&session).bone(Bone::Head).unwrap().1.inverse() * state(&session).gaze().unwrap().1;
+    let look = player.first().bone(Bone::Head).unwrap().1.inverse() * player.first().gaze().unwrap().1;
     assert!((look.x.atan2(look.z).to_degrees() - 20.0).abs() < 1.0, "{look}");
 }
 
 /// One metre ahead and a quarter turn to the left, on a leg of 0.85 m.
-fn wandering() -> (Session, f32) {
-    let session = ada_with(Style { way: |share| (Vec3::Z * share, share * FRAC_PI_2), ..Style::PLAIN }.bvh());
-    let scale = session.frame().instances[0].model.armature.rig.as_ref().unwrap().body.leg_length() / 0.85;
-    (session, scale)
+fn wandering() -> (Player, f32) {
+    let player = ada_with(Style { way: |share| (Vec3::Z * share, share * FRAC_PI_2), ..Style::PLAIN }.bvh());
+    let scale = player.frame.instances[0].model.armature.rig.as_ref().unwrap().body.leg_length() / 0.85;
+    (player, scale)
 }
 
 #[test]
@@ -126,13 +113,13 @@ fn a_character_stays_where_a_clip_takes_it() {
         (r#"reverse="true""#, vec2(1.0, 0.0), -1.0),
     ];
     for (manner, place, quarter_turns) in cases {
-        let ((mut session, scale), mut watch) = (wandering(), Watch::default());
-        watch.walks = true;
-        start(&mut session, &animate(manner));
-        watch.run_out(&mut session);
-        watch.run(&mut session, 1000.0);
-        watch.assert_within_limits();
-        let (hips, turn) = state(&session).bone(Bone::Hips).unwrap();
+        let ((mut player, scale), mut checker) = (wandering(), Checker::default());
+        checker.walks = true;
+        start(&mut player, &animate(manner));
+        checker.run_out(&mut player);
+        checker.run(&mut player, 1000.0);
+        checker.assert_within_limits();
+        let (hips, turn) = player.first().bone(Bone::Hips).unwrap();
         assert!(hips.xz().distance(place * scale) < 0.08, "{manner}: {hips}");
         assert!(turn.angle_between(Quat::from_rotation_y(quarter_turns * FRAC_PI_2)) < 0.2, "{manner}: {turn}");
     }
@@ -141,54 +128,38 @@ fn a_character_stays_where_a_clip_takes_it() {
 #[test]
 fn a_stop_or_a_walk_takes_over_from_where_the_clip_has_got() {
     for walks in [false, true] {
-        let ((mut session, scale), mut watch) = (wandering(), Watch::default());
-        watch.walks = true;
-        start(&mut session, &animate(""));
-        watch.run(&mut session, 2700.0);
-        let next = match walks {
-            true => actions("w", r#"start="true""#, "C", r#"<walk target="2 0 1"/>"#),
-            false => command(r#"type="stop" refId="d""#),
-        };
-        session.send(&next).unwrap();
-        watch.run_out(&mut session);
-        watch.run(&mut session, 1000.0);
-        watch.assert_within_limits();
+        let ((mut player, scale), mut checker) = (wandering(), Checker::default());
+        checker.walks = true;
+        start(&mut player, &animate(""));
+        checker.run(&mut player, 2700.0);
+        let next =
+            if walks { at_once("w", "C", r#"<walk target="2 0 1"/>"#) } else { command(r#"type="stop" refId="d""#) };
+        player.send(&next);
+        checker.run_out(&mut player);
+        checker.run(&mut player, 1000.0);
+        checker.assert_within_limits();
         let expected = if walks { vec2(2.0, 1.0) } else { vec2(0.0, 0.9 * scale) };
-        assert!(position(&session, Bone::Hips).xz().distance(expected) < 0.1, "{}", position(&session, Bone::Hips));
+        assert!(player.position(Bone::Hips).xz().distance(expected) < 0.1, "{}", player.position(Bone::Hips));
     }
-}
-
-#[test]
-fn check_knows_a_take_by_its_content() {
-    let (folder, take) = (Folder::new(), Style::PLAIN.bvh());
-    folder.write("good.txt", &take).write("bad.txt", take.replacen("OFFSET 0 0 0", "OFFSET 0 zero 0", 1));
-    assert_eq!(folder.run("check --strict good.txt", "").succeeds().stdout, "good.txt: ok\n");
-    folder
-        .run("check bad.txt", "")
-        .fails(1, "line 4, column 10: expected the three numbers of an `OFFSET`, found `zero`");
-    folder
-        .run("check --strict -", r#"<definitions><character id="C" src="good.txt"/></definitions>"#)
-        .fails(1, "has motion but nothing to draw");
 }
 
 #[test]
 #[ignore = "needs the corpus"]
 fn greeting_plays_on_ada_and_on_a_stranger() {
     for model in ["builtin:ada".into(), corpus("models/rpm-brunette-t.glb")] {
-        let (mut session, mut watch) =
-            (stage(&model, &corpus("models/m2m-addon-animations.glb#Greeting")), Watch::default());
+        let (mut player, mut checker) =
+            (stage(&model, &corpus("models/m2m-addon-animations.glb#Greeting")), Checker::default());
         // The clip shifts its feet.
-        watch.walks = true;
-        start(&mut session, &animate(""));
+        checker.walks = true;
+        start(&mut player, &animate(""));
         let mut raised_ms = 0.0;
-        while session.is_playing() {
-            watch.run(&mut session, FRAME_MS);
-            let is_up =
-                position(&session, Bone::RightMiddleProximal).y > position(&session, Bone::RightLowerArm).y + 0.15;
+        while player.is_playing() {
+            checker.run(&mut player, FRAME_MS);
+            let is_up = player.position(Bone::RightMiddleProximal).y > player.position(Bone::RightLowerArm).y + 0.15;
             raised_ms += if is_up { FRAME_MS } else { 0.0 };
-            assert!(lowest_sole(&session).abs() < 0.01, "{model}: the soles are at {}", lowest_sole(&session));
+            assert!(lowest_sole(&player).abs() < 0.01, "{model}: the soles are at {}", lowest_sole(&player));
         }
-        watch.assert_within_limits();
+        checker.assert_within_limits();
         assert!(raised_ms > 2000.0, "{model}: the hand is up for {raised_ms} ms");
     }
 }
@@ -198,10 +169,10 @@ fn greeting_plays_on_ada_and_on_a_stranger() {
 fn the_fox_plays_its_own_clips_and_the_higher_track_wins() {
     let fox = corpus("models/Fox.glb");
     let pose = |body: &str| {
-        let mut session = stage(&fox, "#Run");
-        start(&mut session, body);
-        run(&mut session, 600.0);
-        Vec::from_iter(session.frame().instances[0].world_from_node.iter().map(|node| node.translation))
+        let mut player = stage(&fox, "#Run");
+        start(&mut player, body);
+        player.run(600.0);
+        Vec::from_iter(player.frame.instances[0].world_from_node.iter().map(|node| node.translation))
     };
     let apart = |a: &str, b: &str| pose(a).iter().zip(pose(b)).map(|(a, b)| a.distance(b)).fold(0.0, f32::max);
     let walk = |track: u8| format!(r#"<animate track="{track}"><gesture refId="Walk"/></animate>"#);
@@ -216,15 +187,15 @@ fn the_fox_plays_its_own_clips_and_the_higher_track_wins() {
 fn captured_takes_keep_their_feet_on_the_floor() {
     // The first is CMU's, and leaps forward several times. The second boxes on the spot.
     for (take, leaps) in [("01_01", true), ("Boxing_Toes", false)] {
-        let mut session = stage("builtin:ada", &format!("/usr/share/assimp/models/BVH/{take}.bvh"));
-        start(&mut session, &animate(""));
+        let mut player = stage("builtin:ada", &format!("/usr/share/assimp/models/BVH/{take}.bvh"));
+        start(&mut player, &animate(""));
         let soles = Vec::from_iter((0..400).map(|_| {
-            session.step(FRAME_MS);
-            lowest_sole(&session)
+            player.step(FRAME_MS);
+            lowest_sole(&player)
         }));
         let down = soles.iter().filter(|height| height.abs() < 0.015).count();
         assert!(down > 280 && soles.iter().all(|&height| height > -0.02), "{take}: down in {down} frames of {soles:?}");
         assert_eq!(soles.iter().any(|&height| height > 0.15), leaps, "{take}");
-        assert_eq!(position(&session, Bone::Hips).z > 1.5, leaps, "{take}");
+        assert_eq!(player.position(Bone::Hips).z > 1.5, leaps, "{take}");
     }
 }

@@ -1,11 +1,9 @@
 //! Text in chunks, and the schedule around an open speech.
 
-use super::{OPEN, Played, assert_same_sound, chunk, last, wait};
-use crate::support::daemon::Daemon;
-use crate::support::{Folder, actions, ada, command, speak};
-
-const TEXT: &str = "Dr. Moss paid $3.50 for it. Was that too much? Nobody in the whole town could say.";
-const NOD: &str = r#"<animate id="n" alignTo="s" alignType="metBy"><gesture refId="nod"/></animate>"#;
+use super::{Played, assert_same_sound, wait};
+use crate::shared::chunks::{NOD, OPEN, TEXT, chunk, last};
+use crate::shared::{actions, ada, command, speak};
+use crate::support::Player;
 
 #[test]
 fn text_cut_anywhere_plays_as_it_would_whole() {
@@ -36,12 +34,9 @@ fn it_begins_with_the_first_chunk_and_the_mouth_rests_while_it_is_dry() {
     let end_ms = played.time_ms("s:end");
     assert_eq!(["f:end", "c:end", "n:start"].map(|it| played.time_ms(it)), [end_ms; 3]);
     let at = |time_ms: usize| played.trace.at("Ada", time_ms as f64);
-    assert!(
-        at(3000).is_playing("smile") && at(end_ms - 40).is_playing("smile") && !at(end_ms + 40).is_playing("smile")
-    );
-    assert!(
-        at(3000).weight("complexion", "redCheeks") > 0.9 && at(end_ms + 40).weight("complexion", "redCheeks") == 0.0
-    );
+    assert_eq!([3000, end_ms - 40, end_ms + 40].map(|ms| at(ms).is_playing("smile")), [true, true, false]);
+    let blush = |time_ms| at(time_ms).weight("complexion", "redCheeks");
+    assert!(blush(3000) > 0.9 && blush(end_ms + 40) == 0.0);
     assert!(!at(end_ms - 40).is_playing("nod") && at(end_ms + 40).is_playing("nod"));
     assert_eq!(played.reply("finished d").time_ms as usize, played.time_ms("n:end"));
 }
@@ -97,7 +92,7 @@ fn a_stop_silences_it_and_later_chunks_are_dropped() {
     assert_eq!((&*stopped.summary, stopped.time_ms), ("stopped d", 1200));
     assert!(stopped.text.starts_with("Dr. Moss") && TEXT.starts_with(&stopped.text) && !stopped.text.contains("it."));
     assert!(played.peak(1000, 1200) > 0.05 && played.peak(1265, 2200) == 0.0);
-    assert!(played.subtitles.contains("--> 00:00:01,200") && !played.subtitles.contains("\n2\n"));
+    assert!(matches!(played.subtitles[..], [(_, 1200, _)]), "{:?}", played.subtitles);
 }
 
 #[test]
@@ -114,8 +109,8 @@ fn replace_cuts_in_and_its_lips_work_at_once() {
 #[test]
 fn thirty_seconds_without_a_chunk_fail_it() {
     let input = [ada("d", OPEN), wait(20_000), chunk("Hello. ")].concat();
-    let outcome = Folder::new().run("play - --headless --fps 1", &input).fails(1, "`s` has had no chunk for 30 s");
-    let failed = outcome.replies().pop().unwrap();
+    let failed = Player::still().play(&input, 1.0, None).replies.pop().unwrap();
+    assert!(failed.text.contains("`s` has had no chunk for 30 s"), "{failed:?}");
     assert_eq!((&*failed.summary, failed.time_ms), ("failed d", 50_000));
 }
 
@@ -126,67 +121,4 @@ fn chunks_wait_for_a_start_command_and_nothing_to_say_ends_at_once() {
     assert_eq!(played.log()[1..], Played::of(&(wait(300) + &ada("d", &speak(TEXT)))).log()[1..]);
     let log = Played::of(&(ada("d", OPEN) + &last(" "))).log();
     assert_eq!(log[2..], ["0 progress d s:start ", "0 progress d s:end ", "0 finished d "]);
-}
-
-#[test]
-fn live_another_speech_waits_its_turn_and_stray_chunks_are_named() {
-    let daemon = Daemon::start(&Folder::new(), "");
-    let mut client = daemon.connect();
-    client.send(&ada("d", OPEN)).expect(["fetched d", "started d"]);
-    client.send(&ada("next", &speak("Yes."))).expect(["fetched next"]);
-    let [warning] = client.send(&chunk("Hi").replace(r#""s""#, r#""x""#)).expect(["warning d"]);
-    assert!(warning.text.contains("only `s` takes any"));
-    daemon.connect().send(&chunk("Not yours.").repeat(2)).expect(["warning d"]);
-
-    let [late, finished, started, _] = client.send(&(last("Hi.") + &chunk("Late."))).expect([
-        "warning d",
-        "finished d",
-        "started next",
-        "finished next",
-    ]);
-    assert!(late.text.contains("has had its last chunk") && finished.time_ms == started.time_ms);
-    client.send(&chunk("After the end.")).ping();
-
-    let [.., failed] =
-        client.send(&(ada("d", OPEN) + &chunk(&"a ".repeat(10_001)))).expect(["fetched d", "started d", "failed d"]);
-    assert!(failed.text.contains("limit of 20000 characters"));
-    let [failed] = client.send(&actions("d", r#"keep="true""#, "Ada", OPEN)).expect(["failed d"]);
-    assert!(failed.text.contains("`keep`"));
-}
-
-#[test]
-fn live_replace_cuts_in_unless_it_is_refused() {
-    let daemon = Daemon::start(&Folder::new(), "");
-    let mut client = daemon.connect();
-    let replacing = |id| actions(id, r#"start="true" mode="replace""#, "Ada", &speak("No."));
-    client.send(&(ada("d", OPEN) + &chunk(TEXT))).expect(["fetched d", "started d"]);
-    client.send(&replacing("d")).expect(["failed d"]);
-    client.send(&replacing("next"));
-    let mut either_way = [(); 2].map(|()| client.next().unwrap().summary);
-    either_way.sort();
-    assert_eq!(either_way, ["fetched next", "stopped d"]);
-    client.expect(["started next", "finished next"]);
-}
-
-#[test]
-fn encoding_an_open_speech_twice_changes_nothing() {
-    let folder = Folder::new();
-    let once = folder.run("encode -", &ada("d", &format!("{OPEN}{NOD}"))).succeeds().stdout;
-    assert!(once.contains(r#"open="true""#) && !once.contains("<schedule"));
-    assert_eq!(folder.run("encode -", &once).succeeds().stdout, once);
-    folder.run("check -", &(once + &last("Hello."))).succeeds();
-}
-
-#[test]
-fn in_play_a_speech_that_waits_for_chunks_holds_up_no_document() {
-    let (folder, open) = (Folder::new(), ada("a", r#"<speak id="s" open="true"/>"#));
-    let faulty = r#"<message><chunk refId="a" action="s" last="true">Look <b/>here.</chunk></message>"#;
-    let outcome = folder.run("play - --headless", &(open.clone() + faulty)).fails(1, "`<b>`");
-    assert!(!outcome.stderr.contains("no chunk"));
-
-    let begun = r#"<message><chunk refId="a" action="s">This long sentence is going to be interrupted soon. </chunk></message>"#;
-    let replace = crate::support::actions("b", r#"start="true" mode="replace""#, "Ada", &crate::support::speak("Hi."));
-    let pml = open + begun + &ada("wait", &crate::support::pause(1200)) + &replace;
-    let replies = folder.run("play - --headless", &pml).succeeds().replies();
-    assert_eq!(replies.iter().find(|reply| reply.summary == "stopped a").unwrap().time_ms, 1200);
 }

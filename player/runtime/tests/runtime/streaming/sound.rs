@@ -1,7 +1,9 @@
 //! Samples in chunks.
 
-use super::{OPEN_SOUND, Played, RATE, chunk, encoded, last, peak, roughness, tone, wait};
-use crate::support::{Folder, ada, command, speak};
+use super::{Played, wait};
+use crate::shared::chunks::{OPEN, OPEN_SOUND, RATE, chunk, encoded, last, peak, roughness, tone};
+use crate::shared::{ada, command, speak};
+use crate::support::Player;
 
 fn word(text: &str, begin_ms: u32) -> String {
     format!(r#"<word begin="{begin_ms}" dur="300">{text}</word>"#)
@@ -53,8 +55,8 @@ fn timings_follow_the_sound_across_a_dry_spell() {
     let weight = |time_ms, name| played.trace.at("Ada", time_ms).weight("visemes", name);
     assert!(weight(380.0, "PP") > 0.9 && weight(3440.0, "aa") > 0.5 && played.mouth(800, 3000) == 0.0);
     assert_eq!(played.reply("stopped d").text, "One, two three.");
-    assert!(played.subtitles.contains("00:00:00,100 --> 00:00:01,100\nOne, two\n"), "{}", played.subtitles);
-    assert!(Folder::new().run("play - --headless", &input.concat()).stdout.contains(r#"spokenMs="1900""#));
+    assert!(played.subtitles.contains(&(100, 1100, "One, two".into())), "{:?}", played.subtitles);
+    assert!(played.lines.concat().contains(r#"spokenMs="1900""#));
 }
 
 #[test]
@@ -90,7 +92,7 @@ fn what_does_not_fit_fails_the_document_and_says_why() {
         ),
         (OPEN_SOUND, sound.clone() + &word("b", 200) + &word("a", 0), "the word `a` begins at 0 ms"),
         (OPEN_SOUND, sound.clone() + r#"<viseme refId="zz" begin="0" dur="9"/>"#, "`zz` is no viseme"),
-        (super::OPEN, word("a", 0), "no `<audio format>`"),
+        (OPEN, word("a", 0), "no `<audio format>`"),
         (
             r#"<speak id="s" open="true"><audio format="pcm16"/></speak>"#,
             sound.clone(),
@@ -98,8 +100,8 @@ fn what_does_not_fit_fails_the_document_and_says_why() {
         ),
         (r#"<speak id="s"><text>Hi</text><audio format="pcm16" rate="8000"/></speak>"#, sound, "open=\"true\""),
     ] {
-        let outcome = Folder::new().run("play - --headless", &(ada("d", speak) + &last(&content))).fails(1, cause);
-        assert_eq!(outcome.summaries().pop().unwrap(), "failed d");
+        let last = Player::still().play(&(ada("d", speak) + &last(&content)), 60.0, None).replies.pop().unwrap();
+        assert!(last.summary == "failed d" && last.text.contains(cause), "{cause}: {last:?}");
     }
 }
 

@@ -1,30 +1,32 @@
-//! The life of documents on virtual time, where every moment is exact: modes, commands and limits.
+//! The life of documents on virtual time, where every moment is exact: modes and commands.
 
-use pml_player::{EventKind, Session, Settings};
+use pml_model::EventKind;
+use pml_motion::Bone;
 
-use crate::support::{actions, ada, command, pause, speak};
+use crate::shared::{actions, ada, at_once, command, pause, speak};
+use crate::support::Player;
 
 const LONG: &str = "This is a rather long sentence, which takes a good while to say.";
 
 struct Engine {
-    session: Session,
+    player: Player,
     /// Each state so far, as `started a`, with its time.
     states: Vec<(String, f64, EventKind)>,
 }
 
 impl Engine {
     fn new() -> Self {
-        Self { session: Session::new(Settings::default()).unwrap(), states: Vec::new() }
+        Self { player: Player::seeded(0, false), states: Vec::new() }
     }
 
     fn send(&mut self, pml: &str) -> &mut Self {
-        self.session.send(pml).unwrap();
+        self.player.try_send(pml).unwrap();
         self.wait(0.0)
     }
 
     fn wait(&mut self, ms: f64) -> &mut Self {
-        self.session.step(ms);
-        for event in self.session.events() {
+        self.player.step(ms);
+        for event in self.player.events() {
             let name = format!("{:?}", event.kind).to_lowercase();
             let name = name.split(|c: char| !c.is_alphabetic()).next().unwrap();
             self.states.push((format!("{name} {}", event.document), event.time_ms, event.kind));
@@ -33,7 +35,7 @@ impl Engine {
     }
 
     fn finish(&mut self) -> &mut Self {
-        while self.session.is_playing() {
+        while self.player.is_playing() {
             self.wait(250.0);
         }
         self
@@ -89,16 +91,9 @@ fn merging_waits_only_for_the_same_voice_and_in_order_of_arrival() {
 #[test]
 fn appending_waits_for_all_earlier_documents_of_its_characters() {
     let mut engine = Engine::new();
-    engine.send(&ada("long", &pause(900))).send(&ada("short", &pause(100))).send(&in_mode(
-        "ben",
-        "merge",
-        "Ben",
-        &pause(2000),
-    ));
-    engine
-        .send(&in_mode("next", "append", "Ada", &pause(100)))
-        .send(&in_mode("last", "append", "Ada", &pause(100)))
-        .finish();
+    engine.send(&ada("long", &pause(900))).send(&ada("short", &pause(100)));
+    engine.send(&at_once("ben", "Ben", &pause(2000))).send(&in_mode("next", "append", "Ada", &pause(100)));
+    engine.send(&in_mode("last", "append", "Ada", &pause(100))).finish();
     assert_eq!([engine.time("started next"), engine.time("started last")], [900.0, 1000.0]);
 }
 
@@ -127,19 +122,15 @@ fn a_stop_tells_what_was_heard() {
     engine.send(&ada("a", &text)).wait(mark_ms - 500.0).send(&command(r#"type="stop" refId="a""#));
     let heard = EventKind::Stopped { spoken: "One, two, three.".into(), spoken_ms: mark_ms as u32 - 500 };
     assert_eq!(engine.find("stopped a").1, &heard);
-    assert!(engine.session.frame().subtitles.is_empty());
+    assert!(engine.player.frame.subtitles.is_empty());
     assert_eq!(engine.wait(5000.0).states.len(), 3, "one final state, and no mark: {:?}", engine.log());
 }
 
 #[test]
 fn a_stop_can_name_a_character_or_nothing() {
     let mut engine = Engine::new();
-    engine.send(&ada("a", &pause(900))).send(&in_mode("b", "merge", "Ben", &pause(900))).send(&actions(
-        "c",
-        "",
-        "Mei",
-        &pause(9),
-    ));
+    engine.send(&ada("a", &pause(900))).send(&in_mode("b", "merge", "Ben", &pause(900)));
+    engine.send(&actions("c", "", "Mei", &pause(9)));
     engine.wait(100.0).states.clear();
     engine.send(&command(r#"type="stop" character="ben""#)).wait(100.0).send(&command(r#"type="stop""#));
     assert_eq!(engine.log(), ["stopped b 100", "stopped a 200", "stopped c 200"]);
@@ -159,20 +150,10 @@ fn undefining_a_character_ends_its_documents_and_a_reset_empties_the_stage() {
     engine.send(r#"<definitions id="d"><character id="Guest" src="builtin:mei"/></definitions>"#);
     engine.send(&in_mode("g", "merge", "Guest", &pause(900))).send(&ada("a", &pause(900))).wait(100.0);
     engine.send(r#"<definitions id="u"><undefine refId="Guest"/></definitions>"#).wait(100.0);
-    assert_eq!(engine.session.frame().instances.iter().map(|it| &*it.id).collect::<Vec<_>>(), ["Ada"]);
+    assert_eq!(engine.player.frame.instances.iter().map(|it| &*it.id).collect::<Vec<_>>(), ["Ada"]);
     engine.send(&command(r#"type="reset""#));
     assert_eq!([engine.time("stopped g"), engine.time("stopped a")], [100.0, 200.0]);
-    assert!(engine.session.frame().instances.is_empty());
-}
-
-#[test]
-fn the_thousand_and_first_waiting_document_is_refused_by_name() {
-    let mut engine = Engine::new();
-    engine.send(&(0..=1000).map(|number| actions(&format!("d{number}"), "", "Ada", &pause(9))).collect::<String>());
-    engine.find("fetched d999");
-    assert!(
-        matches!(engine.find("failed d1000").1, EventKind::Failed(reason) if reason.contains("1000 waiting documents"))
-    );
+    assert!(engine.player.frame.instances.is_empty());
 }
 
 #[test]
@@ -182,11 +163,27 @@ fn a_long_speech_is_subtitled_in_whole_and_in_short_pieces() {
     let mut engine = Engine::new();
     engine.send(&ada("a", &speak(text)));
     let mut shown = Vec::new();
-    while engine.session.is_playing() {
-        shown.extend(engine.wait(100.0).session.frame().subtitles.iter().map(|subtitle| subtitle.text.to_string()));
+    while engine.player.is_playing() {
+        shown.extend(engine.wait(100.0).player.frame.subtitles.iter().map(|subtitle| subtitle.text.to_string()));
     }
     shown.dedup();
     assert_eq!(shown.join(" "), text);
     assert_eq!([&shown[0], &shown[shown.len() - 1]], ["Welcome to the museum.", "Dr. Lee will join us later."]);
     assert!(shown.iter().all(|piece| piece.len() <= 84), "{shown:?}");
+}
+
+#[test]
+fn what_is_defined_again_or_after_an_undefined_one_is_found_where_it_now_is() {
+    let mut player = Player::seeded(0, false);
+    let target = |id: &str, x: i32| format!(r#"<target id="{id}" position="{x} 0 1"/>"#);
+    let targets = [target("a", -2), target("b", -1), target("c", 0), target("d", 3), target("c", 1)].concat();
+    player.send(&format!(r#"<definitions>{targets}<undefine refId="a"/></definitions>"#));
+    for (id, x) in [("c", 1.0), ("b", -1.0)] {
+        player.send(&at_once(id, "Ada", &format!(r#"<walk target="{id}"/>"#)));
+        while player.is_playing() {
+            player.step(100.0);
+        }
+        let (hips, _) = player.first().bone(Bone::Hips).unwrap();
+        assert!((hips.x - x).abs() < 0.15 && (hips.z - 1.0).abs() < 0.15, "{id}: {hips}");
+    }
 }

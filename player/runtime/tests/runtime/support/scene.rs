@@ -1,11 +1,12 @@
-//! A session in which every frame is held to the limits of natural motion, those of a step included.
+//! A player in which every frame is held to the limits of natural motion, those of a step included.
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
+use pml_model::{Event, EventKind};
 use pml_motion::{Bone, Side};
-use pml_player::{CharacterState, Event, EventKind, Session, Settings};
 
-use super::limits::{FRAME_MS, Watch};
-use super::{Folder, actions, repository};
+use super::limits::Checker;
+use super::{FRAME_MS, Player};
+use crate::shared::{Folder, at_once};
 
 /// A cube of 1 m that stands on its origin.
 const BLOCK: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
@@ -15,10 +16,10 @@ const BLOCK: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
 "bufferViews": [{"buffer": 0, "byteLength": 96}, {"buffer": 0, "byteOffset": 96, "byteLength": 36}],
 "buffers": [{"uri": "block.bin", "byteLength": 132}]}"#;
 
-/// Watches the feet of the first character on stage.
+/// Checks the feet of the first character on stage.
 pub struct Scene {
-    pub session: Session,
-    pub watch: Watch,
+    pub player: Player,
+    pub checker: Checker,
     pub events: Vec<Event>,
     /// The hips of each character in each frame.
     pub hips: Vec<Vec<Vec3>>,
@@ -31,7 +32,10 @@ pub struct Scene {
 
 /// The definition of one of the example's props, which is named after its file.
 pub fn prop(name: &str, placement: &str) -> String {
-    format!(r#"<object id="{name}" src="{}" {placement}/>"#, repository(&format!("examples/props/{name}.gltf")))
+    format!(
+        r#"<object id="{name}" src="{}/../../examples/props/{name}.gltf" {placement}/>"#,
+        env!("CARGO_MANIFEST_DIR")
+    )
 }
 
 /// The definition of a box that stands at `position`.
@@ -40,7 +44,7 @@ pub fn block(id: &str, position: &str, size: &str) -> String {
 }
 
 /// A folder with `block.gltf`, and a document of these definitions.
-pub fn definitions(items: &str) -> (Folder, String) {
+fn definitions(items: &str) -> (Folder, String) {
     let folder = Folder::new();
     let corners = (0..8u8).flat_map(|it| [f32::from(it & 1) - 0.5, f32::from(it >> 1 & 1), f32::from(it >> 2) - 0.5]);
     let sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6u8]];
@@ -56,25 +60,25 @@ impl Scene {
     /// The character `A` wears `src` and stands at the origin.
     pub fn new(src: &str, others: &str) -> Scene {
         let (_folder, document) = definitions(&format!(r#"<character id="A" src="{src}"/>{others}"#));
-        let (mut session, mut watch) = (Session::new(Settings::default()).unwrap(), Watch::default());
-        session.send(&document).unwrap();
-        watch.walks = true;
+        let (mut player, mut checker) = (Player::seeded(0, false), Checker::default());
+        player.try_send(&document).unwrap();
+        checker.walks = true;
         let (events, hips, faults) = Default::default();
-        let mut scene = Scene { session, watch, events, hips, feet: [None; 2], worst_slide: 0.0, faults, _folder };
+        let mut scene = Scene { player, checker, events, hips, feet: [None; 2], worst_slide: 0.0, faults, _folder };
         scene.run(100.0);
         scene
     }
 
     pub fn send(&mut self, pml: &str) -> &mut Scene {
-        self.session.send(pml).unwrap();
-        self.events.extend(self.session.events());
+        self.player.try_send(pml).unwrap();
+        self.events.extend(self.player.events());
         self
     }
 
     /// Starts a document in which `A` does `body`.
     pub fn start(&mut self, id: &str, body: &str) -> &mut Scene {
-        self.watch.doing = body.into();
-        self.send(&actions(id, r#"start="true""#, "A", body))
+        self.checker.doing = body.into();
+        self.send(&at_once(id, "A", body))
     }
 
     /// Plays such a document to its end, and returns the milliseconds that it took.
@@ -89,33 +93,33 @@ impl Scene {
     /// Why such a document fails.
     #[track_caller]
     pub fn failure(&mut self, body: &str) -> String {
-        self.session.send(&actions("d", r#"start="true""#, "A", body)).ok();
-        match self.session.events().last().unwrap().kind {
+        self.player.try_send(&at_once("d", "A", body)).ok();
+        match self.player.events().last().unwrap().kind {
             EventKind::Failed(reason) => reason,
             other => panic!("{body}: {other:?}"),
         }
     }
 
     pub fn run_out(&mut self) {
-        while self.session.is_playing() {
+        while self.player.is_playing() {
             self.run(FRAME_MS);
         }
     }
 
     pub fn run(&mut self, ms: f64) {
         for _ in 0..(ms / FRAME_MS).round() as u32 {
-            self.watch.run(&mut self.session, 0.5 * FRAME_MS);
-            self.hips.push(self.session.characters().map(|it| it.bone(Bone::Hips).unwrap().0).collect());
-            self.look_at_feet();
+            self.checker.run(&mut self.player, 0.5 * FRAME_MS);
+            self.hips.push(self.player.stage.characters().map(|it| it.bone(Bone::Hips).unwrap().0).collect());
+            self.check_feet();
         }
-        self.events.extend(self.session.events());
+        self.events.extend(self.player.events());
     }
 
-    fn look_at_feet(&mut self) {
-        let (frame, state) = (self.session.frame(), self.session.characters().next().unwrap());
+    fn check_feet(&mut self) {
+        let (frame, state) = (&self.player.frame, self.player.first());
         let body = &frame.instances[0].model.armature.rig.as_ref().unwrap().body;
         let mut fault =
-            |what: String| self.faults.push(format!("{}: {what} at {:.0} ms", self.watch.doing, frame.time_ms));
+            |what: String| self.faults.push(format!("{}: {what} at {:.0} ms", self.checker.doing, frame.time_ms));
         let [left, right] = Side::BOTH.map(|side| state.bone(side.foot()).unwrap().0);
         if left.distance(right) < 0.075 * body.stature() {
             fault("the ankles meet".into());
@@ -141,16 +145,12 @@ impl Scene {
     #[track_caller]
     pub fn assert_within_limits(&self) {
         self.faults.iter().take(20).for_each(|fault| eprintln!("{fault}"));
-        self.watch.assert_within_limits();
+        self.checker.assert_within_limits();
         assert!(self.faults.is_empty(), "{} faults of the feet", self.faults.len());
     }
 
-    pub fn state(&self) -> CharacterState<'_> {
-        self.session.characters().next().unwrap()
-    }
-
     pub fn position(&self, bone: Bone) -> Vec3 {
-        self.state().bone(bone).unwrap().0
+        self.player.position(bone)
     }
 
     /// X and Z between the ankles.
@@ -160,13 +160,14 @@ impl Scene {
 
     /// Degrees between the way that the feet point and the way to `point`.
     pub fn degrees_from(&self, point: Vec2) -> f32 {
-        let ahead: Vec3 = Side::BOTH.iter().map(|side| self.state().bone(side.foot()).unwrap().1 * Vec3::Z).sum();
+        let ahead: Vec3 =
+            Side::BOTH.iter().map(|side| self.player.first().bone(side.foot()).unwrap().1 * Vec3::Z).sum();
         ahead.xz().angle_to(point - self.place()).abs().to_degrees()
     }
 
     /// The middle of an object whose first node is in its middle.
     pub fn object(&self, id: &str) -> Vec3 {
-        self.session.frame().instances.iter().find(|it| *it.id == *id).unwrap().world_from_node[0].translation.into()
+        self.player.frame.instances.iter().find(|it| *it.id == *id).unwrap().world_from_node[0].translation.into()
     }
 
     pub fn time_of(&self, document: &str, kind: &EventKind) -> f64 {

@@ -1,6 +1,6 @@
-//! Blocks on each transport, and in each command.
+//! BML blocks on each transport, and in each command.
 
-use super::{SCENE, SPEECH, block};
+use crate::support::bml::{SCENE, SPEECH, block};
 use crate::support::daemon::Daemon;
 use crate::support::{Folder, ada, command, schedule};
 

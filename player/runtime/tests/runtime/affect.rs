@@ -1,16 +1,17 @@
 //! What affect does to face, skin and body, read from the trace.
 
-use super::{definition, input, script, tag};
-use crate::support::trace::{State, Trace};
-use crate::support::{Folder, Outcome, actions, ada, difference, pause};
+use pml_runtime::Options;
 
-fn play_in(folder: &Folder, documents: &str, options: &str) -> (Outcome, Trace) {
-    let outcome = folder.run(&format!("play - --headless --fps 20 --trace t.jsonl {options}"), documents).succeeds();
-    (outcome, Trace::parse(&folder.read("t.jsonl")))
-}
+use crate::shared::affect::{definition, input, script, tag};
+use crate::shared::trace::{State, Trace};
+use crate::shared::{Folder, ada, at_once, pause};
+use crate::support::Player;
 
 fn play(documents: &str, duration_ms: u32) -> Trace {
-    play_in(&Folder::new(), documents, &format!("--strict --duration {duration_ms}")).1
+    let player = Player::new(Options { is_strict: true, ..Options::default() });
+    let played = player.play(documents, 20.0, Some(duration_ms.into())).without_failure();
+    assert!(!played.replies.iter().any(|reply| reply.summary.starts_with("warning")), "{:?}", played.replies);
+    played.trace
 }
 
 /// When `name` is first and last among what Ada plays.
@@ -28,12 +29,8 @@ fn an_emotion_comes_over_face_and_skin_and_fades_smoothly() {
     let trace = play(&script("s", &[(1000, tag("Ada", "BadActSelf"))]), 16_000);
     let blush = |time_ms| trace.at("Ada", time_ms).weight("complexion", "redCheeks");
     assert_eq!([blush(950.0), blush(15_900.0)], [0.0, 0.0]);
-    assert!(
-        (blush(3000.0) - 0.45).abs() < 0.04 && (blush(8000.0) - 0.21).abs() < 0.04,
-        "{} {}",
-        blush(3000.0),
-        blush(8000.0)
-    );
+    let [early, late] = [3000.0, 8000.0].map(blush);
+    assert!((early - 0.45).abs() < 0.04 && (late - 0.21).abs() < 0.04, "{early} {late}");
     assert_eq!(span(&trace, "Shame").unwrap().0, 1000.0);
     let blushes: Vec<f64> = trace.of("Ada").skip(60).map(|it| it.weight("complexion", "redCheeks")).collect();
     assert!(blushes.windows(2).all(|pair| (0.0..0.005).contains(&(pair[0] - pair[1]))), "{blushes:?}");
@@ -79,7 +76,7 @@ fn a_speech_is_appraised_as_it_starts_and_the_others_appraise_what_it_shows() {
         r#"<definitions><character id="Ada"/><character id="Mei"/></definitions>"#.to_owned(),
         definition("Mei", &format!("<Appraisal>{rules}</Appraisal>")),
         definition("Ada", &format!("<Appraisal>{sympathy}</Appraisal>")),
-        actions("d", r#"start="true""#, "Ben", speech),
+        at_once("d", "Ben", speech),
     ];
     let trace = play(&documents.concat(), 4000);
     assert_eq!(trace.of("Mei").find(|it| it.is_playing("Shame")).unwrap().time_ms, 1200.0);
@@ -102,10 +99,10 @@ fn mood_sets_the_rate_of_blinks_and_the_speed_of_gestures() {
     let measure = |mood: &str| {
         let wave = ada("wave", r#"<animate><gesture refId="wave"/></animate>"#);
         let documents = ada("mood", &format!(r#"<affect mood="{mood}"/>"#)) + &wave;
-        let (outcome, trace) = play_in(&Folder::new(), &documents, "--duration 60000");
-        let lids: Vec<f64> = trace.of("Ada").map(|it| it.weight("morphs", "eyeBlinkLeft")).collect();
+        let played = Player::seeded(0, false).play(&documents, 20.0, Some(60_000.0)).without_failure();
+        let lids: Vec<f64> = played.trace.of("Ada").map(|it| it.weight("morphs", "eyeBlinkLeft")).collect();
         let blinks = lids.windows(2).filter(|pair| pair[0] < 0.8 && pair[1] >= 0.8).count();
-        (outcome.replies().last().unwrap().time_ms as f64, blinks as f64)
+        (played.replies.last().unwrap().time_ms as f64, blinks as f64)
     };
     let [neutral, anxious, bored] = ["Neutral", "Anxious", "Bored"].map(measure);
     assert!((neutral.0 / anxious.0 - 1.2).abs() < 0.01 && (neutral.0 / bored.0 - 0.75).abs() < 0.01);
@@ -124,49 +121,23 @@ fn a_documents_idle_list_comes_before_the_moods() {
 fn a_character_shows_by_its_own_rules_and_as_much_as_its_liveliness_says() {
     let folder = Folder::new();
     folder.write("mine.txt", "joy -> face=pout AND complexion=pale").write("bad.txt", "\njoy -> face=pot");
+    let define = |liveliness: &str| {
+        let liveliness = liveliness.replace("FOLDER/", &folder.path("").display().to_string());
+        format!(r#"<definitions><character id="Ada"><liveliness {liveliness}/></character></definitions>"#)
+    };
     let blushes = |liveliness: &str, signal: &str| {
-        let ada = format!(r#"<definitions><character id="Ada"><liveliness {liveliness}/></character></definitions>"#);
-        let (_, trace) = play_in(&folder, &(ada + &tag("Ada", signal)), "--duration 2000");
+        let trace = play(&(define(liveliness) + &tag("Ada", signal)), 2000);
         ["pale", "redCheeks"].map(|name| (trace.at("Ada", 2000.0).weight("complexion", name) * 4.0).round())
     };
-    assert_eq!(blushes(r#"displayRules="mine.txt""#, "GoodEvent"), [2.0, 0.0]);
-    assert_eq!(blushes(r#"displayRules="mine.txt" affect="0.5""#, "BadActSelf"), [0.0, 1.0]);
+    assert_eq!(blushes(r#"displayRules="FOLDER/mine.txt""#, "GoodEvent"), [2.0, 0.0]);
+    assert_eq!(blushes(r#"displayRules="FOLDER/mine.txt" affect="0.5""#, "BadActSelf"), [0.0, 1.0]);
     assert_eq!(blushes(r#"affect="off""#, "BadActSelf"), [0.0, 0.0]);
-    let faulty = r#"<definitions><character id="Ada"><liveliness displayRules="bad.txt"/></character></definitions>"#;
-    folder.run("check -", faulty).fails(1, "bad.txt:2:13: `Ada` has no gesture, face, posture or clip `pot`");
-}
-
-#[test]
-fn a_script_runs_beside_the_next_documents_and_the_run_waits_for_it() {
-    let documents = script("s", &[(2200, tag("Ada", "GoodEvent"))]) + &ada("d", &pause(700));
-    let (outcome, _) = play_in(&Folder::new(), &documents, "");
-    let states: Vec<_> = outcome.replies().into_iter().map(|it| format!("{} {}", it.summary, it.time_ms)).collect();
-    assert_eq!(
-        states,
-        ["fetched s 0", "started s 0", "fetched d 0", "started d 0", "finished d 700", "finished s 2200"]
-    );
-    Folder::new()
-        .run("play - --headless --strict", &tag("Adda", "GoodEvent"))
-        .fails(1, "`Adda` is neither on stage nor");
+    let error = Player::still().try_send(&define(r#"displayRules="FOLDER/bad.txt""#)).unwrap_err();
+    assert!(error.contains("bad.txt:2:13: `Ada` has no gesture, face, posture or clip `pot`"), "{error}");
 }
 
 #[test]
 fn a_run_is_the_same_every_time() {
     let story = script("s", &[(0, tag("Ada", "GoodEvent")), (2700, tag("Ben", "BadEventForGoodOther"))]);
     assert!(play(&story, 6000).0 == play(&story, 6000).0);
-}
-
-#[test]
-fn tears_run_down_the_cheeks() {
-    let folder = Folder::new();
-    let close = r#"<definitions><camera id="c" shot="closeUp" lookAt="Ben"/></definitions>"#;
-    let tears = actions("d", r#"start="true""#, "Ben", r#"<complexion refId="tears" dur="9000"/>"#);
-    let shots = "--shot 0=0.png --shot 1100=1.png --shot 3500=2.png";
-    play_in(&folder, &(close.to_owned() + &tears), &format!("--still --size 300x300 --duration 3600 {shots}"));
-    let [dry, early, late] = ["0.png", "1.png", "2.png"].map(|name| folder.picture(name));
-    let lowest = |wet: &image::RgbaImage| {
-        let row = |picture, y| image::imageops::crop_imm(picture, 0, y, 300, 1).to_image();
-        (0..300).rfind(|&y| difference(&row(&dry, y), &row(wet, y)) > 0.0).unwrap()
-    };
-    assert!(lowest(&late) > lowest(&early) + 10, "{} {}", lowest(&early), lowest(&late));
 }
