@@ -52,14 +52,15 @@ impl<'a> Context<'a> {
         message: impl Into<String>,
         refine: impl FnOnce(Diagnostic) -> Diagnostic,
     ) {
+        self.report(|| refine(Diagnostic::error(self.source, at, message)));
+    }
+
+    fn report(&self, error: impl FnOnce() -> Diagnostic) {
         self.faults.update(|count| count + 1);
         self.failed.update(|failed| failed || self.outcome.get().is_none());
-        self.list(|| {
-            let error = refine(Diagnostic::error(self.source, at, message));
-            match self.outcome.get() {
-                Some(outcome) => error.tolerated(outcome),
-                None => error,
-            }
+        self.list(|| match self.outcome.get() {
+            Some(outcome) => error().tolerated(outcome),
+            None => error(),
         });
     }
 
@@ -141,11 +142,8 @@ impl<'a> Fields<'a> {
         parse: impl FnOnce(&str) -> Result<T, Invalid>,
     ) -> Option<T> {
         self.asked.push(name);
-        let attribute = self.element.attribute(name).filter(|attribute| !attribute.value.is_empty())?;
-        let report = |Invalid { reason, choices }| {
-            let message = format!("`{name}` is `{}`, which {reason}", brief(&attribute.value));
-            self.context.error_with(attribute.value_at, message, |error| error.suggesting(&attribute.value, choices));
-        };
+        let attribute = self.element.given(name)?;
+        let report = |invalid| self.context.report(|| attribute.invalid(self.context.source, invalid));
         parse(&attribute.value).map_err(report).ok()
     }
 
@@ -158,7 +156,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.element.attribute(name).is_some_and(|attribute| !attribute.value.is_empty())
+        self.element.given(name).is_some()
     }
 
     /// The place of an attribute's value, or else of the element.
@@ -245,22 +243,21 @@ impl<'a> Fields<'a> {
     }
 
     fn finish(mut self) {
-        let Element { name: element, attributes, children, at, .. } = self.element;
+        let Element { name: element, attributes, children, .. } = self.element;
         let unknown = attributes.iter().filter(|a| !self.asked.iter().any(|name| name.eq_ignore_ascii_case(&a.name)));
         for attribute in unknown.filter(|_| self.strays != Strays::Ignored) {
             // One slip makes one error: a misspelt attribute is not also a missing one.
             let meant = nearest_name(&attribute.name, self.asked.iter().copied());
             self.missing.retain(|name| Some(*name) != meant);
-            let message = format!("unknown attribute `{}` on `<{element}>`", brief(&attribute.name));
+            let error = |known: &[&str]| self.element.stray(self.context.source, attribute, known);
             if self.strays == Strays::Tolerated && meant.is_none() {
-                self.context.warn(attribute.name_at, format!("{message}; it is skipped"));
-                continue;
+                self.context.list(|| error(&[]).tolerated("it is skipped"));
+            } else {
+                self.context.report(|| error(&self.asked));
             }
-            let asked = self.asked.iter().copied();
-            self.context.error_with(attribute.name_at, message, |error| error.suggesting(&attribute.name, asked));
         }
         for name in &self.missing {
-            self.context.error(*at, format!("`<{element}>` needs the attribute `{name}`"));
+            self.context.report(|| self.element.lacks(self.context.source, name));
         }
         if !self.took_children {
             self.children(&[]);

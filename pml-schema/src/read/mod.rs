@@ -2,11 +2,12 @@
 
 mod actions;
 mod affect;
+mod attributes;
 mod definitions;
 mod fields;
 mod message;
 mod speech;
-mod values;
+pub mod values;
 
 use crate::diagnostic::brief;
 use crate::xml::{self, Tree};

@@ -1,17 +1,18 @@
 //! The values of attributes: numbers, times, vectors, switches and keywords.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crate::pml::Steps;
 use crate::{Keyword, Level, limits};
 
 /// Why a value was refused. `reason` follows "which".
-pub(super) struct Invalid {
+pub struct Invalid {
     pub reason: String,
     pub choices: Vec<&'static str>,
 }
 
-fn invalid<T>(reason: impl Into<String>) -> Result<T, Invalid> {
+pub fn invalid<T>(reason: impl Into<String>) -> Result<T, Invalid> {
     Err(Invalid { reason: reason.into(), choices: Vec::new() })
 }
 
@@ -30,7 +31,7 @@ pub(super) fn keyword<K: Keyword>(text: &str) -> Result<K, Invalid> {
     K::from_word(text).ok_or_else(|| unknown_word(K::ALL.iter().map(|keyword| keyword.as_str())))
 }
 
-fn unknown_word(choices: impl IntoIterator<Item = &'static str>) -> Invalid {
+pub fn unknown_word(choices: impl IntoIterator<Item = &'static str>) -> Invalid {
     Invalid { reason: "is not one of its keywords".into(), choices: choices.into_iter().collect() }
 }
 
@@ -42,7 +43,7 @@ pub(super) fn one_of(words: &'static [&'static str]) -> impl Fn(&str) -> Result<
     }
 }
 
-pub(super) fn switch(text: &str) -> Result<bool, Invalid> {
+pub fn switch(text: &str) -> Result<bool, Invalid> {
     match text.to_ascii_lowercase().as_str() {
         "true" | "yes" | "on" | "1" => Ok(true),
         "false" | "no" | "off" | "0" => Ok(false),
@@ -60,7 +61,10 @@ pub(super) fn finite(text: &str) -> Result<f64, Invalid> {
 }
 
 fn within(number: f64, range: &RangeInclusive<f32>) -> Result<f32, Invalid> {
-    let number = number as f32;
+    bounded(number as f32, range)
+}
+
+fn bounded<N: PartialOrd + Display>(number: N, range: &RangeInclusive<N>) -> Result<N, Invalid> {
     if range.contains(&number) {
         Ok(number)
     } else {
@@ -70,6 +74,11 @@ fn within(number: f64, range: &RangeInclusive<f32>) -> Result<f32, Invalid> {
 
 pub(super) fn number(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, Invalid> {
     move |text| within(finite(text)?, &range)
+}
+
+/// A number in double precision.
+pub fn double(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, Invalid> {
+    move |text| bounded(finite(text)?, &range)
 }
 
 /// A number that may be written as a percentage.

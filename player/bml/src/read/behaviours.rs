@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use pml_schema::xml::Element;
 
-use super::fields::{Fields, Result, given, with_placed};
+use super::fields::{Fields, Result, with_placed};
 use super::{face, posture, speech};
 use crate::CORE_EXTENSIONS;
 use crate::WarningKind::*;
@@ -153,7 +153,7 @@ fn aimed(content: Element, element: &Element, fields: &Fields) -> Result<Element
 
 fn gesture(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
     let gesture = fields.intent("gesture", element, GESTURES)?.0;
-    let gesture = if given(element, "target").is_some() { aimed(gesture, element, fields)? } else { gesture };
+    let gesture = if element.given("target").is_some() { aimed(gesture, element, fields)? } else { gesture };
     let gesture = gesture.with_some("hand", fields.keyword(element, "mode", HANDS)?);
     Ok(vec![animate(element, &behaviour.id, gesture.with_some("intensity", intensity(element, fields)?))])
 }
@@ -189,7 +189,7 @@ fn gaze(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Re
 }
 
 fn locomotion(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
-    if let Some(manner) = given(element, "manner").filter(|it| !is_same_word(&it.value, "WALK")) {
+    if let Some(manner) = element.given("manner").filter(|it| !is_same_word(&it.value, "WALK")) {
         fields.warn(
             manner.value_at,
             format!("`{}` is not a manner that this player has", manner.value),
@@ -200,7 +200,7 @@ fn locomotion(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields)
 }
 
 fn wait(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
-    let written = ["duration", "max-wait", "maxWait"].into_iter().find(|name| given(element, name).is_some());
+    let written = ["duration", "max-wait", "maxWait"].into_iter().find(|name| element.given(name).is_some());
     let seconds = fields.number(element, written.unwrap_or("duration"), 0.0..=86_400.0)?;
     Ok(vec![action("pause", &behaviour.id).with_some("dur", seconds.map(|seconds| (seconds * 1000.0).round()))])
 }

@@ -5,7 +5,7 @@ use pml_schema::read_number;
 use pml_schema::xml::Element;
 
 use super::behaviours::animate;
-use super::fields::{Fields, Result, given, with_placed};
+use super::fields::{Fields, Result, with_placed};
 use crate::WarningKind::*;
 use crate::block::Behaviour;
 use crate::lexemes::{self, EMOTIONS, FACES, ONE_SIDED_UNITS, Side};
@@ -16,7 +16,7 @@ const SIDES: &[(&str, Side)] = &[("LEFT", Side::Left), ("RIGHT", Side::Right), (
 /// `<faceLexeme>` and `<faceFacs>`.
 pub(super) fn single(element: &Element, behaviour: &mut Behaviour, fields: &mut Fields) -> Result<Vec<Element>> {
     warn_of_overshoot(element, fields);
-    let lexeme = given(element, "lexeme").filter(|_| !is_facs(element)).map(|it| it.value.as_str());
+    let lexeme = element.given("lexeme").filter(|_| !is_facs(element)).map(|it| it.value.as_str());
     let unlisted = lexeme.filter(|lexeme| lexemes::find(FACES, lexeme).is_none());
     // Such as a wink, which is a movement and cannot be part of a sum.
     if unlisted
@@ -54,7 +54,7 @@ fn is_facs(element: &Element) -> bool {
 }
 
 fn warn_of_overshoot(element: &Element, fields: &mut Fields) {
-    if let Some(overshoot) = given(element, "overshoot").filter(|it| read_number(&it.value) != Some(0.0)) {
+    if let Some(overshoot) = element.given("overshoot").filter(|it| read_number(&it.value) != Some(0.0)) {
         fields.warn(overshoot.name_at, "faces do not overshoot in this player".into(), "it is ignored");
     }
 }

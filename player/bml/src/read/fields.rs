@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use pml_encoder::{Encoder, Meaning};
+use pml_schema::values::{self, Invalid};
 use pml_schema::xml::{Attribute, Element};
-use pml_schema::{Span, limits, read_number};
+use pml_schema::{Diagnostic, Source, Span, limits, read_number};
 
 use crate::WarningKind::{self, *};
 use crate::block::{Block, Fault, is_same_word};
@@ -22,15 +23,14 @@ pub(super) struct Fields<'a> {
     warnings: Vec<(Fault, &'static str)>,
 }
 
-/// An attribute that is there and not empty.
-pub(super) fn given<'e>(element: &'e Element, name: &str) -> Option<&'e Attribute> {
-    element.attribute(name).filter(|it| !it.value.is_empty())
-}
-
 /// `element` with an attribute `name` that says `value`, and whose errors point at `written`.
 pub(super) fn with_placed(mut element: Element, name: &str, value: &str, written: &Attribute) -> Element {
     element.attributes.push(Attribute { name: name.into(), value: value.into(), ..written.clone() });
     element
+}
+
+fn unreadable(diagnostic: Diagnostic) -> Fault {
+    Fault { kind: ParsingFailure, diagnostic }
 }
 
 impl<'a> Fields<'a> {
@@ -47,8 +47,13 @@ impl<'a> Fields<'a> {
     }
 
     pub fn warn(&mut self, at: Span, message: String, outcome: &'static str) {
+        self.note(|source| Diagnostic::error(source, at, message), outcome);
+    }
+
+    fn note(&mut self, error: impl FnOnce(&Source) -> Diagnostic, outcome: &'static str) {
         if self.warnings.len() < limits::ATTRIBUTES {
-            self.warnings.push((self.fault(CustomAttributeNotSupported, at, message), outcome));
+            self.warnings
+                .push((Fault { kind: CustomAttributeNotSupported, diagnostic: error(&self.block.source) }, outcome));
         }
     }
 
@@ -57,11 +62,7 @@ impl<'a> Fields<'a> {
         let own = element.attributes.iter().filter(|it| !known.iter().any(|name| is_same_word(name, &it.name)));
         let is_incidental = |it: &Attribute| it.name.split(':').next().is_some_and(|it| INCIDENTAL.contains(&it));
         for stray in own.chain(element.foreign_attributes.iter().filter(|it| !is_incidental(it))) {
-            self.warn(
-                stray.name_at,
-                format!("`<{}>` has no attribute `{}`", element.name, stray.name),
-                "it is ignored",
-            );
+            self.note(|source| element.stray(source, stray, known), "it is ignored");
         }
     }
 
@@ -73,33 +74,31 @@ impl<'a> Fields<'a> {
     }
 
     pub fn required<'e>(&self, element: &'e Element, name: &str) -> Result<&'e Attribute> {
-        let missing = || self.fault(ParsingFailure, element.at, format!("`<{}>` needs a `{name}`", element.name));
-        given(element, name).ok_or_else(missing)
+        element.given(name).ok_or_else(|| unreadable(element.lacks(&self.block.source, name)))
+    }
+
+    fn value<T>(
+        &self,
+        element: &Element,
+        name: &str,
+        parse: impl Fn(&str) -> std::result::Result<T, Invalid>,
+    ) -> Result<Option<T>> {
+        element.given(name).map(|it| it.parsed(&self.block.source, parse)).transpose().map_err(unreadable)
     }
 
     pub fn number(&self, element: &Element, name: &str, range: RangeInclusive<f64>) -> Result<Option<f64>> {
-        let Some(written) = given(element, name) else { return Ok(None) };
-        let message = || format!("`{name}` must be a number from {} to {}", range.start(), range.end());
-        let number = read_number(&written.value).filter(|number| range.contains(number));
-        number.map(Some).ok_or_else(|| self.fault(ParsingFailure, written.value_at, message()))
+        self.value(element, name, values::double(range))
     }
 
     /// From 0 to 1. More counts as 1.
     pub fn amount(&self, element: &Element) -> Result<Option<f64>> {
-        let is_excessive = given(element, "amount").and_then(|it| read_number(&it.value)).is_some_and(|it| it > 1.0);
+        let is_excessive = element.given("amount").and_then(|it| read_number(&it.value)).is_some_and(|it| it > 1.0);
         if is_excessive { Ok(Some(1.0)) } else { self.number(element, "amount", 0.0..=1.0) }
     }
 
-    pub fn keyword<T: Copy>(&self, element: &Element, name: &str, table: &[(&str, T)]) -> Result<Option<T>> {
-        let Some(written) = given(element, name) else { return Ok(None) };
-        lexemes::find(table, &written.value).map(Some).ok_or_else(|| {
-            let Fault { kind, diagnostic } = self.fault(
-                ParsingFailure,
-                written.value_at,
-                format!("`{}` is no `{name}` of `<{}>`", written.value, element.name),
-            );
-            Fault { kind, diagnostic: diagnostic.suggesting(&written.value, table.iter().map(|(word, _)| *word)) }
-        })
+    pub fn keyword<T: Copy>(&self, element: &Element, name: &str, table: &[(&'static str, T)]) -> Result<Option<T>> {
+        let unknown = || values::unknown_word(table.iter().map(|(word, _)| *word));
+        self.value(element, name, |text| lexemes::find(table, text).ok_or_else(unknown))
     }
 
     /// The name in PML of a lexeme: the table's, or else its own, with or without underscores.

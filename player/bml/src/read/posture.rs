@@ -4,7 +4,7 @@ use pml_schema::Bound;
 use pml_schema::xml::Element;
 
 use super::behaviours::{action, animate, is_shift};
-use super::fields::{Fields, Result, given, with_placed};
+use super::fields::{Fields, Result, with_placed};
 use crate::WarningKind::*;
 use crate::block::{Behaviour, HELD};
 use crate::lexemes::{self, ONE_ARMED, POSES};
@@ -43,7 +43,7 @@ pub(super) fn actions(element: &Element, behaviour: &mut Behaviour, fields: &mut
                 return Err(fields.fault(ParsingFailure, child.at, "a posture has only one `<stance>`"));
             }
             let (body, pose) = fields.keyword(child, "type", STANCES)?.unwrap_or(STANCES[0].1);
-            stance = Some((body, given(child, "target")));
+            stance = Some((body, child.given("target")));
             poses.splice(..0, pose.map(named));
         } else if !child.foreign && child.is("pose") {
             fields.expect(child, &["part", "lexeme"]);

@@ -3,7 +3,7 @@
 use pml_schema::xml::{self, Element, Node};
 use pml_schema::{Name, Source, Span, read_number};
 
-use super::fields::{Fields, Result, given, with_placed};
+use super::fields::{Fields, Result, with_placed};
 use crate::WarningKind::*;
 use crate::block::Behaviour;
 use crate::lexemes;
@@ -40,13 +40,13 @@ pub(super) fn actions(element: &Element, behaviour: &mut Behaviour, fields: &mut
     };
     // The best last, and of equals the first written.
     let mut descriptions: Vec<_> = element.elements().filter(|child| child.is("description")).collect();
-    let priority = |it: &Element| given(it, "priority").and_then(|it| read_number(&it.value)).unwrap_or(1.0);
+    let priority = |it: &Element| it.given("priority").and_then(|it| read_number(&it.value)).unwrap_or(1.0);
     descriptions.reverse();
     descriptions.sort_by(|a, b| priority(a).total_cmp(&priority(b)));
     let has_text = text.is_some() || !element.text().trim().is_empty();
     let (mut choices, mut best) = (Vec::from_iter(has_text.then(|| speak(&plain))), None);
     for description in descriptions {
-        let kind = given(description, "type").map_or_else(String::new, |it| it.value.to_ascii_lowercase());
+        let kind = description.given("type").map_or_else(String::new, |it| it.value.to_ascii_lowercase());
         if kind.contains("ssml") {
             let root = parsed(description);
             let (mut wording, mut prosody) = (Wording::default(), Vec::new());
@@ -74,7 +74,7 @@ pub(super) fn actions(element: &Element, behaviour: &mut Behaviour, fields: &mut
 }
 
 fn recording(description: &Element) -> Option<&xml::Attribute> {
-    description.all_elements().chain([description]).find_map(|it| given(it, "ref").or(given(it, "src")))
+    description.all_elements().chain([description]).find_map(|it| it.given("ref").or(it.given("src")))
 }
 
 /// A description whose SSML is escaped, or in a CDATA section, as if it were not.
@@ -97,7 +97,7 @@ fn within_prosody<'e>(
     if !["speak", "prosody", "voice", "p", "s"].iter().any(|name| only.is(name)) {
         return element;
     }
-    for (name, written) in PROSODY.into_iter().filter_map(|name| Some((name, given(only, name)?))) {
+    for (name, written) in PROSODY.into_iter().filter_map(|name| Some((name, only.given(name)?))) {
         levels.retain(|(own, _)| *own != name);
         match level(name, &written.value) {
             Some(level) => levels.push((name, level)),
@@ -136,7 +136,7 @@ impl Wording {
     }
 
     fn add_element(&mut self, element: &Element) {
-        let value = |name| given(element, name).map(|it| it.value.as_str());
+        let value = |name| element.given(name).map(|it| it.value.as_str());
         match element.name.to_ascii_lowercase().as_str() {
             "sync" | "mark" | "tm" => {
                 // A speech has these two points anyway.
@@ -144,7 +144,7 @@ impl Wording {
                 let Some(id) = value("id").or(value("name")).filter(is_own) else { return };
                 self.nodes.push(Node::Element(Element::new("mark").with("id", id)));
                 self.marks.push(id.to_owned());
-                let time = given(element, "ref").map(|it| Name { text: it.value.clone(), at: it.value_at });
+                let time = element.given("ref").map(|it| Name { text: it.value.clone(), at: it.value_at });
                 self.ties.extend(time.map(|time| (id.to_owned(), time)));
             }
             "break" => {

@@ -11,6 +11,7 @@ mod staging;
 use std::ops::RangeInclusive;
 
 use pml_schema::affect::Emotion;
+use pml_schema::values::{self, Invalid};
 use pml_schema::xml::{self, Attribute, Element};
 use pml_schema::{Diagnostic, Keyword, Source, Span, limits};
 
@@ -76,10 +77,9 @@ impl<'a> Reader<'a> {
 
     /// Reports any other attribute or child, since a misspelt one would silently change the story.
     fn expect(&mut self, element: &Element, attributes: &[&str], children: &[&str]) {
-        for Attribute { name, name_at, .. } in &element.attributes {
-            if !attributes.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                self.unknown(*name_at, "attribute", name, attributes.iter().copied());
-            }
+        let is_known = |it: &&Attribute| attributes.iter().any(|known| known.eq_ignore_ascii_case(&it.name));
+        for stray in element.attributes.iter().filter(|it| !is_known(it)) {
+            self.report(element.stray(&self.source, stray, attributes));
         }
         for child in element.elements().filter(|child| !children.iter().any(|known| child.is(known))) {
             self.unknown(child.at, "element", &child.name, children.iter().copied());
@@ -101,31 +101,30 @@ impl<'a> Reader<'a> {
 
     fn required<'e>(&mut self, element: &'e Element, name: &str) -> Option<&'e Attribute> {
         if element.attribute(name).is_none() {
-            self.error(element.at, format!("<{}> needs the attribute `{name}`", element.name));
+            self.report(element.lacks(&self.source, name));
         }
         element.attribute(name)
     }
 
+    fn value<T>(&mut self, attribute: &Attribute, parse: impl Fn(&str) -> Result<T, Invalid>) -> Option<T> {
+        attribute.parsed(&self.source, parse).map_err(|error| self.report(error)).ok()
+    }
+
     fn parsed<T>(&mut self, attribute: &Attribute, parse: impl Fn(&str) -> Result<T, String>) -> Option<T> {
-        let report = |cause| self.error(attribute.value_at, format!("cannot read `{}`: {cause}", attribute.name));
-        parse(&attribute.value).map_err(report).ok()
+        self.value(attribute, |text| parse(text).or_else(|cause| values::invalid(format!("cannot be read: {cause}"))))
     }
 
     /// `None` also if the attribute is absent.
     fn number(&mut self, element: &Element, name: &str, range: RangeInclusive<f64>) -> Option<f64> {
-        self.parsed(element.attribute(name)?, |text| {
-            let number = pml_schema::read_number(text).filter(|number| range.contains(number));
-            number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
-        })
+        self.value(element.attribute(name)?, values::double(range))
     }
 
     fn flag(&mut self, element: &Element, name: &str, default: bool) -> bool {
-        let parse = |text: &str| text.to_ascii_lowercase().parse().map_err(|_| "expected True or False".to_owned());
-        element.attribute(name).and_then(|attribute| self.parsed(attribute, parse)).unwrap_or(default)
+        element.attribute(name).and_then(|attribute| self.value(attribute, values::switch)).unwrap_or(default)
     }
 
     fn term(&mut self, element: &Element, name: &str) -> Option<Term> {
-        self.parsed(element.attribute(name).filter(|attribute| !attribute.value.is_empty())?, Term::parse)
+        self.parsed(element.given(name)?, Term::parse)
     }
 
     /// The name of an action or goal, with its arguments.

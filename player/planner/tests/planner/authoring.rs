@@ -38,8 +38,8 @@ fn fatimas_spellings_change_nothing() {
 #[test]
 fn a_fault_is_an_error_at_its_place() {
     for (from, to, file, message) in [
-        ("probability=\"0.6\"", "probability=\"6\"", "actions.xml", "a number from 0 to 1"),
-        ("threshold=\"4\"", "threshold=\"NaN\"", "john.xml", "a number from 0 to 10"),
+        ("probability=\"0.6\"", "probability=\"6\"", "actions.xml", "is outside 0 to 1"),
+        ("threshold=\"4\"", "threshold=\"NaN\"", "john.xml", "is NaN, not a number"),
         ("\"Gloating\"", "\"Glaoting\"", "luke.xml", "did you mean `Gloating`?"),
         ("<Goal name=\"GetUp\"", "<Goal name=\"GetUpp\"", "john.xml", "did you mean `GetUp`?"),
         ("operator=\"!=\"", "operator=\"<>\"", "actions.xml", ""),
