@@ -59,7 +59,7 @@ pub fn stream(bytes: &[u8]) -> bool {
 
 /// What ALMA makes of sound AffectML can be written as sound AffectML, so it holds no NaN.
 pub fn affect(bytes: &[u8]) -> bool {
-    let (all, mut alma) = (documents(pml_schema::read("in", bytes)), pml_minds::affect::Alma::default());
+    let (all, mut alma) = (documents(pml_schema::read("in", bytes)), pml_alma::Alma::default());
     for document in all.iter().flatten() {
         let Document::Affect(document) = document else { continue };
         match &document.body {

@@ -32,7 +32,7 @@ pub use glam::{Quat, Vec3};
 pub use image::RgbaImage;
 pub use pml_bml::Feedback;
 pub use pml_console::Error;
-pub use pml_model::{Event, EventKind, Frame, Point, Subtitle, View};
+pub use pml_messages::{Event, EventKind, Frame, Point, Subtitle, View};
 pub use pml_motion::{Bone, Viseme};
 pub use pml_render::Quality;
 pub use pml_schema::{Diagnostic, Location, Severity};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::{ProcessTime, ThreadTime};
 use pml_console::{Context, Result};
-use pml_model::{Frame, View};
+use pml_messages::{Frame, View};
 use pml_render::{Gpu, Look, Renderer};
 
 use crate::painter::{CANNOT_DRAW, Painter};

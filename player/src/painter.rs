@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use image::RgbaImage;
 use pml_console::{Context, Error, Result};
-use pml_model::Frame;
+use pml_messages::Frame;
 use pml_render::{Gpu, LookRequest, Offscreen, Renderer};
 use pml_ui::Ui;
 

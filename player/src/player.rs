@@ -8,7 +8,7 @@ use std::sync::Arc;
 use pml_audio::{DeviceOutput, Hearing};
 use pml_console::{Error, Result};
 use pml_engines::{Engine, EngineThread, Status};
-use pml_model::Frame;
+use pml_messages::Frame;
 use pml_runtime::journal::{self, Entry, Exact, Kind};
 use pml_runtime::{Hub, Scheduler, StageInput};
 use pml_stage::Stage;

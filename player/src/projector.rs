@@ -7,7 +7,7 @@ use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use pml_assets::Reel;
 use pml_characters::Image;
 use pml_console::{self as console, Error, Result};
-use pml_model::{Frame, Id, Screening, Video};
+use pml_messages::{Frame, Id, Screening, Video};
 
 /// How many decoded frames wait for their time.
 const FRAMES_AHEAD: usize = 3;

@@ -4,7 +4,7 @@ use image::RgbaImage;
 use pml_bml::Feedback;
 use pml_console::Error;
 use pml_engines::files::Files;
-use pml_model::{Event, Frame, has_errors, join_errors};
+use pml_messages::{Event, Frame, has_errors, join_errors};
 use pml_render::{LookRequest, Quality};
 use pml_runtime::{Client, Reply, Scheduler};
 use pml_schema::Diagnostic;
@@ -179,7 +179,7 @@ impl Session {
     }
 
     /// Draws the last step's frame from a view of the caller's.
-    pub fn picture_from(&mut self, view: pml_model::View) -> Result<RgbaImage, Error> {
+    pub fn picture_from(&mut self, view: pml_messages::View) -> Result<RgbaImage, Error> {
         let painter = match &mut self.painter {
             Some(painter) => painter,
             none => none.insert(Painter::new(

@@ -91,7 +91,7 @@ fn the_kept_studio_is_the_same_as_a_fresh_one_and_follows_the_camera() {
     session.step(0.0);
     let view = session.frame().view;
     let [fresh, kept, kept_again] = [(); 3].map(|()| session.picture().unwrap());
-    let aside = session.picture_from(pml_model::View { position: view.position + Vec3::X, ..view }).unwrap();
+    let aside = session.picture_from(pml_messages::View { position: view.position + Vec3::X, ..view }).unwrap();
     assert!(
         fresh == kept && fresh == kept_again && difference(&fresh, &aside) > 0.1 && fresh == session.picture().unwrap()
     );

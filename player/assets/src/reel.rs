@@ -4,7 +4,7 @@ use std::io::Read;
 use std::process::{Child, Stdio};
 
 use pml_characters::Image;
-use pml_model::Video;
+use pml_messages::Video;
 
 use crate::{Error, ffmpeg, video};
 

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use pml_budget::Reservation;
 use pml_characters::Image;
-use pml_model::{Sound, Video};
+use pml_messages::{Sound, Video};
 
 use crate::{Error, File, ffmpeg};
 

@@ -1,7 +1,7 @@
 //! Makes the samples of cued sounds before they are heard, the most urgent first.
 
 use crossbeam_channel::{Receiver, TryRecvError};
-use pml_model::{Cue, Sound};
+use pml_messages::{Cue, Sound};
 
 #[derive(Default)]
 pub(crate) struct Backlog(Vec<Unmade>);
@@ -67,7 +67,7 @@ impl Backlog {
 mod tests {
     use std::sync::{Arc, Mutex};
 
-    use pml_model::Samples;
+    use pml_messages::Samples;
 
     use super::*;
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use kira::backend::cpal::cpal;
 use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use pml_model::Cue;
+use pml_messages::Cue;
 
 use crate::backlog::Backlog;
 use crate::mixer::{Mixer, Pump, SharedTime};

@@ -15,7 +15,7 @@ pub use space::Hearing;
 
 use backlog::Backlog;
 use mixer::{Mixer, Pump};
-use pml_model::Cue;
+use pml_messages::Cue;
 
 /// Mixes to a buffer, as fast as it is asked to.
 pub struct BufferOutput {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use kira::backend::{Backend, Renderer};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Capacities, Frame};
-use pml_model::{Cue, Delay, Emitter, Id, Sound, SoundPosition};
+use pml_messages::{Cue, Delay, Emitter, Id, Sound, SoundPosition};
 
 use crate::sound::{RING_MS, SoundHandle, TimedSound, Timing};
 use crate::space::{Hearing, Space};

@@ -58,7 +58,7 @@ impl SoundHandle {
 pub(crate) struct TimedSound {
     block_start: Arc<SharedTime>,
     /// `None` once it has ended.
-    sound: Option<pml_model::Sound>,
+    sound: Option<pml_messages::Sound>,
     timing: Timing,
     /// The gain of the left and the right ear.
     sides: Frame,
@@ -69,7 +69,7 @@ pub(crate) struct TimedSound {
 
 impl TimedSound {
     pub fn new(
-        sound: &pml_model::Sound,
+        sound: &pml_messages::Sound,
         timing: Timing,
         sides: Frame,
         block_start: Arc<SharedTime>,

@@ -8,7 +8,7 @@ use kira::backend::Backend;
 use kira::listener::ListenerHandle;
 use kira::track::{SpatialTrackBuilder, SpatialTrackHandle};
 use kira::{AudioManager, Decibels, Tween};
-use pml_model::{Frame, Id};
+use pml_messages::{Frame, Id};
 
 /// How much of a sound depends on its direction. The rest reaches both ears from anywhere.
 const STRENGTH: f32 = 0.8;

@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use pml_audio::{BufferOutput, DeviceOutput};
-use pml_model::{Cue, Delay, Emitter, Sound};
+use pml_messages::{Cue, Delay, Emitter, Sound};
 
 fn play(run: u64, start_ms: f64, rate: u32, samples: impl IntoIterator<Item = f32>) -> Cue {
     Cue::Play {
@@ -126,8 +126,10 @@ fn a_sound_is_freed_once_it_has_ended() {
     for round in 0..1500 {
         let samples: std::sync::Arc<[f32]> = [0.5; 96].into();
         let kept = std::sync::Arc::downgrade(&samples);
-        let emitter =
-            Emitter { position: pml_model::SoundPosition::Element(format!("thing {round}").into()), names: Vec::new() };
+        let emitter = Emitter {
+            position: pml_messages::SoundPosition::Element(format!("thing {round}").into()),
+            names: Vec::new(),
+        };
         output.cue(&Cue::Play {
             run: round,
             start_ms: round as f64 * 10.0,
@@ -159,7 +161,7 @@ fn a_delay_loses_no_sample_of_a_speech() {
 fn a_device_says_when_it_will_need_a_sample_that_is_not_made() {
     let (go, wait) = std::sync::mpsc::channel::<()>();
     let wait = std::sync::Mutex::new(wait);
-    let samples = pml_model::Samples::deferred(3 * 2048, move |range| {
+    let samples = pml_messages::Samples::deferred(3 * 2048, move |range| {
         if range.start > 0 {
             wait.lock().unwrap().recv().ok();
         }

@@ -167,7 +167,7 @@ impl Realizer<'_> {
     fn warn_of_hidden_gazes(&mut self, encoded: &Encoded) {
         let gazes = self.block.behaviours.iter().filter(|it| it.echo.is("gaze") && !it.is_dropped());
         let gazes: HashMap<String, Span> = gazes.map(|it| (it.id.clone(), it.at)).collect();
-        let mut longest_from: HashMap<u32, &pml_model::Action> = HashMap::new();
+        let mut longest_from: HashMap<u32, &pml_messages::Action> = HashMap::new();
         for gaze in encoded.plan.actions.iter().rev().filter(|action| gazes.contains_key(&*action.id)) {
             match longest_from.get(&gaze.begin_ms).filter(|later| later.dur_ms >= gaze.dur_ms) {
                 Some(later) => {

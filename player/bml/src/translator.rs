@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use pml_encoder::ACTION_DROPPED;
-use pml_model::{Event, EventKind, Id, Point};
+use pml_messages::{Event, EventKind, Id, Point};
 use pml_schema::xml::{Element, Node};
 use pml_schema::{Diagnostic, Span, limits};
 

@@ -53,9 +53,9 @@ pub fn report_error(error: &Error) {
 
 /// Fails if there is an error among them. With `is_strict`, warnings are errors.
 pub fn report_all(mut diagnostics: Vec<Diagnostic>, is_strict: bool) -> Result<()> {
-    pml_model::apply_strict(&mut diagnostics, is_strict);
+    pml_messages::apply_strict(&mut diagnostics, is_strict);
     diagnostics.iter().for_each(report);
-    if pml_model::has_errors(&diagnostics) { Err(Error::Reported) } else { Ok(()) }
+    if pml_messages::has_errors(&diagnostics) { Err(Error::Reported) } else { Ok(()) }
 }
 
 pub fn report(diagnostic: &Diagnostic) {

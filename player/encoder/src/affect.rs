@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use pml_model::{Accompaniment, ActionKind, Id, SceneChange};
+use pml_messages::{Accompaniment, ActionKind, Id, SceneChange};
 use pml_motion::{Animation, Movement, Role};
 use pml_schema::affect::{DisplayRules, Emotion, Mood};
 use pml_schema::{Diagnostic, Keyword, Name, Source, Span};

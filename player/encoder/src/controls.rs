@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pml_budget::Budget;
-use pml_model::{ActionKind, Anchor, Control, ControlAction, ControlKind, Scale};
+use pml_messages::{ActionKind, Anchor, Control, ControlAction, ControlKind, Scale};
 use pml_schema::{ActionKind as Written, ControlDefinition, ControlKind as WrittenKind, Name, Span, limits};
 
 use crate::catalog::{Catalog, Defined};

@@ -38,7 +38,7 @@ use std::sync::Arc;
 use pml_assets::{File, Repository};
 pub use pml_assets::{Origin, withhold};
 pub use pml_budget::{Budget, OverBudget, Reservation};
-use pml_model::{Plan, SceneChange};
+use pml_messages::{Plan, SceneChange};
 use pml_schema::{Actions, Definitions, Diagnostic, Name};
 
 use catalog::Catalog;
@@ -107,7 +107,7 @@ pub struct Encoder {
     catalog: Arc<Catalog>,
     streams_long_speech: bool,
     /// Of each character's gestures, by its mood.
-    speeds: Arc<std::collections::BTreeMap<pml_model::Id, f32>>,
+    speeds: Arc<std::collections::BTreeMap<pml_messages::Id, f32>>,
 }
 
 impl Encoder {
@@ -171,7 +171,7 @@ impl Encoder {
 
     /// Lets [`Self::encode`] voice only the opening of a long speech, and leave the rest to a [`SpeechStream`], wherever that
     /// changes nothing that is seen or heard. The enriched document is then incomplete.
-    pub fn set_hasty(&mut self) {
+    pub fn stream_long_speech(&mut self) {
         self.streams_long_speech = true;
     }
 

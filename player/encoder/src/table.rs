@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use pml_model::Id;
+use pml_messages::Id;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Table<T> {

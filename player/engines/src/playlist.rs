@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crossbeam_channel::Receiver;
 use pml_console::{self as console, Error, Result};
-use pml_model::{Event, EventKind, Id, has_errors};
+use pml_messages::{Event, EventKind, Id, has_errors};
 use pml_runtime::{Client, Reply, ReplyWriter, Scheduler};
 use pml_schema::affect::{AffectMl, Body};
 use pml_schema::{Diagnostic, Document};

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use glam::Affine3A;
-use pml_model::{Backdrop, Frame};
+use pml_messages::{Backdrop, Frame};
 use pml_render::{Gpu, Offscreen, Quality, RenderError, Renderer};
 
 const FRAMES: usize = 100;

@@ -12,7 +12,7 @@ use std::{error::Error, path::PathBuf, sync::Arc, time::Instant};
 use clap::Parser;
 use glam::{Affine3A, vec3};
 use pml_characters::{Model, cast::Member};
-use pml_model::{Backdrop, Frame, Instance, View};
+use pml_messages::{Backdrop, Frame, Instance, View};
 use pml_motion::{Liveliness, Performer, Surroundings};
 use pml_render::{Antialiasing, Gpu, LookRequest, Offscreen, Quality, Renderer};
 

@@ -15,7 +15,7 @@ use clap::{Parser, ValueEnum};
 use glam::{Affine3A, Quat, Vec3, vec3};
 use image::{RgbaImage, imageops};
 use pml_characters::{Complexion, Image, Model, cast::Member};
-use pml_model::{Frame, Instance, View};
+use pml_messages::{Frame, Instance, View};
 use pml_motion::{Liveliness, Performer, Surroundings};
 use pml_render::{Gpu, Offscreen, Quality, Renderer};
 

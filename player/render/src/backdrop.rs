@@ -2,7 +2,7 @@
 
 use glam::Affine3A;
 use pml_characters::srgb;
-use pml_model::{Backdrop, Frame};
+use pml_messages::{Backdrop, Frame};
 use wgpu::{LoadOp, TextureUsages, TextureView};
 
 use crate::{

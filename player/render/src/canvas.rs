@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use glam::{Affine3A, Vec2, Vec4, vec2, vec4};
 use pml_characters::{Canvas, Image};
-use pml_model::Picture;
+use pml_messages::Picture;
 use wgpu::{BindingResource, BufferUsages};
 
 use crate::{Gpu, bind, scene::Shared, textures};

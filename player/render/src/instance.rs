@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat3A, Vec3A, Vec4};
 use pml_characters::{Complexion, Image};
-use pml_model::Instance;
+use pml_messages::Instance;
 use pml_motion::Bone;
 use wgpu::{BindingResource, BufferUsages};
 

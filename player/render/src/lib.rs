@@ -1,4 +1,4 @@
-//! Draws a [`Frame`](pml_model::Frame), in a window or offscreen.
+//! Draws a [`Frame`](pml_messages::Frame), in a window or offscreen.
 //!
 //! This crate knows neither the stage nor a clock nor a windowing library: the same frame gives the same picture.
 //!
@@ -8,7 +8,7 @@
 //! let gpu = Gpu::headless()?;
 //! let picture = Offscreen::new(&gpu, [1280, 720])?;
 //! let mut renderer = Renderer::new(&gpu, Offscreen::FORMAT, Quality::High);
-//! renderer.draw(&pml_model::Frame::default(), picture.view());
+//! renderer.draw(&pml_messages::Frame::default(), picture.view());
 //! let mut rgba = Vec::new();
 //! picture.read(&mut rgba)?;
 //! # Ok::<(), pml_render::RenderError>(())

@@ -1,6 +1,6 @@
 //! The passes of one frame. [`Passes::draw`] lists them in order.
 
-use pml_model::Frame;
+use pml_messages::Frame;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, LoadOp, StoreOp, TextureFormat, TextureUsages, TextureView};
 
 use crate::{

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use pml_model::Frame;
+use pml_messages::Frame;
 use wgpu::{TextureFormat, TextureView};
 
 use crate::{

@@ -6,7 +6,7 @@ use glam::{
     camera::rh::{proj::directx, view},
     vec3, vec4,
 };
-use pml_model::View;
+use pml_messages::View;
 
 use crate::{
     Quality,

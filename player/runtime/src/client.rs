@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 use pml_encoder::{Encoded, Origin};
-use pml_model::{ClientId, EventKind, Mode, Request, join_errors};
+use pml_messages::{ClientId, EventKind, Mode, Request, join_errors};
 use pml_schema::affect::{AffectMl, Body};
 use pml_schema::{Command, Diagnostic, Document, Message, MessageItem, Provenance, Reading, Source};
 
@@ -146,7 +146,7 @@ impl Client {
         let mut definitions = self.begin(&id, &reading.provenance, Some(origin));
         // A block's speech is voiced whole, since its prediction gives every time.
         if !is_startup && !defines && !is_block {
-            definitions.encoder.set_hasty();
+            definitions.encoder.stream_long_speech();
         }
         let (mut validated, mut diagnostics) = validate(&mut definitions, reading, origin, self.is_strict());
         if !is_block && !matches!(validated, Validated::Invalid) {

@@ -1,6 +1,6 @@
 //! What the runtime knows of one client, and which events that one hears of.
 
-use pml_model::{Event, EventKind, Point};
+use pml_messages::{Event, EventKind, Point};
 use pml_schema::Topic;
 
 use crate::reply::{Reply, ReplyQueue, ReplyWriter};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pml_encoder::Encoder;
-use pml_model::{Element, ElementKind, Id, Plan, SceneChange};
+use pml_messages::{Element, ElementKind, Id, Plan, SceneChange};
 
 /// What each character's mood makes of the speed of its gestures.
 pub(crate) type Speeds = Arc<BTreeMap<Id, f32>>;

@@ -6,7 +6,7 @@ use pml_encoder::{Encoder, Origin};
 use pml_liveliness::competition::{Clip, Parts, Repertoire};
 use pml_liveliness::script::Library;
 use pml_liveliness::{Habits, write_command, write_gesture};
-use pml_model::{ActionKind, Element, ElementKind, HabitFile, SceneChange};
+use pml_messages::{ActionKind, Element, ElementKind, HabitFile, SceneChange};
 use pml_motion::{Animation, Movement};
 use pml_schema::{Actions, Diagnostic, Group, Name, Source};
 
@@ -58,7 +58,7 @@ fn read_scripts(file: &HabitFile) -> (Option<Library>, Vec<Diagnostic>) {
 }
 
 /// A faulty file is left out.
-pub(crate) fn read(habits: &pml_model::Habits) -> Habits {
+pub(crate) fn read(habits: &pml_messages::Habits) -> Habits {
     let repertoire = habits.repertoire.as_ref().and_then(|file| read_repertoire(file).ok());
     Habits {
         repertoire: repertoire.map_or_else(|| Repertoire::bundled().clone(), |(own, _)| Arc::new(own)),

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use pml_model::{Plan, Sound};
+use pml_messages::{Plan, Sound};
 
 /// An engine makes at most this much sound in one go, and what is ready must last until it has.
 const LONGEST_PIECE_MS: f64 = 1500.0;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::Sender;
 use pml_encoder::{Budget, Encoder};
-use pml_model::ClientId;
+use pml_messages::ClientId;
 
 use crate::definitions::{Definitions, Speeds};
 use crate::input::{Input, Queued, StageInput, UserInput};

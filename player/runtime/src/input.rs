@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
 use pml_encoder::{Encoder, SpeechStream};
-use pml_model::{ClientId, Id, Plan, Request, SceneChange};
+use pml_messages::{ClientId, Id, Plan, Request, SceneChange};
 use pml_schema::affect::AffectMl;
 use pml_schema::{Chunk, Topic};
 

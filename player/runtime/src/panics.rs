@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pml_encoder::{Encoder, Options, Origin};
-use pml_model::{Action, EventKind, Frame, OpenSchedule, Plan, Request, Standing};
+use pml_messages::{Action, EventKind, Frame, OpenSchedule, Plan, Request, Standing};
 use pml_schema::{Diagnostic, Document};
 use pml_stage::Stage;
 
@@ -140,7 +140,7 @@ fn a_panic_while_its_character_is_posed() {
     use pml_motion::{Expression, FaceControl, Movement};
     let mut player = Player::new(Options::default());
     player.send_with_bug(r#"<animate dur="5s"><face refId="Joy"/></animate>"#, |plan| {
-        if let pml_model::ActionKind::Animate(animation, _) = &mut plan.actions[0].kind {
+        if let pml_messages::ActionKind::Animate(animation, _) = &mut plan.actions[0].kind {
             animation.movement = Movement::Face(Arc::new(Expression::of(FaceControl::Morph(usize::MAX))));
         }
     });

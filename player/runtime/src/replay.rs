@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
 use pml_encoder::Origin;
-use pml_model::{ClientId, Id, Request};
+use pml_messages::{ClientId, Id, Request};
 use pml_schema::Source;
 use pml_schema::xml::{self, Tree};
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossbeam_channel::{Receiver, Sender};
 use pml_encoder::{Budget, Reservation};
-use pml_model::{Event, EventKind, Point};
+use pml_messages::{Event, EventKind, Point};
 use pml_schema::{Message, MessageItem, State, StateKind};
 
 /// With this many replies unread, a client gets no more progress, and no more is read from it. No state is dropped.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pml_encoder::Encoder;
-use pml_model::{ClientId, Event, EventKind, Id, Plan, Request};
+use pml_messages::{ClientId, Event, EventKind, Id, Plan, Request};
 use pml_schema::Topic;
 use pml_timeline::{Notice, Timeline};
 
@@ -297,7 +297,7 @@ impl Runtime {
 
     fn take_block(&mut self, client: ClientId, document: Id, plan: Result<Arc<Plan>, String>) {
         // Many engines give every block the same id.
-        let replaces = plan.as_ref().is_ok_and(|plan| plan.mode == pml_model::Mode::Replace);
+        let replaces = plan.as_ref().is_ok_and(|plan| plan.mode == pml_messages::Mode::Replace);
         if replaces && self.timeline.is_running(client, &document) {
             self.timeline.request(client, Request::Stop(document.clone()));
         }

@@ -2,7 +2,7 @@
 
 use crossbeam_channel::{Receiver, Select};
 use pml_encoder::Encoder;
-use pml_model::ClientId;
+use pml_messages::ClientId;
 use pml_timeline::Direction;
 
 use crate::hub::Hub;

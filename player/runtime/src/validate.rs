@@ -2,7 +2,7 @@
 
 use pml_bml::{Outline, Setting};
 use pml_encoder::{Encoded, Origin};
-use pml_model::{SceneChange, apply_strict, has_errors};
+use pml_messages::{SceneChange, apply_strict, has_errors};
 use pml_schema::affect::{AffectMl, Body};
 use pml_schema::{Diagnostic, Document, Message, MessageItem, Reading};
 

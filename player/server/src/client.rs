@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use pml_model::{ClientId, Event, EventKind};
+use pml_messages::{ClientId, Event, EventKind};
 use pml_runtime::{Client, ReplyWriter};
 use pml_schema::xml::Tree;
 use pml_schema::{Command, Diagnostic, Document, MessageItem, Reader, Reading, Source};

@@ -12,7 +12,7 @@ mod video;
 use image::RgbaImage;
 use pml_audio::Hearing;
 use pml_console::{Error, Result};
-use pml_model::Frame;
+use pml_messages::Frame;
 use pml_stage::Stage;
 use pml_timeline::Direction;
 use shots::Shots;

@@ -1,7 +1,7 @@
 //! Hands memory back to the system a while after something has left the stage.
 
 use pml_console::Result;
-use pml_model::SceneChange;
+use pml_messages::SceneChange;
 use pml_timeline::{Direction, Order};
 
 use super::{Moment, Sink};

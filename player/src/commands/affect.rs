@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use image::{ImageFormat, RgbaImage};
+use pml_alma::{Alma, Character, Presenter, TICK_MS};
 use pml_console::{self as console, Error, Result};
 use pml_engines::FileKind;
 use pml_engines::files::{self, Files};
-use pml_minds::affect::{Alma, Character, Presenter, TICK_MS};
 use pml_schema::affect::{Body, DisplayRules, Item, Mood, Output, Strength};
 use pml_schema::{Diagnostic, Document, Keyword, limits};
 use pml_ui::affect::{Course, plot};

@@ -9,7 +9,7 @@ use pml_engines::files::{self, Contents, Entry, Files};
 use pml_gesticon::Gesticon;
 use pml_liveliness::competition::Repertoire;
 use pml_liveliness::script::Library;
-use pml_model::{apply_strict, has_errors};
+use pml_messages::{apply_strict, has_errors};
 use pml_runtime::{Definitions, Validated, validate};
 use pml_schema::affect::DisplayRules;
 use pml_schema::xml::Element;

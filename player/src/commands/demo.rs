@@ -3,7 +3,7 @@
 use pml_console::{Context, Error, Result};
 use pml_encoder::Origin;
 use pml_engines::files::{Entry, Files};
-use pml_model::{Event, EventKind};
+use pml_messages::{Event, EventKind};
 use pml_runtime::{Client, Hub, Reply};
 use pml_schema::xml::Element;
 use tempfile::TempDir;

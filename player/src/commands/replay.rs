@@ -7,7 +7,7 @@ use std::path::Path;
 use crossbeam_channel::Receiver;
 use pml_console::{self as console, Error, Result, signals};
 use pml_engines::{Engine, Status, files};
-use pml_model::{apply_strict, has_errors};
+use pml_messages::{apply_strict, has_errors};
 use pml_runtime::journal::{Journal, Kind, Settings};
 use pml_runtime::{ReplayEvent, Scheduler};
 use pml_schema::Diagnostic;

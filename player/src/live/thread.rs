@@ -8,7 +8,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
 use pml_audio::{DeviceOutput, Hearing};
 use pml_console::{self as console, Error, Result};
-use pml_model::Cue;
+use pml_messages::Cue;
 use pml_runtime::Scheduler;
 use pml_timeline::Direction;
 

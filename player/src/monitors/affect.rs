@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pml_minds::affect::{Alma, Character};
+use pml_alma::{Alma, Character};
 use pml_ui::affect::{Feeling, Sample, Subject};
 
 /// Ticks of history: two minutes.
@@ -33,7 +33,7 @@ impl AffectView {
             history.truncate(history.len().saturating_sub(usize::from(!has_ticked)));
             history.drain(..history.len().saturating_sub(HISTORY));
             history.push(sample(character));
-            let feeling = |it: pml_minds::affect::Feeling| Feeling {
+            let feeling = |it: pml_alma::Feeling| Feeling {
                 emotion: it.emotion,
                 intensity: it.intensity,
                 baseline: it.baseline,

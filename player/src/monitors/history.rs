@@ -1,7 +1,7 @@
 //! Keeps the timeline panel's history, whether or not the panel is open.
 
 use crossbeam_channel::Receiver;
-use pml_model::{ClientId, Event, EventKind, Point};
+use pml_messages::{ClientId, Event, EventKind, Point};
 use pml_stage::Stage;
 use pml_timeline::{Direction, Order};
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
-use pml_model::{ControlKind, Frame};
+use pml_messages::{ControlKind, Frame};
 use pml_render::Screen;
 use pml_runtime::UserInput;
 use pml_ui::{Entry, FrameTimes, Ui};
@@ -38,7 +38,7 @@ pub(super) struct Interface {
     pointer_moved_at: Option<Instant>,
     /// When the pointer next needs a look, having moved or left, and what it was last found on.
     pointer_due_at: Option<Instant>,
-    pointed: pml_model::Id,
+    pointed: pml_messages::Id,
 }
 
 impl Interface {

@@ -1,7 +1,7 @@
 //! The user's turn, shift and zoom of the view, kept on top of whatever the stage's camera does.
 
 use glam::{Quat, Vec2, Vec3};
-use pml_model::View;
+use pml_messages::View;
 
 /// The view stops short of the poles, where up has no meaning.
 const STEEPEST: f32 = 1.45;

@@ -1,7 +1,7 @@
 //! Which character or object a click lands on.
 
 use glam::{Vec2, Vec3};
-use pml_model::{Frame, Id};
+use pml_messages::{Frame, Id};
 
 /// The nearest thing that `frame` shows at `pixel`, in a picture of `size`.
 pub(super) fn pick(frame: &Frame, pixel: Vec2, size: Vec2) -> Option<Id> {

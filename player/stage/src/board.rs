@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use pml_model::{ActionKind, Control, ControlAction, Delay, Element, ElementKind, Id, Plan, SceneChange, ShownControl};
+use pml_messages::{
+    ActionKind, Control, ControlAction, Delay, Element, ElementKind, Id, Plan, SceneChange, ShownControl,
+};
 use pml_timeline::Agenda;
 
 const FADE_MS: f64 = 180.0;

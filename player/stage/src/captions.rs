@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pml_model::{Delay, Id, Plan, Subtitle};
+use pml_messages::{Delay, Id, Plan, Subtitle};
 use pml_timeline::Wording;
 
 /// Two lines of the usual 42.

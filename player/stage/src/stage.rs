@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io;
 
 use glam::Vec3;
-use pml_model::Frame;
+use pml_messages::Frame;
 use pml_timeline::{Direction, Order};
 
 use crate::board::Board;
@@ -68,7 +68,7 @@ impl Stage {
     }
 
     /// The elements whose posing has panicked since the last call. They are back at rest.
-    pub fn take_faults(&mut self) -> impl Iterator<Item = pml_model::Id> {
+    pub fn take_faults(&mut self) -> impl Iterator<Item = pml_messages::Id> {
         self.world.take_faults()
     }
 

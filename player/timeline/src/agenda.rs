@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pml_model::Delay;
+use pml_messages::Delay;
 
 /// In order of time, then of rank, then of arrival.
 pub struct Agenda<T> {

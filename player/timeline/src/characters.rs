@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use pml_model::{Action, ActionKind, ClientId, Delay, Element, ElementKind, Figure, Id, Liveliness, Plan, Released};
+use pml_messages::{Action, ActionKind, ClientId, Delay, Element, ElementKind, Figure, Id, Liveliness, Plan, Released};
 use pml_motion::{Animation, Role};
 use pml_schema::affect::{self, Emotion, Mood};
 

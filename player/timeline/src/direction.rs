@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use pml_model::{ActionKind, Cue, Delay, Emitter, Id, Medium, MediumAction, Plan, SceneChange, SoundPosition};
+use pml_messages::{ActionKind, Cue, Delay, Emitter, Id, Medium, MediumAction, Plan, SceneChange, SoundPosition};
 
 use crate::Course;
 
@@ -26,7 +26,7 @@ pub enum Order {
     /// An action that has been lasting has got its length. Its times count from `start_ms`.
     End {
         run: u64,
-        action: pml_model::Action,
+        action: pml_messages::Action,
         start_ms: f64,
     },
     /// More of the text of an open speech.
@@ -53,7 +53,7 @@ pub enum Order {
     /// `run` is a number that no other run has.
     Display {
         run: u64,
-        display: Arc<pml_model::Display>,
+        display: Arc<pml_messages::Display>,
     },
     /// Says where a thing is from now on. It may come before the thing itself.
     Steer {

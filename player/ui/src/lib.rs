@@ -22,7 +22,7 @@ use egui::{ClippedPrimitive, Event, PlatformOutput, Pos2, RawInput, Rect, Viewpo
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 pub use frame_times::FrameTimes;
 pub use notice::show_notice;
-use pml_model::{Frame, ShownControl, Subtitle};
+use pml_messages::{Frame, ShownControl, Subtitle};
 pub use text::fonts::list_system_fonts;
 pub use time_plot::TimePlot;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Color32, Galley, Painter, Rect, pos2, vec2};
-use pml_model::Subtitle;
+use pml_messages::Subtitle;
 
 use crate::palette::ACCENT;
 use crate::text::Text;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use egui::{Pos2, RawInput, Rect, ViewportId, vec2};
-use pml_model::{Frame, Subtitle};
+use pml_messages::{Frame, Subtitle};
 use pml_render::{Gpu, Offscreen, Quality, Renderer};
 use pml_ui::{FrameTimes, Ui};
 

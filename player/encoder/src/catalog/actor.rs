@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pml_budget::Budget;
 use pml_characters::Complexion;
 use pml_gesticon::Gesticon;
-use pml_model::{Id, IdleList};
+use pml_messages::{Id, IdleList};
 use pml_motion::{Animation, Expression, FaceControl, FaceUnit, Movement, Role};
 use pml_schema::{ImplicitKind, Keyword, Name, find_name};
 use pml_speech::Voice;

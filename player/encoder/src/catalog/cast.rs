@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use pml_characters::cast::Member;
-use pml_model::{Element, ElementKind, Figure, Liveliness};
+use pml_messages::{Element, ElementKind, Figure, Liveliness};
 use pml_speech::{Speaker, Voice};
 
 use super::{Actor, Look};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pml_characters::cast::Member;
-use pml_model::{ActionKind, Medium, MediumAction};
+use pml_messages::{ActionKind, Medium, MediumAction};
 use pml_schema::{MediaAction, Name, Span};
 
 use super::{Catalog, Defined};

@@ -12,7 +12,7 @@ pub(crate) use cast::{preload_cast, standing_in};
 pub(crate) use look::{Dyes, Look};
 use pml_assets::Repository;
 use pml_characters::cast::Member;
-use pml_model::{Element, Id, Target};
+use pml_messages::{Element, Id, Target};
 use pml_schema::Name;
 
 use crate::report::{Fault, Result};
@@ -33,8 +33,8 @@ pub(crate) enum Defined {
     Object(Arc<Actor>),
     Target,
     Camera,
-    Control(Arc<pml_model::Control>),
-    Medium(Arc<pml_model::Medium>),
+    Control(Arc<pml_messages::Control>),
+    Medium(Arc<pml_messages::Medium>),
 }
 
 impl Defined {

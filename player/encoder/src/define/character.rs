@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pml_assets::{File, Src};
 use pml_characters::Complexion;
 use pml_gesticon::{Gesticon, Source};
-use pml_model::{Figure, HabitFile, Habits, Liveliness};
+use pml_messages::{Figure, HabitFile, Habits, Liveliness};
 use pml_motion::{Animation, Expression};
 use pml_schema::{CharacterDefinition, ComplexionDefinition, LivelinessDefinition, Name, VisemeOverride};
 use pml_speech::Speaker;

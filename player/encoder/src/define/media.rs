@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{Id, Medium, Picture, Video};
+use pml_messages::{Id, Medium, Picture, Video};
 use pml_schema::{Keyword, MediumKind, Name};
 
 use super::Definer;
@@ -51,7 +51,7 @@ impl Definer<'_, '_> {
         }
         let mut entrances = Entrances::default();
         let (id, _) = self.catalog.element(name, &mut entrances)?;
-        self.changes.extend(entrances.0.into_iter().map(pml_model::SceneChange::Enter));
+        self.changes.extend(entrances.0.into_iter().map(pml_messages::SceneChange::Enter));
         Ok(id)
     }
 

@@ -13,7 +13,7 @@ use pml_assets::{Origin, Repository};
 use pml_budget::Reservation;
 use pml_characters::cast::Member;
 use pml_characters::props::Prop;
-use pml_model::{Camera, Element, ElementKind, Figure, Framing, Id, Liveliness, SceneChange, Shot, Target};
+use pml_messages::{Camera, Element, ElementKind, Figure, Framing, Id, Liveliness, SceneChange, Shot, Target};
 use pml_schema::{
     CameraDefinition, Definition, DefinitionKind, Definitions, LookAt, Name, ObjectDefinition, Placement,
 };

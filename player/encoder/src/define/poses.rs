@@ -1,7 +1,7 @@
 //! The poses, clips and idle lists of a character or object.
 
 use pml_assets::{Origin, Src};
-use pml_model::IdleList;
+use pml_messages::IdleList;
 use pml_motion::{Expression, Movement};
 use pml_schema::{IdleListDefinition, Name, PoseDefinition, PoseSource, find_name};
 

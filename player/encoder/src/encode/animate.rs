@@ -1,6 +1,6 @@
 //! Refines an `<animate>`: from what is meant to the pose that plays, in the manner asked for.
 
-use pml_model::ActionKind;
+use pml_messages::ActionKind;
 use pml_motion::{Animation, Expression, FaceControl, FaceUnit, Hand, Influence, Movement, Phases, Role};
 use pml_schema::{Animate, FaceSum, Intent, IntentKind, Manner, Name, Pose, PoseKind, Span, limits};
 
@@ -33,7 +33,8 @@ pub(super) fn refine(
         }
         (None, false) => None,
     };
-    if matches!(&target, Some(pml_model::Target::Element(id)) if *id == actor.id) && motion.animation.role == Role::Gaze
+    if matches!(&target, Some(pml_messages::Target::Element(id)) if *id == actor.id)
+        && motion.animation.role == Role::Gaze
     {
         return Err(Fault::new(at, format_args!("`{}` cannot be the target of its own `{name}`", actor.id)));
     }

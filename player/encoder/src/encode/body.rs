@@ -1,6 +1,6 @@
 //! Checks a body action's target. Its length depends on where the character is, and is left open.
 
-use pml_model::ActionKind;
+use pml_messages::ActionKind;
 use pml_schema::{BodyAction, Name, Span};
 
 use super::pace::{BodyPace, Pace};
@@ -26,12 +26,12 @@ pub(super) fn refine(
     let Some(name) = target else { return Ok((ActionKind::Body(kind, None), pace)) };
     let target = catalog.target(name, entrances)?;
     let defined = match &target {
-        pml_model::Target::Element(id) if *id == actor.id => {
+        pml_messages::Target::Element(id) if *id == actor.id => {
             return Err(Fault::new(name.at, format_args!("`{id}` cannot be the target of its own `<{kind}>`")));
         }
-        pml_model::Target::Element(_) => catalog.element(name, entrances)?.1,
-        pml_model::Target::ActiveCamera => Defined::Camera,
-        pml_model::Target::Point(_) => Defined::Target,
+        pml_messages::Target::Element(_) => catalog.element(name, entrances)?.1,
+        pml_messages::Target::ActiveCamera => Defined::Camera,
+        pml_messages::Target::Point(_) => Defined::Target,
     };
     let needed = match (kind, &defined) {
         (BodyAction::Push, Defined::Character(_)) => None,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use pml_model::{Action, OpenSchedule, Standing};
+use pml_messages::{Action, OpenSchedule, Standing};
 use pml_schema::{Actions, Diagnostic, Schedule, Source};
 
 use super::open::Resumed;

@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pml_assets::Origin;
-use pml_model::{ActionKind, Held, Id, Plan};
+use pml_messages::{ActionKind, Held, Id, Plan};
 use pml_schema::{Action, Actions, OnError, Schedule, Slot, Span};
 
 use crate::report::{At, Fault, Report};
@@ -94,7 +94,7 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     for (step, times) in steps.into_iter().zip(times) {
         let (begin_ms, dur_ms) = (times[0], times[times.len() - 1] - times[0]);
         let kind = timed(step.kind, &step.pace, &times);
-        actions.push(pml_model::Action { id: (*step.action.id).into(), actor: step.actor, begin_ms, dur_ms, kind });
+        actions.push(pml_messages::Action { id: (*step.action.id).into(), actor: step.actor, begin_ms, dur_ms, kind });
         slots.push(Slot { action: step.action.id.clone(), begin: begin_ms, dur: dur_ms });
         if let Some(group) = &mut groups[step.group] {
             group.actions.push(step.action);

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{Action, ActionKind, Known, OpenSchedule, Standing, UNKNOWN_MS};
+use pml_messages::{Action, ActionKind, Known, OpenSchedule, Standing, UNKNOWN_MS};
 use pml_motion::{Movement, Phases};
 use pml_schema::Diagnostic;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pml_assets::Origin;
 use pml_budget::Reservation;
-use pml_model::{ActionKind, ControlAction, Id, Released};
+use pml_messages::{ActionKind, ControlAction, Id, Released};
 use pml_schema::ActionKind as Written;
 use pml_schema::{Action, Actions, Amounts, Group, GroupKind, Name, ReleaseKind, Span, Speak};
 
@@ -157,7 +157,7 @@ impl<'a> Refiner<'a> {
             Written::Release { kind } => instant(ActionKind::Release(released(*kind))),
             Written::Liveliness(amounts) => {
                 let Amounts { blink, breathe, idle, gaze, variation, tempo, affect, roam } = *amounts;
-                instant(ActionKind::Liveliness(pml_model::LivelinessChange {
+                instant(ActionKind::Liveliness(pml_messages::LivelinessChange {
                     blink,
                     breathe,
                     idle,
@@ -226,7 +226,7 @@ impl<'a> Refiner<'a> {
         let speaker = Speaker { voices, actor: actor.clone(), manner, seed, speed };
         if let Some(pace) = self.open(it, &speaker).map_err(|cause| Fault::new(at, cause))? {
             self.held.grow(stream::STREAM_BYTES, "the document").at(at)?;
-            let speech = pml_model::Speech { appraisals: it.appraisals.clone(), ..stream::silence() };
+            let speech = pml_messages::Speech { appraisals: it.appraisals.clone(), ..stream::silence() };
             return Ok((ActionKind::Speak(Arc::new(speech)), pace));
         }
         let find = |src: &Name| crate::find_file(self.origin, &self.encoder.catalog.repositories, src);

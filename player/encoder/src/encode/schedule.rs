@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::ptr;
 
-use pml_model::Id;
+use pml_messages::Id;
 use pml_schema::{Bound, Schedule, Span, limits};
 
 use super::pace::{Moment, Pace};

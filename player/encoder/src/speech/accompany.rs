@@ -1,7 +1,7 @@
 //! What `gestures="auto"` adds to a speech.
 
 use pml_gesticon::{Gesticon, SpokenWord};
-use pml_model::{Accompaniment, Speech};
+use pml_messages::{Accompaniment, Speech};
 
 pub(crate) fn accompany(speech: &Speech, gesticon: &Gesticon, seed: u64) -> Vec<Accompaniment> {
     let begins = speech.phonemes.iter().scan(0, |now, it| Some(std::mem::replace(now, *now + it.dur_ms)));

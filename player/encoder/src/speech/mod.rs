@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use accompany::accompany;
 use pml_assets::Src;
-use pml_model::{Mark, Phoneme, Samples, Sound, Speech, Word};
+use pml_messages::{Mark, Phoneme, Samples, Sound, Speech, Word};
 use pml_schema::{Name, Span, Speak, SpeechAudio, TextPart};
 use pml_speech::{Part, SILENCE, Voice, listen};
 pub(crate) use recorded::{amplify, stop_early};

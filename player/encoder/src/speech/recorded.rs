@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pml_assets::Samples;
-use pml_model::{Phoneme, Sound};
+use pml_messages::{Phoneme, Sound};
 use pml_schema::{Name, Prosody, SpeechAudio, Timed};
 use pml_speech::listen::{self, Anchor};
 use pml_speech::{SILENCE, Voice};

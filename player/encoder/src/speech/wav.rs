@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use pml_assets::PartialFile;
-use pml_model::Sound;
+use pml_messages::Sound;
 
 /// Gives the file's absolute path. Its name holds a hash of the sound, and no file is ever replaced: one that has
 /// been edited since an earlier run keeps its name, and the speech gets another.

@@ -12,7 +12,7 @@ use pml_assets::{FILE_BYTES, File, Footage};
 use pml_budget::{Budget, OverBudget, Reservation, WeakCache};
 use pml_characters::{Image, LoadError, Model};
 use pml_gesticon::Gesticon;
-use pml_model::{Id, Samples, Sound, Video};
+use pml_messages::{Id, Samples, Sound, Video};
 use pml_schema::{Source, Span};
 
 use crate::catalog::Look;

@@ -3,7 +3,7 @@
 //! Each new stretch is planned together with the words before it, so that an emblem is not shown twice in a row, and
 //! only the gestures whose strokes fall in the new stretch are kept.
 
-use pml_model::{Accompaniment, Phoneme, Piece, Speech, Word};
+use pml_messages::{Accompaniment, Phoneme, Piece, Speech, Word};
 
 use super::Speaker;
 use crate::{affect, speech};

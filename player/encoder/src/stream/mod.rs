@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use gestures::accompany_whole;
 use pml_budget::{Budget, Reservation};
-use pml_model::{Id, Piece, Sound, Speech};
+use pml_messages::{Id, Piece, Sound, Speech};
 use pml_schema::{Chunk, Speak, TextPart};
 pub(crate) use text::is_long;
 use text::opening_bytes;
@@ -189,6 +189,6 @@ pub(crate) fn silence() -> Speech {
     Speech { text, sound, phonemes, words, marks, accompaniment, appraisals }
 }
 
-fn rest(dur_ms: u32) -> pml_model::Phoneme {
-    pml_model::Phoneme { id: Id::from(pml_speech::SILENCE), dur_ms, stressed: false }
+fn rest(dur_ms: u32) -> pml_messages::Phoneme {
+    pml_messages::Phoneme { id: Id::from(pml_speech::SILENCE), dur_ms, stressed: false }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use pml_model::{Phoneme, Piece, Sound, Speech};
+use pml_messages::{Phoneme, Piece, Sound, Speech};
 use pml_motion::Viseme;
 use pml_schema::{Chunk, Name, TextPart, Timed};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{Mark, Piece, Speech, Word};
+use pml_messages::{Mark, Piece, Speech, Word};
 use pml_schema::{Name, Span, Speak, TextPart, limits};
 
 use super::{Flush, Prompt, Speaker};

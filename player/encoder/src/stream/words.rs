@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use pml_model::{Mark, Piece, Speech, Word};
+use pml_messages::{Mark, Piece, Speech, Word};
 use pml_schema::{Timed, limits};
 
 #[derive(Clone, Default)]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use pml_model::{ElementKind, Figure, Framing, Shot, Target};
+use pml_messages::{ElementKind, Figure, Framing, Shot, Target};
 use pml_motion::{FaceControl, FaceUnit, Movement};
 use tempfile::TempDir;
 
@@ -35,8 +35,9 @@ pub(crate) fn with_media() -> (TempDir, Session) {
 
 pub(crate) fn figure(change: &SceneChange) -> &Figure {
     match change {
-        SceneChange::Define(pml_model::Element {
-            kind: ElementKind::Character(it) | ElementKind::Object(it), ..
+        SceneChange::Define(pml_messages::Element {
+            kind: ElementKind::Character(it) | ElementKind::Object(it),
+            ..
         }) => it,
         other => panic!("{other:?}"),
     }
@@ -113,7 +114,7 @@ fn a_camera_may_look_at_what_comes_later_or_at_the_cast() {
     let mut session = Session::new();
     session.define(r#"<camera id="a" position="0 1 3" lookAt="spot"/><target id="Spot" position="0 0 0"/>"#);
     assert!(
-        matches!(&session.changes[0], SceneChange::Define(pml_model::Element { kind: ElementKind::Camera(it), .. })
+        matches!(&session.changes[0], SceneChange::Define(pml_messages::Element { kind: ElementKind::Camera(it), .. })
         if it.framing == Framing::Placed && it.look_at == Some(Target::Element("Spot".into())))
     );
     session.define(r#"<camera id="b" shot="closeUp" lookAt="Ben"/>"#);

@@ -10,7 +10,7 @@ mod timing;
 use std::path::Path;
 
 use pml_encoder::{Encoded, Encoder, Options, Origin};
-use pml_model::{ActionKind, SceneChange, Speech};
+use pml_messages::{ActionKind, SceneChange, Speech};
 use pml_motion::Animation;
 use pml_schema::Document;
 

@@ -1,7 +1,7 @@
 //! From what an action asks for to what plays.
 
 use pml_gesticon::Gesticon;
-use pml_model::Target;
+use pml_messages::Target;
 use pml_motion::{Hand, Movement, Role};
 
 use crate::*;

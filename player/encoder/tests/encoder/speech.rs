@@ -118,7 +118,7 @@ fn a_recording_gets_timings_from_whatever_is_given() {
     assert!(phonemes(&with_text) == phonemes(&truth) && is_near(&with_text, 80), "{:?}", times(&with_text));
     assert_eq!(speech(&with_text, 0).marks[0].time_ms, times(&with_text)[2].0);
 
-    let word = |it: &pml_model::Word| {
+    let word = |it: &pml_messages::Word| {
         let (name, dur) = (&true_speech.text[it.span.clone()], it.end_ms - it.begin_ms);
         format!(r#"<word begin="{}" dur="{dur}">{name}</word>"#, it.begin_ms)
     };
@@ -128,7 +128,7 @@ fn a_recording_gets_timings_from_whatever_is_given() {
     assert!(is_near(&timed(text, &words.replace("Bob", "Robert")), 20));
 
     // From another engine, which has no "r" in "Martin" and writes capitals.
-    let phoneme = |it: &pml_model::Phoneme| {
+    let phoneme = |it: &pml_messages::Phoneme| {
         format!(r#"<phoneme refId="{}" dur="{}"/>"#, it.id.replace('r', "aa").to_uppercase(), it.dur_ms)
     };
     let given = timed(text, &true_speech.phonemes.iter().map(phoneme).collect::<String>());

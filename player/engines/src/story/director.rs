@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
 use pml_console::{Error, Result};
-use pml_model::{Event, EventKind};
+use pml_messages::{Event, EventKind};
 use pml_planner::{Beat, Drama, Insight, News, TICK};
 use pml_runtime::{AffectChange, Client, Hub, Reply, UserInput};
 use pml_schema::xml::Element;

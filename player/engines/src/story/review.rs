@@ -47,10 +47,10 @@ pub fn check_file(
         diagnostics.extend(validate(&mut definitions, entry.reading, &entry.origin, false).1);
     }
     // Without its set every performance would be at fault.
-    if !pml_model::has_errors(&diagnostics) {
+    if !pml_messages::has_errors(&diagnostics) {
         diagnostics.extend(check_performances(&mut craft, &definitions));
     }
-    if !pml_model::has_errors(&diagnostics) {
+    if !pml_messages::has_errors(&diagnostics) {
         rehearse(&mut craft, &definitions, &mut diagnostics);
     }
     diagnostics

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{UVec2, Vec3, Vec3A};
 use pml_characters::{Mesh, Surface};
-use pml_model::Frame;
+use pml_messages::Frame;
 
 use super::{Draw, Lists, Scene, Shared};
 use crate::{

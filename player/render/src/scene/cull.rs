@@ -1,7 +1,7 @@
 //! Culls the triangles of every list of draws on the CPU, where that shortcut is taken.
 
 use glam::{Vec3A, Vec4};
-use pml_model::Frame;
+use pml_messages::Frame;
 
 use super::{Draw, Lists, Scene};
 use crate::{

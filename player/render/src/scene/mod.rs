@@ -11,7 +11,7 @@ use std::{
 use glam::UVec2;
 use pml_budget::WeakCache;
 use pml_characters::Model;
-use pml_model::{Frame, Instance};
+use pml_messages::{Frame, Instance};
 
 use crate::{
     Gpu, Look,

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, vec3};
 use pml_characters::cast::Member;
-use pml_model::{Frame, View};
+use pml_messages::{Frame, View};
 use pml_motion::Bone;
 use pml_render::Quality;
 

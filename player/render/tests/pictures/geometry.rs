@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 use pml_characters::MorphDelta;
-use pml_model::Frame;
+use pml_messages::Frame;
 use pml_render::{Offscreen, Quality};
 
 use crate::studio::*;

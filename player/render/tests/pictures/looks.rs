@@ -12,7 +12,7 @@ fn greys(picture: &Picture) -> usize {
     picture.pixels().filter(|pixel| (30..225).contains(&pixel[0])).count()
 }
 
-fn slanted() -> pml_model::Frame {
+fn slanted() -> pml_messages::Frame {
     frame([place(square(unlit(Vec4::ONE)), Affine3A::from_quat(Quat::from_rotation_z(0.3)))])
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 use pml_characters::{Alpha, Material, Mesh, Model, Vertex, cast::Member};
-use pml_model::{Backdrop, Frame, View};
+use pml_messages::{Backdrop, Frame, View};
 use pml_render::{Antialiasing, Look, Offscreen, Quality, Renderer};
 
 use crate::studio::*;

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Vec2, Vec3, Vec4, vec2, vec3};
 use pml_characters::{Geometry, Image, Joint, Material, Mesh, Model, Surface, Texture, Vertex, Wrap};
-use pml_model::{Frame, Instance, View};
+use pml_messages::{Frame, Instance, View};
 use pml_motion::{Armature, Node, Skeleton, Transform};
 use pml_render::{Gpu, Offscreen, Quality, Renderer};
 

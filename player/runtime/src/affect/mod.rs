@@ -5,9 +5,9 @@ mod task;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use pml_alma::{Shown, TICK_MS};
 use pml_encoder::Encoder;
-use pml_minds::affect::{Shown, TICK_MS};
-use pml_model::{ClientId, EventKind, Id, Request};
+use pml_messages::{ClientId, EventKind, Id, Request};
 use pml_schema::affect::{AffectMl, Body, Item};
 use pml_timeline::{Agenda, DOCUMENT_LIMIT, Notice, Timeline};
 pub use task::AffectChange;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use pml_alma::{Alma, Presenter, Shown, TICK_MS};
 use pml_encoder::{Encoder, Origin};
-use pml_minds::affect::{Alma, Presenter, Shown, TICK_MS};
-use pml_model::{ClientId, Display, Figure, Id, Plan};
+use pml_messages::{ClientId, Display, Figure, Id, Plan};
 use pml_schema::affect::{AffectMl, Body, Emotion, Input, Mood, Output, Signal, Strength, Tag, Temperament};
 use pml_schema::{OnError, limits};
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use pml_model::ClientId;
+use pml_messages::ClientId;
 use pml_schema::Keyword;
 use pml_schema::affect::{self, Decay, Tag};
 use serde::{Deserialize, Serialize};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use pml_encoder::Encoder;
 use pml_liveliness::{Output, Performance};
-use pml_model::{ClientId, Display, Event, EventKind, Id, Plan, Request};
+use pml_messages::{ClientId, Display, Event, EventKind, Id, Plan, Request};
 use pml_motion::seed_of;
 use pml_timeline::{Notice, Timeline};
 use scene::Engaged;

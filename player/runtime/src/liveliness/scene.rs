@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use pml_liveliness::competition::{Orientation, Parts};
 use pml_liveliness::{Body, Engagement, Scene, Thing};
-use pml_model::{ActionKind, Display, Id};
+use pml_messages::{ActionKind, Display, Id};
 use pml_motion::{Repose, Role};
 use pml_timeline::{Bearing, CharacterStatus, Playing, Sighting, Timeline};
 

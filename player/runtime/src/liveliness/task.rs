@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pml_encoder::{Encoder, Origin};
 use pml_liveliness::script::{Library, OutputState};
 use pml_liveliness::{Company, Insight, Output, Performance, Scene};
-use pml_model::{ActionKind, ClientId, Figure, Id, Plan, apply_strict, has_errors};
+use pml_messages::{ActionKind, ClientId, Figure, Id, Plan, apply_strict, has_errors};
 use pml_schema::{Diagnostic, Source, limits};
 
 use crate::habits;

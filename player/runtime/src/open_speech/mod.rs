@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use pml_encoder::{Budget, SpeechStream};
-use pml_model::{ClientId, EventKind, Plan};
+use pml_messages::{ClientId, EventKind, Plan};
 use pml_schema::Chunk;
 use pml_timeline::{DocumentState, Timeline};
 use speech::OpenSpeech;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pml_encoder::{Budget, Flush, Prompt, Reservation, SpeechStream};
-use pml_model::{ClientId, Piece, Plan};
+use pml_messages::{ClientId, Piece, Plan};
 use pml_schema::Chunk;
 use pml_timeline::{MET_A_BUG, Timeline};
 

@@ -1,6 +1,6 @@
 //! The life of documents on virtual time, where every moment is exact: modes and commands.
 
-use pml_model::EventKind;
+use pml_messages::EventKind;
 use pml_motion::Bone;
 
 use crate::shared::{actions, ada, at_once, command, pause, speak};

@@ -1,7 +1,7 @@
 //! Pushing, falling and sweeping: hands meet what they strike, and everything ends on the floor and not in it.
 
 use glam::{Vec3, Vec3Swizzles};
-use pml_model::EventKind;
+use pml_messages::EventKind;
 use pml_motion::{Bone, Side};
 
 use crate::shared::{at_once, command};

@@ -1,6 +1,6 @@
 //! Speech whose sound is late, and speech whose sender leaves.
 
-use pml_model::EventKind;
+use pml_messages::EventKind;
 use pml_runtime::{Client, Reply};
 
 use crate::shared::at_once;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
-use pml_model::EventKind;
+use pml_messages::EventKind;
 use pml_motion::Bone;
 
 use crate::shared::speak;

@@ -1,7 +1,7 @@
 //! Walking, turning, sitting, lying and handling things: within the limits of natural motion, and to the right place.
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
-use pml_model::EventKind;
+use pml_messages::EventKind;
 use pml_motion::{Bone, Side};
 
 use crate::shared::{actions, at_once, command, corpus};

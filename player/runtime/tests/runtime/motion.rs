@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 use pml_gesticon::{Entry, Gesticon, Usage};
-use pml_model::EventKind;
+use pml_messages::EventKind;
 use pml_motion::{Bone, Side};
 
 use crate::shared::{STRANGERS, ada, at_once, command, corpus};

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use pml_characters::cast::Member;
 use pml_console::{Error, Result};
 use pml_engines::files::{self, Files};
-use pml_model::EventKind;
+use pml_messages::EventKind;
 use pml_runtime::{Client, Reply};
 use pml_schema::Diagnostic;
 use pml_schema::xml::Element;

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use image::RgbaImage;
 use pml_console::{Error, Result};
 use pml_gesticon::{Entry, Source, Usage};
-use pml_model::{Frame, Subtitle, View};
+use pml_messages::{Frame, Subtitle, View};
 use pml_motion::Movement;
 use pml_schema::xml::Element;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use pml_characters::props::Prop;
-use pml_model::{Action, ActionKind, Figure, Id, Instance, Released, Speech, Target};
+use pml_messages::{Action, ActionKind, Figure, Id, Instance, Released, Speech, Target};
 use pml_motion::{Performer, Role, Side, Surroundings, Transform, Utterance, seed_of};
 
 use super::demeanour::Demeanour;

@@ -1,7 +1,7 @@
 //! The active camera: cuts, moves, and the view of whoever is on stage when there is no camera.
 
 use glam::Vec3;
-use pml_model::{Camera, Framing, Id, Shot, Target, View};
+use pml_messages::{Camera, Framing, Id, Shot, Target, View};
 use pml_motion::curve::{Spring, progress, smoothstep};
 
 use super::framing::{Crop, PORTRAIT_FOV, Subject, frame};

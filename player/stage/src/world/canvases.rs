@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{ActionKind, Frame, Id, Medium, MediumAction, Screening};
+use pml_messages::{ActionKind, Frame, Id, Medium, MediumAction, Screening};
 
 /// A video is announced this long before it starts, so that its first frames can be decoded in time.
 const NOTICE_MS: f64 = 1500.0;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pml_characters::Complexion;
-use pml_model::{Action, ActionKind, Display, IdleList, Plan};
+use pml_messages::{Action, ActionKind, Display, IdleList, Plan};
 use pml_motion::curve::Spring;
 use pml_motion::{Animation, Movement, Performer, Role};
 

@@ -2,7 +2,7 @@
 //! does not sway with them.
 
 use glam::{Quat, Vec3, vec3};
-use pml_model::{Shot, View};
+use pml_messages::{Shot, View};
 use pml_timeline::Whereabouts;
 
 use super::Thing;

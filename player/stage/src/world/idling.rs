@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use pml_model::IdleList;
+use pml_messages::IdleList;
 use pml_motion::{Animation, Performer};
 
 /// Items are handed over this early, so that one can flow into the next.

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use pml_characters::props::Prop;
-use pml_model::{Action, ActionKind, Camera, Delay, Element, ElementKind, Figure, Id, Plan, SceneChange};
+use pml_messages::{Action, ActionKind, Camera, Delay, Element, ElementKind, Figure, Id, Plan, SceneChange};
 use pml_timeline::{Agenda, Course, Whereabouts};
 pub(crate) use pool::Pool;
 pub use state::CharacterState;

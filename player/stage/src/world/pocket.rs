@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, vec3};
 use pml_characters::props::Prop;
-use pml_model::Instance;
+use pml_messages::Instance;
 
 use super::Thing;
 

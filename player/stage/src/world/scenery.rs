@@ -1,7 +1,7 @@
 //! What is behind everything, and what the bundled props do by themselves.
 
 use glam::{Affine3A, Vec3, Vec3Swizzles};
-use pml_model::{Backdrop, Instance};
+use pml_messages::{Backdrop, Instance};
 
 use super::{Kind, Thing};
 

@@ -1,7 +1,7 @@
 //! One frame of the world: all is placed, then each actor is posed by itself, then what is held follows the hands.
 
 use glam::Vec3;
-use pml_model::{Frame, Target};
+use pml_messages::{Frame, Target};
 
 use super::framing::Subject;
 use super::{Kind, Thing, World, carrying, pocket, scenery};

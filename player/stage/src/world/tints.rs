@@ -53,7 +53,7 @@ impl Tints {
         }
     }
 
-    pub fn delay(&mut self, run: u64, delay: pml_model::Delay) {
+    pub fn delay(&mut self, run: u64, delay: pml_messages::Delay) {
         for tint in self.running.iter_mut().filter(|tint| tint.run == run) {
             tint.start_ms = delay.apply(tint.start_ms);
             tint.end_ms = delay.apply(tint.end_ms);

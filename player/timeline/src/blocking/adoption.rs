@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{ActionKind, Delay, Plan};
+use pml_messages::{ActionKind, Delay, Plan};
 
 use super::course::{Change, Entry};
 use super::{Blocking, Occupant};
@@ -76,7 +76,7 @@ impl Blocking {
 
 impl Change {
     /// Who takes or leaves an object.
-    pub(super) fn holder(&self) -> Option<&pml_model::Id> {
+    pub(super) fn holder(&self) -> Option<&pml_messages::Id> {
         match self {
             Change::Take(hold) => Some(&hold.holder),
             Change::Put(by, _) | Change::Toss(by, _) => Some(by),

@@ -1,7 +1,7 @@
 //! Rough play: pushing someone, being knocked back or down, and sweeping things off a table.
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
-use pml_model::Target;
+use pml_messages::Target;
 use pml_motion::{Bone, Journey, Repose, Side, Situation, Spot, Transform};
 
 use super::OccupantKind;

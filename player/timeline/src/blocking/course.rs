@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use pml_characters::Model;
-use pml_model::{BodyAction, Delay, Id, Target};
+use pml_messages::{BodyAction, Delay, Id, Target};
 use pml_motion::{Animation, Body, Carriage, Grasp, Journey, Side, Situation, Spot, Transform};
 
 use super::excursion::Excursion;

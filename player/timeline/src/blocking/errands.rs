@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use pml_model::{BodyAction, Id, Target};
+use pml_messages::{BodyAction, Id, Target};
 use pml_motion::{Body, Journey, Repose, Spot};
 
 use super::Blocking;

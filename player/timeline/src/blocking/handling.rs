@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
-use pml_model::{Id, Target};
+use pml_messages::{Id, Target};
 use pml_motion::{Grasp, Side, Situation, Spot, Transform};
 
 use super::course::{Change, Hold};

@@ -1,7 +1,7 @@
 //! What a stop, a `transform` or another document's body action does to the journeys that were planned.
 
 use glam::{Quat, Vec3};
-use pml_model::Id;
+use pml_messages::Id;
 
 use super::Blocking;
 use super::course::{Change, Entry, Errand};

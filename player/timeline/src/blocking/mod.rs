@@ -23,7 +23,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use course::{Course, Hold, Whereabouts};
 use glam::Vec3;
-use pml_model::{Camera, Element, ElementKind, Framing, Id, Plan, SceneChange, Shot, Target};
+use pml_messages::{Camera, Element, ElementKind, Framing, Id, Plan, SceneChange, Shot, Target};
 use pml_motion::Transform;
 use pml_schema::Diagnostic;
 pub use rehearsal::Rehearsed;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
-use pml_model::{Action, ActionKind, BodyAction, Id, Plan, SceneChange, Target};
+use pml_messages::{Action, ActionKind, BodyAction, Id, Plan, SceneChange, Target};
 use pml_motion::{Animation, Influence, Journey, Movement, Repose, Spot};
 use pml_schema::Diagnostic;
 

@@ -1,7 +1,7 @@
 //! Where to sit or lie: on a seat, on a bed, or on a free piece of floor.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use pml_model::Target;
+use pml_messages::Target;
 use pml_motion::{Bone, Repose, Seat, Side, Spot};
 
 use super::OccupantKind;

@@ -1,7 +1,7 @@
 //! What the characters' minds can know of the stage.
 
 use glam::Vec3;
-use pml_model::{Id, Target};
+use pml_messages::{Id, Target};
 use pml_motion::{Repose, Transform};
 
 use super::{Blocking, Occupant, OccupantKind};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3Swizzles};
-use pml_model::Id;
+use pml_messages::Id;
 use pml_motion::Journey;
 
 use super::course::Change;

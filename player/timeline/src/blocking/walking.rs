@@ -1,7 +1,7 @@
 //! Turning to a target, and where a walk to one ends.
 
 use glam::{Vec2, Vec3Swizzles};
-use pml_model::Target;
+use pml_messages::Target;
 use pml_motion::{Repose, Spot};
 
 use super::OccupantKind;

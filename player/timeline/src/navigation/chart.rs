@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3Swizzles, ivec2};
-use pml_model::Id;
+use pml_messages::Id;
 
 use super::{Relief, Solid};
 

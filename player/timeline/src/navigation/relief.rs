@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles, ivec2};
 use pml_characters::Model;
-use pml_model::Id;
+use pml_messages::Id;
 
 /// A grid never has more cells than this; a larger area gets coarser ones.
 const MOST_CELLS: f32 = 250_000.0;

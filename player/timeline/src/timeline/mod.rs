@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 pub use playing::Playing;
-use pml_model::{ClientId, Element, Event, EventKind, Id, Plan, SceneChange};
+use pml_messages::{ClientId, Element, Event, EventKind, Id, Plan, SceneChange};
 use run::Run;
 pub use streaming::DocumentState;
 use walks::Walks;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use pml_model::{Action, ActionKind, Delay, EventKind, Id, Known, Plan, Point, Standing, UNKNOWN_MS};
+use pml_messages::{Action, ActionKind, Delay, EventKind, Id, Known, Plan, Point, Standing, UNKNOWN_MS};
 
 use super::ROUNDING_MS;
 use super::open_speech::OpenSpeech;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use pml_model::{Accompaniment, Mark, Piece, Point, Speech, Word};
+use pml_messages::{Accompaniment, Mark, Piece, Point, Speech, Word};
 
 use super::ROUNDING_MS;
 use crate::Wording;

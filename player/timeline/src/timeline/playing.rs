@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
-use pml_model::{ClientId, Id, Plan};
+use pml_messages::{ClientId, Id, Plan};
 
 use super::Timeline;
 use crate::{CharacterStatus, Notice, Sighting};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use pml_model::{ClientId, Id, Mode};
+use pml_messages::{ClientId, Id, Mode};
 
 use super::ROUNDING_MS;
 use super::run::Run;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pml_model::{ActionKind, ClientId, EventKind, Id, Mode, Plan, Request, SceneChange};
+use pml_messages::{ActionKind, ClientId, EventKind, Id, Mode, Plan, Request, SceneChange};
 
 use super::run::Run;
 use super::{DOCUMENT_LIMIT, Stored, Timeline};

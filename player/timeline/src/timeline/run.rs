@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use pml_model::{Action, ActionKind, ClientId, Delay, EventKind, Id, Plan, Point, Speech, Word};
+use pml_messages::{Action, ActionKind, ClientId, Delay, EventKind, Id, Plan, Point, Speech, Word};
 use pml_motion::Phases;
 
 use super::ROUNDING_MS;
@@ -175,7 +175,7 @@ pub(super) fn points(action: &Action) -> Vec<(u32, bool, Point)> {
     }
     if let ActionKind::Animate(animation, _) = &action.kind
         && !animation.automatic
-        && action.dur_ms != pml_model::UNKNOWN_MS
+        && action.dur_ms != pml_messages::UNKNOWN_MS
     {
         let inner = Phases::NAMES.into_iter().zip(animation.phases.points()).take(6).skip(1);
         inner.for_each(|(name, time_ms)| add(time_ms, Point::Phase(name)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{ClientId, Delay, EventKind, Id, Plan};
+use pml_messages::{ClientId, Delay, EventKind, Id, Plan};
 
 use super::run::Run;
 use super::{DOCUMENT_LIMIT, ROUNDING_MS, Timeline, queue};
@@ -30,7 +30,7 @@ impl Timeline {
         }
         match self.walk_job(index, self.now_ms).map(|job| job.run()) {
             Some(Ok(rehearsed)) => self.play_rehearsed(index, rehearsed),
-            Some(Err(errors)) => self.end_run(index, EventKind::Failed(pml_model::join_errors(&errors))),
+            Some(Err(errors)) => self.end_run(index, EventKind::Failed(pml_messages::join_errors(&errors))),
             None => {}
         }
     }

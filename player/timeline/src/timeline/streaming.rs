@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{ClientId, EventKind, Piece, Plan};
+use pml_messages::{ClientId, EventKind, Piece, Plan};
 
 use super::Timeline;
 use super::open_run::{Due, PATIENCE_MS};

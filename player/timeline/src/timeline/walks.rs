@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use pml_model::{ActionKind, ClientId, Delay, EventKind, Plan, Standing};
+use pml_messages::{ActionKind, ClientId, Delay, EventKind, Plan, Standing};
 use pml_schema::Diagnostic;
 
 use super::Timeline;
@@ -130,7 +130,7 @@ impl Timeline {
         let Some(index) = self.runs.iter().position(|it| it.number == run) else { return };
         let mut rehearsed = match result {
             Ok(rehearsed) => rehearsed,
-            Err(errors) => return self.end_run(index, EventKind::Failed(pml_model::join_errors(&errors))),
+            Err(errors) => return self.end_run(index, EventKind::Failed(pml_messages::join_errors(&errors))),
         };
         let lag = Delay { from_ms: start_ms, by_ms: self.now_ms - start_ms };
         match self.blocking.adopting(&base, rehearsed.blocking, run, lag) {

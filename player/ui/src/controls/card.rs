@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Align, Color32, Galley, Painter, Rect, Stroke, StrokeKind, Ui, UiBuilder, Vec2, pos2, vec2};
-use pml_model::{ControlKind, ShownControl};
+use pml_messages::{ControlKind, ShownControl};
 
 use super::{Pass, field, menu, slider};
 use crate::palette::{ACCENT, CARD, INK, RULE};

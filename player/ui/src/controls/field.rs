@@ -1,7 +1,7 @@
 //! A text input's line and its button.
 
 use egui::{Align2, CursorIcon, FontId, Frame, Id, Key, Rect, Sense, Stroke, StrokeKind, TextEdit, Ui, vec2};
-use pml_model::ShownControl;
+use pml_messages::ShownControl;
 use pml_schema::limits::CONTROL_CHARACTERS;
 
 use super::{Entry, Pass};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Align2, CursorIcon, Event, FontId, Galley, Id, Key, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
-use pml_model::{MenuItem, ShownControl};
+use pml_messages::{MenuItem, ShownControl};
 
 use super::card::paint_text;
 use super::{Entry, Pass};

@@ -8,7 +8,7 @@ mod slider;
 use std::sync::Arc;
 
 use egui::{Align, Align2, Event, Key, Rect, ScrollArea, Ui, UiBuilder, pos2, vec2};
-use pml_model::{Anchor, ControlKind, Id, ShownControl};
+use pml_messages::{Anchor, ControlKind, Id, ShownControl};
 
 use card::Card;
 

@@ -1,7 +1,7 @@
 //! A slider's track, knob and readout.
 
 use egui::{Align2, CursorIcon, EventFilter, FontId, Id, Key, Painter, Rect, Sense, Stroke, Ui, pos2, vec2};
-use pml_model::{Scale, ShownControl};
+use pml_messages::{Scale, ShownControl};
 
 use super::{Entry, Pass};
 use crate::palette::{ACCENT, BUTTON_HOVERED, INK};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use egui::Color32;
-use pml_model::{Action, ActionKind, ControlAction, Event, EventKind, Id, Plan, Point};
+use pml_messages::{Action, ActionKind, ControlAction, Event, EventKind, Id, Plan, Point};
 use pml_motion::Role;
 
 use crate::palette::{ACCENT, ERROR, FAINT, INK};
@@ -151,7 +151,7 @@ impl History {
         document.span.end_ms = last_end_ms(&document.lanes);
     }
 
-    pub fn delay(&mut self, run: u64, delay: pml_model::Delay) {
+    pub fn delay(&mut self, run: u64, delay: pml_messages::Delay) {
         let Some(document) = self.documents.iter_mut().find(|document| document.run == run) else { return };
         for bar in document.lanes.iter_mut().flat_map(|(_, bars)| bars).chain([&mut document.span]) {
             bar.begin_ms = delay.apply(bar.begin_ms);

@@ -4,7 +4,7 @@ mod chart;
 mod history;
 
 use egui::{Frame, Panel, RichText, ScrollArea, Sense, Ui};
-use pml_model::Id;
+use pml_messages::Id;
 
 use crate::palette::{FAINT, INK, PANEL};
 use chart::{Chart, ROW};

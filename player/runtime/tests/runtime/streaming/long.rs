@@ -18,7 +18,7 @@ fn encode(pml: &str, may_start_early: bool) -> Encoded {
     };
     let mut encoder = encoder();
     if may_start_early {
-        encoder.set_hasty();
+        encoder.stream_long_speech();
     }
     encoder.encode(&actions, &Origin::folder(".")).value.unwrap()
 }

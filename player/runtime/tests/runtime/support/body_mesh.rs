@@ -1,7 +1,7 @@
 //! How deep a point is in a character's head or torso, measured on the mesh as it is drawn.
 
 use glam::{Vec3, vec3};
-use pml_model::Instance;
+use pml_messages::Instance;
 use pml_motion::Bone;
 
 pub struct BodyMesh {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use crossbeam_channel::Select;
 use glam::Vec3;
 use pml_encoder::{Encoder, Origin};
-use pml_model::{Event, EventKind, Frame, Point, has_errors, join_errors};
+use pml_messages::{Event, EventKind, Frame, Point, has_errors, join_errors};
 use pml_motion::Bone;
 use pml_runtime::{Client, Options, Reply, Scheduler, StageInput};
 use pml_schema::{Diagnostic, Reader};

@@ -1,7 +1,7 @@
 //! A player in which every frame is held to the limits of natural motion, those of a step included.
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
-use pml_model::{Event, EventKind};
+use pml_messages::{Event, EventKind};
 use pml_motion::{Bone, Side};
 
 use super::limits::Checker;

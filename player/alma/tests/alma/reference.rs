@@ -1,6 +1,6 @@
 //! Against what ALMA 3.0 printed. Its pull and return differ by design, so the mood is set to its own after each tick.
 
-use pml_minds::affect::{Alma, Fading};
+use pml_alma::{Alma, Fading};
 use pml_schema::Keyword;
 use pml_schema::affect::{Decay, Emotion, Mood, Pad};
 use serde_json::Value;

@@ -1,6 +1,6 @@
 //! Eliciting, combining and decaying.
 
-use pml_minds::affect::{Alma, Fading};
+use pml_alma::{Alma, Fading};
 use pml_schema::affect::Emotion::*;
 use pml_schema::affect::{Decay, Emotion};
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use pml_schema::Keyword;
 use pml_schema::affect::{Emotion, Pad, Temperament};
 
-use super::Fading;
-use super::bias::Bias;
+use crate::Fading;
+use crate::bias::Bias;
 
 /// A tick drops one record at most, so a flood of inputs would fill memory. Past this many, the oldest makes room.
 const RECORDS: usize = 256;

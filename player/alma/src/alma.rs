@@ -8,8 +8,8 @@ use pml_schema::affect::{
 };
 use pml_schema::{find_name, limits};
 
-use super::memory::Cause;
-use super::{Character, Shown};
+use crate::memory::Cause;
+use crate::{Character, Shown};
 
 /// An emotion that this many displays in a row have brought about is not reported in its turn. Otherwise two
 /// characters who rejoice at each other's joy would never stop.
@@ -100,7 +100,7 @@ impl Alma {
         }
     }
 
-    /// One step of [`TICK_MS`](super::TICK_MS): emotions decay, moods move, and then displays are appraised.
+    /// One step of [`TICK_MS`](crate::TICK_MS): emotions decay, moods move, and then displays are appraised.
     pub fn tick(&mut self) {
         self.members.iter_mut().for_each(|member| member.character.tick());
         self.members.iter_mut().for_each(|member| appraise_itself(&mut member.character));
@@ -227,7 +227,7 @@ fn appraise_itself(character: &mut Character) {
     }
     let least = character.profile().temperament.max_baseline;
     let emotion = character.dominant().filter(|it| it.intensity > least);
-    let share = |mood: Pad| (super::mood::dot(mood, mood) / 3.0).sqrt();
+    let share = |mood: Pad| (crate::mood::dot(mood, mood) / 3.0).sqrt();
     let mood = (Trigger::Mood(Mood::of(character.mood())), share(character.mood()), "own mood");
     let emotion = emotion.map(|it| (Trigger::Emotion(it.emotion), it.intensity, "own emotion"));
     for (trigger, intensity, elicitor) in emotion.into_iter().chain([mood]) {

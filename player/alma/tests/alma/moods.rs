@@ -1,6 +1,6 @@
 //! The default mood, and pull, push and return.
 
-use pml_minds::affect::Alma;
+use pml_alma::Alma;
 use pml_schema::affect::{Mood, Pad, Strength};
 
 use crate::{active, apply, assert_near, bodies, define, send, ticks};

@@ -3,9 +3,9 @@
 use pml_schema::affect::Emotion::*;
 use pml_schema::affect::{Agency, Computation, Condition, Emotion};
 
-use super::Fading;
-use super::bias::Bias;
-use super::memory::{Cause, Instance, Memory};
+use crate::Fading;
+use crate::bias::Bias;
+use crate::memory::{Cause, Instance, Memory};
 
 /// Each compound and its parts, in the order in which they are tried.
 const COMPOUNDS: [(Emotion, [Emotion; 2]); 6] = [

@@ -2,7 +2,7 @@
 
 use pml_schema::affect::{Computation, Pad, Traits};
 
-use super::TICK_MS;
+use crate::TICK_MS;
 
 /// How far emotions with intensities that sum to 1 move the mood in a tick, along the axis that moves most.
 const STEP: f64 = 0.01;

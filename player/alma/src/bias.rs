@@ -2,7 +2,7 @@
 
 use pml_schema::affect::{Computation, Emotion, Pad, Temperament, Traits};
 
-use super::mood::dot;
+use crate::mood::dot;
 
 /// The bias of one character at one moment.
 pub(super) struct Bias<'a> {

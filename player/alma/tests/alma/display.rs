@@ -1,6 +1,6 @@
 //! From a state to PML.
 
-use pml_minds::affect::{Presenter, Shown};
+use pml_alma::{Presenter, Shown};
 use pml_schema::affect::{DisplayRules, Emotion, Mood};
 use pml_schema::{ActionKind, Document};
 

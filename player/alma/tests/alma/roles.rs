@@ -1,6 +1,6 @@
 //! Acts and displays, as their performers, addressees and listeners take them.
 
-use pml_minds::affect::{Alma, Shown};
+use pml_alma::{Alma, Shown};
 use pml_schema::affect::Body;
 use pml_schema::affect::Emotion::*;
 

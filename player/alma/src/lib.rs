@@ -1,7 +1,8 @@
 //! ALMA (Gebhard 2005): appraisals elicit emotions, which decay and move the mood; personality and mood bias both.
+//! It is a pure state machine, which knows no thread, clock, file or bone.
 //!
 //! ```
-//! use pml_minds::affect::Alma;
+//! use pml_alma::Alma;
 //! use pml_schema::affect::{Emotion, Input, Mood, Signal, Tag};
 //!
 //! let mut alma = Alma::default();

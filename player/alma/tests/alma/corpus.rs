@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pml_minds::affect::{Alma, TICK_MS};
+use pml_alma::{Alma, TICK_MS};
 use pml_schema::Keyword;
 use pml_schema::affect::{Body, Emotion, Mood};
 

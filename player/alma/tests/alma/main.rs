@@ -7,7 +7,7 @@ mod moods;
 mod reference;
 mod roles;
 
-use pml_minds::affect::Alma;
+use pml_alma::Alma;
 use pml_schema::Document;
 use pml_schema::affect::{Body, Emotion};
 

@@ -74,7 +74,7 @@ impl Presenter {
         let side_by_side = kinds.len();
         let is_neutral = self.stance.is_none_or(|stance| stance == Mood::Neutral);
         let mood =
-            shown.mood.filter(|&it| !is_neutral || super::mood::dot(it, it).sqrt() >= LEAST_MOOD).unwrap_or_default();
+            shown.mood.filter(|&it| !is_neutral || crate::mood::dot(it, it).sqrt() >= LEAST_MOOD).unwrap_or_default();
         kinds.extend(self.change_stance(Mood::of(mood), rules, now_ms));
         let stance = (std::mem::take(&mut self.is_cut_short) || kinds.len() > side_by_side).then_some(side_by_side);
         let vigour = vigour(mood, rules);

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use pml_schema::affect::{CharacterAffect, Computation, Condition, Emotion, NO_ELICITOR, Pad, Profile, Temperament};
 
-use super::bias::Bias;
-use super::inference::Inference;
-use super::memory::{Cause, Instance, Memory};
-use super::{Fading, mood};
+use crate::bias::Bias;
+use crate::inference::Inference;
+use crate::memory::{Cause, Instance, Memory};
+use crate::{Fading, mood};
 
 #[derive(Clone, Debug)]
 pub struct Character {
@@ -73,7 +73,7 @@ impl Character {
             intensity: it.fading.intensity(),
             baseline: it.fading.baseline(),
             point: it.point.unwrap_or(self.computation.points[it.emotion as usize]),
-            age_ms: it.fading.steps().saturating_mul(super::TICK_MS),
+            age_ms: it.fading.steps().saturating_mul(crate::TICK_MS),
             cause: it.cause,
         })
     }
