@@ -108,7 +108,9 @@ impl World {
             let mut pose = |actor: &mut super::Actor| {
                 actor.performer.set_journey(placement.carriage, if actor.is_character { *holds } else { [None; 2] });
                 actor.step(now_ms, &placement.now, &locate, attention);
-                instance.iter_mut().for_each(|instance| actor.draw(&placement.now, instance));
+                if let Some(instance) = &mut instance {
+                    actor.draw(&placement.now, instance);
+                }
             };
             if actor.guarded(&mut pose).is_none() {
                 actor.guarded(pose);

@@ -6,6 +6,7 @@ mod playing;
 mod queue;
 mod requests;
 mod run;
+mod runs;
 mod staging;
 mod streaming;
 mod walks;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub use playing::Playing;
 use pml_messages::{ClientId, Element, Event, EventKind, Id, Plan, SceneChange};
 use run::Run;
+use runs::Runs;
 pub use streaming::DocumentState;
 use walks::Walks;
 pub use walks::{WalkJob, WalkResult};
@@ -51,8 +53,7 @@ pub struct Timeline {
     now_ms: f64,
     /// By owner and id.
     stored: BTreeMap<(ClientId, Id), Stored>,
-    /// Waiting and playing, in order of arrival.
-    runs: Vec<Run>,
+    runs: Runs,
     runs_so_far: u64,
     next_start: Option<(f64, u64)>,
     on_stage: HashSet<Id>,
@@ -136,12 +137,11 @@ impl Timeline {
     }
 
     fn next(&self) -> Option<(f64, Next)> {
-        let moments =
-            self.runs.iter().enumerate().filter_map(|(index, run)| Some((run.next_ms()?, Next::Moment(index))));
+        let moment = self.runs.summary().next_moment.map(|(at_ms, index)| (at_ms, Next::Moment(index)));
         let status = self.characters.next_ms().map(|at_ms| (at_ms, Next::Status));
         let walks = self.walks_due_ms().map(|at_ms| (at_ms, Next::Walks));
         let start = self.next_start.map(|(at_ms, number)| (at_ms, Next::Start(number)));
-        status.into_iter().chain(moments).chain(walks).chain(start).min_by(|a, b| a.0.total_cmp(&b.0))
+        [status, moment, walks, start].into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     fn pass_moment(&mut self, index: usize) {

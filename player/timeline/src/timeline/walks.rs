@@ -66,7 +66,7 @@ struct Attempt {
 impl Timeline {
     /// The next job, unless one is out. Its result goes to [`Timeline::take_walks`].
     pub fn next_walk_job(&mut self) -> Option<WalkJob> {
-        if self.walks.attempt.is_some() {
+        if !self.wants_walks() {
             return None;
         }
         let last = self.walks.last_client;
@@ -85,7 +85,7 @@ impl Timeline {
 
     /// Whether [`Timeline::next_walk_job`] has one.
     pub fn wants_walks(&self) -> bool {
-        self.walks.attempt.is_none() && self.runs.iter().any(|run| run.walk_lead_ms.is_some())
+        self.walks.attempt.is_none() && self.runs.summary().wants_walks
     }
 
     pub fn take_walks(&mut self, result: WalkResult) {
