@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use ordered_float::OrderedFloat;
 use pml_messages::Delay;
 
 /// In order of time, then of rank, then of arrival.
 pub struct Agenda<T> {
-    items: BTreeMap<(i64, u8, u64), (f64, T)>,
+    items: BTreeMap<(OrderedFloat<f64>, u8, u64), T>,
     arrivals: u64,
 }
 
@@ -16,12 +17,6 @@ impl<T> Default for Agenda<T> {
     }
 }
 
-/// An integer that sorts as the time does. The bits of a negative number run backward.
-fn sort_key(time_ms: f64) -> i64 {
-    let bits = time_ms.to_bits() as i64;
-    if bits < 0 { -(bits & i64::MAX) } else { bits }
-}
-
 impl<T> Agenda<T> {
     pub fn add(&mut self, time_ms: f64, item: T) {
         self.add_ranked(time_ms, 0, item);
@@ -29,37 +24,37 @@ impl<T> Agenda<T> {
 
     pub fn add_ranked(&mut self, time_ms: f64, rank: u8, item: T) {
         self.arrivals += 1;
-        self.items.insert((sort_key(time_ms), rank, self.arrivals), (time_ms, item));
+        self.items.insert((OrderedFloat(time_ms), rank, self.arrivals), item);
     }
 
     pub fn next_ms(&self) -> Option<f64> {
-        self.items.first_key_value().map(|(_, (time_ms, _))| *time_ms)
+        self.items.first_key_value().map(|((time_ms, ..), _)| time_ms.0)
     }
 
     /// Takes the first item with its time, if that has come.
     pub fn pop(&mut self, now_ms: f64) -> Option<(f64, T)> {
-        self.items.first_entry().filter(|first| first.get().0 <= now_ms).map(|first| first.remove())
+        let time_ms = self.next_ms().filter(|&time_ms| time_ms <= now_ms)?;
+        self.items.pop_first().map(|(_, item)| (time_ms, item))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (f64, &T)> {
-        self.items.values().map(|(time_ms, item)| (*time_ms, item))
+        self.items.iter().map(|((time_ms, ..), item)| (time_ms.0, item))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.items.values_mut().map(|(_, item)| item)
+        self.items.values_mut()
     }
 
     /// Takes out the items that are `chosen`.
     pub fn remove(&mut self, chosen: impl Fn(&T) -> bool) -> Vec<T> {
-        self.items.extract_if(.., |_, (_, item)| chosen(item)).map(|(_, (_, item))| item).collect()
+        self.items.extract_if(.., |_, item| chosen(item)).map(|(_, item)| item).collect()
     }
 
     /// Applies `delay` to the items that are `chosen`.
     pub fn delay(&mut self, delay: Delay, chosen: impl Fn(&T) -> bool) {
-        let moved: Vec<_> = self.items.extract_if(.., |_, (_, item)| chosen(item)).collect();
-        for ((_, rank, arrival), (time_ms, item)) in moved {
-            let time_ms = delay.apply(time_ms);
-            self.items.insert((sort_key(time_ms), rank, arrival), (time_ms, item));
+        let moved: Vec<_> = self.items.extract_if(.., |_, item| chosen(item)).collect();
+        for ((time_ms, rank, arrival), item) in moved {
+            self.items.insert((OrderedFloat(delay.apply(time_ms.0)), rank, arrival), item);
         }
     }
 }

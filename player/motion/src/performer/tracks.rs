@@ -1,6 +1,9 @@
 //! The eight priority tracks: which animations are running, in the order in which they win.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
+use ordered_float::OrderedFloat;
 
 use super::envelope::{Envelope, Part};
 use super::layer::{Layer, Playback, Request};
@@ -13,8 +16,9 @@ const LOOK_AHEAD_MS: f64 = 1500.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Tracks {
-    /// Latest first.
-    waiting: Vec<Request>,
+    /// By start, and then by arrival.
+    waiting: BTreeMap<(OrderedFloat<f64>, u64), Request>,
+    arrivals: u64,
     /// Winners last. Some have yet to begin.
     layers: Vec<Layer>,
 }
@@ -25,13 +29,13 @@ fn rank(request: &Request) -> (u8, bool, f64) {
 
 impl Tracks {
     pub fn add(&mut self, request: Request) {
-        let place = self.waiting.partition_point(|other| other.start_ms > request.start_ms);
-        self.waiting.insert(place, request);
+        self.arrivals += 1;
+        self.waiting.insert((OrderedFloat(request.start_ms), self.arrivals), request);
     }
 
     /// Ends the owner's animations, and forgets those that would begin later.
     pub fn stop(&mut self, owner: u64, at_ms: f64) {
-        self.waiting.retain(|request| request.owner != owner);
+        self.waiting.retain(|_, request| request.owner != owner);
         self.layers.retain(|layer| layer.request.owner != owner || layer.request.start_ms < at_ms);
         let ends = |layer: &&mut Layer| layer.request.owner == owner && !layer.request.animation.is_shift;
         self.layers.iter_mut().filter(ends).for_each(|layer| layer.finish(at_ms));
@@ -40,8 +44,7 @@ impl Tracks {
     /// The owner's animations that would begin from `at_ms` on begin `by_ms` later. Those under way hold for that long.
     pub fn delay(&mut self, owner: u64, at_ms: f64, by_ms: f64, now_ms: f64) {
         let is_to_come = |request: &Request| request.owner == owner && request.start_ms >= at_ms;
-        let mut later: Vec<_> = self.waiting.extract_if(.., |request| is_to_come(request)).collect();
-        later.reverse();
+        let later: Vec<_> = self.waiting.extract_if(.., |_, request| is_to_come(request)).map(|(_, it)| it).collect();
         let admitted = self.layers.extract_if(.., |layer| is_to_come(&layer.request)).map(|layer| layer.request);
         for request in admitted.collect::<Vec<_>>().into_iter().chain(later) {
             self.add(Request { start_ms: request.start_ms + by_ms, ..request });
@@ -60,7 +63,7 @@ impl Tracks {
         let is_meant =
             |it: &Request| it.owner == owner && *it.animation.name == *name && (it.start_ms - start_ms).abs() < 0.5;
         self.waiting
-            .iter_mut()
+            .values_mut()
             .filter(|it| is_meant(it))
             .for_each(|request| request.animation.phases.end_hold(dur_ms, 0));
         self.layers
@@ -75,19 +78,20 @@ impl Tracks {
             let lasts = animation.hold || matches!(animation.role, Role::Gaze | Role::Face | Role::Posture);
             lasts && !animation.automatic && role.is_none_or(|role| role == animation.role) && *start_ms < at_ms
         };
-        self.waiting.retain(|request| !ends(request));
+        self.waiting.retain(|_, request| !ends(request));
         self.layers.iter_mut().filter(|layer| ends(&layer.request)).for_each(|layer| layer.finish(at_ms));
     }
 
     /// The animations that the next [`Tracks::admit`] takes.
     pub fn due(&mut self, now_ms: f64) -> impl Iterator<Item = &mut Animation> {
-        let due = self.waiting.iter_mut().rev().take_while(move |request| request.start_ms <= now_ms + LOOK_AHEAD_MS);
+        let due = self.waiting.values_mut().take_while(move |request| request.start_ms <= now_ms + LOOK_AHEAD_MS);
         due.map(|request| &mut request.animation)
     }
 
     /// Makes layers of the requests that are about to begin.
     pub fn admit(&mut self, now_ms: f64, body: &Body, variation: f32, locate: &dyn Fn(&Target) -> Option<Vec3>) {
-        while let Some(request) = self.waiting.pop_if(|request| request.start_ms <= now_ms + LOOK_AHEAD_MS) {
+        while let Some(first) = self.waiting.first_entry().filter(|it| it.get().start_ms <= now_ms + LOOK_AHEAD_MS) {
+            let request = first.remove();
             let place = self.layers.partition_point(|layer| rank(&layer.request) <= rank(&request));
             let target = request.target.as_ref().and_then(locate);
             self.layers.insert(place, Layer::new(request, body, variation, target));
