@@ -51,8 +51,8 @@ fn only_a_cancelled_block_fails_a_command() {
     let (folder, faulty) = (Folder::new(), r#"<gesture id="g" lexeme="WAVES"/>"#);
     for arguments in ["play - --headless --fps 10", "check -", "encode -"] {
         let dropping = block("b", "", &format!("{WAIT}\n{faulty}"));
-        let remarks = folder.run(arguments, &dropping).succeeds().stderr;
-        assert!(remarks.contains("standard input:2:") && remarks.contains("did you mean `wave`?"), "{remarks}");
+        let log = folder.run(arguments, &dropping).succeeds().stderr;
+        assert!(log.contains("standard input:2:") && log.contains("did you mean `wave`?"), "{log}");
         folder.run(&format!("{arguments} --strict"), &dropping).fails(1, "WAVES");
         folder.run(arguments, &block("b", "", &format!("<required>{faulty}</required>"))).fails(1, "cancelled");
     }

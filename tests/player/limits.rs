@@ -107,20 +107,22 @@ fn the_limits_of_files() {
     let mut client = daemon.connect();
     let on_screen = |kind, src| format!("<object id='s' src='builtin:screen'/><{kind} id='m' src='{src}' refId='s'/>");
     let habit = |kind, src| format!("<character id='Ada'><liveliness {kind}='{src}'/></character>");
-    for (body, limit) in [
-        ("<object id='o' src='huge.glb'/>".into(), "limit of 1024 MiB"),
-        ("<object id='o' src='dense.gltf'/>".into(), "more than 2000000 vertices"),
-        ("<object id='o' src='nan.gltf'/>".into(), r#"`nodes[0].scale[1]` in the model's JSON"#),
-        (habit("gesticon", "huge.toml"), "limit of 16 MiB"),
-        (habit("scripts", "huge.toml"), "limit of 16 MiB"),
-        (habit("displayRules", "huge.toml"), "limit of 16 MiB"),
-        (habit("gesticon", "many.toml"), "limit of 2000 entries"),
-        (on_screen("image", "wide.png"), "16385 by 1 pixels are over the limit of 16384"),
-        (on_screen("audio", "stated.flac"), "limit of 60 minutes"),
-        (on_screen("audio", "unstated.flac"), "limit of 60 minutes"),
-        (on_screen("video", "long.mkv"), "limit of one hour"),
+    // What lies within a file is for its owner to hear of, and a client learns only the kind of fault.
+    for (body, kind, limit) in [
+        ("<object id='o' src='huge.glb'/>".into(), "limit of 1024 MiB", "limit of 1024 MiB"),
+        ("<object id='o' src='dense.gltf'/>".into(), "larger than a model", "more than 2000000 vertices"),
+        ("<object id='o' src='nan.gltf'/>".into(), "log says more", r#"`nodes[0].scale[1]` in the model's JSON"#),
+        (habit("gesticon", "huge.toml"), "limit of 16 MiB", "limit of 16 MiB"),
+        (habit("scripts", "huge.toml"), "limit of 16 MiB", "limit of 16 MiB"),
+        (habit("displayRules", "huge.toml"), "limit of 16 MiB", "limit of 16 MiB"),
+        (habit("gesticon", "many.toml"), "over a limit", "limit of 2000 entries"),
+        (on_screen("image", "wide.png"), "more pixels than", "16385 by 1 pixels are over the limit of 16384"),
+        (on_screen("audio", "stated.flac"), "longer than a sound", "limit of 60 minutes"),
+        (on_screen("audio", "unstated.flac"), "longer than a sound", "limit of 60 minutes"),
+        (on_screen("video", "long.mkv"), "longer than a video", "limit of one hour"),
     ] {
-        assert_refused(&mut client, &define(&body), limit);
+        assert_refused(&mut client, &define(&body), kind);
+        folder.run("check -", &define(&body)).fails(1, limit);
     }
     folder.run("check huge.glb", "").fails(1, "limit of 1024 MiB");
 }

@@ -153,8 +153,8 @@ fn a_live_video_that_cannot_keep_up_lowers_its_quality_and_then_warns() {
     let mut daemon =
         Daemon::of(command.args("serve --headless --size 2560x1440 --fps 30 --duration 60s --record a.mp4".split(' ')));
     daemon.connect().send(&ada("a", &pause(9)));
-    let remarks = daemon.remarks_until("of its 30 pictures a second");
-    assert!(remarks.contains("% resolution"), "{remarks}");
+    let log = daemon.log_until("of its 30 pictures a second");
+    assert!(log.contains("% resolution"), "{log}");
     daemon.terminate();
     let streams = probe(&folder, "a.mp4", "avg_frame_rate,duration");
     let seconds: Vec<f64> = streams.lines().map(|line| line.split_once(',').unwrap().1.parse().unwrap()).collect();
@@ -192,8 +192,8 @@ fn the_character_shows_whichever_adapter_comes_first() {
     // Under another name, Mesa's software OpenGL ranks as a virtual machine's adapter does.
     let old = "force_gl_renderer=SVGA3D MESA_GL_VERSION_OVERRIDE=3.3 MESA_GLES_VERSION_OVERRIDE=3.0 \
                MESA_EXTENSION_OVERRIDE=-GL_ARB_compute_shader PML_LOG=pml_render=info";
-    let (past_gl, remarks) = shot(old);
-    assert!(past_gl == usual && remarks.contains("SVGA3D cannot be used"), "{remarks}");
+    let (past_gl, log) = shot(old);
+    assert!(past_gl == usual && log.contains("SVGA3D cannot be used"), "{log}");
 }
 
 #[test]
@@ -236,6 +236,6 @@ fn under_strict_a_video_that_cannot_be_decoded_fails_a_live_run() {
     let mut daemon = Daemon::start(&folder, "a.xml --strict --size 64x36 --fps 10 --duration 60s --shot 60s=a.png");
     folder.write("v.mp4", "changed");
     daemon.connect().send(&object("a", "Screen", r#"<startVideo refId="v"/>"#));
-    daemon.remarks_until("error: cannot play the video `v.mp4`");
+    daemon.log_until("error: cannot play the video `v.mp4`");
     assert_eq!(daemon.child.wait().unwrap().code(), Some(1));
 }

@@ -127,7 +127,7 @@ fn check_places_each_fault_and_story_refuses_to_start() {
         ("episode", "classroom.gltf", "nowhere.gltf", "nowhere.gltf"),
         ("episode", r#"<dye refId="top""#, r#"<dye refId="hat""#, "has no material `hat`"),
         ("john", r#"name="GetUp""#, r#"name="GetOp""#, "did you mean `GetUp`?"),
-        ("actions", r#"probability="0.6""#, r#"probability="60""#, "a number from 0 to 1"),
+        ("actions", r#"probability="0.6""#, r#"probability="60""#, "is outside 0 to 1"),
     ] {
         let file = format!("bullying/{file}.xml");
         let folder = edited(&file, from, to);

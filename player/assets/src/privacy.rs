@@ -2,7 +2,7 @@
 //! can be a client, so the message goes to the player's log and the client gets one of the phrases here.
 
 /// Words in a reader's message, and the phrase that stands for it.
-const PHRASES: [(&str, &str); 12] = [
+const PHRASES: &[(&str, &str)] = &[
     ("lies outside", "it names a file that lies outside the folders that this sender may read"),
     ("there is no file", "it names a file that is missing"),
     ("cut short", "it is cut short or damaged"),
@@ -13,8 +13,11 @@ const PHRASES: [(&str, &str); 12] = [
     ("not a readable PNG", "it is not a readable PNG, JPEG or WebP image"),
     ("not a glTF", "it is not a glTF 2.0 file"),
     ("not a humanoid", "it is not a humanoid"),
-    ("over the limit", "it is over a limit"),
-    ("the model has more than", "it is over a limit"),
+    ("pixels are over the limit", "it has more pixels than a picture may"),
+    ("minutes a sound", "it is longer than a sound may be"),
+    ("one hour a video", "it is longer than a video may be"),
+    ("the model has more than", "it is larger than a model may be"),
+    ("limit of", "it is over a limit"),
 ];
 /// Of one file's messages, the log gets this many.
 const LOGGED: usize = 5;

@@ -155,7 +155,7 @@ fn the_loss_of_the_display_completes_the_files_and_tells_the_clients() {
     }
     drop(xvfb);
     client.expect(["stopped a"]);
-    assert!(!daemon.remarks_until("error: lost the display").contains("panicked"));
+    assert!(!daemon.log_until("error: lost the display").contains("panicked"));
     assert_eq!(daemon.child.wait().unwrap().code(), Some(1));
     let ([pictures_ms, sound_ms], subtitled_ms) = (lengths_ms(&folder, "a.mp4"), subtitled_ms(&folder, "a.srt"));
     assert!(pictures_ms + 100.0 >= subtitled_ms && (pictures_ms - sound_ms).abs() < 150.0, "{pictures_ms} {sound_ms}");
@@ -204,8 +204,8 @@ fn a_full_standard_output_is_reported_by_every_command() {
         command.current_dir(folder.path("")).args(arguments.split(' '));
         command.stdin(std::fs::File::open(folder.path("a.xml")).unwrap());
         let output = command.stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
-        let remarks = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(1) && remarks.contains(FULL), "{arguments}: {remarks}");
+        let log = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && log.contains(FULL), "{arguments}: {log}");
     }
 }
 

@@ -110,6 +110,6 @@ fn speech_reaches_the_sink_and_outlives_it() {
     sink.wait_for(|heard| peak(heard) > 0.1);
     let [stopped] = client.send(&stop).expect(["stopped long"]);
     assert!(stopped.text.len() > 40 && text.starts_with(&stopped.text));
-    let remarks = daemon.terminate();
-    assert!(remarks.contains("lost the sound device"), "{remarks}");
+    let log = daemon.terminate();
+    assert!(log.contains("lost the sound device"), "{log}");
 }

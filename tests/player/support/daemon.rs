@@ -17,7 +17,7 @@ pub struct Daemon {
     pub child: Child,
     pub port: u16,
     stderr: BufReader<ChildStderr>,
-    remarks: String,
+    log: String,
 }
 
 impl Daemon {
@@ -31,10 +31,10 @@ impl Daemon {
         let mut child =
             command.args(["--listen", "127.0.0.1:0"]).stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let stderr = BufReader::new(child.stderr.take().unwrap());
-        let mut daemon = Self { child, port: 0, stderr, remarks: String::new() };
+        let mut daemon = Self { child, port: 0, stderr, log: String::new() };
         while daemon.port == 0 {
-            assert!(daemon.stderr.read_line(&mut daemon.remarks).unwrap() > 0, "it ended: {}", daemon.remarks);
-            let port = daemon.remarks.lines().last().and_then(|line| line.strip_prefix("listening on 127.0.0.1:"));
+            assert!(daemon.stderr.read_line(&mut daemon.log).unwrap() > 0, "it ended: {}", daemon.log);
+            let port = daemon.log.lines().last().and_then(|line| line.strip_prefix("listening on 127.0.0.1:"));
             daemon.port = port.map_or(0, |port| port.parse().unwrap());
         }
         daemon
@@ -62,11 +62,11 @@ impl Daemon {
     }
 
     /// Its standard error, up to the first line that holds `words`.
-    pub fn remarks_until(&mut self, words: &str) -> &str {
-        while !self.remarks.contains(words) {
-            assert!(self.stderr.read_line(&mut self.remarks).unwrap() > 0, "it ended: {}", self.remarks);
+    pub fn log_until(&mut self, words: &str) -> &str {
+        while !self.log.contains(words) {
+            assert!(self.stderr.read_line(&mut self.log).unwrap() > 0, "it ended: {}", self.log);
         }
-        &self.remarks
+        &self.log
     }
 
     /// Sends SIGTERM, and returns what [`Self::wait`] does.
@@ -77,9 +77,9 @@ impl Daemon {
 
     /// Checks that it ends well, and returns all of its standard error.
     pub fn wait(mut self) -> String {
-        self.stderr.read_to_string(&mut self.remarks).unwrap();
-        assert!(self.child.wait().unwrap().success() && !self.remarks.contains("panicked"), "{}", self.remarks);
-        std::mem::take(&mut self.remarks)
+        self.stderr.read_to_string(&mut self.log).unwrap();
+        assert!(self.child.wait().unwrap().success() && !self.log.contains("panicked"), "{}", self.log);
+        std::mem::take(&mut self.log)
     }
 }
 
