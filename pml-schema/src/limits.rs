@@ -14,9 +14,6 @@ pub const ACTIONS: usize = 5_000;
 pub const DEFINITIONS: usize = 10_000;
 /// Characters that are defined at one time.
 pub const CHARACTERS: usize = 1_000;
-/// No longer applied: pictures and sounds count against the player's memory limit.
-#[deprecated = "the player has one memory limit, which `--memory-limit` sets"]
-pub const MEDIA_BYTES: usize = 2 << 30;
 /// Poses of one character or object, and entries of one gesticon file.
 pub const POSES: usize = 2_000;
 /// Complexions of one character.
