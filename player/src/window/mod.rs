@@ -221,7 +221,11 @@ impl ApplicationHandler for App<'_> {
                 display.lose(&Error::Failed("the window was destroyed".into()));
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::Resized(size) => display.graphics.iter_mut().for_each(|it| it.screen.resize(size.into())),
+            WindowEvent::Resized(size) => {
+                if let Some(graphics) = &mut display.graphics {
+                    graphics.screen.resize(size.into());
+                }
+            }
             WindowEvent::Occluded(is_covered) => display.is_covered = is_covered,
             WindowEvent::RedrawRequested => self.frame(event_loop, true),
             _ => display.interface.take(&event, &display.window, &self.player.frame),

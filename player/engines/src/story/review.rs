@@ -99,7 +99,9 @@ fn rehearse(craft: &mut Stagecraft, definitions: &Definitions, diagnostics: &mut
         first.run();
         let advice = phrases.get(seed as usize % phrases.len().max(1)).filter(|phrase| first.advise(phrase));
         let mut sequel = advice.map(|_| first.sequel(seed));
-        sequel.iter_mut().for_each(|sequel| _ = sequel.run());
+        if let Some(sequel) = &mut sequel {
+            _ = sequel.run();
+        }
         for cue in first.cues().iter().chain(sequel.iter().flat_map(Simulation::cues)) {
             let Some(performance) = cue.performance.clone() else { continue };
             if !seen.insert(performance.to_line()) {

@@ -62,7 +62,9 @@ impl Journal {
     ) -> Result<(Journal, Vec<Diagnostic>), Diagnostic> {
         let placed = |number: usize, line: &str, message: &str| {
             let mut error = Diagnostic::error(&Source::new(name, format!("{line:.200}")), 0..1, message);
-            error.location.iter_mut().for_each(|location| location.line = number);
+            if let Some(location) = &mut error.location {
+                location.line = number;
+            }
             error
         };
         let named = |mut error: Diagnostic| {

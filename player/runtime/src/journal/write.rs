@@ -75,7 +75,11 @@ impl Output {
     fn write_all(mut self, queue: &Receiver<Option<Entry>>) -> io::Result<()> {
         while let Ok(Some(mut entry)) = queue.recv() {
             match &mut entry.kind {
-                Kind::Document(document) => document.folder.iter_mut().for_each(|folder| shorten(folder, &self.home)),
+                Kind::Document(document) => {
+                    if let Some(folder) = &mut document.folder {
+                        shorten(folder, &self.home);
+                    }
+                }
                 Kind::Start => self.take_name()?,
                 _ => {}
             }

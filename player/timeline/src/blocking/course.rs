@@ -335,7 +335,9 @@ impl Course {
                 Change::Excursion(animation) => {
                     let at = self.whereabouts(&state, time_ms);
                     (state.placement.now, state.front) = (at.ground, Some(at.front));
-                    state.travel.iter_mut().for_each(|travel| travel.steers = false);
+                    if let Some(travel) = &mut state.travel {
+                        travel.steers = false;
+                    }
                     state.excursion = Some(Excursion { run, start_ms: time_ms, animation: animation.clone() });
                 }
                 Change::Glide { dur_ms, to } => {
@@ -357,7 +359,11 @@ impl Course {
                     let (journey, is_asked_for) = (journey.clone(), errand.is_some());
                     state.travel = Some(Travel { run, is_asked_for, start_ms: time_ms, journey, steers: true });
                 }
-                Change::Halt => state.travel.iter_mut().for_each(halt),
+                Change::Halt => {
+                    if let Some(travel) = &mut state.travel {
+                        halt(travel);
+                    }
+                }
                 Change::Take(hold) => state.hold = Some(hold.clone()),
                 Change::Put(_, place) => (state.hold, state.placement) = (None, Placement::at(*place)),
                 Change::Toss(_, flight) => {

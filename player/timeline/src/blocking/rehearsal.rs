@@ -198,20 +198,7 @@ impl Round<'_> {
             // It has left the stage, or stays where it is.
             (ActionKind::Show | ActionKind::Hide | ActionKind::Transform { .. } | ActionKind::Body(..), None)
             | (ActionKind::Animate(..), _) => {}
-            // These move nothing.
-            (
-                ActionKind::Speak(_)
-                | ActionKind::Complexion { .. }
-                | ActionKind::Release(_)
-                | ActionKind::Liveliness(_)
-                | ActionKind::Affect { .. }
-                | ActionKind::StartIdleList(_)
-                | ActionKind::StopIdleList(_)
-                | ActionKind::Pause
-                | ActionKind::Control(..)
-                | ActionKind::Medium(..),
-                _,
-            ) => {}
+            (kind, _) => unreachable!("`play` has chosen {kind:?}, which moves nothing"),
         }
     }
 
