@@ -13,6 +13,8 @@ const PERMISSIVE: [&str; 9] =
     ["MIT", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "ISC", "Zlib", "BSL-1.0", "Unicode-3.0", "CC0-1.0"];
 /// These bind only their own files. NOTICE.md must name each dependency that needs one.
 const WITH_NOTICE: [&str; 3] = ["MPL-2.0", "OFL-1.1", "Ubuntu-font-1.0"];
+/// These state no licence but have a file with one, which asks for nothing.
+const WITH_LICENCE_FILE: [(&str, &str); 1] = [("language-tokenizer", "0.1.0")];
 const PUBLIC: [&str; 2] = ["pml-player", "pml-schema"];
 /// The registry counts compressed bytes, so this errs on the safe side.
 const PACKAGE_BYTES: u64 = 10_000_000;
@@ -58,7 +60,7 @@ fn every_dependency_on_any_system_has_an_accepted_licence() {
         let family = name.split('-').next().unwrap();
         let is_named = [name, family].iter().any(|name| notice.contains(&format!("`{name}`")));
         let accepted = [&PERMISSIVE[..], if is_named { &WITH_NOTICE } else { &[] }].concat();
-        if !can_be_used_under(licence, &accepted) {
+        if !can_be_used_under(licence, &accepted) && !WITH_LICENCE_FILE.contains(&(name, text(package, "version"))) {
             refused.push(format!("{name}: {licence}"));
         }
     }

@@ -88,7 +88,7 @@ mod tests {
                 is_made = true;
                 Ok(Some(Clause::new(Vec::new(), std::iter::empty())))
             };
-            cache.clause(&[Token { name: word.to_string(), punctuation: None }], (0, 0), voice, make).unwrap();
+            cache.clause(&[Token { name: word.to_string(), ..Token::default() }], (0, 0), voice, make).unwrap();
             is_made
         };
         let voice = Voice::default;

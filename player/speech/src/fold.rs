@@ -1,14 +1,21 @@
 //! Cuts the reading of one word into the tokens that an engine takes.
 
+use crate::Levels;
+
 /// Longer runs without a space are cut up, which bounds an engine's work on one token.
 const MAX_TOKEN_BYTES: usize = 48;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Token {
     /// Without spaces, and in English printable ASCII; empty for punctuation that stands alone.
     pub name: String,
     /// One of `. , ; : ? !`.
     pub punctuation: Option<char>,
+    pub levels: Levels,
+    /// What is said in place of `name`.
+    pub ipa: Option<String>,
+    /// No space is written before it, as in Chinese.
+    pub is_joined: bool,
 }
 
 pub(crate) fn tokens(word: &str) -> Vec<Token> {
@@ -24,7 +31,7 @@ pub(crate) fn tokens(word: &str) -> Vec<Token> {
         let (name, unit) = name.strip_suffix('%').map_or((name, None), |number| (number, Some("percent")));
         let pieces = name.as_bytes().chunks(MAX_TOKEN_BYTES).map(String::from_utf8_lossy);
         let first = tokens.len();
-        tokens.extend(pieces.chain(unit.map(Into::into)).map(|name| Token { name: name.into(), punctuation: None }));
+        tokens.extend(pieces.chain(unit.map(Into::into)).map(|name| Token { name: name.into(), ..Token::default() }));
         match tokens[first..].last_mut() {
             Some(last) => last.punctuation = punctuation,
             None if piece.bytes().all(|byte| byte == b'-') => tokens.push(Token::mark(',')),
@@ -48,12 +55,12 @@ pub(crate) fn foreign(word: &str) -> Vec<Token> {
     // Double brackets would be taken for phonemes, and a control character for a command.
     let name =
         body.trim_start_matches(|c| c != '-' && is_edge(c)).replace(|c: char| c.is_control() || "[]".contains(c), "");
-    vec![Token { name, punctuation }]
+    vec![Token { name, punctuation, ..Token::default() }]
 }
 
 impl Token {
     fn mark(punctuation: char) -> Self {
-        Self { name: String::new(), punctuation: Some(punctuation) }
+        Self { punctuation: Some(punctuation), ..Self::default() }
     }
 }
 

@@ -9,6 +9,7 @@ mod diphone;
 mod engine;
 mod english;
 mod fold;
+mod levels;
 mod library;
 pub mod listen;
 mod piper;
@@ -25,11 +26,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pml_budget::{Budget, OverBudget};
 
+pub use levels::Levels;
 pub use library::{Installed, installed};
 pub use script::first_sentence;
 pub use sound::{Sound, limit};
 pub use speech::{Mark, Phoneme, SILENCE, Speech, Word};
-pub use voice::{Model, Speaker, Voice};
+pub use voice::{Model, Speaker, Voice, VoiceChange};
 
 use engine::Engine;
 
@@ -103,6 +105,15 @@ impl Synthesizer {
     /// The model that `voice` stands for here: never [`Model::Best`].
     pub fn model(&self, voice: &Voice) -> Model {
         self.library.model(voice)
+    }
+
+    /// The language that is spoken after `change`, without its region: `en`, `de` or `zh`.
+    pub fn language(&self, voice: &Voice, change: &VoiceChange) -> String {
+        let is_english = || self.library.engine(voice).map_or(true, |engine| engine.is_english());
+        match &change.language {
+            Some(tag) => tag.split(['-', '_']).next().unwrap_or_default().to_lowercase(),
+            None => if is_english() { "en" } else { "und" }.into(),
+        }
     }
 
     /// Loads and tries the model of `voice`, which takes up to a second and would otherwise delay its first speech.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::Part;
 use crate::fold::{self, Token};
 use crate::reading::{self, Written};
+use crate::{Part, VoiceChange};
 
 /// A clause without a full stop is cut here, since an engine's work grows faster than a clause's length.
 const MAX_CLAUSE_TOKENS: usize = 60;
@@ -27,6 +27,7 @@ pub(crate) struct Clause {
     pub tokens: Vec<Token>,
     /// For each token, the index of its word.
     pub words: Vec<usize>,
+    pub change: VoiceChange,
 }
 
 impl Clause {
@@ -34,11 +35,16 @@ impl Clause {
     pub fn split_off_half(&mut self) -> Option<Clause> {
         if let [token] = &mut self.tokens[..] {
             let middle = Some(token.name.floor_char_boundary(token.name.len() / 2)).filter(|&middle| middle > 0)?;
-            let rest = Token { name: token.name.split_off(middle), punctuation: token.punctuation.take() };
-            return Some(Clause { tokens: vec![rest], words: self.words.clone() });
+            let (name, punctuation) = (token.name.split_off(middle), token.punctuation.take());
+            let rest = Token { name, punctuation, levels: token.levels, ..Token::default() };
+            return Some(Clause { tokens: vec![rest], words: self.words.clone(), change: self.change.clone() });
         }
         let middle = self.tokens.len() / 2;
-        Some(Clause { tokens: self.tokens.split_off(middle), words: self.words.split_off(middle) })
+        Some(Clause {
+            tokens: self.tokens.split_off(middle),
+            words: self.words.split_off(middle),
+            change: self.change.clone(),
+        })
     }
 }
 

@@ -1,5 +1,7 @@
 //! Who speaks, and how.
 
+use crate::Levels;
+
 /// One of the cast's voices. Each is a neural voice where that is installed, and an embedded one everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Speaker {
@@ -84,14 +86,9 @@ impl Voice {
     }
 
     pub(crate) fn clamped(&self) -> Self {
-        let within = |value: f32, low: f32, high: f32| if value.is_nan() { 1.0 } else { value.clamp(low, high) };
-        Self {
-            pitch: within(self.pitch, 0.5, 2.0),
-            range: within(self.range, 0.0, 3.0),
-            rate: within(self.rate, 0.25, 4.0),
-            volume: within(self.volume, 0.0, 4.0),
-            ..self.clone()
-        }
+        let Levels { pitch, range, rate, volume } =
+            Levels { pitch: self.pitch, range: self.range, rate: self.rate, volume: self.volume }.clamped();
+        Self { pitch, range, rate, volume, ..self.clone() }
     }
 }
 
@@ -99,4 +96,13 @@ impl Default for Voice {
     fn default() -> Self {
         Self::new(Speaker::default())
     }
+}
+
+/// Another voice or another language, for a speech or a part of one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct VoiceChange {
+    /// As in `<voice refId>`.
+    pub name: Option<String>,
+    /// A tag of BCP 47, such as `de` or `pt-BR`.
+    pub language: Option<String>,
 }

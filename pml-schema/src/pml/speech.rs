@@ -11,6 +11,12 @@ pub struct Speak {
     pub auto_gestures: bool,
     /// Overrides the voice's.
     pub prosody: Prosody,
+    /// Its language, as a tag of BCP 47. It changes the voice to one that speaks it.
+    pub lang: Option<String>,
+    /// Speaks in place of the character's voice.
+    pub voice: Option<Name>,
+    /// The length in milliseconds that its rate is fitted to.
+    pub dur: Option<u32>,
     /// More arrives later, in chunks.
     pub open: bool,
     /// Applied when it starts. Their `character` is empty: it is the speaker.

@@ -1,7 +1,7 @@
 //! Reads `<speak>`.
 
 use super::fields::{Fields, once};
-use super::values::{keyword, level, one_of, time, whole};
+use super::values::{keyword, language, level, one_of, time, whole};
 use crate::pml::{HEIGHTS, RATES, VOLUMES};
 use crate::xml::{Element, Node};
 use crate::{Phoneme, Prosody, Speak, SpeechAudio, TextPart, Timed, limits};
@@ -18,6 +18,12 @@ pub(super) fn prosody(f: &mut Fields) -> Prosody {
 pub(super) fn speak(f: &mut Fields, children: &[(&'static str, &Element)]) -> Speak {
     let auto_gestures = f.optional("gestures", one_of(&["auto", "none"])) == Some("auto");
     let mut it = Speak { auto_gestures, prosody: prosody(f), open: f.flag("open"), ..Speak::default() };
+    it.lang = f.optional("lang", language);
+    it.voice = f.optional_name("voice");
+    it.dur = f.optional("dur", time);
+    if it.dur.is_some() && it.open {
+        f.error("an open speech cannot have a `dur`, since its words are yet to come");
+    }
     for &(name, child) in children {
         match name {
             "text" => f.context.element(child, |f| {

@@ -23,6 +23,17 @@ pub(super) fn id(text: &str) -> Result<String, Invalid> {
     }
 }
 
+/// A tag of BCP 47. `de_AT`, as locales are written, is taken for `de-AT`.
+pub(super) fn language(text: &str) -> Result<String, Invalid> {
+    let parts: Vec<&str> = text.trim().split(['-', '_']).collect();
+    let is_plain = |part: &&str| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_language = (2..=3).contains(&parts[0].len()) && parts[0].bytes().all(|byte| byte.is_ascii_alphabetic());
+    if !is_language || parts.len() > 8 || !parts.iter().all(is_plain) {
+        return invalid("is not the tag of a language, such as `de` or `pt-BR`");
+    }
+    Ok(parts.join("-"))
+}
+
 pub(super) fn src(text: &str) -> Result<String, Invalid> {
     if text.len() > 4096 { invalid("is over the limit of 4096 bytes") } else { Ok(text.to_owned()) }
 }

@@ -89,6 +89,9 @@ fn speak(element: Element, it: &Speak) -> Element {
     element
         .with_some("gestures", it.auto_gestures.then_some("auto"))
         .with_prosody(&it.prosody)
+        .with_some("lang", it.lang.as_ref())
+        .with_some("voice", it.voice.as_ref())
+        .with_some("dur", it.dur)
         .with_flag("open", it.open)
         .with_children(it.text.iter().map(text))
         .with_children(it.audio.iter().map(audio))

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Once;
 
 use pml_budget::Budget;
-use pml_schema::{CharacterDefinition, Diagnostic, Level, Name, Prosody, Span};
-use pml_speech::{Error, Model, Part, Speaker, Speech, Synthesizer, Voice};
+use pml_schema::{CharacterDefinition, Diagnostic, Level, Name, Prosody, Span, Speak};
+use pml_speech::{Error, Model, Part, Speaker, Speech, Synthesizer, Voice, VoiceChange};
 
 use crate::Options;
 use crate::report::{Fault, Report};
@@ -144,6 +144,11 @@ impl Voices {
         voice.seed = self.seed;
         set_levels(&mut voice, prosody);
         voice
+    }
+
+    /// The language of a speech, without its region: `en`, `de` or `zh`.
+    pub fn language(&self, own: &Voice, speak: &Speak) -> String {
+        self.synthesizer.language(&self.adjusted(own, &speak.prosody), &VoiceChange::default())
     }
 
     /// Where a neural voice fails, the embedded one speaks, and the failure comes back beside the speech.

@@ -104,7 +104,7 @@ impl Piper {
         held.shrink_to(bytes + bytes / 8);
         let (serial, calibrations, budget) = (LOADED.fetch_add(1, Ordering::Relaxed), Mutex::default(), budget.clone());
         let piper = Self { file, version, serial, config, network, english, calibrations, budget, _held: held };
-        piper.units(&[Token { name: "1".into(), punctuation: None }])?;
+        piper.units(&[Token { name: "1".into(), ..Token::default() }])?;
         Ok(piper)
     }
 

@@ -1,7 +1,7 @@
 //! Dates, years and times of day.
 
 use super::numbers::{cardinal, has_digit, ordinal, paired};
-use super::{Context, Said, is_among, look_up, pattern};
+use super::{Context, Said, counts, is_among, look_up, pattern};
 
 const MONTHS: [&str; 12] = [
     "January",
@@ -98,6 +98,23 @@ fn date(body: &str, context: Context) -> Option<String> {
     }
 }
 
+/// A date whose numbers come in `order`, such as `dmy`, `mm/dd` or `y`.
+pub(super) fn date_in_order(text: &str, order: &str) -> Option<String> {
+    let mut fields: Vec<char> = order.to_lowercase().chars().filter(|c| "dmy".contains(*c)).collect();
+    fields.dedup();
+    let numbers: Vec<&str> = text.split(['-', '/', '.', ' ']).filter(|it| !it.is_empty()).collect();
+    if numbers.len() != fields.len() || !numbers.iter().all(|number| pattern!(r"\d{1,4}").is_match(number)) {
+        return None;
+    }
+    let field = |letter| fields.iter().position(|&field| field == letter).map(|index| numbers[index]);
+    let month = match field('m') {
+        Some(number) => Some(MONTHS.get(number.parse::<usize>().ok()?.checked_sub(1)?)?.to_string()),
+        None => None,
+    };
+    let said = [month, field('d').map(ordinal), field('y').map(paired)];
+    Some(said.into_iter().flatten().collect::<Vec<_>>().join(" "))
+}
+
 fn full_date(year: &str, month: &str, day: &str) -> Option<String> {
     let name = MONTHS.get(month.parse::<usize>().ok()?.checked_sub(1)?)?;
     (1..=31).contains(&day.parse::<u32>().ok()?).then(|| format!("{name} {}, {}", ordinal(day), paired(year)))
@@ -109,9 +126,7 @@ fn years(body: &str, context: Context) -> Option<String> {
         return Some(said.strip_suffix('y').map_or(format!("{said}s"), |stem| format!("{stem}ies")));
     }
     let parts = pattern!(r"((?:1\d|20)\d\d)(?:[-/]((?:1\d|20)?\d\d))?").captures(body)?;
-    let is_plural = context.after.len() > 3 && context.after.ends_with('s') && !context.has_point;
-    let counts = is_plural || is_among(context.after, "people men women children feet km m kg g ms");
-    let is_year = !counts || is_among(context.before, BEFORE_YEARS) || month(context.before).is_some();
+    let is_year = !counts(context) || is_among(context.before, BEFORE_YEARS) || month(context.before).is_some();
     let last = parts.get(2).map(|last| format!(" to {}", paired(last.as_str())));
     is_year.then(|| paired(&parts[1]) + &last.unwrap_or_default())
 }

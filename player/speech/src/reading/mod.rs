@@ -3,13 +3,16 @@
 //! Each written word is read on its own, with a glance at its neighbours, so that marks and subtitles keep their places.
 
 mod calendar;
+mod codes;
 mod letters;
 mod markup;
 mod numbers;
+mod say_as;
 mod units;
 mod web;
 
 pub(crate) use markup::plain;
+pub(crate) use say_as::{say_as, say_as_foreign};
 
 /// A pattern that must match all of a text. It is compiled at its first use.
 macro_rules! pattern {
@@ -61,6 +64,15 @@ struct Context<'a> {
     after: &'a str,
     /// Whether a point follows the word.
     has_point: bool,
+    is_code: bool,
+}
+
+/// Whether the next word is what a number counts.
+fn counts(context: Context) -> bool {
+    let is_plural = context.after.len() > 3 && context.after.ends_with('s') && !context.has_point;
+    (is_plural
+        && !is_among(context.after, "means expires works unless this always occurs happens appears departs leaves"))
+        || is_among(context.after, "people men women children feet km m kg g ms")
 }
 
 /// What is said for a word, and what a point after it means.
@@ -81,6 +93,7 @@ pub(crate) fn read(words: &[Written], index: usize) -> String {
         before: words[..index].last().filter(|before| joins(before)).map_or("", |before| &before.body),
         after: next.filter(|_| joins(word)).map_or("", |next| &next.body),
         has_point: word.tail.starts_with('.') && !word.tail.starts_with(".."),
+        is_code: word.body.len() <= LONGEST_BYTES && codes::is_code(words, index),
     };
     // With a capital, or with the number of an item in a list.
     let opens_sentence =
@@ -100,7 +113,9 @@ fn word_in(body: &str, context: Context) -> Said {
     if body.len() > LONGEST_BYTES {
         return Said::Words(body.into());
     }
-    calendar::read(body, context)
+    codes::read(body, context)
+        .map(Said::Words)
+        .or_else(|| calendar::read(body, context))
         .or_else(|| units::read(body, context))
         .or_else(|| numbers::read(body, context).map(Said::Words))
         .or_else(|| letters::abbreviation(body, context))

@@ -2,7 +2,7 @@
 
 use flite_rs::numbers as english;
 
-use super::{Context, alone, is_among, look_up, pattern};
+use super::{Context, alone, codes, is_among, look_up, pattern};
 
 const VULGAR_FRACTIONS: &str = "½=1/2; ⅓=1/3; ⅔=2/3; ¼=1/4; ¾=3/4; ⅕=1/5; ⅛=1/8; ⅜=3/8; ⅝=5/8; ⅞=7/8";
 
@@ -30,8 +30,20 @@ pub(super) fn digits(digits: &str) -> String {
     english::digits(digits).join(" ")
 }
 
+/// "1.234.567,5" or "1'234" as "1234567.5" or "1234". A single point is a decimal one, unless a comma follows.
+pub(super) fn ungrouped(text: &str) -> Option<String> {
+    let is_address = text.split('.').filter(|part| part.parse::<u8>().is_ok()).count() == 4;
+    if pattern!(r"[-+~]?[1-9]\d{0,2}\.\d{3}(?:(?:\.\d{3})+|(?:\.\d{3})*,\d+)").is_match(text) && !is_address {
+        return Some(text.replace('.', "").replace(',', "."));
+    }
+    pattern!(r"[-+~]?\d{1,3}(?:'\d{3})+(?:\.\d+)?").is_match(text).then(|| text.replace('\'', ""))
+}
+
 /// An amount of something: "1,200.5", "-4", "2½" or "5-10".
 pub(super) fn quantity(text: &str) -> Option<String> {
+    if let Some(plain) = ungrouped(text) {
+        return quantity(&plain);
+    }
     if let Some(parts) = pattern!(r"([-+±~≈<>≤≥])(.+)").captures(text) {
         let sign =
             "-=minus; +=plus; ±=plus or minus; ~=about; ≈=about; <=less than; >=more than; ≤=at most; ≥=at least";
@@ -88,10 +100,13 @@ pub(super) fn read(body: &str, context: Context) -> Option<String> {
         return Some(digits(body));
     }
     if pattern!(r"\+?(?:\d{1,3}-)?(?:\d{3}\)?-?)?\d{3}-\d{4}").is_match(body) && !body.ends_with("00") {
-        return Some(body.split(['-', ')']).filter(|it| !it.is_empty()).map(digits).collect::<Vec<_>>().join(", "));
+        return Some(codes::grouped(body));
     }
     if let Some(parts) = pattern!(r"([\d,]+)(?:st|nd|rd|th|ST|ND|RD|TH)").captures(body) {
         return Some(ordinal(&parts[1]));
+    }
+    if let Some(plain) = ungrouped(body) {
+        return quantity(&plain);
     }
     // Versions and network addresses.
     if let Some(parts) = pattern!(r"[vV](\d+(?:\.\d+)*)|\d+(?:\.\d+){2,}").captures(body) {

@@ -70,6 +70,54 @@ fn numbers_and_units() {
 }
 
 #[test]
+fn codes_and_telephone_numbers() {
+    check(
+        "Call 911 now. => Call nine one one now.
+        ZIP code 90210. => zip code nine zero two one zero.
+        Your code is 482913. => Your code is four eight two nine one three.
+        pin: 1984 => pin: one nine eight four
+        Call 200 people, order 500 => Call two hundred people, order five hundred
+        the code is 120 lines => the code is one hundred twenty lines
+        a call in 2019 => a call in twenty nineteen
+        order #48213 or order number 482 => order four eight two one three or order number four eight two
+        +44 20 7946 0958 => plus four four two zero seven nine four six zero nine five eight
+        1-800-555-0100 => one, eight hundred, five five five, zero one zero zero
+        555.123.4567 => five five five, one two three, four five six seven
+        Austin, TX 78701 => Austin, t x seven eight seven zero one
+        X7K9-2A, AB12345 => x seven k nine, two ay, ay b one two three four five
+        room 101, error 404, flight 1549 => room one oh one, error four oh four, flight fifteen forty nine",
+    );
+}
+
+#[test]
+fn thousands_that_are_parted_by_points() {
+    check(
+        "Total 1.234.567 euro => Total one million two hundred thirty four thousand five hundred sixty seven euro
+        1.000,5 12'000 => one thousand point five twelve thousand
+        €1.200,50 €2.500 => one thousand two hundred euros and fifty cents two thousand five hundred euros
+        1.234 1.2.3 => one point two three four one point two point three
+        10.100.100.100 => ten point one hundred point one hundred point one hundred",
+    );
+}
+
+#[test]
+fn a_text_of_a_given_kind() {
+    for (kind, format, text, said) in [
+        ("characters", None, "Ab1@", "ay b one at"),
+        ("digits", None, "1984", "one nine eight four"),
+        ("cardinal", None, "1984", "one thousand nine hundred eighty four"),
+        ("ordinal", None, "3", "third"),
+        ("telephone", None, "(555) 01", "five five five, zero one"),
+        ("date", Some("dmy"), "03/04/2025", "April third twenty twenty five"),
+        ("date", Some("mm-dd"), "13-04", "thirteen to four"),
+        ("ordinal", None, "5 km", "five kilometers"),
+    ] {
+        assert_eq!(say_as(kind, format, text), said);
+    }
+    assert_eq!(say_as_foreign("characters", "Äb-1"), "Ä b 1");
+}
+
+#[test]
 fn abbreviations_and_acronyms() {
     check(
         "Dr. Lee of Elm Dr. near St. Paul on Main St. => doctor Lee of Elm drive near saint Paul on Main street.

@@ -1,6 +1,6 @@
 //! Money and units of measure, joined to their number or standing after it.
 
-use super::numbers::{has_digit, quantity};
+use super::numbers::{has_digit, quantity, ungrouped};
 use super::{Context, Said, is_among, look_up, pattern};
 
 /// The unit, its plural, its hundredth and that one's plural.
@@ -78,6 +78,11 @@ fn priced(text: &str) -> Option<(&'static str, String)> {
 /// With `is_scaled` the next word is "million" or the like, and names the currency.
 fn money(currency: &str, amount: &str, is_scaled: bool) -> Option<String> {
     let names: Vec<&str> = currency.split(' ').collect();
+    // No price in euros has three decimals.
+    let thousands =
+        (names[0] == "euro" && pattern!(r"[1-9]\d{0,2}\.\d{3}").is_match(amount)).then(|| amount.replace('.', ""));
+    let plain = ungrouped(amount).or(thousands);
+    let amount = plain.as_deref().unwrap_or(amount);
     let number = amount.trim_end_matches(char::is_alphabetic);
     if is_scaled {
         return quantity(amount);
