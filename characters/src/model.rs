@@ -3,7 +3,7 @@
 use std::{fmt, ops::Range, sync::Arc};
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
-use pml_motion::{Armature, Clip};
+use pml_motion::{Armature, Clip, Top};
 
 use crate::{Image, Material};
 
@@ -51,6 +51,8 @@ pub struct Geometry {
     /// One entry for each of the armature's morphs: the vertices that it moves, in ascending order.
     pub morphs: Vec<Vec<MorphDelta>>,
     pub material_morphs: Vec<MaterialMorph>,
+    /// The largest level surfaces at rest, in model space. A humanoid has none.
+    pub tops: Vec<Top>,
 }
 
 impl Geometry {

@@ -32,6 +32,13 @@ pub(crate) fn drop_needless_alpha(materials: &mut [Material], images: &[Arc<Imag
     }
 }
 
+pub(crate) fn find_tops(geometry: &mut Geometry, at_rest: &[Vec3]) {
+    let [low, high] = bounds(at_rest.iter().copied()).unwrap_or_default();
+    let triangles = geometry.meshes.iter().flat_map(|mesh| geometry.triangles(mesh));
+    let corners = triangles.map(|corners| corners.map(|corner| at_rest[corner as usize]));
+    geometry.tops = pml_motion::Top::find(corners, low.distance(high));
+}
+
 pub(crate) fn find_centres_and_bounds(geometry: &mut Geometry, at_rest: &[Vec3]) {
     for index in 0..geometry.meshes.len() {
         let vertices = vertices_of(geometry, &geometry.meshes[index]);

@@ -87,6 +87,8 @@ impl Model {
         detail::simplify(&mut geometry, &materials, &at_rest);
         if let Some(rig) = &rig {
             finish::shade_mouths(&mut geometry, &materials, &at_rest, rig);
+        } else {
+            finish::find_tops(&mut geometry, &at_rest);
         }
         geometry.vertices.shrink_to_fit();
         geometry.indices.shrink_to_fit();

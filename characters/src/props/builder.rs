@@ -142,6 +142,7 @@ impl ModelBuilder {
         };
         let at_rest: Vec<_> = geometry.vertices.iter().map(|vertex| vertex.position).collect();
         finish::find_centres_and_bounds(&mut geometry, &at_rest);
+        finish::find_tops(&mut geometry, &at_rest);
         detail::simplify(&mut geometry, &materials, &at_rest);
         Model {
             armature: Arc::new(Armature::new(Skeleton { nodes: nodes.iter().map(node).collect() }, Vec::new(), None)),

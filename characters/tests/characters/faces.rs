@@ -37,7 +37,8 @@ impl<'a> Moment<'a> {
             performer.speak(0, utterance, 200.0);
         }
         let control = |name: &str| model.armature.morph(name).or(FaceControl::from_name(name)).unwrap();
-        let face = Expression { weights: faces.iter().map(|&(name, weight)| (control(name), weight)).collect() };
+        let face =
+            Expression { weights: faces.iter().map(|&(name, weight)| (control(name), weight)).collect(), body: None };
         performer.play(0, Animation::new("face", Movement::Face(Arc::new(face)), Role::Face), None, 0.0);
         if gaze {
             performer.play(0, Animation::new("gaze", Movement::Gaze, Role::Gaze), Some(Target::ActiveCamera), 0.0);

@@ -54,7 +54,7 @@ impl Reader<'_> {
             return Some(Expression::of(control));
         }
         if let Some((left, right)) = unit(&format!("{name}Left")).zip(unit(&format!("{name}Right"))) {
-            return Some(Expression { weights: vec![(left, 1.0), (right, 1.0)] });
+            return Some(Expression { weights: vec![(left, 1.0), (right, 1.0)], body: None });
         }
         match &self.gesticon.get(name)?.source {
             Source::Movement(Movement::Face(expression)) => Some(Expression::clone(expression)),

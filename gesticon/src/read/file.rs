@@ -70,6 +70,7 @@ pub(super) struct ArmKey {
     pub at: Option<Name>,
     pub offset: Option<Triple>,
     pub contact: Option<Name>,
+    pub touches: Option<Name>,
     pub palm: Option<Direction>,
     pub fingers: Option<Direction>,
     pub wrist: Option<Number>,

@@ -1,7 +1,7 @@
 //! Keys and phases. What a key leaves out stays as in the key before, or in the entry that it is `like`.
 
 use glam::{Vec2, Vec3, vec2, vec3};
-use pml_motion::form::{ArmPose, Contact, Key, Landmark, Stance, span};
+use pml_motion::form::{ArmPose, Contact, Key, Landmark, Stance, Touches, span};
 use pml_motion::{Form, Hand, Movement, Phases};
 use toml::Spanned;
 
@@ -17,6 +17,12 @@ const HANDS: [(&str, Hand); 3] = [("left", Hand::Left), ("right", Hand::Right), 
 const PROPS: [&str; 3] = ["glasses", "pen", "book"];
 const CONTACTS: [(&str, Contact); 3] =
     [("wrist", Contact::Wrist), ("palm", Contact::Palm), ("indexTip", Contact::IndexTip)];
+const TOUCHES: [(&str, Touches); 4] = [
+    ("nothing", Touches::Nothing),
+    ("body", Touches::Body),
+    ("otherArm", Touches::OtherArm),
+    ("otherHand", Touches::OtherHand),
+];
 const LANDMARKS: [(&str, Landmark); 13] = [
     ("rest", Landmark::Rest),
     ("shoulder", Landmark::Shoulder),
@@ -56,8 +62,15 @@ impl WrittenKey for ArmKey {
             Some(landmark) => ArmPose { landmark, offset: Vec3::ZERO, contact: Contact::Wrist, ..before },
             None => before,
         };
+        // A hand that is put elsewhere lets go.
+        let touched = if self.at.is_some() || self.offset.is_some() { Touches::Nothing } else { before.touches };
         ArmPose {
             landmark: before.landmark,
+            touches: self
+                .touches
+                .as_ref()
+                .and_then(|name| reader.keyword("thing to touch", name, &TOUCHES))
+                .unwrap_or(touched),
             offset: self.offset.map_or(before.offset, |offset| offset.0),
             contact: self
                 .contact
@@ -114,6 +127,8 @@ impl Reader<'_> {
     pub(super) fn form(&mut self, name: &Name, written: &Written) -> Form {
         let end_ms = match &written.dur {
             Some(dur) if (1..=LONGEST_MS).contains(dur.get_ref()) => *dur.get_ref(),
+            // The body of a face lasts as long as the face.
+            None if written.weights.is_some() => LONGEST_MS,
             dur => {
                 let at = dur.as_ref().map_or(name.span(), Spanned::span);
                 self.fault(at, format!("`{name}` needs a `dur` from 1 to {LONGEST_MS} ms"));

@@ -8,8 +8,8 @@ mod values;
 use std::ops::Range;
 use std::sync::Arc;
 
-use pml_motion::Movement;
 use pml_motion::form::HandShape;
+use pml_motion::{Expression, Movement};
 use pml_schema::{Diagnostic, limits};
 
 use self::file::{File, List, Name, Shape, Table, Written};
@@ -103,8 +103,12 @@ impl Reader<'_> {
     }
 
     fn entry(&mut self, name: &Name, usage: Usage, written: Written) -> Entry {
-        let ways =
-            [written.clip.is_some(), written.procedure.is_some(), written.weights.is_some(), form::has_keys(&written)];
+        let has_body = usage == Usage::Face && written.weights.is_some() && form::has_keys(&written);
+        if has_body && !(written.eyes.is_empty() && written.face.is_empty()) {
+            self.fault(name.span(), format!("`{name}` has `weights`, so it cannot have keys for `eyes` or `face`"));
+        }
+        let is_form = form::has_keys(&written) && !has_body;
+        let ways = [written.clip.is_some(), written.procedure.is_some(), written.weights.is_some(), is_form];
         if ways.into_iter().filter(|&given| given).count() != 1 {
             self.fault(name.span(), format!("`{name}` needs exactly one of: keys, `weights`, `clip` or `procedure`"));
         }
@@ -115,11 +119,12 @@ impl Reader<'_> {
             Source::Clip(clip.trim().to_owned())
         } else if let Some(procedure) = &written.procedure {
             Source::Movement(self.keyword("procedure", procedure, &PROCEDURES).unwrap_or(Movement::Gaze))
-        } else if form::has_keys(&written) {
+        } else if is_form {
             Source::Movement(Movement::Form(Arc::new(self.form(name, &written))))
         } else {
             let weights = written.weights.iter().flatten().map(|(name, weight)| (name, weight.0));
-            Source::Movement(Movement::Face(Arc::new(self.expression(weights))))
+            let body = has_body.then(|| Arc::new(self.form(name, &written)));
+            Source::Movement(Movement::Face(Arc::new(Expression { body, ..self.expression(weights) })))
         };
         let tidy = |words: &[String]| {
             words.iter().map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()).collect()

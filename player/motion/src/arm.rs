@@ -72,7 +72,7 @@ pub(crate) fn limb(body: &Body, side: Side) -> Limb {
 
 impl Arm {
     pub(crate) fn from_pose(body: &Body, side: Side, pose: &ArmPose) -> Arm {
-        Arm::clear_of_torso(body, side, Goal::new(body, side, pose), pose.landmark.anchor(pose.offset.length()))
+        Arm::clear_of_torso(body, side, Goal::new(body, side, pose), pose.anchor())
     }
 
     /// Solves with the elbow swung out as far as it must be for the arm to lie outside the torso.
@@ -140,7 +140,7 @@ impl Arm {
             self.rotations[index] = blend_rotation(bone, self.rotations[index], to.rotations[index], weight);
         }
         if bones.contains(side.upper_arm()) {
-            self.anchor = Anchor::from_vec4(self.anchor.to_vec4().lerp(to.anchor.to_vec4(), weights[1]));
+            self.anchor = self.anchor.lerp(to.anchor, weights[1]);
         }
     }
 
@@ -181,6 +181,35 @@ fn limit_wrist(side: Side, rotation: Quat) -> (Quat, Quat) {
 
 /// Takes the wrist of a posed arm to `place` with the least change, and updates `joints`.
 pub(crate) fn move_wrist(body: &Body, side: Side, place: Vec3, pose: &mut Pose, joints: &mut Joints) {
+    bend_arm(body, side, place, pose, joints);
+    joints.update(body, pose, side.fingers());
+}
+
+/// Moves a posed hand without turning it, as far as the wrist can make up for the arm, and updates `joints`.
+pub(crate) fn shift_hand(body: &Body, side: Side, by: Vec3, pose: &mut Pose, joints: &mut Joints) {
+    let rotation = joints.rotations[side.hand()];
+    bend_arm(body, side, joints.positions[side.hand()] + by, pose, joints);
+    aim_hand(side, rotation, pose, joints);
+    joints.update(body, pose, side.fingers());
+}
+
+/// Turns a posed hand about its wrist, in character space. The joints of the fingers are left to be updated.
+pub(crate) fn turn_hand(side: Side, by: Quat, pose: &mut Pose, joints: &mut Joints) {
+    aim_hand(side, by * joints.rotations[side.hand()], pose, joints);
+}
+
+/// Turns a posed hand toward `rotation` in character space. The joints of the fingers are left to be updated.
+pub(crate) fn aim_hand(side: Side, rotation: Quat, pose: &mut Pose, joints: &mut Joints) {
+    /// The cosine of half the furthest that the wrist turns at once, which is 0.45 radians.
+    const WITHIN: f32 = 0.975;
+    let (forearm, own) = (joints.rotations[side.lower_arm()], &mut pose.rotations[side.hand()]);
+    let wanted = (forearm.inverse() * rotation).normalize();
+    *own = if own.dot(wanted).abs() > WITHIN { wanted } else { own.rotate_towards(wanted, 0.45).normalize() };
+    joints.rotations[side.hand()] = forearm * *own;
+}
+
+/// [`move_wrist`], but for the joints of the fingers.
+pub(crate) fn bend_arm(body: &Body, side: Side, place: Vec3, pose: &mut Pose, joints: &mut Joints) {
     let limb = limb(body, side);
     let (upper, lower) = (side.upper_arm(), side.lower_arm());
     let root = joints.positions[upper];
@@ -197,7 +226,7 @@ pub(crate) fn move_wrist(body: &Body, side: Side, place: Vec3, pose: &mut Pose, 
         let turned = small_arc(from, to) * joints.rotations[upper];
         pose.rotations[upper] = (joints.rotations[side.shoulder()].inverse() * turned).normalize();
     }
-    joints.update(body, pose, side.arm());
+    joints.update(body, pose, side.arm_without_fingers());
 }
 
 /// The shortest turn between two unit vectors, exact also for tiny angles.

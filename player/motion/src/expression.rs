@@ -143,14 +143,16 @@ impl FaceControl {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expression {
     pub weights: Vec<(FaceControl, f32)>,
+    /// The posture that goes with it. Its keys play as the face comes on, and the last ones are held.
+    pub body: Option<std::sync::Arc<crate::Form>>,
 }
 
 impl Expression {
     pub fn of(control: FaceControl) -> Expression {
-        Expression { weights: vec![(control, 1.0)] }
+        Expression { weights: vec![(control, 1.0)], body: None }
     }
 
-    /// Adds `other`, scaled by `intensity`.
+    /// Adds the weights of `other`, scaled by `intensity`.
     pub fn add(&mut self, other: &Expression, intensity: f32) {
         for &(control, weight) in &other.weights {
             match self.weights.iter_mut().find(|(own, _)| *own == control) {

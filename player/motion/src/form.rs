@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3, vec3};
 use crate::{Expression, Phases, Side};
 
 /// Each part that has keys is taken over from whatever else moves it, and given back at the end.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Form {
     pub phases: Phases,
     /// Which hand leads unless the action says otherwise.
@@ -31,7 +31,7 @@ pub struct Form {
     pub prop: Option<&'static str>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Key<T> {
     /// On the natural timeline of [`Form::phases`]; ascending.
     pub time_ms: u32,
@@ -64,6 +64,7 @@ pub struct ArmPose {
     /// From the landmark to `contact`.
     pub offset: Vec3,
     pub contact: Contact,
+    pub touches: Touches,
     /// Where the palm faces. The wrist goes as far as a wrist can.
     pub palm: Vec3,
     /// Where the fingers would point if straight; `None` is along the forearm.
@@ -83,6 +84,7 @@ impl ArmPose {
         landmark: Landmark::Rest,
         offset: Vec3::ZERO,
         contact: Contact::Wrist,
+        touches: Touches::Nothing,
         palm: vec3(-1.0, 0.0, -0.45),
         fingers: None,
         wrist: 3.0,
@@ -124,6 +126,17 @@ pub enum Contact {
     IndexTip,
 }
 
+/// What a hand lies on. Whatever gap or overlap its key leaves on one body is taken out in each frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Touches {
+    Nothing,
+    /// The head or the torso, whichever has the landmark.
+    Body,
+    OtherArm,
+    /// With the side of the palm.
+    OtherHand,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct HandShape {
     /// For index, middle, ring and little finger: the bend at the knuckle, the bend at the middle joint (the last joint
@@ -134,17 +147,18 @@ pub struct HandShape {
 }
 
 impl HandShape {
+    /// As in captured people who stand and talk: the fingers lie together, each a little more curled than the last.
     pub const RELAXED: HandShape = HandShape {
-        fingers: [vec3(14.0, 22.0, 2.0), vec3(20.0, 30.0, 0.0), vec3(25.0, 35.0, -1.0), vec3(29.0, 36.0, -4.0)],
-        thumb: vec3(22.0, -10.0, 14.0),
+        fingers: [vec3(14.0, 20.0, -3.0), vec3(23.0, 27.0, -2.0), vec3(27.0, 37.0, -1.0), vec3(29.0, 40.0, 0.0)],
+        thumb: vec3(30.0, -3.0, 22.0),
     };
     pub const POINTING: HandShape = HandShape {
         fingers: [vec3(6.0, 4.0, 4.0), vec3(62.0, 92.0, 0.0), vec3(72.0, 95.0, 1.0), vec3(78.0, 92.0, 2.0)],
         thumb: vec3(36.0, -4.0, 34.0),
     };
     pub const OPEN: HandShape = HandShape {
-        fingers: [vec3(4.0, 8.0, 7.0), vec3(7.0, 11.0, 0.0), vec3(10.0, 14.0, -6.0), vec3(11.0, 15.0, -14.0)],
-        thumb: vec3(4.0, 6.0, 2.0),
+        fingers: [vec3(4.0, 8.0, 4.0), vec3(8.0, 12.0, 0.0), vec3(11.0, 16.0, -4.0), vec3(12.0, 18.0, -9.0)],
+        thumb: vec3(6.0, 4.0, 6.0),
     };
 
     pub(crate) fn lerp(&self, to: &HandShape, amount: f32) -> HandShape {

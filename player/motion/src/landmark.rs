@@ -1,9 +1,9 @@
 //! Where the landmarks of the gesticon are on one body.
 
-use glam::{Vec3, vec3};
+use glam::{Vec3, Vec4, vec3, vec4};
 
 use crate::curve::smoothstep;
-use crate::form::Landmark;
+use crate::form::{ArmPose, Contact, Landmark, Touches};
 use crate::{Body, Bone, Side};
 
 /// What an arm's pose is tied to besides the chest, each from 0 to 1.
@@ -15,16 +15,51 @@ pub(crate) struct Anchor {
     pub hang: f32,
     /// The hand is behind the back, and must go round the body to get anywhere else.
     pub behind: f32,
+    /// How firmly the hand is in contact, or placed for one. Whatever makes hands drift or differ must leave it alone.
+    pub touch: f32,
+    /// What the hand is drawn onto, as in [`Touches`].
+    pub on_body: f32,
+    pub on_arm: f32,
+    pub on_hand: f32,
 }
 
 impl Anchor {
-    pub(crate) fn to_vec4(self) -> glam::Vec4 {
-        glam::vec4(self.head, self.hips, self.hang, self.behind)
+    pub fn to_vectors(self) -> [Vec4; 2] {
+        [vec4(self.head, self.hips, self.hang, self.behind), vec4(self.touch, self.on_body, self.on_arm, self.on_hand)]
     }
 
-    pub fn from_vec4(parts: glam::Vec4) -> Anchor {
-        let [head, hips, hang, behind] = parts.to_array().map(|part| part.clamp(0.0, 1.0));
-        Anchor { head, hips, hang, behind }
+    pub fn from_vectors(vectors: [Vec4; 2]) -> Anchor {
+        let [[head, hips, hang, behind], [touch, on_body, on_arm, on_hand]] =
+            vectors.map(|vector| vector.clamp(Vec4::ZERO, Vec4::ONE).to_array());
+        Anchor { head, hips, hang, behind, touch, on_body, on_arm, on_hand }
+    }
+
+    pub fn lerp(self, to: Anchor, amount: f32) -> Anchor {
+        let (from, to) = (self.to_vectors(), to.to_vectors());
+        Anchor::from_vectors([0, 1].map(|index| from[index].lerp(to[index], amount)))
+    }
+}
+
+impl ArmPose {
+    pub(crate) fn anchor(&self) -> Anchor {
+        let carried = self.landmark.anchor(self.offset.length());
+        let is = |touches: Touches| f32::from(self.touches == touches);
+        // A key that names no contact may still be written to make one: on the body, or with the other hand in the middle.
+        let placed = match self.landmark {
+            Landmark::Rest => 0.0,
+            Landmark::Shoulder | Landmark::Chest | Landmark::Belly if self.contact == Contact::Wrist => 0.0,
+            Landmark::Shoulder | Landmark::Chest | Landmark::Belly => {
+                1.0 - smoothstep((self.offset.x.min(self.offset.z + 6.0) - 13.0) / 6.0)
+            }
+            _ => carried.head.max(carried.hips),
+        };
+        Anchor {
+            touch: placed.max(1.0 - is(Touches::Nothing)),
+            on_body: is(Touches::Body),
+            on_arm: is(Touches::OtherArm),
+            on_hand: is(Touches::OtherHand),
+            ..carried
+        }
     }
 }
 
@@ -70,7 +105,7 @@ impl Landmark {
     }
 
     /// `distance` is from the landmark, in body centimetres.
-    pub(crate) fn anchor(self, distance: f32) -> Anchor {
+    fn anchor(self, distance: f32) -> Anchor {
         let near = 1.0 - smoothstep((distance - 14.0) / 14.0);
         match self {
             Landmark::Rest => Anchor { hang: near, ..Anchor::default() },

@@ -30,6 +30,7 @@ mod secondary;
 mod shape;
 mod skeleton;
 mod spline;
+mod top;
 mod trunk;
 
 pub use armature::Armature;
@@ -52,3 +53,4 @@ pub use rig::{EyeReach, Rig, RigError};
 pub use secondary::{Collider, Constraint, Secondary, Solid, SpringJoint, Tie};
 pub use shape::{Shape, Slice};
 pub use skeleton::{Node, Skeleton, Transform};
+pub use top::Top;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::curve::Spring;
-use crate::{Expression, FaceControl};
+use crate::{Expression, FaceControl, Form};
 
 /// A feeling comes over the face faster than it leaves. The fall outlasts the time between two updates, which hides them.
 const RISE_MS: f32 = 450.0;
@@ -52,6 +52,11 @@ impl Feeling {
         self.0.iter().flat_map(|shown| {
             shown.expression.weights.iter().map(|&(control, weight)| (control, weight * shown.intensity.value.max(0.0)))
         })
+    }
+
+    /// The postures of those that have one, each with the intensity that it is on its way to.
+    pub fn bodies(&self) -> impl Iterator<Item = (&Arc<Form>, f32)> {
+        self.0.iter().filter_map(|shown| Some((shown.expression.body.as_ref()?, shown.goal)))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Arc<str>> {

@@ -8,7 +8,7 @@ use glam::{Quat, Vec3, Vec4, vec3, vec4};
 use super::envelope::Part;
 use crate::arm::{Arm, Goal, HAND, LOWER};
 use crate::curve::smoothstep;
-use crate::form::{ArmPose, Contact, Key, Landmark, span};
+use crate::form::{ArmPose, Contact, Key, Landmark, Touches, span};
 use crate::landmark::Anchor;
 use crate::pose::canonical;
 use crate::spline::{Moment, Spline, Splines};
@@ -33,8 +33,8 @@ pub(super) struct Gesture {
 
 #[derive(Debug)]
 pub(super) struct ArmCurves {
-    /// One for each bone, and the last for the anchor.
-    curves: Splines<{ ANCHOR + 1 }>,
+    /// One for each bone, and the last two for the anchor.
+    curves: Splines<{ ANCHOR + 2 }>,
     /// The times of the first and the last key.
     span: (u32, u32),
     /// Whether the hand arrives in free space, where it may overshoot.
@@ -138,8 +138,9 @@ impl ArmCurves {
                 goal.palm = goal.palm.normalize_or_zero() + roll;
                 goal.wrist *= manner.extent;
             }
-            let arm = Arm::clear_of_torso(body, side, goal, pose.landmark.anchor(pose.offset.length()));
-            let mut values = [arm.anchor.to_vec4(); ANCHOR + 1];
+            let arm = Arm::clear_of_torso(body, side, goal, pose.anchor());
+            let mut values = [Vec4::ZERO; ANCHOR + 2];
+            values[ANCHOR..].copy_from_slice(&arm.anchor.to_vectors());
             for (index, bone) in side.arm().iter().enumerate() {
                 values[index] = canonical(bone, arm.rotations[index]).into();
             }
@@ -154,20 +155,22 @@ impl ArmCurves {
 
     /// `moments` are for clavicle and upper arm, forearm, hand, and fingers.
     pub fn sample(&self, [upper, forearm, hand, fingers]: [Moment; 4]) -> Arm {
-        let mut values = [Vec4::ZERO; ANCHOR + 1];
+        let mut values = [Vec4::ZERO; ANCHOR + 2];
         self.curves.sample_into(upper, 0..LOWER, &mut values);
         self.curves.sample_into(forearm, LOWER..HAND, &mut values);
         self.curves.sample_into(hand, HAND..HAND + 1, &mut values);
         self.curves.sample_into(fingers, HAND + 1..ANCHOR, &mut values);
-        self.curves.sample_into(forearm, ANCHOR..ANCHOR + 1, &mut values);
+        self.curves.sample_into(forearm, ANCHOR..ANCHOR + 2, &mut values);
         let rotations = std::array::from_fn(|index| Quat::from_vec4(values[index].normalize_or(Vec4::W)));
-        Arm { rotations, anchor: Anchor::from_vec4(values[ANCHOR]) }
+        Arm { rotations, anchor: Anchor::from_vectors([values[ANCHOR], values[ANCHOR + 1]]) }
     }
 }
 
 /// Whether the hand is in the air, where intensity and variation may move it.
 fn is_free(pose: &ArmPose) -> bool {
-    pose.contact == Contact::Wrist && matches!(pose.landmark, Landmark::Shoulder | Landmark::Chest | Landmark::Belly)
+    pose.touches == Touches::Nothing
+        && pose.contact == Contact::Wrist
+        && matches!(pose.landmark, Landmark::Shoulder | Landmark::Chest | Landmark::Belly)
 }
 
 fn spline<T>(keys: &[Key<T>], value: impl Fn(&T) -> Vec4) -> Spline {

@@ -5,6 +5,7 @@ mod blend_arm;
 mod blend_trunk;
 mod blink;
 mod clearance;
+mod emotion_body;
 mod envelope;
 mod face;
 mod feeling;
@@ -19,6 +20,7 @@ mod life;
 mod lips;
 mod posing;
 mod speed_limit;
+mod touch;
 mod tracks;
 
 use std::sync::{Arc, LazyLock};
@@ -171,6 +173,13 @@ impl Performer {
         }
     }
 
+    /// For the next step: the tops within reach, in character space.
+    pub fn set_tops(&mut self, tops: [Option<crate::Top>; 4]) {
+        if let Some(posing) = &mut self.posing {
+            posing.clearance.tops = tops;
+        }
+    }
+
     pub fn step(&mut self, now_ms: f64, surroundings: &Surroundings) {
         /// Forms move nothing on what is no humanoid, but their faces and their timing still count.
         static ANY_BODY: LazyLock<Body> = LazyLock::new(Body::average);
@@ -188,6 +197,7 @@ impl Performer {
         let liveliness = &Liveliness { blink, breathe, ..self.liveliness };
         let (tracks, voicing) = (&self.tracks, &self.lips.voicing);
         if let Some(posing) = &mut self.posing {
+            posing.emotion.advance(body, &self.face.feeling, tracks, liveliness.idle, now_ms, dt_ms.unwrap_or(0.0));
             posing.step(
                 body,
                 &PoseInput { now_ms, dt_ms, tracks, voicing, liveliness, attention: surroundings.attention },

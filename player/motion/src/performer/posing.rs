@@ -4,6 +4,8 @@ use glam::Vec3;
 
 use super::blend_arm::ArmBlender;
 use super::blend_trunk::Trunk;
+use super::clearance::Clearance;
+use super::emotion_body::EmotionBody;
 use super::envelope::Part;
 use super::gaze::{Gaze, Manner, Sight, swung};
 use super::glances::Glances;
@@ -13,7 +15,7 @@ use super::life::Life;
 use super::lips::Voicing;
 use super::speed_limit::{self, LastPose};
 use super::tracks::Tracks;
-use super::{Liveliness, clearance, legs, seed_of};
+use super::{Liveliness, legs, seed_of};
 use crate::arm::UPPER;
 use crate::foot::Foot;
 use crate::{Animation, Body, Bone, BoneSet, Influence, Joints, Movement, Pose, Side};
@@ -43,6 +45,8 @@ pub(super) struct Posing {
     pub life: Life,
     pub gaze: Gaze,
     pub journey: JourneyTrack,
+    pub clearance: Clearance,
+    pub emotion: EmotionBody,
     glances: Glances,
     arms: [ArmBlender; 2],
 }
@@ -55,6 +59,8 @@ impl Posing {
             life: Life::new(seed_of(seed, "life"), liveliness),
             gaze: Gaze::default(),
             journey: JourneyTrack::default(),
+            clearance: Clearance::default(),
+            emotion: EmotionBody::default(),
             glances: Glances::new(seed_of(seed, "glances")),
             arms: Side::BOTH.map(|side| ArmBlender::new(body, side)),
         }
@@ -70,7 +76,8 @@ impl Posing {
         self.pose_trunk(body, &trunk, &sight, &feet, &last, dt_ms);
         self.pose_legs(body, &feet, trunk.planted, &last);
         self.gaze.turn_eyes(body, &sight, &trunk, &mut self.pose, &mut self.joints, dt_ms);
-        let pulls = Side::BOTH.map(|side| self.pose_arm(body, side, input, &last));
+        let pulls = Side::BOTH.map(|side| self.pose_arm(body, side, input));
+        self.clearance.fit(body, self.journey.carriage.as_ref(), &last, &mut self.pose, &mut self.joints);
         self.life.follow_arms(pulls, dt_ms);
     }
 
@@ -84,6 +91,7 @@ impl Posing {
             sight.point.take_if(|point| ahead.dot(point.with_y(0.0).normalize_or_zero()) < IN_VIEW);
         }
         self.life.move_trunk(&mut trunk.stance, &mut trunk.pose);
+        self.emotion.move_trunk(&mut trunk);
         let feet = self.journey.move_trunk(body, &mut trunk);
         (trunk, sight, feet)
     }
@@ -111,25 +119,18 @@ impl Posing {
     }
 
     /// Returns the upper arm's direction and the share of it that no clip moves, by which it pulls on the trunk.
-    fn pose_arm(&mut self, body: &Body, side: Side, input: &PoseInput, last: &LastPose) -> (Vec3, f32) {
+    fn pose_arm(&mut self, body: &Body, side: Side, input: &PoseInput) -> (Vec3, f32) {
         let PoseInput { now_ms, tracks, .. } = *input;
         let Posing { pose, joints, .. } = self;
         let layers = tracks.begun(now_ms).filter(|layer| self.journey.admits(side, layer));
         let (mut arm, from_clips) = self.arms[side as usize].blend(body, joints, layers, now_ms);
+        self.emotion.move_arm(side, &self.journey, &mut arm);
         let pull = (arm.rotations[0] * arm.rotations[UPPER] * Vec3::X * side.sign(), 1.0 - from_clips);
         self.life.move_arm(side, &mut arm);
         self.journey.move_arm(body, joints, side, &mut arm);
         arm.write(side, pose);
-        joints.update(body, pose, side.arm_without_fingers());
-        clearance::anchor(body, side, arm.anchor, pose, joints);
-        joints.update(body, pose, side.fingers());
+        self.clearance.take_arm(body, side, arm.anchor, from_clips, pose, joints);
         self.journey.keep_above_lap(body, side, pose, joints);
-        // Held back between the two, a hand slides round the body and never jumps through it.
-        let is_outside = clearance::keep_outside(body, side, pose, joints);
-        if last.hold_back(body, side.arm(), speed_limit::ARM, pose, joints) || !is_outside {
-            clearance::keep_outside(body, side, pose, joints);
-            last.hold_back(body, side.arm(), speed_limit::ARM_AT_MOST, pose, joints);
-        }
         pull
     }
 

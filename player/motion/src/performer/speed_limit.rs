@@ -31,7 +31,7 @@ impl LastPose {
         let Some(since_ms) = self.since_ms else { return false };
         let seconds = (since_ms / 1000.0).max(1e-6);
         let all_but_fingers = BoneSet::span(Bone::Hips, Bone::LeftHand) | Side::Right.arm_without_fingers();
-        for round in 0..3 {
+        for round in 0..5 {
             // Both squared: the sine of half the widest turn, and the longest move.
             let (mut sine, mut metres) = (0.0_f32, 0.0_f32);
             for bone in (bones & all_but_fingers).iter() {
@@ -45,8 +45,13 @@ impl LastPose {
                 return round > 0;
             }
             for bone in bones.iter() {
-                pose.rotations[bone] =
-                    blend_rotation(bone, self.pose.rotations[bone], pose.rotations[bone], 1.0 / excess);
+                let mut shown = self.pose.rotations[bone];
+                // An outstretched arm on a turning body is too fast even if it keeps its pose, so it trails behind.
+                if let Some(side) = Side::BOTH.into_iter().find(|side| round > 0 && bone == side.upper_arm()) {
+                    let clavicle = joints.rotations[Bone::UpperChest] * pose.rotations[side.shoulder()];
+                    shown = clavicle.inverse() * self.joints.rotations[bone];
+                }
+                pose.rotations[bone] = blend_rotation(bone, shown, pose.rotations[bone], 1.0 / excess);
             }
             if bones.contains(Bone::Hips) {
                 pose.hips_offset = self.pose.hips_offset.lerp(pose.hips_offset, 1.0 / excess);

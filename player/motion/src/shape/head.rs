@@ -1,15 +1,17 @@
-//! The volume of head and neck: two ellipsoids, and the face where it stands proud of its own.
+//! The volume of head and neck: two ellipsoids, and the relief of the face on its own.
 
 use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles, vec3};
 
 use super::bounds;
 use crate::{Bone, PerBone};
 
-const CELLS: usize = 11;
+const CELLS: usize = 21;
 /// Whatever is further out than this is hair or a hat.
 pub(super) const PROUDEST: f32 = 1.4;
+/// Whatever is further in than this is inside the mouth or the eyes.
+const DEEPEST: f32 = 0.78;
 
-/// How far brow, nose, jaw and chin reach, as multiples of the head's ellipsoid, on a grid as seen from the front.
+/// How far brow, nose, cheeks, jaw and chin reach, as multiples of the head's ellipsoid, on a grid as seen from the front.
 #[derive(Clone, Debug)]
 pub(super) struct Relief([[f32; CELLS]; CELLS]);
 
@@ -19,16 +21,36 @@ fn cell(direction: Vec3) -> Vec2 {
     (flat.clamp(Vec2::NEG_ONE, Vec2::ONE) + 1.0) / 2.0 * (CELLS - 1) as f32
 }
 
+/// Gives each cell what `pick` leaves of it and its neighbours.
+fn spread(grid: &[[f32; CELLS]; CELLS], pick: fn(f32, f32) -> f32) -> [[f32; CELLS]; CELLS] {
+    let near = |at: usize| at.saturating_sub(1)..(at + 2).min(CELLS);
+    let picked =
+        |x: usize, y: usize| grid[near(y)].iter().flat_map(|row| &row[near(x)]).copied().fold(grid[y][x], pick);
+    std::array::from_fn(|y| std::array::from_fn(|x| picked(x, y)))
+}
+
 impl Relief {
     pub fn measure(centre: Vec3, radii: Vec3, surface: &[(Vec3, Bone)]) -> Relief {
-        let mut grid = [[1.0_f32; CELLS]; CELLS];
+        let mut grid = [[0.0_f32; CELLS]; CELLS];
         for (point, _) in surface.iter().filter(|(_, bone)| matches!(bone, Bone::Head | Bone::Jaw)) {
             let (direction, reach) = ((*point - centre) / radii).normalize_and_length();
-            if reach < PROUDEST && direction.z > 0.1 {
+            if (DEEPEST..PROUDEST).contains(&reach) {
+                // Beside and behind the face, what stands proud is hair, which gives way.
+                let reach = if direction.z > 0.1 { reach } else { reach.min(1.0) };
                 let at = cell(direction).round();
                 let most = &mut grid[at.y as usize][at.x as usize];
                 *most = most.max(reach);
             }
+        }
+        // Widening and then narrowing again fills the cells that have no vertex, and keeps the slopes.
+        let widened = spread(&grid, f32::max).map(|row| row.map(|reach| if reach > 0.0 { reach } else { 1.0 }));
+        let mut grid = spread(&widened, f32::min);
+        // The border stands for the whole back of the head.
+        grid[0] = [1.0; CELLS];
+        grid[CELLS - 1] = [1.0; CELLS];
+        for row in &mut grid {
+            row[0] = 1.0;
+            row[CELLS - 1] = 1.0;
         }
         Relief(grid)
     }

@@ -15,6 +15,7 @@ mod scenery;
 mod state;
 mod step;
 mod tints;
+mod tops;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -31,6 +32,7 @@ use self::attention::Sights;
 use self::camera::Director;
 use self::canvases::Canvases;
 use self::carrying::Held;
+use self::tops::Tops;
 
 pub(crate) struct World {
     seed: u64,
@@ -41,9 +43,10 @@ pub(crate) struct World {
     indices: HashMap<Id, usize>,
     /// Of the things, and of those about to come on.
     courses: HashMap<Id, Arc<Course>>,
-    /// Both are worked out in each frame, and kept only for their memory.
+    /// These are worked out in each frame, and kept only for their memory.
     sights: Sights,
     held: Vec<Held>,
+    tops: Tops,
     agenda: Agenda<Due>,
     pub pool: Pool,
     director: Director,
@@ -120,6 +123,7 @@ impl World {
             courses: HashMap::new(),
             sights: Sights::default(),
             held: Vec::new(),
+            tops: Tops::default(),
             agenda: Agenda::default(),
             pool: Pool::new(1),
             director: Director::default(),

@@ -15,6 +15,7 @@ impl World {
         self.carry_out_until(now_ms);
         self.place(now_ms);
         self.sights.update(&self.things);
+        self.tops.update(&self.things);
         self.note_speaker(now_ms);
         frame.view = self.director.view(&self.things, now_ms, aspect);
         frame.backdrop = scenery::backdrop(&self.things);
@@ -93,6 +94,7 @@ impl World {
                 Target::Point(point) => Some(*point),
             }
         };
+        let tops = &self.tops;
         let speaker = self.speaker.as_ref().and_then(|(id, _)| indices.get(id)).copied();
         let (count, mut instances) = (self.things.len(), frame.instances.iter_mut());
         let tasks = self.things.iter_mut().enumerate();
@@ -107,6 +109,9 @@ impl World {
             let mut instance = instance;
             let mut pose = |actor: &mut super::Actor| {
                 actor.performer.set_journey(placement.carriage, if actor.is_character { *holds } else { [None; 2] });
+                if actor.is_character {
+                    actor.performer.set_tops(tops.near(&placement.now));
+                }
                 actor.step(now_ms, &placement.now, &locate, attention);
                 if let Some(instance) = &mut instance {
                     actor.draw(&placement.now, instance);
