@@ -28,13 +28,27 @@ pub struct Carriage {
     pub(crate) swing: f32,
     /// From 0 on the spot to 1 in full stride.
     pub(crate) pace: f32,
-    /// How far idle hands lie on the thighs, where between hip and knee, and how far they lie on the belly.
-    pub(crate) lap: f32,
-    pub(crate) along: f32,
+    pub(crate) laps: [Lap; 2],
+    /// How far idle hands lie on the belly.
     pub(crate) belly: f32,
+    /// It has come to rest on a seat, where it is free to take a posture.
+    pub(crate) is_settled: bool,
     pub(crate) touches: [Touch; 2],
     /// What the eyes attend to.
     pub(crate) look: Option<Vec3>,
+}
+
+/// Where an idle hand lies on its thigh.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Lap {
+    /// How far it does at all.
+    pub weight: f32,
+    /// From 0 at the hip to 1 at the knee.
+    pub along: f32,
+    /// From 0 on top of the thigh to 1 between the two.
+    pub across: f32,
+    /// 1 on top of the other hand.
+    pub raised: f32,
 }
 
 /// A palm on something.
@@ -74,12 +88,17 @@ impl Carriage {
             feet,
             swing: 0.0,
             pace: 0.0,
-            lap: 0.0,
-            along: 0.0,
+            laps: [Lap::default(); 2],
             belly: 0.0,
+            is_settled: false,
             touches: [Touch::default(); 2],
             look: None,
         }
+    }
+
+    /// How far there is a lap for the hands, from 0 to 1.
+    pub(crate) fn lap(&self) -> f32 {
+        self.laps[0].weight.max(self.laps[1].weight)
     }
 
     /// A point of the spot's own space in character space.

@@ -7,7 +7,7 @@ use crate::foot::Foot;
 use crate::{Body, Side};
 
 /// A full step, as a share of the leg's length: an easy indoor pace.
-pub(super) const STEP: f32 = 0.72;
+pub(super) const STEP: f32 = 0.79;
 /// The first and the last step are this share of the others.
 const SHORT_STEP: f32 = 0.7;
 /// Up to this far, as a share of the leg's length, one steps sideways or back without turning first.
@@ -15,9 +15,11 @@ const SHUFFLE: f32 = 0.5;
 /// In radians: how far a foot turns away from the other, and how far toward it.
 const OPENING: f32 = 1.6;
 const CLOSING: f32 = 0.32;
-/// In metres on an adult: how far from the line of a walk the ankles are.
-const HALF_TRACK: f32 = 0.062;
+/// In metres on an adult: how far from the line of a walk the ankles are, with narrow shoulders and with broad.
+const HALF_TRACK: [f32; 2] = [0.052, 0.07];
 const LEAST_APART: f32 = 0.12;
+/// Radians by which the toes point further ahead in a walk than in standing.
+const TOE_IN: f32 = 0.06;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Footfall {
@@ -25,9 +27,16 @@ pub(super) struct Footfall {
     /// The foot is where it would be if the character stood on this spot, and then `offset` to the left and ahead.
     pub spot: Spot,
     pub offset: Vec2,
+    /// Radians by which it is then turned inward about its ankle.
+    pub toe_in: f32,
 }
 
 impl Footfall {
+    /// As in standing on `spot`.
+    pub fn at(side: Side, spot: Spot) -> Footfall {
+        Footfall { side, spot, offset: Vec2::ZERO, toe_in: 0.0 }
+    }
+
     /// The spot on which the character would have to stand to have the foot there.
     pub fn print(&self) -> Spot {
         self.spot.moved(self.offset.x, self.offset.y)
@@ -77,12 +86,18 @@ impl Stepper<'_> {
         (turn * self.next.sign()).clamp(-CLOSING, opening) * self.next.sign()
     }
 
-    fn step(&mut self, position: Vec2, turn: f32, offset: Vec2) {
+    /// `striding` goes from 0 for a foot that is put down as in standing, to 1 for one in a straight walk.
+    fn step(&mut self, position: Vec2, turn: f32, striding: f32) {
         let (body, size) = (self.body, self.body.stature());
         let standing = self.falls.last().map_or(self.spot, Footfall::print);
         let other = standing.to_world(Foot::standing(body, self.next.opposite()).ankle);
         self.spot = Spot { position, yaw: self.spot.yaw + turn };
-        let mut fall = Footfall { side: self.next, spot: self.spot, offset };
+        // In a walk the feet come nearer to the line than they stand, and neither is ahead of its turn.
+        let half_track = (HALF_TRACK[0] + (HALF_TRACK[1] - HALF_TRACK[0]) * body.breadth()) * size;
+        let inward = (body.joints[Side::Left.foot()].x.abs() - half_track).max(0.0);
+        let stagger = Foot::standing(body, self.next).ankle.z - body.joints[self.next.upper_leg()].z;
+        let offset = Vec2::new(-inward * self.next.sign(), -stagger) * striding;
+        let mut fall = Footfall { side: self.next, spot: self.spot, offset, toe_in: TOE_IN * striding };
         // A foot comes down in line with the other only well ahead of it.
         let between = Spot { position: other.xz(), yaw: self.spot.yaw - turn / 2.0 };
         let apart = between.to_own(fall.print().to_world(Foot::standing(body, self.next).ankle));
@@ -96,7 +111,6 @@ impl Stepper<'_> {
     fn follow(&mut self, line: &Polyline, end: Spot) {
         let body = self.body;
         let full = STEP * body.leg_length();
-        let inward = (body.joints[Side::Left.foot()].x.abs() - HALF_TRACK * body.stature()).max(0.0);
         let (mut done, mut last) = (0.0, 0.0_f32);
         while done < line.length() - 1e-4 {
             let left = line.length() - done;
@@ -116,14 +130,11 @@ impl Stepper<'_> {
             let length = if length > 1.1 * longest { longest.min(0.6 * left) } else { length };
             (done, last) = (done + length, length);
             if done < line.length() - 1e-4 {
-                // In a walk the feet come nearer to the line than they stand, and neither is ahead of its turn.
-                let stagger = Foot::standing(body, self.next).ankle.z - body.joints[self.next.upper_leg()].z;
-                let offset = Vec2::new(-inward * self.next.sign(), -stagger);
-                self.step(line.at(done), turn, offset * (length / full) * (1.0 - turn.abs() / 0.6).max(0.0));
+                self.step(line.at(done), turn, (length / full) * (1.0 - turn.abs() / 0.6).max(0.0));
             } else {
                 // The last step brakes, and begins the turn at the end.
                 let rest = Spot { yaw: self.spot.yaw + wanted, ..end }.turn_to(end.yaw);
-                self.step(line.at(done), self.allowed(wanted + rest.clamp(-0.9, 0.9), 1.1), Vec2::ZERO);
+                self.step(line.at(done), self.allowed(wanted + rest.clamp(-0.9, 0.9), 1.1), 0.0);
             }
         }
     }
@@ -132,7 +143,7 @@ impl Stepper<'_> {
     fn close(&mut self) {
         let is_astray = self.falls.last().is_some_and(|fall| fall.offset != Vec2::ZERO);
         for _ in 0..=usize::from(is_astray) {
-            self.falls.push(Footfall { side: self.next, spot: self.spot, offset: Vec2::ZERO });
+            self.falls.push(Footfall::at(self.next, self.spot));
             self.next = self.next.opposite();
         }
     }
@@ -151,7 +162,7 @@ impl Stepper<'_> {
             let way = (end.position - self.spot.position).clamp_length_max(0.42 * body.leg_length());
             let outward = Spot { yaw: self.spot.yaw + taken / 2.0, ..self.spot }.left() * self.next.sign();
             let crossing = (-way.dot(outward) - 0.03 * body.stature()).max(0.0);
-            self.step(self.spot.position + way + outward * crossing, taken, Vec2::ZERO);
+            self.step(self.spot.position + way + outward * crossing, taken, 0.0);
             turn -= taken;
         }
     }
@@ -204,7 +215,7 @@ mod tests {
             assert!(falls.len() as f32 <= Polyline::new(&path).length() / 0.5 + 14.0, "{} for {path:?}", falls.len());
             for pair in falls.windows(2) {
                 assert_ne!(pair[0].side, pair[1].side);
-                assert!(pair[0].spot.position.distance(pair[1].spot.position) < 0.7);
+                assert!(pair[0].spot.position.distance(pair[1].spot.position) < 0.76);
             }
         }
     }

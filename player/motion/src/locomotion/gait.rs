@@ -6,9 +6,11 @@
 
 use std::f32::consts::PI;
 
-use glam::{Vec2, Vec3, vec3};
+use glam::{Quat, Vec2, Vec3, vec3};
 
 use super::footfalls::{self, Footfall, STEP};
+use super::keys::Attitude;
+use super::stride::Stride;
 use super::{Carriage, Spot};
 use crate::curve::{ease, hermite, smoothstep};
 use crate::foot::Foot;
@@ -16,21 +18,25 @@ use crate::{Body, Bone, Side};
 
 /// Milliseconds a step for an adult. Like a pendulum's, it goes with the root of the leg's length.
 const WALKING_BEAT_MS: f32 = 540.0;
-const TURNING_BEAT_MS: f32 = 470.0;
+/// On the spot, where two steps are slower than many.
+const TURNING_BEAT_MS: [f32; 2] = [540.0, 440.0];
 /// Beats before the first landing, in which the weight shifts, and after the last.
 const LEAD_IN: f32 = 1.25;
 const LEAD_OUT: f32 = 0.6;
 /// Beats from a foot's landing: when the trunk sets off toward it, and when its heel and its toes leave the floor.
 const COMMITTED: f32 = -1.07;
 const HEEL_OFF: f32 = -1.45;
-const TOE_OFF: f32 = -0.8;
+/// On the spot, and in full stride.
+const TOE_OFF: [f32; 2] = [-0.8, -0.87];
 /// Beats from heel strike until the sole is flat.
-const FOOT_FLAT: f32 = 0.24;
+const FOOT_FLAT: f32 = 0.28;
 /// Degrees of the sole in full stride.
-const PUSH_OFF: f32 = 48.0;
-const HEEL_STRIKE: f32 = 19.0;
+const PUSH_OFF: f32 = 51.0;
+const HEEL_STRIKE: f32 = 20.0;
+/// Degrees by which the toes turn out in the air.
+const SWING_OUT: f32 = 4.5;
 /// Metres between an adult's ankles as one passes the other.
-const PASSING: f32 = 0.125;
+const PASSING: f32 = 0.145;
 
 #[derive(Clone, Debug)]
 pub(super) struct Gait {
@@ -66,7 +72,7 @@ impl Gait {
     pub fn new(body: &Body, scale: f32, start: Spot, path: &[Vec2], end: Spot) -> Option<Gait> {
         let falls = footfalls::plan(body, start, path, end);
         let travels = falls.iter().any(|fall| fall.spot.position.distance(start.position) > 0.5 * body.leg_length());
-        let beat_ms = if travels { WALKING_BEAT_MS } else { TURNING_BEAT_MS };
+        let beat_ms = if travels { WALKING_BEAT_MS } else { TURNING_BEAT_MS[usize::from(falls.len() > 2)] };
         let beat_ms = beat_ms * (body.stature() * scale).sqrt().clamp(0.85, 2.0);
         (!falls.is_empty()).then_some(Gait { start, falls, beat_ms, travels })
     }
@@ -87,9 +93,14 @@ impl Gait {
             let standing = kept.checked_sub(1).map(|last| &self.falls[last]);
             let spot = standing.map_or(self.start, Footfall::print);
             gait.falls.truncate(kept);
-            gait.falls.push(Footfall { side: self.falls[kept].side, spot, offset: Vec2::ZERO });
+            gait.falls.push(Footfall::at(self.falls[kept].side, spot));
         }
         gait
+    }
+
+    /// Radians turned to the left in the last few steps.
+    pub fn final_turn(&self) -> f32 {
+        self.end().yaw - self.spot(self.last() - 4).yaw
     }
 
     fn last(&self) -> isize {
@@ -123,39 +134,55 @@ impl Gait {
         root
     }
 
-    pub fn at(&self, body: &Body, time_ms: f32) -> Carriage {
+    /// From 0 on the spot to 1 in full stride.
+    fn pace(&self, body: &Body, beat: f32) -> f32 {
+        let step = beat.floor() as isize;
+        let (from, to) = (self.stride(body, step), self.stride(body, step + 1));
+        from + (to - from) * smoothstep(beat - step as f32)
+    }
+
+    /// `upper` is what the hips, the trunk and idle hands do besides, as when the last step runs into sitting down.
+    pub fn at(&self, body: &Body, time_ms: f32, upper: &Attitude) -> Carriage {
         let (beat, size, leg) = (time_ms / self.beat_ms - LEAD_IN, body.stature(), body.leg_length());
-        let root = self.root(beat);
         let begun = smoothstep((beat + LEAD_IN) / 0.5);
         let under_way = begun * smoothstep((self.last() as f32 + LEAD_OUT - beat) / 0.5);
-        let (mut sway, mut dip, mut swing, mut list, mut pace) = (0.0, 0.0, 0.0, 0.0, 0.0);
+        let (mut sway, mut dip, mut list) = (0.0, 0.0, 0.0);
         for step in beat.floor() as isize - 1..=beat.floor() as isize + 2 {
             let Some(fall) = self.fall(step) else { continue };
             let (x, sign) = (beat - step as f32, fall.side.sign());
-            let (stride, momentum) = (self.stride(body, step), self.stride(body, step - 1));
+            let momentum = self.stride(body, step - 1).min(1.0);
             // The slower one goes, the further the weight must come over the standing foot.
-            sway -= sign * (0.046 - 0.026 * momentum) * size * bump(x + 0.42, 1.0) * begun;
-            list += sign * (1.4 + 1.6 * momentum) * bump(x + 0.58, 0.8) * begun;
+            sway -= sign * (0.046 - 0.034 * momentum) * size * bump(x + 0.42, 1.0) * begun;
+            list += sign * 2.2 * (1.0 - momentum) * bump(x + 0.58, 0.8) * begun;
             let ahead = 0.41 * fall.spot.position.distance(self.spot(step - 1).position).min(leg);
-            dip += 0.88 * (leg - (leg * leg - ahead * ahead).sqrt()) * bump(x - 0.04, 0.56);
-            swing -= sign * stride * bump(x - 0.04, 1.0);
-            pace += stride * bump(x, 1.0);
+            dip += 0.87 * (leg - (leg * leg - ahead * ahead).sqrt()) * bump(x - 0.04, 0.56);
         }
-        let hips = body.joints[Bone::Hips] + vec3(sway, -dip - 0.004 * size * under_way, 0.0);
+        let pace = self.pace(body, beat) * under_way;
+        let stride = Stride::at(body, beat + self.falls[0].side.pick(0.0, 1.0));
+
+        // The pelvis stays between the feet for a while, so it turns more evenly than they do.
+        let (mut root, earlier) = (self.root(beat), self.root(beat - 0.55).yaw);
+        let spin = root.yaw - earlier;
+        root.yaw -= 0.4 * spin;
+        let crouch = (0.004 * under_way + 0.004 * pace + 0.008 * spin.abs().min(1.0)) * size;
+        let hips = upper.hips + vec3(sway, -dip - crouch, stride.surge * pace * size);
         let feet = Side::BOTH.map(|side| self.foot(body, side, beat, root, hips));
 
-        // The chest turns before the hips, and the eyes before both.
-        let lead = |beats: f32| self.root(beat + beats).yaw - root.yaw;
-        let twist = ((self.root(beat).yaw - self.root(beat - 0.4).yaw) * 18.0).clamp(-12.0, 12.0) * under_way;
+        // One leans into setting off and into a turn, and back to stop.
+        let speeding = (self.pace(body, beat) - self.pace(body, beat - 0.7)) * under_way;
+        let lean = Vec3::X * (4.0 * speeding + 4.0 * spin.abs().min(1.0));
+        // The chest turns before the hips, and the eyes before both. The arms trail.
+        let twist = Vec3::Y * (11.0 * spin).clamp(-10.0, 10.0);
         let mut carriage = Carriage::new(body, root, hips, Vec3::ZERO, feet);
-        carriage.pelvis = vec3(3.0 * pace, 5.0 * swing, list);
-        carriage.torso = vec3(2.0 * pace, -9.5 * swing + twist, -1.35 * list);
-        carriage.head = vec3(-3.5 * pace, 4.0 * swing, 0.35 * list);
-        (carriage.swing, carriage.pace) = (swing, pace);
+        carriage.pelvis = upper.pelvis + stride.pelvis * pace + 0.4 * lean + Vec3::Z * list;
+        carriage.torso = upper.torso + stride.torso * pace + 0.6 * lean + twist - Vec3::Z * (1.5 * list);
+        carriage.head = upper.head + stride.head * pace - 0.6 * lean + Vec3::Z * (0.3 * list);
+        carriage.swing = stride.swing * pace + 0.4 * spin.clamp(-1.0, 1.0) * (1.0 - pace);
+        carriage.pace = pace;
+        carriage.laps = upper.laps;
         if beat < self.last() as f32 - 0.6 {
-            let way = Spot { position: Vec2::ZERO, yaw: lead(1.5).clamp(-1.2, 1.2) };
-            let height = body.joints[Bone::LeftEye].y - if self.travels { 0.45 * size } else { 0.1 * size };
-            carriage.look = Some(way.to_world(vec3(0.0, height, 4.0 * size)));
+            let way = Spot { position: Vec2::ZERO, yaw: (self.root(beat + 0.9).yaw - root.yaw).clamp(-1.1, 1.1) };
+            carriage.look = Some(way.to_world(vec3(0.0, body.joints[Bone::LeftEye].y - 0.45 * size, 4.0 * size)));
         }
         carriage
     }
@@ -165,9 +192,13 @@ impl Gait {
         self.fall(step).map_or(self.start, Footfall::print)
     }
 
+    fn toe_off(&self, body: &Body, step: isize) -> f32 {
+        TOE_OFF[0] + (TOE_OFF[1] - TOE_OFF[0]) * self.stride(body, step - 1).min(1.0)
+    }
+
     /// Degrees by which the heel is raised, `x` beats from the foot's landing in `step` and before its toes leave.
     fn heel_rise(&self, body: &Body, step: isize, x: f32) -> f32 {
-        let since = |from: f32| ((x - from) / (TOE_OFF - from)).clamp(0.0, 1.0).powf(2.4);
+        let since = |from: f32| ((x - from) / (self.toe_off(body, step) - from)).clamp(0.0, 1.0).powf(2.4);
         let behind = self.stride(body, step - 1).min(1.0);
         PUSH_OFF * behind * since(HEEL_OFF)
             + (10.0 + 16.0 * self.stride(body, step)) * (1.0 - behind) * since(COMMITTED)
@@ -176,8 +207,9 @@ impl Gait {
     /// In the space of `root`, like `hips`.
     fn foot(&self, body: &Body, side: Side, beat: f32, root: Spot, hips: Vec3) -> Foot {
         let (standing, size) = (Foot::standing(body, side), body.stature());
-        let flat_on = |print: Spot| {
-            let rotation = Spot { yaw: print.yaw - root.yaw, ..print }.rotation() * standing.rotation;
+        let toe_in = |step: isize| self.fall(step).map_or(0.0, |fall| fall.toe_in);
+        let flat_on = |print: Spot, toe_in: f32| {
+            let rotation = Quat::from_rotation_y(print.yaw - root.yaw - toe_in * side.sign()) * standing.rotation;
             let knee = (rotation * Vec3::Z).lerp(Vec3::Z, 0.35);
             Foot { ankle: root.to_own(print.to_world(standing.ankle)), rotation, knee, toes: 0.0 }
         };
@@ -192,31 +224,35 @@ impl Gait {
         let step = first + 2 * ((beat - first as f32) / 2.0).ceil().max(0.0) as isize;
         let step = step.min(self.last() + 2 - (self.last() - first).rem_euclid(2));
         let (x, from) = (beat - step as f32, self.print(step - 2));
-        if step > self.last() || x <= TOE_OFF {
-            let strike = HEEL_STRIKE * self.stride(body, step - 2) * (1.0 - smoothstep((x + 2.0) / FOOT_FLAT));
+        let toe_off = self.toe_off(body, step);
+        if step > self.last() || x <= toe_off {
+            let strike = HEEL_STRIKE * self.stride(body, step - 2) * (1.0 - (x + 2.0) / FOOT_FLAT).max(0.0).powi(2);
             let rise = if step > self.last() { 0.0 } else { self.heel_rise(body, step, x) };
-            return rolled(flat_on(from), strike - rise);
+            return rolled(flat_on(from, toe_in(step - 2)), strike - rise);
         }
 
-        let (done, to) = (1.0 - x / TOE_OFF, self.print(step));
+        let (done, to) = (1.0 - x / toe_off, self.print(step));
         let (stride, arch) = (self.stride(body, step), (PI * done).sin());
-        // The shin swings out early, so that the leg is straight before the heel comes down.
-        let early = done + 0.2 * stride * done * (1.0 - done);
-        let travelled = 0.45 * ease(early) + 0.55 * smoothstep(early);
-        let mut flat = flat_on(from.lerp(to, travelled));
+        let travelled = 0.45 * ease(done) + 0.55 * smoothstep(done);
+        let turned_in = toe_in(step - 2) + (toe_in(step) - toe_in(step - 2)) * travelled;
+        let mut flat = flat_on(from.lerp(to, travelled), turned_in - (SWING_OUT * stride * arch * arch).to_radians());
         let other = root.to_own(self.print(step - 1).to_world(Foot::standing(body, side.opposite()).ankle));
         let outward = Spot { yaw: self.print(step - 1).yaw - root.yaw, ..root }.rotation() * Vec3::X * side.sign();
-        let (nearest, swerve) = swerve([from, to].map(|print| flat_on(print).ankle), other, outward, PASSING * size);
+        let (nearest, swerve) =
+            swerve([from, to].map(|print| flat_on(print, 0.0).ankle), other, outward, PASSING * size);
         flat.ankle += swerve * bump(travelled - nearest, if travelled < nearest { nearest } else { 1.0 - nearest });
 
-        let push = self.heel_rise(body, step, TOE_OFF);
-        let degrees = hermite(-push, -2.4 * push, HEEL_STRIKE * stride, 0.0, done);
+        let push = self.heel_rise(body, step, toe_off);
+        let degrees = hermite(-push, -2.4 * push, HEEL_STRIKE * stride, -3.6 * HEEL_STRIKE * stride, done);
         let mut foot = rolled(flat, degrees);
         foot.toes *= 1.0 - smoothstep(done / 0.8);
         // In the air, the change from rolling over the ball to rolling over the heel has no corner.
         let rounding = 0.065 * (degrees.hypot(14.0 * arch) - degrees.abs()).to_radians();
-        foot.ankle.y +=
-            (0.036 * arch * (1.0 + 0.25 * (2.0 * PI * done).cos() + 0.45 * (PI * done).cos()) + rounding) * size;
+        let lift = 0.034 * arch * (1.0 + 0.25 * (2.0 * PI * done).cos() + 0.3 * (PI * done).cos());
+        // After a full push the heel flies up behind.
+        let kick =
+            0.04 * self.stride(body, step - 1).min(1.0) * bump(done - 0.24, if done < 0.24 { 0.24 } else { 0.36 });
+        foot.ankle.y += (lift + kick + rounding) * size;
 
         // A leg that reaches out swings up, and does not pull the hips down.
         let leg = hips + body.joints[side.upper_leg()] - body.joints[Bone::Hips] - foot.ankle;
@@ -244,7 +280,8 @@ mod tests {
             let stop_ms = (1.0 + number(1.0)) * whole.duration_ms();
             let halted = whole.halted(stop_ms);
             let ankles = |time_ms: f32| {
-                let carriage = if time_ms < stop_ms { &whole } else { &halted }.at(&body, time_ms);
+                let carriage =
+                    if time_ms < stop_ms { &whole } else { &halted }.at(&body, time_ms, &Attitude::standing(&body));
                 carriage.feet.map(|foot| carriage.floor_from_character().transform_point3(foot.ankle))
             };
             for time_ms in (0..halted.duration_ms() as u32).step_by(17).map(|ms| ms as f32) {

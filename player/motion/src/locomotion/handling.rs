@@ -40,12 +40,12 @@ pub(super) fn stooped(body: &Body, from: &Attitude, side: Side, depth: f32, bend
     // The reaching shoulder comes forward and down.
     key.torso += vec3(0.0, -6.0 - 28.0 * bend, 8.0 * bend) * vec3(1.0, side.sign(), side.sign());
     key.head.x = -0.3 * degrees;
-    if from.idle_hands.x > 0.0 {
+    if from.laps[0].weight > 0.0 {
         return key;
     }
     let kneeling = smoothstep((depth - 0.3) / 0.3);
     key.hips -= vec3(0.0, depth * DEEPEST + 0.02 * bend, 0.12 * bend + 0.12 * smoothstep(depth / 0.4)) * leg;
-    key.idle_hands = vec3(smoothstep((depth + 0.5 * bend - 0.3) / 0.3), 0.8, 0.0);
+    key = key.on_lap(smoothstep((depth + 0.5 * bend - 0.3) / 0.3), 0.8);
     key.legs[side.opposite() as usize].knee = vec3(-0.3 * side.sign(), depth, 1.0);
     // In a deep crouch the free hand hangs beside the front knee.
     let place = vec3(-0.3 * side.sign(), 0.3, 0.34) * body.stature();
@@ -80,7 +80,7 @@ fn shoulder(body: &Body, key: &Attitude, side: Side) -> Vec3 {
 
 /// The least depth and bend that bring the palm to `point`, if any do. One who sits can only bend.
 pub(super) fn effort(body: &Body, from: &Attitude, side: Side, point: Vec3) -> Option<(f32, f32)> {
-    let (depths, bends) = if from.idle_hands.x > 0.0 { (0, 6) } else { (10, 12) };
+    let (depths, bends) = if from.laps[0].weight > 0.0 { (0, 6) } else { (10, 12) };
     let all = (0..=depths).flat_map(|depth| (0..=bends).map(move |bend| (depth as f32 / 10.0, bend as f32 / 12.0)));
     let costed = all.filter_map(|(depth, bend)| {
         let reach = shoulder(body, &stooped(body, from, side, depth, bend), side).distance(point) / body.arm_length();

@@ -7,11 +7,20 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 use super::gait::Gait;
 use super::keys::{Attitude, Keys};
 use super::repose::{self, FLOOR_SETBACK, Mat};
-use super::{Carriage, FOLLOW_THROUGH_MS, Grasp, Seat, Spot, blows, handling, stumble};
-use crate::{Body, Bone, Side, Target};
+use super::{Carriage, FOLLOW_THROUGH_MS, Grasp, Seat, Spot, blows, chair, handling, stumble};
+use crate::{Body, Bone, Side, Target, trunk};
 
-/// Getting up takes this share of the time of going down.
+/// Getting up from the floor or a bed takes this share of the time of going down.
 const RISING: f32 = 0.9;
+/// Sitting down begins so long before the last step has ended, and a walk so long before one is upright.
+const INTO_SITTING_MS: f32 = 620.0;
+const INTO_WALKING_MS: f32 = 450.0;
+/// For so long before it sits down a character has its eyes on the seat.
+const EYEING_MS: f32 = 1500.0;
+/// So long before it has sat down, its feet and hands are free to take a posture.
+const SETTLING_MS: f32 = 1050.0;
+/// The head follows the eyes by about this time, so they are sent ahead.
+const GAZE_LEAD_MS: f32 = 330.0;
 /// A reach that is stopped turns back in this time, if it is further than `POINT_OF_NO_RETURN_MS` from its object.
 const TURN_BACK_MS: f32 = 400.0;
 const POINT_OF_NO_RETURN_MS: f32 = 650.0;
@@ -31,7 +40,7 @@ pub struct Situation {
     pub spot: Spot,
     /// What it sits or lies on, if not the floor.
     pub support: Option<Target>,
-    /// The movements that have taken it down, each with how it left the character.
+    /// For each movement that has taken it down: the way back up, and how it left the character.
     descent: Vec<(Arc<Keys>, Repose)>,
 }
 
@@ -45,14 +54,18 @@ impl Situation {
     }
 
     fn attitude(&self, body: &Body) -> Attitude {
-        self.descent.last().map_or_else(|| Attitude::standing(body), |(keys, _)| keys.last())
+        self.descent.last().map_or_else(|| Attitude::standing(body), |(keys, _)| keys.first())
+    }
+
+    fn is_on_seat(&self) -> bool {
+        self.support.is_some() && self.repose() == Repose::Sitting
     }
 }
 
 #[derive(Clone, Debug)]
 enum Motion {
     Steps(Gait),
-    Down(Arc<Keys>),
+    Down(Keys),
     Up(Arc<Keys>),
     Reach {
         keys: Keys,
@@ -82,9 +95,8 @@ impl Part {
             + match &self.motion {
                 Motion::Steps(gait) => gait.duration_ms(),
                 Motion::Reach { stopped_ms: Some(ms), .. } => 2.0 * ms + TURN_BACK_MS,
-                Motion::Reach { keys, .. } | Motion::Blow { keys, .. } => keys.duration_ms(),
-                Motion::Down(keys) => keys.duration_ms(),
-                Motion::Up(keys) => keys.duration_ms() * RISING,
+                Motion::Reach { keys, .. } | Motion::Blow { keys, .. } | Motion::Down(keys) => keys.duration_ms(),
+                Motion::Up(keys) => keys.duration_ms(),
             }
     }
 }
@@ -133,13 +145,26 @@ impl Journey {
     }
 
     fn add(&mut self, name: &'static str, motion: Motion, after: Situation) {
-        self.parts.push(Part { name, start_ms: self.natural_ms(), motion, after });
+        // Steps run into sitting down, and getting up into steps. Less than half of them is shared with either.
+        let shared_ms = match (self.parts.last().map(|part| &part.motion), &motion) {
+            (Some(Motion::Steps(gait)), Motion::Down(_)) if after.is_on_seat() => {
+                INTO_SITTING_MS.min(0.45 * gait.duration_ms())
+            }
+            (Some(Motion::Up(_)), Motion::Steps(gait)) => INTO_WALKING_MS.min(0.45 * gait.duration_ms()),
+            _ => 0.0,
+        };
+        self.parts.push(Part { name, start_ms: self.natural_ms() - shared_ms, motion, after });
     }
 
     fn descend(&mut self, name: &'static str, keys: Keys, repose: Repose, support: Option<Target>) {
-        let (keys, mut after) = (Arc::new(keys), Situation { support, ..self.end().clone() });
-        after.descent.push((keys.clone(), repose));
-        self.add(name, Motion::Down(keys), after);
+        let up = keys.reversed(RISING);
+        self.descend_by(name, [keys, up], repose, support);
+    }
+
+    fn descend_by(&mut self, name: &'static str, [down, up]: [Keys; 2], repose: Repose, support: Option<Target>) {
+        let mut after = Situation { support, ..self.end().clone() };
+        after.descent.push((Arc::new(up), repose));
+        self.add(name, Motion::Down(down), after);
     }
 
     /// Gets up until the character is in `repose`. On a bed, it sits on the edge.
@@ -175,14 +200,21 @@ impl Journey {
 
     /// The character must stand on [`Journey::spot_before`] the seat.
     pub fn sit_on(&mut self, body: &Body, seat: &Seat, support: Target) {
-        self.descend("sit", repose::onto_seat(body, &seat.scaled(1.0 / self.scale)), Repose::Sitting, Some(support));
+        // One who turns their back on a seat sees it last over the outer shoulder.
+        let side = match self.parts.last().map(|part| &part.motion) {
+            Some(Motion::Steps(gait)) if gait.final_turn() < -0.1 => Side::Left,
+            _ => Side::Right,
+        };
+        let seat = seat.scaled(1.0 / self.scale);
+        let keys = [chair::sit_down(body, &seat, side), chair::get_up(body, &seat, side)];
+        self.descend_by("sit", keys, Repose::Sitting, Some(support));
     }
 
     /// Swings the legs round from the edge that the character sits on to another of the same seat, as at a desk.
     pub fn swivel(&mut self, body: &Body, seat: &Seat) {
         let (from, to, own) = (self.end().spot, self.spot_before(body, seat), 1.0 / self.scale);
         let spot = Spot { position: from.to_own(to.to_world(Vec3::ZERO)).xz() * own, yaw: from.turn_to(to.yaw) };
-        let keys = repose::round_on_seat(body, self.end().attitude(body), &seat.scaled(own), spot);
+        let keys = chair::swivel(body, self.end().attitude(body), &seat.scaled(own), spot);
         self.descend("sit", keys, Repose::Sitting, self.end().support.clone());
     }
 
@@ -190,7 +222,7 @@ impl Journey {
     pub fn front(&self) -> Spot {
         let Situation { spot, descent, .. } = self.end();
         descent.last().map_or(*spot, |(keys, _)| {
-            let (legs, turn) = (keys.last().legs, keys.last().axis.y.to_radians());
+            let (legs, turn) = (keys.first().legs, keys.first().axis.y.to_radians());
             Spot {
                 position: spot.to_world(legs[0].ankle.midpoint(legs[1].ankle) * self.scale).xz(),
                 yaw: spot.yaw + turn,
@@ -260,7 +292,7 @@ impl Journey {
             ("stagger", stumble::stagger(body, from))
         } else {
             // It gets up as anyone does who sits on the floor.
-            after.descent.push((Arc::new(repose::onto_floor(body)), Repose::Sitting));
+            after.descent.push((Arc::new(repose::onto_floor(body).reversed(RISING)), Repose::Sitting));
             ("fall", stumble::fall(body, from))
         };
         let look = from.to_world(body.joints[Bone::Head] + Vec3::Z * (0.8 * body.stature()));
@@ -289,25 +321,50 @@ impl Journey {
     /// `None` while the character just stands, as it does on the spot of [`Journey::end`] once it has arrived.
     pub fn at(&self, body: &Body, time_ms: f32) -> Option<Carriage> {
         let time_ms = time_ms.max(0.0) / self.stretch;
-        let Some(part) = self.parts.iter().find(|part| time_ms < part.end_ms()) else {
+        let Some(index) = self.parts.iter().position(|part| time_ms < part.end_ms()) else {
             let end = self.end();
             let name = if end.descent.last()?.1 == Repose::Lying { "lie" } else { "sit" };
-            return Some(Carriage { name, scale: self.scale, ..end.attitude(body).carriage(body, end.spot) });
+            let carriage = end.attitude(body).carriage(body, end.spot);
+            return Some(Carriage { name, scale: self.scale, is_settled: end.is_on_seat(), ..carriage });
         };
+        let (part, next) = (&self.parts[index], self.parts.get(index + 1));
+        let next = next.map(|next| (&next.motion, time_ms - next.start_ms));
         let (time_ms, spot) = (time_ms - part.start_ms, part.after.spot);
-        // One who goes down or gets up looks ahead and a little down, and not at the audience.
         let ahead = body.joints[Bone::Head] + vec3(0.0, -0.6, 3.0) * body.stature();
-        let minding = |keys: &Keys, time_ms: f32, minds: bool| Carriage {
-            look: minds.then_some(ahead),
-            ..keys.at(time_ms).carriage(body, spot)
+        // One who goes down or gets up looks where the trunk bends to, and not at the audience.
+        let toward =
+            |degrees: Vec3| body.joints[Bone::Head] + trunk::rotation(degrees) * Vec3::Z * (3.0 * body.stature());
+        let regard = |keys: &Keys, time_ms: f32| keys.at(time_ms + GAZE_LEAD_MS).regard();
+        let stepping = |gait: &Gait, time_ms: f32, upper: &Attitude| {
+            let carriage = gait.at(body, time_ms, upper);
+            Carriage { spot: carriage.spot.scaled(self.scale), ..carriage }
         };
         let carriage = match &part.motion {
-            Motion::Steps(gait) => {
-                let carriage = gait.at(body, time_ms);
-                Carriage { spot: carriage.spot.scaled(self.scale), ..carriage }
+            Motion::Steps(gait) => match next {
+                Some((Motion::Down(keys), own_ms))
+                    if own_ms > -EYEING_MS && self.parts[index + 1].after.is_on_seat() =>
+                {
+                    let carriage = stepping(gait, time_ms, &keys.at(own_ms));
+                    let bearing = carriage.spot.bearing(spot.to_world(keys.last().hips * self.scale).xz()).to_degrees();
+                    // Straight behind, it is over the shoulder that the keys look over.
+                    let shoulder = keys.at(INTO_SITTING_MS).regard().y;
+                    let aside = if bearing.abs() > 120.0 { shoulder } else { bearing.clamp(-50.0, 50.0) };
+                    Carriage { look: Some(toward(vec3(28.0, aside, 0.0))), ..carriage }
+                }
+                _ => stepping(gait, time_ms, &Attitude::standing(body)),
+            },
+            Motion::Down(keys) => {
+                let left_ms = keys.duration_ms() - time_ms;
+                Carriage {
+                    look: (left_ms > 600.0).then(|| toward(regard(keys, time_ms))),
+                    is_settled: left_ms < SETTLING_MS && next.is_none() && part.after.is_on_seat(),
+                    ..keys.at(time_ms).carriage(body, spot)
+                }
             }
-            Motion::Down(keys) => minding(keys, time_ms, time_ms < keys.duration_ms() - 600.0),
-            Motion::Up(keys) => minding(keys, keys.duration_ms() - time_ms / RISING, true),
+            Motion::Up(keys) => match next {
+                Some((Motion::Steps(gait), own_ms)) if own_ms > 0.0 => stepping(gait, own_ms, &keys.at(time_ms)),
+                _ => Carriage { look: Some(toward(regard(keys, time_ms))), ..keys.at(time_ms).carriage(body, spot) },
+            },
             Motion::Blow { keys, look, .. } => {
                 let mut carriage = keys.at(time_ms).carriage(body, spot);
                 carriage.touches.iter_mut().for_each(|touch| (touch.grips, touch.is_flat) = (true, true));
@@ -322,6 +379,7 @@ impl Journey {
                 let time_ms = time_ms - turning * turning / TURN_BACK_MS - 2.0 * (since - turning);
                 let mut carriage = keys.at(time_ms).carriage(body, spot);
                 carriage.touches[*side as usize].grips = true;
+                carriage.is_settled = part.after.is_on_seat();
                 let object = carriage.to_character(keys.at(*contact_ms).hands[*side as usize].place);
                 let look = if time_ms < contact_ms + 350.0 && since == 0.0 { object } else { ahead };
                 Carriage { look: (time_ms < keys.duration_ms() - 300.0).then_some(look), ..carriage }

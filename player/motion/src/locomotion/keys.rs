@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use super::{Carriage, Spot, Touch};
+use super::{Carriage, Lap, Spot, Touch};
 use crate::curve::hermite;
 use crate::foot::Foot;
 use crate::{Body, Bone, Side, trunk};
@@ -20,8 +20,9 @@ pub(super) struct Attitude {
     pub torso: Vec3,
     pub head: Vec3,
     pub legs: [Leg; 2],
-    /// [`Carriage::lap`], [`Carriage::along`] and [`Carriage::belly`].
-    pub idle_hands: Vec3,
+    pub laps: [Lap; 2],
+    /// How far idle hands lie on the belly.
+    pub belly: f32,
     pub hands: [Palm; 2],
 }
 
@@ -55,7 +56,8 @@ impl Attitude {
             torso: Vec3::ZERO,
             head: Vec3::ZERO,
             legs: Side::BOTH.map(leg),
-            idle_hands: vec3(0.0, 0.5, 0.0),
+            laps: [Lap { along: 0.5, ..Lap::default() }; 2],
+            belly: 0.0,
             hands: [Palm::default(); 2],
         }
     }
@@ -63,6 +65,17 @@ impl Attitude {
     /// With pelvis and torso bent forward, and the head raised against half of that.
     pub fn bent(self, pelvis: f32, torso: f32) -> Attitude {
         Attitude { pelvis: Vec3::X * pelvis, torso: Vec3::X * torso, head: Vec3::X * -0.5 * (pelvis + torso), ..self }
+    }
+
+    /// With idle hands on the thighs by `weight`, one a little short of `along` the way to the knee and one past it.
+    pub fn on_lap(self, weight: f32, along: f32) -> Attitude {
+        Attitude { laps: [-0.05, 0.03].map(|off| Lap { weight, along: along + off, ..Lap::default() }), ..self }
+    }
+
+    /// Degrees down and to the left that the eyes go with this bend and twist of the trunk.
+    pub fn regard(&self) -> Vec3 {
+        let chest = self.pelvis + self.torso;
+        vec3(4.0 + 0.7 * chest.x, 2.3 * chest.y, 0.0)
     }
 
     fn mix(all: [&Attitude; 4], mix: impl Fn([Vec3; 4]) -> Vec3) -> Attitude {
@@ -78,7 +91,11 @@ impl Attitude {
                 angles: of(&|it| it.legs[side].angles),
                 knee: of(&|it| it.legs[side].knee),
             }),
-            idle_hands: of(&|it| it.idle_hands),
+            laps: [0, 1].map(|side| {
+                let mixed = of(&|it| vec3(it.laps[side].weight, it.laps[side].along, 0.0));
+                Lap { weight: mixed.x, along: mixed.y, ..Lap::default() }
+            }),
+            belly: of(&|it| Vec3::splat(it.belly)).x,
             hands: [0, 1].map(|side| Palm {
                 weight: of(&|it| Vec3::splat(it.hands[side].weight)).x,
                 place: of(&|it| it.hands[side].place),
@@ -103,14 +120,18 @@ impl Attitude {
             fingers: back * hand.fingers,
             ..Touch::default()
         });
-        let [lap, along, belly] = self.idle_hands.to_array();
-        Carriage { pelvis: self.pelvis, torso: self.torso, head: self.head, lap, along, belly, touches, ..carriage }
+        let Attitude { pelvis, torso, head, laps, belly, .. } = *self;
+        Carriage { pelvis, torso, head, laps, belly, touches, ..carriage }
     }
 }
 
 /// At least two attitudes, each with its milliseconds from the first.
 #[derive(Clone, Debug)]
-pub(super) struct Keys(Vec<(f32, Attitude)>);
+pub(super) struct Keys {
+    keys: Vec<(f32, Attitude)>,
+    /// From the hips to an ankle where the movement was made to begin, in metres.
+    leg_span: f32,
+}
 
 impl Keys {
     /// A hand without weight is taken to be where it is in the nearest key that places it.
@@ -123,21 +144,33 @@ impl Keys {
                 key.hands[side] = Palm { weight: 0.0, ..nearest.map(|it| it.1).unwrap_or_default() };
             }
         }
-        Keys(keys)
+        let leg_span = keys[0].1.legs[0].ankle.distance(keys[0].1.hips);
+        Keys { keys, leg_span }
     }
 
     pub fn duration_ms(&self) -> f32 {
-        self.0[self.0.len() - 1].0
+        self.keys[self.keys.len() - 1].0
+    }
+
+    /// The same movement backward, in `share` of the time.
+    pub fn reversed(&self, share: f32) -> Keys {
+        let keys = self.keys.iter().rev().map(|(ms, key)| ((self.duration_ms() - ms) * share, *key));
+        Keys { keys: keys.collect(), ..*self }
+    }
+
+    pub fn first(&self) -> Attitude {
+        self.keys[0].1
     }
 
     pub fn last(&self) -> Attitude {
-        self.0[self.0.len() - 1].1
+        self.keys[self.keys.len() - 1].1
     }
 
     /// A cubic that never overshoots, so that a foot that is the same in two keys stays planted between them.
     pub fn at(&self, time_ms: f32) -> Attitude {
-        let next = self.0.partition_point(|key| key.0 <= time_ms).clamp(1, self.0.len() - 1);
-        let keys = [next.saturating_sub(2), next - 1, next, (next + 1).min(self.0.len() - 1)].map(|at| &self.0[at]);
+        let next = self.keys.partition_point(|key| key.0 <= time_ms).clamp(1, self.keys.len() - 1);
+        let keys =
+            [next.saturating_sub(2), next - 1, next, (next + 1).min(self.keys.len() - 1)].map(|at| &self.keys[at]);
         let spans = [0, 1, 2].map(|at| (keys[at + 1].0 - keys[at].0).max(1e-3));
         let done = ((time_ms - keys[1].0) / spans[1]).clamp(0.0, 1.0);
         let mut attitude = Attitude::mix(keys.map(|key| &key.1), |values| {
@@ -149,7 +182,7 @@ impl Keys {
         // A small step leaves and meets the floor steeply, so that the sole never drags.
         for (side, leg) in attitude.legs.iter_mut().enumerate() {
             let [from, to] = [1, 2].map(|at| keys[at].1.legs[side].ankle.y);
-            if (to - from).abs() < SMALL_STEP * self.0[0].1.legs[0].ankle.distance(self.0[0].1.hips) {
+            if (to - from).abs() < SMALL_STEP * self.leg_span {
                 let from_top = if to > from { 1.0 - done } else { done };
                 leg.ankle.y = from.max(to) - (to - from).abs() * from_top.powi(3);
             }

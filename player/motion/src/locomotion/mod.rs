@@ -5,6 +5,7 @@
 
 mod blows;
 mod carriage;
+mod chair;
 mod footfalls;
 mod gait;
 mod handling;
@@ -12,14 +13,15 @@ mod journey;
 mod keys;
 mod repose;
 mod spot;
+mod stride;
 mod stumble;
 
 pub use blows::FOLLOW_THROUGH_MS;
 pub use carriage::Carriage;
-pub(crate) use carriage::Touch;
+pub(crate) use carriage::{Lap, Touch};
+pub use chair::Seat;
 pub use handling::Grasp;
 pub use journey::{Journey, Repose, Situation};
-pub use repose::Seat;
 pub use spot::Spot;
 
 use crate::{Body, Bone};
@@ -31,6 +33,13 @@ impl Body {
     /// The length of this body's legs over an adult's.
     pub fn stature(&self) -> f32 {
         self.leg_length() / REFERENCE_LEG
+    }
+
+    /// From 0 for shoulders as narrow against the hips as most women's, to 1 for shoulders as broad as most men's.
+    pub(crate) fn breadth(&self) -> f32 {
+        let width = |left: Bone, right: Bone| (self.joints[left].x - self.joints[right].x).abs().max(1e-3);
+        let ratio = width(Bone::LeftUpperArm, Bone::RightUpperArm) / width(Bone::LeftUpperLeg, Bone::RightUpperLeg);
+        ((ratio - 1.35) / 0.25).clamp(0.0, 1.0)
     }
 
     /// In metres, at a share of the way from the hip to the knee.

@@ -1,94 +1,24 @@
-//! The ways down: onto a seat, onto the floor, onto a bed, and onto the back. Getting up plays them backward.
+//! The ways down: onto the floor, onto a bed, and onto the back. Getting up plays them backward.
 
-use glam::{Quat, Vec3, vec3};
+use glam::{Vec3, vec3};
 
-use super::Spot;
 use super::keys::{Attitude, Keys, Leg, Palm};
+use super::{Seat, Spot};
 use crate::{Body, Bone, Side};
 
 /// As shares of the leg's length: how far behind the feet the hips meet the floor, and how far the feet then go out.
 pub(super) const FLOOR_SETBACK: f32 = 0.58;
 const FEET_OUT: f32 = 0.15;
 
-/// Something to sit on, in world metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Seat {
-    /// On its front edge, facing the way that one sits.
-    pub edge: Spot,
-    /// Above the floor.
-    pub height: f32,
-    /// From the edge to the backrest, or as far as the surface goes.
-    pub depth: f32,
-    pub has_back: bool,
-}
-
-impl Seat {
-    pub(super) fn scaled(self, factor: f32) -> Seat {
-        Seat { edge: self.edge.scaled(factor), height: self.height * factor, depth: self.depth * factor, ..self }
-    }
-
-    /// How far the hips come behind the edge, and the feet stand before it. The seat is in the body's metres.
-    pub(super) fn fit(&self, body: &Body) -> (f32, f32) {
-        let (thigh, size) = (body.length_to(Bone::LeftLowerLeg), body.stature());
-        let room = if self.has_back { self.depth - 0.15 * size } else { 0.6 * self.depth };
-        let behind = room.min(thigh - 0.13 * size).max(0.05 * size);
-        let slope = (self.height / body.length_to(Bone::LeftFoot) - 1.2).clamp(0.0, 0.5);
-        (behind, (thigh * (1.0 - 0.5 * slope) - behind).max(0.14 * size))
-    }
-}
-
 /// The height of the hips joint over what it sits on.
-fn seated_height(body: &Body) -> f32 {
+pub(super) fn seated_height(body: &Body) -> f32 {
     body.joints[Bone::Hips].y - body.joints[Bone::LeftUpperLeg].y + 0.95 * body.thigh_radius(0.0)
 }
 
 /// Knees point up as well as ahead, so that they have a direction however far the legs are stretched out.
-fn with_knees(mut attitude: Attitude, apart: f32, up: f32) -> Attitude {
+pub(super) fn with_knees(mut attitude: Attitude, apart: f32, up: f32) -> Attitude {
     Side::BOTH.iter().for_each(|side| attitude.legs[*side as usize].knee = vec3(apart * side.sign(), up, 1.0));
     attitude
-}
-
-pub(super) fn onto_seat(body: &Body, seat: &Seat) -> Keys {
-    let (standing, (behind, before)) = (Attitude::standing(body), seat.fit(body));
-    let seated = vec3(standing.hips.x, seat.height + seated_height(body), standing.hips.z - behind - before);
-    let key = |back: f32, down: f32, pelvis: f32, torso: f32, lap: f32, along: f32| {
-        let hips = standing.hips + (seated - standing.hips) * vec3(0.0, down, back);
-        with_knees(Attitude { hips, idle_hands: vec3(lap, along, 0.0), ..standing }, 0.1, 0.6 * down)
-            .bent(pelvis, torso)
-    };
-    let mut last = key(1.0, 1.0, -7.0, 8.0, 1.0, 0.56);
-    // Feet that cannot reach the floor hang.
-    let socket = seat.height + 0.95 * body.thigh_radius(0.0);
-    let hanging = socket - body.length_to(Bone::LeftFoot) - 0.3 * body.length_to(Bone::LeftLowerLeg);
-    for leg in &mut last.legs {
-        let short = (hanging - leg.ankle.y).max(0.0);
-        leg.ankle.y += short;
-        leg.angles.x = -(250.0 * short / body.stature()).min(22.0);
-    }
-    Keys::new(vec![
-        (0.0, standing),
-        (480.0, key(0.27, 0.12, 15.0, 12.0, 0.25, 0.5)),
-        (950.0, key(0.74, 0.66, 25.0, 17.0, 1.0, 0.74)),
-        (1300.0, key(0.98, 1.0, 14.0, 15.0, 1.0, 0.74)),
-        (1950.0, last),
-    ])
-}
-
-/// From sitting as in `from` to sitting on `seat`, for which one would have stood on `spot`.
-pub(super) fn round_on_seat(body: &Body, from: Attitude, seat: &Seat, spot: Spot) -> Keys {
-    let seated = onto_seat(body, seat).last();
-    let turned = |share: f32, lift: f32, lean: f32| {
-        let (hips, turn) = (from.hips.lerp(spot.to_world(seated.hips), share), Quat::from_rotation_y(share * spot.yaw));
-        let legs = seated.legs.map(|leg| Leg {
-            ankle: (hips + turn * (leg.ankle - seated.hips)).with_y(leg.ankle.y + lift * body.stature()),
-            angles: leg.angles + Vec3::Y * (share * spot.yaw.to_degrees()),
-            knee: turn * leg.knee,
-        });
-        let torso = seated.torso + vec3(lean, 1.5 * lean * spot.yaw, 0.0);
-        Attitude { hips, axis: Vec3::Y * (share * spot.yaw.to_degrees()), torso, legs, ..seated }
-    };
-    let duration_ms = 600.0 + 400.0 * spot.yaw.abs();
-    Keys::new(vec![(0.0, from), (duration_ms / 2.0, turned(0.5, 0.045, 6.0)), (duration_ms, turned(1.0, 0.0, 0.0))])
 }
 
 /// Where one sits on a flat surface: the point under the hips, and the way that the legs go.
@@ -138,7 +68,7 @@ impl Mat {
         let hips = self.point(body.joints[Bone::Hips].with_y(seated_height(body)));
         let legs = Side::BOTH.map(|side| self.leg(body, side, FLOOR_SETBACK + FEET_OUT * side.pick(0.8, 1.3), 0.0));
         let axis = vec3(0.0, self.spot.yaw.to_degrees(), 0.0);
-        Attitude { hips, axis, legs, idle_hands: vec3(1.0, 1.0, 0.0), ..Attitude::standing(body) }.bent(-24.0, 30.0)
+        Attitude { hips, axis, legs, ..Attitude::standing(body) }.bent(-24.0, 30.0).on_lap(1.0, 1.0)
     }
 }
 
@@ -151,10 +81,10 @@ pub(super) fn onto_floor(body: &Body) -> Keys {
         key.legs.iter_mut().for_each(|leg| leg.angles.z = heels);
         with_knees(key, 0.25, 1.0 - height)
     };
-    let mut low = Attitude { idle_hands: vec3(1.0, 1.0, 0.0), ..squat(0.22, 0.2, 12.0).bent(14.0, 30.0) };
+    let mut low = squat(0.22, 0.2, 12.0).bent(14.0, 30.0).on_lap(1.0, 1.0);
     (low.torso.y, low.torso.z) = (-14.0, -12.0);
     low.hands[1] = mat.prop(body, Side::Right, -0.1, 0.8);
-    let mut down = Attitude { hips: seated.hips, idle_hands: low.idle_hands, ..squat(0.0, 0.0, 0.0).bent(-16.0, 26.0) };
+    let mut down = Attitude { hips: seated.hips, laps: low.laps, ..squat(0.0, 0.0, 0.0).bent(-16.0, 26.0) };
     down.torso.z = -5.0;
     // The free arm reaches ahead for balance.
     let ahead = |key: &Attitude, up: f32| {
@@ -173,7 +103,7 @@ pub(super) fn onto_floor(body: &Body) -> Keys {
     between.hands = [Palm { weight: 0.6, ..down.hands[0] }, Palm { weight: 0.7, ..down.hands[1] }];
     Keys::new(vec![
         (0.0, standing),
-        (620.0, Attitude { idle_hands: vec3(0.7, 0.75, 0.0), ..squat(0.17, 0.66, 0.0).bent(24.0, 16.0) }),
+        (620.0, squat(0.17, 0.66, 0.0).bent(24.0, 16.0).on_lap(0.7, 0.75)),
         (1200.0, low),
         (1750.0, down),
         (1980.0, stepping(down, Side::Right)),
@@ -215,8 +145,7 @@ pub(super) fn onto_back(body: &Body, mat: &Mat) -> Keys {
         pelvis: Vec3::X * (-0.25 * curl),
         torso: Vec3::X * curl,
         head: Vec3::X * (0.6 * curl),
-        idle_hands: vec3(0.0, 0.6, 0.0),
-        ..seated
+        ..seated.on_lap(0.0, 0.6)
     };
     let propped =
         |key: Attitude, back: f32| Attitude { hands: Side::BOTH.map(|it| mat.prop(body, it, back, 1.0)), ..key };
@@ -224,12 +153,12 @@ pub(super) fn onto_back(body: &Body, mat: &Mat) -> Keys {
     let skull = body.shape.head_centre.z - body.shape.head_radii.z - backs[0].min(backs[1]);
     let neck = (body.shape.head_centre.y - body.joints[Bone::Neck].y).max(0.01);
     let mut flat = Attitude { head: Vec3::X * (-skull / neck).clamp(-0.1, 0.3).to_degrees(), ..reclined(90.0, 0.0) };
-    let mut sliding = Attitude { idle_hands: vec3(0.0, 0.6, 0.45), ..flat };
+    let mut sliding = Attitude { belly: 0.45, ..flat };
     let drop = hips.y - body.joints[Bone::LeftUpperLeg].y;
     sliding.legs[1] = mat.leg(body, Side::Right, 0.92, 25.0);
     sliding.legs[1].ankle.y += 0.04 * body.stature();
     flat.legs[1] = mat.leg(body, Side::Right, 1.008 + drop / body.leg_length(), 58.0);
-    flat.idle_hands.z = 1.0;
+    flat.belly = 1.0;
     Keys::new(vec![
         (0.0, seated),
         (620.0, propped(reclined(28.0, 22.0), 0.12)),

@@ -87,7 +87,7 @@ pub(super) fn fall(body: &Body, from: Spot) -> Keys {
         // Further back, the wrists would have to bend more than they can.
         let mut hands = Side::BOTH.map(|side| mat.prop(body, side, 0.0, 1.0));
         hands.iter_mut().for_each(|hand| hand.place.y += 0.012 * size);
-        let key = Attitude { axis: Vec3::X * -degrees, legs, hands, idle_hands: vec3(0.0, 1.0, 0.0), ..seated };
+        let key = Attitude { axis: Vec3::X * -degrees, legs, hands, ..seated.on_lap(0.0, 1.0) };
         Attitude { head: Vec3::X * (0.3 * degrees), ..key.bent(-8.0, 20.0) }
     };
     let mut toppling = way.flailing(way.reeling(1.0, 0.2, 4.0, [(0.6, 0.1), (0.85, 0.0)]), 1.0, 0.42);

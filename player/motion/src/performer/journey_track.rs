@@ -2,22 +2,22 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3, vec3};
 
+use super::arm_swing::ArmSwing;
 use super::blend_trunk::Trunk;
 use super::envelope::Part;
 use super::layer::Layer;
-use crate::arm::{Arm, Goal, HAND, LOWER, UPPER, limb, move_wrist};
+use super::sitting::Sitting;
+use super::{Liveliness, seed_of};
+use crate::arm::{Arm, Goal, HAND, move_wrist};
 use crate::curve::{Spring, smoothstep};
 use crate::foot::Foot;
 use crate::form::{ArmPose, Contact, HandShape, Landmark, Stance};
 use crate::hand::{contact_point, finger_rotations};
-use crate::locomotion::Touch;
+use crate::locomotion::{Lap, Touch};
 use crate::pose::blend_rotation;
 use crate::{Animation, Body, Bone, BoneSet, Carriage, Hand, Joints, Movement, PerBone, Pose, Side, trunk};
 
 const TRACK: u8 = 3;
-/// Degrees of a swinging arm in full stride: its middle, and how far it goes to either side.
-const SHOULDER_SWING: (f32, f32) = (-10.0, 17.0);
-const ELBOW_SWING: (f32, f32) = (6.0, 8.0);
 const FIST: HandShape = HandShape {
     fingers: [vec3(42.0, 62.0, 1.0), vec3(48.0, 68.0, 0.0), vec3(52.0, 70.0, -1.0), vec3(56.0, 68.0, -2.0)],
     thumb: vec3(52.0, 12.0, 24.0),
@@ -33,13 +33,10 @@ pub(super) struct JourneyTrack {
     engaged: Spring<f32>,
     /// For each hand: how far it carries, and how far its fingers are curled to a fist.
     grips: [Spring<Vec2>; 2],
-}
-
-impl Default for JourneyTrack {
-    fn default() -> Self {
-        let (engaged, grips) = (Spring::at(0.0), [Spring::at(Vec2::ZERO); 2]);
-        JourneyTrack { carriage: None, holds: [None; 2], floor_from_last: None, engaged, grips }
-    }
+    swing: ArmSwing,
+    /// The amount of that name in [`Liveliness`].
+    variation: f32,
+    sitting: Sitting,
 }
 
 /// The arm that lays its palm as `touch` says. `joints` holds the posed trunk.
@@ -57,17 +54,19 @@ fn touching(body: &Body, joints: &Joints, side: Side, touch: &Touch, shape: &Han
     Arm::solve(body, side, &goal).0
 }
 
-/// On top of the thigh, `along` the way to the knee.
-fn lap(body: &Body, joints: &Joints, side: Side, along: f32) -> Touch {
-    let along = along + side.pick(-0.05, 0.03);
+/// On top of the thigh, or inward from there.
+fn lap(body: &Body, joints: &Joints, side: Side, Lap { along, across, raised: on_top, .. }: Lap) -> Touch {
     let (thigh, inward) = (joints.rotations[side.upper_leg()], Vec3::NEG_X * side.sign());
     let middle = joints.positions[side.upper_leg()].lerp(joints.positions[side.lower_leg()], along);
     // On a raised knee the hand hangs over the cap, and does not lie up the slope of the thigh.
     let down = thigh * Vec3::NEG_Y;
     let raised = smoothstep(down.y / 0.5);
     let up = ((thigh * Vec3::Z).lerp(vec3(0.0, 1.0, 0.45), raised) - inward * 0.15).normalize_or(Vec3::Y);
-    let fingers = down.lerp(vec3(0.0, -0.4, 1.0), raised) + inward * 0.3;
-    Touch { place: middle + up * body.thigh_radius(along), palm: -up, fingers, ..Touch::default() }
+    let fingers = down.lerp(vec3(0.0, -0.4, 1.0), raised) + inward * (0.3 + 0.75 * across);
+    let place = middle + up * (body.thigh_radius(along) + 2.6 * on_top * body.centimetre());
+    let to_middle = ((joints.positions[Bone::Hips] - place).dot(inward) - 2.5 * body.centimetre()).max(0.0);
+    let place = place + inward * across * to_middle.min(11.0 * body.centimetre());
+    Touch { place, palm: -up, fingers, ..Touch::default() }
 }
 
 /// The middle of the palm, and the hand's rotation from holding a cup upright with the fingers ahead.
@@ -80,6 +79,25 @@ pub(super) fn palm(body: &Body, joints: &Joints, side: Side) -> (Vec3, Quat) {
 }
 
 impl JourneyTrack {
+    pub fn new(body: &Body, seed: u64) -> JourneyTrack {
+        JourneyTrack {
+            carriage: None,
+            holds: [None; 2],
+            floor_from_last: None,
+            engaged: Spring::at(0.0),
+            grips: [Spring::at(Vec2::ZERO); 2],
+            swing: ArmSwing::new(body, seed_of(seed, "arm swing")),
+            variation: 0.0,
+            sitting: Sitting::new(seed_of(seed, "sitting")),
+        }
+    }
+
+    /// Once a frame: adds the character's own manner to what the journey asks.
+    pub fn add_manner(&mut self, body: &Body, liveliness: &Liveliness, is_occupied: bool, dt_ms: f32) {
+        self.variation = liveliness.variation;
+        self.sitting.apply(body, self.carriage.as_mut(), liveliness, is_occupied, dt_ms);
+    }
+
     /// Also takes the joints that were shown last into this frame's character space, which has moved on since.
     pub fn advance(&mut self, dt_ms: f32, last: &mut Joints) {
         let floor_from_now = self.carriage.as_ref().map(Carriage::floor_from_character);
@@ -153,18 +171,12 @@ impl JourneyTrack {
         let (idle, [carries, curl]) = (arm.anchor.hang, self.grips[side as usize].value.to_array());
         let (all, sign) = (BoneSet::ALL, side.sign());
         if let Some(carriage) = &self.carriage {
-            let swing = |(middle, reach): (f32, f32), swing: f32| (middle * carriage.pace + reach * swing) * idle;
-            let ahead = carriage.swing * sign;
-            let shoulder = Quat::from_rotation_x(-swing(SHOULDER_SWING, ahead).to_radians());
-            let out = Quat::from_rotation_z(sign * swing((2.0, 0.0), 0.0).to_radians());
-            arm.rotations[UPPER] = shoulder * out * arm.rotations[UPPER];
-            let elbow = swing(ELBOW_SWING, ahead + 0.4 * ahead * ahead).max(0.0);
-            arm.rotations[LOWER] = limb(body, side).hinge(elbow.to_radians()) * arm.rotations[LOWER];
-
-            let flat = HandShape::RELAXED.lerp(&HandShape::OPEN, 0.55);
-            if carriage.lap > 0.0 {
-                let resting = touching(body, joints, side, &lap(body, joints, side, carriage.along), &flat, 6.0);
-                arm.mix(side, &resting, [carriage.lap * idle; 4], all);
+            self.swing.apply(body, carriage, self.variation, side, arm);
+            let flat = HandShape::RELAXED.lerp(&HandShape::OPEN, side.pick(0.3, 0.5));
+            let own = carriage.laps[side as usize];
+            if own.weight > 0.0 {
+                let resting = touching(body, joints, side, &lap(body, joints, side, own), &flat, 0.0);
+                arm.mix(side, &resting, [own.weight * idle; 4], all);
             }
             if carriage.belly > 0.0 {
                 let on_belly = ArmPose {
@@ -194,7 +206,7 @@ impl JourneyTrack {
         if carries > 1e-3 {
             let shoulder = joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]);
             // One who sits holds it higher, clear of a table.
-            let lift = self.carriage.map_or(0.0, |carriage| 0.26 * carriage.lap);
+            let lift = self.carriage.map_or(0.0, |carriage| 0.26 * carriage.lap());
             let place = shoulder + vec3(0.0, lift - 0.6, 0.62 - 0.2 * lift) * body.arm_length();
             let cup = Touch { place, palm: Vec3::NEG_X * sign, fingers: Vec3::Z, ..Touch::default() };
             arm.mix(side, &touching(body, joints, side, &cup, &HandShape::OPEN, 6.0), [carries * idle; 4], all);
@@ -214,7 +226,7 @@ impl JourneyTrack {
 
     /// Lifts a hand that a gesture would put through the thighs of one who sits.
     pub(crate) fn keep_above_lap(&self, body: &Body, side: Side, pose: &mut Pose, joints: &mut Joints) {
-        let Some(carriage) = self.carriage.filter(|it| it.lap > 0.0) else { return };
+        let Some(carriage) = self.carriage.filter(|it| it.lap() > 0.0) else { return };
         let touch = carriage.touches[side as usize];
         let tips = [0, 2, 4].map(|finger| joints.fingertip(body, side, finger));
         let wrist = joints.positions[side.hand()];
@@ -233,7 +245,7 @@ impl JourneyTrack {
             })
         });
         let push = depths.fold(Vec3::ZERO, |most, push| if push.length() > most.length() { push } else { most });
-        move_wrist(body, side, wrist + push * carriage.lap * (1.0 - touch.weight), pose, joints);
+        move_wrist(body, side, wrist + push * carriage.lap() * (1.0 - touch.weight), pose, joints);
     }
 
     /// The track that it plays on, while it does.

@@ -1,6 +1,7 @@
 //! The playback state of one character or prop: animations and speech in, a pose and a face out.
 
 mod aim;
+mod arm_swing;
 mod blend_arm;
 mod blend_trunk;
 mod blink;
@@ -19,6 +20,7 @@ mod legs;
 mod life;
 mod lips;
 mod posing;
+mod sitting;
 mod speed_limit;
 mod touch;
 mod tracks;

@@ -58,9 +58,9 @@ impl Posing {
             joints: Joints::new(body, &Pose::T_POSE),
             life: Life::new(seed_of(seed, "life"), liveliness),
             gaze: Gaze::default(),
-            journey: JourneyTrack::default(),
             clearance: Clearance::default(),
             emotion: EmotionBody::default(),
+            journey: JourneyTrack::new(body, seed),
             glances: Glances::new(seed_of(seed, "glances")),
             arms: Side::BOTH.map(|side| ArmBlender::new(body, side)),
         }
@@ -70,6 +70,7 @@ impl Posing {
         let dt_ms = input.dt_ms.unwrap_or(0.0);
         let mut last = LastPose { pose: self.pose, joints: self.joints, since_ms: input.dt_ms };
         self.journey.advance(dt_ms, &mut last.joints);
+        self.journey.add_manner(body, input.liveliness, false, dt_ms);
         self.life.advance(dt_ms, input.liveliness, input.voicing);
 
         let (trunk, sight, feet) = self.blend_tracks(body, input, dt_ms);

@@ -163,7 +163,7 @@ fn a_stride_has_the_marks_of_a_human_one() {
     let centred = |index| column(index).map(move |value| value - most(index).midpoint(least(index)));
     let opposed = |a, b| centred(a).zip(centred(b)).filter(|(a, b)| a * b < 0.0).count() > 100;
     let [sway, bob, metres, ..] = [0, 1, 2].map(|index| most(index) - least(index));
-    assert!((0.025..0.07).contains(&sway) && (0.02..0.05).contains(&bob), "{sway} {bob}");
+    assert!((0.015..0.05).contains(&sway) && (0.02..0.05).contains(&bob), "{sway} {bob}");
     assert!((1.0..1.4).contains(&(metres / 2.15)), "{metres}");
     assert!(most(3) > 0.2 && least(3) < -0.7, "heel strike and toe off");
     assert!(opposed(4, 5) && most(5) - least(5) > 0.25, "the arm swings against the leg");

@@ -1,0 +1,143 @@
+//! Sitting down on a seat, swinging round on it and getting up from it. The keys follow the means of captured takes.
+
+use glam::{Quat, Vec3, vec3};
+
+use super::Spot;
+use super::carriage::Lap;
+use super::keys::{Attitude, Keys, Leg};
+use super::repose::{seated_height, with_knees};
+use crate::{Body, Bone, Side};
+
+/// The forward bend of pelvis and chest in one who sits, in degrees.
+const SEATED: [f32; 2] = [-16.0, 8.0];
+
+/// Something to sit on, in world metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seat {
+    /// On its front edge, facing the way that one sits.
+    pub edge: Spot,
+    /// Above the floor.
+    pub height: f32,
+    /// From the edge to the backrest, or as far as the surface goes.
+    pub depth: f32,
+    pub has_back: bool,
+}
+
+impl Seat {
+    pub(super) fn scaled(self, factor: f32) -> Seat {
+        Seat { edge: self.edge.scaled(factor), height: self.height * factor, depth: self.depth * factor, ..self }
+    }
+
+    /// How far the hips come behind the edge, and the feet stand before it. The seat is in the body's metres.
+    pub(super) fn fit(&self, body: &Body) -> (f32, f32) {
+        let (thigh, size) = (body.length_to(Bone::LeftLowerLeg), body.stature());
+        let room = if self.has_back { self.depth - 0.17 * size } else { 0.6 * self.depth };
+        let behind = room.min(thigh - 0.13 * size).max(0.05 * size);
+        let slope = (self.height / body.length_to(Bone::LeftFoot) - 1.2).clamp(0.0, 0.5);
+        (behind, (thigh * (1.0 - 0.5 * slope) - behind).max(0.14 * size))
+    }
+}
+
+/// One key between standing and sitting, for someone who favours the left side.
+struct Row {
+    ms: f32,
+    /// The hips: metres to the left on an adult, and shares of the way down and back.
+    hips: [f32; 3],
+    /// Degrees in the seat's space, as in [`crate::trunk::rotation`]. The gaze adds to the head's.
+    pelvis: [f32; 3],
+    chest: [f32; 3],
+    head: [f32; 3],
+    /// For the left and the right hand: how far it lies on the thigh, and where between hip and knee.
+    hands: [[f32; 2]; 2],
+}
+
+/// With a look over the left shoulder. The trunk is still bent when the seat takes the weight, and then rolls back.
+#[rustfmt::skip]
+const DOWN: [Row; 6] = [
+    Row { ms: 380.0, hips: [-0.012, 0.02, 0.09], pelvis: [3.0, 6.0, 1.5], chest: [13.0, 12.0, 1.0], head: [12.0, 14.0, 0.0], hands: [[0.0, 0.3], [0.1, 0.3]] },
+    Row { ms: 780.0, hips: [-0.035, 0.2, 0.38], pelvis: [13.0, 13.0, 0.0], chest: [40.0, 21.0, 6.0], head: [36.0, 26.0, 4.0], hands: [[0.2, 0.3], [0.8, 0.55]] },
+    Row { ms: 1180.0, hips: [-0.018, 0.66, 0.68], pelvis: [18.0, 5.0, -3.0], chest: [51.0, 14.0, 5.0], head: [38.0, 18.0, 4.0], hands: [[0.8, 0.58], [1.0, 0.84]] },
+    Row { ms: 1520.0, hips: [0.0, 1.0, 0.88], pelvis: [2.0, 0.0, -2.0], chest: [42.0, 5.0, 3.0], head: [22.0, 6.0, 0.0], hands: [[1.0, 0.6], [1.0, 0.84]] },
+    Row { ms: 1900.0, hips: [0.0, 1.0, 0.97], pelvis: [-12.0, 0.0, -1.0], chest: [22.0, 0.0, 1.0], head: [6.0, 0.0, -2.0], hands: [[1.0, 0.56], [1.0, 0.72]] },
+    Row { ms: 2250.0, hips: [0.0, 1.0, 1.0], pelvis: [-16.0, 0.0, 0.0], chest: [9.0, 0.0, 0.0], head: [-1.0, 0.0, 0.0], hands: [[1.0, 0.53], [1.0, 0.62]] },
+];
+const DOWN_MS: f32 = 2550.0;
+
+/// The trunk swings forward over the feet before the hips leave the seat, and the head comes up first.
+#[rustfmt::skip]
+const UP: [Row; 5] = [
+    Row { ms: 450.0, hips: [0.0, 1.0, 0.98], pelvis: [-10.0, -1.0, 0.0], chest: [23.0, 1.0, -2.0], head: [10.0, 1.0, -2.0], hands: [[1.0, 0.72], [1.0, 0.62]] },
+    Row { ms: 850.0, hips: [0.008, 0.98, 0.88], pelvis: [9.0, -2.0, 2.0], chest: [44.0, 4.0, -4.0], head: [16.0, 3.0, -2.0], hands: [[1.0, 0.86], [1.0, 0.72]] },
+    Row { ms: 1100.0, hips: [0.022, 0.62, 0.65], pelvis: [17.0, -2.0, 3.0], chest: [44.0, 5.0, -3.0], head: [9.0, 3.0, 1.0], hands: [[1.0, 0.84], [0.8, 0.66]] },
+    Row { ms: 1380.0, hips: [0.04, 0.2, 0.32], pelvis: [12.0, -1.0, 1.5], chest: [28.0, 5.0, -1.0], head: [0.0, 2.0, 4.0], hands: [[0.5, 0.5], [0.15, 0.35]] },
+    Row { ms: 1700.0, hips: [0.032, 0.02, 0.06], pelvis: [3.0, 2.0, -1.0], chest: [11.0, 3.0, 2.5], head: [-4.0, 1.0, 3.0], hands: [[0.0, 0.3], [0.0, 0.3]] },
+];
+const UP_MS: f32 = 2150.0;
+
+/// With the feet where they stood, unless they cannot reach the floor.
+fn seated(body: &Body, seat: &Seat) -> Attitude {
+    let (standing, (behind, before)) = (Attitude::standing(body), seat.fit(body));
+    let hips = vec3(standing.hips.x, seat.height + seated_height(body), standing.hips.z - behind - before);
+    let [pelvis, chest] = SEATED;
+    let mut key = with_knees(Attitude { hips, ..standing }, 0.1, 0.6).bent(pelvis, chest - pelvis).on_lap(1.0, 0.57);
+    key.head.x = 2.0 - chest;
+    let socket = seat.height + 0.95 * body.thigh_radius(0.0);
+    let hanging = socket - body.length_to(Bone::LeftFoot) - 0.3 * body.length_to(Bone::LeftLowerLeg);
+    for leg in &mut key.legs {
+        let short = (hanging - leg.ankle.y).max(0.0);
+        leg.ankle.y += short;
+        leg.angles.x = -(250.0 * short / body.stature()).min(22.0);
+    }
+    key
+}
+
+impl Row {
+    fn key(&self, body: &Body, seated: &Attitude, side: Side) -> (f32, Attitude) {
+        let (standing, [aside, down, back]) = (Attitude::standing(body), self.hips);
+        let [pelvis, chest, head] =
+            [self.pelvis, self.chest, self.head].map(|it| Vec3::from(it) * vec3(1.0, side.sign(), side.sign()));
+        // A high seat needs less of a bow.
+        let depth = ((standing.hips.y - seated.hips.y) / (0.3 * body.leg_length())).clamp(0.45, 1.0);
+        let eased = |angles: Vec3, rest: f32| angles.with_x(rest * down + (angles.x - rest * down) * depth);
+        let (pelvis, chest, head) = (eased(pelvis, SEATED[0]), eased(chest, SEATED[1]), eased(head, 0.0));
+        let way = (seated.hips - standing.hips) * vec3(0.0, down, back);
+        let hips = standing.hips + way + Vec3::X * (aside * side.sign() * body.stature());
+        let laps = Side::BOTH.map(|hand| {
+            let [weight, along] = self.hands[usize::from(hand != side)];
+            Lap { weight, along, ..Lap::default() }
+        });
+        let key = Attitude { hips, pelvis, torso: chest - pelvis, head: head - chest, laps, ..standing };
+        (self.ms, with_knees(key, 0.1 + 0.16 * body.breadth() * (4.0 * down * (1.0 - down)).sqrt(), 0.6 * down))
+    }
+}
+
+/// With a look at the seat over the shoulder of that `side`.
+pub(super) fn sit_down(body: &Body, seat: &Seat, side: Side) -> Keys {
+    let seated = seated(body, seat);
+    let between = DOWN.iter().map(|row| row.key(body, &seated, side));
+    Keys::new([(0.0, Attitude::standing(body))].into_iter().chain(between).chain([(DOWN_MS, seated)]).collect())
+}
+
+/// The leg of that `side` does more of the work.
+pub(super) fn get_up(body: &Body, seat: &Seat, side: Side) -> Keys {
+    let seated = seated(body, seat);
+    let between = UP.iter().map(|row| row.key(body, &seated, side));
+    Keys::new([(0.0, seated)].into_iter().chain(between).chain([(UP_MS, Attitude::standing(body))]).collect())
+}
+
+/// From sitting as in `from` to sitting on `seat`, for which one would have stood on `spot`.
+pub(super) fn swivel(body: &Body, from: Attitude, seat: &Seat, spot: Spot) -> Keys {
+    let seated = seated(body, seat);
+    let turned = |share: f32, lift: f32, lean: f32| {
+        let (hips, turn) = (from.hips.lerp(spot.to_world(seated.hips), share), Quat::from_rotation_y(share * spot.yaw));
+        let legs = seated.legs.map(|leg| Leg {
+            ankle: (hips + turn * (leg.ankle - seated.hips)).with_y(leg.ankle.y + lift * body.stature()),
+            angles: leg.angles + Vec3::Y * (share * spot.yaw.to_degrees()),
+            knee: turn * leg.knee,
+        });
+        let torso = seated.torso + vec3(lean, 1.5 * lean * spot.yaw, 0.0);
+        Attitude { hips, axis: Vec3::Y * (share * spot.yaw.to_degrees()), torso, legs, ..seated }
+    };
+    let duration_ms = 600.0 + 400.0 * spot.yaw.abs();
+    Keys::new(vec![(0.0, from), (duration_ms / 2.0, turned(0.5, 0.045, 6.0)), (duration_ms, turned(1.0, 0.0, 0.0))])
+}
