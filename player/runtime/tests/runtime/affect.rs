@@ -81,9 +81,11 @@ fn a_speech_is_appraised_as_it_starts_and_the_others_appraise_what_it_shows() {
     let trace = play(&documents.concat(), 4000);
     assert_eq!(trace.of("Mei").find(|it| it.is_playing("Shame")).unwrap().time_ms, 1200.0);
     assert_eq!(span(&trace, "Pity").unwrap().0, 1500.0);
-    let weeping = trace.at("Ada", 3500.0);
-    assert!(weeping.weight("complexion", "tears") > 0.3 && weeping.is_playing("sob"));
-    assert_eq!(weeping.fields["tracks"]["head"], 4);
+    let pitying = trace.at("Ada", 3500.0);
+    assert!(pitying.weight("complexion", "tears") == 0.0 && !pitying.is_playing("sob"), "that would be distress");
+    let ashamed = trace.at("Mei", 3500.0);
+    assert!(ashamed.weight("complexion", "redCheeks") > 0.3 && ashamed.is_playing("hangHead"));
+    assert_eq!(ashamed.fields["tracks"]["head"], 4);
 }
 
 #[test]
