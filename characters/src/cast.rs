@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use pml_motion::Style;
+
 use crate::{Complexion, Image, LoadError, Model};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,10 +42,38 @@ impl Member {
         }
     }
 
+    /// Ada is open and even. Ben stands wide, with fewer and larger gestures. Mei is quick, compact and left-handed.
+    fn style(self) -> Style {
+        match self {
+            Member::Ada => Style { stance_width: -0.6, head_motion: 1.05, ..Style::USUAL },
+            Member::Ben => Style {
+                stance_width: 2.6,
+                restlessness: 0.95,
+                pace: 0.92,
+                head_motion: 1.0,
+                gesture_size: 1.15,
+                gesture_rate: 0.9,
+                both_hands: 0.5,
+                left_hand: 0.2,
+            },
+            Member::Mei => Style {
+                stance_width: -1.4,
+                restlessness: 1.0,
+                pace: 1.1,
+                head_motion: 1.05,
+                gesture_size: 0.87,
+                gesture_rate: 1.15,
+                both_hands: 0.6,
+                left_hand: 0.7,
+            },
+        }
+    }
+
     /// Loads the model and its complexions. Each call does so anew: keep the result.
     pub fn load(self) -> Result<(Model, Vec<Complexion>), LoadError> {
         let (model, complexions) = self.files();
-        let model = Model::load_bundled(model)?;
+        let mut model = Model::load_bundled(model)?;
+        Arc::make_mut(&mut model.armature).style = self.style();
         let material = model.find_material("face").ok_or_else(|| LoadError::invalid(self.name(), "it has no face"))?;
         let decode = |&(name, bytes): &(&str, &[u8])| {
             let image = Image::packed(bytes).map_err(|e| LoadError::invalid(format!("the complexion {name}"), e))?;

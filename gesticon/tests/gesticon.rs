@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use pml_gesticon::{Accompaniment, Gesticon, Source, SpokenWord, Usage, accompany};
-use pml_motion::{Form, Movement};
+use pml_motion::{Form, Movement, Style};
 
 const MOODS: [&str; 8] = ["Exuberant", "Dependent", "Relaxed", "Docile", "Bored", "Disdainful", "Anxious", "Hostile"];
 const EMOTIONS: &str = "Admiration Anger Disliking Disappointment Distress Fear FearsConfirmed Gloating Gratification \
@@ -93,7 +93,7 @@ fn a_cue_matches_however_it_was_typed() {
     let text = MINE.replace("dur =", "cues = [' C’est  ÇA ']\ndur =");
     let gesticon = Gesticon::bundled().extended("mine.toml", &text).unwrap();
     let word = |text, start_ms| SpokenWord { text, start_ms, stress_ms: start_ms + 80, end_ms: start_ms + 320 };
-    assert!(names(&accompany(&gesticon, &[word("C'est", 1000), word("ça.", 1320)], 0)).contains(&"Nod"));
+    assert!(names(&accompany(&gesticon, &Style::USUAL, &[word("C'est", 1000), word("ça.", 1320)], 0)).contains(&"Nod"));
 }
 
 #[test]
@@ -136,7 +136,12 @@ fn gestures(text: &str, seed: u64) -> Vec<Accompaniment> {
         let start_ms = 100 + 320 * index as u32;
         SpokenWord { text, start_ms, stress_ms: start_ms + 80, end_ms: start_ms + 320 }
     };
-    accompany(Gesticon::bundled(), &text.split_whitespace().enumerate().map(word).collect::<Vec<_>>(), seed)
+    accompany(
+        Gesticon::bundled(),
+        &Style::USUAL,
+        &text.split_whitespace().enumerate().map(word).collect::<Vec<_>>(),
+        seed,
+    )
 }
 
 fn names(gestures: &[Accompaniment]) -> Vec<&str> {

@@ -82,6 +82,7 @@ impl Player {
         Player {
             hub: scheduler.hub().clone(),
             stage: Stage::new(options.encoding.seed, options.still)
+                .live(is_live)
                 .with_threads(options.threads.unwrap_or_else(usual_threads)),
             frame: Frame { background: options.look.background, ..Frame::default() },
             capture,

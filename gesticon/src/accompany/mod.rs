@@ -1,10 +1,11 @@
 //! Gestures for plain speech: emblems on their cue words, beats on accents, and head, brows and eyes to match.
 
+mod beats;
 mod lane;
 mod prosody;
 
 use fastrand::Rng;
-use pml_motion::{Animation, Hand, Movement};
+use pml_motion::{Animation, Hand, Movement, Style};
 
 use self::lane::Lane;
 use self::prosody::Sentence;
@@ -34,22 +35,23 @@ const EMBLEM_REST_MS: u32 = 12_000;
 /// Two emblems this close look like miming.
 const EMBLEM_GAP_MS: u32 = 3800;
 /// Hands stay up after a beat for at most this long.
-const HANDS_WAIT_MS: u32 = 900;
+const HANDS_WAIT_MS: u32 = 700;
+/// The `expressiveness` above which emblems are made with the arms. The head goes with any but none.
+const EMBLEM_THRESHOLD: f32 = 0.25;
 
 /// The gestures that go with one speech, in order of time. Another seed gives others.
-pub fn accompany(gesticon: &Gesticon, words: &[SpokenWord], seed: u64) -> Vec<Accompaniment> {
+///
+/// They are planned for the most expressive speaker, and each has the [`Animation::threshold`] below which it is left out.
+pub fn accompany(gesticon: &Gesticon, style: &Style, words: &[SpokenWord], seed: u64) -> Vec<Accompaniment> {
     let mut random = Rng::with_seed(seed);
     let sentences = prosody::sentences(words, &mut random);
-    let mut speaker =
-        Speaker { gesticon, random, arms: Lane::default(), head: Lane::default(), shown: Vec::new(), last_beat: None };
+    let (arms, head) = Default::default();
+    let mut speaker = Speaker { gesticon, style, random, arms, head, shown: Vec::new() };
     for sentence in &sentences {
         speaker.emblems(sentence);
     }
+    speaker.beats(&sentences);
     for (index, sentence) in sentences.iter().enumerate() {
-        // Hands rest through a short sentence now and then.
-        if index == 0 || sentence.is_exclaimed || sentence.words.len() > 7 || speaker.random.f32() < 0.75 {
-            speaker.beats(sentence);
-        }
         speaker.head_and_brows(sentence, index);
     }
     let is_beat = |animation: &Animation| gesticon.by_function("beat").any(|entry| entry.name == *animation.name);
@@ -63,13 +65,13 @@ pub fn accompany(gesticon: &Gesticon, words: &[SpokenWord], seed: u64) -> Vec<Ac
 
 struct Speaker<'a> {
     gesticon: &'a Gesticon,
+    style: &'a Style,
     random: Rng,
     arms: Lane,
     /// Head, brows and eyes.
     head: Lane,
     /// Emblems, each with its time.
     shown: Vec<(&'a str, u32)>,
-    last_beat: Option<&'a str>,
 }
 
 /// The hand that leads `entry`; `None` if it moves no arm.
@@ -100,38 +102,14 @@ impl<'a> Speaker<'a> {
                     continue;
                 }
                 let Some(animation) = self.vary(entry, if uses_arms { 0.9 } else { 0.7 }) else { continue };
+                let animation =
+                    Animation { threshold: Some(if uses_arms { EMBLEM_THRESHOLD } else { 0.0 }), ..animation };
                 let lane = if uses_arms { &mut self.arms } else { &mut self.head };
                 if lane.place_soon(animation, stress_ms, if uses_arms { EMBLEM_GAP_MS } else { 1200 }) {
                     self.shown.push((&entry.name, stress_ms));
                 }
             }
         }
-    }
-
-    /// A speaker keeps to one shape of the hands for a few beats, and then changes.
-    fn beats(&mut self, sentence: &Sentence) {
-        const RUN_MS: u32 = 3200;
-        let Some((first, last)) = sentence.words.first().zip(sentence.words.last()) else { return };
-        let runs = (last.end_ms.saturating_sub(first.start_ms) / RUN_MS) as usize + 1;
-        let styles: Vec<_> = (0..runs).filter_map(|_| self.beat_style(sentence.is_question)).collect();
-        let gap_ms = self.random.u32(750..1300);
-        for word in sentence.accents() {
-            let run = (word.stress_ms.saturating_sub(first.start_ms) / RUN_MS) as usize;
-            let Some(&(entry, hand)) = styles.get(run) else { continue };
-            let strength = 0.55 + 0.2 * word.prominence.min(3.0) + if sentence.is_exclaimed { 0.15 } else { 0.0 };
-            if let Some(animation) = self.vary(entry, strength) {
-                self.arms.place(Animation { hand, ..animation }, word.stress_ms, gap_ms);
-            }
-        }
-    }
-
-    fn beat_style(&mut self, is_question: bool) -> Option<(&'a Entry, Option<Hand>)> {
-        let suits = |entry: &&Entry| !is_question || entry.functions.iter().any(|function| function == "ask");
-        let fresh = self.gesticon.by_function("beat").filter(|entry| Some(entry.name.as_str()) != self.last_beat);
-        let entry = self.random.choice(fresh.filter(suits).collect::<Vec<_>>())?;
-        self.last_beat = Some(&entry.name);
-        let swaps = leading_hand(entry) == Some(Hand::Right) && self.random.f32() < 0.3;
-        Some((entry, swaps.then_some(Hand::Left)))
     }
 
     /// Through a long speech the hands wait in front of the body, a few sentences at a time, rather than drop after
@@ -153,7 +131,9 @@ impl<'a> Speaker<'a> {
             rest = &rest[last + 1..];
             if let Some(animation) = choice.and_then(Entry::animation).filter(|_| length_ms >= SHORTEST_MS) {
                 let phases = animation.phases.fitted(length_ms + animation.phases.end - animation.phases.relax);
-                homes.push(Accompaniment { animation: Animation { phases, automatic: true, ..animation }, start_ms });
+                let hand = Some(self.leading_side());
+                let animation = Animation { phases, hand, automatic: true, threshold: Some(0.0), ..animation };
+                homes.push(Accompaniment { animation, start_ms });
             }
         }
         homes
@@ -176,6 +156,11 @@ impl<'a> Speaker<'a> {
         }
     }
 
+    /// The hand that leads this time.
+    fn leading_side(&mut self) -> Hand {
+        if self.random.f32() < self.style.left_hand { Hand::Left } else { Hand::Right }
+    }
+
     fn show(&mut self, function: &str, strength: f32, stress_ms: u32, gap_ms: u32) {
         let entry = self.random.choice(self.gesticon.by_function(function).collect::<Vec<_>>());
         if let Some(animation) = entry.and_then(|entry| self.vary(entry, strength)) {
@@ -192,6 +177,7 @@ impl<'a> Speaker<'a> {
             phases: animation.phases.scaled(length_ms as u32),
             intensity: strength * (0.88 + 0.24 * self.random.f32()),
             automatic: true,
+            threshold: Some(0.0),
             ..animation
         })
     }

@@ -166,6 +166,7 @@ pub struct LivelinessChange {
     pub idle: Option<f32>,
     pub gaze: Option<f32>,
     pub variation: Option<f32>,
+    pub expressiveness: Option<f32>,
     pub tempo: Option<f32>,
     pub affect: Option<f32>,
     pub roam: Option<f32>,
@@ -179,6 +180,7 @@ impl LivelinessChange {
             idle: self.idle.unwrap_or(before.idle),
             gaze: self.gaze.unwrap_or(before.gaze),
             variation: self.variation.unwrap_or(before.variation),
+            expressiveness: self.expressiveness.unwrap_or(before.expressiveness),
             tempo: self.tempo.unwrap_or(before.tempo),
         }
     }

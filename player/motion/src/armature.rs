@@ -1,7 +1,7 @@
 //! All that motion knows about a model: its nodes, its morphs and, for a humanoid, its rig.
 
 use crate::face_map::FaceMap;
-use crate::{Bone, FaceControl, FaceHints, Rig, Secondary, Skeleton};
+use crate::{Bone, FaceControl, FaceHints, Rig, Secondary, Skeleton, Style};
 
 #[derive(Clone, Debug)]
 pub struct Armature {
@@ -13,6 +13,8 @@ pub struct Armature {
     /// `None` for a prop, or a creature that is no humanoid.
     pub rig: Option<Rig>,
     pub secondary: Secondary,
+    /// How a humanoid stands and talks.
+    pub style: Style,
     /// In a VRM animation, the node that turns as the eyes do in the head.
     pub look_node: Option<usize>,
     /// What each morph is on a face.
@@ -25,8 +27,18 @@ impl Armature {
     pub fn new(skeleton: Skeleton, morphs: Vec<(String, f32)>, rig: Option<Rig>) -> Armature {
         let (morph_names, rest_morph_weights) = morphs.into_iter().unzip();
         let (secondary, look_node, controls, face) = Default::default();
-        Armature { skeleton, morph_names, rest_morph_weights, rig, secondary, look_node, controls, face }
-            .with_face(FaceHints::default())
+        Armature {
+            skeleton,
+            morph_names,
+            rest_morph_weights,
+            rig,
+            secondary,
+            style: Style::USUAL,
+            look_node,
+            controls,
+            face,
+        }
+        .with_face(FaceHints::default())
     }
 
     /// Works out anew what shows each part of a face.

@@ -59,6 +59,51 @@ impl<T: Linear> Spring<T> {
         self.velocity = (self.velocity - drift * (rate * dt_ms)) * decay;
         self.value
     }
+
+    /// As [`Spring::follow`], but it swings past its goal: `rate` is in radians a millisecond, and `damping` below 1.
+    pub(crate) fn swing(&mut self, goal: T, rate: f32, damping: f32, dt_ms: f32) -> T {
+        let (decay_rate, swing_rate) = (rate * damping, rate * (1.0 - damping * damping).sqrt());
+        let offset = self.value - goal;
+        let quadrature = (self.velocity + offset * decay_rate) * (1.0 / swing_rate);
+        let (decay, (sin, cos)) = ((-decay_rate * dt_ms).exp(), (swing_rate * dt_ms).sin_cos());
+        let swung = (offset * cos + quadrature * sin) * decay;
+        self.velocity = (quadrature * cos - offset * sin) * (swing_rate * decay) - swung * decay_rate;
+        self.value = goal + swung;
+        self.value
+    }
+}
+
+/// Two springs in a row, which start as softly as they end.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Eased<T>([Spring<T>; 2]);
+
+impl<T: Linear> Eased<T> {
+    pub fn at(value: T) -> Self {
+        Eased([Spring::at(value); 2])
+    }
+
+    pub fn value(&self) -> T {
+        self.0[1].value
+    }
+
+    pub fn velocity(&self) -> T {
+        self.0[1].velocity
+    }
+
+    /// `settle_ms` is that of the slower spring.
+    pub fn follow(&mut self, goal: T, settle_ms: f32, dt_ms: f32) -> T {
+        let eased = self.0[0].follow(goal, 0.6 * settle_ms, dt_ms);
+        self.0[1].follow(eased, settle_ms, dt_ms)
+    }
+}
+
+pub(crate) fn between(random: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
+    low + (high - low) * random.f32()
+}
+
+/// Bell-shaped about 0 with a standard deviation of 1, and never beyond 2.5.
+pub(crate) fn normal(random: &mut fastrand::Rng) -> f32 {
+    (random.f32() - random.f32()) * 6.0_f32.sqrt()
 }
 
 /// Smooth noise in [-1, 1] that takes a new value at each whole `x`.
@@ -82,6 +127,16 @@ mod tests {
         }
         assert!((coarse.value - fine.value).abs() < 1e-5);
         assert!((coarse.value - 0.95).abs() < 0.005);
+    }
+
+    #[test]
+    fn a_swing_overshoots_and_does_not_depend_on_the_frame_rate() {
+        let (mut coarse, mut fine) = (Spring::at(0.0_f32), Spring::at(0.0_f32));
+        coarse.swing(1.0, 0.005, 0.3, 660.0);
+        for _ in 0..66 {
+            fine.swing(1.0, 0.005, 0.3, 10.0);
+        }
+        assert!((coarse.value - fine.value).abs() < 1e-4 && (coarse.value - 1.372).abs() < 0.01, "{coarse:?} {fine:?}");
     }
 
     #[test]

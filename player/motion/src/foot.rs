@@ -16,11 +16,15 @@ pub(crate) struct Foot {
 }
 
 impl Foot {
+    /// For the left and the right foot: body centimetres ahead, and degrees turned outward.
+    pub const STANDING: [(f32, f32); 2] = [(2.0, 9.0), (-1.0, 7.0)];
+
     /// Flat on the floor as one stands: toes a little out, and one foot a little ahead.
     pub fn standing(body: &Body, side: Side) -> Foot {
         let (ankle, cm) = (body.joints[side.foot()], body.centimetre());
-        let rotation = Quat::from_rotation_y(side.pick(9.0_f32, -7.0).to_radians());
-        let ankle = ankle + vec3(0.3 * side.sign(), 0.0, side.pick(2.0, -1.0)) * cm;
+        let (ahead, outward) = Foot::STANDING[side as usize];
+        let rotation = Quat::from_rotation_y(side.sign() * outward.to_radians());
+        let ankle = ankle + vec3(0.3 * side.sign(), 0.0, ahead) * cm;
         Foot { ankle, rotation, toes: 0.0, knee: rotation * Vec3::Z }
     }
 

@@ -119,6 +119,8 @@ pub struct Animation {
     pub aside: Vec2,
     /// Nobody asked for it by name, so on its track it gives way to whatever was asked for.
     pub automatic: bool,
+    /// Of what accompanies speech: the `expressiveness` above which it plays. Its size follows that amount too.
+    pub threshold: Option<f32>,
 }
 
 impl Animation {
@@ -140,6 +142,7 @@ impl Animation {
             influence: None,
             aside: Vec2::ZERO,
             automatic: false,
+            threshold: None,
         }
     }
 

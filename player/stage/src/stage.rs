@@ -40,6 +40,12 @@ impl Stage {
         self
     }
 
+    /// Live, no frame waits for a speech's samples to be made.
+    pub fn live(mut self, is_live: bool) -> Self {
+        self.world.is_live = is_live;
+        self
+    }
+
     /// It takes effect in the first step that reaches its time.
     pub fn direct(&mut self, direction: Direction) {
         self.ahead.push_back(direction);

@@ -188,6 +188,7 @@ pub struct Amounts {
     pub affect: Option<f32>,
     pub roam: Option<f32>,
     pub variation: Option<f32>,
+    pub expressiveness: Option<f32>,
     pub tempo: Option<f32>,
 }
 

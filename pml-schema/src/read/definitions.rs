@@ -172,6 +172,7 @@ pub(super) fn amounts(f: &mut Fields) -> Amounts {
         affect: f.optional("affect", amount),
         roam: f.optional("roam", amount),
         variation: f.optional("variation", amount),
+        expressiveness: f.optional("expressiveness", amount),
         tempo: f.optional("tempo", share(0.1..=10.0)),
     }
 }

@@ -75,6 +75,7 @@ impl Element {
             .with_some("affect", it.affect)
             .with_some("roam", it.roam)
             .with_some("variation", it.variation)
+            .with_some("expressiveness", it.expressiveness)
             .with_some("tempo", it.tempo)
     }
 }

@@ -20,7 +20,7 @@
       </createSinglePose>
       <implicitPose id="lookAway" type="gaze" target="door"/>
       <idlePoses id="waiting" random="true"><multiPoses refId="fold" dur="7333"/></idlePoses>
-      <liveliness blink="1.5" breathe="on" idle="off" gaze="0.5" affect="0" roam="false" variation="2" tempo="0.8"
+      <liveliness blink="1.5" breathe="on" idle="off" gaze="0.5" affect="0" roam="false" variation="2" expressiveness="1.5" tempo="0.8"
                   repertoire="r.toml" scripts="s.txt" displayRules="d.toml" gesticon="g.toml">
         <sensor id="score" target="1"/>
       </liveliness>

@@ -107,6 +107,7 @@ impl Definer<'_, '_> {
             idle: amounts.idle.unwrap_or(usual.idle),
             gaze: amounts.gaze.unwrap_or(usual.gaze),
             variation: amounts.variation.unwrap_or(usual.variation),
+            expressiveness: amounts.expressiveness.unwrap_or(usual.expressiveness),
             tempo: amounts.tempo.unwrap_or(usual.tempo),
         }
     }

@@ -156,13 +156,14 @@ impl<'a> Refiner<'a> {
             Written::Pause { dur } => (ActionKind::Pause, dur.map_or(Pace::Elastic(PAUSE_MS), Pace::Rigid)),
             Written::Release { kind } => instant(ActionKind::Release(released(*kind))),
             Written::Liveliness(amounts) => {
-                let Amounts { blink, breathe, idle, gaze, variation, tempo, affect, roam } = *amounts;
+                let Amounts { blink, breathe, idle, gaze, variation, expressiveness, tempo, affect, roam } = *amounts;
                 instant(ActionKind::Liveliness(pml_messages::LivelinessChange {
                     blink,
                     breathe,
                     idle,
                     gaze,
                     variation,
+                    expressiveness,
                     tempo,
                     affect,
                     roam,

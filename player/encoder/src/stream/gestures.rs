@@ -65,7 +65,7 @@ impl Gesturer {
         let context = Speech { text, words, phonemes, ..super::silence() };
         self.planned = self.said.words.len();
 
-        let mut gestures = speech::accompany(&context, self.speaker.actor.gesticon(), self.speaker.seed);
+        let mut gestures = speech::accompany(&context, &self.speaker.actor, self.speaker.seed);
         gestures.retain(|it| it.begin_ms + it.animation.phases.stroke >= from_ms);
         gestures.iter_mut().for_each(|it| affect::hasten_around_stroke(it, self.speaker.speed));
         gestures

@@ -49,6 +49,13 @@ impl Aim {
         vec3(bend * toward.cos(), turn, 0.5 * bend * toward.sin())
     }
 
+    /// About where the wrist goes, from where it would hang: outward, up and forward, in arms.
+    pub fn reach(body: &Body, side: Side, target: Vec3) -> Vec3 {
+        let toward = within_range(side, target - body.joints[side.upper_arm()]).normalize_or_zero();
+        // The torso's own help is a part of the body's, so only half is left.
+        0.5 * (0.85 * toward * vec3(side.sign(), 1.0, 1.0) + Vec3::Y)
+    }
+
     /// Degrees to the left of straight ahead. What is right behind counts as being on the hand's own side.
     fn bearing(&self, target: Vec3) -> f32 {
         let bearing = target.x.atan2(target.z).to_degrees();

@@ -1,7 +1,8 @@
 //! The tracks' outcome for one arm, and the way that an arm takes from one animation to another.
 
-use glam::vec3;
+use glam::{Vec3, Vec4Swizzles, vec2, vec3};
 
+use super::aim::Aim;
 use super::envelope::Part;
 use super::layer::{Layer, Playback};
 use crate::arm::{Arm, LOWER, UPPER, limb};
@@ -12,11 +13,22 @@ use crate::{Body, BoneSet, Joints, Side};
 
 /// How far upper arm, forearm, hand and fingers trail the keys. The wrist's place is on time.
 const LAG_MS: [f64; 4] = [-18.0, -4.0, 32.0, 42.0];
-/// How far the hand that does not lead trails the other.
-const SECOND_HAND_LAG_MS: f64 = 12.0;
+/// The trunk sets off this long before the wrist is there, and so leads it.
+const TRUNK_LEAD_MS: f64 = 260.0;
 /// The share by which a hand swings past its goal, and the time that it takes to settle.
 const OVERSHOOT: f32 = 0.03;
 const SETTLE_MS: f32 = 260.0;
+
+/// The tracks' outcome for one arm.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Blended {
+    pub arm: Arm,
+    /// The shares of it that clips move, and that are aimed at a target.
+    pub from_clips: f32,
+    pub aimed: f32,
+    /// Where the wrist is about to be, from where it would hang: outward, up and forward, in arms.
+    pub reach: Vec3,
+}
 
 /// The fixed poses of one arm on one body.
 #[derive(Clone, Copy, Debug)]
@@ -30,32 +42,34 @@ pub(super) struct ArmBlender {
 impl ArmBlender {
     pub fn new(body: &Body, side: Side) -> ArmBlender {
         // No one's arms hang quite alike.
-        let offset = side.pick(vec3(0.0, 0.0, -0.5), vec3(0.3, 0.5, 1.5));
+        let offset = side.pick(vec3(-1.2, -0.9, 0.0), vec3(-1.6, -0.5, 1.5));
+        let (shoulder, palm) = (vec2(side.pick(-1.0, -2.0), -1.0), vec3(-1.0, 0.0, -0.15));
         ArmBlender {
             side,
-            rest: Arm::from_pose(body, side, &ArmPose { offset, ..ArmPose::REST }),
+            rest: Arm::from_pose(body, side, &ArmPose { offset, shoulder, palm, ..ArmPose::REST }),
             beside: Arm::from_pose(body, side, &ArmPose { offset: vec3(7.0, 3.0, -8.0), elbow: 20.0, ..ArmPose::REST }),
         }
     }
 
-    /// `joints` holds the posed trunk. Also gives the share of the arm that clips move.
+    /// `joints` holds the posed trunk.
     pub fn blend<'a>(
         &self,
         body: &Body,
         joints: &Joints,
         layers: impl Iterator<Item = &'a Layer>,
         now_ms: f64,
-    ) -> (Arm, f32) {
+    ) -> Blended {
         let (side, part) = (self.side, Part::arm(self.side));
-        let (mut arm, mut from_clips) = (self.rest, 0.0);
+        let (mut arm, mut from_clips, mut aimed, mut reach) = (self.rest, 0.0, 0.0, Vec3::ZERO);
         for layer in layers {
             let Some(envelope) = layer.envelopes[part as usize] else { continue };
             let weights = |delay_ms: f64| LAG_MS.map(|lag| layer.weight(part, now_ms - lag - delay_ms));
-            let mut clip_share = 0.0;
+            let mut goes_to = Vec3::ZERO;
             match &layer.playback {
                 Playback::Gesture(gesture) => {
                     let Some(curves) = &gesture.arms[side as usize] else { continue };
-                    let delay_ms = if side == gesture.lead { 0.0 } else { SECOND_HAND_LAG_MS };
+                    let delay_ms = curves.delay_ms;
+                    goes_to = curves.reach.sample(layer.moment(now_ms + TRUNK_LEAD_MS)).xyz();
                     let from_arrival = ((now_ms - layer.request.start_ms) as f32 - envelope.attack_to).abs();
                     let overshoot = if curves.arrives_freely { OVERSHOOT } else { 0.0 };
                     let past = overshoot * (1.0 - smoothstep(from_arrival / SETTLE_MS));
@@ -64,6 +78,7 @@ impl ArmBlender {
                 }
                 Playback::Aim(aim) => {
                     let Some(target) = layer.target else { continue };
+                    goes_to = Aim::reach(body, side, target);
                     let wanted = aim.arm(body, joints, side, target, layer.natural_ms(now_ms));
                     self.travel(body, &mut arm, &wanted, weights(0.0));
                 }
@@ -72,13 +87,15 @@ impl ArmBlender {
                     let mut wanted = Arm { anchor: Anchor::default(), ..arm };
                     wanted.rotations.copy_from_slice(&pose.rotations.0[side.shoulder() as usize..][..19]);
                     arm.mix(side, &wanted, [layer.weight(part, now_ms); 4], play.clip.bones);
-                    clip_share = 1.0;
                 }
                 Playback::Face(_) | Playback::Look => {}
             }
-            from_clips += (clip_share - from_clips) * layer.weight(part, now_ms);
+            let weight = layer.weight(part, now_ms);
+            from_clips += (f32::from(matches!(layer.playback, Playback::Clip(_))) - from_clips) * weight;
+            aimed += (f32::from(matches!(layer.playback, Playback::Aim(_))) - aimed) * weight;
+            reach = reach.lerp(goes_to, layer.weight(part, now_ms + TRUNK_LEAD_MS));
         }
-        (arm, from_clips)
+        Blended { arm, from_clips, aimed, reach }
     }
 
     /// Blends as an arm travels: the elbow folds while the upper arm swings far, and no hand goes through the body.

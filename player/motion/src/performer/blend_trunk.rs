@@ -20,6 +20,13 @@ pub(super) struct Trunk {
     pub steps: [Vec3; 2],
     /// From 1 down to 0 where a clip moves the legs.
     pub planted: f32,
+    /// The same for the torso and for the head.
+    pub unclipped: Vec2,
+    /// From 1 down to 0 where a posture or a clip says how to stand, and where anything at all moves the legs.
+    pub own_stance: f32,
+    pub unclaimed: f32,
+    /// How far a gesture has an arm.
+    pub gesturing: f32,
     /// Degrees down and to the left, relative to the head, and how far the eyes obey that.
     pub eyes: Vec2,
     pub eyes_weight: f32,
@@ -29,16 +36,20 @@ impl Trunk {
     /// `watching_since` is when a gaze that was asked for began: only a later gesture takes the eyes from it.
     pub fn blend<'a>(
         body: &Body,
-        standing: Stance,
+
         layers: impl Iterator<Item = &'a Layer>,
         watching_since: Option<f64>,
         now_ms: f64,
     ) -> Trunk {
         let rest = Trunk {
             pose: Pose::T_POSE,
-            stance: standing,
+            stance: Stance::default(),
             steps: [Vec3::ZERO; 2],
             planted: 1.0,
+            unclipped: Vec2::ONE,
+            own_stance: 1.0,
+            unclaimed: 1.0,
+            gesturing: 0.0,
             eyes: Vec2::ZERO,
             eyes_weight: 0.0,
         };
@@ -46,14 +57,17 @@ impl Trunk {
         let (mut trunk, mut posture) = (rest, rest);
         for layer in layers {
             if layer.request.animation.role == Role::Posture {
-                let upright = Trunk { stance: Stance::default(), ..rest };
-                posture.take(layer, body, &upright, now_ms);
-                trunk.take(layer, body, &upright, now_ms);
+                posture.take(layer, body, &rest, now_ms);
+                trunk.take(layer, body, &rest, now_ms);
                 trunk.step(layer, now_ms);
             } else {
                 trunk.take(layer, body, &posture, now_ms);
             }
             let animation = &layer.request.animation;
+            if animation.role == Role::Gesture {
+                let arms = Side::BOTH.map(|side| layer.weight(Part::arm(side), now_ms));
+                trunk.gesturing = trunk.gesturing.max(arms[0]).max(arms[1]);
+            }
             let is_meant = animation.role == Role::Gesture && !animation.automatic;
             let weight = layer.weight(Part::Eyes, now_ms);
             if weight > 0.0 && watching_since.is_none_or(|since| is_meant && layer.request.start_ms > since) {
@@ -89,6 +103,9 @@ impl Trunk {
                         feet: base.stance.feet + Vec2::new(shift.w, pelvis.w),
                     };
                     self.shift(stance, weight);
+                    if layer.request.animation.role == Role::Posture {
+                        self.own_stance *= 1.0 - weight;
+                    }
                 }
             }
             Playback::Aim(aim) => {
@@ -107,6 +124,8 @@ impl Trunk {
                 let weight = layer.weight(Part::Stance, now_ms);
                 self.pose.hips_offset = self.pose.hips_offset.lerp(pose.hips_offset, weight);
                 self.shift(Stance::default(), weight);
+                self.own_stance *= 1.0 - weight;
+                self.unclipped *= 1.0 - Vec2::from([Part::Torso, Part::Head].map(|part| layer.weight(part, now_ms)));
                 if !(play.clip.bones & BoneSet::LEGS).is_empty() {
                     self.planted *= 1.0 - weight;
                 }
@@ -135,6 +154,7 @@ impl Trunk {
     }
 
     fn shift(&mut self, to: Stance, weight: f32) {
+        self.unclaimed *= 1.0 - weight;
         let Stance { shift, pelvis, feet } = self.stance;
         self.stance = Stance {
             shift: shift.lerp(to.shift, weight),

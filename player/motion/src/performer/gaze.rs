@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3, vec2, vec3};
 
 use super::blend_trunk::Trunk;
-use crate::curve::{Spring, smoothstep};
+use super::life::shares_of_gaze;
+use crate::curve::{Eased, Spring, smoothstep};
 use crate::{Body, Bone, BoneSet, Joints, Pose, Side, trunk};
 
 /// All angles here are degrees down and to the left. These are the eyes' limits in the head.
@@ -50,6 +51,7 @@ pub(super) struct Gaze {
     dwelt_ms: f32,
     head_goal: Vec2,
     torso_goal: f32,
+    pelvis_goal: f32,
     springs: Option<Springs>,
     /// What came of it: the eyes in the head, and the direction of the gaze in character space.
     pub in_head: Vec2,
@@ -60,9 +62,10 @@ pub(super) struct Gaze {
 
 #[derive(Debug)]
 struct Springs {
-    /// Two in a row give a bell-shaped speed.
-    head: [Spring<Vec2>; 2],
-    torso: [Spring<f32>; 2],
+    head: Eased<Vec2>,
+    /// The turn of the chest, and of the pelvis under it.
+    torso: Eased<f32>,
+    pelvis: Eased<f32>,
     /// One over the distance looked at, in metres.
     nearness: Spring<f32>,
 }
@@ -88,8 +91,9 @@ pub(super) fn swung(point: Vec3, origin: Vec3, by: Vec2) -> Vec3 {
 }
 
 impl Gaze {
-    /// Adds the turn of head and torso on top of what they do, so that a nod survives it. `joints` is before the turn.
-    pub(crate) fn turn_trunk(&mut self, sight: &Sight, joints: &Joints, pose: &mut Pose, dt_ms: f32) {
+    /// Adds the turn of head and torso on top of what they do, so that a nod survives it. `joints` is before the turn,
+    /// and `hips` is how far the pelvis is free to help.
+    pub(crate) fn turn_trunk(&mut self, sight: &Sight, joints: &Joints, hips: f32, pose: &mut Pose, dt_ms: f32) {
         let centre = joints.positions[Bone::Head].with_y(joints.between_eyes().y);
         let wanted = sight.point.map_or(Vec2::ZERO, |point| angles(point - centre));
         self.dwelt_ms += dt_ms;
@@ -100,22 +104,23 @@ impl Gaze {
             self.share_out(sight, wanted, facing, chest);
         }
         // A character that appears is already looking at its audience, but takes time over what it is told.
-        let (head, torso) = match sight.manner {
-            Manner::Casual => (self.head_goal, self.torso_goal),
-            _ => (Vec2::ZERO, 0.0),
+        let (head, torso, pelvis) = match sight.manner {
+            Manner::Casual => (self.head_goal, self.torso_goal, self.pelvis_goal),
+            _ => (Vec2::ZERO, 0.0, 0.0),
         };
         let springs = self.springs.get_or_insert(Springs {
-            head: [Spring::at(head); 2],
-            torso: [Spring::at(torso); 2],
+            head: Eased::at(head),
+            torso: Eased::at(torso),
+            pelvis: Eased::at(pelvis),
             nearness: Spring::at(0.3),
         });
         let head_ms = sight.leisure * if sight.manner == Manner::Casual { 520.0 } else { 330.0 };
-        let eased = springs.head[0].follow(self.head_goal, 0.6 * head_ms, dt_ms);
-        let head = springs.head[1].follow(eased, head_ms, dt_ms);
+        let head = springs.head.follow(self.head_goal, head_ms, dt_ms);
         let torso_leisure = if matches!(sight.manner, Manner::Head(_)) { sight.leisure } else { 1.0 };
-        let eased = springs.torso[0].follow(self.torso_goal, 400.0 * torso_leisure, dt_ms);
-        let torso = springs.torso[1].follow(eased, 560.0 * torso_leisure, dt_ms);
-        trunk::add(pose, trunk::TORSO, vec3(0.12 * head.x, torso, 0.0));
+        let torso = springs.torso.follow(self.torso_goal, 600.0 * torso_leisure, dt_ms);
+        let pelvis = hips * springs.pelvis.follow(self.pelvis_goal, 800.0 * torso_leisure, dt_ms);
+        pose.rotations[Bone::Hips] = trunk::rotation(Vec3::Y * pelvis) * pose.rotations[Bone::Hips];
+        trunk::add(pose, trunk::TORSO, vec3(0.12 * head.x, torso - pelvis, 0.0));
         trunk::add(pose, trunk::HEAD, vec3(0.88 * head.x, (head.y - torso).clamp(-72.0, 72.0), 0.0));
     }
 
@@ -132,7 +137,8 @@ impl Gaze {
                 ((0.8 * smoothstep((wanted.length() - 12.0) / 36.0)).max(lasting) * amount).min(1.0)
             }
         };
-        let mut head = wanted * vec2(0.8 * share, share) + sight.aside * 0.3;
+        let mut head = wanted * vec2(0.8 * share, share)
+            + sight.aside * (0.3 + 0.5 * smoothstep((sight.aside.length() - 5.0) / 20.0));
         if sight.manner != Manner::Casual {
             let left_to_eyes = wanted + Vec2::Y * chest - facing - head;
             let (low, high) =
@@ -142,12 +148,18 @@ impl Gaze {
         let most = if sight.manner == Manner::Casual { 75.0 } else { 120.0 };
         self.head_goal = head.clamp(vec2(-45.0, -most), vec2(55.0, most));
         let turn = self.head_goal.y;
+        let (chest_share, pelvis_share) = shares_of_gaze();
         let torso = match sight.manner {
             Manner::Facing => 0.65 * turn,
             Manner::Head(share) => share * turn + (1.0 - share) * (turn - turn.clamp(-65.0, 65.0)),
-            _ => 0.14 * turn + 0.5 * (turn - turn.clamp(-45.0, 45.0)),
+            Manner::Eyes => 0.14 * turn + 0.5 * (turn - turn.clamp(-45.0, 45.0)),
+            Manner::Casual | Manner::Exact(_) => chest_share * turn + 0.25 * (turn - turn.clamp(-45.0, 45.0)),
         };
         self.torso_goal = torso.clamp(-55.0, 55.0);
+        // A gaze that names the part that turns leaves the pelvis out.
+        let is_named = matches!(sight.manner, Manner::Eyes | Manner::Head(_));
+        self.pelvis_goal =
+            if is_named { 0.0 } else { (self.torso_goal * pelvis_share / chest_share).clamp(-18.0, 18.0) };
     }
 
     /// Aims the eyes from the posed head, and updates their joints.

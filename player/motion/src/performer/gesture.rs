@@ -7,12 +7,17 @@ use glam::{Quat, Vec3, Vec4, vec3, vec4};
 
 use super::envelope::Part;
 use crate::arm::{Arm, Goal, HAND, LOWER};
-use crate::curve::smoothstep;
-use crate::form::{ArmPose, Contact, Key, Landmark, Touches, span};
+use crate::curve::{between, smoothstep};
+use crate::form::{ArmPose, Contact, HandShape, Key, Landmark, Touches, span};
 use crate::landmark::Anchor;
 use crate::pose::canonical;
 use crate::spline::{Moment, Spline, Splines};
 use crate::{Animation, Body, Expression, Form, Hand, Role, Side};
+
+/// Beats have no fixed form, so they vary this many times as much as other gestures.
+const BEAT_VARIATION: f32 = 2.0;
+/// How far the hand that does not lead trails the other at least, and at most where both are free.
+const SECOND_HAND_LAG_MS: (f32, f32) = (12.0, 95.0);
 
 const ANCHOR: usize = 19;
 
@@ -39,6 +44,10 @@ pub(super) struct ArmCurves {
     span: (u32, u32),
     /// Whether the hand arrives in free space, where it may overshoot.
     pub arrives_freely: bool,
+    /// The wrist from where it would hang: outward, up and forward, in arms.
+    pub reach: Spline,
+    /// How far it trails the leading hand.
+    pub delay_ms: f64,
 }
 
 /// How one play differs from the form as written.
@@ -47,7 +56,8 @@ struct Manner {
     strength: f32,
     /// Of the hands' distance from the middle of gesture space.
     extent: f32,
-    variation: f32,
+    /// How far the hands stray from their places.
+    wander: f32,
     random: Rng,
 }
 
@@ -60,12 +70,22 @@ impl Gesture {
         let variation = if is_posture { 0.0 } else { variation };
         let strength = animation.intensity.min(2.0) * (1.0 + 0.14 * variation * signed(&mut random));
         let extent = if is_posture { 1.0 } else { 0.5 + 0.5 * strength };
-        let mut manner = Manner { strength, extent, variation, random };
+        let wander = variation.min(2.0) * if animation.threshold.is_some() { BEAT_VARIATION } else { 1.0 };
+        let lazier = if random.f32() < 0.7 { lead.opposite() } else { lead };
+        let mut manner = Manner { strength, extent, wander, random };
 
         let mirrored = form.other_arm.is_empty() && hand == Hand::Both;
         let other = if mirrored { &form.arm } else { &form.other_arm };
-        let arms = Side::BOTH
-            .map(|side| ArmCurves::new(if side == lead { &form.arm } else { other }, body, side, &mut manner));
+        let arms = Side::BOTH.map(|side| {
+            let keys = if side == lead { &form.arm } else { other };
+            let freedom = freedom(body, side, keys) * variation.min(1.5);
+            let laziness =
+                if mirrored && side == lazier { freedom * between(&mut manner.random, 0.45, 1.0) } else { 0.0 };
+            let (least_ms, most_ms) = SECOND_HAND_LAG_MS;
+            let lag_ms = least_ms + (most_ms - least_ms) * freedom * between(&mut manner.random, 0.3, 1.0);
+            let delay_ms = if side == lead { 0.0 } else { f64::from(lag_ms) };
+            ArmCurves::new(keys, body, side, laziness, &mut manner).map(|curves| ArmCurves { delay_ms, ..curves })
+        });
 
         let sign = lead.sign();
         let strength = manner.strength;
@@ -122,22 +142,29 @@ impl Gesture {
 }
 
 impl ArmCurves {
-    fn new(keys: &[Key<ArmPose>], body: &Body, side: Side, manner: &mut Manner) -> Option<ArmCurves> {
+    /// With `laziness`, from 0 to about 1, the hand stays lower, nearer and slacker than its twin.
+    fn new(keys: &[Key<ArmPose>], body: &Body, side: Side, laziness: f32, manner: &mut Manner) -> Option<ArmCurves> {
         let span = span(keys)?;
         let cm = body.centimetre();
         // Hands that touch each other or the body leave no room for a whole gesture to drift.
         let all_free = keys.iter().all(|key| is_free(&key.value));
-        let drift = signed3(&mut manner.random) * vec3(1.6, 2.2, 1.6) * if all_free { manner.variation } else { 0.0 };
-        let roll = signed3(&mut manner.random) * (0.1 * manner.variation);
+        let drift = signed3(&mut manner.random) * vec3(1.6, 2.2, 1.6) * if all_free { manner.wander } else { 0.0 };
+        let drift = drift + vec3(-2.5 * side.sign(), -7.5, -2.5) * laziness;
+        let roll = signed3(&mut manner.random) * (0.1 * manner.wander + 0.25 * laziness);
+        let hanging = Landmark::Rest.place(body, side);
+        let mut reaches = Vec::with_capacity(keys.len());
         let middle = Landmark::Belly.place(body, side) + vec3(16.0 * side.sign(), 0.0, 14.0) * cm;
         let solve = |Key { time_ms, value: pose }: &Key<ArmPose>| {
+            let pose = &ArmPose { shape: pose.shape.lerp(&HandShape::RELAXED, 0.3 * laziness), ..*pose };
             let mut goal = Goal::new(body, side, pose);
-            goal.shoulder *= manner.strength.min(1.5);
+            goal.shoulder *= manner.strength.min(1.5) * (1.0 - 0.3 * laziness);
             if is_free(pose) {
-                goal.place = middle + (goal.place - middle) * manner.extent + drift * cm;
+                goal.place = middle + (goal.place - middle) * (manner.extent * (1.0 - 0.15 * laziness)) + drift * cm;
                 goal.palm = goal.palm.normalize_or_zero() + roll;
                 goal.wrist *= manner.extent;
             }
+            let reach = (goal.place - hanging) * vec3(side.sign(), 1.0, 1.0) / body.arm_length();
+            reaches.push((*time_ms as f32, reach.clamp_length_max(2.0).extend(0.0)));
             let arm = Arm::clear_of_torso(body, side, goal, pose.anchor());
             let mut values = [Vec4::ZERO; ANCHOR + 2];
             values[ANCHOR..].copy_from_slice(&arm.anchor.to_vectors());
@@ -148,6 +175,8 @@ impl ArmCurves {
         };
         Some(ArmCurves {
             curves: Splines::through(keys.iter().map(solve)),
+            reach: Spline::new(reaches.into_iter()),
+            delay_ms: 0.0,
             span,
             arrives_freely: is_free(&keys[0].value),
         })
@@ -171,6 +200,13 @@ fn is_free(pose: &ArmPose) -> bool {
     pose.touches == Touches::Nothing
         && pose.contact == Contact::Wrist
         && matches!(pose.landmark, Landmark::Shoulder | Landmark::Chest | Landmark::Belly)
+}
+
+/// How far a hand may differ from the other, from 0 to 1: not where it touches, or comes near enough to form one shape.
+fn freedom(body: &Body, side: Side, keys: &[Key<ArmPose>]) -> f32 {
+    let outward = |pose: &ArmPose| pose.landmark.place(body, side).x * side.sign() / body.centimetre() + pose.offset.x;
+    let free = |pose: &ArmPose| if is_free(pose) { smoothstep((outward(pose) - 8.0) / 8.0) } else { 0.0 };
+    keys.iter().map(|key| free(&key.value)).fold(1.0, f32::min)
 }
 
 fn spline<T>(keys: &[Key<T>], value: impl Fn(&T) -> Vec4) -> Spline {

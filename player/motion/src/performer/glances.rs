@@ -3,6 +3,8 @@
 use fastrand::Rng;
 use glam::{Vec2, vec2};
 
+use crate::curve;
+
 #[derive(Debug)]
 pub(super) struct Glances {
     random: Rng,
@@ -16,7 +18,7 @@ pub(super) struct Glances {
 impl Glances {
     pub fn new(seed: u64) -> Glances {
         let mut random = Rng::with_seed(seed);
-        let until_change_ms = 2500.0 + 3000.0 * random.f32();
+        let until_change_ms = curve::between(&mut random, 2000.0, 5000.0);
         Glances { random, small: Vec2::ZERO, away: None, until_small_ms: 500.0, until_change_ms }
     }
 
@@ -25,7 +27,7 @@ impl Glances {
         if amount <= 0.0 {
             return Vec2::ZERO;
         }
-        let mut between = |low: f32, high: f32| low + (high - low) * self.random.f32();
+        let mut between = |low: f32, high: f32| curve::between(&mut self.random, low, high);
         self.until_small_ms -= dt_ms;
         if self.until_small_ms <= 0.0 {
             self.small = vec2(between(-0.5, 1.3), between(-1.5, 1.5));
@@ -35,12 +37,15 @@ impl Glances {
         self.until_change_ms -= dt_ms * if self.away.is_none() { amount } else { 1.0 };
         if self.until_change_ms <= 0.0 {
             let side = between(-1.0, 1.0).signum();
-            self.away = self.away.is_none().then(|| vec2(between(-4.0, 10.0), side * between(7.0, 17.0)));
+            // Half are a flick of the eyes, and the others take the head along.
+            let far = between(-1.0, 1.0) > 0.0;
+            let aside = if far { between(18.0, if speaking { 30.0 } else { 38.0 }) } else { between(7.0, 15.0) };
+            self.away = self.away.is_none().then(|| vec2(between(-6.0, 13.0), side * aside));
             self.until_change_ms = match (self.away.is_some(), speaking) {
-                (true, true) => between(450.0, 1100.0),
-                (true, false) => between(700.0, 1900.0),
-                (false, true) => between(2800.0, 6000.0),
-                (false, false) => between(3500.0, 8500.0),
+                (true, true) => between(450.0, 900.0) + 18.0 * aside,
+                (true, false) => between(600.0, 1700.0) + 35.0 * aside,
+                (false, true) => between(2200.0, 5000.0),
+                (false, false) => between(2500.0, 6500.0),
             };
         }
         if fixed { self.small * 0.4 } else { self.small + self.away.unwrap_or_default() }

@@ -115,7 +115,7 @@ impl JourneyTrack {
         }
     }
 
-    /// Adds the journey to the tracks' outcome, and says where the feet are.
+    /// Adds the journey to the tracks' outcome, and says where the feet are before the stance rolls them.
     pub(crate) fn move_trunk(&self, body: &Body, trunk: &mut Trunk) -> [Foot; 2] {
         let (engaged, Stance { shift, pelvis, feet }) = (self.engaged.value.clamp(0.0, 1.0), trunk.stance);
         let standing = 1.0 - engaged;
@@ -131,10 +131,13 @@ impl JourneyTrack {
         }
         Side::BOTH.map(|side| {
             let foot = self.carriage.map_or_else(|| Foot::standing(body, side), |it| it.feet[side as usize]);
-            let foot = Foot { ankle: foot.ankle + trunk.steps[side as usize] * (standing * body.centimetre()), ..foot };
-            let rolled = foot.rolled(body, side, trunk.stance.feet[side as usize]);
-            Foot { toes: foot.toes + rolled.toes, ..rolled }
+            Foot { ankle: foot.ankle + trunk.steps[side as usize] * (standing * body.centimetre()), ..foot }
         })
+    }
+
+    /// From 1 down to 0 where the journey has taken over.
+    pub fn standing(&self) -> f32 {
+        1.0 - self.engaged.value.clamp(0.0, 1.0)
     }
 
     /// What the journey draws the eyes to, in character space.

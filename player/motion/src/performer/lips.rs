@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::syllables::{Heard, Syllables, Voice};
 use crate::curve::{progress, smoothstep};
 use crate::{Expression, Viseme};
 
@@ -19,6 +20,8 @@ const SUDDEN_OPENING_MS: f64 = 70.0;
 pub struct Utterance {
     /// In order of time.
     shapes: Vec<Shape>,
+    syllables: Syllables,
+    voice: Option<Voice>,
     duration_ms: f32,
 }
 
@@ -32,7 +35,6 @@ struct Shape {
     /// The weight that it would reach alone, and how it fares against its neighbours.
     amount: f32,
     dominance: f32,
-    stressed: bool,
 }
 
 /// The mouth at one moment.
@@ -41,12 +43,19 @@ pub(super) struct Voicing {
     pub visemes: [f32; Viseme::COUNT],
     /// The character's own shapes, each with the viseme that it stands in for and its weight.
     pub own: Vec<(Viseme, Arc<Expression>, f32)>,
-    /// From 0 to 1: how far speech owns the mouth, and whether a stressed vowel is at hand.
+    /// From 0 to 1: how far speech owns the mouth.
     pub speaking: f32,
-    pub stress: f32,
+    /// What is about to be heard. Each comes in one frame only.
+    pub syllable: Option<Heard>,
+    pub opens_phrase: bool,
 }
 
 impl Utterance {
+    /// Without a `voice`, the body goes by the stresses alone.
+    pub fn new(voice: Option<Voice>) -> Utterance {
+        Utterance { voice, ..Utterance::default() }
+    }
+
     /// Adds the next phoneme, in lower-case ARPAbet. `own` replaces its usual shape.
     pub fn push(&mut self, phoneme: &str, dur_ms: u32, stressed: bool, own: Option<Arc<Expression>>) {
         let phoneme = phoneme.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -56,6 +65,8 @@ impl Utterance {
         if viseme == Viseme::Sil && own.is_none() {
             return;
         }
+        let is_vowel = phoneme.starts_with(['a', 'e', 'i', 'o', 'u']);
+        self.syllables.push(begin_ms, end_ms, is_vowel, stressed, self.voice.as_ref());
         let vowel = if stressed { 0.9 } else { 0.66 };
         let (amount, dominance) = match (viseme, phoneme) {
             _ if own.is_some() => (1.0, 1.5),
@@ -76,12 +87,11 @@ impl Utterance {
             "aw" | "ow" => Some(Viseme::U),
             _ => None,
         };
-        let shape = Shape { viseme, own, begin_ms, end_ms, amount, dominance, stressed };
+        let shape = Shape { viseme, own, begin_ms, end_ms, amount, dominance };
         match glide.filter(|_| shape.own.is_none()) {
             Some(viseme) => {
                 let middle = begin_ms + 0.65 * dur_ms as f32;
-                let glide =
-                    Shape { viseme, begin_ms: middle, amount: 0.75, dominance: 1.0, stressed: false, ..shape.clone() };
+                let glide = Shape { viseme, begin_ms: middle, amount: 0.75, dominance: 1.0, ..shape.clone() };
                 self.shapes.extend([Shape { end_ms: middle, ..shape }, glide]);
             }
             None => self.shapes.push(shape),
@@ -89,6 +99,7 @@ impl Utterance {
     }
 
     fn append(&mut self, more: Utterance, at_ms: f32) {
+        self.syllables.append(more.syllables, at_ms, more.shapes.first().map_or(0.0, |shape| shape.begin_ms));
         for shape in more.shapes {
             let shape = Shape { begin_ms: at_ms + shape.begin_ms, end_ms: at_ms + shape.end_ms, ..shape };
             match self.shapes.last_mut() {
@@ -129,7 +140,6 @@ impl Utterance {
                 * weight;
             voicing.visemes[shape.viseme as usize] += share;
             voicing.own.extend(shape.own.clone().map(|own| (shape.viseme, own, share)));
-            voicing.stress = voicing.stress.max(if shape.stressed { presence * weight } else { 0.0 });
         }
         let (Some(first), Some(last)) = (self.shapes.first(), self.shapes.last()) else { return };
         let within = (time_ms - first.begin_ms).min(last.end_ms - time_ms);
@@ -215,6 +225,11 @@ impl Lips {
         let mut own = std::mem::take(&mut self.voicing.own);
         own.clear();
         self.voicing = Voicing { own, ..Voicing::default() };
+        for turn in self.turns.iter_mut().filter(|turn| turn.stopped_ms.is_none()) {
+            let time_ms = (now_ms - turn.start_ms) as f32;
+            self.voicing.opens_phrase |= turn.utterance.syllables.take_phrase(time_ms);
+            self.voicing.syllable = turn.utterance.syllables.take_due(time_ms).or(self.voicing.syllable);
+        }
         for turn in self.turns.iter().filter(|turn| now_ms > turn.start_ms - f64::from(REACH_MS)) {
             let stopping = turn.stopped_ms.map_or(0.0, |at_ms| smoothstep(progress(now_ms, at_ms, STOP_MS)));
             let weight = smoothstep(progress(now_ms, turn.known_ms, SUDDEN_CLOSING_MS)) * (1.0 - stopping);

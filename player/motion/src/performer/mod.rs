@@ -22,6 +22,7 @@ mod lips;
 mod posing;
 mod sitting;
 mod speed_limit;
+mod syllables;
 mod touch;
 mod tracks;
 
@@ -29,6 +30,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Quat, Vec3};
 pub use lips::Utterance;
+pub use syllables::Voice;
 
 use self::blink::Blink;
 use self::envelope::Part;
@@ -51,13 +53,15 @@ pub struct Liveliness {
     pub gaze: f32,
     /// How much two plays of one gesture differ.
     pub variation: f32,
+    /// How much speech moves the body: a third is a newsreader and 2 an enthusiast.
+    pub expressiveness: f32,
     /// The pace of all of the above.
     pub tempo: f32,
 }
 
 impl Default for Liveliness {
     fn default() -> Self {
-        Liveliness { blink: 1.0, breathe: 1.0, idle: 1.0, gaze: 1.0, variation: 1.0, tempo: 1.0 }
+        Liveliness { blink: 1.0, breathe: 1.0, idle: 1.0, gaze: 1.0, variation: 1.0, expressiveness: 1.0, tempo: 1.0 }
     }
 }
 
@@ -66,6 +70,11 @@ impl Liveliness {
     pub fn stilled(self) -> Liveliness {
         Liveliness { blink: 0.0, breathe: 0.0, idle: 0.0, gaze: 0.0, ..self }
     }
+}
+
+/// An amount as a factor on angles: above 1 it grows ever more slowly, so that no amount bends a body out of shape.
+fn strength(amount: f32) -> f32 {
+    if amount <= 1.0 { amount } else { 2.0 - 1.0 / amount }
 }
 
 /// What a performer needs to know of the world in one frame. Points are in character space.
@@ -83,6 +92,8 @@ pub fn seed_of(seed: u64, name: &str) -> u64 {
 #[derive(Debug)]
 pub struct Performer {
     pub liveliness: Liveliness,
+    /// While another has the turn, it keeps its eyes on them and its feet still.
+    pub is_listening: bool,
     armature: Arc<Armature>,
     tracks: Tracks,
     /// `None` for what is no humanoid.
@@ -106,8 +117,12 @@ impl Performer {
     pub fn new(armature: Arc<Armature>, seed: u64, liveliness: Liveliness) -> Performer {
         Performer {
             liveliness,
+            is_listening: false,
             tracks: Tracks::default(),
-            posing: armature.rig.as_ref().map(|rig| Box::new(Posing::new(&rig.body, seed, &liveliness))),
+            posing: armature
+                .rig
+                .as_ref()
+                .map(|rig| Box::new(Posing::new(&rig.body, armature.style, seed, &liveliness))),
             lips: Lips::default(),
             blink: Blink::new(seed_of(seed, "blink")),
             face: Face::new(&armature),
@@ -130,6 +145,13 @@ impl Performer {
 
     pub fn speak(&mut self, owner: u64, utterance: Utterance, start_ms: f64) {
         self.lips.speak(owner, utterance, start_ms, self.now_ms.unwrap_or(f64::MIN).min(start_ms));
+    }
+
+    /// Breathes in as before a phrase, which every speech does by itself.
+    pub fn inhale(&mut self) {
+        if let Some(posing) = &mut self.posing {
+            posing.life.inhale();
+        }
     }
 
     /// Moves smoothly to the sum of these named faces, each at its intensity. Any face that is asked for hides them.
@@ -191,7 +213,7 @@ impl Performer {
         if let Some(posing) = &self.posing {
             self.tracks.due(now_ms).for_each(|animation| posing.journey.choose_hand(animation));
         }
-        self.tracks.admit(now_ms, body, self.liveliness.variation, surroundings.locate);
+        self.tracks.admit(now_ms, body, &self.liveliness, surroundings.locate);
         self.tracks.advance(last_ms.unwrap_or(f64::MIN), now_ms, surroundings.locate);
         self.lips.advance(now_ms);
         self.face.feeling.advance(dt_ms.unwrap_or(0.0));
@@ -202,7 +224,15 @@ impl Performer {
             posing.emotion.advance(body, &self.face.feeling, tracks, liveliness.idle, now_ms, dt_ms.unwrap_or(0.0));
             posing.step(
                 body,
-                &PoseInput { now_ms, dt_ms, tracks, voicing, liveliness, attention: surroundings.attention },
+                &PoseInput {
+                    now_ms,
+                    dt_ms,
+                    tracks,
+                    voicing,
+                    liveliness,
+                    attention: surroundings.attention,
+                    is_listening: self.is_listening,
+                },
             );
         }
 

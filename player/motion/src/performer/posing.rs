@@ -11,14 +11,13 @@ use super::gaze::{Gaze, Manner, Sight, swung};
 use super::glances::Glances;
 use super::journey_track::JourneyTrack;
 use super::layer::Playback;
-use super::life::Life;
+use super::life::{Engagement, Life};
 use super::lips::Voicing;
 use super::speed_limit::{self, LastPose};
 use super::tracks::Tracks;
 use super::{Liveliness, legs, seed_of};
-use crate::arm::UPPER;
 use crate::foot::Foot;
-use crate::{Animation, Body, Bone, BoneSet, Influence, Joints, Movement, Pose, Side};
+use crate::{Animation, Body, Bone, BoneSet, Influence, Joints, Movement, Pose, Side, Style};
 
 const TRUNK_BONES: BoneSet = BoneSet::span(Bone::Hips, Bone::Head);
 /// Where a clip moves the legs, the audience is given up once the cosine of its angle from the hips falls below this.
@@ -36,6 +35,7 @@ pub(super) struct PoseInput<'a> {
     pub liveliness: &'a Liveliness,
     /// Whom the character looks at when told nothing, in character space.
     pub attention: Option<Vec3>,
+    pub is_listening: bool,
 }
 
 #[derive(Debug)]
@@ -52,11 +52,11 @@ pub(super) struct Posing {
 }
 
 impl Posing {
-    pub fn new(body: &Body, seed: u64, liveliness: &Liveliness) -> Posing {
+    pub fn new(body: &Body, style: Style, seed: u64, liveliness: &Liveliness) -> Posing {
         Posing {
             pose: Pose::T_POSE,
             joints: Joints::new(body, &Pose::T_POSE),
-            life: Life::new(seed_of(seed, "life"), liveliness),
+            life: Life::new(seed_of(seed, "life"), liveliness, style),
             gaze: Gaze::default(),
             clearance: Clearance::default(),
             emotion: EmotionBody::default(),
@@ -70,30 +70,38 @@ impl Posing {
         let dt_ms = input.dt_ms.unwrap_or(0.0);
         let mut last = LastPose { pose: self.pose, joints: self.joints, since_ms: input.dt_ms };
         self.journey.advance(dt_ms, &mut last.joints);
-        self.journey.add_manner(body, input.liveliness, false, dt_ms);
-        self.life.advance(dt_ms, input.liveliness, input.voicing);
+        self.journey.add_manner(body, input.liveliness, input.is_listening, dt_ms);
 
         let (trunk, sight, feet) = self.blend_tracks(body, input, dt_ms);
         self.pose_trunk(body, &trunk, &sight, &feet, &last, dt_ms);
         self.pose_legs(body, &feet, trunk.planted, &last);
         self.gaze.turn_eyes(body, &sight, &trunk, &mut self.pose, &mut self.joints, dt_ms);
-        let pulls = Side::BOTH.map(|side| self.pose_arm(body, side, input));
+        for side in Side::BOTH {
+            self.pose_arm(body, side, input);
+        }
         self.clearance.fit(body, self.journey.carriage.as_ref(), &last, &mut self.pose, &mut self.joints);
-        self.life.follow_arms(pulls, dt_ms);
     }
 
     /// What the tracks, idle motion and a journey together ask of the trunk, the eyes and the feet.
     fn blend_tracks(&mut self, body: &Body, input: &PoseInput, dt_ms: f32) -> (Trunk, Sight, [Foot; 2]) {
         let PoseInput { now_ms, tracks, .. } = *input;
         let (mut sight, watching_since) = self.sight(input, dt_ms);
-        let mut trunk = Trunk::blend(body, self.life.stance(), tracks.begun(now_ms), watching_since, now_ms);
+        let mut trunk = Trunk::blend(body, tracks.begun(now_ms), watching_since, now_ms);
         let ahead = trunk.pose.rotations[Bone::Hips] * Vec3::Z;
         if trunk.planted < 1.0 && sight.manner == Manner::Casual {
             sight.point.take_if(|point| ahead.dot(point.with_y(0.0).normalize_or_zero()) < IN_VIEW);
         }
-        self.life.move_trunk(&mut trunk.stance, &mut trunk.pose);
         self.emotion.move_trunk(&mut trunk);
-        let feet = self.journey.move_trunk(body, &mut trunk);
+        let mut feet = self.journey.move_trunk(body, &mut trunk);
+        let (carriage, standing) = (self.journey.carriage.as_ref(), self.journey.standing());
+        let engagement = Engagement { carriage, standing, is_watching: sight.manner != Manner::Casual };
+        self.life.advance(input, &trunk, engagement);
+        self.life.place_feet(body, &mut feet, engagement, dt_ms);
+        let feet = Side::BOTH.map(|side| {
+            let foot = feet[side as usize];
+            let rolled = foot.rolled(body, side, trunk.stance.feet[side as usize]);
+            Foot { toes: foot.toes + rolled.toes, ..rolled }
+        });
         (trunk, sight, feet)
     }
 
@@ -101,9 +109,12 @@ impl Posing {
         let Posing { pose, joints, .. } = self;
         *pose = trunk.pose;
         legs::take_stance(body, &trunk.stance, pose);
-        legs::lower_to_reach(body, feet, trunk.planted, pose);
+
         joints.update(body, pose, BoneSet::span(Bone::Hips, Bone::RightEye));
-        self.gaze.turn_trunk(sight, joints, pose, dt_ms);
+        let hips = trunk.planted * self.journey.standing();
+        self.gaze.turn_trunk(sight, joints, hips, pose, dt_ms);
+        self.life.move_trunk(body, trunk, hips, pose);
+        legs::lower_to_reach(body, feet, trunk.planted, pose);
         joints.update(body, pose, TRUNK_BONES);
         last.hold_back(body, TRUNK_BONES, speed_limit::TRUNK, pose, joints);
     }
@@ -119,20 +130,18 @@ impl Posing {
         legs::keep_above_floor(body, floor, planted, pose, joints);
     }
 
-    /// Returns the upper arm's direction and the share of it that no clip moves, by which it pulls on the trunk.
-    fn pose_arm(&mut self, body: &Body, side: Side, input: &PoseInput) -> (Vec3, f32) {
+    fn pose_arm(&mut self, body: &Body, side: Side, input: &PoseInput) {
         let PoseInput { now_ms, tracks, .. } = *input;
         let Posing { pose, joints, .. } = self;
         let layers = tracks.begun(now_ms).filter(|layer| self.journey.admits(side, layer));
-        let (mut arm, from_clips) = self.arms[side as usize].blend(body, joints, layers, now_ms);
-        self.emotion.move_arm(side, &self.journey, &mut arm);
-        let pull = (arm.rotations[0] * arm.rotations[UPPER] * Vec3::X * side.sign(), 1.0 - from_clips);
-        self.life.move_arm(side, &mut arm);
+        let mut blended = self.arms[side as usize].blend(body, joints, layers, now_ms);
+        self.emotion.move_arm(side, &self.journey, &mut blended.arm);
+        self.life.move_arm(body, side, joints, &mut blended, input.dt_ms.unwrap_or(0.0));
+        let mut arm = blended.arm;
         self.journey.move_arm(body, joints, side, &mut arm);
         arm.write(side, pose);
-        self.clearance.take_arm(body, side, arm.anchor, from_clips, pose, joints);
+        self.clearance.take_arm(body, side, arm.anchor, blended.from_clips, pose, joints);
         self.journey.keep_above_lap(body, side, pose, joints);
-        pull
     }
 
     /// What to look at and, if a document asked for it, since when.
@@ -150,7 +159,14 @@ impl Posing {
                 && liveliness.gaze > 0.0
         });
         let fixed = asked.or(shown);
-        let aside = self.glances.advance(dt_ms * liveliness.tempo, liveliness.gaze, speaking, fixed.is_some());
+        let aside = self.glances.advance(
+            dt_ms * liveliness.tempo,
+            liveliness.gaze,
+            speaking,
+            fixed.is_some() || (input.is_listening && !speaking),
+        );
+        // One who walks looks about less widely.
+        let aside = aside * self.journey.carriage.map_or(1.0, |carriage| 1.0 - 0.65 * carriage.pace);
         let sight = match fixed {
             Some(layer) => {
                 let animation = &layer.request.animation;

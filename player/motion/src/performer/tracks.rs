@@ -7,6 +7,7 @@ use ordered_float::OrderedFloat;
 
 use super::envelope::{Envelope, Part};
 use super::layer::{Layer, Playback, Request};
+use super::{Liveliness, strength};
 use crate::{Animation, Body, PerBone, Role, Target};
 
 /// An animation that begins within this time of another's end starts from where that one was.
@@ -89,12 +90,26 @@ impl Tracks {
     }
 
     /// Makes layers of the requests that are about to begin.
-    pub fn admit(&mut self, now_ms: f64, body: &Body, variation: f32, locate: &dyn Fn(&Target) -> Option<Vec3>) {
+    pub fn admit(
+        &mut self,
+        now_ms: f64,
+        body: &Body,
+        liveliness: &Liveliness,
+        locate: &dyn Fn(&Target) -> Option<Vec3>,
+    ) {
         while let Some(first) = self.waiting.first_entry().filter(|it| it.get().start_ms <= now_ms + LOOK_AHEAD_MS) {
-            let request = first.remove();
+            let mut request = first.remove();
+            if let Some(threshold) = request.animation.threshold {
+                if liveliness.expressiveness <= threshold {
+                    continue;
+                }
+                if request.animation.role != Role::Posture {
+                    request.animation.intensity *= 0.3 + 0.7 * strength(liveliness.expressiveness);
+                }
+            }
             let place = self.layers.partition_point(|layer| rank(&layer.request) <= rank(&request));
             let target = request.target.as_ref().and_then(locate);
-            self.layers.insert(place, Layer::new(request, body, variation, target));
+            self.layers.insert(place, Layer::new(request, body, liveliness.variation, target));
         }
     }
 

@@ -36,8 +36,11 @@ fn a_push_lands_on_the_shoulders_as_the_other_starts_to_go() {
             r#"<actions id="d" start="true"><character refId="A"><push id="p" target="B"/></character>
             <character refId="B"><{reaction}><sync to="p:stroke"/></{reaction}></character></actions>"#
         ));
-        let is_struck = |scene: &Scene| bone_of_ben(scene, Bone::Hips).x > 2.02;
-        while !is_struck(&scene) {
+        // He sways by himself, but never this fast.
+        scene.run(FRAME_MS);
+        let mut last_x = bone_of_ben(&scene, Bone::Hips).x;
+        while bone_of_ben(&scene, Bone::Hips).x < last_x + 0.004 {
+            last_x = bone_of_ben(&scene, Bone::Hips).x;
             scene.run(FRAME_MS);
             assert!(scene.player.is_playing());
         }

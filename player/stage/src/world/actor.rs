@@ -11,6 +11,7 @@ use pml_motion::{Performer, Role, Side, Surroundings, Transform, Utterance, seed
 use super::demeanour::Demeanour;
 use super::idling::Idling;
 use super::tints::Tints;
+use super::voice;
 
 pub(super) struct Actor {
     pub figure: Arc<Figure>,
@@ -60,9 +61,9 @@ impl Actor {
     }
 
     /// Takes what can be told ahead of time. For the start of an idle list, returns the owner of its animations.
-    pub fn expect(&mut self, run: u64, action: &Action, start_ms: f64) -> Option<u64> {
+    pub fn expect(&mut self, run: u64, action: &Action, start_ms: f64, is_live: bool) -> Option<u64> {
         match &action.kind {
-            ActionKind::Speak(speech) => self.speak(run, speech, start_ms),
+            ActionKind::Speak(speech) => self.speak(run, speech, start_ms, is_live),
             ActionKind::Animate(animation, target) => {
                 self.performer.play(run, animation.clone(), target.clone(), start_ms)
             }
@@ -86,8 +87,8 @@ impl Actor {
         None
     }
 
-    fn speak(&mut self, run: u64, speech: &Speech, start_ms: f64) {
-        let mut utterance = Utterance::default();
+    fn speak(&mut self, run: u64, speech: &Speech, start_ms: f64, is_live: bool) {
+        let mut utterance = Utterance::new(Some(voice::of(&speech.sound, is_live)));
         for phoneme in &speech.phonemes {
             let own = self.figure.viseme_overrides.iter().find(|(id, _)| **id == *phoneme.id);
             utterance.push(&phoneme.id, phoneme.dur_ms, phoneme.stressed, own.map(|(_, shape)| shape.clone()));

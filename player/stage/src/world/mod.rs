@@ -16,6 +16,7 @@ mod state;
 mod step;
 mod tints;
 mod tops;
+mod voice;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -37,6 +38,8 @@ use self::tops::Tops;
 pub(crate) struct World {
     seed: u64,
     still: bool,
+    /// Whether a frame must never wait for sound.
+    pub is_live: bool,
     /// In order of first definition.
     things: Vec<Thing>,
     /// Each thing's index.
@@ -118,6 +121,7 @@ impl World {
         World {
             seed,
             still,
+            is_live: false,
             things: Vec::new(),
             indices: HashMap::new(),
             courses: HashMap::new(),
@@ -136,6 +140,7 @@ impl World {
     pub fn clear(&mut self) {
         *self = World {
             viewer: self.viewer,
+            is_live: self.is_live,
             pool: std::mem::replace(&mut self.pool, Pool::new(1)),
             ..World::new(self.seed, self.still)
         };
@@ -229,10 +234,11 @@ impl World {
     }
 
     pub fn perform(&mut self, run: u64, plan: &Plan, start_ms: f64) {
+        let is_live = self.is_live;
         for action in &plan.actions {
             let time_ms = start_ms + f64::from(action.begin_ms);
             let actor = self.thing_mut(&action.actor).and_then(Thing::actor_mut);
-            let idler = actor.and_then(|actor| actor.guarded(|actor| actor.expect(run, action, time_ms))?);
+            let idler = actor.and_then(|actor| actor.guarded(|actor| actor.expect(run, action, time_ms, is_live))?);
             if !matches!(action.kind, ActionKind::Speak(_) | ActionKind::Animate(..) | ActionKind::Complexion { .. }) {
                 self.agenda.add(time_ms, Due { run, action: action.clone(), idler });
             }

@@ -1,0 +1,102 @@
+//! What arms do by themselves: one that hangs swings with the shoulder, and one that is held up sags.
+
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec4};
+
+use super::offsets::ArmOffsets;
+use crate::arm::{Arm, HAND, LOWER, UPPER};
+use crate::curve::{Eased, Spring, smoothstep};
+use crate::hand::for_side;
+use crate::{Side, trunk};
+
+/// Of a hanging arm as a pendulum: radians a millisecond, the share of critical damping, and its length in metres.
+const SWING_RATE: f32 = 0.0052;
+const SWING_DAMPING: f32 = 0.35;
+const SWING_LENGTH: f32 = 0.38;
+const WIDEST_SWING: f32 = 9.0;
+/// Degrees that a raised arm has given up after a long hold, and the time to get two thirds there.
+const SAG: ArmOffsets = ArmOffsets { shoulder: vec4(-0.8, 0.0, -4.0, -1.5), forearm: vec4(-7.0, 0.0, 6.0, 10.0) };
+const SAG_MS: f32 = 2200.0;
+/// Arms a millisecond, above which a hand is on the move.
+const MOVING: f32 = 0.0003;
+/// A wrist that has gone this many arms' lengths has begun something new.
+const NEW_PLACE: f32 = 0.3;
+
+#[derive(Debug)]
+pub(super) struct ArmLife {
+    /// Where the wrist is about to be, from where it would hang: outward, up and forward, in arms.
+    reach: Eased<Vec3>,
+    /// Where it was when it last began something new.
+    began_at: Vec3,
+    /// From 0 to 1.
+    fatigue: f32,
+    sag: Spring<f32>,
+    /// Where the arm's weight is over the floor, in metres; `None` before the first frame.
+    pendulum: Option<Spring<Vec2>>,
+}
+
+impl Default for ArmLife {
+    fn default() -> Self {
+        ArmLife {
+            reach: Eased::at(Vec3::ZERO),
+            began_at: Vec3::ZERO,
+            fatigue: 0.0,
+            sag: Spring::at(0.0),
+            pendulum: None,
+        }
+    }
+}
+
+impl ArmLife {
+    pub fn reach(&self) -> Vec3 {
+        self.reach.value()
+    }
+
+    /// Says whether the arm has begun something new. `readjusted` is whether the body has just taken a new posture.
+    pub fn advance(&mut self, reach: Vec3, readjusted: bool, dt_ms: f32) -> bool {
+        self.reach.follow(reach, 300.0, dt_ms);
+        let is_held = self.reach.velocity().length() < MOVING;
+        self.fatigue = if is_held { 1.0 - (1.0 - self.fatigue) * (-dt_ms / SAG_MS).exp() } else { 0.0 };
+        if readjusted {
+            self.fatigue *= 0.45;
+        }
+        self.sag.follow(self.fatigue * smoothstep(reach.length() / 0.5), 500.0, dt_ms);
+        let is_new = reach.distance(self.began_at) > NEW_PLACE;
+        if is_new {
+            self.began_at = reach;
+        }
+        is_new
+    }
+
+    pub fn sag(&self, amount: f32) -> ArmOffsets {
+        let amount = amount * self.sag.value;
+        ArmOffsets { shoulder: SAG.shoulder * amount, forearm: SAG.forearm * amount }
+    }
+
+    /// Degrees forward and outward by which a hanging arm trails its `shoulder`, which is in character space.
+    pub fn swing(&mut self, side: Side, shoulder: Vec3, dt_ms: f32) -> Vec4 {
+        let pendulum = self.pendulum.get_or_insert(Spring::at(shoulder.xz()));
+        let trail = pendulum.swing(shoulder.xz(), SWING_RATE, SWING_DAMPING, dt_ms) - shoulder.xz();
+        let degrees = (trail * (1.0 / SWING_LENGTH).to_degrees()).clamp_length_max(WIDEST_SWING);
+        vec4(0.0, 0.0, degrees.y, degrees.x * side.sign())
+    }
+}
+
+/// Adds `offsets` to an arm. Its collarbone moves under it, and does not turn it.
+pub(super) fn offset(side: Side, arm: &mut Arm, offsets: &ArmOffsets) {
+    let ([lift, roll, ahead, out], [elbow, twist, wrist, curl]) = (offsets.shoulder.into(), offsets.forearm.into());
+    let turn = |bend: f32, turn: f32, lean: f32| for_side(side, trunk::rotation(Vec3::new(bend, turn, lean)));
+    let upper = turn(-ahead, 0.0, -out) * arm.rotations[0] * arm.rotations[UPPER];
+    arm.rotations[0] *= turn(0.0, -roll, -lift);
+    arm.rotations[UPPER] = arm.rotations[0].inverse() * upper;
+    // An elbow never bends backward.
+    let bent = (arm.rotations[LOWER] * Vec3::X * side.sign()).z.clamp(0.0, 1.0).to_degrees();
+    let elbow = if elbow < 0.0 { elbow * (1.0 / (1.0 - elbow / bent.max(1.0))) } else { elbow };
+    arm.rotations[LOWER] = turn(0.0, -elbow, 0.0) * arm.rotations[LOWER] * turn(0.5 * twist, 0.0, 0.0);
+    arm.rotations[HAND] *= turn(0.5 * twist, 0.0, wrist);
+    // The little finger curls most. Half of the angle goes to each of a finger's first two joints.
+    for finger in 1..5 {
+        let half = (curl * (0.6 + 0.16 * finger as f32)).to_radians() / 4.0;
+        let curled = for_side(side, Quat::from_xyzw(0.0, 0.0, -half, 1.0 - half * half / 2.0));
+        arm.rotations[HAND + 1 + 3 * finger..][..2].iter_mut().for_each(|joint| *joint *= curled);
+    }
+}

@@ -1,0 +1,165 @@
+//! Where the feet stand and which bears the weight, with a shift and a small step now and then.
+
+use std::f32::consts::PI;
+
+use fastrand::Rng;
+use glam::{Quat, Vec3, vec3};
+
+use super::fitted::STANCE;
+use crate::curve::{Eased, between, normal, smoothstep};
+use crate::foot::Foot;
+use crate::{Body, Carriage, Side, Style};
+
+const SHIFT_SETTLE_MS: f32 = 1100.0;
+/// A foot is lifted once the weight has left it.
+const UNLOADED: f32 = 0.45;
+const STEP_MS: f32 = 720.0;
+/// In metres, whatever the body's size: a foot that moves is well clear of the floor.
+const STEP_HEIGHT: f32 = 0.032;
+/// Degrees by which the knee of one who stands points inward, however the foot is turned out.
+const KNEE_INWARD: f32 = 7.0;
+
+/// From [`Foot::standing`]: body centimetres outward, degrees turned outward, and body centimetres forward.
+type Place = Vec3;
+
+#[derive(Debug)]
+pub(super) struct Footing {
+    random: Rng,
+    /// Body centimetres by which each foot stands further out than usual.
+    width: f32,
+    places: [Place; 2],
+    /// 1 is on the left leg and -1 on the right.
+    bearing: f32,
+    /// A share of that, which each new posture adds or takes away.
+    easing: f32,
+    weight: Eased<f32>,
+    until_shift_ms: f32,
+    wants_step: bool,
+    step: Option<Step>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    side: Side,
+    from: Place,
+    to: Place,
+    /// From 0 to 1.
+    done: f32,
+}
+
+impl Footing {
+    pub fn new(seed: u64, style: &Style) -> Footing {
+        let mut random = Rng::with_seed(seed);
+        let bearing = if random.bool() { 1.0 } else { -1.0 } * between(&mut random, 0.8, 1.2);
+        let mut footing = Footing {
+            width: style.stance_width,
+            places: [Place::ZERO; 2],
+            bearing,
+            easing: 0.0,
+            weight: Eased::at(bearing),
+            until_shift_ms: between(&mut random, 4000.0, 16_000.0),
+            wants_step: false,
+            step: None,
+            random,
+        };
+        footing.places = Side::BOTH.map(|side| footing.draw_place(side));
+        footing
+    }
+
+    fn draw_place(&mut self, side: Side) -> Place {
+        let ([ahead, bearing_turn, free_turn], [ahead_spread, bearing_spread, free_spread]) = STANCE.into();
+        let [outward, turn, forward] = [(); 3].map(|()| normal(&mut self.random).clamp(-1.5, 1.5));
+        let (ahead_cm, turned) = Foot::STANDING[side as usize];
+        if self.bearing * side.sign() > 0.0 {
+            vec3(
+                self.width + 0.6 * outward,
+                bearing_turn + 0.6 * bearing_spread * turn - turned,
+                forward - 1.0 - ahead_cm,
+            )
+        } else {
+            let outward = self.width + 0.7 + 1.3 * outward;
+            vec3(
+                outward,
+                free_turn + free_spread * turn - turned,
+                1.0 + ahead + 0.8 * ahead_spread * forward - ahead_cm,
+            )
+        }
+    }
+
+    /// Settles more or less on the same leg, by up to `amount` of the whole weight.
+    pub fn ease(&mut self, amount: f32) {
+        self.easing = amount * between(&mut self.random, -1.0, 0.6);
+    }
+
+    /// `restlessness` is a factor on how often the weight shifts. Returns the weight: 1 on the left leg, -1 on the right.
+    pub fn advance(&mut self, dt_ms: f32, restlessness: f32, may_step: bool) -> f32 {
+        self.until_shift_ms -= dt_ms * restlessness;
+        if self.until_shift_ms <= 0.0 && self.step.is_none() {
+            self.bearing = -self.bearing.signum() * between(&mut self.random, 0.7, 1.25);
+            self.until_shift_ms = between(&mut self.random, 10_000.0, 26_000.0);
+            self.wants_step = self.random.f32() < 0.6;
+        }
+        let weight = self.weight.follow(self.bearing * (1.0 + self.easing), SHIFT_SETTLE_MS, dt_ms);
+        if self.wants_step && may_step && restlessness > 0.0 && weight * self.bearing.signum() > UNLOADED {
+            let side = if weight > 0.0 { Side::Right } else { Side::Left };
+            self.wants_step = false;
+            self.step = Some(Step { side, from: self.places[side as usize], to: self.draw_place(side), done: 0.0 });
+        }
+        if let Some(step) = &mut self.step {
+            step.done += dt_ms / STEP_MS;
+            self.places[step.side as usize] = step.from.lerp(step.to, smoothstep((step.done - 0.28) / 0.44));
+        }
+        self.step.take_if(|step| step.done >= 1.0);
+        weight
+    }
+
+    /// How far the middle between the feet has moved to the left and forward, in body centimetres.
+    pub fn middle(&self) -> Vec3 {
+        let [left, right] = self.places;
+        vec3(left.x - right.x, 0.0, left.z + right.z) / 2.0
+    }
+
+    /// A factor on how far the hips go to get over one foot.
+    pub fn breadth(&self) -> f32 {
+        1.0 + 0.04 * (self.places[0].x + self.places[1].x) / 2.0
+    }
+
+    /// Moves `foot` to its own place. A journey has the feet where it planned them from their first lift on.
+    /// `standing` is 0 in a journey.
+    pub fn place(
+        &mut self,
+        body: &Body,
+        side: Side,
+        foot: &mut Foot,
+        carriage: Option<&Carriage>,
+        standing: f32,
+        dt_ms: f32,
+    ) {
+        let ankle = body.joints[side.foot()];
+        let ball = foot.ankle + foot.rotation * (body.joints[side.toes()] - ankle);
+        let place = &mut self.places[side as usize];
+        if let Some(carriage) = carriage {
+            let height = |point: Vec3| (carriage.rotation * point + carriage.translation).y;
+            let heel = foot.ankle + foot.rotation * vec3(0.0, -ankle.y, -0.4 * ankle.y);
+            let lifted = height(heel).min(height(ball) - body.joints[side.toes()].y);
+            *place *= (-dt_ms / 60.0 * smoothstep((lifted - 0.008) / 0.02)).exp();
+            // Whoever arrives with the feet side by side soon eases one of them.
+            self.wants_step |= lifted > 0.02;
+        }
+        let up = carriage.map_or(Vec3::Y, |carriage| carriage.rotation.inverse() * Vec3::Y);
+        let left = foot.rotation * Vec3::X;
+        let turn = Quat::from_axis_angle(up, side.sign() * place.y.to_radians());
+        // The foot turns about its ball, which stays put while the heel is up, and moves so that its ankle does not.
+        let outward = place.x * body.centimetre() + (body.joints[side.toes()].z - ankle.z) * place.y.to_radians().sin();
+        let moved = left * (side.sign() * outward) + left.cross(up) * (place.z * body.centimetre());
+        foot.ankle = ball + turn * (foot.ankle - ball) + moved;
+        foot.rotation = turn * foot.rotation;
+        let inward = (KNEE_INWARD + Foot::STANDING[side as usize].1) * standing;
+        foot.knee = Quat::from_axis_angle(up, side.sign() * (0.15 * place.y - inward).to_radians()) * foot.knee;
+        if let Some(step) = self.step.filter(|step| step.side == side) {
+            let arc = (PI * step.done).sin();
+            *foot = foot.rolled(body, side, -7.0 * arc * (1.0 - step.done));
+            foot.ankle += up * (STEP_HEIGHT * smoothstep(1.15 * arc));
+        }
+    }
+}

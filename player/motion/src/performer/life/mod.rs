@@ -1,0 +1,199 @@
+//! The body layer: how the whole body takes part in what the tracks ask, and what it does by itself.
+//!
+//! Most of it is [`Offsets`] on top of the tracks' pose, in the proportions that `fitted` holds.
+
+mod arms;
+mod breath;
+mod fitted;
+mod footing;
+mod intonation;
+mod offsets;
+mod sway;
+
+use glam::{Vec2, Vec3, Vec4, vec2, vec4};
+
+use self::arms::ArmLife;
+use self::breath::Breath;
+use self::fitted::{GAZE, REACH, WEIGHT};
+use self::footing::Footing;
+use self::intonation::Intonation;
+use self::offsets::{ArmOffsets, Offsets};
+use self::sway::Sway;
+use super::blend_arm::Blended;
+use super::blend_trunk::Trunk;
+use super::posing::PoseInput;
+use super::{Liveliness, seed_of, strength};
+use crate::curve::{Spring, noise};
+use crate::foot::Foot;
+use crate::{Body, Bone, Carriage, Joints, Pose, Side, Style, trunk};
+
+/// The share of its sway that a body keeps while it listens, and its head while a document directs the gaze.
+const LISTENING: f32 = 0.55;
+const WATCHING: f32 = 0.5;
+/// Degrees by which a hanging arm goes inward at most, where the thigh is.
+const MOST_INWARD: f32 = 2.0;
+
+/// Of a turn of the head in the world, the shares of the chest and of the pelvis under it.
+pub(super) fn shares_of_gaze() -> (f32, f32) {
+    ((GAZE.pelvis().y + GAZE.torso().y) / 30.0, GAZE.pelvis().y / 30.0)
+}
+
+/// What the body is busy with, as far as that holds its own motion back.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Engagement<'a> {
+    pub carriage: Option<&'a Carriage>,
+    /// From 1 down to 0 in a journey.
+    pub standing: f32,
+    /// Whether a document directs the gaze.
+    pub is_watching: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Life {
+    seed: u64,
+    style: Style,
+    /// Seconds at the character's own tempo.
+    clock: f64,
+    sway: Sway,
+    footing: Footing,
+    breath: Breath,
+    intonation: Intonation,
+    arms: [ArmLife; 2],
+    /// The eased amounts of `idle` and `breathe`; the share of its sway that the body keeps, and that the head does.
+    amounts: Spring<Vec4>,
+    /// How far it talks, and how far it talks or gestures.
+    talking: Spring<Vec2>,
+    expressiveness: Spring<f32>,
+    /// Whether an arm has just begun something new.
+    is_prompted: bool,
+    /// What came of it: the sway with the arms' pull, the weight from -1 on the right leg to 1, and the lungs about 0.
+    offsets: Offsets,
+    weight: f32,
+    lungs: f32,
+}
+
+impl Life {
+    pub fn new(seed: u64, liveliness: &Liveliness, style: Style) -> Life {
+        Life {
+            seed,
+            style,
+            clock: 0.0,
+            sway: Sway::new(seed_of(seed, "sway")),
+            footing: Footing::new(seed_of(seed, "footing"), &style),
+            breath: Breath::new(seed_of(seed, "breath")),
+            intonation: Intonation::default(),
+            arms: Default::default(),
+            amounts: Spring::at(vec4(strength(liveliness.idle), liveliness.breathe.min(3.0), 1.0, 1.0)),
+            talking: Spring::at(Vec2::ZERO),
+            expressiveness: Spring::at(strength(liveliness.expressiveness)),
+            is_prompted: false,
+            offsets: Offsets::default(),
+            weight: 0.0,
+            lungs: 0.0,
+        }
+    }
+
+    pub fn inhale(&mut self) {
+        self.breath.inhale();
+    }
+
+    pub fn advance(&mut self, input: &PoseInput, trunk: &Trunk, engagement: Engagement) {
+        let PoseInput { liveliness, voicing, is_listening, .. } = *input;
+        let dt_ms = input.dt_ms.unwrap_or(0.0);
+        let own_ms = dt_ms * liveliness.tempo * self.style.pace;
+        self.clock += f64::from(own_ms) / 1000.0;
+        let is_listening = is_listening && voicing.speaking == 0.0;
+        // One who sits sways less, and one who walks or lies hardly does.
+        let carried = engagement
+            .carriage
+            .map_or(1.0, |it| 0.65 * (1.0 - 0.7 * it.pace) * (it.rotation * Vec3::Y).y.max(0.5).powi(2));
+        let kept = carried * if is_listening { LISTENING } else { 1.0 };
+        let head_kept = if engagement.is_watching { WATCHING } else { 1.0 };
+        let goal = vec4(strength(liveliness.idle), liveliness.breathe.min(3.0), kept, head_kept);
+        let [idle, breathe, kept, _] = self.amounts.follow(goal, 800.0, dt_ms).to_array();
+        let gesturing = self.arms.iter().map(|arm| arm.reach().length()).sum::<f32>().min(0.6) * trunk.gesturing;
+        let [talking, activity] =
+            self.talking.follow(vec2(voicing.speaking, voicing.speaking.max(gesturing)), 600.0, dt_ms).to_array();
+        self.expressiveness.follow(strength(liveliness.expressiveness), 800.0, dt_ms);
+        let vigour = 1.0 + (self.vigour() - 1.0) * talking;
+
+        if voicing.opens_phrase {
+            self.breath.inhale();
+        }
+        self.lungs = breathe * self.breath.advance(dt_ms, liveliness.tempo, liveliness.breathe, talking);
+        self.intonation.advance(voicing.syllable.as_ref(), dt_ms);
+        let is_free = engagement.carriage.is_none() && trunk.unclaimed > 0.99 && !is_listening;
+        let restlessness = if is_free {
+            liveliness.idle.min(3.0) * self.style.restlessness * vigour * (1.0 + 0.25 * talking)
+        } else {
+            0.0
+        };
+        self.weight = self.footing.advance(own_ms, restlessness, is_free && engagement.standing > 0.7);
+
+        let prompted = std::mem::take(&mut self.is_prompted) || voicing.opens_phrase;
+        let sway = self.sway.advance(own_ms, activity, prompted) * (idle * kept * vigour * self.style.restlessness);
+        if self.sway.readjusted && restlessness > 0.0 {
+            self.footing.ease((0.3 + 0.25 * activity) * idle.min(1.0));
+        }
+        let pulls = self.arms.iter().flat_map(|arm| arm.reach().to_array()).zip(REACH);
+        self.offsets = pulls.fold(sway, |sum, (reach, pull)| sum + pull * reach);
+    }
+
+    /// A factor on how much speech moves the body, from a newsreader's to an enthusiast's.
+    fn vigour(&self) -> f32 {
+        0.3 + 0.7 * self.expressiveness.value
+    }
+
+    pub fn place_feet(&mut self, body: &Body, feet: &mut [Foot; 2], engagement: Engagement, dt_ms: f32) {
+        for (side, foot) in Side::BOTH.into_iter().zip(feet) {
+            self.footing.place(body, side, foot, engagement.carriage, engagement.standing, dt_ms);
+        }
+    }
+
+    /// `hips` is how far the pelvis is free to move, from 0 to 1.
+    pub fn move_trunk(&mut self, body: &Body, trunk: &Trunk, hips: f32, pose: &mut Pose) {
+        self.weight *= hips * trunk.own_stance;
+        let stance = WEIGHT * self.weight;
+        let [idle, _, _, head_kept] = self.amounts.value.to_array();
+        let (torso_voiced, head_voiced) = self.intonation.angles();
+        let voiced = idle * self.vigour() * self.style.head_motion;
+        let shift = (self.offsets.shift() + self.footing.middle()) * hips + stance.shift() * self.footing.breadth();
+        pose.hips_offset += shift * body.centimetre();
+        let pelvis = self.offsets.pelvis();
+        pose.rotations[Bone::Hips] = trunk::rotation(pelvis * hips + stance.pelvis()) * pose.rotations[Bone::Hips];
+        // What the pelvis cannot do, the spine does.
+        let chest = pelvis + self.offsets.torso() + torso_voiced * voiced;
+        let [torso_free, head_free] = trunk.unclipped.to_array();
+        let torso = (chest - pelvis * hips - Vec3::X * (1.5 * self.lungs)) * torso_free;
+        trunk::add(pose, trunk::TORSO, torso + stance.torso());
+        // The head is steadied in the world, whatever the chest does under it.
+        let in_world = (pelvis + self.offsets.torso() + self.offsets.head()) * (head_kept * self.style.head_motion);
+        let head = in_world - chest + (torso_voiced + head_voiced) * voiced + Vec3::X * (1.2 * self.lungs);
+        trunk::add(pose, trunk::HEAD, head * head_free + stance.head());
+    }
+
+    /// Shoulders rise with the breath, no free arm is ever quite still, and the trunk is told where the arm is going.
+    pub fn move_arm(&mut self, body: &Body, side: Side, joints: &Joints, blended: &mut Blended, dt_ms: f32) {
+        let life = &mut self.arms[side as usize];
+        self.is_prompted |= life.advance(blended.reach, self.sway.readjusted, dt_ms);
+        let (anchor, unclipped) = (blended.arm.anchor, 1.0 - blended.from_clips);
+        let free = (1.0 - anchor.touch) * (1.0 - blended.aimed) * unclipped;
+        let ArmOffsets { shoulder, forearm } = (self.offsets + WEIGHT * self.weight).arm(side);
+        let sag = life.sag(self.amounts.value.x.min(1.0));
+        let swing = life.swing(side, joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]), dt_ms);
+        let mut shoulder = (shoulder + sag.shoulder + swing * anchor.hang) * free;
+        shoulder.x += 1.6 * self.lungs;
+        shoulder.w = shoulder.w.max(-MOST_INWARD);
+        // A raised hand keeps more of its shape and its turn, which carry the meaning.
+        let slack = vec4(0.7, 0.6, 1.0, 0.25).lerp(Vec4::ONE, anchor.hang);
+        arms::offset(side, &mut blended.arm, &ArmOffsets { shoulder, forearm: (forearm + sag.forearm) * slack * free });
+    }
+
+    /// The hint of a smile, and how far the brows have lifted, which keep a resting face from looking like a mask.
+    pub fn face(&self) -> (f32, f32) {
+        let wander = |channel: u64, rate: f64| noise(self.seed.wrapping_add(channel), self.clock * rate);
+        let (idle, talking) = (self.amounts.value.x.min(1.0), self.talking.value.x);
+        let brows = 0.03 * (1.0 + wander(1, 0.3)) + 0.22 * self.vigour() * self.intonation.brows();
+        ((0.12 + 0.06 * wander(2, 0.2) + talking * (0.08 + 0.14 * wander(3, 0.35))) * idle, brows * idle)
+    }
+}

@@ -1,0 +1,102 @@
+//! Changes of posture, and the small movements within one.
+//!
+//! People move and then hold, where smooth noise looks drunk. So the body is sent to a new goal now and then, drawn as
+//! captured postures are spread, and the head gets there first and the hips last.
+
+use fastrand::Rng;
+use glam::Vec4;
+
+use super::fitted::{GAZE, MODES, OWN, TALKING, WAITING};
+use super::offsets::Offsets;
+use crate::curve::{Eased, between, normal};
+
+/// For each part of the [`Offsets`]: hips, pelvis, torso, head, and twice shoulder and forearm.
+const SETTLE_MS: [f32; 8] = [950.0, 850.0, 650.0, 380.0, 650.0, 600.0, 700.0, 650.0];
+/// How much of one posture is left in the next.
+const MEMORY: f32 = 0.25;
+/// No channel goes further, in standard deviations.
+const FURTHEST: f32 = 1.8;
+/// The standard deviation of the head's turn from whom it faces, in degrees: between postures, and within one.
+const FACING: [f32; 2] = [6.0, 2.0];
+/// Postures follow each other no faster.
+const SHORTEST_POSTURE_MS: f32 = 900.0;
+
+/// In standard deviations.
+#[derive(Clone, Copy, Debug, Default)]
+struct Draw {
+    channels: Offsets,
+    facing: f32,
+}
+
+#[derive(Debug)]
+pub(super) struct Sway {
+    random: Rng,
+    /// The posture, and the movement within it.
+    draws: [Draw; 2],
+    since_posture_ms: f32,
+    /// Until each is drawn anew.
+    left_ms: [f32; 2],
+    parts: [Eased<Vec4>; 8],
+    /// Whether a new posture was taken in the last step.
+    pub readjusted: bool,
+}
+
+impl Draw {
+    fn new(random: &mut Rng) -> Draw {
+        let own = OWN.map(|own| own * Vec4::from_array([(); 4].map(|()| normal(random))));
+        Draw { channels: MODES.iter().fold(own, |sum, &mode| sum + mode * normal(random)), facing: normal(random) }
+    }
+
+    fn after(self, last: Draw) -> Draw {
+        let fresh = (1.0 - MEMORY * MEMORY).sqrt();
+        // Turning the other way, more often than not, keeps the listener in the middle.
+        Draw {
+            channels: last.channels * MEMORY + self.channels * fresh,
+            facing: self.facing * fresh - last.facing * MEMORY,
+        }
+    }
+}
+
+impl Sway {
+    pub fn new(seed: u64) -> Sway {
+        let mut random = Rng::with_seed(seed);
+        let draws = [Draw::new(&mut random), Draw::default()];
+        Sway {
+            draws,
+            since_posture_ms: SHORTEST_POSTURE_MS,
+            left_ms: [between(&mut random, 800.0, 3000.0), 0.0],
+            parts: goal(&draws, 0.0).0.map(Eased::at),
+            readjusted: false,
+            random,
+        }
+    }
+
+    /// `activity` runs from 0 for waiting to 1 for talking. `prompted` asks for a new posture, as a new phrase does.
+    pub fn advance(&mut self, dt_ms: f32, activity: f32, prompted: bool) -> Offsets {
+        self.since_posture_ms += dt_ms;
+        self.left_ms = self.left_ms.map(|left_ms| left_ms - dt_ms * (1.0 + 0.6 * activity));
+        self.readjusted = self.left_ms[0] <= 0.0 || (prompted && self.since_posture_ms >= SHORTEST_POSTURE_MS);
+        if self.readjusted {
+            self.draws[0] = Draw::new(&mut self.random).after(self.draws[0]);
+            self.left_ms[0] = between(&mut self.random, 2000.0, 5500.0);
+            self.since_posture_ms = 0.0;
+        }
+        if self.left_ms[1] <= 0.0 {
+            self.draws[1] = Draw::new(&mut self.random);
+            self.left_ms[1] = between(&mut self.random, 500.0, 1700.0);
+        }
+        let goal = goal(&self.draws, activity);
+        Offsets(std::array::from_fn(|part| self.parts[part].follow(goal.0[part], SETTLE_MS[part], dt_ms)))
+    }
+}
+
+fn goal(draws: &[Draw; 2], activity: f32) -> Offsets {
+    let band = |band: usize| {
+        let Draw { channels, facing } = draws[band];
+        let spread = WAITING[band] + (TALKING[band] - WAITING[band]) * activity;
+        let facing = facing.clamp(-FURTHEST, FURTHEST) * FACING[band] * (1.0 + 0.3 * activity);
+        channels.map(|part| part.clamp(Vec4::splat(-FURTHEST), Vec4::splat(FURTHEST))).times(spread)
+            + GAZE * (facing / 30.0)
+    };
+    band(0) + band(1) * 0.75
+}
