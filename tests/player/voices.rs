@@ -35,6 +35,7 @@ impl Hub {
                 let (status, mut body) = match () {
                     () if path.contains("-nobody-") => ("404 Not Found".into(), Vec::new()),
                     () if !path.starts_with("/cdn") => (format!("302 Found\r\nLocation: /cdn{path}"), Vec::new()),
+                    () if path.contains("Kokoro") => ("200 OK".into(), toy::kokoro(path)),
                     () if path.ends_with(".json") => ("200 OK".into(), toy::settings(language).into_bytes()),
                     () if is_faulty("portal") => ("200 OK".into(), b"<html>Please sign in</html>".to_vec()),
                     () => ("200 OK".into(), toy::model()),
@@ -91,7 +92,7 @@ fn the_cast_speaks_with_the_embedded_voice_and_one_hint_until_its_own_is_install
     assert!(hub.run(&folder, &format!("voices install {ADA}")).succeeds().stdout.contains("already"));
     assert!(hub.requests.try_recv().is_err());
     let listed: serde_json::Value = serde_json::from_str(&hub.run(&folder, "voices --json").succeeds().stdout).unwrap();
-    assert!(listed[0]["engine"] == "piper" && listed[1]["engine"] == "embedded" && listed[4]["name"] == ADA);
+    assert!(listed[0]["engine"] == "piper" && listed[1]["engine"] == "embedded" && listed[5]["name"] == ADA);
 
     let (hints, neural) = record("--seed 1");
     assert!(hints == 0 && neural != embedded && neural == record("--seed 1").1 && neural != record("--seed 2").1);
@@ -99,6 +100,43 @@ fn the_cast_speaks_with_the_embedded_voice_and_one_hint_until_its_own_is_install
     assert!(record("--voice builtin") == (0, embedded.clone()));
     hub.run(&folder, "voices remove ada").succeeds();
     assert!(record("--strict") == (1, embedded));
+}
+
+#[test]
+fn kokoro_is_installed_with_all_its_voices_and_removed_again() {
+    let (hub, folder) = (Hub::start(), Folder::new());
+    folder.write("a.xml", ada("a", &speak("Hello.")));
+    hub.run(&folder, "encode a.xml --voice kokoro --voices own").fails(1, "voices install kokoro");
+    assert!(hub.run(&folder, "voices install kokoro --voices own").succeeds().stdout.contains("installed kokoro"));
+    let first = "/onnx-community/Kokoro-82M-v1.0-ONNX/resolve/main/voices/af_alloy.bin";
+    assert_eq!(hub.requests.try_iter().next().unwrap(), first);
+    let listed = hub.run(&folder, "voices --voices own").succeeds().stdout;
+    assert_eq!(listed.lines().filter(|line| line.split_whitespace().nth(1) == Some("kokoro")).count(), 54);
+    hub.run(&folder, "encode a.xml --voice bf_emma --voices own --strict").succeeds();
+    assert!(hub.run(&folder, "voices install af_sky --voices own").succeeds().stdout.contains("already"));
+    hub.run(&folder, "voices remove kokoro --voices own").succeeds();
+    assert_eq!(files(&folder, "own"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs espeak-ng"]
+fn another_language_is_spoken_by_espeak_with_one_hint() {
+    let (hub, folder) = (Hub::start(), Folder::new());
+    let german = r#"<speak lang="de"><text>Guten Tag.</text></speak>"#;
+    folder.write("two.xml", ada("a", german) + &ada("b", german));
+    for command in ["encode two.xml", "say Guten Tag --lang de --headless --fps 5"] {
+        let outcome = hub.run(&folder, &format!("{command} --strict")).succeeds();
+        let hints: Vec<_> = outcome.stderr.lines().filter(|line| line.contains("hint")).collect();
+        assert!(hints.len() == 1 && hints[0].contains("voices install de_DE-thorsten-medium"), "{outcome:?}");
+    }
+}
+
+#[test]
+fn without_espeak_another_language_is_a_warning_that_names_it() {
+    let (hub, folder) = (Hub::start(), Folder::new());
+    folder.write("a.xml", ada("a", r#"<speak lang="de"><text>Guten Tag.</text></speak>"#));
+    let outcome = Outcome::of(hub.player(&folder, "encode a.xml").env("PATH", ""), "").succeeds();
+    assert!(outcome.stderr.contains("needs espeak-ng to read `de`, but that program is not installed"), "{outcome:?}");
 }
 
 #[test]

@@ -55,10 +55,12 @@ pub const ACTION_DROPPED: &str = "the action is dropped";
 pub struct Options {
     /// One voice for everyone: a name, or a Piper model's file. `builtin` gives each character its own embedded voice.
     pub voice: Option<String>,
-    /// Where Piper voices are looked for. Without any, the embedded voices speak.
+    /// Where neural voices are looked for. Without any, the embedded voices speak.
     pub voice_folders: Vec<PathBuf>,
     /// Called the first time that an embedded voice speaks because one of the cast's neural voices is not installed.
     pub on_missing_voice: Option<fn()>,
+    /// Called once with each hint at a better voice for a language.
+    pub on_hint: Option<fn(&str)>,
     /// Whether it is an error to name a voice of the cast that is not installed, for which the embedded one would speak.
     pub strict: bool,
     /// Where synthesised speech is written as WAV files, which enriched documents then name in place of `tts:`.

@@ -86,7 +86,7 @@ mod tests {
             let mut is_made = false;
             let make = || {
                 is_made = true;
-                Ok(Some(Clause::new(Vec::new(), std::iter::empty())))
+                Ok(Some(Clause::silent()))
             };
             cache.clause(&[Token { name: word.to_string(), ..Token::default() }], (0, 0), voice, make).unwrap();
             is_made

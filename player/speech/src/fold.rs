@@ -1,6 +1,6 @@
 //! Cuts the reading of one word into the tokens that an engine takes.
 
-use crate::Levels;
+use crate::{Levels, language};
 
 /// Longer runs without a space are cut up, which bounds an engine's work on one token.
 const MAX_TOKEN_BYTES: usize = 48;
@@ -16,6 +16,8 @@ pub(crate) struct Token {
     pub ipa: Option<String>,
     /// No space is written before it, as in Chinese.
     pub is_joined: bool,
+    /// It was written in another script, of which `name` is no more than the nearest ASCII.
+    pub is_transliterated: bool,
 }
 
 pub(crate) fn tokens(word: &str) -> Vec<Token> {
@@ -38,6 +40,8 @@ pub(crate) fn tokens(word: &str) -> Vec<Token> {
             None => tokens.extend(punctuation.map(Token::mark)),
         }
     }
+    let is_transliterated = word.chars().any(language::is_foreign);
+    tokens.iter_mut().for_each(|token| token.is_transliterated = is_transliterated);
     tokens
 }
 

@@ -5,20 +5,31 @@
 //! clause of plain tokens, so spelling, marks, breaks and volume work the same with every engine.
 
 mod cache;
+mod casting;
+mod contour;
 mod diphone;
 mod engine;
 mod english;
+mod espeak;
+mod fit;
 mod fold;
+mod installed;
+mod ipa;
+pub mod kokoro;
+mod language;
 mod levels;
 mod library;
 pub mod listen;
 mod piper;
 mod pitch;
 mod reading;
+mod resample;
 mod script;
+mod semaphore;
 mod sound;
 mod speech;
 mod timeline;
+mod units;
 mod voice;
 
 use std::path::PathBuf;
@@ -26,19 +37,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pml_budget::{Budget, OverBudget};
 
+pub use fit::fitted;
+pub use installed::{Installed, installed};
 pub use levels::Levels;
-pub use library::{Installed, installed};
+pub use library::{ESPEAK, KOKORO};
 pub use script::first_sentence;
 pub use sound::{Sound, limit};
 pub use speech::{Mark, Phoneme, SILENCE, Speech, Word};
-pub use voice::{Model, Speaker, Voice, VoiceChange};
+pub use voice::{EMBEDDED, Model, Speaker, Voice, VoiceChange};
 
+use casting::{Casting, Role};
 use engine::Engine;
 
 /// The longest speech, in milliseconds. It bounds the memory that one text can claim.
 const MAX_DURATION_MS: u32 = 3_600_000;
-/// No engine is given more characters at a time. Sixty words of prose have about 350.
-const MAX_CLAUSE_CHARACTERS: usize = 1000;
 
 /// One piece of what is to be said.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +74,10 @@ pub enum Error {
     NotInstalled(String),
     #[error("the voice `{0}` is not installed: run `pml-player voices install {0}`, or name `builtin:{0}`")]
     CastVoiceMissing(&'static str),
+    #[error("Kokoro is not installed: run `pml-player voices install kokoro`")]
+    KokoroMissing,
+    #[error("the speech cannot last {wanted_ms} ms: at a rate from 25% to 400%, the nearest is {nearest_ms} ms")]
+    DoesNotFit { wanted_ms: u32, nearest_ms: u32 },
     #[error("the voice `{voice}` cannot be used: {cause}")]
     Unusable { voice: String, cause: String },
     #[error("the voice `{voice}` needs espeak-ng to read `{language}`, but {cause}")]
@@ -84,7 +100,7 @@ impl Synthesizer {
         Self::with_voices(Vec::new())
     }
 
-    /// Also with the Piper voices in `places`, which are folders or `.onnx` files.
+    /// Also with the neural voices in `places`, which are folders or `.onnx` files.
     pub fn with_voices(places: Vec<PathBuf>) -> Result<Self, Error> {
         Self::within(places, Budget::default())
     }
@@ -109,11 +125,7 @@ impl Synthesizer {
 
     /// The language that is spoken after `change`, without its region: `en`, `de` or `zh`.
     pub fn language(&self, voice: &Voice, change: &VoiceChange) -> String {
-        let is_english = || self.library.engine(voice).map_or(true, |engine| engine.is_english());
-        match &change.language {
-            Some(tag) => tag.split(['-', '_']).next().unwrap_or_default().to_lowercase(),
-            None => if is_english() { "en" } else { "und" }.into(),
-        }
+        Role::new(&self.library, voice, change).map_or("en".into(), |role| role.engine.language())
     }
 
     /// Loads and tries the model of `voice`, which takes up to a second and would otherwise delay its first speech.
@@ -133,17 +145,12 @@ impl Synthesizer {
     /// Text with nothing to say gives a speech of length 0, with its marks at 0.
     pub fn speak(&self, parts: &[Part], voice: &Voice) -> Result<Speech, Error> {
         let _working = self.budget.reserve(script::working_bytes(parts, &voice.pronunciations), "the speech")?;
-        let (engine, voice) = (self.library.engine(voice)?, voice.clamped());
-        let script = script::Script::new(parts, &voice.pronunciations, engine.is_english());
-        timeline::assemble(script, &voice, engine.sample_rate(), |tokens| {
-            if tokens.iter().map(|token| token.name.chars().count()).sum::<usize>() > MAX_CLAUSE_CHARACTERS {
-                return Ok(None);
-            }
-            self.cache.clause(tokens, engine.identity(), &voice, || {
-                let Some(clause) = engine.voice(tokens, &voice)? else { return Ok(None) };
-                Ok(Some(clause.charged(&self.budget, engine.sample_rate())?))
-            })
-        })
+        let is_english = self.language(voice, &VoiceChange::default()) == "en";
+        let mut script = script::Script::new(parts, &voice.pronunciations, is_english);
+        let casting = Casting::new(self, voice, &mut script)?;
+        let engine = |tokens: &[_], change: &_| casting.voice(tokens, change);
+        let speech = timeline::assemble(script, &voice.clamped(), casting.sample_rate, engine)?;
+        Ok(Speech { warnings: casting.warnings, hints: casting.hints, ..speech })
     }
 }
 

@@ -1,8 +1,10 @@
-//! Measures a voice's pitch, and changes it while its timing and its formants stay.
+//! Measures a voice's pitch, and changes it or its timing while its formants stay.
 //!
 //! The sound is cut into grains of two periods, which are laid closer together or further apart (TD-PSOLA).
 
 use std::f32::consts::PI;
+
+use crate::contour::Contour;
 
 const LOWEST_HZ: usize = 60;
 const HIGHEST_HZ: usize = 500;
@@ -59,8 +61,9 @@ pub(crate) struct Shifter<I> {
     source: Option<I>,
     rate: usize,
     mean_hz: f32,
-    pitch: f32,
-    range: f32,
+    contour: Contour,
+    /// Pairs of a time in the output and in the input, in seconds. Empty where they are the same.
+    stretch: Vec<(f64, f64)>,
     input: Vec<f32>,
     output: Vec<f32>,
     /// How much of `output` has been given out.
@@ -72,21 +75,34 @@ pub(crate) struct Shifter<I> {
 }
 
 impl<I> Shifter<I> {
-    /// `pitch` is a factor on the frequency, and `range` on its intervals from `mean_hz`.
-    pub fn new(source: I, rate: u32, mean_hz: f32, pitch: f32, range: f32) -> Self {
+    /// The range of `contour` is a factor on the intervals from `mean_hz`.
+    pub fn new(source: I, rate: u32, mean_hz: f32, contour: Contour) -> Self {
         let (input, output, pulses) = (Vec::new(), Vec::new(), [Pulse { at: 0, period: None }; 2]);
         Self {
             source: Some(source),
             rate: rate as usize,
             mean_hz,
-            pitch,
-            range,
+            contour,
+            stretch: Vec::new(),
             input,
             output,
             given: 0,
             pulses,
             place: 0.0,
         }
+    }
+
+    pub fn stretched(self, stretch: Vec<(f64, f64)>) -> Self {
+        Self { stretch, ..self }
+    }
+
+    /// The place in the input that the next grain comes from, in samples.
+    fn origin(&self) -> f64 {
+        let seconds = self.place / self.rate as f64;
+        let next = self.stretch.partition_point(|(time, _)| *time <= seconds);
+        let Some(&(begin, from)) = self.stretch.get(next.wrapping_sub(1)) else { return self.place };
+        let speed = self.stretch.get(next).map_or(1.0, |(end, to)| (to - from) / (end - begin));
+        (from + (seconds - begin) * speed) * self.rate as f64
     }
 
     fn pulse_after(&self, last: Pulse) -> Pulse {
@@ -104,18 +120,19 @@ impl<I> Shifter<I> {
     }
 
     fn add_grain(&mut self) {
-        while self.pulses[1].at as f64 <= self.place {
+        let origin = self.origin();
+        while self.pulses[1].at as f64 <= origin {
             self.pulses = [self.pulses[1], self.pulse_after(self.pulses[1])];
         }
         let [before, after] = self.pulses;
         let (from, half, step) = match before.period {
             Some(period) => {
                 let hz = self.rate as f32 / period as f32;
-                let factor = (self.pitch * (hz / self.mean_hz).powf(self.range - 1.0)).clamp(0.5, 2.5);
-                let is_later = after.period.is_some() && self.place > (before.at + after.at) as f64 / 2.0;
+                let factor = self.contour.pitch_factor(self.place / self.rate as f64, hz, self.mean_hz);
+                let is_later = after.period.is_some() && origin > (before.at + after.at) as f64 / 2.0;
                 (if is_later { after.at } else { before.at }, period, period as f32 / factor)
             }
-            None => (self.place as usize, self.rate / UNVOICED_HZ, (self.rate / UNVOICED_HZ) as f32),
+            None => (origin as usize, self.rate / UNVOICED_HZ, (self.rate / UNVOICED_HZ) as f32),
         };
         // More grains a second are more power.
         let (to, gain) = (self.place.round() as usize, (step / half as f32).sqrt());
@@ -134,19 +151,25 @@ impl<I: Iterator<Item = Vec<f32>>> Iterator for Shifter<I> {
     fn next(&mut self) -> Option<Vec<f32>> {
         let longest = self.rate / LOWEST_HZ;
         // Finding and cutting a grain looks less than four of the longest periods ahead, and writes one behind.
-        let (placed, finished) = match self.source.as_mut()?.next() {
+        let usable = match self.source.as_mut()?.next() {
             Some(piece) => {
                 self.input.extend(piece);
-                (self.input.len().saturating_sub(4 * longest), self.input.len().saturating_sub(5 * longest))
+                self.input.len().saturating_sub(4 * longest)
             }
             None => {
                 self.source = None;
-                (self.input.len(), self.input.len())
+                self.input.len()
             }
         };
-        while self.place < placed as f64 {
+        while self.origin() < usable as f64 {
             self.add_grain();
         }
+        let finished = match (&self.source, self.stretch.last()) {
+            (Some(_), _) => (self.place as usize).saturating_sub(longest),
+            (None, Some((end, _))) => (end * self.rate as f64) as usize,
+            (None, None) => self.input.len(),
+        };
+        let finished = finished.max(self.given);
         self.output.resize(self.output.len().max(finished), 0.0);
         Some(self.output[std::mem::replace(&mut self.given, finished)..finished].to_vec())
     }
@@ -165,7 +188,8 @@ mod tests {
     }
 
     fn shifted(samples: &[f32], piece: usize, pitch: f32, range: f32) -> Vec<f32> {
-        Shifter::new(samples.chunks(piece).map(<[f32]>::to_vec), RATE, 150.0, pitch, range).flatten().collect()
+        let contour = Contour::new([(0.0, crate::Levels { pitch, range, ..Default::default() })], 0.0);
+        Shifter::new(samples.chunks(piece).map(<[f32]>::to_vec), RATE, 150.0, contour).flatten().collect()
     }
 
     #[test]
@@ -181,6 +205,16 @@ mod tests {
                 assert!((hz / expected - 1.0).abs() < 0.03, "{hz} for {expected}");
             }
         }
+    }
+
+    #[test]
+    fn a_stretch_moves_the_melody_in_time_and_keeps_its_pitch() {
+        let melody = std::iter::once([vowel(120.0), vowel(180.0)].concat());
+        let shifter = Shifter::new(melody, RATE, 150.0, Contour::new([], 0.0));
+        let sound: Vec<f32> = shifter.stretched(vec![(0.0, 0.0), (1.5, 0.5), (1.75, 1.0)]).flatten().collect();
+        assert_eq!(sound.len(), RATE as usize * 7 / 4);
+        let (slow, fast) = sound.split_at(RATE as usize * 3 / 2);
+        assert!((median_hz(slow, RATE) - 120.0).abs() < 3.0 && (median_hz(fast, RATE) - 180.0).abs() < 4.0);
     }
 
     #[test]

@@ -3,10 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use pml_budget::{Budget, OverBudget};
+
+use crate::Levels;
+use crate::contour::Contour;
 use crate::engine::Clause;
 
 /// Samples above this level are compressed toward full scale.
 const KNEE: f32 = 0.6;
+/// How long a voice takes to change from one emotion to the next.
+const COLOUR_RAMP_SECONDS: f64 = 0.2;
 
 /// Mono samples within ±1. Clones share what has been made.
 #[derive(Clone)]
@@ -47,6 +53,23 @@ impl Sound {
             }
         }
         mixed.into_iter().map(limit).collect()
+    }
+
+    /// With another pitch, range and volume from each of these milliseconds on. Its timing stays.
+    pub fn coloured(&self, changes: &[(u32, Levels)], budget: &Budget) -> Result<Sound, OverBudget> {
+        let steps = changes.iter().map(|&(time_ms, levels)| (f64::from(time_ms) / 1000.0, levels.clamped()));
+        let (contour, mut sound) = (Contour::new(steps, COLOUR_RAMP_SECONDS), self.clone());
+        let seconds = |samples: usize| samples as f64 / f64::from(self.rate);
+        for it in &mut sound.placements {
+            let (begin, end) = (seconds(it.span.start), seconds(it.span.end));
+            let part = contour.part(begin - seconds(it.from), begin, end);
+            if !part.is_neutral() {
+                let (phones, pitch_hz) = (it.clause.phones.clone(), it.clause.pitch_hz);
+                let pieces = part.shape(it.clause.clone().pieces(), self.rate, pitch_hz);
+                it.clause = Arc::new(Clause::new(phones, self.rate, pitch_hz, pieces).charged(budget)?);
+            }
+        }
+        Ok(sound)
     }
 
     pub fn to_vec(&self) -> Vec<f32> {

@@ -23,6 +23,26 @@ pub struct Speech {
     pub words: Vec<Word>,
     /// Every mark, in order.
     pub marks: Vec<Mark>,
+    /// What is not said as it was asked for.
+    pub warnings: Vec<String>,
+    /// Which voices would say it better.
+    pub hints: Vec<String>,
+}
+
+impl Speech {
+    pub(crate) fn empty(sample_rate: u32, volume: f32) -> Self {
+        Self {
+            sound: Sound { rate: sample_rate, len: 0, volume, placements: Vec::new() },
+            duration_ms: 0,
+            pause_ms: 0,
+            text: String::new(),
+            phonemes: Vec::new(),
+            words: Vec::new(),
+            marks: Vec::new(),
+            warnings: Vec::new(),
+            hints: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

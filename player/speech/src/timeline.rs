@@ -6,7 +6,7 @@ use crate::engine::Clause;
 use crate::fold::Token;
 use crate::script::{Anchor, Script, Step};
 use crate::sound::Placement;
-use crate::{Error, MAX_DURATION_MS, Mark, Phoneme, SILENCE, Sound, Speech, Voice, Word};
+use crate::{Error, MAX_DURATION_MS, Mark, Phoneme, SILENCE, Speech, Voice, VoiceChange, Word};
 
 /// Silence before the first sound: long enough for the lips to close on an opening m.
 const LEAD_IN_MS: u32 = 30;
@@ -20,20 +20,9 @@ pub(crate) fn assemble(
     script: Script,
     voice: &Voice,
     sample_rate: u32,
-    engine: impl Fn(&[Token]) -> Result<Option<Arc<Clause>>, Error>,
+    engine: impl Fn(&[Token], &VoiceChange) -> Result<Option<Arc<Clause>>, Error>,
 ) -> Result<Speech, Error> {
-    let mut timeline = SpeechBuilder {
-        speech: Speech {
-            sound: Sound { rate: sample_rate, len: 0, volume: voice.volume, placements: Vec::new() },
-            duration_ms: 0,
-            pause_ms: 0,
-            text: String::new(),
-            phonemes: Vec::new(),
-            words: Vec::new(),
-            marks: Vec::new(),
-        },
-        word_indices: Vec::new(),
-    };
+    let mut timeline = SpeechBuilder { speech: Speech::empty(sample_rate, voice.volume), word_indices: Vec::new() };
     let mut anchors = Vec::new();
     // The silence owed before the next clause. A break takes its place.
     let mut pause_ms = LEAD_IN_MS;
@@ -42,7 +31,7 @@ pub(crate) fn assemble(
             Step::Clause(written) => {
                 let mut pending = vec![written.clone()];
                 while let Some(mut written) = pending.pop() {
-                    let Some(clause) = engine(&written.tokens)? else {
+                    let Some(clause) = engine(&written.tokens, &written.change)? else {
                         let second = written.split_off_half().ok_or(Error::TooLong)?;
                         pending.extend([second, written]);
                         continue;

@@ -1,6 +1,10 @@
 //! Who speaks, and how.
 
 use crate::Levels;
+use crate::fold::Token;
+
+/// Stands for each character's own embedded voice, or with `:ada` after it for that one.
+pub const EMBEDDED: &str = "builtin";
 
 /// One of the cast's voices. Each is a neural voice where that is installed, and an embedded one everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,6 +42,15 @@ impl Speaker {
             Speaker::Mei => "en_US-kristin-medium",
         }
     }
+
+    /// The voice that `kokoro` means for it.
+    pub(crate) fn kokoro_voice(self) -> &'static str {
+        match self {
+            Speaker::Ada => "af_heart",
+            Speaker::Ben => "am_michael",
+            Speaker::Mei => "af_bella",
+        }
+    }
 }
 
 /// What makes a speaker's sound.
@@ -47,7 +60,8 @@ pub enum Model {
     #[default]
     Best,
     Embedded,
-    /// A Piper voice of the library, with `#SPEAKER` after its name if it has several.
+    /// A voice of the library, with `#SPEAKER` after its name if it has several; or `kokoro` or `espeak`, which may
+    /// have a voice or a language after a colon.
     Named(String),
 }
 
@@ -57,6 +71,8 @@ pub enum Model {
 pub struct Voice {
     pub speaker: Speaker,
     pub model: Model,
+    /// A tag of BCP 47. Where `model` does not speak that language, one that does takes its place.
+    pub language: Option<String>,
     /// A neural voice says a sentence a little differently with each seed.
     pub seed: u64,
     /// Mean pitch, from 0.5 to 2.
@@ -76,6 +92,7 @@ impl Voice {
         Self {
             speaker,
             model: Model::Best,
+            language: None,
             seed: 0,
             pitch: 1.0,
             range: 1.0,
@@ -83,6 +100,33 @@ impl Voice {
             volume: 1.0,
             pronunciations: Vec::new(),
         }
+    }
+
+    /// With the speaker and the model that `name` means.
+    pub fn named(&self, name: &str) -> Self {
+        let name = name.trim();
+        let embedded = name.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case(EMBEDDED));
+        let (speaker, model) = match (Speaker::named(name), embedded.and_then(|(_, it)| Speaker::named(it))) {
+            (Some(speaker), _) => (speaker, Model::Best),
+            (_, Some(speaker)) => (speaker, Model::Embedded),
+            _ if name.eq_ignore_ascii_case(EMBEDDED) => (self.speaker, Model::Embedded),
+            _ => (self.speaker, Model::Named(name.into())),
+        };
+        Self { speaker, model, ..self.clone() }
+    }
+
+    /// As one speech, or a part of one, has it. Where the voice is embedded, so are the cast's that stand in for it.
+    pub fn changed(&self, change: &VoiceChange) -> Self {
+        let mut voice = change.name.as_ref().map_or_else(|| self.clone(), |name| self.named(name));
+        if (&self.model, &voice.model) == (&Model::Embedded, &Model::Best) {
+            voice.model = Model::Embedded;
+        }
+        Self { language: change.language.clone().or(voice.language.clone()), ..voice }
+    }
+
+    /// The levels of `token` in this voice, but for the voice's own volume.
+    pub(crate) fn levels_of(&self, token: &Token) -> Levels {
+        (Levels { pitch: self.pitch, range: self.range, rate: self.rate, volume: 1.0 } * token.levels).clamped()
     }
 
     pub(crate) fn clamped(&self) -> Self {

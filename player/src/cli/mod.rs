@@ -44,6 +44,7 @@ impl EncodingOptions {
         options.strict = self.strict;
         (options.voice, options.seed, options.audio_dir) = (self.voice.clone(), self.seed, audio_dir);
         (options.voice_folders, options.on_missing_voice) = (self.voices.all(), self.voices.hint());
+        options.on_hint = Some(|hint| pml_console::info(format_args!("hint: {hint}")));
         Encoder::new(options).map_err(|error| Error::Failed(error.to_string()))
     }
 }

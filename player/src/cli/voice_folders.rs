@@ -1,4 +1,4 @@
-//! Where Piper voices are looked for.
+//! Where neural voices are looked for.
 
 use std::path::PathBuf;
 
@@ -8,10 +8,10 @@ use pml_console as console;
 /// Names the folders of voices, as `PATH` does those of programs.
 const VARIABLE: &str = "PML_VOICES";
 
-/// Where Piper voices are.
+/// Where neural voices are.
 #[derive(Args, Clone)]
 pub(crate) struct VoiceFolders {
-    /// A folder of Piper voices in place of the user's cache; may be repeated [env: PML_VOICES]
+    /// A folder of neural voices in place of the user's cache; may be repeated [env: PML_VOICES]
     #[arg(long = "voices", value_name = "FOLDER", global = true)]
     pub given: Option<Vec<PathBuf>>,
 }

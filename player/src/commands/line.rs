@@ -44,6 +44,9 @@ pub(crate) enum Command {
         /// A glTF, GLB or VRM avatar that speaks in place of the bundled cast
         #[arg(long, value_name = "FILE", conflicts_with = "character")]
         model: Option<PathBuf>,
+        /// The text's language, such as de or pt-BR; a voice that speaks it is chosen
+        #[arg(long, value_name = "TAG")]
+        lang: Option<String>,
         #[command(flatten)]
         stage: StageOptions,
     },

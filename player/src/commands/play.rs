@@ -14,7 +14,13 @@ use crate::cli::StageOptions;
 use crate::output::NamedFiles;
 use crate::run;
 
-pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &StageOptions) -> Result<()> {
+pub(super) fn say(
+    text: &str,
+    character: &str,
+    model: Option<&Path>,
+    lang: Option<&str>,
+    options: &StageOptions,
+) -> Result<()> {
     let Some(member) = Member::from_name(character.trim()) else {
         let names = Member::ALL.map(Member::name).join(", ");
         return Err(Error::Usage(format!("--character {character} is not one of the bundled cast: {names}")));
@@ -25,7 +31,10 @@ pub(super) fn say(text: &str, character: &str, model: Option<&Path>, options: &S
     };
     // What another program prints may hold a terminal's colour codes.
     let text = anstream::adapter::strip_str(&text).to_string().replace(char::is_control, " ");
-    let speak = Element::new("speak").with("gestures", "auto").with_children([Element::new("text").with_text(&text)]);
+    let speak = Element::new("speak")
+        .with("gestures", "auto")
+        .with_some("lang", lang)
+        .with_children([Element::new("text").with_text(&text)]);
     let (speaker, definitions) = match model {
         Some(model) => (files::GUEST, files::define_guest(model)?),
         None => (member.name(), String::new()),

@@ -41,7 +41,7 @@ pub(crate) struct Voiced {
     pub audio: SpeechAudio,
     pub dur: u32,
     pub is_synthesised: bool,
-    /// Why the embedded voice has stood in for a neural one.
+    /// What is not said as it was asked for.
     pub warning: Option<Fault>,
     /// The silence to leave before a speech that goes on with the same text.
     pub pause_ms: u32,
@@ -72,12 +72,17 @@ impl Voices {
         if let Some((audio, src)) = recording.filter(|(_, src)| Src::parse(src) != Src::Synthesis) {
             // What `--audio-dir` has kept was synthesised with its levels.
             let is_kept = audio.dur.is_some() && wav::is_saved(src);
+            if !is_kept && (it.dur.is_some() || it.voice.is_some()) {
+                return Err(Fault::new(
+                    at,
+                    "`dur` and `voice` are for a synthesised speech, and this one has its own sound",
+                ));
+            }
             let volume =
                 if is_kept { 1.0 } else { self.own_volume(own, &it.prosody).map_err(|it| Fault::new(at, it))? };
             let recording = load(src)?;
             let timed_words = || audio.words.iter().map(|word| Part::Text(format!("{} ", word.name))).collect();
-            let guide =
-                self.guide(&parts.unwrap_or_else(timed_words), own, &it.prosody).map_err(|cause| fault(at, cause))?;
+            let guide = self.guide(&parts.unwrap_or_else(timed_words), own, it).map_err(|cause| fault(at, cause))?;
             let sound = recording.at_volume(volume, &self.budget).at(src.at)?.sound(0);
             // Matching given phonemes or words takes a band of 400 lengths for each of the guide's.
             let bytes = listen::working_bytes(sound.duration_ms() as u32, &guide) + 1600 * guide.phonemes.len();
@@ -85,7 +90,7 @@ impl Voices {
             return recorded::voice(&recording.channels[0], sound, audio, src, &guide);
         }
         let parts = parts.ok_or_else(|| Fault::new(at, "there is no `<text>` to synthesise"))?;
-        let (spoken, failure) = self.synthesise(&parts, own, &it.prosody).map_err(|cause| fault(at, cause))?;
+        let (spoken, warning) = self.synthesise(&parts, own, it, at).map_err(|cause| fault(at, cause))?;
         let source = spoken.sound.clone();
         let held = self.budget.reserve(source.len * size_of::<f32>(), "the speech").at(at)?;
         let (rate, len) = (source.rate, source.len);
@@ -96,7 +101,7 @@ impl Voices {
         let sound = Sound { rate, samples: Samples::deferred(len, make) };
         let unchanged = Warp::new([], (spoken.duration_ms, spoken.duration_ms));
         Ok(Voiced {
-            warning: failure.map(|cause| Fault::new(at, format_args!("{cause}, so the embedded voice speaks instead"))),
+            warning,
             pause_ms: spoken.pause_ms,
             ..Voiced::new(speech(&spoken, sound, &unchanged), SYNTHESIS.into(), true)
         })

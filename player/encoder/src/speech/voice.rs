@@ -1,17 +1,15 @@
 //! `<voice>` and SSML's levels as settings of the synthesiser.
 
+use std::collections::HashSet;
 use std::path::Path;
-use std::sync::Once;
+use std::sync::{Mutex, Once, PoisonError};
 
 use pml_budget::Budget;
 use pml_schema::{CharacterDefinition, Diagnostic, Level, Name, Prosody, Span, Speak};
-use pml_speech::{Error, Model, Part, Speaker, Speech, Synthesizer, Voice, VoiceChange};
+use pml_speech::{EMBEDDED, ESPEAK, Error, KOKORO, Model, Part, Speaker, Speech, Synthesizer, Voice, VoiceChange};
 
 use crate::Options;
 use crate::report::{Fault, Report};
-
-/// Stands for each character's own embedded voice, or with `:ada` after it for that one.
-const EMBEDDED: &str = "builtin";
 
 /// Factors for SSML's five keywords, lowest first.
 const PITCHES: [f32; 5] = [0.75, 0.87, 1.0, 1.15, 1.3];
@@ -21,36 +19,14 @@ const VOLUMES: [f32; 5] = [0.25, 0.5, 1.0, 1.4, 2.0];
 
 pub(crate) struct Voices {
     synthesizer: Synthesizer,
-    for_everyone: Option<Choice>,
+    for_everyone: Option<String>,
     seed: u64,
     is_strict: bool,
     pub budget: Budget,
     on_missing_voice: Option<fn()>,
     has_hinted: Once,
-}
-
-/// What the name of a voice means.
-struct Choice {
-    /// `None` leaves each character its own.
-    speaker: Option<Speaker>,
-    model: Model,
-}
-
-impl Choice {
-    fn named(name: &str) -> Self {
-        let name = name.trim();
-        let embedded = name.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case(EMBEDDED));
-        match (Speaker::named(name), embedded.and_then(|(_, speaker)| Speaker::named(speaker))) {
-            (Some(speaker), _) => Self { speaker: Some(speaker), model: Model::Best },
-            (_, Some(speaker)) => Self { speaker: Some(speaker), model: Model::Embedded },
-            _ if name.eq_ignore_ascii_case(EMBEDDED) => Self { speaker: None, model: Model::Embedded },
-            _ => Self { speaker: None, model: Model::Named(name.into()) },
-        }
-    }
-
-    fn applied_to(&self, voice: &Voice) -> Voice {
-        Voice { speaker: self.speaker.unwrap_or(voice.speaker), model: self.model.clone(), ..voice.clone() }
-    }
+    on_hint: Option<fn(&str)>,
+    hints_given: Mutex<HashSet<String>>,
 }
 
 impl Voices {
@@ -68,14 +44,16 @@ impl Voices {
         let voices = Voices {
             synthesizer: Synthesizer::within(places, options.budget.clone())
                 .map_err(|cause| Diagnostic::unplaced(cause.to_string()))?,
-            for_everyone: name.as_deref().map(Choice::named),
+            for_everyone: name,
             seed: options.seed,
             is_strict: options.strict,
             budget: options.budget.clone(),
             on_missing_voice: options.on_missing_voice,
             has_hinted: Once::new(),
+            on_hint: options.on_hint,
+            hints_given: Mutex::default(),
         };
-        match voices.for_everyone.as_ref().map_or(Ok(()), |choice| voices.check(choice, Synthesizer::keep)) {
+        match voices.for_everyone.as_ref().map_or(Ok(()), |name| voices.check(name, Synthesizer::keep)) {
             Ok(()) => Ok(voices),
             Err(cause) => Err(match (&cause, Diagnostic::unplaced(cause.to_string())) {
                 (Error::NotInstalled(name), error) if is_published_name(name) => error.with_help(install_help(name)),
@@ -93,9 +71,9 @@ impl Voices {
     }
 
     /// Has a named model loaded by `load`. A voice of the cast is loaded when it first speaks.
-    fn check(&self, choice: &Choice, load: fn(&Synthesizer, &Voice) -> Result<(), Error>) -> Result<(), Error> {
-        let voice = choice.applied_to(&Voice::default());
-        match choice.model {
+    fn check(&self, name: &str, load: fn(&Synthesizer, &Voice) -> Result<(), Error>) -> Result<(), Error> {
+        let voice = Voice::default().named(name);
+        match voice.model {
             Model::Named(_) => load(&self.synthesizer, &voice),
             Model::Best if self.is_strict && self.synthesizer.model(&voice) == Model::Embedded => {
                 Err(Error::CastVoiceMissing(voice.speaker.name()))
@@ -105,7 +83,7 @@ impl Voices {
     }
 
     fn names(&self) -> Vec<String> {
-        let own = Speaker::ALL.iter().map(|speaker| speaker.name()).chain([EMBEDDED]).map(String::from);
+        let own = Speaker::ALL.iter().map(|speaker| speaker.name()).chain([EMBEDDED, KOKORO, ESPEAK]).map(String::from);
         own.chain(self.synthesizer.installed().into_iter().map(|voice| voice.name)).collect()
     }
 
@@ -114,11 +92,10 @@ impl Voices {
         let definition = character.voice.as_ref();
         let mut voice = Voice::new(usual);
         if let Some(name) = definition.and_then(|it| it.ref_id.as_ref()) {
-            let choice = Choice::named(name);
-            match self.for_everyone.as_ref().map_or_else(|| self.check(&choice, Synthesizer::load), |_| Ok(())) {
-                Ok(()) => voice = choice.applied_to(&voice),
+            match self.for_everyone.as_ref().map_or_else(|| self.check(name, Synthesizer::load), |_| Ok(())) {
+                Ok(()) => voice = voice.named(name),
                 Err(cause @ (Error::OverBudget(_) | Error::CastVoiceMissing(_))) => report.error(fault(name.at, cause)),
-                Err(cause) => report.warn(self.refusal(name, &cause, usual)),
+                Err(cause) => report.warn(self.refusal(name, &cause, &format!("`{}`", usual.name()))),
             }
         }
         voice.pronunciations =
@@ -127,8 +104,8 @@ impl Voices {
         voice
     }
 
-    fn refusal(&self, name: &Name, cause: &Error, usual: Speaker) -> Fault {
-        let message = format!("{cause}, so `{}` speaks instead", usual.name());
+    fn refusal(&self, name: &Name, cause: &Error, other: &str) -> Fault {
+        let message = format!("{cause}, so {other} speaks instead");
         match cause {
             Error::NotInstalled(it) if is_published_name(it) => {
                 Fault::new(name.at, message).with_help(install_help(it))
@@ -140,41 +117,68 @@ impl Voices {
 
     /// A character's voice as one speech has it.
     pub(super) fn adjusted(&self, own: &Voice, prosody: &Prosody) -> Voice {
-        let mut voice = self.for_everyone.as_ref().map_or_else(|| own.clone(), |choice| choice.applied_to(own));
+        let mut voice = self.for_everyone.as_ref().map_or_else(|| own.clone(), |name| own.named(name));
         voice.seed = self.seed;
         set_levels(&mut voice, prosody);
         voice
     }
 
-    /// The language of a speech, without its region: `en`, `de` or `zh`.
-    pub fn language(&self, own: &Voice, speak: &Speak) -> String {
-        self.synthesizer.language(&self.adjusted(own, &speak.prosody), &VoiceChange::default())
+    /// The voice of `speak`. Where the one that it names cannot be had, its character's own, and the cause.
+    fn cast(&self, own: &Voice, speak: &Speak) -> (Voice, Option<Fault>) {
+        let own = self.adjusted(own, &speak.prosody);
+        let mut change = VoiceChange { name: None, language: speak.lang.clone() };
+        let Some(name) = &speak.voice else { return (own.changed(&change), None) };
+        let refusal = self.check(name, Synthesizer::load).err();
+        change.name = refusal.is_none().then(|| name.to_string());
+        (own.changed(&change), refusal.map(|cause| self.refusal(name, &cause, "the character's own")))
     }
 
-    /// Where a neural voice fails, the embedded one speaks, and the failure comes back beside the speech.
+    /// The language of a speech, without its region: `en`, `de` or `zh`.
+    pub fn language(&self, own: &Voice, speak: &Speak) -> String {
+        self.synthesizer.language(&self.cast(own, speak).0, &VoiceChange::default())
+    }
+
+    /// Where a neural voice fails, the embedded one speaks. That, and whatever else is amiss, comes back as a warning.
     pub(super) fn synthesise(
         &self,
         parts: &[Part],
         own: &Voice,
-        prosody: &Prosody,
-    ) -> Result<(Speech, Option<Error>), Error> {
-        let voice = self.adjusted(own, prosody);
+        speak: &Speak,
+        at: Span,
+    ) -> Result<(Speech, Option<Fault>), Error> {
+        let (voice, refusal) = self.cast(own, speak);
         if let (Model::Best, Model::Embedded, Some(hint)) =
             (&voice.model, self.synthesizer.model(&voice), self.on_missing_voice)
         {
             self.has_hinted.call_once(hint);
         }
-        match self.synthesizer.speak(parts, &voice) {
-            Err(cause) if !matches!(cause, Error::TooLong | Error::OverBudget(_)) => {
-                Ok((self.guide(parts, own, prosody)?, Some(cause)))
+        let say = |voice: &Voice| match speak.dur {
+            Some(dur) => pml_speech::fitted(voice, dur, |voice| self.synthesizer.speak(parts, voice)),
+            None => self.synthesizer.speak(parts, voice),
+        };
+        let speech = match say(&voice) {
+            Err(cause) if !matches!(cause, Error::TooLong | Error::OverBudget(_) | Error::DoesNotFit { .. }) => {
+                let mut speech = say(&Voice { model: Model::Embedded, language: None, ..voice })?;
+                speech.warnings = vec![format!("{cause}, so the embedded voice speaks instead")];
+                speech
             }
-            outcome => Ok((outcome?, None)),
+            outcome => outcome?,
+        };
+        for hint in &speech.hints {
+            let is_new = self.hints_given.lock().unwrap_or_else(PoisonError::into_inner).insert(hint.clone());
+            if is_new && let Some(tell) = self.on_hint {
+                tell(hint);
+            }
         }
+        let warning = (!speech.warnings.is_empty()).then(|| Fault::new(at, speech.warnings.join("; ")));
+        Ok((speech, refusal.or(warning)))
     }
 
-    /// From the embedded voice, which costs next to nothing as long as its sound is not read.
-    pub(super) fn guide(&self, parts: &[Part], own: &Voice, prosody: &Prosody) -> Result<Speech, Error> {
-        self.synthesizer.speak(parts, &Voice { model: Model::Embedded, ..self.adjusted(own, prosody) })
+    /// In English from the embedded voice, which costs next to nothing as long as its sound is not read.
+    pub(super) fn guide(&self, parts: &[Part], own: &Voice, speak: &Speak) -> Result<Speech, Error> {
+        let voice =
+            Voice { model: Model::Embedded, language: speak.lang.clone(), ..self.adjusted(own, &speak.prosody) };
+        self.synthesizer.speak(parts, &voice)
     }
 }
 

@@ -25,7 +25,9 @@ pub(super) fn opening_bytes(text: &str) -> Option<usize> {
 }
 
 pub(crate) fn is_long(speak: &Speak) -> bool {
-    speak.audio.is_none() && speak.text.as_ref().is_some_and(|text| opening_bytes(&plain(text)).is_some())
+    speak.audio.is_none()
+        && speak.dur.is_none()
+        && speak.text.as_ref().is_some_and(|text| opening_bytes(&plain(text)).is_some())
 }
 
 impl Speaker {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::acoustics::{self, Acoustics, THIRDS};
 use super::features::{self, FRAME_MS, Frame};
-use crate::{Phoneme, SILENCE, Speech};
+use crate::units::Unit;
+use crate::{Phoneme, SILENCE, Speech, Word};
 
 /// The search strays at most this many states, about 15 seconds of speech, from an even pace.
 pub(super) const REACH: usize = 600;
@@ -71,6 +72,23 @@ pub fn align(guide: &Speech, samples: &[f32], rate: u32, anchors: &[Anchor]) -> 
         acoustics = usual.adapted(&frames, &heard);
     }
     spans
+}
+
+/// The same for the units of one clause, which have no times yet.
+pub(crate) fn align_units(units: &[Unit], samples: &[f32], rate: u32) -> Vec<Range<u32>> {
+    let (mut guide, mut opens_word) = (Speech::empty(rate, 1.0), true);
+    for unit in units {
+        let begin_ms = guide.duration_ms;
+        if opens_word {
+            guide.words.push(Word { text: String::new(), span: 0..0, begin_ms, end_ms: begin_ms });
+        }
+        opens_word = unit.phone.token.is_none();
+        if unit.symbols != " " {
+            guide.phonemes.push(Phoneme { name: unit.phone.name, begin_ms, duration_ms: 1, stressed: false });
+            guide.duration_ms += 1;
+        }
+    }
+    align(&guide, samples, rate, &[])
 }
 
 /// The guide's phonemes that sound and begin within `time_ms`, with their indices.

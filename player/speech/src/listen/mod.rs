@@ -6,6 +6,7 @@ mod acoustics;
 mod align;
 mod features;
 
+pub(crate) use align::align_units;
 pub use align::{Anchor, align};
 
 use crate::{Phoneme, SILENCE, Speech};

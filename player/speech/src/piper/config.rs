@@ -82,10 +82,7 @@ impl Config {
         if ![config.inference.noise_scale, config.inference.noise_w].iter().all(|it| (0.0..=10.0).contains(it)) {
             return Err(wrong(&"its `noise_scale` or `noise_w` is not from 0 to 10"));
         }
-        // It becomes an argument of espeak-ng, which would take a path for a file to read.
-        let language = &config.espeak.voice;
-        let is_plain = language.chars().all(|c| c.is_ascii_alphanumeric() || "-_+/".contains(c));
-        if !is_plain || !language.starts_with(char::is_alphabetic) {
+        if !crate::espeak::Espeak::is_name(&config.espeak.voice) {
             return Err(wrong(&"its `espeak.voice` is not the name of a language, such as `en-us`"));
         }
         match ['^', '_', '$'].into_iter().find(|&symbol| config.ids(symbol).is_empty()) {

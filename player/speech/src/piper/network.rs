@@ -11,7 +11,7 @@ use rten::{Model, NodeId, Value, ValueOrView};
 use rten_onnx::onnx::{ModelProto, NodeProto};
 
 use super::config::Inference;
-use super::semaphore::Semaphore;
+use crate::semaphore::Semaphore;
 
 /// How many frames to each side bear on one frame, in the flow and in the decoder.
 const FLOW_REACH: usize = 32;

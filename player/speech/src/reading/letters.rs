@@ -4,6 +4,7 @@ use flite_rs::numbers::roman_value;
 
 use super::numbers::{self, has_digit};
 use super::{Context, Said, is_among, look_up, pattern};
+use crate::english;
 
 /// These lead up to something, so their point ends no sentence.
 const LEADING: &str = "mr=mister; mrs=missus; prof=professor; mt=mount; vs=versus; approx=approximately; \
@@ -35,6 +36,11 @@ pub(super) fn spell(letters: &str) -> String {
     letters.to_ascii_lowercase().chars().filter(char::is_ascii_alphabetic).map(name).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether a capital after `word` is the name of something, as in "Plan A".
+pub(crate) fn names_letter(word: &str) -> bool {
+    is_among(word, BEFORE_LETTERS)
+}
+
 pub(super) fn abbreviation(body: &str, context: Context) -> Option<Said> {
     let lower = body.to_ascii_lowercase();
     let is_name = |text: &str| text.starts_with(char::is_uppercase) && !is_among(text, OPENERS);
@@ -57,7 +63,7 @@ pub(super) fn abbreviation(body: &str, context: Context) -> Option<Said> {
         return Some(if lower == "ok" { Said::Words(said.into()) } else { Said::Abbreviated(said.into()) });
     }
     let is_initial = context.has_point && body != "I" && body.len() == 1 && body != lower;
-    if is_initial && is_among(context.before, BEFORE_LETTERS) {
+    if is_initial && names_letter(context.before) {
         return Some(Said::Words(spell(body)));
     }
     let is_dotted = body.contains('.') && pattern!(r"[A-Za-z](?:\.[A-Za-z])+").is_match(body);
@@ -84,12 +90,20 @@ pub(super) fn word(body: &str, context: Context) -> String {
     if is_numeral && body.len() > 1 && follows_name {
         return format!("the {}", numbers::ordinal(&roman_value(body).to_string()));
     }
+    if body == "A" && is_capitals(context.before) && is_capitals(context.after) && !names_letter(context.before) {
+        return "a".into();
+    }
     if is_capitals(body) {
         let is_shouting = |text: &str| is_capitals(text) && (text.len() > 4 || is_among(text, SHOUTED));
         let is_shouted = is_among(body, SHOUTED) || is_shouting(context.before) || is_shouting(context.after);
         let has_vowel = body.contains(['A', 'E', 'I', 'O', 'U', 'Y']);
         let is_spelt = !has_vowel || is_among(body, SPELT) || (body.len() <= 3 && !is_shouted);
-        return if is_spelt { spell(body) } else { body.to_lowercase() };
+        let is_interjection = pattern!(r"HM{2,}|SH{2,}|PS{2,}T|AW{2,}|UGH|YAY").is_match(body);
+        // With its capitals, the lexicon tells "PIN" and "GUI" from other words.
+        if is_spelt && english::is_acronym(body) {
+            return body.into();
+        }
+        return if is_spelt && !is_interjection { spell(body) } else { body.to_lowercase() };
     }
     // "ChatGPT", "MP3" and "H2O" are read a part at a time.
     let mut pairs = body.chars().zip(body.char_indices().skip(1));

@@ -11,8 +11,11 @@ mod say_as;
 mod units;
 mod web;
 
+pub(crate) use letters::names_letter;
 pub(crate) use markup::plain;
 pub(crate) use say_as::{say_as, say_as_foreign};
+
+use crate::english;
 
 /// A pattern that must match all of a text. It is compiled at its first use.
 macro_rules! pattern {
@@ -138,6 +141,10 @@ fn compound(body: &str, context: Context) -> String {
         '+' => Some(" plus "),
         _ => None,
     };
+    // The lexicon has "close-up" and "mm-hmm" whole.
+    if body.contains('-') && !body.ends_with(char::is_uppercase) && english::is_listed(&body.to_lowercase()) {
+        return body.to_lowercase();
+    }
     match body.char_indices().find_map(|(at, c)| Some((at, joint(c)?))) {
         Some((at, joint)) if body.contains(char::is_alphanumeric) => {
             format!("{}{joint}{}", alone(&body[..at]), alone(&body[at + 1..])).trim().into()

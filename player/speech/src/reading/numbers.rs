@@ -155,7 +155,8 @@ fn sign(body: &str, context: Context) -> Option<&'static str> {
     let is_operand = |text: &str| has_digit(text) || (text.len() == 1 && text != "I" && text != "a");
     let is_arithmetic = is_operand(context.before) && is_operand(context.after);
     let always = "÷=divided by; ±=plus or minus; ≈=is about; ≠=is not; ≤=is at most; ≥=is at least; →=to; ->=to; \
-                  √=the square root of; ∞=infinity; §=section; π=pi";
+                  √=the square root of; ∞=infinity; §=section; π=pi; α=alpha; β=beta; γ=gamma; δ=delta; Δ=delta; \
+                  ε=epsilon; θ=theta; λ=lambda; µ=mu; σ=sigma; Σ=sigma; φ=phi; ω=omega; Ω=omega";
     match body {
         "*" | "x" if is_arithmetic && has_digit(context.after) => Some("times"),
         "/" if is_arithmetic => Some("divided by"),

@@ -1,5 +1,8 @@
+mod kokoro;
+mod languages;
 mod listening;
 mod neural;
+mod shaping;
 mod toy;
 
 use pml_speech::{Error, Part, SILENCE, Speaker, Speech, Synthesizer, Voice};

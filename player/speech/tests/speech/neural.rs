@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use super::*;
 
-fn with_toy(name: &str, language: &str) -> (TempDir, Synthesizer) {
+pub fn with_toy(name: &str, language: &str) -> (TempDir, Synthesizer) {
     let folder = TempDir::new().unwrap();
     let deep = folder.path().join("en/toy");
     std::fs::create_dir_all(&deep).unwrap();
@@ -16,11 +16,11 @@ fn with_toy(name: &str, language: &str) -> (TempDir, Synthesizer) {
     (folder, synthesizer)
 }
 
-fn named(name: &str) -> Voice {
+pub fn named(name: &str) -> Voice {
     Voice { model: Model::Named(name.into()), ..Voice::default() }
 }
 
-fn with_real_voices() -> Synthesizer {
+pub fn with_real_voices() -> Synthesizer {
     let folder = std::env::var_os("PML_VOICES").expect("PML_VOICES names a folder with the voices");
     Synthesizer::with_voices(vec![folder.into()]).unwrap()
 }
@@ -46,7 +46,7 @@ fn the_seed_alone_decides_the_sound() {
     assert_eq!(lengths(&later.words[1..]), lengths(&first.words));
 }
 
-fn check_levels(synthesizer: &Synthesizer, voice: &Voice) {
+pub fn check_levels(synthesizer: &Synthesizer, voice: &Voice) {
     let say = |voice: Voice| speak_with(synthesizer, SENTENCE, &voice);
     let (plain, voice) = (say(voice.clone()), || voice.clone());
     let near = |value: f32, expected: f32| assert!((value / expected - 1.0).abs() < 0.08, "{value} for {expected}");
@@ -123,16 +123,21 @@ fn german_is_read_by_its_own_rules_and_keeps_its_marks() {
 fn real_voices_close_their_lips_where_the_sound_stops() {
     let synthesizer = with_real_voices();
     for speaker in [Speaker::Ada, Speaker::Ben] {
-        let speech = speak_with(&synthesizer, "A happy puppy, a paper copy.", &named(speaker.model()));
-        let offset_ms = |it: &pml_speech::Phoneme| {
-            let middle = it.begin_ms + it.duration_ms / 2;
-            let level = |ms: &u32| rms(&slice(&speech, ms - 15, ms + 15));
-            (middle - 80..middle + 80).min_by(|a, b| level(a).total_cmp(&level(b))).unwrap().abs_diff(middle)
-        };
-        let mut offsets: Vec<_> = speech.phonemes.iter().filter(|it| it.name == "p").map(offset_ms).collect();
-        offsets.sort_unstable();
-        assert!(offsets.len() == 6 && offsets[3] <= 40, "{speaker:?}: {offsets:?}");
+        check_closures(&speak_with(&synthesizer, "A happy puppy, a paper copy.", &named(speaker.model())));
     }
+}
+
+/// Most of the six p's are where the sound is quietest.
+#[track_caller]
+pub fn check_closures(speech: &Speech) {
+    let offset_ms = |it: &pml_speech::Phoneme| {
+        let middle = it.begin_ms + it.duration_ms / 2;
+        let level = |ms: &u32| rms(&slice(speech, ms - 15, ms + 15));
+        (middle.max(95) - 80..middle + 80).min_by(|a, b| level(a).total_cmp(&level(b))).unwrap().abs_diff(middle)
+    };
+    let mut offsets: Vec<_> = speech.phonemes.iter().filter(|it| it.name == "p").map(offset_ms).collect();
+    offsets.sort_unstable();
+    assert!(offsets.len() == 6 && offsets[3] <= 40, "{offsets:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A Piper voice of a few kilobytes. Its graph has the shape of the real ones, and it hums at 172 Hz whatever it reads.
+//! A Piper voice and a Kokoro of a few kilobytes. Their graphs have the shape of the real ones, and they hum whatever they read.
 
 /// A protocol buffer's field that holds bytes or a message.
 fn field(number: u64, bytes: impl AsRef<[u8]>) -> Vec<u8> {
@@ -72,4 +72,42 @@ pub fn settings(language: &str) -> String {
     format!(
         r#"{{"audio": {{"sample_rate": 22050}}, "espeak": {{"voice": "{language}"}}, "phoneme_id_map": {{{ids}}}}}"#
     )
+}
+
+/// The file at `path` in Kokoro's repository.
+pub fn kokoro(path: &str) -> Vec<u8> {
+    if path.ends_with(".bin") {
+        return vec![0; 2048];
+    }
+    if path.ends_with(".json") {
+        let symbols = (' '..'\u{400}').filter(|symbol| !symbol.is_control() && !"\"\\".contains(*symbol));
+        let ids: Vec<_> = symbols.map(|symbol| format!(r#""{symbol}": {}"#, u32::from(symbol))).collect();
+        return format!(r#"{{"model": {{"vocab": {{{}}}}}}}"#, ids.join(", ")).into_bytes();
+    }
+    let graph = "/encoder/predictor/text_encoder/Concat_4@ = Gather table input_ids
+        /encoder/predictor/ReduceSum@ = Abs /encoder/predictor/text_encoder/Concat_4@
+        /encoder/Clip@ = Ceil /encoder/predictor/ReduceSum@
+        frames = ReduceSum /encoder/Clip@ keepdims=0
+        steps = Range zero frames half
+        /encoder/N_proj/Conv@ = Sigmoid steps
+        /encoder/F0_proj/Conv@ = Add /encoder/N_proj/Conv@ hertz
+        pairs = Mul /encoder/F0_proj/Conv@ pair
+        /decoder/decoder/generator/STFT@ = Transpose pairs perm=0,3,2,1
+        /decoder/decoder/generator/Concat_3@ = Relu /decoder/decoder/generator/STFT@
+        waveform = ConvTranspose /decoder/decoder/generator/Concat_3@ wave kernel_shape=300, strides=300,"
+        .replace('@', "_output_0");
+    let wave = (0..600).map(|index| (-(index % 150) as f32 / 30.0).exp() * ((index % 150) as f32 / 4.0).sin());
+    let mut graph: Vec<_> = graph.lines().map(node).collect();
+    graph.extend([
+        weights("table", &[1024], [3.0; 1024]),
+        weights("zero", &[], [0.0]),
+        weights("half", &[], [0.5]),
+        weights("hertz", &[], [159.0]),
+        weights("pair", &[1, 2, 1, 1], [0.01, 0.0]),
+        weights("wave", &[2, 1, 300], wave),
+        field(12, field(1, "waveform")),
+        field(12, field(1, "/decoder/decoder/generator/STFT_output_0")),
+    ]);
+    graph.extend(["input_ids", "style"].map(|name| field(11, field(1, name))));
+    [integer(1, 8), field(7, graph.concat()), field(8, integer(2, 15))].concat()
 }

@@ -13,8 +13,6 @@ use ureq::{Agent, Proxy};
 const CONNECTING: Duration = Duration::from_secs(20);
 /// A download fails when nothing has come for this long.
 const STALLED: Duration = Duration::from_secs(300);
-/// No progress is shown for a file of fewer bytes, such as a voice's settings.
-const SMALL: u64 = 1 << 16;
 const BAR: &str = "{prefix} [{bar:30}] {percent:>3}% of {decimal_total_bytes}";
 
 /// `name` is that of the voice.
@@ -25,11 +23,12 @@ pub(super) fn fetch(address: &str, path: &Path, name: &str) -> Result<()> {
     let mut file = File::create(path).context(format_args!("cannot write {}", path.display()))?;
     let style = ProgressStyle::with_template(BAR).context(&cannot)?.progress_chars("# ");
     let bar = ProgressBar::hidden().with_style(style).with_prefix(name.to_owned());
-    let counter = bar.clone();
+    // The other files are small.
+    let (counter, is_model) = (bar.clone(), address.ends_with(".onnx"));
     // A signal does not end a blocked read, so that is left to a thread that nobody need wait for.
     let download = console::spawn("download", move || -> Result<u64, ureq::Error> {
         let body = request.call()?.into_body();
-        if let Some(length) = body.content_length().filter(|&length| length > SMALL) {
+        if let Some(length) = body.content_length().filter(|&length| is_model && length > 0) {
             counter.set_length(length);
         }
         Ok(std::io::copy(&mut counter.wrap_read(body.into_reader()), &mut file)?)

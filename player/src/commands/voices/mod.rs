@@ -1,4 +1,4 @@
-//! `voices`: lists the voices, and installs and removes Piper voices.
+//! `voices`: lists the voices, and installs and removes neural ones.
 
 mod download;
 mod install;
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use pml_console::{self as console, Context, Error, Result};
-use pml_speech::{Installed, Speaker};
+use pml_speech::{ESPEAK, Installed, KOKORO, Speaker, kokoro};
 use serde_json::json;
 
 use crate::cli::VoiceFolders;
@@ -25,9 +25,9 @@ pub(crate) struct Options {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Download Piper voices from huggingface.co; without a name, those of the cast
+    /// Download natural voices from huggingface.co; without a name, those of the cast
     Install {
-        /// As in en_US-john-medium or de_DE-thorsten-medium; or ada, ben or mei
+        /// As in en_US-john-medium or de_DE-thorsten-medium; ada, ben or mei; or kokoro, for all its 54 voices
         #[arg(value_name = "NAME")]
         names: Vec<String>,
     },
@@ -58,11 +58,31 @@ fn find(name: &str, folders: &[PathBuf]) -> Option<Installed> {
 }
 
 fn remove(name: &str, folders: &[PathBuf]) -> Result<()> {
+    if name.eq_ignore_ascii_case(KOKORO) {
+        return remove_kokoro(folders);
+    }
     let voice = find(name, folders).ok_or_else(|| Error::Failed(format!("no voice `{name}` is installed")))?;
     std::fs::remove_file(&voice.path).context(format_args!("cannot delete {}", voice.path.display()))?;
     // A damaged voice may have none.
     std::fs::remove_file(voice.path.with_added_extension("json")).ok();
     console::result(format_args!("removed {}", voice.name))
+}
+
+/// Deletes only the files that were installed, and the folders that this leaves empty.
+fn remove_kokoro(folders: &[PathBuf]) -> Result<()> {
+    let voices = pml_speech::installed(folders);
+    let folder = voices.iter().find_map(Installed::kokoro_folder);
+    let folder = folder.ok_or_else(|| Error::Failed(format!("no voice `{KOKORO}` is installed")))?;
+    let model = folder.join(kokoro::MODEL);
+    std::fs::remove_file(&model).context(format_args!("cannot delete {}", model.display()))?;
+    let voices = kokoro::published().map(|name| format!("{}/{name}.bin", kokoro::VOICES));
+    for file in voices.chain([kokoro::SYMBOLS.into()]) {
+        std::fs::remove_file(folder.join(file)).ok();
+    }
+    for emptied in model.parent().into_iter().chain([&*folder.join(kokoro::VOICES), folder]) {
+        std::fs::remove_dir(emptied).ok();
+    }
+    console::result(format_args!("removed {KOKORO}"))
 }
 
 fn list(folders: &[PathBuf], as_json: bool) -> Result<()> {
@@ -75,11 +95,16 @@ fn list(folders: &[PathBuf], as_json: bool) -> Result<()> {
         [name.into(), engine.into(), "en".into(), about]
     });
     let embedded = ["builtin", "embedded", "en", "each character's own, or builtin:ada, builtin:ben, builtin:mei"];
-    let neural = pml_speech::installed(folders).into_iter().map(|voice| match voice.language() {
-        Ok(language) => [voice.name, "piper".into(), language, voice.path.display().to_string()],
-        Err(cause) => [voice.name, "piper".into(), String::new(), cause.to_string()],
+    let espeak = [ESPEAK, "espeak", "any", "your own espeak-ng, for a `lang` that no installed voice speaks"];
+    let neural = pml_speech::installed(folders).into_iter().map(|voice| {
+        let engine = if voice.is_kokoro { KOKORO } else { "piper" }.into();
+        match voice.language() {
+            Ok(language) => [voice.name, engine, language, voice.path.display().to_string()],
+            Err(cause) => [voice.name, engine, String::new(), cause.to_string()],
+        }
     });
-    let rows: Vec<[String; 4]> = cast.chain([embedded.map(String::from)]).chain(neural).collect();
+    let rows: Vec<[String; 4]> =
+        cast.chain([embedded, espeak].map(|row| row.map(String::from))).chain(neural).collect();
     if as_json {
         let object = |[name, engine, language, about]: &[String; 4]| json!({ "name": name, "engine": engine, "language": language, "about": about });
         return console::result(format_args!("{:#}", rows.iter().map(object).collect::<serde_json::Value>()));

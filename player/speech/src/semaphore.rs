@@ -4,12 +4,12 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use crate::lock;
 
-pub(super) struct Semaphore {
+pub(crate) struct Semaphore {
     free: Mutex<usize>,
     freed: Condvar,
 }
 
-pub(super) struct Permit<'a>(&'a Semaphore);
+pub(crate) struct Permit<'a>(&'a Semaphore);
 
 impl Semaphore {
     pub const fn new(permits: usize) -> Self {

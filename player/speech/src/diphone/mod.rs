@@ -3,20 +3,23 @@
 //! A shorter vocal tract raises every formant by one factor, and so does playing a recording faster. The women's
 //! voices are therefore synthesised too slow and too low by that factor, and declared to have a higher sample rate.
 
+mod utterance;
+
 use std::sync::Arc;
 
 use flite_rs::value::Value;
 use flite_rs::{ResynthType, Utterance, VoiceParams};
 
+use crate::contour::Contour;
 use crate::engine::{Clause, Engine, loudness_gain};
-use crate::english::{self, English};
+use crate::english::{Accent, English, Word};
 use crate::fold::Token;
 use crate::{Error, Speaker, Voice};
 
 /// How a yes-or-no question ends, as a multiple of the mean pitch.
 const QUESTION_RISE: f32 = 1.3;
 /// More than any clause of prose has. The sound of a clause is made in one go.
-const MAX_PHONES: usize = 600;
+const MAX_PHONES: usize = 560;
 const OPEN_QUESTION_WORDS: [&str; 9] = ["what", "why", "who", "whom", "whose", "where", "when", "which", "how"];
 
 struct Timbre {
@@ -48,7 +51,9 @@ impl Diphone {
         let recordings = flite_rs::Voice::parse(flite_rs::KAL16_VOICE_DATA);
         let recordings = recordings.map_err(|error| Error::Damaged(error.to_string()))?;
         Ok(Self {
-            english: English::new(recordings.params())?,
+            english: English(
+                flite_rs::Engine::try_new().map_err(|error| Error::Damaged(error.to_string()))?.language(),
+            ),
             speaker: Speaker::default(),
             recordings: recordings.into(),
         })
@@ -68,8 +73,8 @@ impl Engine for Diphone {
         timbre(self.speaker).sample_rate
     }
 
-    fn is_english(&self) -> bool {
-        true
+    fn language(&self) -> String {
+        "en".into()
     }
 
     fn voice(&self, tokens: &[Token], voice: &Voice) -> Result<Option<Clause>, Error> {
@@ -77,21 +82,25 @@ impl Engine for Diphone {
         let shift = timbre.sample_rate as f32 / self.recordings.sample_rate as f32;
         let native = self.recordings.params();
         let params = VoiceParams {
-            duration_stretch: native.duration_stretch * shift / (timbre.rate * voice.rate),
+            duration_stretch: native.duration_stretch * shift / timbre.rate,
             // The fixed-point filter wraps around on the loud peaks that a raised pitch brings.
             resynth_type: ResynthType::Float,
             ..native
         };
-        let mut utterance = self.english.analyse(tokens, &params);
-
-        let pitch_hz = timbre.pitch_hz * voice.pitch / shift;
-        let rise = is_closed_question(tokens).then_some(QUESTION_RISE);
-        transpose(&mut utterance, native.int_f0_target_mean, pitch_hz, timbre.range * voice.range, voice.range, rise);
-
-        let phones: Vec<_> = english::phones(&mut utterance, shift).into_iter().map(|(phone, _)| phone).collect();
-        if phones.len() > MAX_PHONES {
+        let words = self.english.pronounce(tokens, Accent::American);
+        if words.is_empty() {
+            return Ok(Some(Clause::silent()));
+        }
+        if words.iter().map(|word| word.sounds.len()).sum::<usize>() > MAX_PHONES {
             return Ok(None);
         }
+        let mut utterance = utterance::analyse(&words, &self.english.0, &params);
+        let rate = |word: &Word| word.rate() * voice.levels_of(&tokens[word.token]).rate;
+        let phones = utterance::retime(&mut utterance, &words, rate, shift);
+        let contour = Contour::of_clause(&phones, tokens, voice);
+        let rise = is_closed_question(tokens).then_some(QUESTION_RISE);
+        transpose(&mut utterance, native.int_f0_target_mean, &timbre, shift, &contour, rise);
+
         let recordings = self.recordings.clone();
         let sound = std::iter::once_with(move || {
             let audio = flite_rs::voice::synthesise(&recordings, &utterance, &params);
@@ -99,7 +108,12 @@ impl Engine for Diphone {
             let gain = loudness_gain(&samples, timbre.sample_rate);
             samples.into_iter().map(|sample| sample * gain).collect()
         });
-        Ok(Some(Clause::new(phones, sound)))
+        Ok(Some(Clause::new(
+            phones,
+            timbre.sample_rate,
+            timbre.pitch_hz * voice.pitch,
+            contour.amplify(sound, timbre.sample_rate),
+        )))
     }
 }
 
@@ -114,18 +128,27 @@ fn is_closed_question(tokens: &[Token]) -> bool {
         && !last_phrase.first().is_some_and(opens)
 }
 
-/// Moves the melody from `from_hz` to `to_hz` and widens its intervals by `range`. Flite's own pitch setting would
-/// change the melody's shape too. `rise` lifts the end of the last syllable, `rise_range` times as far.
-fn transpose(utterance: &mut Utterance, from_hz: f32, to_hz: f32, range: f32, rise_range: f32, rise: Option<f32>) {
+/// Moves the melody from `from_hz` to the pitch of `timbre`, for sound that is played `shift` times as fast. Flite's own
+/// pitch setting would change the melody's shape too. `rise` lifts the end of the last syllable.
+fn transpose(
+    utterance: &mut Utterance,
+    from_hz: f32,
+    timbre: &Timbre,
+    shift: f32,
+    contour: &Contour,
+    rise: Option<f32>,
+) {
     let targets: Vec<_> = utterance.iter_relation("Target").collect();
     for (index, &target) in targets.iter().enumerate() {
+        let levels = contour.at(f64::from(utterance.feature_f32(target, "pos") / shift));
         // The last three targets are the last vowel, the end of its syllable and the end of the closing pause.
         let interval = match (rise, targets.len() - index) {
-            (Some(rise), 1 | 2) => rise.powf(rise_range),
+            (Some(rise), 1 | 2) => rise.powf(levels.range),
             // Half of the rise is over by mid-vowel, since the voice fades toward the end.
-            (Some(rise), 3) => rise.powf(rise_range / 2.0),
-            _ => (utterance.feature_f32(target, "f0") / from_hz).powf(range),
+            (Some(rise), 3) => rise.powf(levels.range / 2.0),
+            _ => (utterance.feature_f32(target, "f0") / from_hz).powf(timbre.range * levels.range),
         };
+        let to_hz = timbre.pitch_hz * levels.pitch / shift;
         utterance.set_feature(target, "f0", Value::Float((to_hz * interval).clamp(45.0, 500.0)));
     }
 }
