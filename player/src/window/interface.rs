@@ -152,6 +152,9 @@ impl Interface {
         for entry in response.entries {
             match entry {
                 Entry::Value(control, value) => player.set_value(&control, value),
+                Entry::User(value) => {
+                    player.hub.send_user_input(UserInput::Context(vec![("user".into(), value.into())]))
+                }
                 Entry::Fact(control, value) => {
                     player.hub.send_user_input(UserInput::Fact { name: control.to_string(), value: value.to_string() })
                 }

@@ -129,6 +129,7 @@ impl Stage {
             }
             Order::Display { run, display } => self.world.display(run, &display, time_ms),
             Order::Steer { id, course } => self.world.steer(id, course),
+            Order::Attend { id, is_attending } => self.world.attend(&id, is_attending),
             Order::Clear => {
                 self.world.clear();
                 self.board = Board::default();

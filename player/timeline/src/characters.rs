@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use pml_messages::{Action, ActionKind, ClientId, Delay, Element, ElementKind, Figure, Id, Liveliness, Plan, Released};
+use pml_messages::{
+    Action, ActionKind, ClientId, Delay, Element, ElementKind, Figure, Id, Liveliness, Plan, Released, Target,
+};
 use pml_motion::{Animation, Role};
 use pml_schema::affect::{self, Emotion, Mood};
 
@@ -26,6 +28,8 @@ pub enum Notice {
         character: Id,
         is_mask: bool,
     },
+    /// An open speech that was waiting has got words.
+    Resumed,
     /// A speech has begun that means this to its speaker.
     Appraised(affect::Input),
 }
@@ -43,14 +47,19 @@ pub struct CharacterStatus {
     pub mask: Option<Mask>,
     /// The one that a document has started.
     pub idle_list: Option<Id>,
-    /// At most one of each kind, with its run.
-    holds: Vec<(u64, Animation)>,
+    /// At most one of each kind, with its run and its target.
+    holds: Vec<(u64, Animation, Option<Target>)>,
 }
 
 impl CharacterStatus {
     /// The animations that outlast their actions.
     pub fn holds(&self) -> impl Iterator<Item = &Animation> {
-        self.holds.iter().map(|(_, animation)| animation)
+        self.holds.iter().map(|(_, animation, _)| animation)
+    }
+
+    /// Those of them that have a target.
+    pub(crate) fn aims(&self) -> impl Iterator<Item = (&Animation, &Target)> {
+        self.holds.iter().filter_map(|(_, animation, target)| Some((animation, target.as_ref()?)))
     }
 }
 
@@ -120,7 +129,7 @@ impl Characters {
         self.advance(now_ms);
         self.agenda.remove(|(own, _)| *own == run);
         for status in self.statuses.values_mut() {
-            status.holds.retain(|(own, animation)| *own != run || animation.is_shift);
+            status.holds.retain(|(own, animation, _)| *own != run || animation.is_shift);
         }
     }
 
@@ -148,12 +157,12 @@ impl Characters {
                     notify(Notice::Appraised(affect::Input { character: actor.to_string(), ..appraisal.clone() }));
                 }
             }
-            ActionKind::Animate(animation, _) => {
-                status.holds.retain(|(_, held)| kind_of_hold(held) != kind_of_hold(&animation));
-                status.holds.push((run, animation));
+            ActionKind::Animate(animation, target) => {
+                status.holds.retain(|(_, held, _)| kind_of_hold(held) != kind_of_hold(&animation));
+                status.holds.push((run, animation, target));
             }
             ActionKind::Release(released) => {
-                status.holds.retain(|(_, held)| released != Released::All && kind_of_hold(held) != Some(released));
+                status.holds.retain(|(_, held, _)| released != Released::All && kind_of_hold(held) != Some(released));
                 if matches!(released, Released::Affect | Released::All) {
                     notify(changed(status.mask.take().is_some()));
                 }

@@ -60,6 +60,11 @@ pub enum Order {
         id: Id,
         course: Arc<Course>,
     },
+    /// While a character attends to the user it keeps eye contact, and does not fidget.
+    Attend {
+        id: Id,
+        is_attending: bool,
+    },
     Clear,
 }
 
@@ -104,6 +109,7 @@ impl Direction {
             | Order::Restore { .. }
             | Order::Display { .. }
             | Order::Steer { .. }
+            | Order::Attend { .. }
             | Order::Clear => {}
         }
     }

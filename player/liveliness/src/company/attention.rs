@@ -1,4 +1,4 @@
-//! What catches a character's attention: things that move, things that are selected, speakers, and its sensors.
+//! What catches a character's attention: things that move, things that are selected, and its sensors.
 
 use glam::Vec3;
 use pml_schema::{ActionKind, Animate, BodyAction, Keyword, Manner};
@@ -67,33 +67,11 @@ impl Mind {
             && at.body.engagement.is_none_or(|it| it.free_ms > GLANCE_MS)
             && !at.body.held.overlaps(Parts::HEAD)
             && at.now_ms >= self.next_glance_ms;
-        let is_listening = self.situation.is_user_speaking() || !at.scene.speakers.is_empty();
+        let is_listening = self.situation.holds_attention(at.now_ms) || at.scene.has_speech();
         if let Some(glance) = glance.filter(|_| is_free && !is_listening) {
             self.next_glance_ms = at.now_ms + BETWEEN_GLANCES_MS / f64::from(at.body.gaze);
             let gaze = write::look("gaze", &glance.id, GLANCE_MS, glance.speed);
             self.perform(write::group(&self.id, vec![gaze], false), None, at);
-        }
-    }
-
-    /// Nods now and then while another speaks, unless a script does its listening.
-    pub(super) fn listen(&mut self, at: &mut Moment) {
-        let is_addressed = self.situation.is_user_speaking() || !at.scene.speakers.is_empty();
-        if !is_addressed || at.body.is_still || at.body.vigour <= 0.0 || at.is_speaking {
-            self.next_nod_ms = None;
-            return;
-        }
-        let [least_ms, most_ms] = self.repertoire.settings.nod_gap_ms;
-        let gap_ms = least_ms + (most_ms - least_ms) * self.random.f64();
-        let is_due = at.now_ms >= *self.next_nod_ms.get_or_insert(at.now_ms + gap_ms / 2.0);
-        if !is_due || self.runner.has_scripts() || self.behaviour.is_some() || at.body.is_moving {
-            return;
-        }
-        let nod = self.random.choice(&self.repertoire.nods).filter(|name| self.clip_if_free(name, at).is_some());
-        if let Some(name) = nod {
-            let manner = Manner { intensity: Some(0.45 + 0.35 * self.random.f32()), ..Manner::default() };
-            let nod = write::animate(write::gesture(name, manner));
-            self.next_nod_ms = Some(at.now_ms + gap_ms);
-            self.perform(write::group(&self.id, vec![nod], false), None, at);
         }
     }
 
@@ -158,8 +136,12 @@ impl Mind {
         self.perform(write::group(&self.id, kinds, true), Some(Awaiter::Occupation), at);
     }
 
+    pub(super) fn clip(&self, name: &str) -> Option<&Clip> {
+        self.clips.iter().find(|(own, _)| own == name).map(|(_, clip)| clip)
+    }
+
     fn clip_if_free(&self, name: &str, at: &Moment) -> Option<Clip> {
-        let (_, clip) = self.clips.iter().find(|(own, _)| own == name)?;
+        let clip = self.clip(name)?;
         let has_time = at.body.engagement.is_none_or(|it| it.free_ms > clip.length_ms);
         (has_time && !at.body.held.overlaps(clip.parts)).then_some(*clip)
     }

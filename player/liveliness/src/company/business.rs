@@ -111,7 +111,7 @@ impl Mind {
             idle_share: situation.idle_share(now_ms, self.repertoire.settings.allowance_ms),
             state: self.states.state(),
             roam: f64::from(body.roam),
-            is_listening: situation.is_user_speaking() || !scene.speakers.is_empty(),
+            is_listening: situation.holds_attention(now_ms) || scene.has_speech(),
             pointed_ms,
             target: pointer.filter(|_| pointed_ms >= POINTED_MS).or(focus).or(situation.curiosity.as_deref()),
             vigour: f64::from(body.vigour),

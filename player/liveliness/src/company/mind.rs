@@ -9,6 +9,7 @@ use fastrand::Rng;
 use glam::{Quat, Vec3};
 use pml_schema::{Actions, Group};
 
+use super::conversation::Conversation;
 use super::senses::{Senses, SensorEvent};
 use super::situation::Situation;
 use super::{Body, Habits, Output, Performance, Scene};
@@ -26,7 +27,7 @@ pub(super) struct Mind {
     pub senses: Senses,
     pub vision: Vision,
     pub random: Rng,
-    /// Those of the repertoire's nods and reactions that this character has.
+    /// Those of the repertoire's nods, signs of thought and reactions that this character has.
     pub clips: Vec<(String, Clip)>,
     /// Where it was put and how it faced, unless a document has moved it since.
     pub home: Option<(Vec3, Quat)>,
@@ -39,7 +40,7 @@ pub(super) struct Mind {
     /// The behaviour that plays, and when.
     pub behaviour: Option<(String, std::ops::Range<f64>)>,
     pub next_glance_ms: f64,
-    pub next_nod_ms: Option<f64>,
+    pub conversation: Conversation,
     /// How many more scripts have been asked for, if any were.
     pub recital: Option<usize>,
     events: Vec<Event>,
@@ -72,6 +73,8 @@ pub(super) struct Moment<'a> {
     pub body: &'a Body,
     pub eyes: Vec3,
     pub is_speaking: bool,
+    /// Whether its open speech waits for words.
+    pub is_waiting: bool,
     /// Whether any character has the turn.
     pub is_talking: bool,
     pub outputs: &'a mut Vec<Output>,
@@ -105,7 +108,8 @@ impl Mind {
         now_ms: f64,
     ) -> Mind {
         let mut random = Rng::with_seed(seed);
-        let names = repertoire.nods.iter().chain(repertoire.reactions.values().flatten());
+        let feedback = [&repertoire.nods, &repertoire.thoughts, &repertoire.poses, &repertoire.turn_taking];
+        let names = feedback.into_iter().chain(repertoire.reactions.values()).flatten();
         Mind {
             id: id.into(),
             situation,
@@ -122,7 +126,7 @@ impl Mind {
             awaited: None,
             behaviour: None,
             next_glance_ms: now_ms,
-            next_nod_ms: None,
+            conversation: Conversation::default(),
             recital: None,
             events: Vec::new(),
             turns: 0,
@@ -142,7 +146,9 @@ impl Mind {
     pub fn hear(&mut self, name: &str, value: &str, now_ms: f64) -> Result<(), String> {
         self.situation.hear(name, value, now_ms)?;
         self.events.extend(match (name, self.situation.get(name)) {
-            ("user", Some("speaking" | "asked")) => Some(Event::Addressed),
+            // One who attends already is not cut off in a nod.
+            ("user", Some("speaking" | "typing" | "asked")) if self.conversation.is_attending() => None,
+            ("user", Some("speaking" | "typing" | "asked")) => Some(Event::Addressed),
             ("user", Some("left")) => Some(Event::Left),
             ("user", Some("acted")) => Some(Event::Acted),
             ("selection", Some(id)) if id == self.id => Some(Event::Addressed),
@@ -181,6 +187,7 @@ impl Mind {
 
     pub fn step(&mut self, at: &mut Moment) {
         let is_tick = self.tick(at.now_ms);
+        self.situation.pass_time(at.now_ms);
         self.follow_dialogue(at);
         for event in std::mem::take(&mut self.events) {
             self.respond(event, at);
@@ -190,8 +197,8 @@ impl Mind {
         self.go_about_business(at, is_tick);
         if is_tick {
             self.glance(at);
-            self.listen(at);
         }
+        self.converse(at);
     }
 
     /// Ticks fall on multiples of their length, so that all characters share them.
@@ -244,6 +251,9 @@ impl Mind {
     fn watch_the_clock(&mut self, at: &mut Moment) {
         if at.is_talking || self.situation.is_user_speaking() {
             self.situation.end_idling(at.now_ms);
+            self.states.hear(at.now_ms);
+        }
+        if self.situation.is_answer_due(at.now_ms) {
             self.states.hear(at.now_ms);
         }
         if self.states.has_lapsed(at.now_ms) {
@@ -304,7 +314,14 @@ impl Mind {
             self.awaited = Some((id.clone(), awaiter));
         }
         let actions = Actions { id, start: true, groups: vec![group], ..Actions::default() };
-        Performance { character: self.id.clone(), actions, cut_ms: None, is_scripted: false, turns: self.turns }
+        Performance {
+            character: self.id.clone(),
+            actions,
+            cut_ms: None,
+            is_scripted: false,
+            is_feedback: false,
+            turns: self.turns,
+        }
     }
 
     pub fn report(&self, name: &str, value: impl ToString, at: &mut Moment) {

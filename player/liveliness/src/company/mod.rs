@@ -2,6 +2,7 @@
 
 mod attention;
 mod business;
+mod conversation;
 mod crowd;
 mod mind;
 mod scene;
@@ -29,6 +30,8 @@ pub struct Company {
     /// What holds for everyone, and so for whoever enters next.
     situation: Situation,
     expired_ms: Option<f64>,
+    /// As of the last step.
+    has_speakers: bool,
 }
 
 impl Company {
@@ -61,6 +64,12 @@ impl Company {
         self.minds.values_mut().map(|mind| mind.hear(name, value, now_ms)).fold(Ok(()), Result::and)
     }
 
+    /// A document has made some character speak or move, which is taken for the answer to whatever the user has asked.
+    pub fn note_answer(&mut self) {
+        self.situation.note_answer();
+        self.minds.values_mut().for_each(|mind| mind.situation.note_answer());
+    }
+
     /// The document of a [`Performance`] has started and ends at `end_ms`; or, with `None`, it could not be played.
     pub fn note_start(&mut self, character: &str, document: &str, end_ms: Option<f64>, now_ms: f64) {
         self.minds.get_mut(character).into_iter().for_each(|mind| mind.note_start(document, end_ms, now_ms));
@@ -69,6 +78,10 @@ impl Company {
     /// Call it at [`Company::next_due_ms`], and whenever anything has happened.
     pub fn step(&mut self, now_ms: f64, scene: &Scene) -> Vec<Output> {
         let mut outputs = Vec::new();
+        // A question may have come after its answer's open speech began to wait.
+        if !std::mem::replace(&mut self.has_speakers, !scene.speakers.is_empty()) && self.has_speakers {
+            self.note_answer();
+        }
         let is_talking = scene.things.iter().flat_map(|thing| &thing.body).any(|body| body.engagement.is_some());
         let crowd = Crowd::new(scene);
         let playing = |mind: &Mind| mind.behaviour.as_ref().map(|(name, time)| (name.clone(), time.start));
@@ -94,6 +107,7 @@ impl Company {
                 body,
                 eyes,
                 is_speaking,
+                is_waiting: scene.thinkers.contains(id),
                 is_talking,
                 outputs: &mut outputs,
             });

@@ -14,8 +14,17 @@ pub struct Scene {
     pub things: Vec<Thing>,
     /// The characters who are speaking.
     pub speakers: Vec<String>,
+    /// Those whose open speech waits for words.
+    pub thinkers: Vec<String>,
     /// Where the active camera is.
     pub viewer: Vec3,
+}
+
+impl Scene {
+    /// Whether anyone speaks or is about to.
+    pub(super) fn has_speech(&self) -> bool {
+        !self.speakers.is_empty() || !self.thinkers.is_empty()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -59,6 +68,8 @@ pub struct Engagement {
     pub free_ms: f64,
     /// Whether they move it about.
     pub has_errands: bool,
+    /// What they use now or are about to. A gaze, a face and a pause use nothing.
+    pub uses: Parts,
 }
 
 /// How a character has been defined.
@@ -77,6 +88,15 @@ pub enum Output {
     /// Blends out of all that the character's mind has asked for.
     Stop {
         character: String,
+    },
+    /// Likewise, but only of its nods and its signs of thought.
+    EndFeedback {
+        character: String,
+    },
+    /// Whether it keeps eye contact with the user, and keeps still.
+    Attend {
+        character: String,
+        is_attending: bool,
     },
     /// For those who follow the minds.
     Report {
@@ -103,6 +123,8 @@ pub struct Performance {
     pub cut_ms: Option<f64>,
     /// Whether a script has asked for it, whose author should hear if it cannot be played.
     pub is_scripted: bool,
+    /// Whether it is a nod or a sign of thought, which goes on beside a document that only directs gaze or face.
+    pub is_feedback: bool,
     /// The character's [`Body::turns`] when this was decided. If there has been another since, it comes too late.
     pub turns: u64,
 }

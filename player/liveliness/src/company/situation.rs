@@ -9,6 +9,12 @@ const MOST_FACTS: usize = 1000;
 const LONGEST_FACT: usize = 1000;
 /// Where no task sets an allowance, advice never draws near.
 const OPEN_ENDED_SHARE: f64 = 0.5;
+/// The user counts as typing for this long after saying so.
+const TYPING_MS: f64 = 4000.0;
+/// Attention outlasts the user's words by this time, which bridges the pauses between them.
+const LINGER_MS: f64 = 2000.0;
+/// A question is given up when it has had no answer for this long.
+const QUESTION_MS: f64 = 60_000.0;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Situation {
@@ -22,12 +28,19 @@ pub(super) struct Situation {
     pub blocked: Vec<String>,
     idle_since_ms: f64,
     pointer_since_ms: f64,
+    /// When the fact `user` was last given.
+    user_ms: f64,
+    /// When it was last `asked`, and whether that still stands.
+    asked_ms: f64,
+    is_unanswered: bool,
+    /// When the user last stopped speaking or typing.
+    silent_since_ms: Option<f64>,
 }
 
 impl Situation {
     /// The error says what is wrong with the value, which is then left as it was.
     pub fn hear(&mut self, name: &str, value: &str, now_ms: f64) -> Result<(), String> {
-        const USER: [&str; 5] = ["speaking", "silent", "left", "acted", "asked"];
+        const USER: [&str; 6] = ["speaking", "typing", "silent", "left", "acted", "asked"];
         let mut value = value.to_owned();
         match name {
             "user" => {
@@ -36,6 +49,15 @@ impl Situation {
                     return Err(format!("the fact `user` is one of: {}", USER.join(", ")));
                 }
                 self.end_idling(now_ms);
+                if self.is_user_speaking() || value == "left" {
+                    self.silent_since_ms = (value != "left").then_some(now_ms);
+                }
+                self.user_ms = now_ms;
+                // A detector of speech may well report its silence after the question.
+                self.is_unanswered = value == "asked" || (self.is_unanswered && value == "silent");
+                if value == "asked" {
+                    self.asked_ms = now_ms;
+                }
             }
             "task.idleAllowance" => {
                 let (digits, unit) = match value.strip_suffix("ms") {
@@ -64,8 +86,30 @@ impl Situation {
         self.facts.get(name).map(String::as_str)
     }
 
+    /// Or typing.
     pub(crate) fn is_user_speaking(&self) -> bool {
-        self.get("user") == Some("speaking")
+        matches!(self.get("user"), Some("speaking" | "typing"))
+    }
+
+    /// Ends typing that has not been confirmed.
+    pub(crate) fn pass_time(&mut self, now_ms: f64) {
+        if now_ms >= self.user_ms + TYPING_MS && self.get("user") == Some("typing") {
+            self.facts.insert("user".into(), "silent".into());
+        }
+    }
+
+    pub(crate) fn is_answer_due(&self, now_ms: f64) -> bool {
+        self.is_unanswered && now_ms < self.asked_ms + QUESTION_MS
+    }
+
+    pub(crate) fn note_answer(&mut self) {
+        self.is_unanswered = false;
+    }
+
+    /// Whether the user speaks or types, has just done so, or waits for an answer.
+    pub(crate) fn holds_attention(&self, now_ms: f64) -> bool {
+        let has_just_spoken = self.silent_since_ms.is_some_and(|since_ms| now_ms < since_ms + LINGER_MS);
+        self.is_user_speaking() || has_just_spoken || self.is_answer_due(now_ms)
     }
 
     pub(crate) fn end_idling(&mut self, now_ms: f64) {

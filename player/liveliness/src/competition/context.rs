@@ -24,6 +24,14 @@ impl Parts {
     }
 }
 
+impl std::ops::BitAnd for Parts {
+    type Output = Parts;
+
+    fn bitand(self, other: Parts) -> Parts {
+        Parts(self.0 & other.0)
+    }
+}
+
 impl std::ops::BitOr for Parts {
     type Output = Parts;
 

@@ -26,6 +26,7 @@ pub(super) struct File {
     pub constraint: BTreeMap<String, Constraint>,
     pub effector: BTreeMap<String, Effector>,
     pub listening: Listening,
+    pub thinking: Thinking,
     pub attention: Attention,
     pub reactions: BTreeMap<Word, Vec<Word>>,
 }
@@ -118,6 +119,15 @@ pub(super) struct Effector {
 pub(super) struct Listening {
     pub gestures: Option<Vec<Word>>,
     pub gap: Range,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Thinking {
+    pub gestures: Option<Vec<Word>>,
+    pub poses: Option<Vec<Word>>,
+    pub after: Range,
+    pub answer: Option<Vec<Word>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -10,7 +10,7 @@ use super::file::{self, Amount, File, Word};
 use super::repertoire::{Behaviour, Constraint, Cover, Effector, Orientation, Place, Play, Repertoire, State, Stratum};
 use crate::emotivector::{Policy, Sensation};
 
-pub(super) const TABLES: [&str; 10] = [
+pub(super) const TABLES: [&str; 11] = [
     "behaviour",
     "behavior",
     "constraint",
@@ -19,6 +19,7 @@ pub(super) const TABLES: [&str; 10] = [
     "null",
     "places",
     "listening",
+    "thinking",
     "attention",
     "reactions",
 ];
@@ -85,6 +86,15 @@ impl Reader<'_> {
         if let Some(gestures) = file.listening.gestures {
             self.it.nods = gestures.iter().map(|name| self.gesture(name)).collect();
         }
+        if let Some(gestures) = file.thinking.gestures {
+            self.it.thoughts = gestures.iter().map(|name| self.gesture(name)).collect();
+        }
+        if let Some(gestures) = file.thinking.poses {
+            self.it.poses = gestures.iter().map(|name| self.gesture(name)).collect();
+        }
+        if let Some(gestures) = file.thinking.answer {
+            self.it.turn_taking = gestures.iter().map(|name| self.gesture(name)).collect();
+        }
         for (name, gestures) in file.reactions {
             let occasions = Sensation::ALL.iter().map(|it| it.as_str()).filter(|it| *it != "negligible");
             let occasions: Vec<&'static str> = occasions.chain(["closer", "further"]).collect();
@@ -108,7 +118,7 @@ impl Reader<'_> {
         }
     }
 
-    fn settings(&mut self, File { settings: written, null, listening, attention, .. }: &File) {
+    fn settings(&mut self, File { settings: written, null, listening, thinking, attention, .. }: &File) {
         let mut own = self.it.settings.clone();
         let mut number = |it: &file::Number, range| it.as_ref().map(|it| self.number(it, range));
         own.tick_ms = number(&written.tick, 20.0..=10_000.0).map_or(own.tick_ms, |ms| ms as u32);
@@ -133,6 +143,7 @@ impl Reader<'_> {
             }
         }
         own.nod_gap_ms = self.range(&listening.gap, 500.0..=600_000.0).unwrap_or(own.nod_gap_ms);
+        own.pose_after_ms = self.range(&thinking.after, 0.0..=600_000.0).unwrap_or(own.pose_after_ms);
         let null_ms = self.range(&null.length, LENGTHS_MS).unwrap_or(self.it.behaviours[0].length_ms);
         (self.it.settings, self.it.behaviours[0].length_ms) = (own, null_ms);
     }

@@ -21,6 +21,10 @@ pub struct Repertoire {
     /// What plays for each sensation, and for `closer` and `further`.
     pub(crate) reactions: BTreeMap<&'static str, Vec<String>>,
     pub(crate) nods: Vec<String>,
+    /// What plays while it thinks, what it holds in a long thought, and what plays as it then begins to speak.
+    pub(crate) thoughts: Vec<String>,
+    pub(crate) poses: Vec<String>,
+    pub(crate) turn_taking: Vec<String>,
     /// The gesticon entries that the last file named.
     pub(super) named: Vec<Name>,
 }
@@ -41,6 +45,8 @@ pub(crate) struct Settings {
     /// Without one, the sum of all other rates.
     pub null_rate: Option<f64>,
     pub nod_gap_ms: [f64; 2],
+    /// How long it thinks before it takes a pose.
+    pub pose_after_ms: [f64; 2],
     pub predictor: Predictor,
     pub policy: Policy,
 }
@@ -282,6 +288,7 @@ impl Repertoire {
             stagger: false,
             null_rate: None,
             nod_gap_ms: [3000.0, 7000.0],
+            pose_after_ms: [1800.0, 3000.0],
             predictor: Predictor::default(),
             policy: Policy::default(),
         };
@@ -294,6 +301,9 @@ impl Repertoire {
             places,
             reactions,
             nods,
+            thoughts: Vec::new(),
+            poses: Vec::new(),
+            turn_taking: Vec::new(),
             named,
         }
     }

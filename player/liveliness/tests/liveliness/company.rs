@@ -38,7 +38,7 @@ impl Bench {
         ];
         Bench {
             company,
-            scene: Scene { things, speakers: Vec::new(), viewer: Vec3::Z * 4.0 },
+            scene: Scene { things, viewer: Vec3::Z * 4.0, ..Scene::default() },
             now_ms: 0.0,
             log: Vec::new(),
         }

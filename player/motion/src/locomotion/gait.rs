@@ -27,11 +27,11 @@ const LEAD_OUT: f32 = 0.6;
 const COMMITTED: f32 = -1.07;
 const HEEL_OFF: f32 = -1.45;
 /// On the spot, and in full stride.
-const TOE_OFF: [f32; 2] = [-0.8, -0.87];
+const TOE_OFF: [f32; 2] = [-0.8, -0.855];
 /// Beats from heel strike until the sole is flat.
 const FOOT_FLAT: f32 = 0.28;
 /// Degrees of the sole in full stride.
-const PUSH_OFF: f32 = 51.0;
+const PUSH_OFF: f32 = 52.0;
 const HEEL_STRIKE: f32 = 20.0;
 /// Degrees by which the toes turn out in the air.
 const SWING_OUT: f32 = 4.5;
@@ -181,7 +181,8 @@ impl Gait {
         carriage.pace = pace;
         carriage.laps = upper.laps;
         if beat < self.last() as f32 - 0.6 {
-            let way = Spot { position: Vec2::ZERO, yaw: (self.root(beat + 0.9).yaw - root.yaw).clamp(-1.1, 1.1) };
+            let lead = if self.travels { 0.9 } else { 1.35 };
+            let way = Spot { position: Vec2::ZERO, yaw: (self.root(beat + lead).yaw - root.yaw).clamp(-1.1, 1.1) };
             carriage.look = Some(way.to_world(vec3(0.0, body.joints[Bone::LeftEye].y - 0.45 * size, 4.0 * size)));
         }
         carriage
@@ -198,7 +199,7 @@ impl Gait {
 
     /// Degrees by which the heel is raised, `x` beats from the foot's landing in `step` and before its toes leave.
     fn heel_rise(&self, body: &Body, step: isize, x: f32) -> f32 {
-        let since = |from: f32| ((x - from) / (self.toe_off(body, step) - from)).clamp(0.0, 1.0).powf(2.4);
+        let since = |from: f32| ((x - from) / (self.toe_off(body, step) - from)).clamp(0.0, 1.0).powi(3);
         let behind = self.stride(body, step - 1).min(1.0);
         PUSH_OFF * behind * since(HEEL_OFF)
             + (10.0 + 16.0 * self.stride(body, step)) * (1.0 - behind) * since(COMMITTED)
@@ -243,7 +244,7 @@ impl Gait {
         flat.ankle += swerve * bump(travelled - nearest, if travelled < nearest { nearest } else { 1.0 - nearest });
 
         let push = self.heel_rise(body, step, toe_off);
-        let degrees = hermite(-push, -2.4 * push, HEEL_STRIKE * stride, -3.6 * HEEL_STRIKE * stride, done);
+        let degrees = hermite(-push, -3.4 * push, HEEL_STRIKE * stride, -3.6 * HEEL_STRIKE * stride, done);
         let mut foot = rolled(flat, degrees);
         foot.toes *= 1.0 - smoothstep(done / 0.8);
         // In the air, the change from rolling over the ball to rolling over the heel has no corner.
@@ -251,7 +252,7 @@ impl Gait {
         let lift = 0.034 * arch * (1.0 + 0.25 * (2.0 * PI * done).cos() + 0.3 * (PI * done).cos());
         // After a full push the heel flies up behind.
         let kick =
-            0.04 * self.stride(body, step - 1).min(1.0) * bump(done - 0.24, if done < 0.24 { 0.24 } else { 0.36 });
+            0.058 * self.stride(body, step - 1).min(1.0) * bump(done - 0.24, if done < 0.24 { 0.24 } else { 0.36 });
         foot.ankle.y += (lift + kick + rounding) * size;
 
         // A leg that reaches out swings up, and does not pull the hips down.

@@ -65,6 +65,8 @@ impl Situation {
 #[derive(Clone, Debug)]
 enum Motion {
     Steps(Gait),
+    /// Steps on the spot that are taken back from this time on.
+    Retraced(Gait, f32),
     Down(Keys),
     Up(Arc<Keys>),
     Reach {
@@ -94,11 +96,18 @@ impl Part {
         self.start_ms
             + match &self.motion {
                 Motion::Steps(gait) => gait.duration_ms(),
-                Motion::Reach { stopped_ms: Some(ms), .. } => 2.0 * ms + TURN_BACK_MS,
+                Motion::Reach { stopped_ms: Some(ms), .. } | Motion::Retraced(_, ms) => 2.0 * ms + TURN_BACK_MS,
                 Motion::Reach { keys, .. } | Motion::Blow { keys, .. } | Motion::Down(keys) => keys.duration_ms(),
                 Motion::Up(keys) => keys.duration_ms(),
             }
     }
+}
+
+/// The time in a movement that slows down from `stopped_ms` on, and then runs backward.
+fn turned_back(time_ms: f32, stopped_ms: f32) -> f32 {
+    let since = (time_ms - stopped_ms).max(0.0);
+    let turning = since.min(TURN_BACK_MS);
+    time_ms - turning * turning / TURN_BACK_MS - 2.0 * (since - turning)
 }
 
 /// Each method that plans adds to the end. All calls on one journey must be given the same body.
@@ -119,6 +128,10 @@ impl Journey {
 
     pub fn duration_ms(&self) -> f32 {
         self.natural_ms() * self.stretch
+    }
+
+    pub fn start(&self) -> &Situation {
+        &self.start
     }
 
     pub fn end(&self) -> &Situation {
@@ -318,6 +331,20 @@ impl Journey {
         journey
     }
 
+    /// A turn on the spot up to `time_ms`, and from there back the way that it came. Any other journey is halted.
+    pub fn retraced(&self, time_ms: f32) -> Journey {
+        let mut journey = self.clone();
+        let [part] = &mut journey.parts[..] else { return self.halted(time_ms) };
+        match &part.motion {
+            Motion::Steps(gait) if !gait.travels => {
+                part.motion = Motion::Retraced(gait.clone(), time_ms / self.stretch)
+            }
+            _ => return self.halted(time_ms),
+        }
+        part.after = self.start.clone();
+        journey
+    }
+
     /// `None` while the character just stands, as it does on the spot of [`Journey::end`] once it has arrived.
     pub fn at(&self, body: &Body, time_ms: f32) -> Option<Carriage> {
         let time_ms = time_ms.max(0.0) / self.stretch;
@@ -353,6 +380,9 @@ impl Journey {
                 }
                 _ => stepping(gait, time_ms, &Attitude::standing(body)),
             },
+            Motion::Retraced(gait, stopped_ms) => {
+                Carriage { look: None, ..stepping(gait, turned_back(time_ms, *stopped_ms), &Attitude::standing(body)) }
+            }
             Motion::Down(keys) => {
                 let left_ms = keys.duration_ms() - time_ms;
                 Carriage {
@@ -374,14 +404,13 @@ impl Journey {
                 }
             }
             Motion::Reach { keys, side, contact_ms, stopped_ms } => {
-                let since = stopped_ms.map_or(0.0, |ms| (time_ms - ms).max(0.0));
-                let turning = since.min(TURN_BACK_MS);
-                let time_ms = time_ms - turning * turning / TURN_BACK_MS - 2.0 * (since - turning);
+                let is_stopped = stopped_ms.is_some_and(|ms| time_ms > ms);
+                let time_ms = stopped_ms.map_or(time_ms, |ms| turned_back(time_ms, ms));
                 let mut carriage = keys.at(time_ms).carriage(body, spot);
                 carriage.touches[*side as usize].grips = true;
                 carriage.is_settled = part.after.is_on_seat();
                 let object = carriage.to_character(keys.at(*contact_ms).hands[*side as usize].place);
-                let look = if time_ms < contact_ms + 350.0 && since == 0.0 { object } else { ahead };
+                let look = if time_ms < contact_ms + 350.0 && !is_stopped { object } else { ahead };
                 Carriage { look: (time_ms < keys.duration_ms() - 300.0).then_some(look), ..carriage }
             }
         };

@@ -72,7 +72,9 @@ impl ArmSwing {
         let clavicle = turn(side, Vec3::Y, -2.7 * ahead) * turn(side, Vec3::Z, -1.4 * ahead) * arm.rotations[0];
         let upper = turn(side, Vec3::X, -SHOULDER_SWING * ahead) * arm.rotations[0] * arm.rotations[UPPER];
         arm.rotations[0] = clavicle;
-        arm.rotations[UPPER] = clavicle.inverse() * turn(side, Vec3::Z, 1.5 * ahead) * upper;
+        // A turn on the spot flings both arms out.
+        let out = 1.5 * ahead + 25.0 * ahead * ahead * (hang - walking);
+        arm.rotations[UPPER] = clavicle.inverse() * turn(side, Vec3::Z, out) * upper;
         let elbow = ELBOW_SWING[0] * ahead + ELBOW_SWING[1] * ahead * ahead;
         arm.rotations[LOWER] = limb(body, side).hinge(elbow.to_radians()) * arm.rotations[LOWER];
         // The hand swings on past the forearm.

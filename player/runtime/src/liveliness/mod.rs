@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use pml_encoder::Encoder;
+use pml_liveliness::competition::Parts;
 use pml_liveliness::{Output, Performance};
 use pml_messages::{ClientId, Display, Event, EventKind, Id, Plan, Request};
 use pml_motion::seed_of;
@@ -66,6 +67,7 @@ struct OwnDocument {
     end_ms: f64,
     /// Whether it is stopped then, rather than over.
     is_cut: bool,
+    is_feedback: bool,
 }
 
 impl Liveliness {
@@ -178,7 +180,13 @@ impl Liveliness {
                     }
                 }
                 Decision::Warn(client, document, text) => timeline.report(client, &document, EventKind::Warning(text)),
-                Decision::Other(Output::Stop { character }) => self.stop(&character, timeline),
+                Decision::Other(Output::Stop { character }) => self.stop(&character, |_| true, timeline),
+                Decision::Other(Output::EndFeedback { character }) => {
+                    self.stop(&character, |is_feedback| is_feedback, timeline);
+                }
+                Decision::Other(Output::Attend { character, is_attending }) => {
+                    timeline.attend(character.as_str().into(), is_attending);
+                }
                 Decision::Other(Output::Report { name, value }) => {
                     self.news.push(News::Report(EventKind::Fact { name, value }))
                 }
@@ -216,16 +224,27 @@ impl Liveliness {
             // A document takes over at once, without waiting for the worker.
             Notice::Started(_, plan) => {
                 let actions = plan.actions.iter().filter(|action| action.kind.takes_turn());
-                for id in actions.map(|action| &action.actor).collect::<BTreeSet<_>>() {
-                    if let Some(engaged) = self.cast.get_mut(id) {
-                        engaged.turns += 1;
-                    }
-                    self.stop(id, timeline);
+                // For each: whether the document does more than direct its gaze or its face.
+                let mut actors: BTreeMap<&Id, bool> = BTreeMap::new();
+                for action in actions {
+                    *actors.entry(&action.actor).or_default() |= scene::uses(&action.kind) != Parts::NONE;
+                }
+                let mut is_answer = false;
+                for (id, acts) in actors {
+                    let Some(engaged) = self.cast.get_mut(id) else { continue };
+                    engaged.turns += 1;
+                    is_answer |= acts;
+                    // One who is thinking goes on with it until its open speech has words.
+                    let waits = timeline.playing().any(|run| run.thinker(time_ms) == Some(id));
+                    self.stop(id, |is_feedback| !is_feedback || (acts && !waits), timeline);
+                }
+                if is_answer {
+                    self.stimulate(time_ms, Stimulus::Answer);
                 }
                 self.next_step_ms = timeline.now_ms();
             }
             Notice::Ended(ClientId::MINDS) | Notice::Changed { .. } | Notice::Appraised(_) => {}
-            Notice::Ended(_) => self.next_step_ms = timeline.now_ms(),
+            Notice::Ended(_) | Notice::Resumed => self.next_step_ms = timeline.now_ms(),
         }
     }
 
@@ -246,13 +265,14 @@ impl Liveliness {
 
     fn note_start(&mut self, plan: &Plan, now_ms: f64) {
         let Some(index) = self.starting.iter().position(|(document, _)| *document == plan.id) else { return };
-        let (document, Performance { character, cut_ms, .. }) = self.starting.remove(index);
+        let (document, Performance { character, cut_ms, is_feedback, .. }) = self.starting.remove(index);
         let end_ms = now_ms + f64::from(plan.duration_ms());
         self.playing.push(OwnDocument {
             character: character.as_str().into(),
             document: document.clone(),
             end_ms: cut_ms.map_or(end_ms, |cut_ms| now_ms + cut_ms),
             is_cut: cut_ms.is_some(),
+            is_feedback,
         });
         self.stimulate(now_ms, Stimulus::Started(character, document, Some(end_ms)));
     }
@@ -274,17 +294,19 @@ impl Liveliness {
         self.stimuli.push((time_ms, stimulus));
     }
 
-    fn stop(&mut self, character: &str, timeline: &mut Timeline) {
-        let starting = self.starting.iter().filter(|(_, it)| it.character == character).map(|(id, _)| id.clone());
-        let playing = self.playing.extract_if(.., |own| *own.character == *character).map(|own| own.document);
-        for document in playing.chain(starting) {
+    /// Stops those of the character's own documents that are `chosen` by whether they are feedback.
+    fn stop(&mut self, character: &str, chosen: impl Fn(bool) -> bool, timeline: &mut Timeline) {
+        let starting = self.starting.iter().filter(|(_, it)| it.character == character && chosen(it.is_feedback));
+        let starting = starting.map(|(id, _)| id.clone());
+        let playing = self.playing.extract_if(.., |own| *own.character == *character && chosen(own.is_feedback));
+        for document in playing.map(|own| own.document).chain(starting) {
             timeline.request(ClientId::MINDS, Request::Stop(document));
         }
     }
 
     fn leave(&mut self, id: &Id, timeline: &mut Timeline) {
         if self.cast.remove(id).is_some() {
-            self.stop(id, timeline);
+            self.stop(id, |_| true, timeline);
             self.stop_scripts(|own| own == id, timeline);
             self.stimulate(timeline.now_ms(), Stimulus::Leave(id.clone()));
         }

@@ -10,6 +10,9 @@ use pml_timeline::{Bearing, CharacterStatus, Playing, Sighting, Timeline};
 
 use crate::habits::parts;
 
+/// An action that begins within this time leaves no room for a nod.
+const SOON_MS: f64 = 1500.0;
+
 /// What the dialogue and its own affect keep a character busy with.
 pub(super) struct Engaged {
     /// How many of the dialogue's documents have begun for it.
@@ -74,7 +77,21 @@ pub(super) fn describe(timeline: &Timeline, cast: &BTreeMap<Id, Engaged>) -> Sce
     };
     let thing = |it: Sighting| Thing { id: it.id.to_string(), centre: it.centre, radius: it.radius, body: body(&it) };
     let speakers = playing.iter().flat_map(|run| run.speakers(now_ms)).map(Id::to_string).collect();
-    Scene { things: sightings.into_iter().map(thing).collect(), speakers, viewer }
+    let thinkers = playing.iter().filter_map(|run| run.thinker(now_ms)).map(Id::to_string).collect();
+    Scene { things: sightings.into_iter().map(thing).collect(), speakers, thinkers, viewer }
+}
+
+/// What an action takes from one who listens or thinks.
+pub(super) fn uses(kind: &ActionKind) -> Parts {
+    match kind {
+        ActionKind::Animate(animation, _) => match animation.role {
+            Role::Gaze | Role::Face => Parts::NONE,
+            Role::Posture => Parts::ARMS | Parts::TRUNK,
+            Role::Gesture | Role::Idle => parts(animation) & (Parts::HEAD | Parts::ARMS | Parts::TRUNK),
+        },
+        ActionKind::Speak(_) | ActionKind::Body(..) => Parts::ALL,
+        _ => Parts::NONE,
+    }
 }
 
 fn held_parts(status: &CharacterStatus) -> Parts {
@@ -95,12 +112,19 @@ fn engagements<'a>(playing: &[Playing<'a>], now_ms: f64) -> HashMap<&'a Id, Enga
     let mut engagements = HashMap::new();
     for run in playing {
         for action in run.plan.actions.iter().filter(|action| action.kind.takes_turn()) {
-            let it =
-                engagements.entry(&action.actor).or_insert(Engagement { free_ms: f64::INFINITY, has_errands: false });
+            let it = engagements
+                .entry(&action.actor)
+                .or_insert(Engagement { free_ms: f64::INFINITY, ..Engagement::default() });
             it.has_errands |= matches!(action.kind, ActionKind::Body(..) | ActionKind::Transform { .. });
             if run.is_open || now_ms < run.start_ms + f64::from(action.end_ms()) {
                 let begin_ms = if run.is_open { now_ms } else { run.start_ms + f64::from(action.begin_ms) };
                 it.free_ms = it.free_ms.min(begin_ms - now_ms);
+            }
+        }
+        for action in run.timed_actions() {
+            let time = f64::from(action.begin_ms) - SOON_MS..f64::from(action.end_ms());
+            if let Some(it) = engagements.get_mut(&action.actor).filter(|_| time.contains(&(now_ms - run.start_ms))) {
+                it.uses = it.uses | uses(&action.kind);
             }
         }
     }

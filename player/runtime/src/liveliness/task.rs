@@ -41,6 +41,8 @@ pub(super) enum Stimulus {
     Enter(Id, Arc<Figure>, u64),
     Leave(Id),
     Clear,
+    /// A document has made a character speak or move.
+    Answer,
     /// Who has sent them in which message, and the names and values.
     Facts(ClientId, Id, Vec<(String, String)>),
     Scripts(ClientId, Id, ScriptFile),
@@ -117,6 +119,7 @@ impl LivelinessTask {
             }
             Stimulus::Leave(id) => self.company.leave(&id),
             Stimulus::Clear => self.company = Company::default(),
+            Stimulus::Answer => self.company.note_answer(),
             Stimulus::Facts(client, message, facts) => {
                 let errors = facts.iter().filter_map(|(name, value)| self.company.hear(name, value, self.now_ms).err());
                 // Every fact is heard, though only the first errors are told.

@@ -172,6 +172,58 @@ fn a_stride_has_the_marks_of_a_human_one() {
     assert!(against > 80, "the chest turns against the pelvis in {against} frames");
 }
 
+/// Degrees by which a bone is bent forward, and turned to the left.
+fn bend_and_turn(scene: &Scene, bone: Bone) -> Vec2 {
+    let ahead = scene.player.first().bone(bone).unwrap().1 * Vec3::Z;
+    vec2(-ahead.y.asin(), ahead.x.atan2(ahead.z)) * 1.0_f32.to_degrees()
+}
+
+#[test]
+fn one_sits_down_with_a_bow_and_a_look_at_the_seat_and_gets_up_head_first() {
+    for src in CAST {
+        let mut scene = Scene::new(src, &prop("chair", r#"position="0 0 -0.45""#));
+        let mut extremes = |body: &str| {
+            let (mut chest, mut head) = (Vec2::ZERO, Vec2::ZERO);
+            scene.start("d", body);
+            while scene.player.is_playing() {
+                scene.run(FRAME_MS);
+                chest = chest.max(bend_and_turn(&scene, Bone::UpperChest).abs());
+                head = head.max(bend_and_turn(&scene, Bone::Head).abs());
+            }
+            (chest, head)
+        };
+        let (chest, head) = extremes(r#"<sit target="chair"/>"#);
+        assert!((42.0..68.0).contains(&chest.x) && head.x > 45.0 && head.y > 30.0, "{src}: {chest} {head}");
+        let (chest, head) = extremes("<stand/>");
+        assert!((35.0..55.0).contains(&chest.x) && head.x < chest.x, "{src}: {chest} {head}");
+        scene.assert_within_limits();
+    }
+}
+
+#[test]
+fn a_sitter_changes_posture_now_and_then_unless_it_listens_or_does_not_idle() {
+    let mut scene = Scene::new(CAST[1], &prop("chair", r#"position="0 0 -0.45""#));
+    scene.play(r#"<sit target="chair"/>"#);
+    let postures = |scene: &mut Scene, seconds: u32| {
+        let mut seen: Vec<[Vec3; 2]> = Vec::new();
+        for _ in 0..seconds / 3 {
+            scene.run(3000.0);
+            let feet = Side::BOTH.map(|side| scene.position(side.foot()));
+            if seen.iter().all(|other| other[0].distance(feet[0]) + other[1].distance(feet[1]) > 0.02) {
+                seen.push(feet);
+            }
+        }
+        seen.len()
+    };
+    assert!(postures(&mut scene, 120) >= 4);
+    scene.send(r#"<message><fact refId="user" value="speaking"/></message>"#);
+    assert_eq!(postures(&mut scene, 45), 1);
+    scene.send(r#"<message><fact refId="user" value="left"/></message>"#).play(r#"<liveliness idle="off"/>"#);
+    assert_eq!(postures(&mut scene, 45), 1);
+    scene.play("<stand/>");
+    scene.assert_within_limits();
+}
+
 #[test]
 fn a_stop_at_any_moment_of_a_walk_ends_in_a_stand() {
     let mut scene = Scene::new(ADA, "");
@@ -380,8 +432,9 @@ fn a_target_behind_turns_the_body_with_steps() {
         let [left, right] = hands.map(|(wrist, tip)| miss((wrist, tip - wrist)));
         let error = if name == "point" { left.min(right) } else { miss(scene.player.first().gaze().unwrap()) };
         assert!(error < if name == "point" { 5.0 } else { 2.0 }, "{name} {target}: {error}");
-        scene.run(2000.0);
-        assert!(scene.degrees_from(target.xz()) < 58.0);
+        scene.run(if name == "point" { 900.0 } else { 300.0 });
+        assert!(scene.degrees_from(target.xz()) < 60.0, "{name} {target}");
+        scene.run(4000.0);
         scene.assert_within_limits();
     }
 }

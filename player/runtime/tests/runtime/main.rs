@@ -5,6 +5,7 @@ mod bml;
 mod cameras;
 mod clips;
 mod controls;
+mod conversation;
 mod documents;
 mod impacts;
 mod journal;

@@ -38,6 +38,11 @@ impl Sights {
         self.foci[thing]
     }
 
+    /// The viewer, as far as the head turns.
+    pub(crate) fn user(placement: &Whereabouts, viewer: Vec3) -> Option<Vec3> {
+        (placement.facing().bearing(viewer.xz()).abs().to_degrees() < BEHIND).then_some(viewer)
+    }
+
     /// The viewer, unless `own` has turned from the viewer to another character. `None` is straight ahead.
     pub(crate) fn without_speaker(&self, own: usize, placement: &Whereabouts, viewer: Vec3) -> Option<Vec3> {
         let spot = placement.facing();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use pml_messages::IdleList;
-use pml_motion::{Animation, Performer};
+use pml_motion::{Animation, Movement, Performer};
 
 /// Items are handed over this early, so that one can flow into the next.
 const AHEAD_MS: f64 = 1000.0;
@@ -22,6 +22,14 @@ struct Running {
     owner: u64,
     last_item: Option<usize>,
     next_ms: f64,
+    is_paused: bool,
+}
+
+impl Running {
+    /// The list's gesticon entries are fidgets, which a listener leaves off. Its posture and its clips go on.
+    fn fidgeter(&self) -> u64 {
+        self.owner - 1
+    }
 }
 
 fn unasked(animation: &Animation) -> Animation {
@@ -35,7 +43,7 @@ impl Idling {
 
     /// Tells the performer of the list's posture, so that a preparation runs into it. Returns the list's owner.
     pub fn expect(&mut self, list: &IdleList, start_ms: f64, performer: &mut Performer) -> u64 {
-        self.last_owner -= 1;
+        self.last_owner -= 2;
         if let Some(posture) = &list.posture {
             performer.play(self.last_owner, Animation { hold: true, ..unasked(posture) }, None, start_ms);
         }
@@ -46,21 +54,32 @@ impl Idling {
         self.stop(None, start_ms, performer);
         // A stance is seen by itself before anything happens in it.
         let wait_ms = if list.posture.is_some() { self.random.u32(2500..5000) } else { 0 };
-        self.running =
-            Some(Running { list: list.clone(), owner, last_item: None, next_ms: start_ms + f64::from(wait_ms) });
+        self.running = Some(Running {
+            list: list.clone(),
+            owner,
+            last_item: None,
+            next_ms: start_ms + f64::from(wait_ms),
+            is_paused: false,
+        });
     }
 
     /// With an `id`, only if that list is the one running.
     pub fn stop(&mut self, id: Option<&str>, at_ms: f64, performer: &mut Performer) {
         if let Some(running) = self.running.take_if(|running| id.is_none_or(|id| *running.list.id == *id)) {
             performer.stop(running.owner, at_ms);
+            performer.stop(running.fidgeter(), at_ms);
         }
     }
 
     pub fn advance(&mut self, now_ms: f64, performer: &mut Performer) {
-        let Some(running) = self.running.as_mut().filter(|running| now_ms + AHEAD_MS >= running.next_ms) else {
+        let Some(running) = &mut self.running else { return };
+        if performer.is_listening && !running.is_paused {
+            performer.stop(running.fidgeter(), now_ms);
+        }
+        running.is_paused = performer.is_listening;
+        if now_ms + AHEAD_MS < running.next_ms {
             return;
-        };
+        }
         let count = running.list.items.len();
         let index = match (running.list.random, running.last_item) {
             _ if count == 0 => return,
@@ -71,7 +90,11 @@ impl Idling {
         let (animation, gap_ms) = &running.list.items[index];
         // After a leap of the clock, what was missed is not made up for.
         let start_ms = if running.next_ms < now_ms - AHEAD_MS { now_ms } else { running.next_ms };
-        performer.play(running.owner, unasked(animation), None, start_ms);
+        if !matches!(animation.movement, Movement::Form(_)) {
+            performer.play(running.owner, unasked(animation), None, start_ms);
+        } else if !running.is_paused {
+            performer.play(running.fidgeter(), unasked(animation), None, start_ms);
+        }
         (running.last_item, running.next_ms) = (Some(index), start_ms + f64::from(*gap_ms));
     }
 }

@@ -233,6 +233,12 @@ impl World {
         self.courses.insert(id, course);
     }
 
+    pub(crate) fn attend(&mut self, id: &str, is_attending: bool) {
+        if let Some(actor) = self.thing_mut(id).and_then(Thing::actor_mut) {
+            actor.performer.is_listening = is_attending;
+        }
+    }
+
     pub fn perform(&mut self, run: u64, plan: &Plan, start_ms: f64) {
         let is_live = self.is_live;
         for action in &plan.actions {

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use pml_messages::{Frame, Target};
 
+use super::attention::Sights;
 use super::framing::Subject;
 use super::{Kind, Thing, World, carrying, pocket, scenery};
 
@@ -103,6 +104,7 @@ impl World {
             let Thing { placement, holds, kind: Kind::Actor(actor), .. } = thing else { return };
             let attention = match speaker.filter(|&speaker| speaker != index) {
                 _ if !actor.is_character => None,
+                _ if actor.performer.is_listening => Sights::user(placement, viewer),
                 Some(speaker) => Some(sights.focus(speaker)),
                 None => sights.without_speaker(index, placement, viewer),
             };

@@ -11,6 +11,7 @@ use pml_motion::{Animation, Body, Carriage, Grasp, Journey, Side, Situation, Spo
 use super::excursion::Excursion;
 use super::flight::Flight;
 use super::placement::Placement;
+use super::turning::Heading;
 
 /// A body action, as much of it as is needed to plan it again.
 #[derive(Clone, Debug)]
@@ -19,6 +20,23 @@ pub(super) struct Errand {
     pub kind: BodyAction,
     pub target: Option<Target>,
     pub begin_ms: f64,
+    /// For a `return`.
+    pub way_back: Option<WayBack>,
+}
+
+/// What a `return` needs to undo a body action.
+#[derive(Clone, Debug)]
+pub(super) struct WayBack {
+    pub before: Situation,
+    /// Whether it goes back to the place too, and not only to standing, sitting or lying.
+    pub is_to_place: bool,
+}
+
+impl WayBack {
+    pub fn new(before: Situation, kind: BodyAction, has_target: bool) -> WayBack {
+        let rests = matches!(kind, BodyAction::Sit | BodyAction::Lie) || (kind == BodyAction::Stand && !has_target);
+        WayBack { before, is_to_place: !rests }
+    }
 }
 
 /// An object in a hand.
@@ -47,6 +65,10 @@ pub(super) enum Change {
     /// Without an errand, nobody asked for it.
     Travel(Arc<Journey>, Option<Errand>),
     Halt,
+    /// Takes back the turn that is under way.
+    Retrace,
+    /// It turns aside, and is to come back to this.
+    Heading(Option<Heading>),
     /// Lasts until something else moves the character.
     Excursion(Arc<Animation>),
     Take(Hold),
@@ -94,6 +116,10 @@ pub(super) struct State {
     flight: Option<(f64, Flight)>,
     pub is_visible: bool,
     front: Option<Quat>,
+    /// Kept from its first turn aside until something else turns it.
+    pub heading: Option<Heading>,
+    /// From its last body action.
+    pub way_back: Option<Arc<WayBack>>,
 }
 
 /// One thing at one moment, in world space.
@@ -145,6 +171,8 @@ impl Course {
             flight: None,
             is_visible: true,
             front: None,
+            heading: None,
+            way_back: None,
         };
         Course { model, first, entries: Vec::new() }
     }
@@ -338,6 +366,7 @@ impl Course {
                     if let Some(travel) = &mut state.travel {
                         travel.steers = false;
                     }
+                    state.heading = None;
                     state.excursion = Some(Excursion { run, start_ms: time_ms, animation: animation.clone() });
                 }
                 Change::Glide { dur_ms, to } => {
@@ -351,17 +380,30 @@ impl Course {
                         halt(travel);
                         (state.placement.now, travel.steers, state.front) = (ground, false, None);
                     }
-                    state.front.take_if(|_| to.1.is_some());
+                    if to.1.is_some() {
+                        state.front = None;
+                        state.heading = None;
+                    }
                     state.placement.glide(run, time_ms, *dur_ms, *to);
                 }
                 Change::Stop => state.placement.stop(run, time_ms),
+                Change::Heading(heading) => state.heading = *heading,
                 Change::Travel(journey, errand) => {
+                    if let Some(Errand { kind, target, .. }) = errand {
+                        state.heading = None;
+                        state.way_back = Some(Arc::new(WayBack::new(journey.start().clone(), *kind, target.is_some())));
+                    }
                     let (journey, is_asked_for) = (journey.clone(), errand.is_some());
                     state.travel = Some(Travel { run, is_asked_for, start_ms: time_ms, journey, steers: true });
                 }
                 Change::Halt => {
                     if let Some(travel) = &mut state.travel {
                         halt(travel);
+                    }
+                }
+                Change::Retrace => {
+                    if let Some(travel) = &mut state.travel {
+                        travel.journey = Arc::new(travel.journey.retraced((time_ms - travel.start_ms) as f32));
                     }
                 }
                 Change::Take(hold) => state.hold = Some(hold.clone()),

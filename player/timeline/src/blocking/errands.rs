@@ -8,7 +8,7 @@ use pml_messages::{BodyAction, Id, Target};
 use pml_motion::{Body, Journey, Repose, Spot};
 
 use super::Blocking;
-use super::course::{Change, Errand};
+use super::course::{Change, Errand, WayBack};
 use crate::navigation::{Chart, Goal, Solid};
 
 /// In metres.
@@ -88,7 +88,11 @@ impl Blocking {
             warning: None,
             to_come,
         };
-        planner.plan(errand.kind, errand.target.as_ref()).map_err(fail)?;
+        match &errand.way_back {
+            Some(way_back) => planner.go_back(way_back),
+            None => planner.plan(errand.kind, errand.target.as_ref()),
+        }
+        .map_err(fail)?;
 
         let Planner { mut journey, start_ms, handovers, warning, .. } = planner;
         // While the schedule is being worked out, an errand may begin before the one before it has ended.
@@ -136,7 +140,8 @@ fn describe(errand: &Errand) -> String {
         BodyAction::Drop => ("put anything down", " on"),
         BodyAction::Sit => ("sit down", " on"),
         BodyAction::Lie => ("lie down", " on"),
-        BodyAction::Stand | BodyAction::Return => ("stand up", " at"),
+        BodyAction::Stand => ("stand up", " at"),
+        BodyAction::Return => ("return", " to"),
         BodyAction::Push => ("push", ""),
         BodyAction::Sweep => ("sweep away", ""),
         BodyAction::Stagger => ("stagger", ""),
@@ -188,6 +193,18 @@ impl Planner<'_> {
             _ => self.journey.rise(Repose::Standing),
         }
         Ok(())
+    }
+
+    fn go_back(&mut self, WayBack { before, is_to_place }: &WayBack) -> Result<()> {
+        if *is_to_place && before.support.is_none() {
+            self.walk_back_to(before.spot)?;
+        }
+        let kind = match before.repose() {
+            Repose::Standing => BodyAction::Stand,
+            Repose::Sitting => BodyAction::Sit,
+            Repose::Lying => BodyAction::Lie,
+        };
+        self.plan(kind, before.support.as_ref())
     }
 
     pub fn support(&self) -> Option<&Target> {

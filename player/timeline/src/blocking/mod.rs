@@ -16,6 +16,7 @@ mod rehearsal;
 mod resting;
 mod survey;
 mod traffic;
+mod turning;
 mod walking;
 
 use std::collections::HashMap;
@@ -28,6 +29,7 @@ use pml_motion::Transform;
 use pml_schema::Diagnostic;
 pub use rehearsal::Rehearsed;
 pub use survey::{Bearing, Sighting};
+pub(crate) use turning::TURN_MS;
 
 use self::course::Change;
 use crate::navigation::Solid;

@@ -1,15 +1,15 @@
 //! Plays a plan through on a copy of the blocking, until its body actions' lengths and its schedule agree.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::Vec3Swizzles;
-use pml_messages::{Action, ActionKind, BodyAction, Id, Plan, SceneChange, Target};
-use pml_motion::{Animation, Influence, Journey, Movement, Repose, Spot};
+use pml_messages::{Action, ActionKind, BodyAction, Id, Plan, SceneChange};
 use pml_schema::Diagnostic;
 
-use super::course::{Change, Errand};
+use super::Blocking;
+use super::course::{Change, Errand, WayBack};
 use super::errands::Timing;
-use super::{Blocking, OccupantKind};
+use super::turning::{TURN_MS, turning_angles};
 use crate::navigation::effort;
 
 /// A walk's length can depend on its begin, as when it meets another. After so many rounds it is made to fit.
@@ -19,8 +19,6 @@ const EFFORT_LIMIT: u64 = 5_000_000;
 /// A target is checked this often for having gone behind the character, and this many times.
 const WATCH_MS: usize = 400;
 const WATCHES: usize = 25;
-/// No turn is begun this shortly before a body action.
-const TURN_MS: f64 = 2500.0;
 
 /// A plan with its final schedule, and the stage as it would leave it.
 pub struct Rehearsed {
@@ -52,8 +50,8 @@ struct Round<'a> {
     lengths: Vec<Option<u32>>,
     diagnostics: Vec<Diagnostic>,
     displaced: Vec<(u64, Id)>,
-    /// For each body action so far, its character's occupant and what would undo it.
-    ways_back: Vec<(usize, BodyAction, Option<Target>)>,
+    /// By occupant: what would undo its last body action so far.
+    ways_back: HashMap<usize, WayBack>,
 }
 
 pub(super) fn rehearse(
@@ -74,7 +72,7 @@ pub(super) fn rehearse(
             lengths: vec![None; plan.actions.len()],
             diagnostics: Vec::new(),
             displaced: Vec::new(),
-            ways_back: Vec::new(),
+            ways_back: HashMap::new(),
         };
         round.play().map_err(|fault| vec![fault])?;
         let Round { blocking, lengths, is_last, mut diagnostics, displaced, .. } = round;
@@ -101,20 +99,6 @@ pub(super) fn rehearse(
         let ends = blocking.occupants.iter().map(|occupant| occupant.course.last_ms(start_ms));
         let end_ms = ends.fold(start_ms + f64::from(plan.duration_ms()), f64::max);
         return Ok(Rehearsed { plan, blocking, warnings: diagnostics, displaced, end_ms });
-    }
-}
-
-/// In degrees: how far to the side a target may be before the feet turn, and how far it still is afterwards.
-fn turning_angles(animation: &Animation) -> Option<(f32, f32)> {
-    match animation.movement {
-        _ if animation.intensity <= 0.0 => None,
-        _ if animation.influence == Some(Influence::Body) => {
-            Some(if animation.hold { (15.0, 5.0) } else { (60.0, 30.0) })
-        }
-        Movement::Turn => Some((60.0, 10.0)),
-        Movement::Point | Movement::Reach => Some((100.0, 45.0)),
-        Movement::Gaze => Some((105.0, 35.0)),
-        Movement::Form(_) | Movement::Clip(_) | Movement::Face(_) => None,
     }
 }
 
@@ -183,8 +167,9 @@ impl Round<'_> {
                 self.blocking.glide(occupant, time_ms, run, *dur_ms, (position, rotation, scale));
             }
             (ActionKind::Body(kind, target), Some(occupant)) => {
-                let (kind, target) = self.meaning(occupant, *kind, target.clone(), time_ms);
-                let errand = Errand { run, kind, target, begin_ms: time_ms };
+                self.turn_back_before(occupant, time_ms);
+                let way_back = self.way_back(occupant, *kind, target.is_some(), time_ms);
+                let errand = Errand { run, kind: *kind, target: target.clone(), begin_ms: time_ms, way_back };
                 self.run_errand(index, occupant, errand, to_come);
             }
             (ActionKind::Animate(animation, _), Some(occupant)) if animation.travelled(0.0).is_some() => {
@@ -193,7 +178,8 @@ impl Round<'_> {
             (ActionKind::Animate(animation, Some(target)), Some(occupant))
                 if !to_come.iter().any(|(id, begin_ms)| id == actor && *begin_ms < time_ms + TURN_MS) =>
             {
-                self.face(occupant, animation, target, time_ms);
+                let end_ms = self.start_ms + f64::from(self.plan.actions[index].end_ms());
+                self.blocking.face(occupant, run, (animation, target), [time_ms, end_ms]);
             }
             // It has left the stage, or stays where it is.
             (ActionKind::Show | ActionKind::Hide | ActionKind::Transform { .. } | ActionKind::Body(..), None)
@@ -202,23 +188,31 @@ impl Round<'_> {
         }
     }
 
-    /// What a body action comes to: a `return` undoes the one before it, and if there is none, changes nothing.
-    fn meaning(
-        &mut self,
-        occupant: usize,
-        kind: BodyAction,
-        target: Option<Target>,
-        time_ms: f64,
-    ) -> (BodyAction, Option<Target>) {
-        let situation = self.blocking.occupants[occupant].course.situation(time_ms);
-        let repose = match situation.repose() {
-            Repose::Standing => BodyAction::Stand,
-            Repose::Sitting => BodyAction::Sit,
-            Repose::Lying => BodyAction::Lie,
-        };
-        let earlier = self.ways_back.iter().rfind(|way| way.0 == occupant).map(|way| (way.1, way.2.clone()));
-        self.ways_back.push((occupant, repose, situation.support.clone()));
-        if kind == BodyAction::Return { earlier.unwrap_or((repose, situation.support)) } else { (kind, target) }
+    /// For a `return`, what it undoes: the body action before it in the plan, or else the character's last.
+    fn way_back(&mut self, occupant: usize, kind: BodyAction, has_target: bool, time_ms: f64) -> Option<WayBack> {
+        let course = &self.blocking.occupants[occupant].course;
+        let own = WayBack::new(course.situation(time_ms), kind, has_target);
+        let earlier = self.ways_back.insert(occupant, own.clone());
+        let last = || course.state(time_ms).way_back.as_deref().cloned();
+        (kind == BodyAction::Return).then(|| earlier.or_else(last).unwrap_or(own))
+    }
+
+    /// Once a body action is planned, no turn fits in before it. So one who is turned aside long before it, at
+    /// `time_ms`, is turned back here.
+    fn turn_back_before(&mut self, occupant: usize, time_ms: f64) {
+        let Some(heading) = self.blocking.heading_left(occupant, time_ms) else { return };
+        let actor = &self.blocking.occupants[occupant].id;
+        let ends = self.plan.actions.iter().filter(|action| action.actor == *actor).filter_map(|action| {
+            let ActionKind::Animate(animation, Some(target)) = &action.kind else { return None };
+            let is_before = self.start_ms + f64::from(action.begin_ms) < time_ms;
+            let end_ms = if animation.hold { f64::INFINITY } else { self.start_ms + f64::from(action.end_ms()) };
+            (is_before && self.blocking.keeps_aside(actor, animation, target, time_ms)).then_some(end_ms)
+        });
+        let from_ms = ends.fold(heading.from_ms.max(self.start_ms), f64::max);
+        if from_ms + TURN_MS < time_ms {
+            let free_ms = self.blocking.occupants[occupant].course.free_ms(from_ms);
+            self.blocking.turn_back(occupant, self.run, free_ms);
+        }
     }
 
     fn run_errand(&mut self, index: usize, occupant: usize, errand: Errand, to_come: &[(Id, f64)]) {
@@ -243,32 +237,6 @@ impl Round<'_> {
                 self.lengths[index] = (!fault.is_error()).then_some(0);
                 self.diagnostics.push(fault);
             }
-        }
-    }
-
-    /// Turns a character that stands idle toward a target that is behind it.
-    fn face(&mut self, occupant: usize, animation: &Animation, target: &Target, time_ms: f64) {
-        let own = &self.blocking.occupants[occupant];
-        let (Some(body), Some((limit, rest)), OccupantKind::Character) =
-            (own.course.body(), turning_angles(animation), &own.kind)
-        else {
-            return;
-        };
-        let is_busy = own.course.free_ms(time_ms) > time_ms
-            || own.course.state(time_ms).excursion.as_ref().is_some_and(|it| it.is_under_way(time_ms))
-            || own.course.after(time_ms).iter().any(|entry| matches!(entry.change, Change::Travel(..)));
-        let (situation, scale) = (own.course.situation(time_ms), own.course.at(time_ms).now.scale.x);
-        let (spot, point) = (situation.spot, self.blocking.locate(target, time_ms).xz());
-        let bearing = spot.bearing(point).to_degrees();
-        let is_behind = bearing.abs() > limit && point.distance(spot.position) > 0.15 * scale;
-        if is_behind && !is_busy && situation.repose() == Repose::Standing && scale > 0.0 {
-            let mut journey = Journey::new(scale, situation);
-            journey.walk(body, &[], Spot { yaw: spot.yaw + (bearing - rest.copysign(bearing)).to_radians(), ..spot });
-            self.blocking.occupants[occupant].course_mut().add(
-                time_ms,
-                self.run,
-                Change::Travel(Arc::new(journey), None),
-            );
         }
     }
 }

@@ -62,7 +62,7 @@ impl Planner<'_> {
                 };
                 around.map(goal).collect()
             }
-            (Some(OccupantKind::Target), _) | (_, Target::Point(_)) => return self.walk_onto(&mut chart, place),
+            (Some(OccupantKind::Target), _) | (_, Target::Point(_)) => return self.walk_onto(&mut chart, place, None),
             (Some(OccupantKind::Camera(_)), _) => {
                 from_here.map(|(it, aside)| facing_back(it, FILMING_DISTANCE * size, 3.0 * aside)).collect()
             }
@@ -81,8 +81,16 @@ impl Planner<'_> {
         self.travel(&mut chart, place, &goals, |_, _| {}).map(drop)
     }
 
-    /// Ends on the point, or as near as a body fits, facing the way that it came.
-    fn walk_onto(&mut self, chart: &mut Chart, point: Vec2) -> Result<()> {
+    pub(super) fn walk_back_to(&mut self, spot: Spot) -> Result<()> {
+        let here = self.spot();
+        if here.position.distance(spot.position) < 0.02 * self.size && here.turn_to(spot.yaw).abs() < 0.05 {
+            return Ok(());
+        }
+        self.walk_onto(&mut self.chart(spot.position)?, spot.position, Some(spot.yaw))
+    }
+
+    /// Ends on the point, or as near as a body fits. Without a `yaw` it faces the way that it came.
+    fn walk_onto(&mut self, chart: &mut Chart, point: Vec2, yaw: Option<f32>) -> Result<()> {
         let taker =
             chart.bystanders.iter().find(|other| other.distance(point) < 0.5 * chart.radius).map(|it| it.id.clone());
         let rings: &[f32] = match (&taker, chart.nearest(point)) {
@@ -96,9 +104,14 @@ impl Planner<'_> {
             bearings(point, 0.0).take(count as usize).map(move |(spot, _)| facing_back(spot, radius, 8.0 * radius))
         };
         let mut goals: Vec<Goal> = rings.iter().flat_map(on_ring).collect();
-        if let Some(id) = taker {
+        if let Some(id) = &taker {
             self.warning = Some(format!("`{id}` is on that point, so the walk ends beside it"));
-        } else if let Some((path, goal)) = route(chart, self.spot().position, &goals) {
+        }
+        if let Some(yaw) = yaw {
+            goals.iter_mut().for_each(|goal| goal.end.yaw = yaw);
+        } else if taker.is_none()
+            && let Some((path, goal)) = route(chart, self.spot().position, &goals)
+        {
             let end = goals[goal].approach;
             let before = path.iter().rfind(|it| it.distance(end) > 0.4 * self.size);
             let yaw = before.map_or(self.spot().yaw, |before| Spot::facing(end, end - *before).yaw);

@@ -1,5 +1,6 @@
 //! The life of documents: fetched, waiting, started, and exactly one final state.
 
+mod facing;
 mod open_run;
 mod open_speech;
 mod playing;
@@ -60,6 +61,8 @@ pub struct Timeline {
     characters: Characters,
     walks: Walks,
     blocking: Blocking,
+    /// The characters who may have to turn by themselves, each with when it is next checked.
+    watched: BTreeMap<Id, f64>,
     baseline: Baseline,
     events: VecDeque<Event>,
     directions: Vec<Direction>,
@@ -75,6 +78,8 @@ enum Next {
     Walks,
     /// The run with this number has its turn.
     Start(u64),
+    /// A character may have to turn by itself.
+    Watch,
 }
 
 impl Timeline {
@@ -97,6 +102,7 @@ impl Timeline {
                 Next::Moment(index) => self.pass_moment(index),
                 Next::Walks => self.adopt_walks(),
                 Next::Start(number) => self.start(number),
+                Next::Watch => self.check_turns(),
             }
         }
         self.now_ms = time_ms;
@@ -141,7 +147,8 @@ impl Timeline {
         let status = self.characters.next_ms().map(|at_ms| (at_ms, Next::Status));
         let walks = self.walks_due_ms().map(|at_ms| (at_ms, Next::Walks));
         let start = self.next_start.map(|(at_ms, number)| (at_ms, Next::Start(number)));
-        [status, moment, walks, start].into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
+        let watch = self.next_watch_ms().map(|at_ms| (at_ms, Next::Watch));
+        [status, moment, walks, start, watch].into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     fn pass_moment(&mut self, index: usize) {

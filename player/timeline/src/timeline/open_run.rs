@@ -249,6 +249,19 @@ impl OpenRun {
         }
     }
 
+    /// Those that the stage has, but for the open speeches.
+    pub fn timed_actions(&self) -> impl Iterator<Item = &Action> {
+        let given = self.given.iter().enumerate().filter(|(index, _)| !self.speeches.contains_key(index));
+        given.filter_map(|(_, action)| action.as_ref())
+    }
+
+    /// Whose open speech is next or under way at `time_ms`, and whether it has nothing to say for now.
+    pub fn current_speech(&self, time_ms: f64) -> Option<(&Id, bool)> {
+        let is_over = |speech: &OpenSpeech| speech.has_all && speech.end_ms().is_some_and(|ms| ms <= time_ms);
+        let (&index, speech) = self.speeches.iter().find(|(_, speech)| !is_over(speech))?;
+        Some((&self.encoded.actions[index].actor, speech.is_waiting(time_ms)))
+    }
+
     /// Who speaks when, in order. A speech whose time is unknown claims all the time there is.
     pub fn turns(&self) -> Vec<(Id, std::ops::Range<f64>)> {
         let turn = |(encoded, given): (&Action, &Option<Action>)| {

@@ -11,6 +11,9 @@ use crate::Wording;
 /// The mixer gets a piece when the one so many before it begins, for it holds only so many sounds.
 const PIECES_AHEAD: usize = 128;
 
+/// A speech has run dry when its next piece is this late.
+const DRY_MS: f64 = 700.0;
+
 struct Placement {
     position_ms: f64,
     start_ms: f64,
@@ -74,6 +77,11 @@ impl OpenSpeech {
     /// When the next piece is due, after the pause that follows the last one.
     pub fn next_piece_ms(&self) -> Option<f64> {
         self.placements.last().map(|it| it.start_ms + it.dur_ms + self.pause_ms)
+    }
+
+    /// Whether it waits for its first words, or has run dry for longer than a pause between two sentences.
+    pub fn is_waiting(&self, time_ms: f64) -> bool {
+        !self.has_all && self.waiting.is_empty() && self.next_piece_ms().is_none_or(|ms| time_ms > ms + DRY_MS)
     }
 
     pub fn delay(&mut self, by_ms: f64) {

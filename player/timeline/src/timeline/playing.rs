@@ -1,13 +1,13 @@
 //! What the characters' minds can know of the timeline.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
-use pml_messages::{ClientId, Id, Plan};
+use pml_messages::{Action, ActionKind, ClientId, Id, Plan};
 
 use super::Timeline;
-use crate::{CharacterStatus, Notice, Sighting};
+use super::run::Run;
+use crate::{CharacterStatus, Notice, Order, Sighting};
 
 /// A document that has started and not ended.
 pub struct Playing<'a> {
@@ -16,12 +16,31 @@ pub struct Playing<'a> {
     pub plan: &'a Arc<Plan>,
     /// Whether it has open speech, so that the plan's times are only a guess.
     pub is_open: bool,
-    turns: &'a [(Id, Range<f64>)],
+    own: &'a Run,
 }
 
-impl Playing<'_> {
-    pub fn speakers(&self, now_ms: f64) -> impl Iterator<Item = &Id> {
-        self.turns.iter().filter(move |(_, turn)| turn.contains(&(now_ms - self.start_ms))).map(|(speaker, _)| speaker)
+impl<'a> Playing<'a> {
+    /// The actions whose begin is known, timed from `start_ms`. Open speeches are not among them.
+    pub fn timed_actions(&self) -> impl Iterator<Item = &'a Action> + use<'a> {
+        self.own.timed_actions()
+    }
+
+    /// Those who are heard. An open speech counts from when it has words.
+    pub fn speakers(&self, now_ms: f64) -> impl Iterator<Item = &'a Id> + use<'a> {
+        let played_ms = now_ms - self.start_ms;
+        let is_heard = move |it: &&Action| (f64::from(it.begin_ms)..f64::from(it.end_ms())).contains(&played_ms);
+        let whole = self.timed_actions().filter(|it| matches!(it.kind, ActionKind::Speak(_))).filter(is_heard);
+        whole.map(|action| &action.actor).chain(self.open_speaker(now_ms, false))
+    }
+
+    /// The one whose open speech waits for words.
+    pub fn thinker(&self, now_ms: f64) -> Option<&'a Id> {
+        self.open_speaker(now_ms, true)
+    }
+
+    fn open_speaker(&self, now_ms: f64, is_waiting: bool) -> Option<&'a Id> {
+        let (speaker, waits) = self.own.open.as_ref()?.current_speech(now_ms)?;
+        (waits == is_waiting).then_some(speaker)
     }
 }
 
@@ -30,8 +49,13 @@ impl Timeline {
     pub fn playing(&self) -> impl Iterator<Item = Playing<'_>> {
         self.runs.iter().filter(|run| run.client != ClientId::MINDS).filter_map(|it| {
             let (run, is_open) = (it.number, it.open.is_some());
-            Some(Playing { run, start_ms: it.start_ms?, plan: &it.plan, is_open, turns: &it.turns })
+            Some(Playing { run, start_ms: it.start_ms?, plan: &it.plan, is_open, own: it })
         })
+    }
+
+    /// Tells the stage whether a character attends to the user.
+    pub fn attend(&mut self, id: Id, is_attending: bool) {
+        self.direct(Order::Attend { id, is_attending });
     }
 
     pub fn character(&self, id: &str) -> Option<&CharacterStatus> {

@@ -70,6 +70,12 @@ impl Run {
         (self.plan, self.turns) = (plan, self.open.as_ref().map_or(turns, OpenRun::turns));
     }
 
+    /// The actions whose begin is known, timed from its start. Open speeches are not among them.
+    pub fn timed_actions(&self) -> impl Iterator<Item = &Action> {
+        let whole = if self.open.is_none() { &self.plan.actions[..] } else { &[] };
+        whole.iter().chain(self.open.iter().flat_map(OpenRun::timed_actions))
+    }
+
     pub fn start(&mut self, start_ms: f64) {
         self.start_ms = Some(start_ms);
         if let Some(open) = &mut self.open {

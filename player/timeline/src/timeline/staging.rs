@@ -190,6 +190,7 @@ impl Timeline {
     /// Comes before the order that brings a thing on, so that no frame shows it elsewhere.
     pub(super) fn steer(&mut self) {
         for (id, course) in self.blocking.take_changes(self.now_ms) {
+            self.watch_turns(&id);
             self.direct(Order::Steer { id, course });
         }
     }

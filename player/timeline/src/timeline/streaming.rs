@@ -5,8 +5,8 @@ use std::sync::Arc;
 use pml_messages::{ClientId, EventKind, Piece, Plan};
 
 use super::Timeline;
-use super::open_run::{Due, PATIENCE_MS};
-use crate::Order;
+use super::open_run::{Due, OpenRun, PATIENCE_MS};
+use crate::{Notice, Order};
 
 /// Where a document is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,8 @@ impl Timeline {
         let Some(run) = self.run_of(plan).map(|index| &mut self.runs[index]) else { return };
         let Some(open) = &mut run.open else { return };
         let (mut is_news, mut has_pieces) = (false, false);
+        let is_waiting = |open: &OpenRun| open.current_speech(self.now_ms).is_some_and(|(_, waits)| waits);
+        let was_waiting = is_waiting(open);
         for (action, mut piece) in pieces {
             if let Some(warning) = piece.warning.take() {
                 open.warn(warning, self.now_ms);
@@ -53,6 +55,9 @@ impl Timeline {
         open.last_chunk_ms = self.now_ms;
         if run.start_ms.is_some() && has_pieces {
             open.place(self.now_ms);
+            if was_waiting && !is_waiting(open) {
+                self.characters.notices.push_back((self.now_ms, Notice::Resumed));
+            }
             if is_news {
                 open.reconsider(self.now_ms);
             }

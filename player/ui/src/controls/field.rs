@@ -37,10 +37,13 @@ pub(super) fn show(ui: &mut Ui, area: Rect, shown: &ShownControl, pass: &mut Pas
         response.request_focus();
     }
     if (is_entered || send.clicked()) && !text.trim().is_empty() {
+        // The question comes before any answer to it.
+        pass.entries.push(Entry::User("asked"));
         pass.entries
             .extend([Entry::Fact(control.clone(), text.trim().into()), Entry::Value(control.clone(), "".into())]);
     } else if response.changed() {
         pass.entries.push(Entry::Value(control.clone(), text.as_str().into()));
+        pass.entries.push(Entry::User(if text.is_empty() { "silent" } else { "typing" }));
     }
 
     let resting = if send.hovered() { BUTTON_HOVERED } else { BUTTON };

@@ -24,6 +24,8 @@ pub enum Entry {
     Value(Id, Arc<str>),
     /// Dialogue engines are to be told this value.
     Fact(Id, Arc<str>),
+    /// The characters are to hear this value of the fact `user`.
+    User(&'static str),
 }
 
 #[derive(Default)]
