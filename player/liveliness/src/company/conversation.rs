@@ -104,7 +104,7 @@ impl Mind {
             return false;
         }
         let name = self.choose(&self.repertoire.clone().nods, self.taken(at), None);
-        let manner = Manner { intensity: Some(0.45 + 0.35 * self.random.f32()), ..Manner::default() };
+        let manner = Manner { intensity: Some(0.55 + 0.4 * self.random.f32()), ..Manner::default() };
         self.show(name, manner, None, at).is_some()
     }
 

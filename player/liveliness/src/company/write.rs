@@ -94,7 +94,8 @@ pub(super) fn turn(character: &str, it: &Behaviour, turn: &Turn, walk_to: impl F
     let clip = |reverse: bool| {
         let manner = Manner { intensity: Some(turn.intensity as f32), hand, ..Manner::default() };
         let (speed, repeat) = (Some(turn.speed as f32), (turn.loops > 1).then_some(turn.loops));
-        it.gesture.as_ref().map(|name| animate(Animate { speed, repeat, reverse, ..gesture(name, manner) }))
+        let dur = turn.held_ms.map(|ms| (ms * turn.speed) as u32);
+        it.gesture.as_ref().map(|name| animate(Animate { dur, speed, repeat, reverse, ..gesture(name, manner) }))
     };
     let way = |from: &State, to: &State| {
         let (kind, seat) = match to.orientation {

@@ -47,6 +47,8 @@ pub struct Turn {
     /// What it looks at, from its start on.
     pub target: Option<String>,
     pub length_ms: f64,
+    /// How long its gesture lasts, if that is held.
+    pub held_ms: Option<f64>,
     pub loops: u32,
     pub(crate) index: usize,
     pub(crate) intensity: f64,
@@ -247,7 +249,8 @@ impl Competition {
         let (it, clip) = (&self.repertoire.behaviours[index], self.clips[index].unwrap_or_default());
         let errand_ms = if it.changes_state() { ERRAND_MS } else { 0.0 };
         let ways = if it.play == Play::OutAndBack { 2.0 } else { 1.0 };
-        let moving_ms = ways * (errand_ms + (clip.length_ms + (loops - 1.0) * clip.loop_ms) / speed);
+        let gesture_ms = if it.is_held { own_ms } else { (clip.length_ms + (loops - 1.0) * clip.loop_ms) / speed };
+        let moving_ms = ways * (errand_ms + gesture_ms);
         if it.stratum <= Stratum::Focusing { moving_ms.max(own_ms) } else { moving_ms }
     }
 
@@ -262,6 +265,7 @@ impl Competition {
             start,
             target: None,
             length_ms: self.length_ms(index, loops.floor(), speed, own_ms).round(),
+            held_ms: it.is_held.then_some(own_ms),
             loops: loops as u32,
             index,
             intensity,

@@ -160,6 +160,7 @@ impl Reader<'_> {
             intensity: self.range(&written.intensity, 0.0..=2.0).unwrap_or([1.0; 2]),
             speed: self.range(&written.speed, 0.1..=10.0).unwrap_or([1.0; 2]),
             length_ms: self.range(&written.length, LENGTHS_MS).unwrap_or(LOOK_MS),
+            is_held: written.length.is_some() && written.gesture.is_some() && written.stratum.0 > Stratum::Focusing,
             positions: written.from.position.iter().map(|name| self.place(name, &[State::ELSEWHERE])).collect(),
             orientations: written.from.orientation.iter().map(|it| it.0).collect(),
             to_position: written.to.position.as_ref().map(|name| self.place(name, &[])),

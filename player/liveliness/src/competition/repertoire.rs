@@ -143,8 +143,10 @@ pub(crate) struct Behaviour {
     pub loops: [f64; 2],
     pub intensity: [f64; 2],
     pub speed: [f64; 2],
-    /// Of a look, or of doing nothing.
+    /// Of a look, of a gesture that is held, or of doing nothing.
     pub length_ms: [f64; 2],
+    /// Whether its gesture is held for that length, and not played at a speed.
+    pub is_held: bool,
     /// What it may start from. No position is any.
     pub positions: Vec<String>,
     pub orientations: Vec<Orientation>,
@@ -168,6 +170,7 @@ impl Behaviour {
             intensity: [1.0; 2],
             speed: [1.0; 2],
             length_ms: [1000.0; 2],
+            is_held: false,
             positions: Vec::new(),
             orientations: Vec::new(),
             to_position: None,

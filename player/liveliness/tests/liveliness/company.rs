@@ -218,7 +218,7 @@ fn a_listener_nods_now_and_then_and_does_not_fidget() {
     let mut it = Bench::new("", 1);
     it.scene.speakers.push("Ben".into());
     let nods = it.wait(60_000.0).matches("<animate").count();
-    assert!((8..=20).contains(&nods) && it.values("Ada.behaviour").is_empty(), "{nods}");
+    assert!((14..=30).contains(&nods) && it.values("Ada.behaviour").is_empty(), "{nods}");
 }
 
 #[test]

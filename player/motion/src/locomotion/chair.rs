@@ -8,8 +8,9 @@ use super::keys::{Attitude, Keys, Leg};
 use super::repose::{seated_height, with_knees};
 use crate::{Body, Bone, Side};
 
-/// The forward bend of pelvis and chest in one who sits, in degrees.
-const SEATED: [f32; 2] = [-16.0, 8.0];
+/// The forward bend of pelvis and chest in degrees: against a backrest, and without one.
+const RECLINED: [f32; 2] = [-24.0, 5.0];
+const UNSUPPORTED: [f32; 2] = [-15.0, 11.0];
 
 /// Something to sit on, in world metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +32,7 @@ impl Seat {
     /// How far the hips come behind the edge, and the feet stand before it. The seat is in the body's metres.
     pub(super) fn fit(&self, body: &Body) -> (f32, f32) {
         let (thigh, size) = (body.length_to(Bone::LeftLowerLeg), body.stature());
-        let room = if self.has_back { self.depth - 0.17 * size } else { 0.6 * self.depth };
+        let room = if self.has_back { self.depth - 0.18 * size } else { 0.6 * self.depth };
         let behind = room.min(thigh - 0.13 * size).max(0.05 * size);
         let slope = (self.height / body.length_to(Bone::LeftFoot) - 1.2).clamp(0.0, 0.5);
         (behind, (thigh * (1.0 - 0.5 * slope) - behind).max(0.14 * size))
@@ -54,19 +55,19 @@ struct Row {
 /// With a look over the left shoulder. The trunk is still bent when the seat takes the weight, and then rolls back.
 #[rustfmt::skip]
 const DOWN: [Row; 6] = [
-    Row { ms: 380.0, hips: [-0.012, 0.02, 0.09], pelvis: [3.0, 6.0, 1.5], chest: [13.0, 12.0, 1.0], head: [12.0, 14.0, 0.0], hands: [[0.0, 0.3], [0.1, 0.3]] },
-    Row { ms: 780.0, hips: [-0.035, 0.2, 0.38], pelvis: [13.0, 13.0, 0.0], chest: [40.0, 21.0, 6.0], head: [36.0, 26.0, 4.0], hands: [[0.2, 0.3], [0.8, 0.55]] },
-    Row { ms: 1180.0, hips: [-0.018, 0.66, 0.68], pelvis: [18.0, 5.0, -3.0], chest: [51.0, 14.0, 5.0], head: [38.0, 18.0, 4.0], hands: [[0.8, 0.58], [1.0, 0.84]] },
-    Row { ms: 1520.0, hips: [0.0, 1.0, 0.88], pelvis: [2.0, 0.0, -2.0], chest: [42.0, 5.0, 3.0], head: [22.0, 6.0, 0.0], hands: [[1.0, 0.6], [1.0, 0.84]] },
-    Row { ms: 1900.0, hips: [0.0, 1.0, 0.97], pelvis: [-12.0, 0.0, -1.0], chest: [22.0, 0.0, 1.0], head: [6.0, 0.0, -2.0], hands: [[1.0, 0.56], [1.0, 0.72]] },
-    Row { ms: 2250.0, hips: [0.0, 1.0, 1.0], pelvis: [-16.0, 0.0, 0.0], chest: [9.0, 0.0, 0.0], head: [-1.0, 0.0, 0.0], hands: [[1.0, 0.53], [1.0, 0.62]] },
+    Row { ms: 380.0, hips: [-0.014, 0.03, 0.09], pelvis: [3.0, 8.0, 1.5], chest: [15.0, 16.0, 1.0], head: [14.0, 18.0, 0.0], hands: [[0.0, 0.3], [0.1, 0.3]] },
+    Row { ms: 780.0, hips: [-0.04, 0.2, 0.38], pelvis: [14.0, 19.0, 0.0], chest: [46.0, 29.0, 7.0], head: [40.0, 34.0, 4.0], hands: [[0.2, 0.3], [0.8, 0.55]] },
+    Row { ms: 1180.0, hips: [-0.02, 0.66, 0.68], pelvis: [21.0, 7.0, -5.0], chest: [60.0, 21.0, 4.0], head: [42.0, 24.0, 4.0], hands: [[0.9, 0.45], [1.0, 0.82]] },
+    Row { ms: 1520.0, hips: [0.008, 1.0, 0.86], pelvis: [2.0, -2.0, -4.0], chest: [49.0, 9.0, 3.0], head: [24.0, 9.0, 0.0], hands: [[1.0, 0.3], [1.0, 0.7]] },
+    Row { ms: 1900.0, hips: [0.006, 1.0, 0.96], pelvis: [-14.0, -2.0, -3.0], chest: [28.0, 1.0, -2.0], head: [9.0, 0.0, -4.0], hands: [[1.0, 0.26], [1.0, 0.5]] },
+    Row { ms: 2250.0, hips: [0.0, 1.0, 1.0], pelvis: [-22.0, 0.0, -1.0], chest: [10.0, -2.0, -1.0], head: [0.0, 0.0, -2.0], hands: [[1.0, 0.38], [1.0, 0.5]] },
 ];
 const DOWN_MS: f32 = 2550.0;
 
 /// The trunk swings forward over the feet before the hips leave the seat, and the head comes up first.
 #[rustfmt::skip]
 const UP: [Row; 5] = [
-    Row { ms: 450.0, hips: [0.0, 1.0, 0.98], pelvis: [-10.0, -1.0, 0.0], chest: [23.0, 1.0, -2.0], head: [10.0, 1.0, -2.0], hands: [[1.0, 0.72], [1.0, 0.62]] },
+    Row { ms: 450.0, hips: [0.0, 1.0, 0.98], pelvis: [-14.0, -1.0, 0.0], chest: [23.0, 1.0, -2.0], head: [10.0, 1.0, -2.0], hands: [[1.0, 0.72], [1.0, 0.62]] },
     Row { ms: 850.0, hips: [0.008, 0.98, 0.88], pelvis: [9.0, -2.0, 2.0], chest: [44.0, 4.0, -4.0], head: [16.0, 3.0, -2.0], hands: [[1.0, 0.86], [1.0, 0.72]] },
     Row { ms: 1100.0, hips: [0.022, 0.62, 0.65], pelvis: [17.0, -2.0, 3.0], chest: [44.0, 5.0, -3.0], head: [9.0, 3.0, 1.0], hands: [[1.0, 0.84], [0.8, 0.66]] },
     Row { ms: 1380.0, hips: [0.04, 0.2, 0.32], pelvis: [12.0, -1.0, 1.5], chest: [28.0, 5.0, -1.0], head: [0.0, 2.0, 4.0], hands: [[0.5, 0.5], [0.15, 0.35]] },
@@ -74,12 +75,12 @@ const UP: [Row; 5] = [
 ];
 const UP_MS: f32 = 2150.0;
 
-/// With the feet where they stood, unless they cannot reach the floor.
-fn seated(body: &Body, seat: &Seat) -> Attitude {
-    let (standing, (behind, before)) = (Attitude::standing(body), seat.fit(body));
+/// With the feet where they stood, `before` metres from the edge, unless they cannot reach the floor.
+fn seated(body: &Body, seat: &Seat, before: f32) -> Attitude {
+    let (standing, (behind, _)) = (Attitude::standing(body), seat.fit(body));
     let hips = vec3(standing.hips.x, seat.height + seated_height(body), standing.hips.z - behind - before);
-    let [pelvis, chest] = SEATED;
-    let mut key = with_knees(Attitude { hips, ..standing }, 0.1, 0.6).bent(pelvis, chest - pelvis).on_lap(1.0, 0.57);
+    let [pelvis, chest] = if seat.has_back { RECLINED } else { UNSUPPORTED };
+    let mut key = with_knees(Attitude { hips, ..standing }, 0.1, 0.6).bent(pelvis, chest - pelvis).on_lap(1.0, 0.52);
     key.head.x = 2.0 - chest;
     let socket = seat.height + 0.95 * body.thigh_radius(0.0);
     let hanging = socket - body.length_to(Bone::LeftFoot) - 0.3 * body.length_to(Bone::LeftLowerLeg);
@@ -98,8 +99,12 @@ impl Row {
             [self.pelvis, self.chest, self.head].map(|it| Vec3::from(it) * vec3(1.0, side.sign(), side.sign()));
         // A high seat needs less of a bow.
         let depth = ((standing.hips.y - seated.hips.y) / (0.3 * body.leg_length())).clamp(0.45, 1.0);
-        let eased = |angles: Vec3, rest: f32| angles.with_x(rest * down + (angles.x - rest * down) * depth);
-        let (pelvis, chest, head) = (eased(pelvis, SEATED[0]), eased(chest, SEATED[1]), eased(head, 0.0));
+        // The rows end against a backrest.
+        let rests = [seated.pelvis.x, seated.pelvis.x + seated.torso.x];
+        let eased =
+            |angles: Vec3, rest: f32, reclined: f32| angles.with_x(rest * down + (angles.x - reclined * down) * depth);
+        let (pelvis, chest, head) =
+            (eased(pelvis, rests[0], RECLINED[0]), eased(chest, rests[1], RECLINED[1]), eased(head, 0.0, 0.0));
         let way = (seated.hips - standing.hips) * vec3(0.0, down, back);
         let hips = standing.hips + way + Vec3::X * (aside * side.sign() * body.stature());
         let laps = Side::BOTH.map(|hand| {
@@ -107,27 +112,30 @@ impl Row {
             Lap { weight, along, ..Lap::default() }
         });
         let key = Attitude { hips, pelvis, torso: chest - pelvis, head: head - chest, laps, ..standing };
-        (self.ms, with_knees(key, 0.1 + 0.16 * body.breadth() * (4.0 * down * (1.0 - down)).sqrt(), 0.6 * down))
+        (
+            self.ms,
+            with_knees(key, 0.1 + (0.12 + 0.14 * body.breadth()) * (4.0 * down * (1.0 - down)).sqrt(), 0.6 * down),
+        )
     }
 }
 
-/// With a look at the seat over the shoulder of that `side`.
-pub(super) fn sit_down(body: &Body, seat: &Seat, side: Side) -> Keys {
-    let seated = seated(body, seat);
+/// From `before` metres in front of its edge, with a look at the seat over the shoulder of that `side`.
+pub(super) fn sit_down(body: &Body, seat: &Seat, before: f32, side: Side) -> Keys {
+    let seated = seated(body, seat, before);
     let between = DOWN.iter().map(|row| row.key(body, &seated, side));
     Keys::new([(0.0, Attitude::standing(body))].into_iter().chain(between).chain([(DOWN_MS, seated)]).collect())
 }
 
 /// The leg of that `side` does more of the work.
-pub(super) fn get_up(body: &Body, seat: &Seat, side: Side) -> Keys {
-    let seated = seated(body, seat);
+pub(super) fn get_up(body: &Body, seat: &Seat, before: f32, side: Side) -> Keys {
+    let seated = seated(body, seat, before);
     let between = UP.iter().map(|row| row.key(body, &seated, side));
     Keys::new([(0.0, seated)].into_iter().chain(between).chain([(UP_MS, Attitude::standing(body))]).collect())
 }
 
 /// From sitting as in `from` to sitting on `seat`, for which one would have stood on `spot`.
 pub(super) fn swivel(body: &Body, from: Attitude, seat: &Seat, spot: Spot) -> Keys {
-    let seated = seated(body, seat);
+    let seated = seated(body, seat, seat.fit(body).1);
     let turned = |share: f32, lift: f32, lean: f32| {
         let (hips, turn) = (from.hips.lerp(spot.to_world(seated.hips), share), Quat::from_rotation_y(share * spot.yaw));
         let legs = seated.legs.map(|leg| Leg {

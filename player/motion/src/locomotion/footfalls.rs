@@ -6,8 +6,8 @@ use super::Spot;
 use crate::foot::Foot;
 use crate::{Body, Side};
 
-/// A full step, as a share of the leg's length: an easy indoor pace.
-pub(super) const STEP: f32 = 0.79;
+/// A full step, as a share of the leg's length, as in the captured walks of this cadence.
+pub(super) const STEP: f32 = 0.86;
 /// The first and the last step are this share of the others.
 const SHORT_STEP: f32 = 0.7;
 /// Up to this far, as a share of the leg's length, one steps sideways or back without turning first.
@@ -215,7 +215,7 @@ mod tests {
             assert!(falls.len() as f32 <= Polyline::new(&path).length() / 0.5 + 14.0, "{} for {path:?}", falls.len());
             for pair in falls.windows(2) {
                 assert_ne!(pair[0].side, pair[1].side);
-                assert!(pair[0].spot.position.distance(pair[1].spot.position) < 0.76);
+                assert!(pair[0].spot.position.distance(pair[1].spot.position) < 0.82);
             }
         }
     }

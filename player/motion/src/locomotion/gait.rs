@@ -31,8 +31,8 @@ const TOE_OFF: [f32; 2] = [-0.8, -0.855];
 /// Beats from heel strike until the sole is flat.
 const FOOT_FLAT: f32 = 0.28;
 /// Degrees of the sole in full stride.
-const PUSH_OFF: f32 = 52.0;
-const HEEL_STRIKE: f32 = 20.0;
+const PUSH_OFF: f32 = 54.0;
+const HEEL_STRIKE: f32 = 24.0;
 /// Degrees by which the toes turn out in the air.
 const SWING_OUT: f32 = 4.5;
 /// Metres between an adult's ankles as one passes the other.

@@ -211,15 +211,24 @@ impl Journey {
         FLOOR_SETBACK * body.leg_length() * self.scale
     }
 
-    /// The character must stand on [`Journey::spot_before`] the seat.
+    /// Whether the character stands so nearly on [`Journey::spot_before`] the seat that it can sit down without a step.
+    pub fn stands_before(&self, body: &Body, seat: &Seat) -> bool {
+        let (own, due) = (self.end().spot, self.spot_before(body, seat));
+        let off = due.to_own(own.to_world(Vec3::ZERO)) / (self.scale * body.stature());
+        let is_near = off.x.abs() < 0.04 && (-0.03..0.1).contains(&off.z) && due.turn_to(own.yaw).abs() < 0.12;
+        is_near && self.end().repose() == Repose::Standing
+    }
+
+    /// The character must [stand before](Journey::stands_before) the seat.
     pub fn sit_on(&mut self, body: &Body, seat: &Seat, support: Target) {
         // One who turns their back on a seat sees it last over the outer shoulder.
         let side = match self.parts.last().map(|part| &part.motion) {
             Some(Motion::Steps(gait)) if gait.final_turn() < -0.1 => Side::Left,
             _ => Side::Right,
         };
+        let before = seat.edge.to_own(self.end().spot.to_world(Vec3::ZERO)).z / self.scale;
         let seat = seat.scaled(1.0 / self.scale);
-        let keys = [chair::sit_down(body, &seat, side), chair::get_up(body, &seat, side)];
+        let keys = [chair::sit_down(body, &seat, before, side), chair::get_up(body, &seat, before, side)];
         self.descend_by("sit", keys, Repose::Sitting, Some(support));
     }
 

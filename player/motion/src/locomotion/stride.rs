@@ -24,8 +24,8 @@ const fn wave(order: f32, amplitude: [f32; 2], crest: f32) -> Wave {
 }
 
 /// Degrees in the space of the walk: forward, to the left and leaning left.
-const PELVIS: [Wave; 3] = [wave(2.0, [1.9, 1.5], -0.07), wave(1.0, [6.8, 4.0], 1.02), wave(1.0, [2.8, 1.7], -0.48)];
-const CHEST: [Wave; 3] = [wave(2.0, [0.5, 0.6], -0.16), wave(1.0, [3.9, 5.0], -0.22), wave(1.0, [1.0, 2.6], 0.28)];
+const PELVIS: [Wave; 3] = [wave(2.0, [1.9, 1.5], -0.07), wave(1.0, [8.0, 4.6], 1.02), wave(1.0, [2.8, 1.7], -0.48)];
+const CHEST: [Wave; 3] = [wave(2.0, [0.5, 0.6], -0.16), wave(1.0, [4.6, 6.0], -0.22), wave(1.0, [1.3, 2.8], 0.28)];
 const HEAD: [Wave; 3] = [wave(2.0, [0.8, 0.9], -0.4), wave(1.0, [1.1, 1.4], -0.29), wave(1.0, [1.1, 1.8], 0.11)];
 /// The pelvis drops to the free side as soon as the other leg has the weight, and comes level again.
 const PELVIS_DROP: Wave = wave(3.0, [2.2, 1.1], -0.06);
@@ -36,7 +36,7 @@ const SETBACK: f32 = 0.026;
 /// How far the left arm is ahead, from -1 to 1.
 const ARM: Wave = wave(1.0, [1.0, 1.0], 0.9);
 /// The mean forward bend of pelvis and chest, in degrees.
-const BEND: [f32; 2] = [-0.7, 6.3];
+const BEND: [f32; 2] = [-0.2, 7.0];
 
 /// One moment of a full stride.
 pub(super) struct Stride {

@@ -10,13 +10,13 @@ use crate::hand::for_side;
 use crate::{Body, Carriage, Side};
 
 /// Degrees in the middle of the swing: the upper arm behind the vertical, its inward roll, and the elbow's bend.
-const BACK: f32 = 1.0;
+const BACK: f32 = 0.5;
 const ROLL: f32 = 18.0;
-const ELBOW: f32 = 15.7;
+const ELBOW: f32 = 16.5;
 /// Degrees to either side at the shoulder.
-const SHOULDER_SWING: f32 = 14.5;
+const SHOULDER_SWING: f32 = 18.5;
 /// The elbow folds ahead and hardly opens behind: degrees for the swing and for its square.
-const ELBOW_SWING: [f32; 2] = [10.0, 7.0];
+const ELBOW_SWING: [f32; 2] = [13.0, 8.0];
 
 #[derive(Debug)]
 pub(super) struct ArmSwing {
@@ -36,7 +36,7 @@ impl ArmSwing {
         let mut random = Rng::with_seed(seed);
         let mut around = |spread: f32| spread * (2.0 * random.f32() - 1.0);
         // In the capture one arm swings about a quarter further than the other.
-        let (vigour, uneven) = (1.0 + around(0.15), around(1.0));
+        let (vigour, uneven) = (1.0 + around(0.12), around(1.0));
         let uneven = uneven.signum() * 0.08 + uneven * 0.12;
         let middle = Side::BOTH.map(|side| {
             let hanging = Landmark::Rest.place(body, side) - body.joints[side.upper_arm()];
@@ -69,11 +69,11 @@ impl ArmSwing {
         let drift = 0.2 * variation.min(2.0) * noise(self.seed.wrapping_add(index as u64), 0.7 * place);
         let ahead = carriage.swing * side.sign() * self.reach[index] * (1.0 + drift) * hang;
         // The shoulder goes forward and a little down with its arm.
-        let clavicle = turn(side, Vec3::Y, -2.7 * ahead) * turn(side, Vec3::Z, -1.4 * ahead) * arm.rotations[0];
+        let clavicle = turn(side, Vec3::Y, -4.0 * ahead) * turn(side, Vec3::Z, -1.4 * ahead) * arm.rotations[0];
         let upper = turn(side, Vec3::X, -SHOULDER_SWING * ahead) * arm.rotations[0] * arm.rotations[UPPER];
         arm.rotations[0] = clavicle;
         // A turn on the spot flings both arms out.
-        let out = 1.5 * ahead + 25.0 * ahead * ahead * (hang - walking);
+        let out = 1.5 * ahead + 22.0 * ahead * ahead * (hang - walking);
         arm.rotations[UPPER] = clavicle.inverse() * turn(side, Vec3::Z, out) * upper;
         let elbow = ELBOW_SWING[0] * ahead + ELBOW_SWING[1] * ahead * ahead;
         arm.rotations[LOWER] = limb(body, side).hinge(elbow.to_radians()) * arm.rotations[LOWER];

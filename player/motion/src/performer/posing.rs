@@ -163,7 +163,7 @@ impl Posing {
             dt_ms * liveliness.tempo,
             liveliness.gaze,
             speaking,
-            fixed.is_some() || (input.is_listening && !speaking),
+            fixed.is_some() || input.is_listening,
         );
         // One who walks looks about less widely.
         let aside = aside * self.journey.carriage.map_or(1.0, |carriage| 1.0 - 0.65 * carriage.pace);

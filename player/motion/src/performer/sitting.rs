@@ -13,6 +13,7 @@ const UNSETTLE_MS: f32 = 700.0;
 const CHANGE_MS: f32 = 1900.0;
 /// The least and the most time in one posture at the usual amount of `idle`.
 const STAY_MS: [f32; 2] = [9000.0, 26_000.0];
+const OPEN_POSTURES: usize = 2;
 /// How high an adult lifts a foot to move it, in metres.
 const LIFT: f32 = 0.032;
 
@@ -32,42 +33,25 @@ struct Posture {
     hands: [Vec3; 2],
 }
 
+/// One sits down into one of the first [`OPEN_POSTURES`].
 const POSTURES: [Posture; 5] = [
     // One foot ahead, and one hand on the inside of its thigh.
     Posture {
         feet: [vec3(0.015, 8.0, 0.08), vec3(-0.01, 0.0, -0.04)],
         heels: [0.0, 0.0],
-        knees: [0.12, -0.05],
+        knees: [0.16, -0.07],
         pelvis: vec3(-3.0, -1.0, -1.5),
         chest: vec3(1.0, 4.0, -3.0),
-        hands: [vec3(0.04, 0.45, 0.0), vec3(-0.12, -0.1, 0.0)],
-    },
-    // The feet together, and one hand on the other in the lap.
-    Posture {
-        feet: [vec3(-0.05, -6.0, -0.05), vec3(0.035, 2.0, 0.07)],
-        heels: [12.0, 0.0],
-        knees: [-0.16, 0.14],
-        pelvis: vec3(-4.0, -3.0, 2.0),
-        chest: vec3(3.0, 0.0, -1.0),
-        hands: [vec3(-0.1, 1.0, 0.0), vec3(-0.12, 1.0, 1.0)],
-    },
-    // Leaning forward, with the hands toward the knees.
-    Posture {
-        feet: [vec3(0.035, 6.0, -0.055), vec3(-0.03, -5.0, 0.01)],
-        heels: [9.0, 0.0],
-        knees: [0.1, -0.08],
-        pelvis: vec3(7.0, 0.0, 0.0),
-        chest: vec3(12.0, -3.0, 2.0),
-        hands: [vec3(0.3, 0.55, 0.0), vec3(0.2, 0.3, 0.0)],
+        hands: [vec3(0.12, 0.55, 0.0), vec3(-0.2, -0.15, 0.0)],
     },
     // The legs stretched out, and the hands high on the thighs.
     Posture {
-        feet: [vec3(-0.02, 9.0, 0.17), vec3(0.01, -3.0, 0.06)],
+        feet: [vec3(0.015, 11.0, 0.13), vec3(-0.005, -3.0, 0.03)],
         heels: [-9.0, 0.0],
-        knees: [0.1, 0.0],
-        pelvis: vec3(-6.0, 2.0, 1.0),
+        knees: [0.17, -0.06],
+        pelvis: vec3(-4.0, 2.0, 1.0),
         chest: vec3(1.0, -2.0, 2.5),
-        hands: [vec3(-0.16, 0.1, 0.0), vec3(-0.05, 0.6, 0.0)],
+        hands: [vec3(-0.17, -0.1, 0.0), vec3(0.02, 0.65, 0.0)],
     },
     // Both knees to one side, and the weight on the other.
     Posture {
@@ -77,6 +61,24 @@ const POSTURES: [Posture; 5] = [
         pelvis: vec3(0.0, 4.0, -2.5),
         chest: vec3(3.0, -2.0, -4.0),
         hands: [vec3(0.16, 0.0, 0.0), vec3(-0.08, 0.85, 0.0)],
+    },
+    // The feet together, and one hand on the other in the lap.
+    Posture {
+        feet: [vec3(-0.05, -6.0, -0.05), vec3(0.035, 2.0, 0.07)],
+        heels: [12.0, 0.0],
+        knees: [-0.16, 0.14],
+        pelvis: vec3(-4.0, -3.0, 2.0),
+        chest: vec3(3.0, 0.0, -1.0),
+        hands: [vec3(-0.02, 1.0, 0.0), vec3(-0.06, 1.0, 1.0)],
+    },
+    // Leaning forward, with the hands toward the knees.
+    Posture {
+        feet: [vec3(0.035, 6.0, -0.055), vec3(-0.03, -5.0, 0.01)],
+        heels: [9.0, 0.0],
+        knees: [0.1, -0.08],
+        pelvis: vec3(14.0, 0.0, 0.0),
+        chest: vec3(15.0, -3.0, 2.0),
+        hands: [vec3(0.36, 0.55, 0.0), vec3(0.24, 0.3, 0.0)],
     },
 ];
 
@@ -116,7 +118,7 @@ pub(super) struct Sitting {
 impl Sitting {
     pub fn new(seed: u64) -> Sitting {
         let mut random = Rng::with_seed(seed);
-        let index = random.usize(..POSTURES.len());
+        let index = random.usize(..OPEN_POSTURES);
         let to = if random.bool() { POSTURES[index] } else { POSTURES[index].mirrored() };
         Sitting { random, index, from: to, to, changed: 1.0, settled: 0.0, until_change_ms: STAY_MS[0] }
     }
@@ -182,7 +184,7 @@ impl Sitting {
             let mixed = |from: f32, to: f32| (from + (to - from) * changed) * settled;
             let place = from.feet[at].lerp(to.feet[at], changed) * settled;
             // The broader the shoulders, the wider the knees.
-            let apart = side.sign() * (body.breadth() - 0.35) * settled;
+            let apart = side.sign() * (0.8 * body.breadth() - 0.1) * settled;
             let foot = &mut carriage.feet[at];
             foot.ankle += vec3(place.x + 0.045 * apart, LIFT * settling.max(changing * settled), place.z) * size;
             foot.rotation = Quat::from_rotation_y(place.y.to_radians()) * foot.rotation;

@@ -15,7 +15,7 @@ const NODS: [&str; 5] = ["nod", "nodAccent", "nodAlong", "nodSlow", "tilt"];
 const THOUGHTS: [&str; 2] = ["thinkDown", "thinkUp"];
 const VISITOR: &str = r#"<target id="visitor" position="0 1.6 2"/>"#;
 const HELD_GAZE: &str = r#"<animate hold="true"><gesture refId="gaze" target="visitor"/></animate>"#;
-const BEHIND: &str = "2.5 1.3 -1.5";
+const BEHIND: &str = "2 1.3 -2.2";
 const AHEAD: Vec2 = vec2(0.0, 9.0);
 
 fn user(value: &str) -> String {
@@ -217,6 +217,23 @@ fn after_pointing_or_looking_behind_it_a_character_turns_back() {
 }
 
 #[test]
+fn a_point_or_a_look_over_the_shoulder_is_on_target_without_a_step() {
+    for (name, target) in
+        [("point", vec3(2.5, 1.4, -1.65)), ("point", vec3(-2.5, 1.4, -1.65)), ("gaze", vec3(2.5, 1.5, -1.35))]
+    {
+        let mut scene = Scene::new(ADA, "");
+        scene.start("d", &aim(name, &format!("{} {} {}", target.x, target.y, target.z), "")).run(900.0);
+        let side = if target.x > 0.0 { Side::Left } else { Side::Right };
+        let (wrist, tip) = (scene.position(side.hand()), fingertip(&scene.player.first(), side, 1));
+        let (miss, most) = match name {
+            "point" => ((tip - wrist).angle_between(target - wrist).to_degrees(), 5.0),
+            _ => (scene.player.gaze_error(target), 2.0),
+        };
+        assert!(miss < most && scene.degrees_from(AHEAD) < 15.0, "{name} {target}: {miss}");
+    }
+}
+
+#[test]
 fn it_stays_turned_for_as_long_as_it_holds_a_gaze_and_for_good_after_a_turn() {
     let endings = [at_once("r", "A", "<release/>"), at_once("r", "A", &aim("gaze", "camera", r#"hold="true""#))];
     for ending in endings {
@@ -243,7 +260,7 @@ fn a_second_point_behind_is_on_target_however_far_the_turn_back_has_come() {
         scene.run(wait_ms);
         scene.start("e", &aim("point", BEHIND, "")).run(750.0);
         let (wrist, tip) = (scene.position(Bone::LeftHand), fingertip(&scene.player.first(), Side::Left, 1));
-        let miss = (tip - wrist).angle_between(vec3(2.5, 1.3, -1.5) - wrist).to_degrees();
+        let miss = (tip - wrist).angle_between(vec3(2.0, 1.3, -2.2) - wrist).to_degrees();
         assert!(miss < 5.0, "{wait_ms}: {miss}");
         scene.run(5000.0);
         assert!(scene.degrees_from(AHEAD) < 15.0, "{wait_ms}");

@@ -80,7 +80,9 @@ fn ten_idle_minutes_are_varied_calm_and_within_the_limits_of_motion() {
     assert!(played[0].0 <= 10_000.0 && BTreeSet::from_iter(&names).len() >= 15, "{played:?}");
     let later = &names[names.len() / 3..];
     assert!((1..=later.len() / 2).all(|period| later[period..] != later[..later.len() - period]), "{names:?}");
-    assert!((7_000..16_000).contains(&busy_frames), "{busy_frames} of 36000 frames");
+    assert!((10_000..22_000).contains(&busy_frames), "{busy_frames} of 36000 frames");
+    let rests = played.windows(2).filter(|it| ["restHandsLow", "holdWrist", "handsBehind"].contains(&&*it[0].1));
+    assert!(rests.map(|it| it[1].0 - it[0].0).reduce(f64::min) > Some(10_000.0), "{played:?}");
 }
 
 #[test]

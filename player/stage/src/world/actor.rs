@@ -26,6 +26,8 @@ pub(super) struct Actor {
     pub pocketed: Option<(&'static str, Side, f32)>,
     /// Whether it has been put back to rest after a panic, and nobody has been told yet.
     pub has_faulted: bool,
+    /// Whether it listens to the user, or thinks about its answer.
+    pub is_attending: bool,
     idling: Idling,
     seed: u64,
     still: bool,
@@ -45,6 +47,7 @@ impl Actor {
             pocketed: None,
             idling: Idling::new(seed_of(seed, "idle list")),
             has_faulted: false,
+            is_attending: false,
             seed,
             still,
         }
@@ -144,7 +147,7 @@ impl Actor {
         // A scale of zero has no inverse.
         let own = |point: Vec3| Some(own_from_world.transform_point3(point)).filter(|point| point.is_finite());
         let attention = if self.is_character && !self.still { attention.and_then(own) } else { None };
-        self.idling.advance(now_ms, &mut self.performer);
+        self.idling.advance(now_ms, self.is_attending, &mut self.performer);
         self.tints.advance(now_ms);
         self.demeanour.advance(now_ms, &mut self.performer, &mut self.tints.showing);
         self.performer.step(now_ms, &Surroundings { locate: &|target| locate(target).and_then(own), attention });

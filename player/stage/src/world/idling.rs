@@ -71,12 +71,12 @@ impl Idling {
         }
     }
 
-    pub fn advance(&mut self, now_ms: f64, performer: &mut Performer) {
+    pub fn advance(&mut self, now_ms: f64, is_listening: bool, performer: &mut Performer) {
         let Some(running) = &mut self.running else { return };
-        if performer.is_listening && !running.is_paused {
+        if is_listening && !running.is_paused {
             performer.stop(running.fidgeter(), now_ms);
         }
-        running.is_paused = performer.is_listening;
+        running.is_paused = is_listening;
         if now_ms + AHEAD_MS < running.next_ms {
             return;
         }

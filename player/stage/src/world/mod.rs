@@ -235,7 +235,7 @@ impl World {
 
     pub(crate) fn attend(&mut self, id: &str, is_attending: bool) {
         if let Some(actor) = self.thing_mut(id).and_then(Thing::actor_mut) {
-            actor.performer.is_listening = is_attending;
+            actor.is_attending = is_attending;
         }
     }
 

@@ -102,9 +102,11 @@ impl World {
         let tasks = tasks.map(|(index, thing)| (index, thing.instance.and_then(|_| instances.next()), thing));
         self.pool.for_each(count, tasks, |(index, instance, thing)| {
             let Thing { placement, holds, kind: Kind::Actor(actor), .. } = thing else { return };
-            let attention = match speaker.filter(|&speaker| speaker != index) {
+            let other = speaker.filter(|&speaker| speaker != index);
+            actor.performer.is_listening = actor.is_attending || (other.is_some() && !actor.performer.is_speaking());
+            let attention = match other {
                 _ if !actor.is_character => None,
-                _ if actor.performer.is_listening => Sights::user(placement, viewer),
+                _ if actor.is_attending => Sights::user(placement, viewer),
                 Some(speaker) => Some(sights.focus(speaker)),
                 None => sights.without_speaker(index, placement, viewer),
             };

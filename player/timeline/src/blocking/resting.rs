@@ -90,7 +90,10 @@ impl Planner<'_> {
             best.filter(|(front, ..)| (0.2..1.9).contains(&seat.edge.turn_to(front.edge.yaw).abs()) && is_beside(front))
         };
         let swivels: Vec<Option<Seat>> = found.iter().map(|(seat, ..)| swivel(seat).map(|it| it.0)).collect();
-        let goal = |(seat, penalty, _): &(Seat, f32, _)| {
+        let goal = |(seat, penalty, feet): &(Seat, f32, Option<Side>)| {
+            if feet.is_none() && swivel(seat).is_none() && self.journey.stands_before(self.body, seat) {
+                return Goal { approach: self.spot().position, end: self.spot(), penalty: *penalty };
+            }
             let penalty = swivel(seat).map_or(*penalty, |(_, least, _)| least + 2.5 + 0.25 * (penalty - least));
             let end = self.journey.spot_before(self.body, seat);
             // The feet may stand nearer to things than a walk passes them.
