@@ -12,7 +12,7 @@ use pml_liveliness::script::{Library, OutputState, Runner};
 use pml_planner::{Episode, FileKind};
 use pml_schema::affect::{Body, DisplayRules};
 use pml_schema::{Diagnostic, Document, Reader, Reading, Source, limits};
-use pml_speech::{Part, Synthesizer, Voice};
+use pml_speech::{Synthesizer, Voice};
 
 static ENCODER: LazyLock<Encoder> = LazyLock::new(|| Encoder::new(Options::default()).unwrap());
 
@@ -164,8 +164,8 @@ pub fn sound(bytes: &[u8]) -> bool {
 /// Any text can be read aloud: its phonemes fill its time, and its words lie in it.
 pub fn text(bytes: &[u8]) -> bool {
     static SYNTHESIZER: LazyLock<Synthesizer> = LazyLock::new(|| Synthesizer::new().unwrap());
-    let text = String::from_utf8_lossy(bytes).chars().take(300).collect();
-    let speech = SYNTHESIZER.speak(&[Part::Text(text)], &Voice::default()).unwrap();
+    let text: String = String::from_utf8_lossy(bytes).chars().take(300).collect();
+    let speech = SYNTHESIZER.speak(&text.as_str().into(), &Voice::default()).unwrap();
     assert_eq!(speech.phonemes.iter().map(|it| it.duration_ms).sum::<u32>(), speech.duration_ms);
     assert!(
         speech.words.iter().all(|it| it.end_ms <= speech.duration_ms && speech.text.get(it.span.clone()).is_some())

@@ -5,6 +5,8 @@ use pml_motion::{Animation, Movement, Role};
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
+    /// Everyday words that also name it, where nothing else has that name.
+    pub aliases: Vec<String>,
     pub usage: Usage,
     pub meaning: String,
     /// What it does in a conversation, the main thing first.

@@ -90,6 +90,11 @@ impl Gesticon {
         self.entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name))
     }
 
+    /// The entry that answers to an everyday word, such as `happy`. Of several, the last written.
+    pub fn by_alias(&self, word: &str) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| entry.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(word)))
+    }
+
     /// The entries that serve a communicative function, such as `greet`.
     pub fn by_function<'a>(&'a self, function: &str) -> impl Iterator<Item = &'a Entry> {
         self.entries.iter().filter(move |entry| entry.functions.iter().any(|own| own.eq_ignore_ascii_case(function)))

@@ -92,7 +92,6 @@ fn a_hand_shape_is_replaced_in_any_letter_case() {
 fn a_cue_matches_however_it_was_typed() {
     let text = MINE.replace("dur =", "cues = [' C’est  ÇA ']\ndur =");
     let gesticon = Gesticon::bundled().extended("mine.toml", &text).unwrap();
-    let word = |text, start_ms| SpokenWord { text, start_ms, stress_ms: start_ms + 80, end_ms: start_ms + 320 };
     assert!(names(&accompany(&gesticon, &Style::USUAL, &[word("C'est", 1000), word("ça.", 1320)], 0)).contains(&"Nod"));
 }
 
@@ -130,12 +129,15 @@ fn faults_are_placed_and_named() {
     assert_eq!(faults(&MINE.replace("chest", "chset").replace("t = 700", "t = 1")).len(), 2);
 }
 
-/// Each word takes 320 ms, and is stressed 80 ms in.
+/// It takes 320 ms, and is stressed 80 ms in.
+fn word(written: &str, start_ms: u32) -> SpokenWord<'_> {
+    let text = written.trim_end_matches(['.', ',', ';', ':', '?', '!']);
+    let punctuation = written[text.len()..].chars().next();
+    SpokenWord { text, punctuation, is_emphasised: false, start_ms, stress_ms: start_ms + 80, end_ms: start_ms + 320 }
+}
+
 fn gestures(text: &str, seed: u64) -> Vec<Accompaniment> {
-    let word = |(index, text)| {
-        let start_ms = 100 + 320 * index as u32;
-        SpokenWord { text, start_ms, stress_ms: start_ms + 80, end_ms: start_ms + 320 }
-    };
+    let word = |(index, text)| word(text, 100 + 320 * index as u32);
     accompany(
         Gesticon::bundled(),
         &Style::USUAL,

@@ -165,7 +165,8 @@ fn a_live_video_that_cannot_keep_up_lowers_its_quality_and_then_warns() {
 fn markup_in_a_speech_is_text_in_its_subtitles() {
     let folder = Folder::new();
     let text = r"Write <i>a</i> --> {\an8} or &lt; at AT&T.";
-    let speech = speak(&text.replace('&', "&amp;").replace('<', "&lt;"));
+    // The first `&amp;` is XML's, and the second Markdown's.
+    let speech = speak(&text.replace('&', "&amp;amp;").replace('<', "&lt;"));
     folder.run("play - --headless --fps 2 --record a.srt", &ada("a", &speech)).succeeds();
     let written = String::from_utf8(folder.read("a.srt")).unwrap();
     assert!(!["<i>", "</i>", r"{\", "&lt;"].iter().any(|it| written.contains(it)), "{written}");

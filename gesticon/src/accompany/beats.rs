@@ -75,7 +75,7 @@ impl<'a> Speaker<'a> {
                 };
                 if is_emphasised {
                     self.arms.place_soon(beat, word.stress_ms, 0);
-                } else {
+                } else if !self.has_emphasis(word.stress_ms, word.stress_ms + beat.phases.stroke_end) {
                     self.arms.place(beat, word.stress_ms, gap_ms);
                 }
             }

@@ -15,8 +15,11 @@ use crate::{Entry, Gesticon, Source};
 /// Times are milliseconds from the start of the speech.
 #[derive(Clone, Copy, Debug)]
 pub struct SpokenWord<'a> {
-    /// As written, with the punctuation that follows it.
+    /// Without punctuation.
     pub text: &'a str,
+    /// What follows it, as one of `. , ; : ? !`.
+    pub punctuation: Option<char>,
+    pub is_emphasised: bool,
     pub start_ms: u32,
     pub end_ms: u32,
     /// When its stressed vowel begins.
@@ -34,6 +37,8 @@ pub struct Accompaniment {
 const EMBLEM_REST_MS: u32 = 12_000;
 /// Two emblems this close look like miming.
 const EMBLEM_GAP_MS: u32 = 3800;
+/// No emblem of the arms comes this near to an emphasised word.
+const EMPHASIS_ROOM_MS: u32 = 1600;
 /// Hands stay up after a beat for at most this long.
 const HANDS_WAIT_MS: u32 = 700;
 /// The `expressiveness` above which emblems are made with the arms. The head goes with any but none.
@@ -46,7 +51,8 @@ pub fn accompany(gesticon: &Gesticon, style: &Style, words: &[SpokenWord], seed:
     let mut random = Rng::with_seed(seed);
     let sentences = prosody::sentences(words, &mut random);
     let (arms, head) = Default::default();
-    let mut speaker = Speaker { gesticon, style, random, arms, head, shown: Vec::new() };
+    let emphases = words.iter().filter(|word| word.is_emphasised).map(|word| word.stress_ms).collect();
+    let mut speaker = Speaker { gesticon, style, random, arms, head, shown: Vec::new(), emphases };
     for sentence in &sentences {
         speaker.emblems(sentence);
     }
@@ -72,6 +78,8 @@ struct Speaker<'a> {
     head: Lane,
     /// Emblems, each with its time.
     shown: Vec<(&'a str, u32)>,
+    /// The stresses of the emphasised words, in order.
+    emphases: Vec<u32>,
 }
 
 /// The hand that leads `entry`; `None` if it moves no arm.
@@ -83,6 +91,11 @@ fn leading_hand(entry: &Entry) -> Option<Hand> {
 }
 
 impl<'a> Speaker<'a> {
+    /// Whether an emphasised word, whose beat must find the arms free, is stressed within these times.
+    fn has_emphasis(&self, from_ms: u32, to_ms: u32) -> bool {
+        self.emphases.get(self.emphases.partition_point(|&ms| ms < from_ms)).is_some_and(|&ms| ms < to_ms)
+    }
+
     fn emblems(&mut self, sentence: &Sentence) {
         for index in 0..sentence.words.len() {
             let said = |entry: &'a Entry| {
@@ -97,6 +110,11 @@ impl<'a> Speaker<'a> {
             cued.sort_by_key(|&(length, ..)| std::cmp::Reverse(length));
             for (_, stress_ms, entry) in cued {
                 let uses_arms = leading_hand(entry).is_some();
+                if uses_arms
+                    && self.has_emphasis(stress_ms.saturating_sub(EMPHASIS_ROOM_MS), stress_ms + EMPHASIS_ROOM_MS)
+                {
+                    continue;
+                }
                 let rest_ms = if uses_arms { EMBLEM_REST_MS } else { EMBLEM_REST_MS / 4 };
                 if self.shown.iter().any(|&(name, at_ms)| name == entry.name && stress_ms < at_ms + rest_ms) {
                     continue;

@@ -40,16 +40,19 @@ pub(super) fn sentences(spoken: &[SpokenWord], random: &mut Rng) -> Vec<Sentence
     let (mut sentences, mut words) = (Vec::new(), Vec::new());
     for (index, word) in spoken.iter().enumerate() {
         let next = spoken.get(index + 1);
-        let core = word.text.trim_matches(|c: char| !c.is_alphanumeric());
-        let after = &word.text[word.text.trim_end_matches(|c: char| !c.is_alphanumeric()).len()..];
-        let ends_sentence = next.is_none() || after.contains(['.', '?', '!', '…']);
+        let ends_sentence = next.is_none() || matches!(word.punctuation, Some('.' | '?' | '!'));
         let pauses = next.is_some_and(|next| next.start_ms.saturating_sub(word.end_ms) >= PAUSE_MS);
-        let ends_phrase = ends_sentence || pauses || after.contains([',', ';', ':', '–', '—']);
-        let bare = fold(core);
-        let is_shouted = core.len() > 1 && core.chars().all(char::is_uppercase);
-        let prominence = if is_shouted {
+        let ends_phrase = ends_sentence || pauses || word.punctuation.is_some();
+        let bare = fold(word.text);
+        let is_grammar = bare.is_empty() || UNSTRESSED.split(' ').any(|own| own == bare);
+        let is_shouted = word.text.chars().nth(1).is_some() && word.text.chars().all(char::is_uppercase);
+        // Of several emphasised words, those of grammar are passed over.
+        let has_company = spoken[..index].last().into_iter().chain(next).any(|other| other.is_emphasised);
+        let prominence = if word.is_emphasised && !(is_grammar && has_company) {
+            4.5
+        } else if is_shouted {
             4.0
-        } else if bare.is_empty() || UNSTRESSED.split(' ').any(|own| own == bare) {
+        } else if is_grammar {
             0.0
         } else {
             // Long words are rarer, and the last of a phrase usually bears its main accent.
@@ -65,7 +68,8 @@ pub(super) fn sentences(spoken: &[SpokenWord], random: &mut Rng) -> Vec<Sentence
         });
         if ends_sentence {
             let words = std::mem::take(&mut words);
-            sentences.push(Sentence { words, is_question: after.contains('?'), is_exclaimed: after.contains('!') });
+            let [is_question, is_exclaimed] = ['?', '!'].map(|mark| word.punctuation == Some(mark));
+            sentences.push(Sentence { words, is_question, is_exclaimed });
         }
     }
     sentences

@@ -37,6 +37,7 @@ pub(super) struct Shape {
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(super) struct Written {
     pub meaning: String,
+    pub aliases: Vec<String>,
     pub functions: Vec<String>,
     pub cues: Vec<String>,
     pub track: Option<Spanned<u8>>,

@@ -132,6 +132,7 @@ impl Reader<'_> {
         let cues: Vec<String> = tidy(&written.cues);
         Entry {
             name: name.get_ref().trim().to_owned(),
+            aliases: tidy(&written.aliases),
             usage,
             meaning: written.meaning,
             functions: tidy(&written.functions),

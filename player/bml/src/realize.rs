@@ -92,7 +92,7 @@ impl Realizer<'_> {
         let Some(Document::Actions(actions)) = reading.document else { return Ok(Err(errors(reading.diagnostics))) };
         let outcome = self.setting.encoder.encode(&actions, self.setting.origin);
         Ok(match outcome.value {
-            Some(encoded) => Ok((encoded, outcome.diagnostics)),
+            Some(encoded) => Ok((encoded, [reading.diagnostics, outcome.diagnostics].concat())),
             None => Err(errors(outcome.diagnostics)),
         })
     }

@@ -140,9 +140,17 @@ impl Outline {
 
 /// Gives the echo of a speech the words and marks of its action.
 fn with_text(echo: Element, action: &Element) -> Element {
-    let mut text = action.elements().find(|child| child.is("text")).cloned();
-    text.iter_mut().for_each(|text| text.children.retain(|node| !matches!(node, Node::Element(it) if it.is("break"))));
-    echo.with_children(text)
+    let text = action.elements().find(|child| child.is("text"));
+    echo.with_children(text.map(|text| Element { children: words_and_marks(text), ..Element::new("text") }))
+}
+
+/// Without the SSML around them.
+fn words_and_marks(element: &Element) -> Vec<Node> {
+    let nodes = element.children.iter().flat_map(|node| match node {
+        Node::Element(child) if !child.is("mark") => words_and_marks(child),
+        _ => vec![node.clone()],
+    });
+    nodes.collect()
 }
 
 /// Turns a `<mark>` in the echo of a speech into a `<sync>` with its time.

@@ -62,7 +62,9 @@ pub(crate) fn mask(
         );
     }
     let is_named = |name: &&Name| !["none", "neutral", "Undefined"].iter().any(|word| name.eq_ignore_ascii_case(word));
-    let emotion = emotion.filter(is_named).map(|name| word::<Emotion>(name, "emotion")).transpose()?;
+    let by_alias = |name: &Name| Emotion::from_word(&pml_gesticon::Gesticon::bundled().by_alias(name)?.name);
+    let emotion =
+        emotion.filter(is_named).map(|name| by_alias(name).map_or_else(|| word(name, "emotion"), Ok)).transpose()?;
     Ok(ActionKind::Affect {
         emotion: emotion.map(|emotion| (emotion, intensity.unwrap_or(1.0).min(1.0))),
         mood: mood.map(|name| word::<Mood>(name, "mood")).transpose()?,

@@ -45,7 +45,7 @@ use catalog::Catalog;
 use report::{Fault, Report};
 use speech::Voices;
 use store::Store;
-pub use stream::{Flush, Prompt, SpeechStream};
+pub use stream::{Flush, Prompt, SpeechStream, looks_like_sentence};
 use table::Table;
 
 /// How the warning about an action that `onError="drop"` leaves out ends.

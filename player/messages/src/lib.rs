@@ -25,7 +25,7 @@ pub use samples::Samples;
 pub use scene::{
     Camera, Element, ElementKind, Figure, Framing, HabitFile, Habits, IdleList, Liveliness, SceneChange, Shot,
 };
-pub use speech::{Accompaniment, Mark, Phoneme, Sound, Speech, Word};
+pub use speech::{Accompaniment, Boundary, Mark, Phoneme, Sound, Speech, Word};
 pub use stream::{Known, Piece, Standing, UNKNOWN_MS};
 
 /// Reservations of memory, and shared loads, that are to last as long as their holder.

@@ -58,6 +58,21 @@ impl Plan {
     pub fn duration_ms(&self) -> u32 {
         self.actions.iter().map(Action::end_ms).max().unwrap_or(0)
     }
+
+    /// As the stage gets it: with the effects of its speeches as actions of their own.
+    pub fn with_effects(self: Arc<Self>) -> Arc<Plan> {
+        let mut effects = Vec::new();
+        for action in &self.actions {
+            let own = action.kind.speech().into_iter().flat_map(|speech| &speech.effects);
+            effects.extend(own.map(|it| Action { begin_ms: action.begin_ms + it.begin_ms, ..it.clone() }));
+        }
+        if effects.is_empty() {
+            return self;
+        }
+        let mut plan = Arc::unwrap_or_clone(self);
+        plan.actions.extend(effects);
+        Arc::new(plan)
+    }
 }
 
 #[derive(Clone, Debug)]

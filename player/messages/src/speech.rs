@@ -2,21 +2,23 @@
 
 use std::ops::Range;
 
-use pml_motion::Animation;
+use pml_motion::{Animation, Phases};
 
-use crate::{Id, Samples, Target};
+use crate::{Action, Id, Samples, Target};
 
 #[derive(Clone, Debug)]
 pub struct Speech {
-    /// As written, for subtitles.
+    /// Without markup, for subtitles.
     pub text: String,
     pub sound: Sound,
     /// Back to back from the start.
     pub phonemes: Vec<Phoneme>,
     pub words: Vec<Word>,
     pub marks: Vec<Mark>,
-    /// What `gestures="auto"` adds.
+    /// What its cues ask of the speaker, and what `gestures="auto"` adds.
     pub accompaniment: Vec<Accompaniment>,
+    /// What its cues do elsewhere on the stage, timed from its start.
+    pub effects: Vec<Action>,
     /// What the speaker appraises or does as it starts.
     pub appraisals: Vec<pml_schema::affect::Input>,
 }
@@ -48,12 +50,27 @@ pub struct Phoneme {
     pub stressed: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Word {
     /// Bytes of [`Speech::text`].
     pub span: Range<usize>,
     pub begin_ms: u32,
     pub end_ms: u32,
+    /// What follows it, in any script, as one of `. , ; : ? !`. The point of an abbreviation is none.
+    pub punctuation: Option<char>,
+    /// What begins with it.
+    pub boundary: Boundary,
+    pub is_emphasised: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Boundary {
+    #[default]
+    Word,
+    Phrase,
+    Sentence,
+    /// A paragraph, a heading, an item of a list or a row of a table.
+    Line,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,4 +84,14 @@ pub struct Accompaniment {
     pub begin_ms: u32,
     pub animation: Animation,
     pub target: Option<Target>,
+}
+
+impl Accompaniment {
+    /// Makes up for a start that is `late_ms` late with a quicker preparation, as far as that looks natural.
+    pub fn hurry(&mut self, late_ms: u32) {
+        let mut points = self.animation.phases.points();
+        let saved_ms = late_ms.min(points[1] / 3);
+        points[1..].iter_mut().for_each(|point| *point -= saved_ms);
+        self.animation.phases = Phases::from_points(points);
+    }
 }

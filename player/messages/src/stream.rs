@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crate::{Accompaniment, Mark, Speech, Word};
+use crate::{Accompaniment, Action, Mark, Speech, Word};
 
 /// In place of a time that depends on speech still to come.
 pub const UNKNOWN_MS: u32 = u32::MAX;
@@ -20,12 +20,15 @@ pub struct Piece {
     pub pause_ms: u32,
     /// After a dry spell it waits this long, so that the next piece may be late by as much.
     pub cushion_ms: u32,
+    /// It sounds no sooner than this after it has come, since a cue on its first words has to be prepared.
+    pub lead_ms: u32,
     /// Appended to the speech's text as it is.
     pub text: String,
     /// Their spans are bytes of the whole speech's text.
     pub words: Vec<Word>,
     pub marks: Vec<Mark>,
     pub gestures: Vec<Accompaniment>,
+    pub effects: Vec<Action>,
     pub warning: Option<String>,
     pub is_last: bool,
 }

@@ -50,12 +50,7 @@ pub(crate) fn foreign(word: &str) -> Vec<Token> {
     let is_edge = |c: char| !c.is_alphanumeric() && !"$€£¥%°+&=".contains(c) && !('\u{300}'..'\u{e80}').contains(&c);
     let body = word.trim_end_matches(is_edge);
     let tail = ascii(&word[body.len()..]);
-    let mut punctuation = ['?', '!', '.', ':', ';', ','].into_iter().find(|&mark| tail.contains(mark));
-    // In many languages "3." is an ordinal, and "z.B." goes on.
-    let is_short = body.len() <= 2 && body.bytes().all(|byte| byte.is_ascii_digit());
-    if !body.is_empty() && tail == "." && (is_short || body.contains('.')) {
-        punctuation = None;
-    }
+    let punctuation = ['?', '!', '.', ':', ';', ','].into_iter().find(|&mark| tail.contains(mark));
     // Double brackets would be taken for phonemes, and a control character for a command.
     let name =
         body.trim_start_matches(|c| c != '-' && is_edge(c)).replace(|c: char| c.is_control() || "[]".contains(c), "");

@@ -1,6 +1,6 @@
 //! Turns text into sound with timed phonemes, words and marks, and finds those timings in a recording.
 //!
-//! [`Synthesizer::speak`] cuts the text into clauses, has an engine time each one, and lays the results on one
+//! [`Synthesizer::speak`] cuts a text's reading into clauses, has an engine time each one, and lays the results on one
 //! timeline of whole milliseconds. The samples are made later, as [`Sound`] is read. An engine only ever sees one
 //! clause of plain tokens, so spelling, marks, breaks and volume work the same with every engine.
 
@@ -36,12 +36,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pml_budget::{Budget, OverBudget};
+use pml_text::Reading;
 
 pub use fit::fitted;
 pub use installed::{Installed, installed};
 pub use levels::Levels;
 pub use library::{ESPEAK, KOKORO};
-pub use script::first_sentence;
 pub use sound::{Sound, limit};
 pub use speech::{Mark, Phoneme, SILENCE, Speech, Word};
 pub use voice::{EMBEDDED, Model, Speaker, Voice, VoiceChange};
@@ -51,17 +51,6 @@ use engine::Engine;
 
 /// The longest speech, in milliseconds. It bounds the memory that one text can claim.
 const MAX_DURATION_MS: u32 = 3_600_000;
-
-/// One piece of what is to be said.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Part {
-    /// Text as people write it, in any script.
-    Text(String),
-    /// A named point, whose time comes back in [`Speech::marks`].
-    Mark(String),
-    /// Silence of this many milliseconds, in place of the pause that punctuation would give.
-    Break(u32),
-}
 
 /// Why a text could not be spoken.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -140,13 +129,13 @@ impl Synthesizer {
         Ok(())
     }
 
-    /// Times `parts`. The same input always gives the same timings and samples.
+    /// Times the words of a text. The same input always gives the same timings and samples.
     ///
     /// Text with nothing to say gives a speech of length 0, with its marks at 0.
-    pub fn speak(&self, parts: &[Part], voice: &Voice) -> Result<Speech, Error> {
-        let _working = self.budget.reserve(script::working_bytes(parts, &voice.pronunciations), "the speech")?;
-        let is_english = self.language(voice, &VoiceChange::default()) == "en";
-        let mut script = script::Script::new(parts, &voice.pronunciations, is_english);
+    pub fn speak(&self, reading: &Reading, voice: &Voice) -> Result<Speech, Error> {
+        let _working = self.budget.reserve(script::working_bytes(reading, &voice.pronunciations), "the speech")?;
+        let is_english = |change: &_| self.language(voice, change) == "en";
+        let mut script = script::Script::new(reading, &voice.pronunciations, is_english);
         let casting = Casting::new(self, voice, &mut script)?;
         let engine = |tokens: &[_], change: &_| casting.voice(tokens, change);
         let speech = timeline::assemble(script, &voice.clamped(), casting.sample_rate, engine)?;

@@ -1,10 +1,14 @@
-//! Cuts text into words and clauses, and notes where its marks and breaks fall.
+//! Turns the words of a reading into clauses of tokens, and notes where its marks and breaks fall.
 
+use std::collections::HashMap;
 use std::ops::Range;
+
+use pml_schema::TextPart;
+use pml_text::{Options, Pronunciation, Reading, Style, Word};
 
 use crate::fold::{self, Token};
 use crate::reading::{self, Written};
-use crate::{Part, VoiceChange};
+use crate::{Levels, VoiceChange};
 
 /// A clause without a full stop is cut here, since an engine's work grows faster than a clause's length.
 const MAX_CLAUSE_TOKENS: usize = 60;
@@ -59,112 +63,100 @@ pub(crate) enum Anchor {
 }
 
 impl Script {
-    pub fn new(parts: &[Part], pronunciations: &[(String, String)], is_english: bool) -> Self {
-        let (text, cues) = flatten(parts);
-        let pieces = pieces(&text);
-        let written: Vec<_> = pieces.iter().map(|piece| Written::new(&text[piece.clone()])).collect();
+    /// `is_english` tells of the voice that speaks after a change.
+    pub fn new(it: &Reading, pronunciations: &[(String, String)], is_english: impl Fn(&VoiceChange) -> bool) -> Self {
+        let Reading { text, words, lead_up, .. } = it;
+        let all = lead_up.iter().map(String::as_str).chain(words.iter().map(|word| &text[word.written.clone()]));
+        let written: Vec<_> = all.map(Written::new).collect();
         let respellings = Respellings::new(pronunciations);
-        let mut builder = Builder::default();
-        let mut cues = cues.into_iter().peekable();
-        let mut respelt_until = 0;
-        for (index, piece) in pieces.iter().enumerate() {
-            let here: Vec<_> = std::iter::from_fn(|| cues.next_if(|(at, _)| *at <= core(&text, piece).start)).collect();
-            builder.cues(&here, piece.start);
-            let span = core(&text, piece);
-            let tail = reading::plain(&text[span.end..piece.end]);
-            let tokens = if index < respelt_until {
-                // The first word of a respelt phrase says all of it; the last adds its punctuation.
-                fold::tokens(&tail)
-            } else if let Some((count, respelling)) = respellings.find(&text, &pieces[index..]) {
+        let (mut builder, mut steps) = (Builder::default(), &it.steps[..]);
+        // Asking may take a look at the disk.
+        let mut speaks_english = HashMap::new();
+        // Indices of `written`. A word is read without what follows its clause, which a stream may not have yet.
+        let (mut sentence_start, mut clause_end, mut respelt_until) = (0, 0, 0);
+        for (index, word) in words.iter().enumerate() {
+            let own = lead_up.len() + index;
+            if own >= clause_end {
+                clause_end = words[index..].iter().position(Word::ends_clause).map_or(written.len(), |at| own + at + 1);
+            }
+            let here;
+            (here, steps) = steps.split_at(steps.partition_point(|(at, _)| *at <= word.span.start));
+            builder.steps(here, word.written.start);
+            builder.change_voice(&word.style);
+            let key = (word.style.voice.as_deref(), word.style.lang.as_deref());
+            let is_english = *speaks_english.entry(key).or_insert_with(|| is_english(&builder.change));
+            let mut tokens = if index < respelt_until {
+                // The first word of a respelt phrase says all of it.
+                Vec::new()
+            } else if let Some(pronunciation) = &word.pronunciation {
+                pronounced(text, word, pronunciation, is_english)
+            } else if let Some((count, respelling)) = respellings.find(text, &words[index..clause_end - lead_up.len()])
+            {
                 respelt_until = index + count;
-                let respelt = format!("{respelling}{tail}");
-                if is_english { fold::tokens(&respelt) } else { respelt.split(' ').flat_map(fold::foreign).collect() }
+                tokens_of(&respelling, is_english)
             } else if is_english {
-                fold::tokens(&reading::read(&written, index))
+                fold::tokens(&reading::read(&written[sentence_start..clause_end], own - sentence_start))
             } else {
-                fold::foreign(&reading::plain(&text[piece.clone()]))
+                foreign(text, word)
             };
-            builder.word(span, tokens);
+            if let Some(first) = tokens.first_mut().filter(|_| !is_english && index > 0) {
+                first.is_joined = words[index - 1].written.end == word.written.start;
+            }
+            builder.word(word, tokens);
+            if word.ends_sentence() {
+                sentence_start = own + 1;
+            }
         }
-        builder.cues(&cues.collect::<Vec<_>>(), usize::MAX);
+        builder.steps(steps, usize::MAX);
         builder.end_clause();
-        Self { text, words: builder.words, steps: builder.steps }
+        Self { text: text.clone(), words: builder.words, steps: builder.steps }
     }
 }
 
-/// The most memory that a [`Script`] of `parts` and its timeline take, in bytes. Every word may be respelt.
-pub(crate) fn working_bytes(parts: &[Part], pronunciations: &[(String, String)]) -> usize {
-    let length = |part: &Part| if let Part::Text(text) = part { text.len() } else { 2 };
+/// The most memory that a [`Script`] and its timeline take, in bytes. Every word may be respelt.
+pub(crate) fn working_bytes(reading: &Reading, pronunciations: &[(String, String)]) -> usize {
+    let said = |word: &Word| match &word.pronunciation {
+        Some(Pronunciation::Alias(said) | Pronunciation::Ipa(said)) => said.len(),
+        _ => 0,
+    };
+    let length = reading.text.len() + 2 * reading.steps.len() + reading.words.iter().map(said).sum::<usize>();
     let longest = pronunciations.iter().map(|(_, respelling)| respelling.len()).max().unwrap_or(0);
     let entries: usize = pronunciations.iter().map(|(phrase, respelling)| 10 + phrase.len() + respelling.len()).sum();
-    parts.iter().map(length).sum::<usize>() * (400 + 20 * longest) + 30 * entries
+    length * (400 + 20 * longest) + 30 * entries
 }
 
-/// How many bytes at the start of `text` are a finished sentence, whatever is added to `text` later.
-///
-/// It is for text that arrives bit by bit. Speaking such sentences one by one gives the sound of speaking them all.
-pub fn first_sentence(text: &str) -> Option<usize> {
-    let mut end = 0;
-    let ended = text.split_inclusive(char::is_whitespace).filter(|piece| piece.ends_with(char::is_whitespace));
-    let pieces = ended.map(|piece| {
-        end += piece.len();
-        (Written::new(piece.trim_end()), end)
-    });
-    let (mut written, ends): (Vec<_>, Vec<_>) = pieces.unzip();
-    // As long as the next word is unknown, an abbreviation's point ends nothing.
-    written.push(Written::new("and"));
-    let closes = |index: &usize| {
-        let punctuation = fold::tokens(&reading::read(&written, *index)).last().and_then(|token| token.punctuation);
-        punctuation.is_some_and(|mark| mark != ',')
-    };
-    (0..ends.len()).find(closes).map(|index| ends[index])
+/// For words that are already as they are said.
+fn tokens_of(said: &str, is_english: bool) -> Vec<Token> {
+    if is_english { fold::tokens(said) } else { said.split_whitespace().flat_map(fold::foreign).collect() }
 }
 
-/// The plain text, and the marks and breaks with their byte offsets in it.
-fn flatten(parts: &[Part]) -> (String, Vec<(usize, &Part)>) {
-    let (mut text, mut cues) = (String::new(), Vec::new());
-    let mut after_cue = false;
-    for part in parts {
-        let Part::Text(more) = part else {
-            cues.push((text.len(), part));
-            after_cue = true;
-            continue;
-        };
-        for c in more.chars() {
-            let ends_word = |last: char| last.is_alphanumeric() || ".,;:?!".contains(last);
-            let splits_words = after_cue && c.is_alphanumeric() && text.ends_with(ends_word);
-            if (c.is_whitespace() || splits_words) && !text.is_empty() && !text.ends_with(' ') {
-                text.push(' ');
-            }
-            if !c.is_whitespace() && !c.is_control() {
-                text.push(c);
-            }
-            after_cue = false;
+fn pronounced(text: &str, word: &Word, pronunciation: &Pronunciation, is_english: bool) -> Vec<Token> {
+    let (content, ending) = (&text[word.span.clone()], &text[word.span.end..word.written.end]);
+    let said = match pronunciation {
+        Pronunciation::Ipa(ipa) => {
+            let name = tokens_of(content, is_english).into_iter().map(|token| token.name).collect::<String>();
+            let name = if name.is_empty() { "a".into() } else { name };
+            return vec![Token { name, ipa: Some(ipa.clone()), ..Token::default() }];
         }
+        Pronunciation::Alias(alias) if is_english => reading::say_as("", None, alias),
+        Pronunciation::Alias(alias) => alias.clone(),
+        Pronunciation::SayAs { interpret_as, format } if is_english => {
+            reading::say_as(interpret_as, format.as_deref(), content)
+        }
+        Pronunciation::SayAs { interpret_as, .. } => reading::say_as_foreign(interpret_as, content),
+    };
+    tokens_of(&(said + ending), is_english)
+}
+
+/// The point of an abbreviation or an ordinal stays in the token, where espeak-ng knows what it means.
+fn foreign(text: &str, word: &Word) -> Vec<Token> {
+    let tail = &text[word.span.end..word.written.end];
+    let plain = reading::plain(&text[word.written.clone()]);
+    let mut tokens = fold::foreign(plain.trim_end_matches(|c: char| !c.is_alphanumeric() && tail.contains(c)));
+    if let Some(last) = tokens.last_mut().filter(|_| tail == "." && word.punctuation.is_none()) {
+        last.name.push('.');
     }
-    text.truncate(text.trim_end().len());
-    (text, cues)
-}
-
-/// The runs between spaces, also cut after a dash or an ellipsis that joins two words.
-fn pieces(text: &str) -> Vec<Range<usize>> {
-    let mut start = 0;
-    let spans = text.split_inclusive([' ', '\u{2014}', '\u{2026}']).map(|piece| {
-        start += piece.len();
-        start - piece.len()..start - piece.len() + piece.trim_end().len()
-    });
-    spans.filter(|span| !span.is_empty()).collect()
-}
-
-/// `piece` without the punctuation around it; all of it if it has nothing else.
-fn core(text: &str, piece: &Range<usize>) -> Range<usize> {
-    let is_edge = |c: char| !c.is_alphanumeric() && !"$€£¥%°+".contains(c) && !('\u{300}'..='\u{36f}').contains(&c);
-    // A Markdown link's address is no part of its last word.
-    let piece =
-        &(piece.start..text[piece.clone()].find("](").filter(|&at| at > 0).map_or(piece.end, |at| piece.start + at));
-    let rest = text[piece.clone()].trim_start_matches(is_edge);
-    let start = piece.end - rest.len();
-    if rest.is_empty() { piece.clone() } else { start..start + rest.trim_end_matches(is_edge).len() }
+    tokens
 }
 
 /// Lower-case phrases and their respellings, the longest first.
@@ -172,8 +164,10 @@ struct Respellings<'a>(Vec<(Vec<String>, &'a str)>);
 
 impl<'a> Respellings<'a> {
     fn new(pronunciations: &'a [(String, String)]) -> Self {
-        let words =
-            |phrase: &str| pieces(phrase).iter().map(|piece| phrase[core(phrase, piece)].to_lowercase()).collect();
+        let words = |phrase: &str| {
+            let Reading { text, words, .. } = pml_text::read(&[TextPart::Words(phrase.into())], Options::verbatim());
+            words.into_iter().map(|word| text[word.span].to_lowercase()).collect()
+        };
         // Reversed, so that of two entries for one phrase the later wins.
         let mut entries: Vec<(Vec<String>, _)> =
             pronunciations.iter().rev().map(|(phrase, respelling)| (words(phrase), respelling.as_str())).collect();
@@ -182,9 +176,9 @@ impl<'a> Respellings<'a> {
         Self(entries)
     }
 
-    /// How many of the leading `pieces` have a respelling, and that respelling.
-    fn find(&self, text: &str, pieces: &[Range<usize>]) -> Option<(usize, String)> {
-        let written = |index: usize| pieces.get(index).map(|piece| text[core(text, piece)].to_lowercase());
+    /// How many of the leading `words` have a respelling, and that respelling.
+    fn find(&self, text: &str, words: &[Word]) -> Option<(usize, String)> {
+        let written = |index: usize| words.get(index).map(|word| text[word.span.clone()].to_lowercase());
         let first = written(0)?;
         let owner = first.strip_suffix("'s").or_else(|| first.strip_suffix("’s"));
         self.0.iter().find_map(|(phrase, respelling)| {
@@ -202,21 +196,20 @@ struct Builder {
     words: Vec<Range<usize>>,
     steps: Vec<Step>,
     clause: Clause,
-    /// Whether the last token ended a sentence. The clause stays open for punctuation that stands alone.
-    complete: bool,
+    change: VoiceChange,
 }
 
 impl Builder {
-    /// Adds the marks and breaks that lie before the word whose piece starts at byte `next`.
-    fn cues(&mut self, cues: &[(usize, &Part)], next: usize) {
-        let has_break = cues.iter().any(|(_, part)| matches!(part, Part::Break(_)));
+    /// Adds the marks and breaks that lie before the word that is written from byte `next` on.
+    fn steps(&mut self, steps: &[(usize, pml_text::Step)], next: usize) {
+        let has_break = steps.iter().any(|(_, step)| matches!(step, pml_text::Step::Break(_)));
         if has_break {
             self.end_clause();
         }
-        for (at, part) in cues {
-            match part {
-                Part::Break(duration_ms) => self.steps.push(Step::Break(*duration_ms)),
-                Part::Mark(id) => {
+        for (at, step) in steps {
+            match step {
+                pml_text::Step::Break(duration_ms) => self.steps.push(Step::Break(*duration_ms)),
+                pml_text::Step::Mark(id) => {
                     let before_punctuation = at.saturating_add(1) < next;
                     let anchor = match (has_break, before_punctuation) {
                         (true, _) => Anchor::Here,
@@ -225,35 +218,51 @@ impl Builder {
                     };
                     self.steps.push(Step::Mark { id: id.clone(), anchor });
                 }
-                Part::Text(_) => {}
             }
         }
     }
 
-    fn word(&mut self, span: Range<usize>, tokens: Vec<Token>) {
-        self.words.push(span);
-        for token in tokens {
+    fn change_voice(&mut self, style: &Style) {
+        if style.voice != self.change.name || style.lang != self.change.language {
+            self.end_clause();
+            self.change = VoiceChange { name: style.voice.clone(), language: style.lang.clone() };
+        }
+    }
+
+    /// The tokens may ask for a comma, as around a remark in brackets. All other punctuation is the word's.
+    fn word(&mut self, word: &Word, tokens: Vec<Token>) {
+        let [pitch, range, rate, volume] = word.style.levels;
+        let levels = Levels { pitch, range, rate, volume } * Levels::emphasis(word.style.emphasis);
+        let count = tokens.len();
+        self.words.push(word.span.clone());
+        for (index, token) in tokens.into_iter().enumerate() {
+            let punctuation = token.punctuation.filter(|&mark| mark == ',' || index + 1 < count).map(|_| ',');
             if token.name.is_empty() {
-                if let Some(last) = self.clause.tokens.last_mut() {
-                    last.punctuation = last.punctuation.or(token.punctuation);
-                }
-            } else {
-                if self.complete || self.clause.tokens.len() >= MAX_CLAUSE_TOKENS {
-                    self.end_clause();
-                }
-                self.clause.tokens.push(token);
-                self.clause.words.push(self.words.len() - 1);
+                self.punctuate(punctuation);
+                continue;
             }
-            if let Some(last) = self.clause.tokens.last() {
-                self.complete = last.punctuation.is_some_and(|mark| mark != ',');
+            if self.clause.tokens.len() >= MAX_CLAUSE_TOKENS {
+                self.end_clause();
             }
+            let is_joined = token.is_joined && !self.clause.tokens.is_empty();
+            self.clause.tokens.push(Token { punctuation, levels, is_joined, ..token });
+            self.clause.words.push(self.words.len() - 1);
+        }
+        self.punctuate(word.punctuation);
+        if word.ends_clause() {
+            self.end_clause();
+        }
+    }
+
+    fn punctuate(&mut self, mark: Option<char>) {
+        if let Some(last) = self.clause.tokens.last_mut() {
+            last.punctuation = mark.or(last.punctuation);
         }
     }
 
     fn end_clause(&mut self) {
-        self.complete = false;
         if !self.clause.tokens.is_empty() {
-            self.steps.push(Step::Clause(std::mem::take(&mut self.clause)));
+            self.steps.push(Step::Clause(Clause { change: self.change.clone(), ..std::mem::take(&mut self.clause) }));
         }
     }
 }

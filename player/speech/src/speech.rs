@@ -15,7 +15,7 @@ pub struct Speech {
     pub duration_ms: u32,
     /// The silence to leave before a speech that goes on with the same text.
     pub pause_ms: u32,
-    /// The text as written, without marks, with each run of white space made one space.
+    /// That of the reading.
     pub text: String,
     /// Without gaps from 0 to `duration_ms`; none is empty.
     pub phonemes: Vec<Phoneme>,

@@ -3,7 +3,7 @@
 use std::io::{Seek, SeekFrom, Write};
 
 use pml_console::Result;
-use pml_stage::{Caption, Stage};
+use pml_stage::{Caption, Stage, reading_length};
 
 use super::{Moment, Sink};
 use crate::cli::SubtitleFile;
@@ -147,11 +147,22 @@ fn srt_text(text: &str) -> String {
 /// One line, or two of about the same length. An empty line would end the entry.
 fn lines(text: &str) -> String {
     let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let middle = text.match_indices(' ').map(|(at, _)| at).min_by_key(|at| at.abs_diff(text.len() / 2));
-    if let Some(at) = middle
-        && text.chars().count() > LINE_CHARACTERS
-    {
-        text.replace_range(at..=at, "\n");
+    if reading_length(&text) <= LINE_CHARACTERS {
+        return text;
+    }
+    let is_wide = |c: char| reading_length(c.encode_utf8(&mut [0; 4])) > 1;
+    let mut breaks = Vec::new();
+    for (before, (at, c)) in text.chars().zip(text.char_indices().skip(1)) {
+        let distance = at.abs_diff(text.len() / 2);
+        // Chinese has no spaces. It is broken between any two letters, but rather after punctuation.
+        if c == ' ' || is_wide(c) && c.is_alphabetic() && "，、。？！；：".contains(before) {
+            breaks.push((distance, at));
+        } else if [before, c].into_iter().all(|c| is_wide(c) && c.is_alphabetic()) {
+            breaks.push((distance + text.len() / 4, at));
+        }
+    }
+    if let Some(&(_, at)) = breaks.iter().min() {
+        text.replace_range(at..at + usize::from(text[at..].starts_with(' ')), "\n");
     }
     text
 }

@@ -30,7 +30,10 @@ pub(super) fn say(
         _ => text.to_owned(),
     };
     // What another program prints may hold a terminal's colour codes.
-    let text = anstream::adapter::strip_str(&text).to_string().replace(char::is_control, " ");
+    let text = anstream::adapter::strip_str(&text)
+        .to_string()
+        .replace('\r', "")
+        .replace(|c: char| c.is_control() && c != '\n', " ");
     let speak = Element::new("speak")
         .with("gestures", "auto")
         .with_some("lang", lang)

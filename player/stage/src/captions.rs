@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use pml_messages::{Delay, Id, Plan, Subtitle};
+use pml_messages::{Boundary, Delay, Id, Plan, Subtitle};
 use pml_timeline::Wording;
+use unicode_width::UnicodeWidthChar;
 
 /// Two lines of the usual 42.
 const MAX_CHARACTERS: usize = 84;
@@ -11,10 +12,11 @@ const MAX_CHARACTERS: usize = 84;
 const MIN_CHARACTERS: usize = 20;
 /// Stretches of one speech that are closer than this, in milliseconds, follow each other without a break.
 const TOUCHING_MS: f64 = 1.0;
+/// In text without spaces, these go with the word after them.
+const OPENING_MARKS: &str = "“‘「『（《〈【";
 
 /// A subtitle, and when it shows on the stage clock.
 #[derive(Clone, Debug)]
-
 pub struct Caption {
     pub showing: Range<f64>,
     pub subtitle: Subtitle,
@@ -40,7 +42,9 @@ impl Captions {
             let Some(speech) = action.kind.speech() else { continue };
             let at = |time_ms: u32| start_ms + f64::from(action.begin_ms) + f64::from(time_ms);
             if !speech.text.is_empty() {
-                let words = speech.words.iter().map(|it| (it.span.clone(), at(it.begin_ms)..at(it.end_ms))).collect();
+                let words =
+                    speech.words.iter().map(|it| (it.span.clone(), at(it.begin_ms)..at(it.end_ms), it.boundary));
+                let words = words.collect();
                 let wording = Wording { text: speech.text.clone(), words, showing: at(0)..at(action.dur_ms) };
                 self.write(run, &action.actor, &action.id, wording);
             }
@@ -61,7 +65,7 @@ impl Captions {
         let (last, last_ms) = cuts[cuts.len() - 1];
         cuts.push((wording.text.len(), wording.showing.end));
         for (&(from, from_ms), &(to, to_ms)) in cuts.iter().zip(&cuts[1..]) {
-            let text = unmarked(wording.text.get(from..to).unwrap_or_default());
+            let text = wording.text.get(from..to).unwrap_or_default().trim();
             if !text.is_empty() {
                 let subtitle = Subtitle { speaker: speaker.clone(), text: text.into() };
                 let tail = (from == last).then(|| (action.clone(), tail_of(&wording, last, last_ms)));
@@ -101,39 +105,49 @@ impl Captions {
 fn joined(mut wording: Wording, more: Wording) -> Wording {
     let bytes = wording.text.len();
     wording.text.push_str(&more.text);
-    wording.words.extend(more.words.into_iter().map(|(span, time)| (bytes + span.start..bytes + span.end, time)));
+    wording.words.extend(
+        more.words.into_iter().map(|(span, time, boundary)| (bytes + span.start..bytes + span.end, time, boundary)),
+    );
     wording.showing.end = more.showing.end;
     wording
 }
 
 /// The part from `byte` on, which shows from `time_ms`.
 fn tail_of(wording: &Wording, byte: usize, time_ms: f64) -> Wording {
-    let words = wording.words.iter().filter(|(span, _)| span.start >= byte);
+    let words = wording.words.iter().filter(|(span, ..)| span.start >= byte);
     Wording {
         text: wording.text.get(byte..).unwrap_or_default().into(),
-        words: words.map(|(span, time)| (span.start - byte..span.end - byte, time.clone())).collect(),
+        words: words
+            .map(|(span, time, boundary)| (span.start - byte..span.end - byte, time.clone(), *boundary))
+            .collect(),
         showing: time_ms..wording.showing.end,
     }
 }
 
+/// How long a text is to read, in letters. A Chinese, Japanese or Korean character is a syllable, and counts as three.
+pub fn reading_length(text: &str) -> usize {
+    text.chars().map(|c| c.width().map_or(0, |columns| if columns == 2 { 3 } else { columns })).sum()
+}
+
 /// Where each subtitle starts: the byte of the text, and the time.
 fn cuts(Wording { text, words, showing }: &Wording) -> Vec<(usize, f64)> {
-    let length = |bytes: Range<usize>| text.get(bytes).map_or(0, |part| part.chars().count());
+    let length = |bytes: Range<usize>| text.get(bytes).map_or(0, reading_length);
     let mut cuts = vec![(0, showing.start)];
     let mut last_comma = None;
-    for ((before, before_time), (word, time)) in words.iter().zip(words.iter().skip(1)) {
+    for [(before, ..), (word, time, boundary)] in words.array_windows() {
         let gap = text.get(before.end..word.start).unwrap_or_default();
-        // An opening quote or bracket goes with its word.
-        let here = (gap.rfind(' ').map_or(word.start, |space| before.end + space), time.start);
+        // An opening quote or bracket goes with its word. In French a space comes between them.
+        let closing = match gap.rfind(' ') {
+            Some(space) => gap[..space].strip_suffix(" «").unwrap_or(&gap[..space]),
+            None => gap.trim_end_matches(|c| OPENING_MARKS.contains(c)),
+        };
+        let here = (before.end + closing.len(), time.start);
         let from = cuts[cuts.len() - 1].0;
         let is_long_enough = length(from..here.0) >= MIN_CHARACTERS;
-        // The point of an abbreviation has no pause after it.
-        let ends_sentence =
-            gap.contains(['.', '?', '!', '。', '？', '！']) && time.start - before_time.end > TOUCHING_MS / 2.0;
-        if is_long_enough && gap.contains([',', ';', ':', '—']) {
+        if is_long_enough && *boundary == Boundary::Phrase {
             last_comma = Some(here);
         }
-        if is_long_enough && ends_sentence {
+        if *boundary == Boundary::Line || is_long_enough && *boundary == Boundary::Sentence {
             cuts.push(here);
             last_comma = None;
         } else if length(from..word.end) >= MAX_CHARACTERS {
@@ -141,39 +155,4 @@ fn cuts(Wording { text, words, showing }: &Wording) -> Vec<(usize, f64)> {
         }
     }
     cuts
-}
-
-/// Without Markdown's emphasis, code marks, heading marks and link addresses, none of which is spoken.
-fn unmarked(text: &str) -> String {
-    let mut text = text.to_owned();
-    while let Some((open, close, end)) = link(&text) {
-        text.replace_range(close..=end, "");
-        text.remove(open);
-    }
-    let is_mark = |c: char| "*`_~".contains(c);
-    let word = |word: &str| match word.find(char::is_alphanumeric).zip(word.rfind(char::is_alphanumeric)) {
-        Some((first, last)) => {
-            let is_kept = |&(at, c): &(usize, char)| {
-                (first..=last).contains(&at) || !is_mark(c) || (c == '~' && !word.contains("~~"))
-            };
-            Some(word.char_indices().filter(is_kept).map(|(_, c)| c).collect())
-        }
-        None => (word.len() == 1 || !word.chars().all(|c| c == '#' || is_mark(c))).then(|| word.to_owned()),
-    };
-    text.split_whitespace().filter_map(word).collect::<Vec<String>>().join(" ")
-}
-
-/// The bytes of the `[`, the `]` and the `)` of the first link.
-fn link(text: &str) -> Option<(usize, usize, usize)> {
-    let close = text.find("](")?;
-    Some((text[..close].rfind('[')?, close, close + text[close..].find(')')?))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn marks_that_are_not_spoken_are_not_shown() {
-        let written = "## **Note**: `snake_case` is 2 * 3, ~5 or _see [this](http://a.b/c)_.";
-        assert_eq!(super::unmarked(written), "Note: snake_case is 2 * 3, ~5 or see this.");
-    }
 }

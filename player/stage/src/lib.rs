@@ -9,6 +9,6 @@ mod stage;
 mod trace;
 mod world;
 
-pub use captions::Caption;
+pub use captions::{Caption, reading_length};
 pub use stage::Stage;
 pub use world::CharacterState;

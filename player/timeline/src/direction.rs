@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use pml_messages::{ActionKind, Cue, Delay, Emitter, Id, Medium, MediumAction, Plan, SceneChange, SoundPosition};
+use pml_messages::{
+    ActionKind, Boundary, Cue, Delay, Emitter, Id, Medium, MediumAction, Plan, SceneChange, SoundPosition,
+};
 
 use crate::Course;
 
@@ -72,14 +74,14 @@ pub enum Order {
 #[derive(Clone, Debug)]
 pub struct Wording {
     pub text: String,
-    /// Each word's bytes of the text, and its time.
-    pub words: Vec<(Range<usize>, Range<f64>)>,
+    /// Each word's bytes of the text, its time, and what begins with it.
+    pub words: Vec<(Range<usize>, Range<f64>, Boundary)>,
     pub showing: Range<f64>,
 }
 
 impl Wording {
     pub fn delay(&mut self, delay: Delay) {
-        for time in self.words.iter_mut().map(|(_, time)| time).chain([&mut self.showing]) {
+        for time in self.words.iter_mut().map(|(_, time, _)| time).chain([&mut self.showing]) {
             delay.stretch(time);
         }
     }

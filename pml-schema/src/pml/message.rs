@@ -1,5 +1,6 @@
 //! `<message>`: commands to the player, its replies, and facts.
 
+use crate::TextPart;
 use crate::names::keywords;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,8 +91,24 @@ pub struct Chunk {
     pub last: bool,
     /// Text with its spaces as sent, or base64 samples.
     pub content: String,
+    /// The marks, breaks and SSML tags in `content`, each with the byte that it stands before.
+    pub markup: Vec<(usize, TextPart)>,
     pub words: Vec<Timed>,
     pub visemes: Vec<Timed>,
+}
+
+impl Chunk {
+    /// Its content with the markup in place.
+    pub fn parts(&self) -> Vec<TextPart> {
+        let words = |text: Option<&str>| TextPart::Words(text.unwrap_or_default().into());
+        let (mut parts, mut from) = (Vec::new(), 0);
+        for (at, part) in &self.markup {
+            parts.extend([words(self.content.get(from..*at)), part.clone()]);
+            from = *at;
+        }
+        parts.push(words(self.content.get(from..)));
+        parts
+    }
 }
 
 /// A word or viseme in a chunk of sound, timed from the start of the speech.

@@ -9,6 +9,8 @@ pub struct Speak {
     pub audio: Option<SpeechAudio>,
     /// `gestures="auto"`.
     pub auto_gestures: bool,
+    /// `cues="off"`: cues, stage directions and tags in the text are words like any other.
+    pub is_verbatim: bool,
     /// Overrides the voice's.
     pub prosody: Prosody,
     /// Its language, as a tag of BCP 47. It changes the voice to one that speaks it.
@@ -25,12 +27,63 @@ pub struct Speak {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TextPart {
-    /// Each run of white space is one space.
+    /// With their white space as written, since lines matter to Markdown.
     Words(String),
     Mark(Name),
     Break {
         dur: Option<u32>,
     },
+    /// The start of an SSML element, which lasts until its `Close`.
+    Open(Ssml),
+    Close,
+}
+
+/// An SSML element that holds words.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ssml {
+    Paragraph,
+    Sentence,
+    Emphasis(Emphasis),
+    Prosody(Prosody),
+    Lang(String),
+    Voice { name: Option<String>, lang: Option<String> },
+    SayAs { interpret_as: String, format: Option<String> },
+    Sub { alias: String },
+    Phoneme { alphabet: Alphabet, ph: String },
+}
+
+keywords!(Emphasis { Reduced = "reduced", None = "none", Moderate = "moderate", Strong = "strong" });
+keywords!(Alphabet { Ipa = "ipa", XSampa = "x-sampa", Arpabet = "cmu-arpabet" });
+
+/// Elements and tags whose content is not for the listener: a model's thoughts and tool calls, and SSML's notes.
+pub const UNSPOKEN_TAGS: [&str; 15] = [
+    "think",
+    "thinking",
+    "thought",
+    "thoughts",
+    "reasoning",
+    "reflection",
+    "scratchpad",
+    "tool_call",
+    "tool_use",
+    "function_call",
+    "function_calls",
+    "desc",
+    "meta",
+    "metadata",
+    "lexicon",
+];
+
+impl TextPart {
+    /// What it counts toward the limit on a speech's characters.
+    pub fn characters(&self) -> usize {
+        match self {
+            Self::Words(text) | Self::Open(Ssml::Sub { alias: text } | Ssml::Phoneme { ph: text, .. }) => {
+                text.chars().count()
+            }
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -61,6 +114,25 @@ pub struct Prosody {
     pub range: Option<Level>,
     pub rate: Option<Level>,
     pub volume: Option<Level>,
+}
+
+impl Prosody {
+    /// Pitch, range, rate and volume as factors.
+    pub fn factors(&self) -> [Option<f32>; 4] {
+        let levels = [
+            (self.pitch, [0.75, 0.87, 1.0, 1.15, 1.3]),
+            (self.range, [0.25, 0.6, 1.0, 1.5, 2.0]),
+            (self.rate, [0.65, 0.8, 1.0, 1.25, 1.6]),
+            (self.volume, [0.25, 0.5, 1.0, 1.4, 2.0]),
+        ];
+        levels.map(|(level, steps)| {
+            Some(match level? {
+                Level::Default => 1.0,
+                Level::Step(step) => steps[(step.clamp(-2, 2) + 2) as usize],
+                Level::Percent(percent) => percent / 100.0,
+            })
+        })
+    }
 }
 
 /// One of SSML's keywords, or a percentage.

@@ -127,8 +127,9 @@ fn action(element: &'static str, f: &mut Fields, group: GroupKind, ids: &mut Ids
     if !ids.used.insert(id.text.clone()) {
         f.context.error(id.at, format!("another action in this document has the id `{id}`"));
     }
+    let in_speak = [&super::speech::CHILDREN[..], &super::ssml::ELEMENTS].concat();
     let children = f.children(match element {
-        "speak" => &["align", "sync", "text", "audio", "appraisal", "mark", "break"],
+        "speak" => &in_speak,
         "animate" => &[
             "align",
             "sync",

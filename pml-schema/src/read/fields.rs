@@ -36,7 +36,7 @@ impl<'a> Context<'a> {
         all
     }
 
-    fn list(&self, make: impl FnOnce() -> Diagnostic) {
+    pub fn list(&self, make: impl FnOnce() -> Diagnostic) {
         let mut all = self.diagnostics.borrow_mut();
         if all.len() < limits::DIAGNOSTICS {
             all.push(make());

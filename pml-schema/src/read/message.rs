@@ -3,7 +3,10 @@
 use super::fields::{Context, Fields};
 use super::values::{self, clock, keyword, one_of, time};
 use crate::xml::Element;
-use crate::{Chunk, Command, Message, MessageItem, State, Timed};
+use crate::{Chunk, Command, Message, MessageItem, State, TextPart, Timed};
+
+/// The children of a chunk that time its sound.
+const TIMINGS: [&str; 2] = ["word", "viseme"];
 
 pub(super) fn read(context: &Context, root: &Element, id: String) -> Message {
     context.element(root, |f| {
@@ -68,12 +71,19 @@ fn command(f: &mut Fields) -> Option<Command> {
 
 fn chunk(f: &mut Fields) -> Chunk {
     let (document, action) = (f.name("refId").text, f.name("action").text);
-    let mut it = Chunk { document, action, last: f.flag("last"), content: f.text(), ..Chunk::default() };
-    for (element, child) in f.children(&["word", "viseme"]) {
+    let mut it = Chunk { document, action, last: f.flag("last"), ..Chunk::default() };
+    for part in super::ssml::content(f, &TIMINGS) {
+        match part {
+            TextPart::Words(words) => it.content.push_str(&words),
+            markup => it.markup.push((it.content.len(), markup)),
+        }
+    }
+    for child in f.element.elements().filter(|child| TIMINGS.iter().any(|name| child.is(name))) {
         f.context.element(child, |f| {
-            let (list, name) = match element {
-                "word" => (&mut it.words, f.text().trim().to_owned()),
-                _ => (&mut it.visemes, f.name("refId").text),
+            let (list, name) = if child.is("word") {
+                (&mut it.words, f.text().trim().to_owned())
+            } else {
+                (&mut it.visemes, f.name("refId").text)
             };
             let [begin, dur] = ["begin", "dur"].map(|name| f.required(name, time).unwrap_or(0));
             list.push(Timed { name, begin, dur });

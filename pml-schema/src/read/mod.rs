@@ -7,12 +7,14 @@ mod definitions;
 mod fields;
 mod message;
 mod speech;
+mod ssml;
 pub mod values;
 
 use crate::diagnostic::brief;
 use crate::xml::{self, Tree};
 use crate::{Diagnostic, Document, Source};
 use fields::Context;
+pub use ssml::read_tag;
 
 /// What became of one document.
 #[derive(Clone, Debug)]

@@ -1,10 +1,14 @@
 //! Reads `<speak>`.
 
 use super::fields::{Fields, once};
-use super::values::{keyword, language, level, one_of, time, whole};
+use super::ssml;
+use super::values::{keyword, language, level, one_of, switch, time, whole};
 use crate::pml::{HEIGHTS, RATES, VOLUMES};
-use crate::xml::{Element, Node};
+use crate::xml::Element;
 use crate::{Phoneme, Prosody, Speak, SpeechAudio, TextPart, Timed, limits};
+
+/// The children of a `<speak>`, besides the markup of words that stand directly in it.
+pub(super) const CHILDREN: [&str; 5] = ["align", "sync", "text", "audio", "appraisal"];
 
 pub(super) fn prosody(f: &mut Fields) -> Prosody {
     Prosody {
@@ -24,20 +28,18 @@ pub(super) fn speak(f: &mut Fields, children: &[(&'static str, &Element)]) -> Sp
     if it.dur.is_some() && it.open {
         f.error("an open speech cannot have a `dur`, since its words are yet to come");
     }
+    it.is_verbatim = f.optional("cues", switch) == Some(false);
     for &(name, child) in children {
         match name {
-            "text" => f.context.element(child, |f| {
-                f.children(&["mark", "break"]);
-                once(&mut it.text, text(f), f);
-            }),
+            "text" => f.context.element(child, |f| once(&mut it.text, text(f, &[]), f)),
             "audio" => f.context.element(child, |f| once(&mut it.audio, audio(f), f)),
             "appraisal" => it.appraisals.extend(f.context.element(child, super::affect::appraisal)),
             _ => {}
         }
     }
     // The words may stand directly in the `speak`.
-    let has_marks = children.iter().any(|(name, _)| ["mark", "break"].contains(name));
-    if (has_marks || !f.element.text().trim().is_empty()) && it.text.replace(text(f)).is_some() {
+    let has_markup = children.iter().any(|(name, _)| !CHILDREN.contains(name));
+    if (has_markup || !f.element.text().trim().is_empty()) && it.text.replace(text(f, &CHILDREN)).is_some() {
         f.error("`<speak>` has words, marks or breaks outside its `<text>`");
     }
     let has_sound = it.audio.as_ref().and_then(|audio| audio.src.as_ref()).is_some();
@@ -47,54 +49,22 @@ pub(super) fn speak(f: &mut Fields, children: &[(&'static str, &Element)]) -> Sp
     it
 }
 
-fn text(f: &mut Fields) -> Vec<TextPart> {
-    let length = f.text().trim().chars().count();
-    if length > limits::SPEECH_CHARACTERS {
-        f.error(format!("the speech has {length} characters, over the limit of {}", limits::SPEECH_CHARACTERS));
-        return Vec::new();
-    }
-    let mut parts = Vec::new();
-    let mut marks = std::collections::HashSet::new();
-    for node in &f.element.children {
-        match node {
-            Node::Text(words, _) => push_words(&mut parts, words),
-            Node::Element(child) if child.foreign => {}
-            Node::Element(child) if child.is("break") => {
-                parts.push(f.context.element(child, |f| TextPart::Break { dur: f.optional("dur", time) }));
-            }
-            Node::Element(child) if child.is("mark") => {
-                let id = f.context.element(child, |f| f.name("id"));
-                if ["start", "end"].contains(&id.to_ascii_lowercase().as_str()) {
-                    f.context.error(id.at, format!("every action has a point `{id}`, so a mark needs another id"));
-                } else if !id.is_empty() && !marks.insert(id.text.clone()) {
-                    f.context.error(id.at, format!("this speech already has a mark `{id}`"));
-                }
-                parts.push(TextPart::Mark(id));
-            }
-            Node::Element(_) => {}
-        }
+/// The child elements in `others` are no part of the text.
+fn text(f: &mut Fields, others: &[&str]) -> Vec<TextPart> {
+    let mut parts = ssml::content(f, others);
+    if let Some(TextPart::Words(first)) = parts.first_mut() {
+        *first = first.trim_start().to_owned();
     }
     if let Some(TextPart::Words(last)) = parts.last_mut() {
         last.truncate(last.trim_end().len());
     }
     parts.retain(|part| !matches!(part, TextPart::Words(words) if words.is_empty()));
+    let length: usize = parts.iter().map(TextPart::characters).sum();
+    if length > limits::SPEECH_CHARACTERS {
+        f.error(format!("the speech has {length} characters, over the limit of {}", limits::SPEECH_CHARACTERS));
+        return Vec::new();
+    }
     parts
-}
-
-/// Appends text with each run of white space as one space, and none at the very start.
-fn push_words(parts: &mut Vec<TextPart>, more: &str) {
-    if !matches!(parts.last(), Some(TextPart::Words(_))) {
-        parts.push(TextPart::Words(String::new()));
-    }
-    let is_first = parts.len() == 1;
-    let Some(TextPart::Words(words)) = parts.last_mut() else { return };
-    for c in more.chars() {
-        if !c.is_whitespace() {
-            words.push(c);
-        } else if !(words.ends_with(' ') || is_first && words.is_empty()) {
-            words.push(' ');
-        }
-    }
 }
 
 fn audio(f: &mut Fields) -> SpeechAudio {

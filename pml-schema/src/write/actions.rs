@@ -67,14 +67,7 @@ fn content(element: Element, kind: &ActionKind) -> Element {
 }
 
 fn speak(element: Element, it: &Speak) -> Element {
-    let text = |parts: &Vec<TextPart>| {
-        // Starting with text, even none, keeps the printer from indenting, which would add spaces between marks.
-        parts.iter().fold(Element::new("text").with_text(""), |text, part| match part {
-            TextPart::Words(words) => text.with_text(words),
-            TextPart::Mark(id) => text.with_children([Element::new("mark").with("id", id)]),
-            TextPart::Break { dur } => text.with_children([Element::new("break").with_some("dur", *dur)]),
-        })
-    };
+    let text = |parts: &Vec<TextPart>| Element::new("text").with_speech(parts);
     let phoneme = |it: &Phoneme| Element::new("phoneme").with("refId", &it.ref_id).with("dur", it.dur);
     let word = |it: &crate::Timed| Element::new("word").with("begin", it.begin).with("dur", it.dur).with_text(&it.name);
     let audio = |it: &SpeechAudio| {
@@ -88,6 +81,7 @@ fn speak(element: Element, it: &Speak) -> Element {
     };
     element
         .with_some("gestures", it.auto_gestures.then_some("auto"))
+        .with_some("cues", it.is_verbatim.then_some("off"))
         .with_prosody(&it.prosody)
         .with_some("lang", it.lang.as_ref())
         .with_some("voice", it.voice.as_ref())

@@ -4,6 +4,7 @@ mod actions;
 mod affect;
 mod definitions;
 mod message;
+mod ssml;
 
 use crate::pml::{HEIGHTS, RATES, Steps, VOLUMES};
 use crate::xml::Element;

@@ -43,8 +43,11 @@
   </definitions>
   <actions id="all::actions" start="true" mode="append" onError="drop" keep="true">
     <character refId="Zoë">
-      <speak id="s1" gestures="auto" pitch="-10%" range="x-low" rate="fast" volume="silent" alignTo="null" alignType="null">
-        <text>One <mark id="m1"/>is &lt; two.<break dur="200ms"/> <![CDATA[R&D]]><break/></text>
+      <speak id="s1" gestures="auto" cues="off" pitch="-10%" range="x-low" rate="fast" volume="silent" alignTo="null" alignType="null">
+        <text>One <mark id="m1"/>is &lt; two.<break dur="200ms"/> <![CDATA[R&D]]><break/>
+          <p><s><emphasis level="strong">Call <say-as interpret-as="date" format="dmy">1.2.2003</say-as></emphasis></s></p>
+          <prosody rate="slow" pitch="+10%"><sub alias="sequel">SQL</sub> <phoneme alphabet="ipa" ph="eida">Ada</phoneme></prosody>
+          <voice name="ben" lang="en">Hi</voice> <lang lang="de">Hallo</lang></text>
         <audio src="tts:" dur="300"><phoneme refId="w" dur="100"/><phoneme refId="sil" dur="200"/><word begin="0" dur="100">One</word></audio>
         <appraisal tag="GoodEvent" intensity="0.5" elicitor="goal"/>
         <appraisal act="Praise" addressee="Ben" listener="Ada,Mei" intensity="1"/>

@@ -79,7 +79,7 @@ fn speech_text_is_tidied_around_its_marks() {
         panic!("not a speech");
     };
     let words = |text: &str| TextPart::Words(text.into());
-    assert_eq!(it.text.unwrap(), [words("Café "), TextPart::Mark("m".into()), words("and tea")]);
+    assert_eq!(it.text.unwrap(), [words("Café\n  "), TextPart::Mark("m".into()), words("and tea")]);
 }
 
 #[test]
@@ -87,4 +87,24 @@ fn generated_ids_avoid_written_ones() {
     assert_eq!(&*action(r#"<pause/><pause id="_1"/>"#).id, "_2");
     let ids: Vec<String> = documents("<message/><actions/>").iter().map(|it| it.id().into()).collect();
     assert_eq!(ids, ["auto::1", "auto::2"]);
+}
+
+#[test]
+fn ssml_that_cannot_be_honoured_is_a_warning_and_keeps_its_words() {
+    let text = r#"<mark name="start"/><prosody rate="warp">One</prosody> <brake>two</brake> <sub>three</sub>"#;
+    let reading =
+        pml_schema::read("test.xml", crate::of_ada(&format!("<speak><text>{text}</text></speak>")).as_bytes())
+            .remove(0);
+    assert_eq!(reading.diagnostics.iter().map(|it| it.is_error()).collect::<Vec<_>>(), [false; 4]);
+    let written = reading.document.unwrap().to_line();
+    assert!(written.contains("<text><prosody>One</prosody> two three</text>"), "{written}");
+}
+
+#[test]
+fn the_markup_of_a_chunk_survives_writing_and_reading() {
+    let read = documents(
+        r#"<message id="m"><chunk refId="d" action="s">a <emphasis>b<mark name="m"/></emphasis> </chunk></message>"#,
+    );
+    assert!(read[0].to_line().contains(r#">a <emphasis level="moderate">b<mark id="m"/></emphasis> </chunk>"#));
+    assert_eq!(documents(read[0].to_xml()), read);
 }

@@ -116,7 +116,7 @@ impl Actor {
         self.look.model.armature.rig.is_some()
     }
 
-    /// Looks in the definition, then the gesticon, then the model's own clips and morphs.
+    /// Looks in the definition, then the gesticon, then the model's own clips and morphs, and last the gesticon's aliases.
     pub fn motion(&self, name: &Name) -> Result<Motion> {
         let has_own_clip = || find_name(name, self.clip_names()).is_some();
         // A fox's own `Walk` must not lose to a gesture that it has no body for.
@@ -125,9 +125,27 @@ impl Actor {
         let found = self.poses.get(name).cloned().or_else(entry).or_else(|| Motion::procedural(name));
         let motion = match found.or_else(|| self.morph(name)).or_else(neutral) {
             Some(motion) => motion,
-            None => self.own_clip(name).ok_or_else(|| self.unknown_motion(name))??,
+            None => self
+                .own_clip(name)
+                .or_else(|| self.by_alias(name).map(Ok))
+                .ok_or_else(|| self.unknown_motion(name))??,
         };
         self.playable(motion, name)
+    }
+
+    /// Whether [`Self::motion`] knows the name. This is quick, and loads nothing.
+    pub fn has_motion(&self, name: &str) -> bool {
+        let gesticon = self.gesticon();
+        self.poses.get(name).is_some()
+            || gesticon.get(name).or_else(|| gesticon.by_alias(name)).is_some()
+            || name.eq_ignore_ascii_case(NEUTRAL)
+            || find_name(name, self.clip_names()).is_some()
+            || self.morph(name).is_some()
+    }
+
+    fn by_alias(&self, word: &str) -> Option<Motion> {
+        let name = &self.gesticon().by_alias(word)?.name;
+        self.poses.get(name).cloned().or_else(|| self.entry(name))
     }
 
     /// Refuses what needs a body that the model has not.

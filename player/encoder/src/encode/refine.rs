@@ -224,7 +224,8 @@ impl<'a> Refiner<'a> {
         }
         let manner = Speak { text: None, audio: None, open: false, ..it.clone() };
         let (voices, seed, speed) = (self.encoder.voices.clone(), self.seed(actor), self.speed(actor));
-        let speaker = Speaker { voices, actor: actor.clone(), manner, seed, speed };
+        let speaker =
+            Speaker { voices, actor: actor.clone(), catalog: self.encoder.catalog.clone(), manner, seed, speed };
         if let Some(pace) = self.open(it, &speaker).map_err(|cause| Fault::new(at, cause))? {
             self.held.grow(stream::STREAM_BYTES, "the document").at(at)?;
             let speech = pml_messages::Speech { appraisals: it.appraisals.clone(), ..stream::silence() };
@@ -232,12 +233,15 @@ impl<'a> Refiner<'a> {
         }
         let find = |src: &Name| crate::find_file(self.origin, &self.encoder.catalog.repositories, src);
         let load = |src: &Name| self.encoder.store.sound(&find(src)?, false, src.at);
-        let mut voiced = self.encoder.voices.speak(it, &actor.voice, at, load)?;
+        let reading = it.text.as_ref().map(|text| pml_text::read(text, speaker.options()));
+        let mut voiced = self.encoder.voices.speak(it, reading.as_ref(), &actor.voice, at, load)?;
         self.spoken_ms += u64::from(voiced.dur);
-        voiced.warning.take().into_iter().for_each(|warning| report.warn(warning));
-        if it.auto_gestures && actor.is_humanoid() {
-            voiced.speech.accompaniment = stream::accompany_whole(&speaker, &voiced.speech);
+        let cued = stream::accompany_whole(&speaker, &voiced.speech, &reading.unwrap_or_default());
+        for warning in voiced.warning.take().into_iter().chain(cued.warning.map(|text| Fault::new(at, text))) {
+            report.warn(warning);
         }
+        voiced.speech.accompaniment = cued.gestures;
+        voiced.speech.effects = cued.effects;
         voiced.speech.appraisals = it.appraisals.clone();
         (it.audio, *is_synthesised) = (Some(voiced.audio), voiced.is_synthesised);
         let marks = voiced.speech.marks.iter().map(|mark| (&mark.id, mark.time_ms)).collect();

@@ -7,13 +7,15 @@ mod voice;
 mod warp;
 mod wav;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub(crate) use accompany::accompany;
 use pml_assets::Src;
-use pml_messages::{Mark, Phoneme, Samples, Sound, Speech, Word};
+use pml_messages::{Boundary, Mark, Phoneme, Samples, Sound, Speech, Word};
 use pml_schema::{Name, Span, Speak, SpeechAudio, TextPart};
-use pml_speech::{Part, SILENCE, Voice, listen};
+use pml_speech::{SILENCE, Voice, listen};
+use pml_text::{Options, Reading};
 pub(crate) use recorded::{amplify, stop_early};
 pub(crate) use voice::Voices;
 use voice::fault;
@@ -24,8 +26,6 @@ use crate::catalog::ANIMATION_BYTES;
 use crate::report::{At, Fault, Result};
 use crate::store::Channels;
 
-/// A `<break>` without a `dur`, in milliseconds.
-const BREAK_MS: u32 = 500;
 /// The `src` that means: synthesise the text.
 const SYNTHESIS: &str = "tts:";
 
@@ -59,15 +59,15 @@ pub(crate) fn phoneme_id(name: &Name) -> Result<&'static str> {
 }
 
 impl Voices {
-    /// For a speech that is not open. `load` gives the recording that a `src` names.
+    /// `reading` is that of its text. `load` gives the recording that a `src` names.
     pub fn speak(
         &self,
         it: &Speak,
+        reading: Option<&Reading>,
         own: &Voice,
         at: Span,
         load: impl Fn(&Name) -> Result<Arc<Channels>>,
     ) -> Result<Voiced> {
-        let parts: Option<Vec<Part>> = it.text.as_ref().map(|text| text.iter().map(part).collect());
         let recording = it.audio.as_ref().and_then(|audio| Some((audio, audio.src.as_ref()?)));
         if let Some((audio, src)) = recording.filter(|(_, src)| Src::parse(src) != Src::Synthesis) {
             // What `--audio-dir` has kept was synthesised with its levels.
@@ -81,16 +81,21 @@ impl Voices {
             let volume =
                 if is_kept { 1.0 } else { self.own_volume(own, &it.prosody).map_err(|it| Fault::new(at, it))? };
             let recording = load(src)?;
-            let timed_words = || audio.words.iter().map(|word| Part::Text(format!("{} ", word.name))).collect();
-            let guide = self.guide(&parts.unwrap_or_else(timed_words), own, it).map_err(|cause| fault(at, cause))?;
+            let timed_words: Vec<_> =
+                audio.words.iter().map(|word| TextPart::Words(format!("{} ", word.name))).collect();
+            let reading =
+                reading.map_or_else(|| Cow::Owned(pml_text::read(&timed_words, Options::default())), Cow::Borrowed);
+            let guide = self.guide(&reading, own, it).map_err(|cause| fault(at, cause))?;
             let sound = recording.at_volume(volume, &self.budget).at(src.at)?.sound(0);
             // Matching given phonemes or words takes a band of 400 lengths for each of the guide's.
             let bytes = listen::working_bytes(sound.duration_ms() as u32, &guide) + 1600 * guide.phonemes.len();
             let _listening = self.budget.reserve(bytes, format_args!("finding the phonemes of `{src}`")).at(at)?;
-            return recorded::voice(&recording.channels[0], sound, audio, src, &guide);
+            let mut voiced = recorded::voice(&recording.channels[0], sound, audio, src, &guide)?;
+            punctuate(&mut voiced.speech.words, &reading);
+            return Ok(voiced);
         }
-        let parts = parts.ok_or_else(|| Fault::new(at, "there is no `<text>` to synthesise"))?;
-        let (spoken, warning) = self.synthesise(&parts, own, it, at).map_err(|cause| fault(at, cause))?;
+        let reading = reading.ok_or_else(|| Fault::new(at, "there is no `<text>` to synthesise"))?;
+        let (spoken, warning) = self.synthesise(reading, own, it, at).map_err(|cause| fault(at, cause))?;
         let source = spoken.sound.clone();
         let held = self.budget.reserve(source.len * size_of::<f32>(), "the speech").at(at)?;
         let (rate, len) = (source.rate, source.len);
@@ -100,19 +105,34 @@ impl Voices {
         };
         let sound = Sound { rate, samples: Samples::deferred(len, make) };
         let unchanged = Warp::new([], (spoken.duration_ms, spoken.duration_ms));
-        Ok(Voiced {
-            warning,
-            pause_ms: spoken.pause_ms,
-            ..Voiced::new(speech(&spoken, sound, &unchanged), SYNTHESIS.into(), true)
-        })
+        let mut speech = speech(&spoken, sound, &unchanged);
+        punctuate(&mut speech.words, reading);
+        Ok(Voiced { warning, pause_ms: spoken.pause_ms, ..Voiced::new(speech, SYNTHESIS.into(), true) })
     }
 }
 
-fn part(part: &TextPart) -> Part {
-    match part {
-        TextPart::Words(words) => Part::Text(words.clone()),
-        TextPart::Mark(id) => Part::Mark(id.text.clone()),
-        TextPart::Break { dur } => Part::Break(dur.unwrap_or(BREAK_MS)),
+/// Gives the words that make a sound what the reading knows of them, and of the silent ones between them.
+fn punctuate(words: &mut [Word], reading: &Reading) {
+    let (mut count, mut begun) = (0, Boundary::Word);
+    for written in &reading.words {
+        begun = begun.max(boundary(written.boundary));
+        if let Some(word) = words.get_mut(count).filter(|word| word.span == written.span) {
+            word.boundary = std::mem::take(&mut begun);
+            word.is_emphasised = written.is_emphasised;
+            count += 1;
+        }
+        if let Some(last) = words[..count].last_mut() {
+            last.punctuation = written.punctuation.or(last.punctuation);
+        }
+    }
+}
+
+pub(crate) fn boundary(it: pml_text::Boundary) -> Boundary {
+    match it {
+        pml_text::Boundary::Word => Boundary::Word,
+        pml_text::Boundary::Phrase => Boundary::Phrase,
+        pml_text::Boundary::Sentence => Boundary::Sentence,
+        pml_text::Boundary::Line => Boundary::Line,
     }
 }
 
@@ -127,6 +147,7 @@ fn speech(spoken: &pml_speech::Speech, sound: Sound, warp: &Warp) -> Speech {
         span: it.span.clone(),
         begin_ms: warp.begin(it.begin_ms),
         end_ms: warp.end(it.end_ms),
+        ..Word::default()
     };
     Speech {
         text: spoken.text.clone(),
@@ -139,6 +160,7 @@ fn speech(spoken: &pml_speech::Speech, sound: Sound, warp: &Warp) -> Speech {
             .map(|it| Mark { id: it.id.as_str().into(), time_ms: warp.begin(it.time_ms) })
             .collect(),
         accompaniment: Vec::new(),
+        effects: Vec::new(),
         appraisals: Vec::new(),
     }
 }
@@ -156,7 +178,8 @@ impl Voiced {
 /// The memory that a speech takes besides its samples, with the copies in its enriched document and on stage.
 pub(crate) fn timing_bytes(speech: &Speech) -> usize {
     let marks: usize = speech.marks.iter().map(|mark| 512 + 4 * mark.id.len()).sum();
-    let parts = 512 * speech.phonemes.len() + 256 * speech.words.len() + ANIMATION_BYTES * speech.accompaniment.len();
+    let actions = speech.accompaniment.len() + speech.effects.len();
+    let parts = 512 * speech.phonemes.len() + 256 * speech.words.len() + ANIMATION_BYTES * actions;
     4 * speech.text.len() + parts + marks + (16 << 10) * speech.appraisals.len()
 }
 
@@ -180,4 +203,5 @@ pub(crate) fn cut(speech: &mut Speech, dur_ms: u32) {
     speech.words.iter_mut().for_each(|word| word.end_ms = word.end_ms.min(dur_ms));
     speech.marks.iter_mut().for_each(|mark| mark.time_ms = mark.time_ms.min(dur_ms));
     speech.accompaniment.retain(|it| it.begin_ms < dur_ms);
+    speech.effects.retain(|it| it.begin_ms <= dur_ms);
 }

@@ -5,17 +5,12 @@ use std::path::Path;
 use std::sync::{Mutex, Once, PoisonError};
 
 use pml_budget::Budget;
-use pml_schema::{CharacterDefinition, Diagnostic, Level, Name, Prosody, Span, Speak};
-use pml_speech::{EMBEDDED, ESPEAK, Error, KOKORO, Model, Part, Speaker, Speech, Synthesizer, Voice, VoiceChange};
+use pml_schema::{CharacterDefinition, Diagnostic, Name, Prosody, Span, Speak};
+use pml_speech::{EMBEDDED, ESPEAK, Error, KOKORO, Model, Speaker, Speech, Synthesizer, Voice, VoiceChange};
+use pml_text::Reading;
 
 use crate::Options;
 use crate::report::{Fault, Report};
-
-/// Factors for SSML's five keywords, lowest first.
-const PITCHES: [f32; 5] = [0.75, 0.87, 1.0, 1.15, 1.3];
-const RANGES: [f32; 5] = [0.25, 0.6, 1.0, 1.5, 2.0];
-const RATES: [f32; 5] = [0.65, 0.8, 1.0, 1.25, 1.6];
-const VOLUMES: [f32; 5] = [0.25, 0.5, 1.0, 1.4, 2.0];
 
 pub(crate) struct Voices {
     synthesizer: Synthesizer,
@@ -141,7 +136,7 @@ impl Voices {
     /// Where a neural voice fails, the embedded one speaks. That, and whatever else is amiss, comes back as a warning.
     pub(super) fn synthesise(
         &self,
-        parts: &[Part],
+        reading: &Reading,
         own: &Voice,
         speak: &Speak,
         at: Span,
@@ -153,8 +148,8 @@ impl Voices {
             self.has_hinted.call_once(hint);
         }
         let say = |voice: &Voice| match speak.dur {
-            Some(dur) => pml_speech::fitted(voice, dur, |voice| self.synthesizer.speak(parts, voice)),
-            None => self.synthesizer.speak(parts, voice),
+            Some(dur) => pml_speech::fitted(voice, dur, |voice| self.synthesizer.speak(reading, voice)),
+            None => self.synthesizer.speak(reading, voice),
         };
         let speech = match say(&voice) {
             Err(cause) if !matches!(cause, Error::TooLong | Error::OverBudget(_) | Error::DoesNotFit { .. }) => {
@@ -175,10 +170,10 @@ impl Voices {
     }
 
     /// In English from the embedded voice, which costs next to nothing as long as its sound is not read.
-    pub(super) fn guide(&self, parts: &[Part], own: &Voice, speak: &Speak) -> Result<Speech, Error> {
+    pub(super) fn guide(&self, reading: &Reading, own: &Voice, speak: &Speak) -> Result<Speech, Error> {
         let voice =
             Voice { model: Model::Embedded, language: speak.lang.clone(), ..self.adjusted(own, &speak.prosody) };
-        self.synthesizer.speak(parts, &voice)
+        self.synthesizer.speak(reading, &voice)
     }
 }
 
@@ -196,18 +191,8 @@ fn install_help(name: &str) -> String {
 }
 
 fn set_levels(voice: &mut Voice, prosody: &Prosody) {
-    let levels = [
-        (&mut voice.pitch, prosody.pitch, PITCHES),
-        (&mut voice.range, prosody.range, RANGES),
-        (&mut voice.rate, prosody.rate, RATES),
-        (&mut voice.volume, prosody.volume, VOLUMES),
-    ];
-    for (factor, level, steps) in levels {
-        match level {
-            Some(Level::Default) => *factor = 1.0,
-            Some(Level::Step(step)) => *factor = steps[(step.clamp(-2, 2) + 2) as usize],
-            Some(Level::Percent(percent)) => *factor = percent / 100.0,
-            None => {}
-        }
+    let levels = [&mut voice.pitch, &mut voice.range, &mut voice.rate, &mut voice.volume];
+    for (level, factor) in levels.into_iter().zip(prosody.factors()) {
+        *level = factor.unwrap_or(*level);
     }
 }

@@ -1,11 +1,14 @@
-//! Automatic gestures for speech whose end is not known yet.
+//! The cues and the automatic gestures of a speech, a stretch at a time.
 //!
 //! Each new stretch is planned together with the words before it, so that an emblem is not shown twice in a row, and
 //! only the gestures whose strokes fall in the new stretch are kept.
 
-use pml_messages::{Accompaniment, Phoneme, Piece, Speech, Word};
+use pml_messages::{Accompaniment, Boundary, Phoneme, Piece, Speech, Word};
+use pml_motion::Role;
+use pml_text::{Cue, Reading};
 
 use super::Speaker;
+use super::cues::{Cued, Cues};
 use crate::{affect, speech};
 
 /// So much of what was said is planned again with the new words, in milliseconds.
@@ -13,61 +16,105 @@ const CONTEXT_MS: u32 = 30_000;
 /// The words of streamed sound wait for the end of their clause, but not for more than this many.
 const CLAUSE_WORDS: usize = 6;
 
-/// The gestures of a speech that is voiced at once. A long one gets the same as if its opening had gone ahead.
-pub(crate) fn accompany_whole(speaker: &Speaker, whole: &Speech) -> Vec<Accompaniment> {
+/// For a speech that is voiced at once. A long one gets the same as if its opening had gone ahead.
+pub(crate) fn accompany_whole(speaker: &Speaker, whole: &Speech, reading: &Reading) -> Cued {
     let mut gesturer = Gesturer::new(speaker.clone());
-    let mut gestures = Vec::new();
-    if let Some(bytes) = super::opening_bytes(&whole.text) {
-        let words = whole.words.iter().take_while(|word| word.span.end <= bytes).cloned().collect();
-        gesturer.said = Speech { text: whole.text[..bytes].into(), words, ..whole.clone() };
-        gestures = gesturer.plan();
+    gesturer.expect(reading.cues.iter().cloned());
+    gesturer.hear(&whole.phonemes);
+    let bytes = super::opening_bytes(reading).unwrap_or(0);
+    let (opening, rest) = whole.words.split_at(whole.words.partition_point(|word| word.span.end <= bytes));
+    let mut all = Cued::default();
+    if bytes > 0 {
+        all = gesturer.plan(&whole.text[..bytes], opening, true, false);
     }
-    gesturer.said = whole.clone();
-    gestures.extend(gesturer.plan());
-    gestures
+    let Cued { gestures, effects, warning } = gesturer.plan(&whole.text[bytes..], rest, true, true);
+    all.gestures.extend(gestures);
+    all.effects.extend(effects);
+    Cued { warning: all.warning.or(warning), ..all }
 }
 
 #[derive(Clone)]
 pub(super) struct Gesturer {
     speaker: Speaker,
-    /// Everything so far, without the sound.
-    said: Speech,
-    /// How many of the words have their gestures.
+    cues: Cues,
+    /// Everything so far.
+    text: String,
+    words: Vec<Word>,
+    /// When each stressed vowel begins, and when the last phoneme ends.
+    stresses: Vec<u32>,
+    end_ms: u32,
+    /// How many of the words have their automatic gestures.
     planned: usize,
 }
 
 impl Gesturer {
     pub fn new(speaker: Speaker) -> Gesturer {
-        Gesturer { speaker, said: super::silence(), planned: 0 }
+        let (text, words, stresses) = (String::new(), Vec::new(), Vec::new());
+        Gesturer { speaker, cues: Cues::default(), text, words, stresses, end_ms: 0, planned: 0 }
+    }
+
+    pub fn expect(&mut self, cues: impl IntoIterator<Item = Cue>) {
+        self.cues.waiting.extend(cues);
     }
 
     pub fn add(&mut self, piece: &mut Piece, is_text: bool) {
-        if !self.speaker.manner.auto_gestures || !self.speaker.actor.is_humanoid() {
-            return;
+        let position_ms = self.end_ms;
+        if let Some(voiced) = &piece.voiced {
+            self.hear(&voiced.phonemes);
         }
-        self.said.text.push_str(&piece.text);
-        self.said.words.extend_from_slice(&piece.words);
-        self.said.phonemes.extend(piece.voiced.iter().flat_map(|voiced| voiced.phonemes.iter().cloned()));
-        let is_clause =
-            self.said.words.len() - self.planned >= CLAUSE_WORDS || !self.said.text.ends_with(char::is_alphanumeric);
-        if is_clause || piece.is_last || is_text {
-            piece.gestures = self.plan();
+        let is_clause = self.words.len() + piece.words.len() - self.planned >= CLAUSE_WORDS
+            || piece.words.last().is_some_and(|word| word.punctuation.is_some());
+        let cued = self.plan(&piece.text, &piece.words, is_clause || is_text, piece.is_last);
+        // Between two sentences a slightly longer pause is better than a late gesture.
+        if is_text && piece.words.first().is_some_and(|word| word.boundary >= Boundary::Sentence) {
+            let is_prepared = |it: &&Accompaniment| {
+                let is_ahead = it.begin_ms + it.animation.phases.stroke >= position_ms;
+                !it.animation.automatic && it.animation.role != Role::Face && is_ahead
+            };
+            let leads = cued.gestures.iter().filter(is_prepared).map(|it| position_ms.saturating_sub(it.begin_ms));
+            piece.lead_ms = leads.max().unwrap_or(0);
+        }
+        piece.gestures = cued.gestures;
+        piece.effects = cued.effects;
+        piece.warning = piece.warning.take().or(cued.warning);
+    }
+
+    fn hear(&mut self, phonemes: &[Phoneme]) {
+        for phoneme in phonemes {
+            self.stresses.extend(phoneme.stressed.then_some(self.end_ms));
+            self.end_ms += phoneme.dur_ms;
         }
     }
 
-    fn plan(&mut self) -> Vec<Accompaniment> {
-        let Speech { text, words, phonemes, .. } = &self.said;
-        let Some(first_new) = words.get(self.planned) else { return Vec::new() };
-        let from_ms = self.planned.checked_sub(1).map_or(0, |last| words[last].end_ms);
-        let first = words.partition_point(|word| word.end_ms + CONTEXT_MS < first_new.begin_ms).min(self.planned);
-        let (text, words): (String, Vec<Word>) = (text.clone(), words[first..].to_vec());
-        let phonemes: Vec<Phoneme> = phonemes.clone();
-        let context = Speech { text, words, phonemes, ..super::silence() };
-        self.planned = self.said.words.len();
+    fn plan(&mut self, text: &str, words: &[Word], is_clause: bool, is_last: bool) -> Cued {
+        self.text.push_str(text);
+        self.words.extend_from_slice(words);
+        let mut cued = self.cues.place(&self.speaker, &self.words, self.text.len(), is_last);
+        if self.speaker.manner.auto_gestures && self.speaker.actor.is_humanoid() && (is_clause || is_last) {
+            let mut automatic = self.automatic();
+            automatic.retain(|it| !cued.gestures.iter().any(|cue| is_in_the_way(it, cue)));
+            cued.gestures.extend(automatic);
+        }
+        cued
+    }
 
-        let mut gestures = speech::accompany(&context, &self.speaker.actor, self.speaker.seed);
+    fn automatic(&mut self) -> Vec<Accompaniment> {
+        let Gesturer { speaker, text, words, stresses, .. } = &*self;
+        let Some(first_new) = words.get(self.planned) else { return Vec::new() };
+        let from_ms = words[..self.planned].last().map_or(0, |last| last.end_ms);
+        let first = words.partition_point(|word| word.end_ms + CONTEXT_MS < first_new.begin_ms).min(self.planned);
+        let mut gestures = speech::accompany(text, &words[first..], stresses, &speaker.actor, speaker.seed);
         gestures.retain(|it| it.begin_ms + it.animation.phases.stroke >= from_ms);
-        gestures.iter_mut().for_each(|it| affect::hasten_around_stroke(it, self.speaker.speed));
+        gestures.iter_mut().for_each(|it| affect::hasten_around_stroke(it, speaker.speed));
+        self.planned = self.words.len();
         gestures
     }
+}
+
+/// Whether an automatic gesture would have its stroke while a cue has the same part of the body.
+fn is_in_the_way(automatic: &Accompaniment, cue: &Accompaniment) -> bool {
+    let stroke_ms = automatic.begin_ms + automatic.animation.phases.stroke;
+    (cue.begin_ms..cue.begin_ms + cue.animation.phases.relax).contains(&stroke_ms)
+        && automatic.animation.role == cue.animation.role
+        && automatic.animation.track() == cue.animation.track()
 }

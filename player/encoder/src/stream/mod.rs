@@ -1,5 +1,6 @@
 //! Open speech: chunks of text or sound in, pieces for the timeline out.
 
+mod cues;
 mod gestures;
 mod sound;
 mod text;
@@ -10,11 +11,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) use gestures::accompany_whole;
 use pml_budget::{Budget, Reservation};
 use pml_messages::{Id, Piece, Sound, Speech};
-use pml_schema::{Chunk, Speak, TextPart};
+use pml_schema::{Chunk, Speak};
+pub use pml_text::{Flush, looks_like_sentence};
 pub(crate) use text::is_long;
 use text::opening_bytes;
 
-use crate::catalog::Actor;
+use crate::catalog::{ANIMATION_BYTES, Actor, Catalog};
 use crate::speech::{Voices, timing_bytes};
 use gestures::Gesturer;
 use sound::SoundStream;
@@ -39,16 +41,6 @@ pub enum Prompt {
     Flush(Flush),
 }
 
-/// How much of an unfinished sentence is to be said.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Flush {
-    /// Up to its last comma, or else its whole words.
-    Clause,
-    Words,
-    /// Even a word that may be incomplete.
-    Everything,
-}
-
 /// Voices one speech of a plan a piece at a time.
 #[derive(Clone)]
 pub struct SpeechStream {
@@ -66,8 +58,8 @@ pub struct SpeechStream {
 
 #[derive(Clone)]
 enum Content {
-    Text(TextStream),
-    Sound(SoundStream),
+    Text(Box<TextStream>),
+    Sound(Box<SoundStream>),
 }
 
 /// Who says a speech, and how.
@@ -75,6 +67,8 @@ enum Content {
 pub(crate) struct Speaker {
     pub voices: Arc<Voices>,
     pub actor: Arc<Actor>,
+    /// What its cues may name.
+    pub catalog: Arc<Catalog>,
     /// Without its text and its sound.
     pub manner: Speak,
     /// Of the automatic gestures.
@@ -85,16 +79,9 @@ pub(crate) struct Speaker {
 impl SpeechStream {
     /// For a `<speak open>`. Fails with what is wrong with its `<audio>`.
     pub(crate) fn open(speaker: Speaker, speak: &Speak) -> Result<SpeechStream, String> {
-        let text = speak.text.clone().unwrap_or_default();
+        let (text, mut cues) = (speak.text.as_deref().unwrap_or_default(), Vec::new());
         let content = match &speak.audio {
-            None => {
-                // The reader has trimmed the text, whose last word is whole.
-                Content::Text(TextStream::new(
-                    speaker.clone(),
-                    [text, vec![TextPart::Words(" ".into())]].concat(),
-                    true,
-                ))
-            }
+            None => Content::Text(TextStream::new(speaker.clone(), text, true).into()),
             Some(audio) if audio.src.is_some() || audio.dur.is_some() || !audio.phonemes.is_empty() => {
                 return Err(
                     "the sound of an open speech comes in chunks: its `<audio>` has only `format` and `rate`".into()
@@ -102,10 +89,14 @@ impl SpeechStream {
             }
             Some(audio) => {
                 let rate = audio.format.and(audio.rate).ok_or("streamed `<audio>` needs a `format` and a `rate`")?;
-                Content::Sound(SoundStream::new(&speaker, rate, text)?)
+                let reading = pml_text::read(text, speaker.options());
+                cues.clone_from(&reading.cues);
+                Content::Sound(SoundStream::new(&speaker, rate, &reading)?.into())
             }
         };
-        Ok(SpeechStream::new(content, speaker))
+        let mut stream = SpeechStream::new(content, speaker);
+        stream.gesturer.expect(cues);
+        Ok(stream)
     }
 
     fn new(content: Content, speaker: Speaker) -> SpeechStream {
@@ -124,12 +115,12 @@ impl SpeechStream {
 
     /// For a long speech that came whole, with the least that it is thought to last. `None` if it has no opening.
     pub(crate) fn long(speaker: Speaker, speak: &Speak) -> Option<(SpeechStream, u32)> {
-        let mut text = TextStream::new(speaker.clone(), speak.text.clone()?, false);
+        let mut text = TextStream::new(speaker.clone(), speak.text.as_ref()?, false);
         let (piece, least_ms) = text.opening()?;
         // One that may not fit must fail before it starts.
         drop(speaker.voices.budget.reserve(2 * least_ms as usize * BYTES_PER_MS, "the speech").ok()?);
-        let mut stream = SpeechStream::new(Content::Text(text), speaker);
-        stream.opening = Some(stream.placed(piece).ok()?);
+        let mut stream = SpeechStream::new(Content::Text(text.into()), speaker);
+        stream.opening = Some(stream.placed(piece).ok().filter(|piece| piece.warning.is_none())?);
         Some((stream, least_ms))
     }
 
@@ -165,11 +156,15 @@ impl SpeechStream {
             return Err("the speech is over the limit of one hour".into());
         }
         self.position_ms += piece.dur_ms + f64::from(piece.pause_ms);
+        if let Content::Text(text) = &mut self.content {
+            self.gesturer.expect(text.cues.drain(..));
+        }
         self.gesturer.add(&mut piece, matches!(self.content, Content::Text(_)));
         if let Some(voiced) = &piece.voiced {
             // A synthesised sound holds its own reservation.
             let samples = if matches!(self.content, Content::Sound(_)) { voiced.sound.samples.len() } else { 0 };
-            let bytes = timing_bytes(voiced) + samples * size_of::<f32>();
+            let cued = ANIMATION_BYTES * (piece.gestures.len() + piece.effects.len());
+            let bytes = timing_bytes(voiced) + cued + samples * size_of::<f32>();
             self.budget.charge(voiced, bytes, "the speech").map_err(|cause| cause.to_string())?;
         }
         Ok(piece)
@@ -184,9 +179,9 @@ impl std::fmt::Debug for SpeechStream {
 
 /// A speech of no length and no words.
 pub(crate) fn silence() -> Speech {
-    let (text, phonemes, words, marks, accompaniment, appraisals) = Default::default();
+    let (text, phonemes, words, marks, accompaniment, effects, appraisals) = Default::default();
     let sound = Sound { rate: 16_000, samples: Vec::new().into() };
-    Speech { text, sound, phonemes, words, marks, accompaniment, appraisals }
+    Speech { text, sound, phonemes, words, marks, accompaniment, effects, appraisals }
 }
 
 fn rest(dur_ms: u32) -> pml_messages::Phoneme {

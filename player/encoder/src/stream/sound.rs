@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use pml_messages::{Phoneme, Piece, Sound, Speech};
+use pml_messages::{Mark, Phoneme, Piece, Sound, Speech};
 use pml_motion::Viseme;
 use pml_schema::{Chunk, Name, TextPart, Timed};
+use pml_text::Reading;
 
 use super::words::Transcript;
 use super::{Prompt, Speaker};
@@ -56,10 +57,10 @@ pub(super) struct SoundStream {
 }
 
 impl SoundStream {
-    pub fn new(speaker: &Speaker, rate: u32, text: Vec<TextPart>) -> Result<SoundStream, String> {
+    pub fn new(speaker: &Speaker, rate: u32, text: &Reading) -> Result<SoundStream, String> {
         let volume = speaker.voices.own_volume(&speaker.actor.voice, &speaker.manner.prosody)?;
-        let transcript =
-            if text.is_empty() { Transcript::default() } else { Transcript::guided(&speaker.say(text)?.speech) };
+        let guide = if *text == Reading::default() { super::silence() } else { speaker.say(text)?.speech };
+        let transcript = Transcript::new(&guide, speaker.options());
         let (letters, bytes, samples, shapes) = Default::default();
         let (has_news, has_all) = (false, false);
         Ok(SoundStream {
@@ -86,11 +87,26 @@ impl SoundStream {
             pml_speech::listen::recognise(&[0.0; 1600], self.rate);
         }
         let Prompt::Chunk(chunk) = prompt else { return Ok(()) };
+        let before = self.received();
         self.decode(chunk)?;
+        self.add_marks(chunk, before)?;
         self.transcript.add(&chunk.words)?;
         chunk.visemes.iter().try_for_each(|viseme| self.add_shape(viseme))?;
         (self.has_news, self.has_all) = (true, chunk.last);
         if chunk.last { self.check_fit() } else { Ok(()) }
+    }
+
+    /// A mark lies where it stands among the samples of its chunk, which begin after so many.
+    fn add_marks(&mut self, chunk: &Chunk, before: usize) -> Result<(), String> {
+        for (at, part) in &chunk.markup {
+            let TextPart::Mark(id) = part else {
+                return Err("a chunk of sound may hold marks, but no breaks or SSML".into());
+            };
+            let share = *at as f64 / chunk.content.len().max(1) as f64;
+            let time_ms = self.position_ms(before + (share * (self.received() - before) as f64) as usize);
+            self.transcript.add_mark(Mark { id: id.text.as_str().into(), time_ms })?;
+        }
+        Ok(())
     }
 
     /// The samples that have come.

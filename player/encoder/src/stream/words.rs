@@ -3,15 +3,22 @@
 use std::collections::VecDeque;
 
 use pml_messages::{Mark, Piece, Speech, Word};
-use pml_schema::{Timed, limits};
+use pml_schema::{TextPart, Timed, limits};
+use pml_text::{Options, is_unspaced};
 
-#[derive(Clone, Default)]
+use crate::speech::boundary;
+
+#[derive(Clone)]
 pub(super) struct Transcript {
-    /// Not yet in a piece.
-    timed: VecDeque<Timed>,
-    /// What is left of the `<text>`: each word with the punctuation around it. The first timed word replaces them.
-    guessed: VecDeque<Timed>,
+    options: Options,
+    /// Not yet in a piece: more of the text, and the word in it, whose span counts from there.
+    timed: VecDeque<(String, Option<Word>)>,
+    /// What is left of the `<text>`, in the same form. The first timed word replaces it.
+    guessed: VecDeque<(String, Option<Word>)>,
+    /// In order of time.
     marks: VecDeque<Mark>,
+    /// The last two timed words, with their punctuation.
+    recent: [String; 2],
     bytes: usize,
     characters: usize,
     /// Of the latest timed word.
@@ -21,16 +28,27 @@ pub(super) struct Transcript {
 
 impl Transcript {
     /// `guide` is the `<text>` from the synthesiser.
-    pub(crate) fn guided(guide: &Speech) -> Transcript {
-        let starts = guide.words.iter().skip(1).map(|word| guide.text[..word.span.start].rfind(' ').unwrap_or(0));
-        let mut from = 0;
-        let guess = |(word, next): (&Word, usize)| {
-            let to = next.max(word.span.end).max(from);
-            let name = guide.text[std::mem::replace(&mut from, to)..to].trim().into();
-            Timed { name, begin: word.begin_ms, dur: word.end_ms - word.begin_ms }
-        };
-        let guessed = guide.words.iter().zip(starts.chain([guide.text.len()])).map(guess).collect();
-        Transcript { guessed, marks: guide.marks.iter().cloned().collect(), ..Transcript::default() }
+    pub fn new(guide: &Speech, options: Options) -> Transcript {
+        let (mut guessed, mut from) = (VecDeque::new(), 0);
+        for (index, word) in guide.words.iter().enumerate() {
+            let to = guide.words.get(index + 1).map_or(guide.text.len(), |next| {
+                guide.text[word.span.end..next.span.start].rfind(' ').map_or(next.span.start, |at| word.span.end + at)
+            });
+            let span = word.span.start - from..word.span.end - from;
+            guessed.push_back((guide.text[from..to].to_owned(), Some(Word { span, ..word.clone() })));
+            from = to;
+        }
+        Transcript {
+            options,
+            timed: VecDeque::new(),
+            guessed,
+            marks: guide.marks.iter().cloned().collect(),
+            recent: Default::default(),
+            bytes: 0,
+            characters: 0,
+            begin_ms: 0,
+            end_ms: None,
+        }
     }
 
     pub fn add(&mut self, words: &[Timed]) -> Result<(), String> {
@@ -41,32 +59,66 @@ impl Transcript {
                     word.name, word.begin, self.begin_ms
                 ));
             }
-            self.characters += word.name.chars().count();
-            if self.characters > limits::SPEECH_CHARACTERS {
-                return Err(format!("the speech is over the limit of {} characters", limits::SPEECH_CHARACTERS));
-            }
+            self.count(word.name.chars().count())?;
             self.begin_ms = word.begin;
             self.end_ms = self.end_ms.max(Some(word.begin + word.dur));
             self.guessed.clear();
-            self.timed.push_back(word.clone());
+            self.add_word(word);
         }
         Ok(())
+    }
+
+    pub fn add_mark(&mut self, mark: Mark) -> Result<(), String> {
+        self.count(1)?;
+        self.marks.insert(self.marks.partition_point(|it| it.time_ms <= mark.time_ms), mark);
+        Ok(())
+    }
+
+    fn count(&mut self, characters: usize) -> Result<(), String> {
+        self.characters += characters;
+        if self.characters > limits::SPEECH_CHARACTERS {
+            return Err(format!("the speech is over the limit of {} characters", limits::SPEECH_CHARACTERS));
+        }
+        Ok(())
+    }
+
+    fn add_word(&mut self, Timed { name, begin, dur }: &Timed) {
+        // Some services time punctuation as a word of its own.
+        if !name.contains(char::is_alphanumeric) {
+            let marks = name.replace(['*', '`', '#'], "");
+            self.recent[1].push_str(&marks);
+            return self.timed.push_back((marks, None));
+        }
+        let reading = pml_text::read(&[TextPart::Words(name.clone())], self.options.clone());
+        let core = reading.text.trim_matches(|c: char| !c.is_alphanumeric());
+        let Some(start) = reading.text.find(core).filter(|_| !core.is_empty()) else { return };
+        let ([before, last], language) = (&self.recent, &self.options.language);
+        let is_joined =
+            last.ends_with(|c: char| is_unspaced(c) || "，。？！、".contains(c)) && core.starts_with(is_unspaced);
+        let space = if is_joined || last.is_empty() && self.bytes == 0 { "" } else { " " };
+        let word = Word {
+            span: space.len() + start..space.len() + start + core.len(),
+            begin_ms: *begin,
+            end_ms: begin + dur,
+            punctuation: pml_text::between(last, &reading.text, None, language).0,
+            boundary: boundary(pml_text::between(before, last, Some(&reading.text), language).1),
+            is_emphasised: reading.words.iter().any(|word| word.is_emphasised),
+        };
+        self.timed.push_back((format!("{space}{}", reading.text), Some(word)));
+        self.recent = [std::mem::take(&mut self.recent[1]), reading.text];
     }
 
     /// Gives `piece` the timed words, and the guessed ones that begin before the position `end_ms`.
     pub fn hand_over(&mut self, piece: &mut Piece, end_ms: u32) {
         let is_due = |begin_ms: u32| piece.is_last || begin_ms < end_ms;
         piece.marks.extend(std::iter::from_fn(|| self.marks.pop_front_if(|mark| is_due(mark.time_ms))));
-        let guessed = std::iter::from_fn(|| self.guessed.pop_front_if(|word| is_due(word.begin)));
-        for Timed { name, begin, dur } in self.timed.drain(..).chain(guessed) {
-            // Some services time punctuation as a word of its own.
-            let core = name.trim_matches(|c: char| !c.is_alphanumeric());
-            if !core.is_empty() {
-                piece.text.push_str(if self.bytes + piece.text.len() > 0 { " " } else { "" });
-                let start = self.bytes + piece.text.len() + name.find(core).unwrap_or(0);
-                piece.words.push(Word { span: start..start + core.len(), begin_ms: begin, end_ms: begin + dur });
-            }
-            piece.text.push_str(&name);
+        let guessed = std::iter::from_fn(|| {
+            self.guessed.pop_front_if(|(_, word)| word.as_ref().is_none_or(|it| is_due(it.begin_ms)))
+        });
+        for (text, word) in self.timed.drain(..).chain(guessed) {
+            let from = self.bytes + piece.text.len();
+            piece.words.extend(word.map(|it| Word { span: from + it.span.start..from + it.span.end, ..it }));
+            piece.text.push_str(&text);
         }
         self.bytes += piece.text.len();
     }

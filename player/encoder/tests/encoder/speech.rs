@@ -179,3 +179,60 @@ fn a_kept_speech_does_not_get_its_levels_twice() {
     let peak = |it: &Encoded| speech(it, 0).sound.samples.to_vec().into_iter().fold(0.0, f32::max);
     assert!((peak(&again) / peak(&first) - 1.0).abs() < 0.01);
 }
+
+/// The sounds of a text, without its pauses.
+fn sounds(text: &str) -> String {
+    let encoded = encode(&format!("<speak><text>{text}</text></speak>"));
+    speech(&encoded, 0).phonemes.iter().map(|it| &*it.id).filter(|&id| id != "sil").collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn ssml_changes_what_is_said_and_how() {
+    for (ssml, plain) in [
+        (r#"Code <say-as interpret-as="characters">bus</say-as>."#, "Code B U S."),
+        (r#"The <say-as interpret-as="ordinal">3</say-as> one."#, "The third one."),
+        (r#"<sub alias="sequel">SQL</sub>'s end."#, "sequel's end."),
+        (r#"A <phoneme alphabet="ipa" ph="kˈæt">dog</phoneme>."#, "A cat."),
+        ("&lt;think&gt;No.&lt;/think&gt;It isn&amp;#x27;t <think>so</think>here.", "It isn't here."),
+    ] {
+        assert_eq!(sounds(ssml), sounds(plain), "{ssml}");
+    }
+    let lengths = |text: &str| {
+        let encoded = encode(&format!("<speak>{text}</speak>"));
+        speech(&encoded, 0).words.iter().map(|it| (it.end_ms - it.begin_ms) as f32).collect::<Vec<_>>()
+    };
+    let (plain, slow) = (lengths("Go slowly home."), lengths(r#"Go <prosody rate="50%">slowly</prosody> home."#));
+    assert!((slow[1] / plain[1] - 2.0).abs() < 0.1 && (slow[2] / plain[2] - 1.0).abs() < 0.1, "{plain:?} {slow:?}");
+}
+
+#[test]
+fn a_pause_follows_each_heading_and_each_item() {
+    let encoded = encode("<speak>## Plan\n1. Find a film\n2. Watch it\n3. Stop</speak>");
+    let speech = speech(&encoded, 0);
+    let pauses = speech.words.windows(2).filter(|pair| pair[1].begin_ms - pair[0].end_ms > 300);
+    assert_eq!(pauses.map(|pair| &speech.text[pair[0].span.clone()]).collect::<Vec<_>>(), ["Plan", "film", "it"]);
+}
+
+#[test]
+fn emphasis_draws_a_beat() {
+    for (id, marked) in ["<emphasis>was</emphasis>", "**was**", "*was*"].into_iter().cycle().take(12).enumerate() {
+        let text = format!("The old painting in room {id} {marked} cleaned again yesterday.");
+        let encoded = encode(&format!(r#"<speak gestures="auto">{text}</speak>"#));
+        let (speech, word) = (speech(&encoded, 0), &speech(&encoded, 0).words[6]);
+        let beats = speech.accompaniment.iter().filter(|it| it.animation.name.starts_with("beat"));
+        let mut strokes = beats.map(|it| it.begin_ms + it.animation.phases.stroke);
+        assert!(strokes.any(|ms| (word.begin_ms - 60..word.end_ms).contains(&ms)), "{text}");
+    }
+}
+
+#[test]
+fn faces_answer_to_the_everyday_words() {
+    let words = ["happy", "sad", "angry", "afraid", "surprised", "neutral"];
+    for (word, name) in words.into_iter().zip(["Joy", "Distress", "Anger", "Fear", "surprise", "Neutral"]) {
+        let encoded = encode(&format!(r#"<animate><face refId="{word}"/></animate><speak>[{word}] Oh.</speak>"#));
+        assert_eq!(
+            [&*crate::animation(&encoded, 0).name, &*speech(&encoded, 1).accompaniment[0].animation.name],
+            [name; 2]
+        );
+    }
+}

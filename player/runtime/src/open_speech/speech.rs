@@ -18,6 +18,8 @@ const QUIET_MS: [f64; 2] = [350.0, 1000.0];
 const LONGEST_WAIT_MS: f64 = 1000.0;
 /// Of all the chunks of one speech.  
 const BYTES_LIMIT: usize = 512 << 20;
+/// The names in a mark or a tag, at most.
+const MARKUP_BYTES: usize = 2048;
 
 /// Voices one speech, a piece at a time.
 pub(super) struct VoiceTask {
@@ -120,7 +122,8 @@ impl OpenSpeech {
 
     pub fn take_chunk(&mut self, chunk: Chunk, budget: &Budget, now_ms: f64, mode: &Mode) {
         let timings = chunk.words.iter().chain(&chunk.visemes).map(|it| size_of_val(it) + it.name.len());
-        let bytes = chunk.content.len() + timings.sum::<usize>();
+        let markup = chunk.markup.iter().map(|it| size_of_val(it) + MARKUP_BYTES + 4 * it.1.characters());
+        let bytes = chunk.content.len() + timings.chain(markup).sum::<usize>();
         self.bytes += bytes;
         if self.bytes > BYTES_LIMIT {
             return self.fail(&format!("its chunks are over the limit of {} MiB", BYTES_LIMIT >> 20));
@@ -133,7 +136,7 @@ impl OpenSpeech {
         self.flushed = None;
         self.awaits_chunks = !chunk.last;
         self.waiting_since_ms.get_or_insert(now_ms);
-        self.is_sentence = chunk.content.ends_with(['.', '?', '!']) && chunk.content.trim_start().contains(' ');
+        self.is_sentence = pml_encoder::looks_like_sentence(&chunk.content);
         self.prompt(Prompt::Chunk(chunk), Some(reservation), now_ms, mode);
     }
 
@@ -167,8 +170,8 @@ impl OpenSpeech {
     pub fn next_flush(&self, timeline: &Timeline) -> Option<(f64, Flush)> {
         let quiet = match self.flushed {
             _ if !self.awaits_chunks => return None,
-            None if self.is_sentence => (self.chunk_ms, Flush::Words),
-            None | Some(Flush::Clause) => (self.chunk_ms + QUIET_MS[0], Flush::Words),
+            None if self.is_sentence => (self.chunk_ms, Flush::Sentence),
+            None | Some(Flush::Sentence | Flush::Clause) => (self.chunk_ms + QUIET_MS[0], Flush::Words),
             Some(Flush::Words) => (self.chunk_ms + QUIET_MS[1], Flush::Everything),
             Some(Flush::Everything) => return None,
         };
@@ -181,7 +184,9 @@ impl OpenSpeech {
     pub fn flush_if_due(&mut self, timeline: &Timeline, mode: &Mode) {
         if let Some((_, flush)) = self.next_flush(timeline).filter(|&(due_ms, _)| due_ms <= timeline.now_ms()) {
             self.flushed = Some(flush);
-            self.waiting_since_ms = None;
+            if flush != Flush::Sentence {
+                self.waiting_since_ms = None;
+            }
             self.prompt(Prompt::Flush(flush), None, timeline.now_ms(), mode);
         }
     }

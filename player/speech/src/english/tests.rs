@@ -1,5 +1,5 @@
 use super::*;
-use crate::{Part, Speaker, Synthesizer, Voice};
+use crate::{Speaker, Synthesizer, Voice};
 
 /// Each line has a text, then after `=>` the ARPAbet of those of its words that stand between `{` and `}`.
 #[track_caller]
@@ -8,7 +8,7 @@ fn check(table: &str) {
     let mut wrong = Vec::new();
     for (marked, expected) in table.lines().filter_map(|line| line.trim().split_once(" => ")) {
         let text = marked.replace(['{', '}'], "");
-        let speech = synthesizer.speak(&[Part::Text(text)], &Voice::new(Speaker::Ben)).unwrap();
+        let speech = synthesizer.speak(&text.as_str().into(), &Voice::new(Speaker::Ben)).unwrap();
         let said = |(count, (at, _)): (usize, (usize, &str))| {
             let word = speech.words.iter().find(|word| word.span.start == at - 2 * count).unwrap();
             let own = speech.phonemes.iter().filter(|it| (word.begin_ms..word.end_ms).contains(&it.begin_ms));

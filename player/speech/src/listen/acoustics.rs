@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::features::{self, DIMENSIONS, FRAME_MS, Frame, Spectrum};
-use crate::{Part, SILENCE, Speaker, Synthesizer, Voice};
+use crate::{SILENCE, Speaker, Synthesizer, Voice};
 
 /// It holds every phoneme, most of them among many neighbours.
 const LESSON: &str = "The big brown puppy jumped over my father's wooden fence, and chased a young goose up the path. \
@@ -63,7 +63,7 @@ impl Acoustics {
 
     fn learn(is_narrow: bool) -> Self {
         let (mut examples, mut lessons) = (vec![Vec::new(); STATES], Vec::new());
-        let speak = |speaker| Synthesizer::new()?.speak(&[Part::Text(LESSON.into())], &Voice::new(speaker));
+        let speak = |speaker| Synthesizer::new()?.speak(&LESSON.into(), &Voice::new(speaker));
         for speech in [Speaker::Ben, Speaker::Ada].into_iter().flat_map(speak) {
             let spectra = features::spectra(&speech.sound.to_vec(), speech.sound.rate, is_narrow);
             let frames = features::frames(&spectra, &[]);

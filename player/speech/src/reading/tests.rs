@@ -141,9 +141,7 @@ fn addresses_and_markup() {
         "https://www.example.com/docs/api?id=3. => example dot com slash docs slash ay p i.
         jo.smith@uni.ac.uk => jo dot smith at uni dot ay c dot u k
         notes.txt => notes dot t x t
-        See [the guide](https://example.org/a_b). => See the guide.
-        ## **Bold**, _soft_ `code` ~~old~~ => , Bold, soft code old
-        ```python x<br> fact[1] :) :smile: => x fact
+        <i>x</i> :) => x
         Great👍🏽! 🇩🇪 ❤️ “it’s” => Great! it's\"",
     );
 }

@@ -5,18 +5,21 @@ mod neural;
 mod shaping;
 mod toy;
 
-use pml_speech::{Error, Part, SILENCE, Speaker, Speech, Synthesizer, Voice};
+use pml_schema::TextPart;
+use pml_speech::{Error, SILENCE, Speaker, Speech, Synthesizer, Voice};
+use pml_text::{Options, Reader, Reading};
 
 const SENTENCE: &str = "We were away a year ago, and all is well now.";
 
 /// Reads `[name]` as a mark and `{500}` as a break.
-fn parts(text: &str) -> Vec<Part> {
+fn parts(text: &str) -> Reading {
     let part = |piece: &str| match piece.split_at_checked(1) {
-        Some(("[", id)) => Part::Mark(id.into()),
-        Some(("{", ms)) => Part::Break(ms.parse().unwrap()),
-        _ => Part::Text(piece.into()),
+        Some(("[", id)) => TextPart::Mark(id.into()),
+        Some(("{", ms)) => TextPart::Break { dur: ms.parse().ok() },
+        _ => TextPart::Words(piece.into()),
     };
-    text.replace('[', "\0[").replace('{', "\0{").split(['\0', ']', '}']).map(part).collect()
+    let parts: Vec<_> = text.replace('[', "\0[").replace('{', "\0{").split(['\0', ']', '}']).map(part).collect();
+    pml_text::read(&parts, Options::default())
 }
 
 fn speak_as(text: &str, voice: &Voice) -> Speech {
@@ -197,26 +200,24 @@ fn no_mixture_of_signs_and_numbers_upsets_the_reading() {
     let (mut rng, synthesizer) = (fastrand::Rng::with_seed(6), Synthesizer::new().unwrap());
     for _ in 0..5000 {
         let text: String = (0..rng.usize(1..9)).map(|_| bits[rng.usize(..bits.len())]).collect();
-        let speech = synthesizer.speak(&[Part::Text(text.clone())], &Voice::default()).unwrap();
+        let speech = synthesizer.speak(&text.as_str().into(), &Voice::default()).unwrap();
         assert!(speech.words.iter().all(|word| speech.text[word.span.clone()] == word.text), "{text:?}");
     }
 }
 
 #[test]
 fn a_growing_text_is_spoken_a_sentence_at_a_time_as_it_would_be_whole() {
-    let text = "Dr. Lee paid $3.50 at 9 a.m. today. Was it pens, etc. Then he left! ";
-    let (mut sentences, mut start) = (Vec::new(), 0);
-    for end in 0..=text.len() {
-        if let Some(length) = pml_speech::first_sentence(&text[start..end]) {
-            sentences.push(&text[start..start + length]);
-            start += length;
-        }
-    }
-    assert_eq!(sentences, ["Dr. Lee paid $3.50 at 9 a.m. today. ", "Was it pens, etc. ", "Then he left! "]);
+    let text = "Dr. Lee paid $3.50 at 9 a.m. today. Was it pens, etc. Then he left! His PIN: 4821.";
+    let (mut reader, synthesizer) = (Reader::new(Options::default()), Synthesizer::new().unwrap());
+    reader.push(&TextPart::Words(text.into()));
+    reader.finish();
+    let sentences: Vec<_> = std::iter::from_fn(|| reader.take()).collect();
+    assert_eq!(sentences.len(), 5);
     let (mut now_ms, mut begins) = (0, Vec::new());
-    for speech in sentences.into_iter().map(speak) {
+    for speech in sentences.iter().map(|it| synthesizer.speak(it, &Voice::default()).unwrap()) {
         begins.extend(speech.words.iter().map(|word| now_ms + word.begin_ms));
         now_ms += speech.duration_ms + speech.pause_ms;
     }
+    assert_eq!(now_ms, speak(text).duration_ms + speak(text).pause_ms);
     assert_eq!(begins, speak(text).words.iter().map(|word| word.begin_ms).collect::<Vec<_>>());
 }

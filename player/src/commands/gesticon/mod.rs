@@ -1,5 +1,6 @@
 //! `gesticon`: lists the entries, or draws them.
 
+mod prompt;
 mod sheet;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,9 @@ pub(crate) struct Options {
     /// List the entries as JSON
     #[arg(long, conflicts_with = "sheet")]
     json: bool,
+    /// Print a paragraph for a language model's system prompt, which teaches it the cues
+    #[arg(long, conflicts_with_all = ["json", "sheet"])]
+    prompt: bool,
     /// Add the entries of your own gesticon file
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
@@ -52,6 +56,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let sheet = sheet::draw(&entries, options.file.as_deref(), &options.layout)?;
         return output::save_picture(&DynamicImage::from(sheet).into_rgb8(), out, format(out).0);
     }
+    if options.prompt {
+        return console::result(format_args!("{}", prompt::paragraph(&gesticon)));
+    }
     if options.json {
         let entries: serde_json::Value = gesticon.entries().iter().map(describe).collect();
         return console::result(format_args!("{entries:#}"));
@@ -78,7 +85,7 @@ fn extended(file: &Path) -> Result<Gesticon> {
 }
 
 fn find<'a>(gesticon: &'a Gesticon, name: &str) -> Result<&'a Entry> {
-    gesticon.get(name).ok_or_else(|| {
+    gesticon.get(name).or_else(|| gesticon.by_alias(name)).ok_or_else(|| {
         let names = gesticon.entries().iter().map(|entry| entry.name.as_str());
         report(&[Diagnostic::unplaced(format!("the gesticon has no entry `{name}`")).suggesting(name, names)])
     })
@@ -92,6 +99,7 @@ fn report(diagnostics: &[Diagnostic]) -> Error {
 fn describe(entry: &Entry) -> serde_json::Value {
     json!({
         "name": entry.name,
+        "aliases": entry.aliases,
         "kind": entry.kind(),
         "use": entry.usage.name(),
         "dur": entry.duration_ms(),

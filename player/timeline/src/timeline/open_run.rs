@@ -233,13 +233,22 @@ impl OpenRun {
                 let begin_ms = (start_ms - handed_ms + ROUNDING_MS) as u32;
                 self.perform(start_ms - f64::from(begin_ms), vec![action(begin_ms, dur_ms, ActionKind::Speak(speech))]);
             }
-            // One that has missed its preparation is late, and one that has missed its stroke is left out.
-            let gestures = placed.gestures.into_iter().filter_map(|(begin_ms, it)| {
-                let (delay_ms, phases) = (begin_ms - now_ms, it.animation.phases);
-                let kind = ActionKind::Animate(it.animation, it.target);
-                (delay_ms + f64::from(phases.stroke) >= 0.0).then(|| action(delay_ms.round() as u32, phases.end, kind))
-            });
-            self.perform(now_ms, gestures.collect());
+            let mut actions = Vec::new();
+            for (begin_ms, mut gesture) in placed.gestures {
+                let late_ms = (now_ms - begin_ms).round() as u32;
+                // One that has missed its preparation is late. An automatic one that has missed its stroke is left out.
+                if !gesture.animation.automatic {
+                    gesture.hurry(late_ms);
+                } else if late_ms > gesture.animation.phases.stroke {
+                    continue;
+                }
+                let (delay_ms, dur_ms) = ((begin_ms - now_ms).round() as u32, gesture.animation.phases.end);
+                actions.push(action(delay_ms, dur_ms, ActionKind::Animate(gesture.animation, gesture.target)));
+            }
+            for (time_ms, effect) in placed.effects {
+                actions.push(Action { begin_ms: (time_ms - now_ms).round() as u32, ..effect });
+            }
+            self.perform(now_ms, actions);
             for (time_ms, point) in placed.points {
                 self.report(time_ms.max(now_ms), Some(time_ms) == self.speeches[&index].begin_ms, &id, point);
             }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use pml_messages::{Accompaniment, Mark, Piece, Point, Speech, Word};
+use pml_messages::{Accompaniment, Action, Mark, Piece, Point, Speech, Word};
 
 use super::ROUNDING_MS;
 use crate::Wording;
@@ -26,6 +26,7 @@ pub(super) struct Placed {
     /// When to hand each over, when it begins, and how long it lasts.
     pub sounds: Vec<(f64, f64, u32, Arc<Speech>)>,
     pub gestures: Vec<(f64, Accompaniment)>,
+    pub effects: Vec<(f64, Action)>,
     pub points: Vec<(f64, Point)>,
     pub wording: Option<Wording>,
 }
@@ -46,6 +47,7 @@ pub(super) struct OpenSpeech {
     placed: (usize, usize),
     marks: VecDeque<Mark>,
     gestures: Vec<Accompaniment>,
+    effects: VecDeque<Action>,
 }
 
 impl OpenSpeech {
@@ -55,6 +57,7 @@ impl OpenSpeech {
         self.words.append(&mut piece.words);
         self.marks.extend(piece.marks.drain(..));
         self.gestures.append(&mut piece.gestures);
+        self.effects.extend(piece.effects.drain(..));
         if piece.voiced.is_some() {
             self.waiting.push_back(piece);
         }
@@ -100,6 +103,7 @@ impl OpenSpeech {
         while let (Some(end_ms), Some(piece)) = (self.end_ms(), self.begin_ms.and_then(|_| self.waiting.pop_front())) {
             let due_ms = end_ms + self.pause_ms;
             let start_ms = if due_ms + ROUNDING_MS >= now_ms { due_ms } else { now_ms + f64::from(piece.cushion_ms) };
+            let start_ms = if piece.lead_ms > 0 { start_ms.max(now_ms + f64::from(piece.lead_ms)) } else { start_ms };
             let ahead = self.placements.len().checked_sub(PIECES_AHEAD).map(|index| self.placements[index].start_ms);
             let handed_ms = ahead.unwrap_or(now_ms).max(now_ms);
             placed.sounds.extend(piece.voiced.map(|it| (handed_ms, start_ms, piece.dur_ms.ceil() as u32, it)));
@@ -119,6 +123,9 @@ impl OpenSpeech {
         while let Some(mark) = self.marks.pop_front_if(|mark| is_reached(mark.time_ms)) {
             placed.points.push((self.time_ms(mark.time_ms), Point::Mark(mark.id)));
         }
+        while let Some(effect) = self.effects.pop_front_if(|effect| is_reached(effect.begin_ms)) {
+            placed.effects.push((self.time_ms(effect.begin_ms), effect));
+        }
         let stroke_ms = |it: &Accompaniment| it.begin_ms + it.animation.phases.stroke;
         let reached: Vec<_> = self.gestures.extract_if(.., |it| is_reached(stroke_ms(it))).collect();
         for gesture in reached {
@@ -137,7 +144,8 @@ impl OpenSpeech {
             let (begin_ms, text) = (self.time_ms(word.begin_ms), self.text[word.span.clone()].into());
             placed.points.push((begin_ms, Point::Word { number, text }));
             let end_ms = begin_ms + f64::from(word.end_ms - word.begin_ms);
-            words.push((word.span.start.saturating_sub(from)..word.span.end.saturating_sub(from), begin_ms..end_ms));
+            let span = word.span.start.saturating_sub(from)..word.span.end.saturating_sub(from);
+            words.push((span, begin_ms..end_ms, word.boundary));
         }
         let end_ms = self.end_ms().unwrap_or(0.0);
         let from_ms = placed.sounds.first().map(|sound| sound.1).or(words.first().map(|word| word.1.start));

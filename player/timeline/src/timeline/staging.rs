@@ -75,7 +75,7 @@ impl Timeline {
         if client != ClientId::MINDS {
             self.characters.expect(run, &plan, self.now_ms, self.now_ms);
         }
-        self.direct(Order::Perform { run, plan });
+        self.direct(Order::Perform { run, plan: plan.with_effects() });
     }
 
     /// Why the run at `index` cannot start now. The stage may have changed since it was encoded.
@@ -180,7 +180,7 @@ impl Timeline {
             if let Some((plan, start_ms)) = play(&mut self.blocking, run, plan, &mut next_ms) {
                 self.note_entrances(&plan);
                 self.characters.expect(run, &plan, start_ms, self.now_ms);
-                orders.push(Order::Restore { run, plan, start_ms });
+                orders.push(Order::Restore { run, plan: plan.with_effects(), start_ms });
             }
         }
         self.steer();

@@ -7,6 +7,8 @@ use egui::epaint::text::{FallbackRequest, FontInsert, FontPriority, InsertFontFa
 use egui::{Context, FontData, FontFamily};
 use skrifa::MetadataProvider;
 
+use super::missing;
+
 static SYSTEM: LazyLock<System> = LazyLock::new(System::list);
 
 struct System {
@@ -30,7 +32,14 @@ pub(crate) fn install(context: &Context) {
     let inter = FontData::from_static(include_bytes!("../../fonts/Inter-Medium.otf"));
     let first = InsertFontFamily { family: FontFamily::Proportional, priority: FontPriority::Highest };
     context.add_font(FontInsert::new("Inter", inter, vec![first]));
-    context.add_font_provider(Arc::new(|request: &FallbackRequest| SYSTEM.find(request.cluster.chars().next()?)));
+    context.add_font_provider(Arc::new(|request: &FallbackRequest| {
+        let character = request.cluster.chars().next()?;
+        let font = SYSTEM.find(character);
+        if font.is_none() {
+            missing::warn(character);
+        }
+        font
+    }));
 }
 
 impl System {

@@ -2,6 +2,7 @@
 
 mod bidi;
 pub(crate) mod fonts;
+mod missing;
 
 use std::sync::Arc;
 
