@@ -146,3 +146,33 @@ fn the_demo_needs_no_file_and_no_ffmpeg_and_its_feelings_show() {
     let first = |complexion| trace.of("Mei").position(|state| state.weight("complexion", complexion) > 0.4).unwrap();
     assert!(first("redCheeks") < first("redHead"));
 }
+
+#[test]
+fn say_reads_markdown_and_ssml() {
+    let folder = Folder::new();
+    let text = "# Plan\r\n\r\n![Title](a.png)\r\n- Sun\r\n- <speak><sub alias='water'>H2O</sub></speak>\r\n";
+    folder.run("say - --headless --fps 2 --record a.srt", text).succeeds();
+    let written = String::from_utf8(folder.read("a.srt")).unwrap();
+    assert_eq!(written.lines().skip(2).step_by(4).collect::<Vec<_>>(), ["Plan", "Sun", "H2O"]);
+}
+
+#[test]
+fn every_cue_of_the_prompt_is_performed() {
+    let folder = Folder::new();
+    folder.write("mine.toml", "[gesture.hail]\nlike = \"wave\"\nmeaning = \"Calls a cab\"\n");
+    assert!(folder.run("gesticon --prompt --file mine.toml", "").succeeds().stdout.contains("[hail] (Calls a cab)"));
+    let prompt = folder.run("gesticon --prompt", "").succeeds().stdout;
+    let names = prompt.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+    let cues: Vec<_> = names.filter(|name| !name.contains("NAME")).map(|name| format!("[{name}]")).collect();
+    assert!(cues.len() > 30 && prompt.trim().lines().count() == 1, "{prompt}");
+    folder.run("say - --headless --fps 2 --record a.srt", &(cues.concat() + "Done.")).succeeds();
+    assert_eq!(String::from_utf8(folder.read("a.srt")).unwrap().lines().nth(2), Some("Done."));
+}
+
+#[test]
+fn a_character_that_no_font_has_is_one_warning_that_says_what_to_install() {
+    // Unicode has reserved these for Chinese characters, and has yet to assign them.
+    let speech = ada("a", &speak("Hello \u{3fff0}\u{3fff1} there."));
+    let outcome = Folder::new().run("play - --headless --size 160x90 --shot 300=a.png", &speech).succeeds();
+    assert_eq!(outcome.stderr.matches("apt install fonts-noto-cjk").count(), 1, "{}", outcome.stderr);
+}
