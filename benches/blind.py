@@ -20,7 +20,7 @@ from xml.sax.saxutils import escape
 
 FRAMES = 7
 FPS = 30
-SHOWN = ["--size", "250x420", "--quality", "medium", "--subtitles", "off", "--background", "#8a97a3"]
+SHOWN = ["--size", "270x440", "--quality", "medium", "--subtitles", "off", "--background", "#8a97a3"]
 PROPS = '<target id="board" position="{side}1.6 1.5 -0.3"/>'
 CHAIR = '<object id="chair" src="builtin:chair" position="0 0 -0.45"/>'
 LISTEN = '<message><fact refId="user" value="speaking"/></message>'
@@ -55,7 +55,7 @@ ACTIVITIES = [
     Activity("shrugging", "*_gestic_shrug_02", gesture("shrug"), 3),
     Activity("thinking", "*_gestic_thoughtful_*", gesture("thinkChin", timing='dur="7000"'), 9),
     Activity("laughing", "*_gestic_laugh_lo*", gesture("laugh"), 5, '<animate dur="30s"><face refId="Joy"/></animate>'),
-    Activity("waving", "*_wave_*", gesture("wave"), 4),
+    Activity("waving", "*_wave_*", gesture("waveBig"), 4),
     Activity("walking", "*_walk_[ns][et][ur]*", '<walk target="0 0 9"/>', 1),
     Activity("sitting down", "*_sit_down_chair_01", '<sit begin="1000" target="chair"/>', 5),
 ]
@@ -89,7 +89,7 @@ def render(player: str, scene: Scene, activity: Activity, first: float, last: fl
         duration = ["--duration", str(round(1000 * last) + 50)]
         ahead = scene.hips(player, folder, *duration)[round(FPS * (first + last) / 2)][2] if activity.name == "walking" else 0
         aside = 2.6 if activity.name in ("walking", "sitting down") else 0
-        camera = f'<camera id="view" position="{aside} 1.2 {ahead + 4.7 - 0.2 * aside}" lookAt="0 0.98 {ahead}" fov="26"/>'
+        camera = f'<camera id="view" position="{aside} 1.2 {ahead + 4.7 - 0.2 * aside}" lookAt="0 1.02 {ahead}" fov="28"/>'
         times = [round(1000 * (first + (last - first) * frame / (FRAMES - 1))) for frame in range(FRAMES)]
         scene.play(player, folder, camera, *SHOWN, *duration, *(f"--shot={ms}={folder}/{index}.png" for index, ms in enumerate(times)))
         subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", f"{folder}/%d.png", "-vf", f"tile={FRAMES}x1", str(out)], check=True)

@@ -189,6 +189,37 @@ fn beats_fall_just_before_stressed_words_and_vary() {
     assert_eq!(names(&gestures(PARAGRAPH, 3)), names(&gestures(PARAGRAPH, 3)));
 }
 
+/// The strokes of the beats that play at this expressiveness, each with its intensity.
+fn strokes(text: &str, seed: u64, expressiveness: f32) -> Vec<(u32, f32)> {
+    let plays =
+        |it: &Accompaniment| it.animation.name.starts_with("beat") && it.animation.threshold < Some(expressiveness);
+    let beats = gestures(text, seed).into_iter().filter(plays);
+    beats.map(|it| (it.start_ms + it.animation.phases.stroke, it.animation.intensity)).collect()
+}
+
+#[test]
+fn beats_come_in_phrases_with_rests_between_and_more_for_an_enthusiast() {
+    let text = [PARAGRAPH; 4].join(" ");
+    for seed in 0..10 {
+        let gaps: Vec<u32> = strokes(&text, seed, 1.0).windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
+        assert!(gaps.iter().filter(|&&gap| gap < 1400).count() >= 5 && gaps.iter().any(|&gap| gap > 2500), "{gaps:?}");
+        let counts = [0.0, 0.3, 1.0, 2.0].map(|expressiveness| strokes(&text, seed, expressiveness).len());
+        assert!(counts[0] == 0 && 2 * counts[1] < counts[2] && counts[2] < counts[3], "{counts:?}");
+    }
+}
+
+#[test]
+fn a_stressed_word_draws_a_larger_beat_even_from_a_newsreader() {
+    for seed in 0..20 {
+        let text = "We walked down the road and the old bridge was GONE from the bank of that small brook.";
+        let on_word = |&(stroke_ms, _): &(u32, f32)| stroke_ms / 320 == 10;
+        let (marked, others): (Vec<_>, Vec<_>) = strokes(text, seed, 2.0).into_iter().partition(on_word);
+        let usual = others.iter().map(|(_, size)| size).sum::<f32>() / others.len() as f32;
+        assert!(marked[0].1 > 1.15 * usual, "{marked:?} {others:?}");
+        assert!(strokes(text, seed, 0.1).iter().any(on_word));
+    }
+}
+
 #[test]
 fn emblems_keep_their_distance_and_only_a_long_speech_raises_the_hands_to_wait() {
     let count = |text: &str, function: &str, seed: u64| {

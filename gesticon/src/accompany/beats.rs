@@ -2,8 +2,8 @@
 
 use pml_motion::{Animation, Hand, Movement};
 
-use super::Speaker;
 use super::prosody::{Sentence, Word};
+use super::{Speaker, leading_hand};
 use crate::{Entry, Source};
 
 /// A phrase of gestures ends with the first spoken phrase that takes it past the one length, and always at the other.
@@ -32,10 +32,8 @@ fn phrases(sentence: &Sentence) -> impl Iterator<Item = Phrase<'_>> {
     })
 }
 
-/// Whether `entry` takes both hands, and whether they mirror each other.
-fn hands(entry: &Entry) -> (bool, bool) {
-    let Source::Movement(Movement::Form(form)) = &entry.source else { return (false, false) };
-    (form.hand == Hand::Both || !form.other_arm.is_empty(), form.hand == Hand::Both && form.other_arm.is_empty())
+fn takes_both_hands(entry: &Entry) -> bool {
+    matches!(&entry.source, Source::Movement(Movement::Form(form)) if form.hand == Hand::Both || !form.other_arm.is_empty())
 }
 
 impl<'a> Speaker<'a> {
@@ -68,9 +66,10 @@ impl<'a> Speaker<'a> {
                 let lesser = if rank == 0 { 0.0 } else { 0.5 };
                 let is_emphasised = word.prominence >= EMPHASIS && gap_ms > 0;
                 let beat = Animation {
-                    hand: (!hands(entry).1).then_some(side),
+                    hand: (leading_hand(entry) == Some(Hand::Right)).then_some(side),
                     phases: animation.phases.scaled((animation.phases.end as f32 / self.style.pace) as u32),
                     threshold: Some(if is_emphasised { 0.0 } else { threshold.max(lesser).max(least) }),
+                    is_loose: true,
                     ..animation
                 };
                 if is_emphasised {
@@ -88,7 +87,8 @@ impl<'a> Speaker<'a> {
         self.random.shuffle(&mut beats);
         let suits = |entry: &Entry| !phrase.sentence.is_question || entry.functions.iter().any(|it| it == "ask");
         let is_recent = |entry: &Entry| recent.iter().rev().take(FRESH_AFTER).any(|name| *name == entry.name);
-        let entry = beats.into_iter().max_by_key(|entry| (suits(entry), !is_recent(entry), hands(entry).0 == both))?;
+        let entry =
+            beats.into_iter().max_by_key(|entry| (suits(entry), !is_recent(entry), takes_both_hands(entry) == both))?;
         recent.push(&entry.name);
         Some(entry)
     }

@@ -135,7 +135,9 @@ impl<'a> Speaker<'a> {
     fn homes(&mut self, sentences: &[Sentence]) -> Vec<Accompaniment> {
         const SHORTEST_MS: u32 = 4000;
         let (mut homes, mut rest) = (Vec::new(), sentences);
-        let mut choices: Vec<_> = self.gesticon.by_function("home").map(Some).chain([None]).collect();
+        // Each home comes twice for every stretch in which the arms hang.
+        let homes_twice = self.gesticon.by_function("home").flat_map(|home| [Some(home); 2]);
+        let mut choices: Vec<_> = homes_twice.chain([None]).collect();
         self.random.shuffle(&mut choices);
         for choice in choices.into_iter().cycle() {
             let Some(start_ms) = rest.first().and_then(|sentence| sentence.words.first()).map(|word| word.start_ms)
@@ -149,8 +151,9 @@ impl<'a> Speaker<'a> {
             rest = &rest[last + 1..];
             if let Some(animation) = choice.and_then(Entry::animation).filter(|_| length_ms >= SHORTEST_MS) {
                 let phases = animation.phases.fitted(length_ms + animation.phases.end - animation.phases.relax);
-                let hand = Some(self.leading_side());
-                let animation = Animation { phases, hand, automatic: true, threshold: Some(0.0), ..animation };
+                let hand = (choice.and_then(leading_hand) == Some(Hand::Right)).then(|| self.leading_side());
+                let animation =
+                    Animation { phases, hand, automatic: true, threshold: Some(0.0), is_loose: true, ..animation };
                 homes.push(Accompaniment { animation, start_ms });
             }
         }

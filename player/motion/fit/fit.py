@@ -77,6 +77,9 @@ def fit(takes: list[Take]) -> str:
     trunk = len(TRUNK)
 
     follows = regression([centred(causes(take)) for take in takes], [centred(take.channels) for take in takes])
+    # Takes in which people look down at their hands would have every talker hang its head, so the head stays level.
+    bends = [TRUNK.index(f"{part}.bend") for part in ("pelvis", "torso", "head")]
+    follows[:, bends[2]] = -follows[:, bends[:2]].sum(axis=1)
     # An arm's own channels are its gesture's, so only the free arm follows.
     hanging = free_arm(takes)
     follows[:, trunk:] = 0
@@ -93,6 +96,9 @@ def fit(takes: list[Take]) -> str:
     # A talker's arms seldom hang, so they take the trunk's ratio to one who waits.
     in_speech[:, trunk:] = at_rest[:, trunk:] * np.median(in_speech[:, :trunk] / at_rest[:, :trunk], axis=1, keepdims=True)
 
+    relaxed = np.concatenate([mean[:trunk], np.zeros(2 * len(ARM))])
+    relaxed[bends[2]] = -relaxed[bends[:2]].sum()
+
     scores = np.vstack(quiet) / np.vstack(quiet).std(axis=0)
     _, sizes, axes = np.linalg.svd(scores / np.sqrt(len(scores)), full_matrices=False)
     modes = axes[:MODES] * sizes[:MODES, None]
@@ -105,6 +111,7 @@ def fit(takes: list[Take]) -> str:
             f"//! Fitted by `fit/fit.py` to {len(takes) // 2} takes of Microsoft Rocketbox. Run that rather than edit this.\n//!",
             f"//! Each row has the channels of [`Offsets::from_channels`]: {len(CHANNELS)} body centimetres and degrees.\n",
             "use super::offsets::Offsets;\n",
+            table("RELAXED", "The mean trunk of one who waits, under a level head.", relaxed[None]),
             table("WEIGHT", "With the weight on the left leg.", leans),
             table("GAZE", "With the head turned 30 degrees to the left.", 30 * follows[6:]),
             table("REACH", "With the left wrist an arm's length outward, up and forward; then the same for the right.", follows[:6]),

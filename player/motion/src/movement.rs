@@ -121,6 +121,8 @@ pub struct Animation {
     pub automatic: bool,
     /// Of what accompanies speech: the `expressiveness` above which it plays. Its size follows that amount too.
     pub threshold: Option<f32>,
+    /// It has no form to keep, as a beat has none, so its hands may stray far from the keys.
+    pub is_loose: bool,
 }
 
 impl Animation {
@@ -143,6 +145,7 @@ impl Animation {
             aside: Vec2::ZERO,
             automatic: false,
             threshold: None,
+            is_loose: false,
         }
     }
 

@@ -52,8 +52,8 @@ impl Aim {
     /// About where the wrist goes, from where it would hang: outward, up and forward, in arms.
     pub fn reach(body: &Body, side: Side, target: Vec3) -> Vec3 {
         let toward = within_range(side, target - body.joints[side.upper_arm()]).normalize_or_zero();
-        // The torso's own help is a part of the body's, so only half is left.
-        0.5 * (0.85 * toward * vec3(side.sign(), 1.0, 1.0) + Vec3::Y)
+        // The torso's own help is a part of the body's, so not all is left.
+        0.65 * (0.85 * toward * vec3(side.sign(), 1.0, 1.0) + Vec3::Y)
     }
 
     /// Degrees to the left of straight ahead. What is right behind counts as being on the hand's own side.
@@ -91,7 +91,7 @@ impl Aim {
         let goal = if self.reaches {
             // What cannot be touched is offered the palm, from a bent elbow and well below the line of sight.
             let far = out_of_reach(distance / body.arm_length());
-            let offered = (direction + Vec3::NEG_Y * 0.5).normalize_or(direction) * (1.02 * body.arm_length());
+            let offered = (direction + Vec3::NEG_Y * 0.25).normalize_or(direction) * (0.98 * body.arm_length());
             let place = (direction * distance.min(1.2 * body.arm_length())).lerp(offered, far) * (0.7 + 0.3 * extended);
             let upturned = Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::Y + inward * 0.5);
             let contact = contact_point(body, side, Contact::Palm, &base.fingers);
@@ -99,7 +99,7 @@ impl Aim {
         } else {
             let fingers = finger_rotations(side, &HandShape::POINTING);
             let tip = contact_point(body, side, Contact::IndexTip, &fingers);
-            let stretch = (0.8 + 0.13 * self.intensity).min(0.98) * (0.68 + 0.32 * extended - 0.02 * settled);
+            let stretch = (0.77 + 0.13 * self.intensity).min(0.98) * (0.68 + 0.32 * extended - 0.02 * settled);
             let length = (stretch * body.arm_length()).min(distance - 1.4 * tip.length()).max(0.4 * body.arm_length());
             // The hand stays under the line from the shoulder, as a raised arm is heavy.
             let sag = Vec3::NEG_Y.reject_from_normalized(direction) * (0.17 * length);

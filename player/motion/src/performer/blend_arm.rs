@@ -7,7 +7,7 @@ use super::envelope::Part;
 use super::layer::{Layer, Playback};
 use crate::arm::{Arm, LOWER, UPPER, limb};
 use crate::curve::smoothstep;
-use crate::form::ArmPose;
+use crate::form::{ArmPose, HandShape};
 use crate::landmark::Anchor;
 use crate::{Body, BoneSet, Joints, Side};
 
@@ -26,6 +26,8 @@ pub(super) struct Blended {
     /// The shares of it that clips move, and that are aimed at a target.
     pub from_clips: f32,
     pub aimed: f32,
+    /// The share that only goes along with speech, and has no form to keep.
+    pub loose: f32,
     /// Where the wrist is about to be, from where it would hang: outward, up and forward, in arms.
     pub reach: Vec3,
 }
@@ -42,11 +44,12 @@ pub(super) struct ArmBlender {
 impl ArmBlender {
     pub fn new(body: &Body, side: Side) -> ArmBlender {
         // No one's arms hang quite alike.
-        let offset = side.pick(vec3(-1.2, -0.9, 0.0), vec3(-1.6, -0.5, 1.5));
-        let (shoulder, palm) = (vec2(side.pick(-1.0, -2.0), -1.0), vec3(-1.0, 0.0, -0.15));
+        let offset = side.pick(vec3(-1.5, -0.7, -1.5), vec3(-2.0, -0.6, -0.5));
+        let (shoulder, palm) = (vec2(side.pick(-1.0, -2.0), -1.5), vec3(-1.0, 0.0, -0.05));
+        let shape = HandShape::RELAXED.lerp(&HandShape::OPEN, 0.3);
         ArmBlender {
             side,
-            rest: Arm::from_pose(body, side, &ArmPose { offset, shoulder, palm, ..ArmPose::REST }),
+            rest: Arm::from_pose(body, side, &ArmPose { offset, shoulder, palm, shape, wrist: -2.0, ..ArmPose::REST }),
             beside: Arm::from_pose(body, side, &ArmPose { offset: vec3(7.0, 3.0, -8.0), elbow: 20.0, ..ArmPose::REST }),
         }
     }
@@ -60,7 +63,8 @@ impl ArmBlender {
         now_ms: f64,
     ) -> Blended {
         let (side, part) = (self.side, Part::arm(self.side));
-        let (mut arm, mut from_clips, mut aimed, mut reach) = (self.rest, 0.0, 0.0, Vec3::ZERO);
+        let (mut arm, mut reach) = (self.rest, Vec3::ZERO);
+        let [mut from_clips, mut aimed, mut loose] = [0.0; 3];
         for layer in layers {
             let Some(envelope) = layer.envelopes[part as usize] else { continue };
             let weights = |delay_ms: f64| LAG_MS.map(|lag| layer.weight(part, now_ms - lag - delay_ms));
@@ -93,9 +97,10 @@ impl ArmBlender {
             let weight = layer.weight(part, now_ms);
             from_clips += (f32::from(matches!(layer.playback, Playback::Clip(_))) - from_clips) * weight;
             aimed += (f32::from(matches!(layer.playback, Playback::Aim(_))) - aimed) * weight;
+            loose += (f32::from(layer.request.animation.is_loose) - loose) * weight;
             reach = reach.lerp(goes_to, layer.weight(part, now_ms + TRUNK_LEAD_MS));
         }
-        Blended { arm, from_clips, aimed, reach }
+        Blended { arm, from_clips, aimed, loose, reach }
     }
 
     /// Blends as an arm travels: the elbow folds while the upper arm swings far, and no hand goes through the body.

@@ -70,7 +70,7 @@ impl Gesture {
         let variation = if is_posture { 0.0 } else { variation };
         let strength = animation.intensity.min(2.0) * (1.0 + 0.14 * variation * signed(&mut random));
         let extent = if is_posture { 1.0 } else { 0.5 + 0.5 * strength };
-        let wander = variation.min(2.0) * if animation.threshold.is_some() { BEAT_VARIATION } else { 1.0 };
+        let wander = variation.min(2.0) * if animation.is_loose { BEAT_VARIATION } else { 1.0 };
         let lazier = if random.f32() < 0.7 { lead.opposite() } else { lead };
         let mut manner = Manner { strength, extent, wander, random };
 

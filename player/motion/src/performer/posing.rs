@@ -1,6 +1,6 @@
 //! Makes a humanoid's pose. [`Posing::step`] lists the stages.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::blend_arm::ArmBlender;
 use super::blend_trunk::Trunk;
@@ -122,8 +122,11 @@ impl Posing {
     /// `planted` is 1, or less where a clip moves the legs.
     fn pose_legs(&mut self, body: &Body, feet: &[Foot; 2], planted: f32, last: &LastPose) {
         let Posing { pose, joints, .. } = self;
+        // The knees of one who stands go with the pelvis as it turns.
+        let turned = Quat::from_rotation_y(self.journey.standing() * 0.8 * (pose.rotations[Bone::Hips] * Vec3::Z).x);
         for side in Side::BOTH {
-            legs::plant(body, side, &feet[side as usize], planted, pose, joints);
+            let foot = feet[side as usize];
+            legs::plant(body, side, &Foot { knee: turned * foot.knee, ..foot }, planted, pose, joints);
             last.hold_back(body, side.leg(), speed_limit::LEG, pose, joints);
         }
         let floor = self.journey.carriage.map_or(0.0, |carriage| -carriage.translation.y);

@@ -2,6 +2,7 @@
 
 mod affect;
 mod bml;
+mod body;
 mod cameras;
 mod clips;
 mod controls;

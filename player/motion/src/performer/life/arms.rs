@@ -92,7 +92,8 @@ pub(super) fn offset(side: Side, arm: &mut Arm, offsets: &ArmOffsets) {
     let bent = (arm.rotations[LOWER] * Vec3::X * side.sign()).z.clamp(0.0, 1.0).to_degrees();
     let elbow = if elbow < 0.0 { elbow * (1.0 / (1.0 - elbow / bent.max(1.0))) } else { elbow };
     arm.rotations[LOWER] = turn(0.0, -elbow, 0.0) * arm.rotations[LOWER] * turn(0.5 * twist, 0.0, 0.0);
-    arm.rotations[HAND] *= turn(0.5 * twist, 0.0, wrist);
+    // A wrist that bends toward the palm also drops toward the little finger.
+    arm.rotations[HAND] *= turn(0.5 * twist, 0.4 * wrist.max(0.0), wrist);
     // The little finger curls most. Half of the angle goes to each of a finger's first two joints.
     for finger in 1..5 {
         let half = (curl * (0.6 + 0.16 * finger as f32)).to_radians() / 4.0;

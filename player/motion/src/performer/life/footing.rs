@@ -10,7 +10,10 @@ use crate::curve::{Eased, between, normal, smoothstep};
 use crate::foot::Foot;
 use crate::{Body, Carriage, Side, Style};
 
-const SHIFT_SETTLE_MS: f32 = 1100.0;
+const SHIFT_AFTER_MS: (f32, f32) = (9000.0, 24_000.0);
+const SHIFT_SETTLE_MS: f32 = 900.0;
+/// With the hip pushed right out.
+const MOST_WEIGHT: f32 = 1.55;
 /// A foot is lifted once the weight has left it.
 const UNLOADED: f32 = 0.45;
 const STEP_MS: f32 = 720.0;
@@ -50,7 +53,7 @@ struct Step {
 impl Footing {
     pub fn new(seed: u64, style: &Style) -> Footing {
         let mut random = Rng::with_seed(seed);
-        let bearing = if random.bool() { 1.0 } else { -1.0 } * between(&mut random, 0.8, 1.2);
+        let bearing = if random.bool() { 1.0 } else { -1.0 } * between(&mut random, 0.85, 1.3);
         let mut footing = Footing {
             width: style.stance_width,
             places: [Place::ZERO; 2],
@@ -91,17 +94,25 @@ impl Footing {
         self.easing = amount * between(&mut self.random, -1.0, 0.6);
     }
 
-    /// `restlessness` is a factor on how often the weight shifts. Returns the weight: 1 on the left leg, -1 on the right.
-    pub fn advance(&mut self, dt_ms: f32, restlessness: f32, may_step: bool) -> f32 {
+    /// `restlessness` is a factor on how often the weight shifts. `pull` is how far a reaching arm
+    /// takes it to the left. Returns the weight: 1 on the left leg, -1 on the right.
+    pub fn advance(&mut self, dt_ms: f32, restlessness: f32, may_step: bool, pull: f32) -> f32 {
         self.until_shift_ms -= dt_ms * restlessness;
         if self.until_shift_ms <= 0.0 && self.step.is_none() {
-            self.bearing = -self.bearing.signum() * between(&mut self.random, 0.7, 1.25);
-            self.until_shift_ms = between(&mut self.random, 10_000.0, 26_000.0);
+            self.bearing = -self.bearing.signum() * between(&mut self.random, 0.8, 1.3);
+            self.until_shift_ms = between(&mut self.random, SHIFT_AFTER_MS.0, SHIFT_AFTER_MS.1);
             self.wants_step = self.random.f32() < 0.6;
         }
-        let weight = self.weight.follow(self.bearing * (1.0 + self.easing), SHIFT_SETTLE_MS, dt_ms);
+        // The hips go under an arm that reaches out, and whoever has shifted for that stays so.
+        if restlessness > 0.0 && pull * self.bearing.signum() < -0.9 && self.step.is_none() {
+            self.bearing = -self.bearing;
+            self.until_shift_ms = self.until_shift_ms.max(SHIFT_AFTER_MS.0);
+        }
+        let share = if pull * self.bearing > 0.0 { 0.55 } else { 0.2 };
+        let goal = (self.bearing * (1.0 + self.easing) + share * pull).clamp(-MOST_WEIGHT, MOST_WEIGHT);
+        let weight = self.weight.follow(goal, SHIFT_SETTLE_MS, dt_ms);
         if self.wants_step && may_step && restlessness > 0.0 && weight * self.bearing.signum() > UNLOADED {
-            let side = if weight > 0.0 { Side::Right } else { Side::Left };
+            let side = if self.bearing > 0.0 { Side::Right } else { Side::Left };
             self.wants_step = false;
             self.step = Some(Step { side, from: self.places[side as usize], to: self.draw_place(side), done: 0.0 });
         }

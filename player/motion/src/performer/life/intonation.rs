@@ -12,6 +12,8 @@ const STEP: Vec2 = vec2(3.0, 5.0);
 const LEARNING: f32 = 0.06;
 /// A syllable's push lasts this long.
 const ACCENT_MS: f32 = 150.0;
+/// About the share of the time that accents take.
+const ACCENTED: f32 = 0.4;
 
 #[derive(Debug)]
 pub(super) struct Intonation {
@@ -52,6 +54,9 @@ impl Intonation {
         let level = if self.since_syllable_ms < 600.0 { self.level } else { Vec2::ZERO };
         let accent = if self.since_syllable_ms < ACCENT_MS { self.accent } else { 0.0 };
         self.pitch.follow(level.x, 300.0, dt_ms);
+        // The head comes up between accents, so that it is level on the whole.
+        let level_off = if self.since_syllable_ms < 600.0 { ACCENTED } else { 0.0 };
+        let accent = accent - level_off;
         self.nod.follow(accent, 260.0, dt_ms);
         self.force.follow(0.6 * level.y + accent, 450.0, dt_ms);
     }
@@ -72,6 +77,29 @@ impl Intonation {
 
     /// How far the brows lift, from 0 to about 1.
     pub fn brows(&self) -> f32 {
-        (0.5 * self.pitch.value() + 0.4 * self.nod.value).max(0.0)
+        (0.5 * self.pitch.value() + 0.5 * self.nod.value).max(0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The bend of torso and head after a run of even syllables, and then two of this pitch and level.
+    fn bends(hertz: f32, decibels: f32) -> (f32, f32) {
+        let mut intonation = Intonation::default();
+        for tone in [vec![Tone { hertz: 120.0, decibels: -20.0 }; 20], vec![Tone { hertz, decibels }; 2]].concat() {
+            intonation.advance(Some(&Heard { is_stressed: false, tone: Some(tone) }), 100.0);
+            intonation.advance(None, 100.0);
+        }
+        let (torso, head) = intonation.angles();
+        (torso.x, head.x)
+    }
+
+    #[test]
+    fn the_head_rises_with_the_pitch_and_the_trunk_comes_forward_with_the_level() {
+        let (torso, head) = bends(120.0, -20.0);
+        assert!(bends(160.0, -20.0).1 < head - 3.0 && bends(95.0, -20.0).1 > head + 3.0);
+        assert!(bends(120.0, -12.0).0 > torso + 0.8 && bends(120.0, -28.0).0 < torso - 0.8);
     }
 }

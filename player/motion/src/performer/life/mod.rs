@@ -10,11 +10,11 @@ mod intonation;
 mod offsets;
 mod sway;
 
-use glam::{Vec2, Vec3, Vec4, vec2, vec4};
+use glam::{Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
 use self::arms::ArmLife;
 use self::breath::Breath;
-use self::fitted::{GAZE, REACH, WEIGHT};
+use self::fitted::{GAZE, REACH, RELAXED, WEIGHT};
 use self::footing::Footing;
 use self::intonation::Intonation;
 use self::offsets::{ArmOffsets, Offsets};
@@ -28,10 +28,17 @@ use crate::foot::Foot;
 use crate::{Body, Bone, Carriage, Joints, Pose, Side, Style, trunk};
 
 /// The share of its sway that a body keeps while it listens, and its head while a document directs the gaze.
-const LISTENING: f32 = 0.55;
+const LISTENING: f32 = 0.85;
 const WATCHING: f32 = 0.5;
+/// A regression over many kinds of gesture finds only a part of what goes with each.
+const REACH_GAIN: f32 = 1.4;
+/// Factors on a raised arm's own motion, as in [`ArmOffsets`]: where its form carries a meaning, and where it is loose.
+const FORMED: ArmOffsets = ArmOffsets { shoulder: Vec4::ONE, forearm: vec4(0.7, 0.6, 1.5, 0.25) };
+const LOOSE: ArmOffsets = ArmOffsets { shoulder: vec4(1.5, 1.5, 1.5, 1.6), forearm: vec4(1.0, 1.3, 3.5, 1.4) };
 /// Degrees by which a hanging arm goes inward at most, where the thigh is.
-const MOST_INWARD: f32 = 2.0;
+const MOST_INWARD: f32 = 4.5;
+/// Degrees by which a hanging arm rests against the side, where a key only comes near it.
+const AGAINST_SIDE: f32 = 2.5;
 
 /// Of a turn of the head in the world, the shares of the chest and of the pelvis under it.
 pub(super) fn shares_of_gaze() -> (f32, f32) {
@@ -111,7 +118,7 @@ impl Life {
         let head_kept = if engagement.is_watching { WATCHING } else { 1.0 };
         let goal = vec4(strength(liveliness.idle), liveliness.breathe.min(3.0), kept, head_kept);
         let [idle, breathe, kept, _] = self.amounts.follow(goal, 800.0, dt_ms).to_array();
-        let gesturing = self.arms.iter().map(|arm| arm.reach().length()).sum::<f32>().min(0.6) * trunk.gesturing;
+        let gesturing = self.arms.iter().map(|arm| arm.reach().length()).sum::<f32>().min(0.9) * trunk.gesturing;
         let [talking, activity] =
             self.talking.follow(vec2(voicing.speaking, voicing.speaking.max(gesturing)), 600.0, dt_ms).to_array();
         self.expressiveness.follow(strength(liveliness.expressiveness), 800.0, dt_ms);
@@ -122,21 +129,20 @@ impl Life {
         }
         self.lungs = breathe * self.breath.advance(dt_ms, liveliness.tempo, liveliness.breathe, talking);
         self.intonation.advance(voicing.syllable.as_ref(), dt_ms);
-        let is_free = engagement.carriage.is_none() && trunk.unclaimed > 0.99 && !is_listening;
-        let restlessness = if is_free {
-            liveliness.idle.min(3.0) * self.style.restlessness * vigour * (1.0 + 0.25 * talking)
-        } else {
-            0.0
-        };
-        self.weight = self.footing.advance(own_ms, restlessness, is_free && engagement.standing > 0.7);
+        let is_free = engagement.carriage.is_none() && trunk.unclaimed > 0.99;
+        let restlessness = if is_free { liveliness.idle.min(3.0) * self.style.restlessness * vigour } else { 0.0 };
+        let [left, right] = [0, 1].map(|side| self.arms[side].reach().dot(vec3(1.3, 0.45, 0.0)).max(0.0));
+        let may_step = is_free && !is_listening && engagement.standing > 0.7;
+        self.weight = self.footing.advance(own_ms, restlessness, may_step, (left - right) * trunk.gesturing);
 
         let prompted = std::mem::take(&mut self.is_prompted) || voicing.opens_phrase;
-        let sway = self.sway.advance(own_ms, activity, prompted) * (idle * kept * vigour * self.style.restlessness);
+        let sway = self.sway.advance(own_ms, activity, is_listening, prompted)
+            * (idle * kept * vigour * self.style.restlessness);
         if self.sway.readjusted && restlessness > 0.0 {
-            self.footing.ease((0.3 + 0.25 * activity) * idle.min(1.0));
+            self.footing.ease(0.4 * idle.min(1.0));
         }
         let pulls = self.arms.iter().flat_map(|arm| arm.reach().to_array()).zip(REACH);
-        self.offsets = pulls.fold(sway, |sum, (reach, pull)| sum + pull * reach);
+        self.offsets = pulls.fold(sway, |sum, (reach, pull)| sum + pull * (REACH_GAIN * reach));
     }
 
     /// A factor on how much speech moves the body, from a newsreader's to an enthusiast's.
@@ -153,7 +159,7 @@ impl Life {
     /// `hips` is how far the pelvis is free to move, from 0 to 1.
     pub fn move_trunk(&mut self, body: &Body, trunk: &Trunk, hips: f32, pose: &mut Pose) {
         self.weight *= hips * trunk.own_stance;
-        let stance = WEIGHT * self.weight;
+        let stance = WEIGHT * self.weight + RELAXED * (0.8 * hips * trunk.own_stance);
         let [idle, _, _, head_kept] = self.amounts.value.to_array();
         let (torso_voiced, head_voiced) = self.intonation.angles();
         let voiced = idle * self.vigour() * self.style.head_motion;
@@ -181,12 +187,14 @@ impl Life {
         let ArmOffsets { shoulder, forearm } = (self.offsets + WEIGHT * self.weight).arm(side);
         let sag = life.sag(self.amounts.value.x.min(1.0));
         let swing = life.swing(side, joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]), dt_ms);
-        let mut shoulder = (shoulder + sag.shoulder + swing * anchor.hang) * free;
+        let slack = |formed: Vec4, loose: Vec4| formed.lerp(loose, blended.loose).lerp(Vec4::ONE, anchor.hang);
+        let mut shoulder =
+            (shoulder * slack(FORMED.shoulder, LOOSE.shoulder) + sag.shoulder + swing * anchor.hang) * free;
         shoulder.x += 1.6 * self.lungs;
-        shoulder.w = shoulder.w.max(-MOST_INWARD);
-        // A raised hand keeps more of its shape and its turn, which carry the meaning.
-        let slack = vec4(0.7, 0.6, 1.0, 0.25).lerp(Vec4::ONE, anchor.hang);
-        arms::offset(side, &mut blended.arm, &ArmOffsets { shoulder, forearm: (forearm + sag.forearm) * slack * free });
+        shoulder.w = (shoulder.w - AGAINST_SIDE * anchor.hang * free).max(-MOST_INWARD);
+        let forearm =
+            (forearm * slack(FORMED.forearm, LOOSE.forearm) + sag.forearm * slack(FORMED.forearm, Vec4::ONE)) * free;
+        arms::offset(side, &mut blended.arm, &ArmOffsets { shoulder, forearm });
     }
 
     /// The hint of a smile, and how far the brows have lifted, which keep a resting face from looking like a mask.

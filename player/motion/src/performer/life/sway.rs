@@ -15,9 +15,13 @@ const SETTLE_MS: [f32; 8] = [950.0, 850.0, 650.0, 380.0, 650.0, 600.0, 700.0, 65
 /// How much of one posture is left in the next.
 const MEMORY: f32 = 0.25;
 /// No channel goes further, in standard deviations.
-const FURTHEST: f32 = 1.8;
+const FURTHEST: f32 = 2.1;
 /// The standard deviation of the head's turn from whom it faces, in degrees: between postures, and within one.
 const FACING: [f32; 2] = [6.0, 2.0];
+/// Most postures are slight and a few are marked: the least and the most factor on one.
+const MARKED: (f32, f32) = (0.8, 2.0);
+/// The head's tilt is what an onlooker notices most, and a listener's is larger still.
+const TILT: (f32, f32) = (1.3, 1.8);
 /// Postures follow each other no faster.
 const SHORTEST_POSTURE_MS: f32 = 900.0;
 
@@ -26,6 +30,7 @@ const SHORTEST_POSTURE_MS: f32 = 900.0;
 struct Draw {
     channels: Offsets,
     facing: f32,
+    size: f32,
 }
 
 #[derive(Debug)]
@@ -44,7 +49,11 @@ pub(super) struct Sway {
 impl Draw {
     fn new(random: &mut Rng) -> Draw {
         let own = OWN.map(|own| own * Vec4::from_array([(); 4].map(|()| normal(random))));
-        Draw { channels: MODES.iter().fold(own, |sum, &mode| sum + mode * normal(random)), facing: normal(random) }
+        Draw {
+            channels: MODES.iter().fold(own, |sum, &mode| sum + mode * normal(random)),
+            facing: normal(random),
+            size: MARKED.0 + (MARKED.1 - MARKED.0) * random.f32().powi(2),
+        }
     }
 
     fn after(self, last: Draw) -> Draw {
@@ -53,6 +62,7 @@ impl Draw {
         Draw {
             channels: last.channels * MEMORY + self.channels * fresh,
             facing: self.facing * fresh - last.facing * MEMORY,
+            ..self
         }
     }
 }
@@ -65,14 +75,14 @@ impl Sway {
             draws,
             since_posture_ms: SHORTEST_POSTURE_MS,
             left_ms: [between(&mut random, 800.0, 3000.0), 0.0],
-            parts: goal(&draws, 0.0).0.map(Eased::at),
+            parts: goal(&draws, 0.0, false).0.map(Eased::at),
             readjusted: false,
             random,
         }
     }
 
     /// `activity` runs from 0 for waiting to 1 for talking. `prompted` asks for a new posture, as a new phrase does.
-    pub fn advance(&mut self, dt_ms: f32, activity: f32, prompted: bool) -> Offsets {
+    pub fn advance(&mut self, dt_ms: f32, activity: f32, is_listening: bool, prompted: bool) -> Offsets {
         self.since_posture_ms += dt_ms;
         self.left_ms = self.left_ms.map(|left_ms| left_ms - dt_ms * (1.0 + 0.6 * activity));
         self.readjusted = self.left_ms[0] <= 0.0 || (prompted && self.since_posture_ms >= SHORTEST_POSTURE_MS);
@@ -85,18 +95,20 @@ impl Sway {
             self.draws[1] = Draw::new(&mut self.random);
             self.left_ms[1] = between(&mut self.random, 500.0, 1700.0);
         }
-        let goal = goal(&self.draws, activity);
+        let goal = goal(&self.draws, activity, is_listening);
         Offsets(std::array::from_fn(|part| self.parts[part].follow(goal.0[part], SETTLE_MS[part], dt_ms)))
     }
 }
 
-fn goal(draws: &[Draw; 2], activity: f32) -> Offsets {
-    let band = |band: usize| {
-        let Draw { channels, facing } = draws[band];
-        let spread = WAITING[band] + (TALKING[band] - WAITING[band]) * activity;
-        let facing = facing.clamp(-FURTHEST, FURTHEST) * FACING[band] * (1.0 + 0.3 * activity);
-        channels.map(|part| part.clamp(Vec4::splat(-FURTHEST), Vec4::splat(FURTHEST))).times(spread)
-            + GAZE * (facing / 30.0)
+fn goal(draws: &[Draw; 2], activity: f32, is_listening: bool) -> Offsets {
+    let band = |band: usize, size: f32| {
+        let Draw { channels, facing, .. } = draws[band];
+        let mut spread = WAITING[band] + (TALKING[band] - WAITING[band]) * activity;
+        spread.0[3].z *= if is_listening { TILT.1 } else { TILT.0 };
+        let facing =
+            facing.clamp(-FURTHEST, FURTHEST) * FACING[band] * if is_listening { 0.6 } else { 1.0 + 0.3 * activity };
+        let scores = channels.map(|part| (part * size).clamp(Vec4::splat(-FURTHEST), Vec4::splat(FURTHEST)));
+        scores.times(spread) + GAZE * (facing / 30.0)
     };
-    band(0) + band(1) * 0.75
+    band(0, draws[0].size) + band(1, 0.75)
 }
