@@ -85,7 +85,7 @@ impl ArmPose {
         offset: Vec3::ZERO,
         contact: Contact::Wrist,
         touches: Touches::Nothing,
-        palm: vec3(-1.0, 0.0, -0.45),
+        palm: vec3(-1.0, 0.0, -0.2),
         fingers: None,
         wrist: 3.0,
         shape: HandShape::RELAXED,
@@ -149,8 +149,8 @@ pub struct HandShape {
 impl HandShape {
     /// As in captured people who stand and talk: the fingers lie together, each a little more curled than the last.
     pub const RELAXED: HandShape = HandShape {
-        fingers: [vec3(14.0, 20.0, -3.0), vec3(23.0, 27.0, -2.0), vec3(27.0, 37.0, -1.0), vec3(29.0, 40.0, 0.0)],
-        thumb: vec3(30.0, -3.0, 22.0),
+        fingers: [vec3(11.0, 16.0, -3.0), vec3(19.0, 21.0, -2.0), vec3(22.0, 32.0, -1.0), vec3(24.0, 36.0, -1.0)],
+        thumb: vec3(26.0, -2.0, 20.0),
     };
     pub const POINTING: HandShape = HandShape {
         fingers: [vec3(6.0, 4.0, 4.0), vec3(62.0, 92.0, 0.0), vec3(72.0, 95.0, 1.0), vec3(78.0, 92.0, 2.0)],

@@ -92,6 +92,13 @@ impl Top {
         2.0 * self.half.min_element()
     }
 
+    /// The point on it that is nearest to `point` and at least `margin` from every edge, or else midway between them.
+    pub(crate) fn nearest_within(&self, point: Vec3, margin: f32) -> Vec3 {
+        let ([x, _, z], room) = (self.axes, (self.half - margin).max(Vec2::ZERO));
+        let own = vec2(x.dot(point - self.centre), z.dot(point - self.centre)).clamp(-room, room);
+        self.centre + x * own.x + z * own.y
+    }
+
     /// How far `point` is above its plane, and how far beyond its edge as seen from above.
     pub fn locate(&self, point: Vec3) -> (f32, f32) {
         let [x, y, z] = self.axes.map(|axis| axis.dot(point - self.centre));

@@ -14,8 +14,6 @@ use crate::{Body, Bone, Carriage, Joints, Pose, Side, Top};
 const EDGE_SLOPE: f32 = 3.0;
 /// In body centimetres: a hand is lifted onto a top from the first depth, and stays under it from the second.
 const UNDER_TOP_CM: (f32, f32) = (32.0, 48.0);
-/// Clothes and skin give by this much, in body centimetres.
-const GIVE_CM: f32 = 0.25;
 
 /// What the hands must stay out of.
 #[derive(Debug, Default)]
@@ -34,6 +32,16 @@ struct Obstacles<'a> {
     volume: Volume<'a>,
     floor: Top,
     tops: &'a [Option<Top>],
+}
+
+/// A hand that has been moved out of all obstacles.
+#[derive(Clone, Copy)]
+struct Outside {
+    hand: HandVolume,
+    /// How far, in metres.
+    pushed: f32,
+    /// False if the arm could not follow.
+    is_sure: bool,
 }
 
 impl Clearance {
@@ -70,31 +78,49 @@ impl Clearance {
         for side in Side::BOTH {
             touch::settle(body, &obstacles.volume, side, &self.anchors[side as usize], pose, joints);
         }
-        let mut yielding = self.anchors.map(|anchor| 1.02 - anchor.on_body.max(anchor.on_arm));
-        let mut are_outside = [true; 2];
-        let hands = Side::BOTH.map(|side| {
-            let wrist = joints.positions[side.hand()];
-            let (hand, is_outside) = obstacles.keep_outside(side, pose, joints);
-            are_outside[side as usize] = is_outside;
-            // A hand that lies against something cannot give way to the other.
-            yielding[side as usize] /= 1.0 + 10.0 * wrist.distance(hand.outline[0].xyz()) / body.centimetre();
-            hand
-        });
         // Captured fingers may interlace, which spheres cannot tell from an overlap.
         let own = 1.0 - self.from_clips[0].min(self.from_clips[1]);
-        if let Some(moves) =
-            self.pair.moves(body, joints, &hands, &self.anchors, yielding, last.since_ms.unwrap_or(0.0))
-        {
-            for (side, by) in Side::BOTH.into_iter().zip(moves) {
-                shift_hand(body, side, by * own, pose, joints);
-                are_outside[side as usize] &= by.length() < 0.2 * body.centimetre();
+        let mut part_hands =
+            |outside: &[Outside; 2], anchors: &[Anchor; 2], dt_ms: f32, pose: &mut _, joints: &mut _| {
+                // A hand that lies against something cannot give way to the other.
+                let yielding = [0, 1].map(|side| {
+                    let (anchor, pushed_cm) = (&self.anchors[side], outside[side].pushed / body.centimetre());
+                    (1.02 - anchor.on_body.max(anchor.on_arm)) / (1.0 + 30.0 * pushed_cm)
+                });
+                let hands = [outside[0].hand, outside[1].hand];
+                let Some(moves) = self.pair.moves(body, joints, &hands, anchors, yielding, dt_ms) else {
+                    return [false; 2];
+                };
+                Side::BOTH.map(|side| {
+                    let by = moves[side as usize] * own;
+                    shift_hand(body, side, by, pose, joints);
+                    by.length() > 0.2 * body.centimetre()
+                })
+            };
+        let mut outside = Side::BOTH.map(|side| obstacles.keep_outside(side, pose, joints));
+        let moved = part_hands(&outside, &self.anchors, last.since_ms.unwrap_or(0.0), pose, joints);
+        // Held back between the two, a hand slides round the body and never jumps through it.
+        let held = Side::BOTH.map(|side| last.hold_back(body, side.arm(), speed_limit::ARM, pose, joints));
+        let mut may_overlap = false;
+        for side in Side::BOTH {
+            let (at, was) = (side as usize, outside[side as usize]);
+            if held[at] || moved[at] || !was.is_sure {
+                outside[at] = obstacles.keep_outside(side, pose, joints);
+                may_overlap |= held[at] || outside[at].pushed > 0.0;
+                outside[at].pushed += was.pushed;
             }
         }
-        // Held back between the two, a hand slides round the body and never jumps through it.
-        for side in Side::BOTH {
-            if last.hold_back(body, side.arm(), speed_limit::ARM, pose, joints) || !are_outside[side as usize] {
-                obstacles.keep_outside(side, pose, joints);
-                last.hold_back(body, side.arm(), speed_limit::ARM_AT_MOST, pose, joints);
+        if may_overlap {
+            let moved = part_hands(&outside, &[Anchor::default(); 2], 0.0, pose, joints);
+            for side in Side::BOTH {
+                if moved[side as usize] {
+                    obstacles.keep_outside(side, pose, joints);
+                }
+                if last.hold_back(body, side.arm(), speed_limit::ARM_AT_MOST, pose, joints) {
+                    // A hand that is held back cuts the corner of the body. There is room for this much more.
+                    let push = obstacles.way_out(&HandVolume::new(body, joints, side));
+                    shift_hand(body, side, push.clamp_length_max(0.5 * body.centimetre()), pose, joints);
+                }
             }
         }
     }
@@ -125,9 +151,11 @@ fn anchor(body: &Body, side: Side, anchor: Anchor, pose: &mut Pose, joints: &mut
 }
 
 impl Obstacles<'_> {
-    /// Moves the hand out of head, torso and thighs, and above the floor and tops. Also says whether it is sure to be.
-    fn keep_outside(&self, side: Side, pose: &mut Pose, joints: &mut Joints) -> (HandVolume, bool) {
-        let (body, cm) = (self.body, self.body.centimetre());
+    /// Moves the hand out of head, torso and thighs, and above the floor and tops.
+    fn keep_outside(&self, side: Side, pose: &mut Pose, joints: &mut Joints) -> Outside {
+        let (body, cm, from) = (self.body, self.body.centimetre(), joints.positions[side.hand()]);
+        let outcome =
+            |hand: HandVolume, is_sure| Outside { hand, pushed: from.distance(hand.outline[0].xyz()), is_sure };
         let mut hand = HandVolume::new(body, joints, side);
         for top in self.tops.iter().flatten().chain([&self.floor]) {
             if self.lift_onto(top, side, &hand, pose, joints) {
@@ -135,32 +163,27 @@ impl Obstacles<'_> {
             }
         }
         for _ in 0..4 {
-            let push = self.way_out(&hand, joints);
+            let push = self.way_out(&hand);
             if push.length() < 0.03 * cm {
-                return (hand, true);
+                return outcome(hand, true);
             }
             let wrist = joints.positions[side.hand()] + push;
             shift_hand(body, side, push, pose, joints);
+            // The floor does not give way to a thigh that lies on it.
+            hand.shift(push);
+            self.lift_onto(&self.floor, side, &hand, pose, joints);
             // A small push that the arm could follow needs no second look.
             if push.length() < 0.5 * cm && joints.positions[side.hand()].distance(wrist) < 0.05 * cm {
-                hand.shift(push);
-                return (hand, true);
+                return outcome(hand, true);
             }
             hand = HandVolume::new(body, joints, side);
         }
-        (hand, false)
+        outcome(hand, false)
     }
 
-    fn way_out(&self, hand: &HandVolume, joints: &Joints) -> Vec3 {
-        let (give, mut push) = (GIVE_CM * self.body.centimetre(), Vec3::ZERO);
-        for thigh in Side::BOTH.map(|side| self.body.thigh(joints, side)) {
-            if thigh.gap(hand.centre).0 < hand.reach {
-                for sphere in &hand.outline {
-                    let (gap, out) = thigh.gap(sphere.xyz() + push);
-                    push += out * (sphere.w - give - gap).max(0.0);
-                }
-            }
-        }
+    fn way_out(&self, hand: &HandVolume) -> Vec3 {
+        let give = touch::PRESS_CM * self.body.centimetre();
+        let mut push = self.volume.way_out_of_thighs(hand);
         if self.volume.is_near_torso(hand.centre + push, hand.reach) {
             for sphere in &hand.outline {
                 push += self.volume.way_out_of_torso(sphere.xyz() + push, sphere.w - give);

@@ -170,7 +170,14 @@ impl JourneyTrack {
     }
 
     /// Gives a hanging arm its swing, its place of rest or its load. `joints` holds the posed trunk and legs.
-    pub(crate) fn move_arm(&self, body: &Body, joints: &Joints, side: Side, arm: &mut Arm) {
+    pub(crate) fn move_arm(
+        &self,
+        body: &Body,
+        joints: &Joints,
+        tops: &[Option<crate::Top>],
+        side: Side,
+        arm: &mut Arm,
+    ) {
         let (idle, [carries, curl]) = (arm.anchor.hang, self.grips[side as usize].value.to_array());
         let (all, sign) = (BoneSet::ALL, side.sign());
         if let Some(carriage) = &self.carriage {
@@ -178,7 +185,8 @@ impl JourneyTrack {
             let flat = HandShape::RELAXED.lerp(&HandShape::OPEN, side.pick(0.3, 0.5));
             let own = carriage.laps[side as usize];
             if own.weight > 0.0 {
-                let resting = touching(body, joints, side, &lap(body, joints, side, own), &flat, 0.0);
+                let place = super::touch::resting_place(body, joints, side, tops, lap(body, joints, side, own));
+                let resting = touching(body, joints, side, &place, &flat, 0.0);
                 arm.mix(side, &resting, [own.weight * idle; 4], all);
             }
             if carriage.belly > 0.0 {

@@ -141,7 +141,7 @@ impl Posing {
         self.emotion.move_arm(side, &self.journey, &mut blended.arm);
         self.life.move_arm(body, side, joints, &mut blended, input.dt_ms.unwrap_or(0.0));
         let mut arm = blended.arm;
-        self.journey.move_arm(body, joints, side, &mut arm);
+        self.journey.move_arm(body, joints, &self.clearance.tops, side, &mut arm);
         arm.write(side, pose);
         self.clearance.take_arm(body, side, arm.anchor, blended.from_clips, pose, joints);
         self.journey.keep_above_lap(body, side, pose, joints);

@@ -10,6 +10,7 @@ pub(crate) const KNUCKLES: [usize; 2] = [3, 4];
 /// Of the four fingers.
 pub(crate) const TIPS: [usize; 4] = [8, 9, 10, 11];
 
+const FIRST_TIP: usize = TIPS[0];
 const OUTLINE: usize = 12;
 const FILLED: usize = 24;
 
@@ -40,7 +41,7 @@ impl HandVolume {
             flesh(joint(4, 0), 0.7),
             joint(1, 1).extend(limbs.finger_radius),
             joint(3, 1).extend(limbs.finger_radius),
-            tip(0),
+            tip(0).with_w(1.15 * limbs.finger_radius),
             tip(1),
             tip(2),
             tip(3),
@@ -82,7 +83,12 @@ impl HandVolume {
             joint(3, 2),
             joint(4, 2),
         ];
-        std::array::from_fn(|index| if index < OUTLINE { outline[index] } else { between[index - OUTLINE] })
+        std::array::from_fn(|index| match index {
+            // A fingertip would poke in between the other hand's spheres.
+            FIRST_TIP..OUTLINE => outline[index].with_w(limbs.finger_radius),
+            ..FIRST_TIP => outline[index],
+            _ => between[index - OUTLINE],
+        })
     }
 }
 
@@ -100,7 +106,7 @@ pub(crate) fn overlap(body: &Body, joints: &Joints, hands: &[HandVolume; 2], apa
         let [x, y, z, radius] = std::array::from_fn(|part| Vec4::from_array(four.map(|sphere| sphere[part])));
         for sphere in &left {
             let (dx, dy, radii) = (x - sphere.x, y - sphere.y, radius + sphere.w);
-            most = most.max(radii - (dx * dx + dy * dy) * 0.6 / radii + z - sphere.z);
+            most = most.max(radii - (dx * dx + dy * dy) * 0.5 / radii + z - sphere.z);
         }
     }
     most.max_element()

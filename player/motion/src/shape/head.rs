@@ -11,6 +11,9 @@ pub(super) const PROUDEST: f32 = 1.4;
 /// Whatever is further in than this is inside the mouth or the eyes.
 const DEEPEST: f32 = 0.78;
 
+/// The skin of a cell is about this much of its proudest point.
+const WITHIN_CELL: f32 = 0.975;
+
 /// How far brow, nose, cheeks, jaw and chin reach, as multiples of the head's ellipsoid, on a grid as seen from the front.
 #[derive(Clone, Debug)]
 pub(super) struct Relief([[f32; CELLS]; CELLS]);
@@ -36,10 +39,10 @@ impl Relief {
             let (direction, reach) = ((*point - centre) / radii).normalize_and_length();
             if (DEEPEST..PROUDEST).contains(&reach) {
                 // Beside and behind the face, what stands proud is hair, which gives way.
-                let reach = if direction.z > 0.1 { reach } else { reach.min(1.0) };
+                let reach = if direction.z > 0.1 { reach } else { reach.min(1.04) };
                 let at = cell(direction).round();
                 let most = &mut grid[at.y as usize][at.x as usize];
-                *most = most.max(reach);
+                *most = most.max(WITHIN_CELL * reach);
             }
         }
         // Widening and then narrowing again fills the cells that have no vertex, and keeps the slopes.

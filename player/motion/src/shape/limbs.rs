@@ -1,9 +1,12 @@
 //! How thick hands, arms and thighs are.
 
-use glam::{Vec3, vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
-use super::bounds;
+use super::{Column, bounds};
 use crate::{Body, Bone, Joints, PerBone, Side};
+
+/// The share of a sleeve's radius that is left under a hand.
+const SLEEVE: f32 = 0.85;
 
 /// A round cross-section of a left limb in the T-pose, in metres.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +25,8 @@ pub(crate) struct Limbs {
     /// Each near its upper and its lower end.
     upper_arm: [Section; 2],
     forearm: [Section; 2],
-    thigh: [Section; 2],
+    /// The left, then the right.
+    pub thighs: [Column; 2],
 }
 
 /// A posed limb: a segment whose radius goes evenly from one end to the other.
@@ -54,31 +58,38 @@ impl Limbs {
             let Some((low, high)) = bounds(own.filter(|point| point.dot(direction).abs() < 0.17 * length)) else {
                 return Section { offset: Vec3::ZERO, radius: usual };
             };
-            // What is much wider than usual is a skirt or a loose sleeve, which gives way.
-            let radius = ((high - low).dot(across) / 2.0).clamp(0.5 * usual, 1.35 * usual);
+            // What is much wider than usual is a loose sleeve, which gives way, unless it is a glove.
+            let most = if share > 0.5 && bone >= Bone::LeftHand { 2.2 } else { 1.5 };
+            let radius = ((high - low).dot(across) / 2.0).clamp(0.5 * usual, most * usual);
             Section { offset: (low.midpoint(high) * across.ceil()).clamp_length_max(0.5 * radius), radius }
         };
-        let (side, round_x, round_y) = (Side::Left, vec3(0.0, 0.5, 0.5), vec3(0.5, 0.0, 0.5));
-        let limb = |bone, end, across, [upper, lower]: [f32; 2]| {
-            [section(bone, end, 0.3, across, upper), section(bone, end, 0.8, across, lower)]
+        let (side, round) = (Side::Left, vec3(0.0, 0.5, 0.5));
+        let limb = |bone, end, [upper, lower]: [f32; 2]| {
+            [section(bone, end, 0.3, round, upper), section(bone, end, 0.8, round, lower)]
         };
         let [knuckle, middle, _] = side.finger(2);
         Limbs {
             palm: section(side.hand(), knuckle, 0.75, Vec3::Y, 1.4),
-            finger_radius: section(knuckle, middle, 0.8, round_x, 0.85).radius,
+            finger_radius: section(knuckle, middle, 0.8, round, 0.85).radius,
             wrist_radius: section(side.hand(), knuckle, 0.1, Vec3::Y, 1.9).radius,
-            upper_arm: limb(side.upper_arm(), side.lower_arm(), round_x, [4.8, 4.2]),
-            forearm: limb(side.lower_arm(), side.hand(), round_x, [4.0, 2.9]),
-            thigh: limb(side.upper_leg(), side.lower_leg(), round_y, [8.0, 6.0]),
+            upper_arm: limb(side.upper_arm(), side.lower_arm(), [4.8, 4.2]),
+            forearm: limb(side.lower_arm(), side.hand(), [4.0, 2.9]),
+            thighs: Side::BOTH.map(|side| measure_thigh(joints, surface, side)),
         }
     }
 }
 
-impl Body {
-    pub(crate) fn thigh(&self, joints: &Joints, side: Side) -> Capsule {
-        capsule(joints, side, [side.upper_leg(), side.lower_leg()], self.shape.limbs.thigh)
-    }
+fn measure_thigh(joints: &PerBone<Vec3>, surface: &[(Vec3, Bone)], side: Side) -> Column {
+    let (hip, knee) = (joints[side.upper_leg()], joints[side.lower_leg()]);
+    let (axis, length) = (hip.xz().midpoint(knee.xz()), hip.distance(knee));
+    let own = surface.iter().filter(|(_, bone)| [side.upper_leg(), side.lower_leg()].contains(bone));
+    // What is further out is a skirt, which gives way.
+    let points =
+        own.map(|(point, _)| (axis + (point.xz() - axis).clamp_length_max(0.34 * length)).extend(point.y).xzy());
+    Column::measure(points, axis, [knee.y, hip.y - 0.1 * length], 14, Vec2::splat(0.16 * length))
+}
 
+impl Body {
     /// The upper arm and the forearm.
     pub(crate) fn arm(&self, joints: &Joints, side: Side) -> [Capsule; 2] {
         let limbs = &self.shape.limbs;
@@ -93,5 +104,5 @@ fn capsule(joints: &Joints, side: Side, [bone, end]: [Bone; 2], [upper, lower]: 
     let offset = |section: Section| joints.rotations[bone] * (section.offset * vec3(side.sign(), 1.0, 1.0));
     let from = joints.positions[bone].lerp(joints.positions[end], 0.25) + offset(upper);
     let to = joints.positions[bone].lerp(joints.positions[end], 0.95) + offset(lower);
-    Capsule { from, along: to - from, radii: [upper.radius, lower.radius] }
+    Capsule { from, along: to - from, radii: [upper.radius, lower.radius].map(|radius| SLEEVE * radius) }
 }

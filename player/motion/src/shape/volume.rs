@@ -1,28 +1,22 @@
 //! The way out of a posed body, for a point that is inside it.
 
-use glam::{Affine3A, FloatExt, Mat3A, Quat, Vec2, Vec3, Vec3A, vec2, vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
+use super::HandVolume;
 use super::head::PROUDEST;
 use crate::curve::smoothstep;
 use crate::{Body, Bone, Joints};
 
 const CARRIERS: [Bone; 4] = [Bone::Hips, Bone::UpperChest, Bone::Neck, Bone::Head];
 
-/// Torso, neck and head as they are posed, for trying many points.
+/// Torso, neck, head and thighs as they are posed, for trying many points.
 pub(crate) struct Volume<'a> {
     body: &'a Body,
     /// For each of the `CARRIERS`: its rotation, and the T-pose's space from the character's by way of it.
     rotations: [Quat; 4],
     rest_from_posed: [Affine3A; 4],
-}
-
-/// A point as seen from the middle of the torso.
-struct Around {
-    /// In the T-pose.
-    y: f32,
-    offset: Vec2,
-    /// From 0 where the hips carry it to 1 where the chest does.
-    upper: f32,
+    /// The same by way of each thigh.
+    thighs: [Affine3A; 2],
 }
 
 impl<'a> Volume<'a> {
@@ -32,7 +26,13 @@ impl<'a> Volume<'a> {
             let translation = Vec3A::from(body.joints[bone]) - matrix3 * Vec3A::from(joints.positions[bone]);
             Affine3A { matrix3, translation }
         };
-        Volume { body, rotations: CARRIERS.map(|bone| joints.rotations[bone]), rest_from_posed: CARRIERS.map(back) }
+        let thighs = [back(Bone::LeftUpperLeg), back(Bone::RightUpperLeg)];
+        Volume {
+            body,
+            thighs,
+            rotations: CARRIERS.map(|bone| joints.rotations[bone]),
+            rest_from_posed: CARRIERS.map(back),
+        }
     }
 
     /// Whether anything within `reach` of `point` may be in the head or the neck.
@@ -67,46 +67,45 @@ impl<'a> Volume<'a> {
         (distance * (1.0 - shape.face.at(direction) / reach.max(0.05)), self.rotations[3] * out)
     }
 
-    fn around_torso(&self, point: Vec3) -> Around {
-        let (Body { shape, joints: rest, .. }, [by_hips, by_chest, ..]) = (self.body, &self.rest_from_posed);
+    /// Where a point near the torso is in the T-pose, and how far the chest carries it there, as against the hips.
+    fn on_torso(&self, point: Vec3) -> (Vec3, f32) {
+        let (rest, [by_hips, by_chest, ..]) = (&self.body.joints, &self.rest_from_posed);
         let (low, high) = (by_hips.transform_point3a(point.into()), by_chest.transform_point3a(point.into()));
         let (waist, chest) = (rest[Bone::Spine].y, rest[Bone::UpperChest].y);
         let upper = smoothstep((0.5 * (low.y + high.y) - waist) / (chest - waist).max(1e-4));
-        let at_rest = low.lerp(high, upper);
-        Around { y: at_rest.y, offset: vec2(at_rest.x, at_rest.z) - shape.axis, upper }
-    }
-
-    fn outward(&self, around: &Around) -> Vec3 {
-        let out = around.offset.normalize_or(Vec2::Y);
-        self.rotations[0].lerp(self.rotations[1], around.upper) * vec3(out.x, 0.0, out.y)
+        (low.lerp(high, upper).into(), upper)
     }
 
     /// Whether anything within `reach` of `point` may be in the torso.
     pub fn is_near_torso(&self, point: Vec3, reach: f32) -> bool {
-        let widest = self.body.shape.reaches.into_iter().fold(0.0, f32::max);
-        self.around_torso(point).offset.length() < widest + reach
+        self.body.shape.torso.is_near(self.on_torso(point).0, reach)
     }
 
     /// The move that takes `point` to at least `margin` metres outside the torso; zero if it is there.
     pub fn way_out_of_torso(&self, point: Vec3, margin: f32) -> Vec3 {
-        let (shape, around) = (&self.body.shape, self.around_torso(point));
-        // The volume tapers at both ends, so that a hand slides onto it without a step.
-        let taper = 0.16 * (shape.top - shape.bottom);
-        let beyond = (around.y - shape.top).max(shape.bottom - around.y) / taper;
-        let ((index, up), distance) = (shape.level(around.y, super::OUTLINES), around.offset.length());
-        if beyond >= 1.0 || distance - margin >= shape.reaches[index].lerp(shape.reaches[index + 1], up) {
-            return Vec3::ZERO;
-        }
-        let short = shape.radius(around.y, around.offset) + margin - distance;
-        if short <= 0.0 {
-            return Vec3::ZERO;
-        }
-        self.outward(&around) * (short * smoothstep(1.0 - beyond))
+        let (at_rest, upper) = self.on_torso(point);
+        let push = self.body.shape.torso.way_out(at_rest, margin);
+        push.map_or(Vec3::ZERO, |push| self.rotations[0].lerp(self.rotations[1], upper) * push)
     }
 
     /// How far `point` is outside the torso, or inside if negative, and the way out.
     pub fn gap_to_torso(&self, point: Vec3) -> (f32, Vec3) {
-        let around = self.around_torso(point);
-        (around.offset.length() - self.body.shape.radius(around.y, around.offset), self.outward(&around))
+        let (at_rest, upper) = self.on_torso(point);
+        let (gap, out) = self.body.shape.torso.gap(at_rest);
+        (gap, self.rotations[0].lerp(self.rotations[1], upper) * out)
+    }
+
+    /// The move that takes `hand` out of both thighs.
+    pub fn way_out_of_thighs(&self, hand: &HandVolume) -> Vec3 {
+        let mut push = Vec3::ZERO;
+        for (thigh, rest_from_posed) in self.body.shape.limbs.thighs.iter().zip(&self.thighs) {
+            if thigh.is_near(rest_from_posed.transform_point3(hand.centre + push), hand.reach) {
+                for sphere in &hand.outline {
+                    let out = thigh.way_out(rest_from_posed.transform_point3(sphere.truncate() + push), 0.8 * sphere.w);
+                    push += out.map_or(Vec3::ZERO, |out| rest_from_posed.matrix3.transpose() * out);
+                }
+            }
+        }
+        push
     }
 }

@@ -10,15 +10,15 @@ use crate::support::body_mesh::BodyMesh;
 use crate::support::limits::{Checker, fingertip};
 use crate::support::{FRAME_MS, Player};
 
-const CAST: [&str; 3] = ["Ada", "Ben", "Mei"];
+pub const CAST: [&str; 3] = ["Ada", "Ben", "Mei"];
 
-fn player(seed: u64, still: bool) -> Player {
+pub fn player(seed: u64, still: bool) -> Player {
     let mut player = Player::seeded(seed, still);
     player.send(r#"<definitions><target id="spot" position="-1 1.2 1.5"/></definitions>"#);
     player
 }
 
-fn animate(entry: &Entry, timing: &str, manner: &str) -> String {
+pub fn animate(entry: &Entry, timing: &str, manner: &str) -> String {
     let element = match entry.usage {
         Usage::Face | Usage::Viseme => "face",
         Usage::Posture => "posture",
@@ -28,12 +28,12 @@ fn animate(entry: &Entry, timing: &str, manner: &str) -> String {
     format!(r#"<animate {timing}><{element} refId="{}" {target} {manner}/></animate>"#, entry.name)
 }
 
-fn play(name: &str, timing: &str, manner: &str) -> String {
+pub fn play(name: &str, timing: &str, manner: &str) -> String {
     animate(Gesticon::bundled().get(name).unwrap(), timing, manner)
 }
 
 /// One value for each frame.
-fn record<T>(player: &mut Player, ms: f64, value: impl Fn(&Player) -> T) -> Vec<T> {
+pub fn record<T>(player: &mut Player, ms: f64, value: impl Fn(&Player) -> T) -> Vec<T> {
     let frame = |_| {
         player.step(FRAME_MS);
         value(player)
@@ -286,7 +286,7 @@ fn a_preparation_runs_into_its_idle_list_and_that_into_its_retraction() {
     }
 }
 
-fn player_with(model: &str) -> Player {
+pub fn player_with(model: &str) -> Player {
     let (mut player, src) = (player(1, false), corpus(&format!("models/{model}")));
     player.try_send(&format!(r#"<definitions><character id="C" src="{src}"/></definitions>"#)).unwrap();
     player

@@ -1,8 +1,10 @@
-//! How deep a point is in a character's head or torso, measured on the mesh as it is drawn.
+//! How deep a point is in a part of a character, and how far two parts are apart, measured on the mesh as it is drawn.
+
+use std::collections::BTreeSet;
 
 use glam::{Vec3, vec3};
 use pml_messages::Instance;
-use pml_motion::Bone;
+use pml_motion::{Bone, Side};
 
 pub struct BodyMesh {
     triangles: Vec<[u32; 3]>,
@@ -28,17 +30,40 @@ fn hit(origin: Vec3, direction: Vec3, [a, b, c]: [Vec3; 3]) -> Option<(f32, bool
     (distance > 0.0 && is_within).then_some((distance, direction.dot(normal) > 0.0))
 }
 
+fn distance(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
+    let normal = (b - a).cross(c - a).normalize_or_zero();
+    let over = [normal, -normal].into_iter().filter_map(|way| hit(point, way, [a, b, c])).map(|(distance, _)| distance);
+    let beside = [(a, b), (b, c), (c, a)].map(|(from, to)| {
+        point.distance(from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0)))
+    });
+    over.chain(beside).fold(f32::MAX, f32::min)
+}
+
+pub fn is_hand(side: Side, bone: Bone) -> bool {
+    bone == side.hand() || side.fingers().contains(bone)
+}
+
 impl BodyMesh {
+    /// Head and torso. Of the head, only the skin counts: a hand may go into hair.
     pub fn of(instance: &Instance) -> BodyMesh {
+        let face = instance.model.find_material("face");
+        BodyMesh::of_part(instance, |bone, material| {
+            bone <= if Some(material) == face { Bone::Head } else { Bone::Neck }
+        })
+    }
+
+    /// The triangles that `is_part` accepts by their bone and their material.
+    pub fn of_part(instance: &Instance, is_part: impl Fn(Bone, usize) -> bool) -> BodyMesh {
         let (model, geometry) = (&instance.model, &instance.model.geometry);
         let rig = model.armature.rig.as_ref().unwrap();
         let joint = |vertex: u32| &geometry.joints[usize::from(geometry.vertices[vertex as usize].joints[0])];
+        let nodes = &model.armature.skeleton.nodes;
+        let bone_of =
+            |node| std::iter::successors(Some(node), |&it: &usize| nodes[it].parent).find_map(|it| rig.bone(it));
         let mut triangles = Vec::new();
         for mesh in &geometry.meshes {
-            // Of the head, only the skin counts: a hand may go into hair.
-            let last = if Some(mesh.material) == model.find_material("face") { Bone::Head } else { Bone::Neck };
-            let is_trunk = |&vertex: &u32| rig.bone(joint(vertex).node).is_some_and(|bone| bone <= last);
-            triangles.extend(geometry.triangles(mesh).iter().filter(|corners| corners.iter().all(is_trunk)));
+            let is_own = |&vertex: &u32| bone_of(joint(vertex).node).is_some_and(|bone| is_part(bone, mesh.material));
+            triangles.extend(geometry.triangles(mesh).iter().filter(|corners| corners.iter().all(is_own)));
         }
         let hull = |node: usize| {
             let carried = triangles.as_flattened().iter().filter(|&&vertex| joint(vertex).node == node);
@@ -49,13 +74,39 @@ impl BodyMesh {
             let plane = |normal: Vec3| (normal, points.iter().map(|point| point.dot(normal)).fold(f32::MIN, f32::max));
             (node, directions(200).map(plane).collect())
         };
-        let hulls = Bone::ALL
-            .into_iter()
-            .filter(|&bone| bone <= Bone::Head)
-            .filter_map(|bone| rig.node(bone))
-            .map(hull)
-            .collect();
+        let nodes: BTreeSet<usize> = triangles.as_flattened().iter().map(|&vertex| joint(vertex).node).collect();
+        let hulls = nodes.into_iter().map(hull).collect();
         BodyMesh { triangles, hulls }
+    }
+
+    fn posed(&self, instance: &Instance) -> Vec<[Vec3; 3]> {
+        let geometry = &instance.model.geometry;
+        let skin = |vertex: u32| -> Vec3 {
+            let vertex = &geometry.vertices[vertex as usize];
+            let carried = |(&joint, weight): (&u16, f32)| {
+                let joint = &geometry.joints[usize::from(joint)];
+                instance.world_from_node[joint.node]
+                    .transform_point3(joint.node_from_mesh.transform_point3(vertex.position))
+                    * weight
+            };
+            vertex.joints.iter().zip(vertex.weights).map(carried).sum()
+        };
+        self.triangles.iter().map(|corners| corners.map(skin)).collect()
+    }
+
+    /// The least distance in metres from its vertices to the surface of `other`, up to 5 cm.
+    pub fn distance(&self, other: &BodyMesh, instance: &Instance) -> f32 {
+        let points: Vec<Vec3> = self.posed(instance).iter().map(|corners| corners[0]).collect();
+        let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), it| (low.min(*it), high.max(*it)));
+        let mut least = 0.05_f32;
+        for [a, b, c] in other.posed(instance) {
+            let (from, to) = (a.min(b).min(c) - least, a.max(b).max(c) + least);
+            if from.cmple(high).all() && to.cmpge(low).all() {
+                let near = points.iter().filter(|point| point.cmpge(from).all() && point.cmple(to).all());
+                least = near.map(|&point| distance(point, [a, b, c])).fold(least, f32::min);
+            }
+        }
+        least
     }
 
     /// In metres. It is zero outside, and may be zero for a depth under `least`.
@@ -69,18 +120,7 @@ impl BodyMesh {
         if !self.hulls.iter().any(is_in_hull) {
             return 0.0;
         }
-        let geometry = &instance.model.geometry;
-        let skin = |vertex: u32| -> Vec3 {
-            let vertex = &geometry.vertices[vertex as usize];
-            let carried = |(&joint, weight): (&u16, f32)| {
-                let joint = &geometry.joints[usize::from(joint)];
-                instance.world_from_node[joint.node]
-                    .transform_point3(joint.node_from_mesh.transform_point3(vertex.position))
-                    * weight
-            };
-            vertex.joints.iter().zip(vertex.weights).map(carried).sum()
-        };
-        let posed: Vec<[Vec3; 3]> = self.triangles.iter().map(|corners| corners.map(skin)).collect();
+        let posed = self.posed(instance);
         let first_hit = |direction| {
             posed.iter().filter_map(|&corners| hit(point, direction, corners)).min_by(|a, b| a.0.total_cmp(&b.0))
         };

@@ -6,11 +6,14 @@ use glam::{Quat, Vec3, vec3};
 use pml_motion::{Bone, PerBone, Side};
 use pml_stage::CharacterState;
 
-use super::body_mesh::BodyMesh;
+use super::body_mesh::{BodyMesh, is_hand};
 use super::{FRAME_MS, Player};
 
 /// How far a fingertip may press into clothes or skin, in metres.
 const TOLERANCE: f32 = 0.008;
+
+/// For so many frames a hand may brush through a thigh or the other hand, since it goes round them at a limited speed.
+const BRUSH_FRAMES: u32 = 6;
 
 /// Checks the first character on stage.
 #[derive(Default)]
@@ -19,10 +22,15 @@ pub struct Checker {
     pub doing: String,
     /// Whether the feet may leave their places.
     pub walks: bool,
+    /// The lowest and the highest corner of a desk's top.
+    pub top: Option<[Vec3; 2]>,
     last: Option<PerBone<(Vec3, Quat)>>,
     /// Heel and ball of each foot, where it was planted.
     planted: Option<[[Vec3; 2]; 2]>,
-    mesh: Option<BodyMesh>,
+    /// Head and torso, the thighs, the left hand and the right hand.
+    meshes: Option<[BodyMesh; 4]>,
+    /// For how many frames each hand has been in a thigh or the other hand.
+    brushing: [u32; 2],
     /// The worst of each kind, for each thing done.
     breaches: BTreeMap<(String, String), (f32, f64)>,
 }
@@ -64,7 +72,12 @@ impl Checker {
     fn check(&mut self, player: &Player) {
         let (frame, state) = (&player.frame, player.first());
         let instance = frame.instances.iter().find(|instance| *instance.id == *state.id()).unwrap();
-        let mesh = self.mesh.get_or_insert_with(|| BodyMesh::of(instance));
+        let [trunk, thighs, hands @ ..] = &*self.meshes.get_or_insert_with(|| {
+            let thighs =
+                BodyMesh::of_part(instance, |bone, _| matches!(bone, Bone::LeftUpperLeg | Bone::RightUpperLeg));
+            let [left, right] = Side::BOTH.map(|side| BodyMesh::of_part(instance, |bone, _| is_hand(side, bone)));
+            [BodyMesh::of(instance), thighs, left, right]
+        });
         let now = PerBone(Bone::ALL.map(|bone| state.bone(bone).unwrap_or_default()));
         let mut limit = |value: f32, most: f32, what: &dyn Fn() -> String| {
             if value > most || value.is_nan() {
@@ -98,11 +111,20 @@ impl Checker {
                 format!("{side:?} knee bends backward")
             });
             let tips = (0..5).map(|finger| (side.finger(finger)[2], fingertip(&state, side, finger)));
+            let (has_lasted, mut brushes) = (self.brushing[side as usize] >= BRUSH_FRAMES, false);
             for (bone, point) in tips.chain([(side.hand(), wrist)]) {
-                limit(mesh.depth(instance, point, TOLERANCE), TOLERANCE, &|| {
-                    format!("{} is in the body at {:.1}, m", bone.name(), point)
-                });
+                let other = &hands[side.opposite() as usize];
+                let [trunk, thighs, other] = [trunk, thighs, other].map(|it| it.depth(instance, point, TOLERANCE));
+                brushes |= thighs.max(other) > TOLERANCE;
+                let [thighs, other] = if has_lasted { [thighs, other] } else { [0.0; 2] };
+                let top = self.top.map_or(0.0, |[low, high]| (point - low).min(high - point).min_element());
+                let depths =
+                    [(trunk, "body"), (thighs, "thigh"), (other, "other hand"), (-point.y, "floor"), (top, "desk")];
+                for (depth, what) in depths {
+                    limit(depth, TOLERANCE, &|| format!("{} is in the {what}, m", bone.name()));
+                }
             }
+            self.brushing[side as usize] = if brushes { self.brushing[side as usize] + 1 } else { 0 };
             let ([heel, ball], [first_heel, first_ball]) =
                 (soles[side as usize], self.planted.get_or_insert(soles)[side as usize]);
             limit((first_heel.y - heel.y).max(first_ball.y - ball.y), 0.01, &|| format!("{side:?} foot sinks, m"));
