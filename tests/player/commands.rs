@@ -159,7 +159,7 @@ fn say_reads_markdown_and_ssml() {
 #[test]
 fn every_cue_of_the_prompt_is_performed() {
     let folder = Folder::new();
-    folder.write("mine.toml", "[gesture.hail]\nlike = \"wave\"\nmeaning = \"Calls a cab\"\n");
+    folder.write("mine.toml", "[gesture.hail]\nprocedure = \"point\"\nmeaning = \"Calls a cab\"\n");
     assert!(folder.run("gesticon --prompt --file mine.toml", "").succeeds().stdout.contains("[hail] (Calls a cab)"));
     let prompt = folder.run("gesticon --prompt", "").succeeds().stdout;
     let names = prompt.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));

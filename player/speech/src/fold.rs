@@ -81,6 +81,7 @@ fn ascii(word: &str) -> String {
             '+' => folded.push_str(" plus "),
             '=' => folded.push_str(" equals "),
             '@' => folded.push_str(" at "),
+            '√' => folded.push_str(" square root of "),
             '×' => folded.push_str(" times "),
             '°' => folded.push_str(" degrees "),
             '℃' => folded.push_str(" degrees Celsius "),

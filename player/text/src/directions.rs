@@ -16,8 +16,8 @@ const AIMED: [(&str, &str); 7] = [
     ("show", "show"),
     ("hide", "hide"),
 ];
-/// What models put before a cue's name, as in `[emotion: happy]`.
-const LABELS: &str = "gesture face emotion expression action posture pose mood cue animation";
+/// What models put beside a cue's name, as in `[emotion: happy]`, `[happy tone]` or `<action>waves</action>`.
+pub(crate) const LABELS: &str = "gesture face emotion expression action posture pose mood tone cue animation";
 /// These lead up to a target.
 const PARTICLES: &str = "at to toward towards over the a an my his her their";
 /// These may stand before the verb.
@@ -103,6 +103,7 @@ pub(crate) fn bracketed(inner: &str, knows: &Repertoire) -> Option<Vec<Item>> {
 /// `wave`, `thumbs up` or `point at Screen`.
 fn named(text: &str, knows: &Repertoire) -> Option<Item> {
     let text = text.trim();
+    let text = text.rsplit_once(' ').filter(|(_, label)| is_among(label, LABELS)).map_or(text, |(name, _)| name);
     let cue = |name: &str, target| Some(Item::Cue(Cue::new(name, target, CueForm::Named)));
     let joined = text.replace([' ', '_', '-'], "");
     if let Some(name) = [text, &joined].into_iter().find(|name| !name.is_empty() && knows(name, None)) {
@@ -153,7 +154,13 @@ pub(crate) fn parse(phrase: &str) -> Option<Direction> {
     }
     let mut actions =
         phrase.split([',', ';', '.']).flat_map(|part| part.split(" and ")).flat_map(|part| part.split(" while "));
-    let mut direction = action(actions.next()?)?;
+    let first = actions.next()?;
+    let after_name = || {
+        let direction = action(first.split_once(' ').filter(|_| is_capitalised)?.1)?;
+        let is_told = direction.certainty == Certainty::Sure && !direction.is_stem;
+        is_told.then_some(Direction { certainty: Certainty::Likely, ..direction })
+    };
+    let mut direction = action(first).or_else(after_name)?;
     for part in actions.filter(|part| !part.trim().is_empty()) {
         match action(part) {
             Some(next) => {

@@ -6,12 +6,13 @@ use pml_schema::{Ssml, TextPart};
 
 use crate::buffer::{Ahead, Buffer, Decided, Input, Item, Wait};
 use crate::directions::{self, Setting};
+use crate::sentences::is_among;
 use crate::tags::{self, Meaning, Tag};
 use crate::{Repertoire, Step, emoji, math};
 
 /// A `<break>` without a length, in milliseconds.
 pub(crate) const BREAK_MS: u32 = 500;
-/// The longest cue or stage direction, and the longest span of code, formula or tag.
+/// The longest cue or remark in brackets, and the longest span of emphasis, code, formula or tag.
 const CUE_BYTES: usize = 160;
 pub(crate) const SPAN_BYTES: usize = 400;
 /// Tags that are open at once. Further ones are left out.
@@ -25,6 +26,7 @@ const SPOKEN_CODE_LINES: usize = 2;
 pub(crate) struct Extractor {
     pub input: Buffer,
     repertoire: Option<Repertoire>,
+    is_english: bool,
     /// The kinds of the XML elements that are open at the end of the input.
     elements: Vec<Discriminant<Ssml>>,
     /// The tags in the text that are open, with their names.
@@ -66,10 +68,11 @@ impl Found {
 }
 
 impl Extractor {
-    pub fn new(repertoire: Option<Repertoire>) -> Extractor {
+    pub fn new(repertoire: Option<Repertoire>, is_english: bool) -> Extractor {
         Extractor {
             input: Buffer::default(),
             repertoire,
+            is_english,
             elements: Vec::new(),
             tags: Vec::new(),
             literal: Vec::new(),
@@ -180,8 +183,14 @@ impl Extractor {
                     self.gap_at.is_some_and(|at| out.all().len() <= at + 1 && out.all()[at..].trim().is_empty());
                 let before = Before { text: if follows_gap { "" } else { out.all() }, repertoire };
                 match c {
-                    '[' | '【' => before.bracket(c, ahead),
+                    '[' | '{' | '【' => before.bracket(c, ahead),
                     '(' | '（' | '*' | '_' => before.direction(c, ahead),
+                    // In a table these are the content of their cells.
+                    '✅' | '✔' | '✓' | '❌' | '✖' | '✗' if behind.trim_end_matches(' ').ends_with('|') => {
+                        let signs = if self.is_english { ["no", "yes"] } else { ["✗", "✓"] };
+                        let output = Output::Literal(signs[usize::from("✅✔✓".contains(c))].into());
+                        Ok(Some(Found { bytes: c.len_utf8(), output }))
+                    }
                     _ => {
                         let found = emoji::find(c, ahead, behind, repertoire)?;
                         Ok(found.map(|(bytes, cue)| Found::left_out(bytes, Vec::from_iter(cue.map(Item::Cue)), true)))
@@ -206,6 +215,14 @@ impl Extractor {
             return items(vec![Item::Close(self.tags.remove(index).1)]);
         }
         let end_tag = format!("</{name}>");
+        if let Some(repertoire) = &self.repertoire
+            && is_among(&name, directions::LABELS)
+            && !(tag.is_end || tag.is_empty)
+            && let Some(end) = ahead.skip(bytes).line(CUE_BYTES).find(&end_tag)?
+            && let Some(cues) = directions::bracketed(&ahead.text[bytes..bytes + end], repertoire)
+        {
+            return Ok(Some(Found::left_out(bytes + end + end_tag.len(), cues, false)));
+        }
         match tag.meaning(self.repertoire.as_ref()) {
             Meaning::Text => Ok(None),
             Meaning::Items(found) => items(found),
@@ -297,11 +314,16 @@ struct Before<'a> {
 
 impl Before<'_> {
     fn bracket(&self, c: char, ahead: Ahead) -> Decided<Option<Found>> {
-        let closer = if c == '[' { "]" } else { "】" };
+        let (opener, closer) = match c {
+            '[' if ahead.starts_with("[[")? => ("[[", "]]"),
+            '[' => ("[", "]"),
+            '{' => ("{", "}"),
+            _ => ("【", "】"),
+        };
         let Some(end) = ahead.line(CUE_BYTES).find(closer)? else { return Ok(None) };
-        let (inner, bytes) = (ahead.text[c.len_utf8()..end].trim(), end + closer.len());
+        let (inner, bytes) = (ahead.text[opener.len()..end].trim(), end + closer.len());
         let after = ahead.skip(bytes);
-        if self.is_citation(inner) {
+        if c != '{' && self.is_citation(inner) {
             let address = match after.first()? {
                 Some('(') => after.line(SPAN_BYTES).find(")")?.map_or(0, |end| end + 1),
                 Some(':') if line_start(self.text) == Some("") => 1,
@@ -331,7 +353,7 @@ impl Before<'_> {
     }
 
     fn direction(&self, c: char, ahead: Ahead) -> Decided<Option<Found>> {
-        let line = ahead.line(CUE_BYTES);
+        let line = ahead.line(if c == '*' { SPAN_BYTES } else { CUE_BYTES });
         let (opener, closer) = match c {
             '(' => ("(", ")"),
             '（' => ("（", "）"),

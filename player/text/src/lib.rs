@@ -99,7 +99,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(Options { language, repertoire }: Options) -> Reader {
-        Reader { extractor: Extractor::new(repertoire), markdown: Markdown::default(), words: Words::new(language) }
+        Reader {
+            extractor: Extractor::new(repertoire, language == "en"),
+            markdown: Markdown::default(),
+            words: Words::new(language),
+        }
     }
 
     pub fn push(&mut self, part: &TextPart) {

@@ -127,6 +127,10 @@ impl Markdown {
             _ if marks.is_empty() => (Kind::Prose, 0),
             _ => self.block(marks),
         };
+        // "b) Second" goes on with no sentence.
+        let is_in_lower_case = c.is_lowercase()
+            && !(self.previous.is_some()
+                && (line.skip(c.len_utf8()).starts_with(". ")? || line.skip(c.len_utf8()).starts_with(") ")?));
         let ends_previous = self.previous.is_some_and(|previous| {
             // Prose that is wrapped goes on in the next line. A poem, an address or a label does not.
             let is_short = previous.characters < SHORT_LINE;
@@ -134,7 +138,7 @@ impl Markdown {
                 Kind::Item => is_short || !self.line.is_indented,
                 _ => is_short && !self.line.is_indented,
             };
-            stands_alone && !c.is_lowercase()
+            stands_alone && !is_in_lower_case
         });
         if kind != Kind::Prose || ends_previous {
             out.push(Item::LineEnd);

@@ -9,8 +9,7 @@ use crate::extract::SPAN_BYTES;
 /// Groups that are open at once. Deeper ones are read as one.
 const NESTING: usize = 16;
 const SYMBOLS: &str = "times=× cdot=× div=÷ pm=± approx=≈ sim=≈ neq=≠ ne=≠ leq=≤ le=≤ geq=≥ ge=≥ lt=< gt=> to=→ \
-    rightarrow=→ Rightarrow=→ longrightarrow=→ implies=→ infty=∞ ldots=… cdots=… dots=… circ=° degree=° pi=π \
-    int=integral prod=product lim=limit";
+    rightarrow=→ Rightarrow=→ longrightarrow=→ implies=→ infty=∞ ldots=… cdots=… dots=… circ=° degree=° pi=π";
 /// Commands that only shape what follows them.
 const LAYOUT: &str = "left right big Big bigl bigr quad qquad displaystyle limits text textbf textit mathrm mathbf \
     mathit mathbb mathcal operatorname boxed vec hat bar overline underline ce";
@@ -104,6 +103,21 @@ fn command(chars: &mut Peekable<Chars>, depth: usize) -> String {
             format!(" {}{}{}", bracketed(&above), if is_numeric { "/" } else { " ÷ " }, bracketed(&below))
         }
         "sqrt" => format!(" √{}", bracketed(&argument(chars, depth))),
+        "sum" | "prod" | "int" => {
+            let mut text = String::from(match name.as_str() {
+                "prod" => " product",
+                "int" => " integral",
+                _ => " sum",
+            });
+            while let Some(sign) = chars.next_if(|&c| c == '_' || c == '^') {
+                text = format!("{text} {} {}", if sign == '_' { "from" } else { "to" }, argument(chars, depth));
+            }
+            text + " of "
+        }
+        "lim" => {
+            let bound = chars.next_if_eq(&'_').map(|_| format!("as {}", argument(chars, depth)));
+            format!(" limit {} of ", bound.unwrap_or_default())
+        }
         "begin" | "end" => {
             argument(chars, depth);
             " ".into()

@@ -414,8 +414,13 @@ impl Words {
             // After a digit, a point or a comma may be the middle of a number.
             let is_whole = mark.is_some() && !(open.letter.is_some_and(char::is_numeric) && tail.len() == 1);
             let context = Context { before: "", language: &self.language, opens_line: false, is_in_lower_case: false };
-            let is_sentence =
-                is_whole && mark.is_some_and(sentences::is_terminal) && !sentences::needs_next(written, &context);
+            // An address may go on after its point.
+            let is_address =
+                written[..written.len() - tail.len()].contains(['/', '@', '.']) || written.starts_with("www");
+            let is_sentence = is_whole
+                && !(is_address && tail.len() == 1)
+                && mark.is_some_and(sentences::is_terminal)
+                && !sentences::needs_next(written, &context);
             if flush == Flush::Everything || is_sentence || is_whole && flush != Flush::Sentence {
                 self.end_word();
             }

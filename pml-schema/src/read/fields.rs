@@ -36,7 +36,7 @@ impl<'a> Context<'a> {
         all
     }
 
-    pub fn list(&self, make: impl FnOnce() -> Diagnostic) {
+    fn list(&self, make: impl FnOnce() -> Diagnostic) {
         let mut all = self.diagnostics.borrow_mut();
         if all.len() < limits::DIAGNOSTICS {
             all.push(make());

@@ -4,16 +4,28 @@ use std::collections::HashSet;
 
 use super::fields::{Context, Fields};
 use super::values::{self, Invalid, finite, keyword, level, time};
-use crate::diagnostic::brief;
 use crate::pml::{HEIGHTS, RATES, Steps, VOLUMES};
 use crate::xml::{self, Element, Node};
-use crate::{Alphabet, Diagnostic, Emphasis, Level, Name, Prosody, Source, Ssml, TextPart, UNSPOKEN_TAGS};
+use crate::{Alphabet, Emphasis, Level, Name, Prosody, Source, Ssml, TextPart, UNSPOKEN_TAGS};
 
 pub(super) const ELEMENTS: [&str; 13] = [
     "speak", "mark", "bookmark", "break", "p", "s", "emphasis", "prosody", "lang", "voice", "say-as", "sub", "phoneme",
 ];
 /// Elements of SSML and of the vendors' dialects that give only their words, under any prefix.
-const WRAPPERS: [&str; 8] = ["w", "token", "effect", "domain", "emotion", "express-as", "style", "auto-breaths"];
+const WRAPPERS: [&str; 12] = [
+    "w",
+    "speed",
+    "volume",
+    "spell",
+    "lookup",
+    "token",
+    "effect",
+    "domain",
+    "emotion",
+    "express-as",
+    "style",
+    "auto-breaths",
+];
 /// The strengths of a break, in milliseconds.
 const STRENGTHS: [(&str, u32); 6] =
     [("none", 0), ("x-weak", 100), ("weak", 250), ("medium", 500), ("strong", 800), ("x-strong", 1200)];
@@ -58,7 +70,6 @@ impl<'a> Content<'a> {
 
     fn add(&mut self, parent: &Element, element: &'a Element) {
         let is_among = |names: &[&str]| names.iter().any(|name| element.is(name));
-        let has_other_namespace = parent.namespace.is_some() && element.namespace != parent.namespace;
         if is_among(&WRAPPERS) {
             self.add_children(element, &[]);
         } else if is_among(&ELEMENTS) && (!element.foreign || is_ssml(element)) {
@@ -67,14 +78,11 @@ impl<'a> Content<'a> {
             self.parts.extend(part);
             self.add_children(element, &[]);
             self.parts.extend(opens.then_some(TextPart::Close));
-        } else if element.foreign {
-            self.context.recognise(parent, element, &ELEMENTS);
-        } else if !is_among(&UNSPOKEN_TAGS) && (!has_other_namespace || is_ssml(element)) {
-            let message = format!("unknown element `<{}>` in a speech; only its words are said", brief(&element.name));
-            self.context.list(|| {
-                Diagnostic::warning(self.context.source, element.at, message).suggesting(&element.name, ELEMENTS)
-            });
+        } else if element.is("audio") {
+            self.context.warn(element.at, "an `<audio>` within a text is not played; its words are said");
             self.add_children(element, &[]);
+        } else if !is_among(&UNSPOKEN_TAGS) {
+            self.context.recognise(parent, element, &ELEMENTS);
         }
     }
 

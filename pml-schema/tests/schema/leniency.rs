@@ -91,7 +91,8 @@ fn generated_ids_avoid_written_ones() {
 
 #[test]
 fn ssml_that_cannot_be_honoured_is_a_warning_and_keeps_its_words() {
-    let text = r#"<mark name="start"/><prosody rate="warp">One</prosody> <brake>two</brake> <sub>three</sub>"#;
+    let text =
+        r#"<mark name="start"/><prosody rate="warp">One</prosody> <audio src="a.wav">two</audio> <sub>three</sub>"#;
     let reading =
         pml_schema::read("test.xml", crate::of_ada(&format!("<speak><text>{text}</text></speak>")).as_bytes())
             .remove(0);

@@ -144,8 +144,8 @@ fn expressiveness_runs_from_a_newsreader_to_an_enthusiast() {
 #[test]
 fn the_head_goes_with_the_sound_of_the_voice() {
     // The three have the same phonemes at the same times.
-    let [flat, sung, again] =
-        ["x-low", "x-high", "x-high"].map(|range| perform("Ada", 4, false, &speak(&format!(r#"range="{range}""#)), 10_000.0));
+    let [flat, sung, again] = ["x-low", "x-high", "x-high"]
+        .map(|range| perform("Ada", 4, false, &speak(&format!(r#"range="{range}""#)), 10_000.0));
     let apart =
         |a: &[Frame], b: &[Frame]| a.iter().zip(b).map(|(a, b)| furthest(&[*a, *b], Bone::Head).1).fold(0.0, f32::max);
     assert!(apart(&flat, &sung) > 3.0, "{}", apart(&flat, &sung));

@@ -1,7 +1,7 @@
 //! Dates, years and times of day.
 
 use super::numbers::{cardinal, has_digit, ordinal, paired};
-use super::{Context, Said, counts, is_among, look_up, pattern};
+use super::{Context, counts, is_among, look_up, pattern};
 
 const MONTHS: [&str; 12] = [
     "January",
@@ -21,20 +21,20 @@ const WEEKDAYS: &str = "Mon=Monday; Tue=Tuesday; Tues=Tuesday; Wed=Wednesday; Th
 /// After these, four digits are a year whatever follows.
 const BEFORE_YEARS: &str = "in since until year during before after";
 
-pub(super) fn read(body: &str, context: Context) -> Option<Said> {
+pub(super) fn read(body: &str, context: Context) -> Option<String> {
     if has_digit(body) {
-        return time(body, context).or_else(|| date(body, context).or_else(|| years(body, context)).map(Said::Words));
+        return time(body, context).or_else(|| date(body, context).or_else(|| years(body, context)));
     }
     if has_digit(context.before) && is_meridiem(body) {
-        return Some(Said::Abbreviated(meridiem(body).into()));
+        return Some(meridiem(body).into());
     }
     // "Jan" and "Sun" are also a name and a word.
     if let Some(name) = month(body).filter(|&name| name != body) {
         let is_date = has_digit(context.before) || has_digit(context.after);
-        return is_date.then(|| Said::Abbreviated(name.into()));
+        return is_date.then(|| name.into());
     }
     let is_date = has_digit(context.after) || month(context.after).is_some();
-    is_date.then(|| look_up(WEEKDAYS, body)).flatten().map(|name| Said::Leading(name.into()))
+    is_date.then(|| look_up(WEEKDAYS, body)).flatten().map(|name| name.into())
 }
 
 /// The full name of a month that is written in full or cut short.
@@ -50,10 +50,10 @@ fn meridiem(text: &str) -> &'static str {
     if text.starts_with(['a', 'A']) { "ay m" } else { "p m" }
 }
 
-fn time(body: &str, context: Context) -> Option<Said> {
+fn time(body: &str, context: Context) -> Option<String> {
     if let Some((from, to)) = body.split_once('-') {
-        let (Said::Words(to) | Said::Leading(to) | Said::Abbreviated(to)) = time(to, context)?;
-        return Some(Said::Words(format!("{} to {to}", super::alone(from))));
+        let to = time(to, context)?;
+        return Some(format!("{} to {to}", super::alone(from)));
     }
     let parts = pattern!(r"(?i)([01]?\d|2[0-4])(?::([0-5]\d))?(?::([0-5]\d))?([ap]\.?m)?").captures(body)?;
     let part = |index| parts.get(index).map(|part| part.as_str());
@@ -71,8 +71,8 @@ fn time(body: &str, context: Context) -> Option<Said> {
         said = format!("{said} and {} second{}", cardinal(seconds), if seconds == "01" { "" } else { "s" });
     }
     Some(match suffix {
-        Some(suffix) => Said::Abbreviated(format!("{said} {}", meridiem(suffix))),
-        None => Said::Words(said),
+        Some(suffix) => format!("{said} {}", meridiem(suffix)),
+        None => said,
     })
 }
 

@@ -3,21 +3,20 @@
 use flite_rs::numbers::roman_value;
 
 use super::numbers::{self, has_digit};
-use super::{Context, Said, is_among, look_up, pattern};
+use super::{Context, is_among, look_up, pattern};
 use crate::english;
 
-/// These lead up to something, so their point ends no sentence.
-const LEADING: &str = "mr=mister; mrs=missus; prof=professor; mt=mount; vs=versus; approx=approximately; \
+const ABBREVIATIONS: &str = "mr=mister; mrs=missus; prof=professor; mt=mount; vs=versus; approx=approximately; \
     e.g=for example; i.e=that is; cf=compare; w/=with; w/o=without; a.k.a=also known as; capt=captain; \
-    lt=lieutenant; sgt=sergeant";
+    lt=lieutenant; sgt=sergeant; mc=m c; \
+    etc=et cetera; inc=incorporated; ltd=limited; corp=corporation; dept=department; jr=junior; \
+    sr=senior; ave=avenue; blvd=boulevard; rd=road; misc=miscellaneous; ph.d=p h d; phd=p h d; n/a=not applicable; \
+    ok=okay; c++=c plus plus; c#=c sharp";
 /// These are abbreviations only with a point, and before a name.
 const TITLES: &str = "Gen=general; Col=colonel; Sen=senator; Rep=representative; Gov=governor; Rev=reverend";
 /// These are abbreviations only before a number.
 const NUMBERED: &str = "no=number; fig=figure; vol=volume; ch=chapter; p=page; pp=pages; ca=circa; eq=equation";
-const CLOSING: &str = "etc=et cetera; inc=incorporated; ltd=limited; corp=corporation; dept=department; jr=junior; \
-    sr=senior; ave=avenue; blvd=boulevard; rd=road; misc=miscellaneous; ph.d=p h d; phd=p h d; n/a=not applicable; \
-    ok=okay; c++=c plus plus; c#=c sharp";
-/// Words that often open a sentence, and seldom go on with a name after "U.S." or an initial.
+/// Words that often open a sentence, and so are no name for all their capital.
 const OPENERS: &str = "a an and but he her his how i if in it it's my now our she so that the then there these they \
     this we what when who why you your";
 /// Short capitals that are stressed words and not letters.
@@ -26,7 +25,7 @@ const SHOUTED: &str = "all and any are bad be big but can did do end few for fun
     try two up use was way we why wow yes yet you zip";
 /// Longer capitals that could be said as words, and are not.
 const SPELT: &str = "adhd asap espn ieee ncaa ucla usda usps uuid";
-/// After these, a capital with a point is no initial.
+/// After these, a capital is the name of something.
 const BEFORE_LETTERS: &str = "answer appendix gate grade group letter option plan section type vitamin";
 const BEFORE_NUMERALS: &str = "act book chapter class level part phase section stage type volume war";
 
@@ -41,36 +40,29 @@ pub(crate) fn names_letter(word: &str) -> bool {
     is_among(word, BEFORE_LETTERS)
 }
 
-pub(super) fn abbreviation(body: &str, context: Context) -> Option<Said> {
+pub(super) fn abbreviation(body: &str, context: Context) -> Option<String> {
     let lower = body.to_ascii_lowercase();
     let is_name = |text: &str| text.starts_with(char::is_uppercase) && !is_among(text, OPENERS);
-    let leading = |said: &str| Some(Said::Leading(said.into()));
     match body {
-        "Dr" if is_name(context.after) || !is_name(context.before) => return leading("doctor"),
-        "St" if is_name(context.after) => return leading("saint"),
-        "Dr" => return Some(Said::Abbreviated("drive".into())),
-        "St" => return Some(Said::Abbreviated("street".into())),
-        "Ms" => return leading("miz"),
+        "Dr" if is_name(context.after) || !is_name(context.before) => return Some("doctor".into()),
+        "St" if is_name(context.after) => return Some("saint".into()),
+        "Dr" => return Some("drive".into()),
+        "St" => return Some("street".into()),
+        "Ms" => return Some("miz".into()),
         _ => {}
     }
     let title = look_up(TITLES, body).filter(|_| context.has_point && is_name(context.after));
     let numbered = look_up(NUMBERED, &lower).filter(|_| context.has_point && has_digit(context.after));
-    if let Some(said) = look_up(LEADING, &lower).or(title).or(numbered) {
-        return leading(said);
-    }
     // Not by `look_up`, since the key holds its separator.
-    if let Some(said) = if lower == "tl;dr" { Some("in short") } else { look_up(CLOSING, &lower) } {
-        return Some(if lower == "ok" { Said::Words(said.into()) } else { Said::Abbreviated(said.into()) });
+    if lower == "tl;dr" {
+        return Some("in short".into());
+    }
+    if let Some(said) = look_up(ABBREVIATIONS, &lower).or(title).or(numbered) {
+        return Some(said.into());
     }
     let is_initial = context.has_point && body != "I" && body.len() == 1 && body != lower;
-    if is_initial && names_letter(context.before) {
-        return Some(Said::Words(spell(body)));
-    }
     let is_dotted = body.contains('.') && pattern!(r"[A-Za-z](?:\.[A-Za-z])+").is_match(body);
-    (is_initial || is_dotted).then(|| match is_name(context.after) || context.after.len() == 1 && is_initial {
-        true => Said::Leading(spell(body)),
-        false => Said::Abbreviated(spell(body)),
-    })
+    (is_initial || is_dotted).then(|| spell(body))
 }
 
 pub(super) fn word(body: &str, context: Context) -> String {

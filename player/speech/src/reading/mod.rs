@@ -78,16 +78,7 @@ fn counts(context: Context) -> bool {
         || is_among(context.after, "people men women children feet km m kg g ms")
 }
 
-/// What is said for a word, and what a point after it means.
-enum Said {
-    Words(String),
-    /// The point belongs to the word, as in "Dr.".
-    Leading(String),
-    /// The point belongs to the word, and may end the sentence too, as in "etc.".
-    Abbreviated(String),
-}
-
-/// The reading of `words[index]`, with the punctuation that ends it.
+/// The reading of `words[index]`, with the punctuation that ends it. What a point means is not decided here, so it is left out.
 pub(crate) fn read(words: &[Written], index: usize) -> String {
     let word = &words[index];
     let joins = |word: &Written| matches!(&*word.tail, "" | "." | ")");
@@ -98,38 +89,28 @@ pub(crate) fn read(words: &[Written], index: usize) -> String {
         has_point: word.tail.starts_with('.') && !word.tail.starts_with(".."),
         is_code: word.body.len() <= LONGEST_BYTES && codes::is_code(words, index),
     };
-    // With a capital, or with the number of an item in a list.
-    let opens_sentence =
-        |next: &Written| next.body.starts_with(char::is_uppercase) || (next.body.len() == 1 && next.tail == ".");
-    let (said, keeps_point) = match word_in(&word.body, context) {
-        Said::Words(said) => (said, true),
-        Said::Leading(said) => (said, next.is_none()),
-        Said::Abbreviated(said) => (said, next.is_none_or(opens_sentence)),
-    };
-    let tail = &word.tail[usize::from(context.has_point && !keeps_point)..];
+    let tail = &word.tail[usize::from(context.has_point)..];
     // A remark in brackets is set off by pauses.
     let is_at_bracket = next.is_some_and(|next| tail == ")" || (tail.is_empty() && next.opens_bracket));
-    said + if is_at_bracket { "," } else { tail }
+    word_in(&word.body, context) + if is_at_bracket { "," } else { tail }
 }
 
-fn word_in(body: &str, context: Context) -> Said {
+fn word_in(body: &str, context: Context) -> String {
     if body.len() > LONGEST_BYTES {
-        return Said::Words(body.into());
+        return body.into();
     }
     codes::read(body, context)
-        .map(Said::Words)
         .or_else(|| calendar::read(body, context))
         .or_else(|| units::read(body, context))
-        .or_else(|| numbers::read(body, context).map(Said::Words))
+        .or_else(|| numbers::read(body, context))
         .or_else(|| letters::abbreviation(body, context))
-        .or_else(|| web::read(body).map(Said::Words))
-        .unwrap_or_else(|| Said::Words(compound(body, context)))
+        .or_else(|| web::read(body))
+        .unwrap_or_else(|| compound(body, context))
 }
 
 /// A word without neighbours.
 fn alone(body: &str) -> String {
-    let (Said::Words(said) | Said::Leading(said) | Said::Abbreviated(said)) = word_in(body, Context::default());
-    said
+    word_in(body, Context::default())
 }
 
 /// Reads the parts of "COVID-19", "and/or" or "x=5", or else the word itself.
@@ -139,6 +120,7 @@ fn compound(body: &str, context: Context) -> String {
         '/' => Some(if body.eq_ignore_ascii_case("and/or") { " " } else { " slash " }),
         '=' => Some(" equals "),
         '+' => Some(" plus "),
+        '^' => Some(" to the power of "),
         _ => None,
     };
     // The lexicon has "close-up" and "mm-hmm" whole.

@@ -16,12 +16,12 @@ fn check(table: &str) {
 fn money() {
     check(
         "$1 => one dollar
-        $1,234.56. => one thousand two hundred thirty four dollars and fifty six cents.
+        $1,234.56. => one thousand two hundred thirty four dollars and fifty six cents
         ($0.01) => one cent)
         £3.50, => three pounds and fifty pence,
         €20.00 or 19,99€ => twenty euros or nineteen euros and ninety nine cents
         5 € and 1 USD => five euros and one dollar
-        $2.5 million. => two point five million dollars.
+        $2.5 million. => two point five million dollars
         $3bn and $40K => three billion dollars and forty thousand dollars
         -$5 => minus five dollars
         $5-$10 => five to ten dollars
@@ -43,7 +43,7 @@ fn dates_and_times() {
         the 1990s, 1914–1918 => the nineteen nineties, nineteen fourteen to nineteen eighteen
         in 1850 prices, 1850 people => in eighteen fifty prices, one thousand eight hundred fifty people
         3:05 p.m. today => three oh five p m today
-        at 9am. Then => at nine ay m. Then
+        at 9am. Then => at nine ay m Then
         7:00, 14:00, 7:00 AM => seven o'clock, fourteen hundred, seven ay m
         9:30-11:15 => nine thirty to eleven fifteen
         I am 5 => I am five",
@@ -65,6 +65,7 @@ fn numbers_and_units() {
         (415) 555-0142 => four one five, five five five, zero one four two
         10k 4K 221B 1.5B => ten thousand four K two hundred twenty one B one point five billion
         v2.10.1 16:9 1920x1080 => version two point ten point one sixteen to nine one thousand nine hundred twenty by one thousand eighty
+        x^n mc² => x to the power of n m c squared
         2 * 3 - 1 < 10^2 => two times three minus one less than ten squared",
     );
 }
@@ -72,9 +73,9 @@ fn numbers_and_units() {
 #[test]
 fn codes_and_telephone_numbers() {
     check(
-        "Call 911 now. => Call nine one one now.
-        ZIP code 90210. => zip code nine zero two one zero.
-        Your code is 482913. => Your code is four eight two nine one three.
+        "Call 911 now. => Call nine one one now
+        ZIP code 90210. => zip code nine zero two one zero
+        Your code is 482913. => Your code is four eight two nine one three
         pin: 1984 => pin: one nine eight four
         Call 200 people, order 500 => Call two hundred people, order five hundred
         the code is 120 lines => the code is one hundred twenty lines
@@ -120,15 +121,15 @@ fn a_text_of_a_given_kind() {
 #[test]
 fn abbreviations_and_acronyms() {
     check(
-        "Dr. Lee of Elm Dr. near St. Paul on Main St. => doctor Lee of Elm drive near saint Paul on Main street.
+        "Dr. Lee of Elm Dr. near St. Paul on Main St. => doctor Lee of Elm drive near saint Paul on Main street
         Mr. J. R. Hill Jr. left => mister j r Hill junior left
-        fruit, e.g. figs, etc. Then => fruit, for example figs, et cetera. Then
-        the U.S. Army in the U.S. It won => the u s Army in the u s. It won
-        Plan B. Take it (or not) now => Plan b. Take it, or not, now
-        No. 5? No. => number five? No.
-        NASA, the FBI and AI. => nasa, the f b i and ay i.
+        fruit, e.g. figs, etc. Then => fruit, for example figs, et cetera Then
+        the U.S. Army in the U.S. It won => the u s Army in the u s It won
+        Plan B. Take it (or not) now => Plan b Take it, or not, now
+        No. 5? No. => number five? No
+        NASA, the FBI and AI. => nasa, the f b i and ay i
         GPUs, HTML, the CEO's => g p u's, h t m l, the c e o's
-        do NOT STOP, it's OK. so => do not stop, it's okay. so
+        do NOT STOP, it's OK. so => do not stop, it's okay so
         ChatGPT-4 MP3 COVID-19 => Chat g p t four m p three covid nineteen
         Henry VIII, World War II => Henry the eighth, World War two
         well-known and/or C++ => well-known and or c plus plus",
@@ -138,7 +139,7 @@ fn abbreviations_and_acronyms() {
 #[test]
 fn addresses_and_markup() {
     check(
-        "https://www.example.com/docs/api?id=3. => example dot com slash docs slash ay p i.
+        "https://www.example.com/docs/api?id=3. => example dot com slash docs slash ay p i
         jo.smith@uni.ac.uk => jo dot smith at uni dot ay c dot u k
         notes.txt => notes dot t x t
         <i>x</i> :) => x

@@ -1,7 +1,7 @@
 //! Money and units of measure, joined to their number or standing after it.
 
 use super::numbers::{has_digit, quantity, ungrouped};
-use super::{Context, Said, is_among, look_up, pattern};
+use super::{Context, is_among, look_up, pattern};
 
 /// The unit, its plural, its hundredth and that one's plural.
 const CURRENCIES: &str = "$=dollar dollars cent cents; US$=dollar dollars cent cents; USD=dollar dollars cent cents; \
@@ -27,21 +27,21 @@ const UNITS: &str = "%=percent; ‰=per mille; °=degree*; °C=degree* Celsius; 
 /// After a slash, these mean "per" that.
 const PERIODS: &str = "second minute hour day night week month year person user unit";
 
-pub(super) fn read(body: &str, context: Context) -> Option<Said> {
+pub(super) fn read(body: &str, context: Context) -> Option<String> {
     if has_digit(body.trim_end_matches(['²', '³'])) {
-        return joined(body, context).map(Said::Words);
+        return joined(body, context);
     }
     if !has_digit(context.before) {
         return None;
     }
     if is_among(body, SCALE_WORDS) {
         let (currency, _) = priced(context.before)?;
-        return Some(Said::Words(format!("{body} {}", currency.split(' ').nth(1)?)));
+        return Some(format!("{body} {}", currency.split(' ').nth(1)?));
     }
     quantity(context.before)?;
     let is_one = matches!(context.before, "1" | "-1");
     let currency = look_up(CURRENCIES, body).and_then(|names| names.split(' ').nth(usize::from(!is_one)));
-    currency.map(Into::into).or_else(|| unit(body, is_one)).map(Said::Abbreviated)
+    currency.map(Into::into).or_else(|| unit(body, is_one))
 }
 
 fn joined(body: &str, context: Context) -> Option<String> {

@@ -14,6 +14,7 @@ fn cues_are_taken_out_and_go_with_their_words() {
         Goodbye [wave]. Or not. [nod] => Goodbye{<wave}. | Or not.{<nod}
         **Hello [wave] there** => Hello {wave}there
         [laughs softly] Oh. [whispers] Come. [excited] Go! => {laugh}Oh. | Come. | {Joy}Go!
+        [[wave]] Hi. {smile} So {name}. [happy tone] Yes [[1, 2]] => {wave}Hi. | {smile}So {name}. | {happy}Yes [[1, 2]]
         Wait [pause] now. => Wait{500} now.
         [wave] => {<wave}",
     );
@@ -44,6 +45,7 @@ fn stage_directions_are_performed() {
         Yes. (pauses) No. (a long pause) Maybe. => Yes.{500} | No.{500} | Maybe.
         (softly) Sleep now. => Sleep now.
         *smiles*\n\nHello. => {smile}Hello.
+        *Ada smiles.* Hi. *leans back in her chair* So. => {smile}Hi. | {leanBack}So.
         *lächelt* Guten Tag. => {smile}Guten Tag.
         （笑）你好 => {laugh}你好",
     );
@@ -70,6 +72,7 @@ fn ordinary_brackets_and_emphasis_stay_speech() {
         It is *really* good. *Never* again. *Stop* now. => It is really good. | Never again. | Stop now.
         Try *Turning Red* or *Looking for Alaska*. => Try Turning Red or Looking for Alaska.
         - *Waves*\n- **Points**: ten => Waves ¶ Points: ten
+        *Everyone smiles* when it works. => Everyone smiles when it works.
         *thanks for asking* => thanks for asking
         Type `[wave]` or \[wave] or [wave](https://example.org). => Type [wave] or [wave] or wave.",
     );
@@ -96,6 +99,7 @@ fn thoughts_and_the_tags_of_other_engines_are_left_out() {
         <THINK>a</Think>One<thinking>b</thinking>two <!-- c --> three => One two three
         <emotion value="sad"/><speed ratio="1.05"/>Sorry. => {sad}Sorry.
         <answer>Yes <laugh> sure</answer><|im_end|> => Yes {laugh}sure
+        <emotion>happy</emotion>Hi <action>waves</action> <mood>as you like</mood> => {happy}Hi {wave}as you like
         <tool_call>{"a": 1}</tool_call>Done. => Done.
         One<br>Two, H<sub>2</sub>O and <a href="x">a link</a>. => One ¶ Two, H2O and a link.
         Use Vec<String> and press <Enter> if a < b > c or <2% of it.

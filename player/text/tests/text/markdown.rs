@@ -10,6 +10,8 @@ fn each_block_is_a_line_of_plain_words() {
         1. **Title**\n   More on it\n   and on. => 1. Title ¶ More on it and on.
         Title\n===\n> Quoted\n\n---\nEnd => Title ¶ Quoted ¶ End
         | Name | Age |\n|:--|--:|\n| Ada | 36 |\n|Ben|`a|b`|\nDone => Name, Age ¶ Ada, 36 ¶ Ben, a|b ¶ Done
+        | Earth | ❌ |\n| Saturn | ✅ | => Earth, no ¶ Saturn, yes
+        a) One\nb) Two => a) One ¶ b) Two
         Roses are red\nViolets are blue => Roses are red ¶ Violets are blue
         -5 degrees, #1 and 3.14
         42.",
@@ -57,6 +59,7 @@ fn formulas_become_plain_and_prices_stay() {
         r"So $E = mc^2$, and \(\frac{1}{2} \times x_1\). => So E = mc², and 1/2 × x1.
         $$\frac{-b \pm \sqrt{b^2 - 4ac}}{2a}$$ => (-b ± √(b² - 4ac)) ÷ 2a
         \[\n\alpha + 3.5\text{ kg} \le 90^\circ\n\] => alpha + 3.5 kg ≤ 90°
+        $\sum_{i=1}^n i$ => sum from i = 1 to n of i
         It is $5 and $10, or $5-$10, or ($5)/($6). | Rated $$$.",
     );
 }

@@ -32,6 +32,7 @@ fn a_flush_spares_what_may_go_on() {
         ("It is 42. ", Flush::Sentence, "It is 42."),
         ("Please ask Dr.", Flush::Sentence, ""),
         ("It costs 3.", Flush::Sentence, ""),
+        ("See https://example.", Flush::Sentence, ""),
         ("Well, it is unbeliev", Flush::Clause, "Well,"),
         ("It is unbeliev", Flush::Clause, "It is"),
         ("Well, it is unbeliev", Flush::Words, "Well, it is"),
