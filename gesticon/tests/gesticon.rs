@@ -82,6 +82,31 @@ fn a_file_replaces_entries_and_its_keys_inherit() {
 }
 
 #[test]
+fn a_hand_touches_until_a_key_puts_it_elsewhere() {
+    use pml_motion::form::Touches::{Body, Nothing};
+    let text = "[gesture.pat]\ndur = 2000\narm = [{ t = 500, at = 'belly', touches = 'body' }, { t = 700, elbow = 9 }, \
+        { t = 900, offset = [0, 0, 5] }, { t = 1100, like = 'handOnHeart' }, { t = 1300, like = 'handOnHeart', offset = [0, 0, 5] }]";
+    let gesticon = Gesticon::bundled().extended("mine.toml", text).unwrap();
+    let touches: Vec<_> = form(&gesticon, "pat").arm.iter().map(|key| key.value.touches).collect();
+    assert_eq!(touches, [Body, Body, Nothing, Body, Nothing]);
+    assert!(faults(&text.replace("'body'", "'bdy'"))[0].contains("`body`"));
+}
+
+#[test]
+fn only_a_face_has_both_weights_and_keys_and_it_borrows_no_body() {
+    let text =
+        "[face.wary]\nweights = { Fear = 0.3 }\ntorso = [{ t = 400, bend = -8 }]\n[face.plain]\nweights = { Fear = 1 }";
+    let gesticon = Gesticon::bundled().extended("mine.toml", text).unwrap();
+    let bends = ["wary", "plain"].map(|name| match &gesticon.get(name).unwrap().source {
+        Source::Movement(Movement::Face(face)) => face.body.as_ref().map(|body| body.torso[0].value.x),
+        other => panic!("{name} is {other:?}"),
+    });
+    assert_eq!(bends, [Some(-8.0), None]);
+    assert!(faults(&text.replace("face.wary", "gesture.wary"))[0].contains("exactly one of"));
+    assert!(faults(&text.replace("torso", "eyes").replace("bend", "down"))[0].contains("cannot have keys for `eyes`"));
+}
+
+#[test]
 fn a_hand_shape_is_replaced_in_any_letter_case() {
     let text = MINE.replace("hook", "looseindex");
     let gesticon = Gesticon::bundled().extended("mine.toml", &text).unwrap();

@@ -80,25 +80,24 @@ impl Clearance {
         }
         // Captured fingers may interlace, which spheres cannot tell from an overlap.
         let own = 1.0 - self.from_clips[0].min(self.from_clips[1]);
-        let mut part_hands =
-            |outside: &[Outside; 2], anchors: &[Anchor; 2], dt_ms: f32, pose: &mut _, joints: &mut _| {
-                // A hand that lies against something cannot give way to the other.
-                let yielding = [0, 1].map(|side| {
-                    let (anchor, pushed_cm) = (&self.anchors[side], outside[side].pushed / body.centimetre());
-                    (1.02 - anchor.on_body.max(anchor.on_arm)) / (1.0 + 30.0 * pushed_cm)
-                });
-                let hands = [outside[0].hand, outside[1].hand];
-                let Some(moves) = self.pair.moves(body, joints, &hands, anchors, yielding, dt_ms) else {
-                    return [false; 2];
-                };
-                Side::BOTH.map(|side| {
-                    let by = moves[side as usize] * own;
-                    shift_hand(body, side, by, pose, joints);
-                    by.length() > 0.2 * body.centimetre()
-                })
+        let mut part_hands = |outside: &[Outside; 2], dt_ms: Option<f32>, pose: &mut _, joints: &mut _| {
+            // A hand that lies against something cannot give way to the other.
+            let yielding = [0, 1].map(|side| {
+                let (anchor, pushed_cm) = (&self.anchors[side], outside[side].pushed / body.centimetre());
+                (1.02 - anchor.on_body.max(anchor.on_arm)) / (1.0 + 30.0 * pushed_cm)
+            });
+            let hands = [outside[0].hand, outside[1].hand];
+            let Some(moves) = self.pair.moves(body, joints, &hands, &self.anchors, yielding, dt_ms) else {
+                return [false; 2];
             };
+            Side::BOTH.map(|side| {
+                let by = moves[side as usize] * own;
+                shift_hand(body, side, by, pose, joints);
+                by.length() > 0.2 * body.centimetre()
+            })
+        };
         let mut outside = Side::BOTH.map(|side| obstacles.keep_outside(side, pose, joints));
-        let moved = part_hands(&outside, &self.anchors, last.since_ms.unwrap_or(0.0), pose, joints);
+        let moved = part_hands(&outside, Some(last.since_ms.unwrap_or(0.0)), pose, joints);
         // Held back between the two, a hand slides round the body and never jumps through it.
         let held = Side::BOTH.map(|side| last.hold_back(body, side.arm(), speed_limit::ARM, pose, joints));
         let mut may_overlap = false;
@@ -111,7 +110,7 @@ impl Clearance {
             }
         }
         if may_overlap {
-            let moved = part_hands(&outside, &[Anchor::default(); 2], 0.0, pose, joints);
+            let moved = part_hands(&outside, None, pose, joints);
             for side in Side::BOTH {
                 if moved[side as usize] {
                     obstacles.keep_outside(side, pose, joints);

@@ -53,8 +53,11 @@ impl EmotionBody {
     pub fn advance(&mut self, body: &Body, feeling: &Feeling, tracks: &Tracks, idle: f32, now_ms: f64, dt_ms: f32) {
         self.shown.iter_mut().for_each(|shown| shown.goal = 0.0);
         let mut hidden = 0.0;
-        for layer in tracks.playing(now_ms).filter(|layer| layer.keeps(Part::Face)) {
+        for layer in tracks.begun(now_ms) {
             let (Playback::Face(face), animation) = (&layer.playback, &layer.request.animation) else { continue };
+            if !(layer.is_playing(now_ms) && layer.keeps(Part::Face)) {
+                continue;
+            }
             if animation.role == Role::Face && !animation.automatic {
                 hidden = 1.0;
             }
@@ -130,8 +133,10 @@ impl EmotionBody {
             } else {
                 0.0
             };
-            let wanted = curves.sample([Moment::at(shown.elapsed_ms); 4]);
-            arm.mix(side, &wanted, [weight * self.free[side as usize]; 4], BoneSet::ALL);
+            let weight = weight * self.free[side as usize];
+            if weight > UNSEEN {
+                arm.mix(side, &curves.sample([Moment::at(shown.elapsed_ms); 4]), [weight; 4], BoneSet::ALL);
+            }
         }
     }
 }

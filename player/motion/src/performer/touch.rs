@@ -109,8 +109,8 @@ pub(super) struct HandPair {
 }
 
 impl HandPair {
-    /// The moves that bring the hands to just touch, if they overlap or are meant to touch.
-    /// `yielding` says in what proportion they share the move.
+    /// The moves that bring the hands to just touch, if they overlap or are meant to touch. `yielding` says in what
+    /// proportion they share the move. `dt_ms` is `None` on a second look in one frame, which only parts them.
     pub fn moves(
         &mut self,
         body: &Body,
@@ -118,7 +118,7 @@ impl HandPair {
         hands: &[HandVolume; 2],
         [left, right]: &[Anchor; 2],
         yielding: [f32; 2],
-        dt_ms: f32,
+        dt_ms: Option<f32>,
     ) -> Option<[Vec3; 2]> {
         let (cm, offset) = (body.centimetre(), hands[0].centre - hands[1].centre);
         // A hand does not chase one that has left to gesture.
@@ -133,12 +133,14 @@ impl HandPair {
         let asked = (hands[1].palm * lying[1] - hands[0].palm * lying[0]) * (150.0 * cm * meeting);
         let before = self.apart.unwrap_or(offset.normalize_or(Vec3::X));
         let wanted = (flattened + asked + before * (10.0 * cm)).normalize_or(before);
-        let apart = self.apart.map_or(wanted, |it| it.rotate_towards(wanted, SLIDING * dt_ms).normalize());
+        let apart =
+            self.apart.map_or(wanted, |it| it.rotate_towards(wanted, SLIDING * dt_ms.unwrap_or(0.0)).normalize());
         self.apart = Some(apart);
 
-        let gap = -overlap(body, joints, hands, apart);
+        // Hands that are pressed together both give.
+        let gap = PRESS_CM * cm * lying[0].min(lying[1]) - overlap(body, joints, hands, apart);
         let pressed = gap + PRESS_CM * cm;
-        let closer = if pressed < 0.0 { pressed } else { pull(body, gap, meeting) };
+        let closer = if pressed < 0.0 || dt_ms.is_none() { pressed.min(0.0) } else { pull(body, gap, meeting) };
         let share = yielding[0] / (yielding[0] + yielding[1]);
         (closer.abs() > 0.01 * cm).then(|| [apart * (-closer * share), apart * (closer * (1.0 - share))])
     }

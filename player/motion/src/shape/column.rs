@@ -19,16 +19,11 @@ pub(crate) struct Column {
     /// Y of the first and the last level.
     bottom: f32,
     top: f32,
-    levels: Vec<Level>,
-    /// The furthest that any level reaches.
-    widest: f32,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Level {
-    /// The distance from the axis at even bearings, from +X toward +Z, and the greatest of them.
-    outline: [f32; BEARINGS],
-    widest: f32,
+    levels_a_metre: f32,
+    /// For each level, the distance from the axis at even bearings, from +X toward +Z.
+    outlines: Vec<[f32; BEARINGS]>,
+    /// The furthest that any outline goes from the axis in X and in Z.
+    extent: Vec2,
 }
 
 impl Column {
@@ -63,50 +58,91 @@ impl Column {
                 if support > 0.0 { support } else { (bearings[at] * guess).length() }
             });
             // Where a ray at each bearing leaves the convex hull.
-            let outline = bearings.map(|ray| {
+            bearings.map(|ray| {
                 let ahead = bearings.iter().zip(supports).filter(|(normal, _)| normal.dot(ray) > 0.1);
                 ahead.map(|(normal, support)| support / normal.dot(ray)).fold(f32::MAX, f32::min)
-            });
-            Level { outline, widest: outline.into_iter().fold(0.0, f32::max) }
+            })
         };
-        let levels: Vec<Level> = (BRIDGE..BRIDGE + count).map(level).collect();
-        Column { axis, bottom, top, widest: levels.iter().map(|level| level.widest).fold(0.0, f32::max), levels }
+        let outlines: Vec<_> = (BRIDGE..BRIDGE + count).map(level).collect();
+        let corners = outlines.iter().flat_map(|outline| bearings.iter().zip(outline).map(|(way, far)| *way * *far));
+        let extent = corners.fold(Vec2::ZERO, |extent, corner| extent.max(corner.abs()));
+        Column { axis, bottom, top, levels_a_metre: (count - 1) as f32 / (top - bottom), outlines, extent }
     }
 
-    /// The levels below and above a height, and the share of the way between them.
-    fn around(&self, y: f32) -> (&Level, &Level, f32) {
-        let place = ((y - self.bottom) / (self.top - self.bottom)).clamp(0.0, 1.0) * (self.levels.len() - 1) as f32;
-        let index = (place as usize).min(self.levels.len() - 2);
-        (&self.levels[index], &self.levels[index + 1], place - index as f32)
-    }
-
-    /// How far a height is beyond either end, from 0 at the end to 1 where the column has faded out.
+    /// How far a height is beyond the nearer end; negative between them.
     fn beyond(&self, y: f32) -> f32 {
-        (y - self.top).max(self.bottom - y) / (TAPER * (self.top - self.bottom))
+        (y - self.top).max(self.bottom - y)
+    }
+
+    fn taper(&self) -> f32 {
+        TAPER * (self.top - self.bottom)
+    }
+
+    /// The distance from the axis to the skin, at a height and in the direction of `offset`.
+    fn radius(&self, y: f32, offset: Vec2) -> f32 {
+        let level = ((y - self.bottom) * self.levels_a_metre).max(0.0);
+        let below = (level as usize).min(self.outlines.len() - 2);
+        let bearing = (turns(offset) + 1.0) * BEARINGS as f32;
+        let at = bearing as usize;
+        let around = |it: &[f32; BEARINGS]| it[at % BEARINGS].lerp(it[(at + 1) % BEARINGS], bearing - at as f32);
+        around(&self.outlines[below]).lerp(around(&self.outlines[below + 1]), (level - below as f32).min(1.0))
     }
 
     /// Whether anything within `reach` of `point` may be inside.
     pub fn is_near(&self, point: Vec3, reach: f32) -> bool {
-        point.xz().distance(self.axis) < self.widest + reach
-            && self.beyond(point.y + reach).min(self.beyond(point.y - reach)).min(self.beyond(point.y)) < 1.0
+        /// The skin above and below may stand further out than here.
+        const OVERHANG: f32 = 1.25;
+        let offset = point.xz() - self.axis;
+        self.beyond(point.y) < self.taper() + reach
+            && offset.abs().cmplt(self.extent + reach).all()
+            && offset.length() < self.radius(point.y, offset) + OVERHANG * reach
     }
 
     /// How far `point` is outside, or inside if negative, and the way out.
     pub fn gap(&self, point: Vec3) -> (f32, Vec3) {
-        let ((low, high, up), offset) = (self.around(point.y), point.xz() - self.axis);
-        let place = (offset.to_angle() / TAU + 1.0) * BEARINGS as f32;
-        let at = place as usize;
-        let radius = |it: &Level| it.outline[at % BEARINGS].lerp(it.outline[(at + 1) % BEARINGS], place - at as f32);
-        (offset.length() - radius(low).lerp(radius(high), up), offset.normalize_or(Vec2::Y).extend(0.0).xzy())
+        let offset = point.xz() - self.axis;
+        (offset.length() - self.radius(point.y, offset), offset.normalize_or(Vec2::Y).extend(0.0).xzy())
     }
 
     /// The move that takes `point` to at least `margin` outside; `None` if it is there.
+    #[inline]
     pub fn way_out(&self, point: Vec3, margin: f32) -> Option<Vec3> {
-        let ((low, high, up), beyond) = (self.around(point.y), self.beyond(point.y));
-        if beyond >= 1.0 || point.xz().distance(self.axis) - margin >= low.widest.lerp(high.widest, up) {
+        let (offset, beyond) = (point.xz() - self.axis, self.beyond(point.y));
+        if offset.abs().cmpge(self.extent + margin).any() || beyond >= self.taper() {
             return None;
         }
-        let (gap, out) = self.gap(point);
-        (gap < margin).then(|| out * ((margin - gap) * smoothstep(1.0 - beyond)))
+        let short = self.radius(point.y, offset) + margin - offset.length();
+        let out = || offset.normalize_or(Vec2::Y).extend(0.0).xzy();
+        (short > 0.0).then(|| out() * (short * smoothstep(1.0 - beyond / self.taper())))
+    }
+}
+
+/// The angle of `offset` from +X in whole turns, to a quarter of a degree. It is several times quicker than `atan2`.
+fn turns(offset: Vec2) -> f32 {
+    let size = offset.abs();
+    let slope = size.min_element() / size.max_element().max(1e-9);
+    let octant = slope * (0.125 + 0.04345 * (1.0 - slope));
+    let quadrant = if size.y > size.x { 0.25 - octant } else { octant };
+    (if offset.x < 0.0 { 0.5 - quadrant } else { quadrant }).copysign(offset.y)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{vec2, vec3};
+
+    use super::*;
+
+    #[test]
+    fn a_cone_with_few_rings_is_measured_between_them_on_every_side() {
+        let ring = |y: f32| {
+            (0..48).map(move |at| (Vec2::from_angle(TAU * at as f32 / 48.0) * vec2(0.2 - 0.1 * y, 0.1)).extend(y).xzy())
+        };
+        let column =
+            Column::measure((0..=10).flat_map(|y| ring(y as f32 / 10.0)), Vec2::ZERO, [0.0, 1.0], 31, Vec2::ONE);
+        for point in ring(0.45).chain(ring(0.83)) {
+            assert!(column.gap(point).0.abs() < 0.003, "{point}");
+        }
+        assert_eq!(column.way_out(vec3(0.0, 0.5, 0.12), 0.01), None);
+        assert!(column.way_out(vec3(0.0, 0.5, -0.08), 0.01).unwrap().abs_diff_eq(Vec3::Z * -0.03, 0.002));
     }
 }

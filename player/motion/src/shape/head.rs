@@ -12,7 +12,7 @@ pub(super) const PROUDEST: f32 = 1.4;
 const DEEPEST: f32 = 0.78;
 
 /// The skin of a cell is about this much of its proudest point.
-const WITHIN_CELL: f32 = 0.975;
+const WITHIN_CELL: f32 = 0.985;
 
 /// How far brow, nose, cheeks, jaw and chin reach, as multiples of the head's ellipsoid, on a grid as seen from the front.
 #[derive(Clone, Debug)]

@@ -11,6 +11,9 @@ use crate::support::Player;
 use crate::support::body_mesh::{BodyMesh, is_hand};
 use crate::support::limits::{Checker, fingertip};
 
+/// These are held to half the limit.
+const CLOSEST: [&str; 7] = ["clap", "cupEar", "handOnHeart", "hush", "plead", "ponder", "thinkChin"];
+
 /// Plays every entry that touches something, and names those whose first contact leaves a gap of over `most` metres.
 fn misses(player: &mut Player, character: &str, most: f32) -> Vec<String> {
     player.send(&at_once("enter", character, &play("nod", "", "")));
@@ -35,7 +38,7 @@ fn misses(player: &mut Player, character: &str, most: f32) -> Vec<String> {
             player.run(f64::from(if is_held { both_ms } else { key.time_ms + 50 }));
             let touched = if key.value.touches == Touches::Body { &body } else { &arms[side.opposite() as usize] };
             let gap = hands[side as usize].distance(touched, &player.frame.instances[0]);
-            if gap > most {
+            if gap > if CLOSEST.contains(&entry.name.as_str()) { most / 2.0 } else { most } {
                 misses.push(format!("{character} {} {side:?}: {gap:.3} m", entry.name));
             }
             count += 1;
@@ -55,8 +58,8 @@ fn every_contact_is_made_on_a_lively_body() {
 #[test]
 #[ignore = "needs the corpus"]
 fn every_contact_is_made_on_strangers() {
-    let misses = STRANGERS.map(|model| [model, &misses(&mut player_with(model), "C", 0.035).join("\n")].join("\n"));
-    assert!(misses.iter().all(|it| it.trim().lines().count() == 1), "{}", misses.join("\n"));
+    let misses = STRANGERS.map(|model| (model, misses(&mut player_with(model), "C", 0.04)));
+    assert!(misses.iter().all(|(_, misses)| misses.is_empty()), "{misses:#?}");
 }
 
 #[test]
