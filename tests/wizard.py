@@ -89,6 +89,8 @@ def play_the_wizard(browser: Browser) -> None:
     finished = "document.querySelectorAll('#log .finished').length"
     until(lambda: browser.evaluate(finished) == len(buttons) + 1, lambda: browser.evaluate("byId('log').innerText"))
 
+    assert browser.evaluate("""transcript.some(({sent}) => /shift="true"><posture/.test(sent))""")
+
     browser.type("#character", "Nobody")
     browser.type("#text", "Hello." + ENTER)
     browser.shows("#log li.failed small", "Nobody")

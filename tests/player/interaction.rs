@@ -79,6 +79,21 @@ fn controls_report_to_every_client_by_mouse_and_by_keyboard() {
 }
 
 #[test]
+fn the_characters_are_told_of_typing_and_of_what_is_sent() {
+    let (xvfb, folder) = (Xvfb::start(), Folder::new());
+    let journal = folder.path("journal.jsonl");
+    let (daemon, mut client) = serve(&xvfb, &format!(" --journal {}", journal.display()));
+    define(&mut client, r#"<textInput id="t"/>"#);
+    place(&xvfb, BUTTON, [0.5, 0.5]);
+    xvfb.xdotool("key Return a Return");
+    client.expect(["fact t=a"]);
+    daemon.terminate();
+    let noted = std::fs::read_to_string(journal).unwrap();
+    let [typing, asked] = ["typing", "asked"].map(|value| noted.find(&format!(r#"[["user","{value}"]]"#)));
+    assert!(typing.is_some() && typing < asked, "{noted}");
+}
+
+#[test]
 fn a_click_selects_the_nearest_thing_and_a_drag_or_a_click_on_a_control_does_not() {
     let xvfb = Xvfb::start();
     let (daemon, mut client) = serve(&xvfb, "");

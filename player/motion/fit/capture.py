@@ -54,20 +54,25 @@ def angles(rotation: Array) -> Array:
     return np.asarray(np.degrees([bend, turn, -np.arctan2(rotation[:, 1, 0], rotation[:, 1, 1])]).T)
 
 
-def trace(player: str, clip: Path) -> dict[str, Array]:
-    """Each bone's position and rotation in every frame. Women's clips play on Ada and men's on Ben."""
-    who = "Ada" if clip.name.startswith("f") else "Ben"
+def play(player: str, who: str, actions: str, clip: Path | None = None) -> dict[str, Array]:
+    """Each bone's position and rotation in every frame of these actions, in which the clip is named `take`."""
+    take = f'<multiPoses id="take" src="{clip.resolve().as_uri()}"/>' if clip else ""
     with tempfile.TemporaryDirectory() as folder:
         document, out = Path(folder, "take.xml"), Path(folder, "trace.jsonl")
         document.write_text(
-            f'<definitions><character id="C" src="builtin:{who.lower()}"><multiPoses id="take" src="{clip.resolve().as_uri()}"/></character></definitions>'
-            '<actions start="true"><character refId="C"><animate><gesture refId="take"/></animate></character></actions>'
+            f'<definitions><character id="C" src="builtin:{who.lower()}">{take}</character></definitions>'
+            f'<actions start="true"><character refId="C">{actions}</character></actions>'
         )
         options = ["--headless", "--still", "--voice", "builtin", "--fps", str(FPS), "--trace", str(out)]
         subprocess.run([player, "play", str(document), *options], check=True, stdout=subprocess.DEVNULL)
         poses = [json.loads(line)["characters"]["C"]["bones"] for line in out.read_text().splitlines()]
     # Without the blends in and out.
     return {bone: np.array([pose[bone] for pose in poses[12:-3]]) for bone in poses[0]}
+
+
+def trace(player: str, clip: Path) -> dict[str, Array]:
+    """Women's clips play on Ada and men's on Ben."""
+    return play(player, "Ada" if clip.name.startswith("f") else "Ben", '<animate><gesture refId="take"/></animate>', clip)
 
 
 def measure(name: str, bones: dict[str, Array]) -> Take:

@@ -52,17 +52,19 @@ struct Row {
     hands: [[f32; 2]; 2],
 }
 
-/// With a look over the left shoulder. The trunk is still bent when the seat takes the weight, and then rolls back.
+/// With a look over the left shoulder. The trunk is still bent when the seat takes the weight. Then the hips
+/// slide back, and the trunk rolls after them.
 #[rustfmt::skip]
-const DOWN: [Row; 6] = [
-    Row { ms: 380.0, hips: [-0.014, 0.03, 0.09], pelvis: [3.0, 8.0, 1.5], chest: [15.0, 16.0, 1.0], head: [14.0, 18.0, 0.0], hands: [[0.0, 0.3], [0.1, 0.3]] },
-    Row { ms: 780.0, hips: [-0.04, 0.2, 0.38], pelvis: [14.0, 19.0, 0.0], chest: [46.0, 29.0, 7.0], head: [40.0, 34.0, 4.0], hands: [[0.2, 0.3], [0.8, 0.55]] },
-    Row { ms: 1180.0, hips: [-0.02, 0.66, 0.68], pelvis: [21.0, 7.0, -5.0], chest: [60.0, 21.0, 4.0], head: [42.0, 24.0, 4.0], hands: [[0.9, 0.45], [1.0, 0.82]] },
-    Row { ms: 1520.0, hips: [0.008, 1.0, 0.86], pelvis: [2.0, -2.0, -4.0], chest: [49.0, 9.0, 3.0], head: [24.0, 9.0, 0.0], hands: [[1.0, 0.3], [1.0, 0.7]] },
-    Row { ms: 1900.0, hips: [0.006, 1.0, 0.96], pelvis: [-14.0, -2.0, -3.0], chest: [28.0, 1.0, -2.0], head: [9.0, 0.0, -4.0], hands: [[1.0, 0.26], [1.0, 0.5]] },
-    Row { ms: 2250.0, hips: [0.0, 1.0, 1.0], pelvis: [-22.0, 0.0, -1.0], chest: [10.0, -2.0, -1.0], head: [0.0, 0.0, -2.0], hands: [[1.0, 0.38], [1.0, 0.5]] },
+const DOWN: [Row; 7] = [
+    Row { ms: 380.0, hips: [-0.014, 0.05, 0.05], pelvis: [3.0, 8.0, 1.5], chest: [15.0, 16.0, 1.0], head: [14.0, 18.0, 0.0], hands: [[0.1, 0.3], [0.3, 0.3]] },
+    Row { ms: 780.0, hips: [-0.04, 0.3, 0.29], pelvis: [14.0, 19.0, 0.0], chest: [46.0, 29.0, 7.0], head: [40.0, 34.0, 4.0], hands: [[0.55, 0.3], [1.0, 0.55]] },
+    Row { ms: 1180.0, hips: [-0.02, 0.72, 0.6], pelvis: [21.0, 7.0, -5.0], chest: [60.0, 21.0, 4.0], head: [42.0, 24.0, 4.0], hands: [[1.0, 0.38], [1.0, 0.74]] },
+    Row { ms: 1500.0, hips: [0.008, 1.0, 0.79], pelvis: [2.0, -2.0, -4.0], chest: [48.0, 9.0, 3.0], head: [24.0, 9.0, 0.0], hands: [[1.0, 0.18], [1.0, 0.58]] },
+    Row { ms: 1780.0, hips: [0.012, 1.0, 0.81], pelvis: [-5.0, -3.0, -5.0], chest: [41.0, 3.0, -4.0], head: [16.0, 2.0, -5.0], hands: [[1.0, 0.14], [1.0, 0.4]] },
+    Row { ms: 2080.0, hips: [0.006, 0.96, 0.94], pelvis: [-14.0, 2.0, -3.0], chest: [31.0, -3.0, -4.0], head: [10.0, -2.0, -5.0], hands: [[1.0, 0.16], [1.0, 0.3]] },
+    Row { ms: 2450.0, hips: [0.0, 1.0, 1.0], pelvis: [-23.0, 1.0, -1.0], chest: [10.0, -2.0, -1.0], head: [0.0, 0.0, -2.0], hands: [[1.0, 0.36], [1.0, 0.42]] },
 ];
-const DOWN_MS: f32 = 2550.0;
+const DOWN_MS: f32 = 2850.0;
 
 /// The trunk swings forward over the feet before the hips leave the seat, and the head comes up first.
 #[rustfmt::skip]
@@ -74,6 +76,17 @@ const UP: [Row; 5] = [
     Row { ms: 1700.0, hips: [0.032, 0.02, 0.06], pelvis: [3.0, 2.0, -1.0], chest: [11.0, 3.0, 2.5], head: [-4.0, 1.0, 3.0], hands: [[0.0, 0.3], [0.0, 0.3]] },
 ];
 const UP_MS: f32 = 2150.0;
+
+/// How one goes between standing and a seat.
+#[derive(Clone, Copy)]
+pub(super) struct Approach {
+    /// Metres from the edge to where one stands.
+    pub before: f32,
+    /// The shoulder over which one looks at the seat, and the leg that does more of the work in getting up.
+    pub side: Side,
+    /// There is no room for a deep bow, as beside a desk.
+    pub is_cramped: bool,
+}
 
 /// With the feet where they stood, `before` metres from the edge, unless they cannot reach the floor.
 fn seated(body: &Body, seat: &Seat, before: f32) -> Attitude {
@@ -93,12 +106,13 @@ fn seated(body: &Body, seat: &Seat, before: f32) -> Attitude {
 }
 
 impl Row {
-    fn key(&self, body: &Body, seated: &Attitude, side: Side) -> (f32, Attitude) {
+    fn key(&self, body: &Body, seated: &Attitude, Approach { side, is_cramped, .. }: Approach) -> (f32, Attitude) {
         let (standing, [aside, down, back]) = (Attitude::standing(body), self.hips);
         let [pelvis, chest, head] =
             [self.pelvis, self.chest, self.head].map(|it| Vec3::from(it) * vec3(1.0, side.sign(), side.sign()));
         // A high seat needs less of a bow.
-        let depth = ((standing.hips.y - seated.hips.y) / (0.3 * body.leg_length())).clamp(0.45, 1.0);
+        let depth = ((standing.hips.y - seated.hips.y) / (0.3 * body.leg_length()))
+            .clamp(0.45, if is_cramped { 0.7 } else { 1.0 });
         // The rows end against a backrest.
         let rests = [seated.pelvis.x, seated.pelvis.x + seated.torso.x];
         let eased =
@@ -109,6 +123,10 @@ impl Row {
         let hips = standing.hips + way + Vec3::X * (aside * side.sign() * body.stature());
         let laps = Side::BOTH.map(|hand| {
             let [weight, along] = self.hands[usize::from(hand != side)];
+            // Long arms get no further up the thighs than the middle.
+            let along = along + (seated.laps[0].along - along).max(0.0) * 0.7 * body.breadth();
+            // A hand that a desk lifts must be well before the chest.
+            let along = if is_cramped { along.max(0.8) } else { along };
             Lap { weight, along, ..Lap::default() }
         });
         let key = Attitude { hips, pelvis, torso: chest - pelvis, head: head - chest, laps, ..standing };
@@ -119,17 +137,15 @@ impl Row {
     }
 }
 
-/// From `before` metres in front of its edge, with a look at the seat over the shoulder of that `side`.
-pub(super) fn sit_down(body: &Body, seat: &Seat, before: f32, side: Side) -> Keys {
-    let seated = seated(body, seat, before);
-    let between = DOWN.iter().map(|row| row.key(body, &seated, side));
+pub(super) fn sit_down(body: &Body, seat: &Seat, approach: Approach) -> Keys {
+    let seated = seated(body, seat, approach.before);
+    let between = DOWN.iter().map(|row| row.key(body, &seated, approach));
     Keys::new([(0.0, Attitude::standing(body))].into_iter().chain(between).chain([(DOWN_MS, seated)]).collect())
 }
 
-/// The leg of that `side` does more of the work.
-pub(super) fn get_up(body: &Body, seat: &Seat, before: f32, side: Side) -> Keys {
-    let seated = seated(body, seat, before);
-    let between = UP.iter().map(|row| row.key(body, &seated, side));
+pub(super) fn get_up(body: &Body, seat: &Seat, approach: Approach) -> Keys {
+    let seated = seated(body, seat, approach.before);
+    let between = UP.iter().map(|row| row.key(body, &seated, approach));
     Keys::new([(0.0, seated)].into_iter().chain(between).chain([(UP_MS, Attitude::standing(body))]).collect())
 }
 

@@ -153,7 +153,8 @@ impl Gait {
             let momentum = self.stride(body, step - 1).min(1.0);
             // The slower one goes, the further the weight must come over the standing foot.
             sway -= sign * (0.046 - 0.034 * momentum) * size * bump(x + 0.42, 1.0) * begun;
-            list += sign * 2.2 * (1.0 - momentum) * bump(x + 0.58, 0.8) * begun;
+            // In a slow step the hip of the free leg rises, so that the knee need not bend far.
+            list -= sign * 1.6 * (1.0 - momentum) * bump(x + 0.58, 0.8) * begun;
             let ahead = 0.41 * fall.spot.position.distance(self.spot(step - 1).position).min(leg);
             dip += 0.87 * (leg - (leg * leg - ahead * ahead).sqrt()) * bump(x - 0.04, 0.56);
         }
@@ -164,7 +165,7 @@ impl Gait {
         let (mut root, earlier) = (self.root(beat), self.root(beat - 0.55).yaw);
         let spin = root.yaw - earlier;
         root.yaw -= 0.4 * spin;
-        let crouch = (0.004 * under_way + 0.004 * pace + 0.008 * spin.abs().min(1.0)) * size;
+        let crouch = (0.001 * under_way + 0.007 * pace) * size;
         let hips = upper.hips + vec3(sway, -dip - crouch, stride.surge * pace * size);
         let feet = Side::BOTH.map(|side| self.foot(body, side, beat, root, hips));
 
@@ -201,8 +202,7 @@ impl Gait {
     fn heel_rise(&self, body: &Body, step: isize, x: f32) -> f32 {
         let since = |from: f32| ((x - from) / (self.toe_off(body, step) - from)).clamp(0.0, 1.0).powi(3);
         let behind = self.stride(body, step - 1).min(1.0);
-        PUSH_OFF * behind * since(HEEL_OFF)
-            + (10.0 + 16.0 * self.stride(body, step)) * (1.0 - behind) * since(COMMITTED)
+        PUSH_OFF * behind * since(HEEL_OFF) + (5.0 + 21.0 * self.stride(body, step)) * (1.0 - behind) * since(COMMITTED)
     }
 
     /// In the space of `root`, like `hips`.
@@ -211,7 +211,7 @@ impl Gait {
         let toe_in = |step: isize| self.fall(step).map_or(0.0, |fall| fall.toe_in);
         let flat_on = |print: Spot, toe_in: f32| {
             let rotation = Quat::from_rotation_y(print.yaw - root.yaw - toe_in * side.sign()) * standing.rotation;
-            let knee = (rotation * Vec3::Z).lerp(Vec3::Z, 0.35);
+            let knee = (rotation * Vec3::Z).lerp(Vec3::Z, 0.6);
             Foot { ankle: root.to_own(print.to_world(standing.ankle)), rotation, knee, toes: 0.0 }
         };
         // A heel is round, so the ankle rolls less far than it would over an edge.
@@ -249,7 +249,7 @@ impl Gait {
         foot.toes *= 1.0 - smoothstep(done / 0.8);
         // In the air, the change from rolling over the ball to rolling over the heel has no corner.
         let rounding = 0.065 * (degrees.hypot(14.0 * arch) - degrees.abs()).to_radians();
-        let lift = 0.034 * arch * (1.0 + 0.25 * (2.0 * PI * done).cos() + 0.3 * (PI * done).cos());
+        let lift = (0.026 + 0.008 * stride) * arch * (1.0 + 0.25 * (2.0 * PI * done).cos() + 0.3 * (PI * done).cos());
         // After a full push the heel flies up behind.
         let kick =
             0.058 * self.stride(body, step - 1).min(1.0) * bump(done - 0.24, if done < 0.24 { 0.24 } else { 0.36 });

@@ -18,7 +18,7 @@ const INTO_WALKING_MS: f32 = 450.0;
 /// For so long before it sits down a character has its eyes on the seat.
 const EYEING_MS: f32 = 1500.0;
 /// So long before it has sat down, its feet and hands are free to take a posture.
-const SETTLING_MS: f32 = 1050.0;
+const SETTLING_MS: f32 = 1000.0;
 /// The head follows the eyes by about this time, so they are sent ahead.
 const GAZE_LEAD_MS: f32 = 330.0;
 /// A reach that is stopped turns back in this time, if it is further than `POINT_OF_NO_RETURN_MS` from its object.
@@ -219,8 +219,8 @@ impl Journey {
         is_near && self.end().repose() == Repose::Standing
     }
 
-    /// The character must [stand before](Journey::stands_before) the seat.
-    pub fn sit_on(&mut self, body: &Body, seat: &Seat, support: Target) {
+    /// The character must [stand before](Journey::stands_before) the seat. Where it `is_cramped`, it bows less.
+    pub fn sit_on(&mut self, body: &Body, seat: &Seat, support: Target, is_cramped: bool) {
         // One who turns their back on a seat sees it last over the outer shoulder.
         let side = match self.parts.last().map(|part| &part.motion) {
             Some(Motion::Steps(gait)) if gait.final_turn() < -0.1 => Side::Left,
@@ -228,7 +228,8 @@ impl Journey {
         };
         let before = seat.edge.to_own(self.end().spot.to_world(Vec3::ZERO)).z / self.scale;
         let seat = seat.scaled(1.0 / self.scale);
-        let keys = [chair::sit_down(body, &seat, before, side), chair::get_up(body, &seat, before, side)];
+        let approach = chair::Approach { before, side, is_cramped };
+        let keys = [chair::sit_down(body, &seat, approach), chair::get_up(body, &seat, approach)];
         self.descend_by("sit", keys, Repose::Sitting, Some(support));
     }
 

@@ -1,4 +1,4 @@
-//! How the trunk moves through a stride, as fitted to 17 captured walks by `fit/gait.py`.
+//! How the trunk moves through a stride, as set from the harmonics of captured walks that `fit/gait.py` prints.
 //!
 //! The phase counts steps from the left heel's strike, so a stride goes from 0 to 2.
 
@@ -24,9 +24,10 @@ const fn wave(order: f32, amplitude: [f32; 2], crest: f32) -> Wave {
 }
 
 /// Degrees in the space of the walk: forward, to the left and leaning left.
-const PELVIS: [Wave; 3] = [wave(2.0, [1.9, 1.5], -0.07), wave(1.0, [8.0, 4.6], 1.02), wave(1.0, [2.8, 1.7], -0.48)];
+const PELVIS: [Wave; 3] = [wave(2.0, [1.9, 1.5], -0.07), wave(1.0, [8.0, 4.6], 1.02), wave(1.0, [3.4, 1.7], -0.48)];
 const CHEST: [Wave; 3] = [wave(2.0, [0.5, 0.6], -0.16), wave(1.0, [4.6, 6.0], -0.22), wave(1.0, [1.3, 2.8], 0.28)];
-const HEAD: [Wave; 3] = [wave(2.0, [0.8, 0.9], -0.4), wave(1.0, [1.1, 1.4], -0.29), wave(1.0, [1.1, 1.8], 0.11)];
+/// The gaze steadies the head against the chest too late, and this turn takes back part of that.
+const HEAD: [Wave; 3] = [wave(2.0, [1.2, 0.9], -0.38), wave(1.0, [1.5, 1.8], -0.1), wave(1.0, [1.1, 1.8], 0.11)];
 /// The pelvis drops to the free side as soon as the other leg has the weight, and comes level again.
 const PELVIS_DROP: Wave = wave(3.0, [2.2, 1.1], -0.06);
 /// Metres by which an adult's hips are ahead of an even pace.

@@ -43,7 +43,7 @@ impl ArmSwing {
             let out = hanging.x.abs().atan2(-hanging.y).to_degrees() + 2.2 * body.breadth() + around(0.6);
             let clavicle = turn(side, Vec3::Z, -2.5);
             let upper = turn(side, Vec3::X, BACK + around(2.5)) * turn(side, Vec3::Z, out - 90.0);
-            let elbow = ELBOW + 5.0 * (body.breadth() - 0.4) + around(2.5);
+            let elbow = ELBOW + 3.0 * (body.breadth() - 0.6) + around(2.5);
             let twist = turn(side, Vec3::X, around(3.0) - 4.0);
             [
                 clavicle,
@@ -73,7 +73,7 @@ impl ArmSwing {
         let upper = turn(side, Vec3::X, -SHOULDER_SWING * ahead) * arm.rotations[0] * arm.rotations[UPPER];
         arm.rotations[0] = clavicle;
         // A turn on the spot flings both arms out.
-        let out = 1.5 * ahead + 22.0 * ahead * ahead * (hang - walking);
+        let out = 0.6 * ahead + ahead * ahead * (1.8 + 20.0 * (hang - walking));
         arm.rotations[UPPER] = clavicle.inverse() * turn(side, Vec3::Z, out) * upper;
         let elbow = ELBOW_SWING[0] * ahead + ELBOW_SWING[1] * ahead * ahead;
         arm.rotations[LOWER] = limb(body, side).hinge(elbow.to_radians()) * arm.rotations[LOWER];

@@ -6,8 +6,9 @@ use super::arm_swing::ArmSwing;
 use super::blend_trunk::Trunk;
 use super::envelope::Part;
 use super::layer::Layer;
+use super::posing::PoseInput;
+use super::seed_of;
 use super::sitting::Sitting;
-use super::{Liveliness, seed_of};
 use crate::arm::{Arm, Goal, HAND, move_wrist};
 use crate::curve::{Spring, smoothstep};
 use crate::foot::Foot;
@@ -15,7 +16,7 @@ use crate::form::{ArmPose, Contact, HandShape, Landmark, Stance};
 use crate::hand::{contact_point, finger_rotations};
 use crate::locomotion::{Lap, Touch};
 use crate::pose::blend_rotation;
-use crate::{Animation, Body, Bone, BoneSet, Carriage, Hand, Joints, Movement, PerBone, Pose, Side, trunk};
+use crate::{Animation, Body, Bone, BoneSet, Carriage, Hand, Joints, Movement, PerBone, Pose, Side, Top, trunk};
 
 const TRACK: u8 = 3;
 const FIST: HandShape = HandShape {
@@ -34,7 +35,7 @@ pub(super) struct JourneyTrack {
     /// For each hand: how far it carries, and how far its fingers are curled to a fist.
     grips: [Spring<Vec2>; 2],
     swing: ArmSwing,
-    /// The amount of that name in [`Liveliness`].
+    /// The amount of that name in [`super::Liveliness`].
     variation: f32,
     sitting: Sitting,
 }
@@ -61,9 +62,13 @@ fn lap(body: &Body, joints: &Joints, side: Side, Lap { along, across, raised: on
     // On a raised knee the hand hangs over the cap, and does not lie up the slope of the thigh.
     let down = thigh * Vec3::NEG_Y;
     let raised = smoothstep(down.y / 0.5);
-    let up = ((thigh * Vec3::Z).lerp(vec3(0.0, 1.0, 0.45), raised) - inward * 0.15).normalize_or(Vec3::Y);
-    let fingers = down.lerp(vec3(0.0, -0.4, 1.0), raised) + inward * (0.3 + 0.75 * across);
-    let place = middle + up * (body.thigh_radius(along) + 2.6 * on_top * body.centimetre());
+    let up = ((thigh * Vec3::Z).lerp(vec3(0.0, 1.0, 0.45), raised) + inward * 0.08).normalize_or(Vec3::Y);
+    let fingers = down.lerp(vec3(0.0, -0.4, 1.0), raised) + inward * (0.3 + 0.75 * across)
+        - up * 0.4 * smoothstep((along - 0.7) / 0.3) * (1.0 - raised);
+    let above = middle + up * body.thigh_radius(along);
+    let gap = body.gap_to_thigh(joints, side, above);
+    // Where the measured thigh is thicker than that, the clearance pass lifts the hand.
+    let place = above + up * (3.4 * on_top * body.centimetre() - gap.max(0.0));
     let to_middle = ((joints.positions[Bone::Hips] - place).dot(inward) - 2.5 * body.centimetre()).max(0.0);
     let place = place + inward * across * to_middle.min(11.0 * body.centimetre());
     Touch { place, palm: -up, fingers, ..Touch::default() }
@@ -93,9 +98,10 @@ impl JourneyTrack {
     }
 
     /// Once a frame: adds the character's own manner to what the journey asks.
-    pub fn add_manner(&mut self, body: &Body, liveliness: &Liveliness, is_occupied: bool, dt_ms: f32) {
+    pub fn add_manner(&mut self, body: &Body, tops: &[Option<Top>], input: &PoseInput) {
+        let PoseInput { liveliness, is_listening, dt_ms, .. } = *input;
         self.variation = liveliness.variation;
-        self.sitting.apply(body, self.carriage.as_mut(), liveliness, is_occupied, dt_ms);
+        self.sitting.apply(body, self.carriage.as_mut(), tops, liveliness, is_listening, dt_ms.unwrap_or(0.0));
     }
 
     /// Also takes the joints that were shown last into this frame's character space, which has moved on since.
@@ -170,23 +176,22 @@ impl JourneyTrack {
     }
 
     /// Gives a hanging arm its swing, its place of rest or its load. `joints` holds the posed trunk and legs.
-    pub(crate) fn move_arm(
-        &self,
-        body: &Body,
-        joints: &Joints,
-        tops: &[Option<crate::Top>],
-        side: Side,
-        arm: &mut Arm,
-    ) {
+    pub(crate) fn move_arm(&self, body: &Body, joints: &Joints, side: Side, arm: &mut Arm) {
         let (idle, [carries, curl]) = (arm.anchor.hang, self.grips[side as usize].value.to_array());
         let (all, sign) = (BoneSet::ALL, side.sign());
         if let Some(carriage) = &self.carriage {
             self.swing.apply(body, carriage, self.variation, side, arm);
-            let flat = HandShape::RELAXED.lerp(&HandShape::OPEN, side.pick(0.3, 0.5));
+            // A thumb that hung below the palm would prop the hand up.
+            let flat = HandShape {
+                thumb: vec3(-4.0, -4.0, 4.0),
+                ..HandShape::RELAXED.lerp(&HandShape::OPEN, side.pick(0.3, 0.5))
+            };
             let own = carriage.laps[side as usize];
             if own.weight > 0.0 {
-                let place = super::touch::resting_place(body, joints, side, tops, lap(body, joints, side, own));
-                let resting = touching(body, joints, side, &place, &flat, 0.0);
+                let touch = self.sitting.onto_desk(body, side, own, lap(body, joints, side, own));
+                // Elbows flare as the arms take the weight of a bow.
+                let bow = smoothstep((carriage.pelvis.x + carriage.torso.x - 12.0) / 30.0);
+                let resting = touching(body, joints, side, &touch, &flat, 24.0 * bow * (1.2 - own.along));
                 arm.mix(side, &resting, [own.weight * idle; 4], all);
             }
             if carriage.belly > 0.0 {
@@ -250,7 +255,7 @@ impl JourneyTrack {
                 let radius = body.thigh_radius(along.clamp(0.0, 1.0));
                 let over = smoothstep((1.7 - own.x.abs() / radius) / 0.9) * smoothstep((1.25 - along) / 0.25);
                 let depth =
-                    (0.9 * radius - own.z).max(0.0) * smoothstep(along / 0.2 + 0.5) * smoothstep(own.z / radius + 3.0);
+                    (0.7 * radius - own.z).max(0.0) * smoothstep(along / 0.2 + 0.5) * smoothstep(own.z / radius + 3.0);
                 let up = back.inverse() * Vec3::Z;
                 up * depth * over * smoothstep((up.y - 0.6) / 0.3)
             })

@@ -70,7 +70,7 @@ impl Posing {
         let dt_ms = input.dt_ms.unwrap_or(0.0);
         let mut last = LastPose { pose: self.pose, joints: self.joints, since_ms: input.dt_ms };
         self.journey.advance(dt_ms, &mut last.joints);
-        self.journey.add_manner(body, input.liveliness, input.is_listening, dt_ms);
+        self.journey.add_manner(body, &self.clearance.tops, input);
 
         let (trunk, sight, feet) = self.blend_tracks(body, input, dt_ms);
         self.pose_trunk(body, &trunk, &sight, &feet, &last, dt_ms);
@@ -141,7 +141,7 @@ impl Posing {
         self.emotion.move_arm(side, &self.journey, &mut blended.arm);
         self.life.move_arm(body, side, joints, &mut blended, input.dt_ms.unwrap_or(0.0));
         let mut arm = blended.arm;
-        self.journey.move_arm(body, joints, &self.clearance.tops, side, &mut arm);
+        self.journey.move_arm(body, joints, side, &mut arm);
         arm.write(side, pose);
         self.clearance.take_arm(body, side, arm.anchor, blended.from_clips, pose, joints);
         self.journey.keep_above_lap(body, side, pose, joints);

@@ -5,9 +5,8 @@ use glam::{Quat, Vec3, Vec4Swizzles};
 use crate::arm::{shift_hand, turn_hand};
 use crate::curve::smoothstep;
 use crate::landmark::Anchor;
-use crate::locomotion::Touch;
 use crate::shape::{HEEL, HandVolume, KNUCKLES, TIPS, Volume, overlap};
-use crate::{Body, Joints, Pose, Side, Top};
+use crate::{Body, Joints, Pose, Side};
 
 /// In body centimetres: a gap up to the first is closed, and one over the second is left alone.
 const CLOSES_CM: (f32, f32) = (8.0, 20.0);
@@ -50,25 +49,6 @@ pub(super) fn settle(body: &Body, volume: &Volume, side: Side, anchor: &Anchor, 
         let (gap, out) = nearest(body, &hand, |point| blend_nearest(body, limbs.iter().map(|limb| limb.gap(point))));
         shift_hand(body, side, out * -pull(body, gap, anchor.on_arm), pose, joints);
     }
-}
-
-/// Where a seated character's idle hand lies: on a desk that it sits at, or else as in `lap`.
-pub(super) fn resting_place(body: &Body, joints: &Joints, side: Side, tops: &[Option<Top>], lap: Touch) -> Touch {
-    let cm = body.centimetre();
-    tops.iter().flatten().fold(lap, |touch, top| {
-        let ((height, beyond), up) = (top.locate(touch.place), top.normal());
-        let (shoulder, _) = top.locate(joints.positions[side.upper_arm()]);
-        let is_desk = smoothstep(-height / (5.0 * cm)) * smoothstep(shoulder / (8.0 * cm) - 1.0);
-        let weight = is_desk * smoothstep(2.0 - beyond / (14.0 * cm));
-        let place = top.nearest_within(touch.place, side.pick(17.0, 20.0) * cm) + up * (0.5 * cm);
-        let fingers = touch.fingers.reject_from_normalized(up) - Vec3::X * side.pick(0.5, -0.25);
-        Touch {
-            place: touch.place.lerp(place, weight),
-            palm: touch.palm.lerp(-up - Vec3::X * (0.2 * side.sign()), weight),
-            fingers: touch.fingers.lerp(fingers, weight),
-            ..touch
-        }
-    })
 }
 
 /// The least gap between the hand and a surface, and the way out of the surface there.

@@ -90,6 +90,11 @@ fn measure_thigh(joints: &PerBone<Vec3>, surface: &[(Vec3, Bone)], side: Side) -
 }
 
 impl Body {
+    /// How far `point` is outside the posed thigh, or inside if negative.
+    pub(crate) fn gap_to_thigh(&self, joints: &Joints, side: Side, point: Vec3) -> f32 {
+        self.shape.limbs.thighs[side as usize].gap(joints.uncarry(self, side.upper_leg(), point)).0
+    }
+
     /// The upper arm and the forearm.
     pub(crate) fn arm(&self, joints: &Joints, side: Side) -> [Capsule; 2] {
         let limbs = &self.shape.limbs;

@@ -382,6 +382,10 @@ fn at_a_desk_one_sits_facing_it_and_stays_seated_to_handle_a_cup() {
         assert_near(scene.position(Bone::Hips).xz(), vec2(2.0, -behind), 0.12);
         assert!(scene.degrees_from(vec2(2.0, 9.0)) < 6.0, "{behind}: {}", scene.degrees_from(vec2(2.0, 9.0)));
         if behind == 0.5 {
+            scene.run(500.0);
+            for hand in Side::BOTH.map(|side| fingertip(&scene.player.first(), side, 2)) {
+                assert!((0.735..0.78).contains(&hand.y) && hand.z > -0.2, "{hand} is not on the desk");
+            }
             scene.hips.clear();
             scene.play(r#"<pickUp target="cup"/><drop target="desk"/>"#);
             assert!(scene.hips.iter().all(|hips| hips[0].y < 0.65));

@@ -110,7 +110,7 @@ impl Planner<'_> {
         let (goals, body) = (found.iter().map(goal).collect::<Vec<_>>(), self.body);
         let sit = |journey: &mut pml_motion::Journey, goal: usize| {
             let (seat, _, feet) = &found[goal];
-            journey.sit_on(body, seat, target.clone());
+            journey.sit_on(body, seat, target.clone(), swivels[goal].is_some());
             if let Some(front) = &swivels[goal] {
                 journey.swivel(body, front);
             }
