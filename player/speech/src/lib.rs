@@ -134,8 +134,7 @@ impl Synthesizer {
     /// Text with nothing to say gives a speech of length 0, with its marks at 0.
     pub fn speak(&self, reading: &Reading, voice: &Voice) -> Result<Speech, Error> {
         let _working = self.budget.reserve(script::working_bytes(reading, &voice.pronunciations), "the speech")?;
-        let is_english = |change: &_| self.language(voice, change) == "en";
-        let mut script = script::Script::new(reading, &voice.pronunciations, is_english);
+        let mut script = script::Script::new(reading, &voice.pronunciations, |change| self.language(voice, change));
         let casting = Casting::new(self, voice, &mut script)?;
         let engine = |tokens: &[_], change: &_| casting.voice(tokens, change);
         let speech = timeline::assemble(script, &voice.clamped(), casting.sample_rate, engine)?;

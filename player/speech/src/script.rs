@@ -63,15 +63,15 @@ pub(crate) enum Anchor {
 }
 
 impl Script {
-    /// `is_english` tells of the voice that speaks after a change.
-    pub fn new(it: &Reading, pronunciations: &[(String, String)], is_english: impl Fn(&VoiceChange) -> bool) -> Self {
+    /// `language` gives that of the voice that speaks after a change.
+    pub fn new(it: &Reading, pronunciations: &[(String, String)], language: impl Fn(&VoiceChange) -> String) -> Self {
         let Reading { text, words, lead_up, .. } = it;
         let all = lead_up.iter().map(String::as_str).chain(words.iter().map(|word| &text[word.written.clone()]));
         let written: Vec<_> = all.map(Written::new).collect();
         let respellings = Respellings::new(pronunciations);
         let (mut builder, mut steps) = (Builder::default(), &it.steps[..]);
         // Asking may take a look at the disk.
-        let mut speaks_english = HashMap::new();
+        let mut languages = HashMap::new();
         // Indices of `written`. A word is read without what follows its clause, which a stream may not have yet.
         let (mut sentence_start, mut clause_end, mut respelt_until) = (0, 0, 0);
         for (index, word) in words.iter().enumerate() {
@@ -84,7 +84,8 @@ impl Script {
             builder.steps(here, word.written.start);
             builder.change_voice(&word.style);
             let key = (word.style.voice.as_deref(), word.style.lang.as_deref());
-            let is_english = *speaks_english.entry(key).or_insert_with(|| is_english(&builder.change));
+            let language = languages.entry(key).or_insert_with(|| language(&builder.change));
+            let is_english = language == "en";
             let mut tokens = if index < respelt_until {
                 // The first word of a respelt phrase says all of it.
                 Vec::new()
@@ -97,7 +98,7 @@ impl Script {
             } else if is_english {
                 fold::tokens(&reading::read(&written[sentence_start..clause_end], own - sentence_start))
             } else {
-                foreign(text, word)
+                foreign(text, &words[..clause_end - lead_up.len()], index, language)
             };
             if let Some(first) = tokens.first_mut().filter(|_| !is_english && index > 0) {
                 first.is_joined = words[index - 1].written.end == word.written.start;
@@ -148,13 +149,26 @@ fn pronounced(text: &str, word: &Word, pronunciation: &Pronunciation, is_english
     tokens_of(&(said + ending), is_english)
 }
 
-/// The point of an abbreviation or an ordinal stays in the token, where espeak-ng knows what it means.
-fn foreign(text: &str, word: &Word) -> Vec<Token> {
-    let tail = &text[word.span.end..word.written.end];
-    let plain = reading::plain(&text[word.written.clone()]);
-    let mut tokens = fold::foreign(plain.trim_end_matches(|c: char| !c.is_alphanumeric() && tail.contains(c)));
-    if let Some(last) = tokens.last_mut().filter(|_| tail == "." && word.punctuation.is_none()) {
-        last.name.push('.');
+/// The tokens of `words[index]` for espeak-ng. It needs the point of an abbreviation or an ordinal, but takes it for the
+/// end of a sentence unless a small letter follows.
+fn foreign(text: &str, words: &[Word], index: usize, language: &str) -> Vec<Token> {
+    let written = |index: usize| words.get(index).map_or("", |word| &text[word.written.clone()]);
+    let tail = |word: &Word| &text[word.span.end..word.written.end];
+    let goes_on = |word: &Word| tail(word) == "." && word.punctuation.is_none();
+    let (word, follows_point) = (&words[index], words[..index].last().is_some_and(goes_on));
+    let before = if follows_point { written(index - 1) } else { "" };
+    if let Some(said) = reading::spelt_out(language, before, written(index), written(index + 1)) {
+        return tokens_of(said, false);
+    }
+    let plain = reading::plain(written(index));
+    let mut tokens = fold::foreign(plain.trim_end_matches(|c: char| !c.is_alphanumeric() && tail(word).contains(c)));
+    for token in &mut tokens {
+        if follows_point && !token.name.chars().skip(1).any(char::is_uppercase) {
+            token.name = token.name.to_lowercase();
+        }
+        if goes_on(word) && !written(index + 1).starts_with(char::is_numeric) {
+            token.name.push('.');
+        }
     }
     tokens
 }
@@ -264,5 +278,34 @@ impl Builder {
         if !self.clause.tokens.is_empty() {
             self.steps.push(Step::Clause(Clause { change: self.change.clone(), ..std::mem::take(&mut self.clause) }));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The clauses as espeak-ng gets them.
+    fn clauses(text: &str, language: &str) -> Vec<String> {
+        let options = Options { language: language.into(), ..Options::default() };
+        let script = Script::new(&pml_text::read(&[TextPart::Words(text.into())], options), &[], |_| language.into());
+        let token = |it: &Token| {
+            format!("{}{}{}", if it.is_joined { "" } else { " " }, it.name, String::from_iter(it.punctuation))
+        };
+        let clause = |step: &Step| match step {
+            Step::Clause(clause) => Some(clause.tokens.iter().map(token).collect::<String>().trim().to_owned()),
+            _ => None,
+        };
+        script.steps.iter().filter_map(clause).collect()
+    }
+
+    #[test]
+    fn other_languages_keep_their_pauses_questions_and_ordinals() {
+        assert_eq!(clauses("नमस्ते। आप कैसे हैं। मैं ठीक हूँ।", "hi"), ["नमस्ते.", "आप कैसे हैं.", "मैं ठीक हूँ."]);
+        assert_eq!(clauses("مرحبا، كيف حالك؟ أنا بخير.", "ar"), ["مرحبا, كيف حالك?", "أنا بخير."]);
+        assert_eq!(clauses("Den 3. maj.", "da"), ["Den 3. maj."]);
+        assert_eq!(clauses("Ich bin 30. Du bist älter.", "de"), ["Ich bin 30.", "Du bist älter."]);
+        assert_eq!(clauses("Im 2. Jahrhundert z. B. Nr. 5.", "de"), ["Im 2. jahrhundert zum Beispiel Nummer 5."]);
+        assert_eq!(clauses("你好，我是小明。好吗？", "zh"), ["你好,我是小明.", "好吗?"]);
     }
 }

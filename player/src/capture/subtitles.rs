@@ -158,7 +158,7 @@ fn lines(text: &str) -> String {
         if c == ' ' || is_wide(c) && c.is_alphabetic() && "，、。？！；：".contains(before) {
             breaks.push((distance, at));
         } else if [before, c].into_iter().all(|c| is_wide(c) && c.is_alphabetic()) {
-            breaks.push((distance + text.len() / 4, at));
+            breaks.push((distance + text.len() / 3, at));
         }
     }
     if let Some(&(_, at)) = breaks.iter().min() {

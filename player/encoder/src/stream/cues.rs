@@ -124,7 +124,7 @@ impl Cues {
             animation.phases = natural.fitted(held_ms.max(natural.end));
         }
         // Of two gestures on one word, the second waits for the first.
-        let rivals = |it: &&Accompaniment| animation.role == Role::Gesture && it.animation.track() == animation.track();
+        let rivals = |it: &&Accompaniment| are_rivals(&it.animation, &animation);
         let free_ms = self.on_word.iter().filter(rivals).map(|it| it.begin_ms + it.animation.phases.relax).max();
         let start_ms = begin_ms.saturating_sub(natural.stroke).max(free_ms.unwrap_or(0));
         let mut gesture = Accompaniment { begin_ms: start_ms, animation, target };
@@ -133,4 +133,15 @@ impl Cues {
         cued.gestures.push(gesture);
         Ok(())
     }
+}
+
+/// Whether two gestures need the same part of the body.
+pub(super) fn are_rivals(a: &Animation, b: &Animation) -> bool {
+    let needs_arms = |it: &Animation| match &it.movement {
+        Movement::Form(form) => !form.arm.is_empty(),
+        Movement::Point | Movement::Reach | Movement::Clip(_) => true,
+        Movement::Face(_) | Movement::Gaze | Movement::Turn => false,
+    };
+    let is_same_part = if needs_arms(a) { needs_arms(b) } else { !needs_arms(b) && a.track() == b.track() };
+    a.role == Role::Gesture && b.role == Role::Gesture && is_same_part
 }

@@ -8,7 +8,7 @@ use pml_motion::Role;
 use pml_text::{Cue, Reading};
 
 use super::Speaker;
-use super::cues::{Cued, Cues};
+use super::cues::{Cued, Cues, are_rivals};
 use crate::{affect, speech};
 
 /// So much of what was said is planned again with the new words, in milliseconds.
@@ -115,6 +115,5 @@ impl Gesturer {
 fn is_in_the_way(automatic: &Accompaniment, cue: &Accompaniment) -> bool {
     let stroke_ms = automatic.begin_ms + automatic.animation.phases.stroke;
     (cue.begin_ms..cue.begin_ms + cue.animation.phases.relax).contains(&stroke_ms)
-        && automatic.animation.role == cue.animation.role
-        && automatic.animation.track() == cue.animation.track()
+        && are_rivals(&automatic.animation, &cue.animation)
 }

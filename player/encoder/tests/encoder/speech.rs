@@ -236,3 +236,16 @@ fn faces_answer_to_the_everyday_words() {
         );
     }
 }
+
+#[test]
+fn cues_on_one_word_go_together_unless_both_need_the_arms() {
+    let encoded = encode(r#"<speak gestures="auto">Well then, all of you, [happy] [wave] [nod] [clap] hello.</speak>"#);
+    let speech = speech(&encoded, 0);
+    let strokes = |name: &str| {
+        let own = speech.accompaniment.iter().filter(|it| &*it.animation.name == name);
+        own.map(|it| it.begin_ms + it.animation.phases.stroke).collect::<Vec<_>>()
+    };
+    let word_ms = speech.words[5].begin_ms;
+    assert_eq!(["Joy", "wave", "nod"].map(strokes), [[word_ms]; 3]);
+    assert!(strokes("clap")[0] > word_ms + 1000);
+}

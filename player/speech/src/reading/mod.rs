@@ -4,6 +4,7 @@
 
 mod calendar;
 mod codes;
+mod german;
 mod letters;
 mod markup;
 mod numbers;
@@ -11,6 +12,7 @@ mod say_as;
 mod units;
 mod web;
 
+pub(crate) use german::spelt_out;
 pub(crate) use letters::names_letter;
 pub(crate) use markup::plain;
 pub(crate) use say_as::{say_as, say_as_foreign};
