@@ -243,9 +243,7 @@ impl Direction {
         if opener.starts_with(['(', '（']) {
             return match self.certainty {
                 Certainty::Sure => !self.is_stem || opens_sentence || closes || self.words == 1,
-                Certainty::Likely => {
-                    is_performed && !self.is_stem && (opens_sentence && closes || self.words == 1 && closes)
-                }
+                Certainty::Likely => is_performed && !self.is_stem && closes && (opens_sentence || self.words == 1),
                 Certainty::Manner => opens_sentence && !is_item,
                 Certainty::Possible => false,
             };

@@ -174,9 +174,9 @@ fn goes_on(word: &str, written: &str, next_written: &str, context: &Context) -> 
     if is("closing") || word.ends_with(".m") {
         return cannot_end || next.ends_with("day") && next != "Today";
     }
-    if is_letter(word) {
+    if is_letter(word) && word != "I" {
         let is_before_letter = is_letter(next) && tail(next_written).starts_with('.');
-        let is_initial = word.starts_with(char::is_uppercase) && word != "I" && !context.is(before, "letter");
+        let is_initial = word.starts_with(char::is_uppercase) && !context.is(before, "letter");
         return is_before_letter || is_initial && context.is_name(next) || cannot_end && !context.is_in_lower_case;
     }
     if word.contains('.')

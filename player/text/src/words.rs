@@ -415,8 +415,8 @@ impl Words {
             let is_whole = mark.is_some() && !(open.letter.is_some_and(char::is_numeric) && tail.len() == 1);
             let context = Context { before: "", language: &self.language, opens_line: false, is_in_lower_case: false };
             // An address may go on after its point.
-            let is_address =
-                written[..written.len() - tail.len()].contains(['/', '@', '.']) || written.starts_with("www");
+            let stem = &written[..written.len() - tail.len()];
+            let is_address = (stem.contains(['/', '@', '.']) || stem == "www") && !stem.ends_with(".com");
             let is_sentence = is_whole
                 && !(is_address && tail.len() == 1)
                 && mark.is_some_and(sentences::is_terminal)

@@ -30,6 +30,7 @@ fn a_flush_spares_what_may_go_on() {
         ("It costs $5 today!", Flush::Sentence, "It costs $5 today!"),
         ("天气很好。", Flush::Sentence, "天气很好。"),
         ("It is 42. ", Flush::Sentence, "It is 42."),
+        ("So do I.", Flush::Sentence, "So do I."),
         ("Please ask Dr.", Flush::Sentence, ""),
         ("It costs 3.", Flush::Sentence, ""),
         ("See https://example.", Flush::Sentence, ""),

@@ -21,7 +21,7 @@ fn whole(text: &str) -> Played {
 impl Played {
     fn words(&self) -> Vec<(u64, &str)> {
         let words = self.replies.iter().filter(|it| it.summary.starts_with("progress d s:word"));
-        words.map(|it| (it.time_ms as u64, it.text.as_str())).collect()
+        words.map(|it| (it.time_ms, it.text.as_str())).collect()
     }
 
     fn said(&self) -> String {
