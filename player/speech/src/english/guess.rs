@@ -13,18 +13,21 @@ pub(super) fn phonemes(word: &str, accent: Accent, usage: Usage, flite: &Languag
     if word.len() == 1 {
         return known(&word.to_uppercase()).unwrap_or_default();
     }
-    if let Some(phonemes) = known(word) {
+    let lower = word.to_lowercase();
+    // "Sooo" and "hmmmm".
+    let drawn_out = [2, 1].map(|most| shortened(&lower, most)).into_iter().filter(|it| *it != lower && it.len() > 1);
+    if let Some(phonemes) = drawn_out.chain([word.into()]).find_map(|it| known(&it)) {
         return phonemes;
     }
     if let Some((stem, clitic)) = word.rsplit_once('\'') {
         return contracted(stem, &clitic.to_lowercase(), accent, |part| phonemes(part, accent, usage, flite));
     }
-    let lower = word.to_lowercase();
-    // "Sooo" and "hmmmm".
-    let drawn_out = [2, 1].into_iter().map(|most| shortened(&lower, most)).filter(|it| *it != lower);
-    let mut spellings = drawn_out.chain((word == lower && word.ends_with("in")).then(|| format!("{word}g")));
-    if let Some(phonemes) = spellings.find_map(|it| known(&it).filter(|_| it.len() > 1)) {
-        return if word.ends_with("in") { phonemes.replace("ɪŋ", "ɪn") } else { phonemes };
+    // "Doin'" has lost its apostrophe.
+    if word == lower
+        && word.ends_with("in")
+        && let Some(phonemes) = known(&format!("{word}g"))
+    {
+        return phonemes.replace("ɪŋ", "ɪn");
     }
     if let Some(phones) = flite.lexicon.lookup(&lower, None) {
         return in_accent(from_flite(&phones, &lower));

@@ -86,7 +86,7 @@ fn contractions_keep_the_sounds_of_their_parts() {
 
 #[test]
 fn words_outside_the_lexicon_are_guessed() {
-    check("{blogbots} {Zorblat} {xkcd} => b l ao g b aa t s, z ao r b l ae t, eh k s k ey s iy d iy");
+    check("{blogbots} {Zorblat} {xkcd} => b l aa g b aa t s, z ao r b l ae t, eh k s k ey s iy d iy");
 }
 
 fn written(tokens: &[Token], accent: Accent) -> String {

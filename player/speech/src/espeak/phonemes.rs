@@ -4,6 +4,7 @@ use super::{Espeak, written};
 use crate::engine::Phone;
 use crate::fold::Token;
 use crate::ipa::arpabet;
+use crate::language;
 use crate::units::Unit;
 
 /// Phonemes that are no word, put between the texts of one run. Languages differ in how they read it.
@@ -39,7 +40,12 @@ impl Espeak {
         let output = self.run(&[&["-q"], notation.options].concat(), &input)?;
         let output = String::from_utf8_lossy(&output);
         let lines: Vec<&str> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        let read = |lines: &[&str]| (notation.convert)(&without_switches(&lines.join(" ")));
+        // It writes the digit of one tone as if that were a vowel.
+        let has_tones = ["zh", "yue", "hak", "vi", "th"].contains(&&*language::primary(&self.0));
+        let read = |lines: &[&str]| {
+            let ipa = without_switches(&lines.join(" "));
+            (notation.convert)(&if has_tones { ipa.replace('ɜ', "3") } else { ipa })
+        };
         let readings: Vec<String> = lines.split(|line| *line == lines[0]).skip(1).map(read).collect();
         if readings.len() != tokens.len() + 1 {
             return Err("its answer is not the phonemes that were asked for".into());

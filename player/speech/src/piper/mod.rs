@@ -139,8 +139,12 @@ impl Piper {
             ids if ids.is_empty() => ids,
             ids => [self.config.ids('_'), ids].concat(),
         };
-        // Piper has learnt this one letter decomposed.
-        let ids = |symbol| if symbol == 'ç' { [padded('c'), padded('\u{327}')].concat() } else { padded(symbol) };
+        // Piper has learnt one letter decomposed, and the tone 3 as espeak-ng writes it.
+        let ids = |symbol| match symbol {
+            'ç' => [padded('c'), padded('\u{327}')].concat(),
+            '3' => padded('ɜ'),
+            _ => padded(symbol),
+        };
         Input::new(self.config.ids('^'), units, padded('$'), ids)
     }
 }

@@ -132,7 +132,8 @@ fn abbreviations_and_acronyms() {
         do NOT STOP, it's OK. so => do not stop, it's okay so
         ChatGPT-4 MP3 COVID-19 => Chat g p t four m p three covid nineteen
         Henry VIII, World War II => Henry the eighth, World War two
-        well-known and/or C++ => well-known and or c plus plus",
+        well-known and/or C++ => well known and or c plus plus
+        a Close-up => a close-up",
     );
 }
 

@@ -145,16 +145,14 @@ pub fn check_closures(speech: &Speech) {
 fn a_real_voice_takes_each_level() {
     let (synthesizer, voice) = (with_real_voices(), named(Speaker::Ben.model()));
     check_levels(&synthesizer, &voice);
-    // The median distance from the median pitch, in octaves.
-    let spread = |range| {
-        let speech = speak_with(&synthesizer, SENTENCE, &Voice { range, ..voice.clone() });
-        let (melody, median) = (melody(&speech), pitch_of(&speech));
-        let mut distances: Vec<_> = melody.iter().map(|hz| (hz / median).log2().abs()).collect();
-        distances.sort_by(f32::total_cmp);
-        distances[distances.len() / 2]
-    };
-    let [flat, usual, lively] = [0.0, 1.0, 1.5].map(spread);
-    assert!(flat < usual / 3.0 && lively > usual * 1.2, "{flat} {usual} {lively}");
+    let [flat, usual, lively] =
+        [0.0, 1.0, 1.5].map(|range| melody(&speak_with(&synthesizer, SENTENCE, &Voice { range, ..voice.clone() })));
+    // Each vowel's distance from the monotone, in octaves.
+    let octaves = |melody: &[f32]| melody.iter().zip(&flat).map(|(hz, flat)| (hz / flat).log2()).collect::<Vec<_>>();
+    let moving = octaves(&usual).into_iter().zip(octaves(&lively)).filter(|(usual, _)| usual.abs() > 0.05);
+    let mut factors: Vec<f32> = moving.map(|(usual, lively)| lively / usual).collect();
+    factors.sort_by(f32::total_cmp);
+    assert!(factors.len() > 3 && (factors[factors.len() / 2] - 1.5).abs() < 0.25, "{factors:?}");
 }
 
 #[test]

@@ -31,10 +31,10 @@ fn a_speech_is_fitted_to_the_millisecond_and_its_breaks_stay() {
 #[test]
 fn a_colour_changes_the_sound_from_its_time_on() {
     let plain = speak_as(&format!("{SENTENCE} {SENTENCE}"), &Voice::new(Speaker::Ben));
-    let (middle, end) = (plain.words[10].end_ms + 200, plain.duration_ms);
+    let (middle, end) = (plain.words[10].end_ms + 230, plain.duration_ms);
     let changes = [(0, Levels::default()), (middle, Levels { pitch: 1.2, volume: 0.5, ..Levels::default() })];
     let coloured = Speech { sound: plain.sound.coloured(&changes, &Budget::default()).unwrap(), ..plain.clone() };
-    assert_eq!(slice(&coloured, 0, middle), slice(&plain, 0, middle));
+    assert!(slice(&coloured, 0, middle) == slice(&plain, 0, middle));
     assert!((rms(&slice(&coloured, middle, end)) / rms(&slice(&plain, middle, end)) - 0.5).abs() < 0.08);
     let mut factors: Vec<f32> = melody(&coloured).iter().zip(melody(&plain)).map(|(new, old)| new / old).collect();
     let second = factors.split_off(factors.len() / 2);

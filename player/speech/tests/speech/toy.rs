@@ -93,7 +93,7 @@ pub fn kokoro(path: &str) -> Vec<u8> {
         /encoder/F0_proj/Conv@ = Add /encoder/N_proj/Conv@ hertz
         pairs = Mul /encoder/F0_proj/Conv@ pair
         /decoder/decoder/generator/STFT@ = Transpose pairs perm=0,3,2,1
-        /decoder/decoder/generator/Concat_3@ = Relu /decoder/decoder/generator/STFT@
+        /decoder/decoder/generator/Concat_3@ = Mul /encoder/F0_proj/Conv@ rows
         waveform = ConvTranspose /decoder/decoder/generator/Concat_3@ wave kernel_shape=300, strides=300,"
         .replace('@', "_output_0");
     let wave = (0..600).map(|index| (-(index % 150) as f32 / 30.0).exp() * ((index % 150) as f32 / 4.0).sin());
@@ -102,7 +102,8 @@ pub fn kokoro(path: &str) -> Vec<u8> {
         weights("table", &[1024], [3.0; 1024]),
         weights("zero", &[], [0.0]),
         weights("half", &[], [0.5]),
-        weights("hertz", &[], [159.0]),
+        weights("hertz", &[1, 1, 1], [159.0]),
+        weights("rows", &[1, 2, 1], [0.01, 0.0]),
         weights("pair", &[1, 2, 1, 1], [0.01, 0.0]),
         weights("wave", &[2, 1, 300], wave),
         field(12, field(1, "waveform")),
