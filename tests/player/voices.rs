@@ -140,6 +140,30 @@ fn without_espeak_another_language_is_a_warning_that_names_it() {
 }
 
 #[test]
+fn what_a_character_feels_colours_a_whole_a_long_and_an_open_speech() {
+    let folder = Folder::new();
+    let text = "We were away a year ago, and all is well now. ";
+    let open = format!(r#"<message><chunk refId="a" action="s" last="true">{text}</chunk></message>"#);
+    let event = r#"<AffectInput><Character name="Ada"/><Event type="BadEvent"/></AffectInput>"#;
+    let sad = r#"<affect emotion="Distress"/>"#;
+    for (before, within, speech, after) in [
+        (event, "", speak(text), ""),
+        (&*ada("b", sad), "", r#"<speak id="s" open="true"/>"#.into(), &*open),
+        ("", sad, speak(&text.repeat(6)), ""),
+    ] {
+        let energies = |before: &str, within: &str| {
+            folder.write("a.xml", format!("{before}{}{after}", ada("a", &format!("{speech}{within}"))));
+            folder.run("play a.xml --headless --fps 2 --voice builtin --record a.wav", "").succeeds();
+            let sound = sound(&folder.path("a.wav"));
+            let (first, second) = sound.split_at(sound.len() / 3);
+            [first, second].map(|part| part.iter().map(|it| it * it).sum::<f32>())
+        };
+        let (felt, plain) = (energies(before, within), energies("", ""));
+        assert!(felt[0] < 0.85 * plain[0] && felt[1] < 0.85 * plain[1], "{speech}: {felt:?} {plain:?}");
+    }
+}
+
+#[test]
 fn a_download_that_fails_says_why_and_leaves_nothing() {
     let (hub, folder) = (Hub::start(), Folder::new());
     for (name, cause) in [

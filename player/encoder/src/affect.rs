@@ -8,14 +8,23 @@ use pml_motion::{Animation, Movement, Role};
 use pml_schema::affect::{DisplayRules, Emotion, Mood};
 use pml_schema::{Diagnostic, Keyword, Name, Source, Span};
 
-use crate::Encoder;
 use crate::catalog::{Actor, Entrances};
 use crate::report::{Fault, Result};
+use crate::{Encoder, Feeling};
 
 impl Encoder {
     /// From now on, these characters' gestures are so many times as fast by nature.
     pub fn set_gesture_speeds(&mut self, speeds: Arc<BTreeMap<Id, f32>>) {
         self.speeds = speeds;
+    }
+
+    /// From now on, these characters' voices start from these feelings.
+    pub fn set_feelings(&mut self, feelings: Arc<BTreeMap<Id, Feeling>>) {
+        self.feelings = feelings;
+    }
+
+    pub(crate) fn feeling(&self, id: &Id) -> Feeling {
+        self.feelings.get(id).copied().unwrap_or_default()
     }
 
     /// What brings on the members of the bundled cast that are among `names` and have no definition.

@@ -43,6 +43,7 @@ use pml_schema::{Actions, Definitions, Diagnostic, Name};
 
 use catalog::Catalog;
 use report::{Fault, Report};
+pub use speech::Feeling;
 use speech::Voices;
 use store::Store;
 pub use stream::{Flush, Prompt, SpeechStream, looks_like_sentence};
@@ -110,6 +111,7 @@ pub struct Encoder {
     streams_long_speech: bool,
     /// Of each character's gestures, by its mood.
     speeds: Arc<std::collections::BTreeMap<pml_messages::Id, f32>>,
+    feelings: Arc<std::collections::BTreeMap<pml_messages::Id, Feeling>>,
 }
 
 impl Encoder {
@@ -124,6 +126,7 @@ impl Encoder {
             catalog: Arc::default(),
             streams_long_speech: false,
             speeds: Arc::default(),
+            feelings: Arc::default(),
         })
     }
 

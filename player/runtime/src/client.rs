@@ -13,6 +13,7 @@ use pml_schema::affect::{AffectMl, Body};
 use pml_schema::{Command, Diagnostic, Document, Message, MessageItem, Provenance, Reading, Source};
 
 use crate::definitions::Definitions;
+use crate::definitions::Demeanours;
 use crate::hub::Hub;
 use crate::input::{ClientInput, Effect, Input, Permit, Queued};
 use crate::liveliness::ScriptFile;
@@ -121,7 +122,7 @@ impl Client {
 
     /// The snapshot that a document is encoded against. Script files have no `origin`.
     fn begin(&mut self, id: &str, provenance: &Provenance, origin: Option<&Origin>) -> Definitions {
-        let speeds = lock(&self.hub.0.speeds).clone();
+        let Demeanours { speeds, feelings } = lock(&self.hub.0.demeanours).clone();
         let noted =
             self.hub.0.has_journal.then(|| journal::Document::new(id, provenance, origin, &mut self.journalled));
         // Under the lock, so that the journal has it after the very changes of definitions that it knows.
@@ -130,10 +131,12 @@ impl Client {
             document.addressee = current.first_character().map(Into::into);
             let changed = speeds.iter().filter(|(_, speed)| **speed != 1.0);
             document.speeds = changed.map(|(id, speed)| (id.to_string(), *speed)).collect();
+            document.note_feelings(&feelings);
             self.send(ClientInput::Begin(Box::new(document)));
         }
         let mut definitions = current.clone();
         definitions.encoder.set_gesture_speeds(speeds);
+        definitions.encoder.set_feelings(feelings);
         definitions
     }
 
@@ -166,6 +169,7 @@ impl Client {
             Validated::Definitions(changes) => {
                 let mut encoder = definitions.encoder;
                 encoder.set_gesture_speeds(Arc::default());
+                encoder.set_feelings(Arc::default());
                 if is_startup && let Some(baseline) = &mut baseline {
                     baseline.encoder = encoder.clone();
                 }

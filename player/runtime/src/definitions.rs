@@ -3,11 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use pml_encoder::Encoder;
+use pml_encoder::{Encoder, Feeling};
 use pml_messages::{Element, ElementKind, Id, Plan, SceneChange};
 
-/// What each character's mood makes of the speed of its gestures.
-pub(crate) type Speeds = Arc<BTreeMap<Id, f32>>;
+/// What affect makes of each character when a document is encoded.
+#[derive(Clone, Default)]
+pub(crate) struct Demeanours {
+    /// Of its gestures.
+    pub speeds: Arc<BTreeMap<Id, f32>>,
+    /// For its voice.
+    pub feelings: Arc<BTreeMap<Id, Feeling>>,
+}
 
 /// A snapshot: a clone is cheap, and no later document changes it.
 #[derive(Clone)]

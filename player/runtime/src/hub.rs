@@ -7,7 +7,7 @@ use crossbeam_channel::Sender;
 use pml_encoder::{Budget, Encoder};
 use pml_messages::ClientId;
 
-use crate::definitions::{Definitions, Speeds};
+use crate::definitions::{Definitions, Demeanours};
 use crate::input::{Input, Queued, StageInput, UserInput};
 use crate::lock;
 
@@ -27,7 +27,7 @@ pub(crate) struct Shared {
     pub current: Mutex<Definitions>,
     /// As the start-up files left them. Locked for the whole of a change of definitions, so that those take turns.
     pub baseline: Mutex<Definitions>,
-    pub speeds: Mutex<Speeds>,
+    pub demeanours: Mutex<Demeanours>,
 }
 
 impl Hub {
@@ -42,7 +42,7 @@ impl Hub {
             clients_so_far: AtomicU64::new(0),
             current: Mutex::new(definitions.clone()),
             baseline: Mutex::new(definitions),
-            speeds: Mutex::default(),
+            demeanours: Mutex::default(),
         }))
     }
 

@@ -33,6 +33,8 @@ pub(crate) struct Replay {
     next: Option<Entry>,
     notes_all_workers: bool,
     has_end: bool,
+    /// Whether speech has the timings that it had. Otherwise all that follows from them may differ.
+    is_exact: bool,
     clients: BTreeMap<ClientId, ReplayedClient>,
     /// What clients send comes here, and not to the runtime.
     inbox: (Sender<Queued>, Receiver<Queued>),
@@ -60,11 +62,13 @@ impl Replay {
         let roots: Vec<_> = journal.header.roots.iter().map(|root| found(root, &home)).collect();
         let ((sink, own_entries), (events, receiver)) =
             (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
+        let is_exact = journal.header.has_same_speech();
         let mut replay = Replay {
             entries: journal.entries(),
             next: None,
             notes_all_workers: journal.header.workers,
             has_end: journal.has_end,
+            is_exact,
             clients: BTreeMap::new(),
             inbox: crossbeam_channel::unbounded(),
             confined: Origin::confined(&roots)
@@ -72,7 +76,12 @@ impl Replay {
                 .hiding(journal.header.is_default_root),
             home,
             own_entries,
-            comparison: Comparison { name: journal.name.clone(), events, replies: Some(BTreeMap::new()) },
+            comparison: Comparison {
+                name: journal.name.clone(),
+                events,
+                replies: Some(BTreeMap::new()),
+                failures: (!is_exact).then(BTreeMap::new),
+            },
             ended_ms: None,
         };
         replay.read_on();
@@ -119,6 +128,22 @@ impl Replay {
     fn play(&mut self, id: ClientId, kind: Kind, runtime: &mut Runtime) {
         let effects = self.clients.get_mut(&id).map(|replayed| &mut replayed.effects);
         let input = match kind {
+            // A document may now have more effects or pieces than were noted, so none waits for its entry.
+            Kind::Start | Kind::Voiced { .. } | Kind::Affect | Kind::Liveliness | Kind::Walks if !self.is_exact => {
+                return;
+            }
+            Kind::Effect if !self.is_exact => {
+                if let Some(replayed) = self.clients.get_mut(&id) {
+                    replayed.take_all_effects(id, runtime);
+                }
+                return;
+            }
+            // What now lasts longer plays to its end.
+            Kind::Gone if !self.is_exact && runtime.timeline.is_busy(id) => return,
+            Kind::End if !self.is_exact => {
+                self.next = None;
+                return;
+            }
             Kind::Start => return runtime.mode = Mode::Replay { holds_only_voices: !self.notes_all_workers },
             Kind::End => {
                 self.next = None;
@@ -159,8 +184,7 @@ impl Replay {
         current.encoder = runtime.encoder.clone();
         current.characters = Arc::new(Vec::from_iter(document.addressee.as_deref().map(Id::from)));
         drop(current);
-        *lock(&runtime.hub.0.speeds) =
-            Arc::new(document.speeds.iter().map(|(id, it)| (id.as_str().into(), *it)).collect());
+        *lock(&runtime.hub.0.demeanours) = document.demeanours();
 
         self.inbox.1.try_iter().for_each(drop);
         if document.is_scripts {
@@ -239,10 +263,25 @@ struct Comparison {
     events: Sender<ReplayEvent>,
     /// By client. `None` after the first difference.
     replies: Option<BTreeMap<Option<u64>, Unmatched>>,
+    /// For a replay that is not exact, in place of `replies`: by client and document, its failures on one side only.
+    failures: Option<BTreeMap<(Option<u64>, String), Unmatched>>,
+}
+
+/// The document that a reply reports as failed.
+fn failed_document(reply: &str) -> Option<&str> {
+    reply.split_once(r#"<state type="failed" refId=""#)?.1.split('"').next()
 }
 
 impl Comparison {
     fn add(&mut self, client: Option<u64>, side: Side, time_ms: f64, text: String) {
+        if let Some(failures) = &mut self.failures {
+            let Some(document) = failed_document(&text) else { return };
+            let unmatched = failures.entry((client, document.into())).or_default();
+            if unmatched.pop_front_if(|(own, ..)| *own != side).is_none() {
+                unmatched.push_back((side, time_ms, text));
+            }
+            return;
+        }
         let Some(unmatched) = self.replies.as_mut().map(|replies| replies.entry(client).or_default()) else { return };
         let Some((_, other_ms, other)) = unmatched.pop_front_if(|(own, ..)| *own != side) else {
             return unmatched.push_back((side, time_ms, text));
@@ -257,6 +296,13 @@ impl Comparison {
 
     /// Without an end, the replay may go on beyond the journal's replies.
     fn conclude(&mut self, has_end: bool) {
+        // A document that failed and now plays is no loss.
+        for ((client, _), unmatched) in self.failures.take().into_iter().flatten() {
+            let new = unmatched.into_iter().filter(|(side, ..)| *side == Side::Replayed);
+            if let Some(replies) = &mut self.replies {
+                replies.entry(client).or_default().extend(new);
+            }
+        }
         let firsts = self.replies.iter_mut().flatten().filter_map(|(client, it)| Some((*client, it.pop_front()?)));
         match firsts.filter(|(_, (side, ..))| has_end || *side == Side::Noted).min_by(|a, b| a.1.1.total_cmp(&b.1.1)) {
             Some((client, (Side::Noted, time_ms, text))) => self.differ(client, time_ms, &text, "nothing"),

@@ -168,8 +168,8 @@ impl Runtime {
     }
 
     fn take_affect(&mut self, outcome: affect::Outcome) {
-        if let Some(speeds) = outcome.speeds {
-            *lock(&self.hub.0.speeds) = speeds;
+        if let Some(demeanours) = outcome.demeanours {
+            *lock(&self.hub.0.demeanours) = demeanours;
         }
         for display in outcome.displays {
             self.liveliness.note_display(&display);

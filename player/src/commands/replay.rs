@@ -38,7 +38,8 @@ pub(super) fn replay(path: &Path, file: File, mut options: StageOptions) -> Resu
         let values = journal.entries().filter(|entry| matches!(entry.kind, Kind::Value { .. }));
         (Box::new(values) as pml_runtime::journal::Entries).peekable()
     });
-    if !options.headless || !journal.has_frames || has_own_rate || options.duration.is_some() {
+    let has_frames = journal.has_frames && journal.header.has_same_speech();
+    if !options.headless || !has_frames || has_own_rate || options.duration.is_some() {
         return run::play(player, monitors, &options);
     }
     let outcome = repeat_frames(&journal, &mut player);

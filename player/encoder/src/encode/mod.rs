@@ -14,11 +14,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pml_assets::Origin;
+use pml_budget::OverBudget;
 use pml_messages::{ActionKind, Held, Id, Plan};
 use pml_schema::{Action, Actions, OnError, Schedule, Slot, Span};
 
 use crate::report::{At, Fault, Report};
-use crate::{Encoded, Encoder, speech};
+use crate::{Encoded, Encoder, SpeechStream, speech};
 use pace::Pace;
 use refine::Refiner;
 
@@ -35,7 +36,8 @@ struct Step {
     actor: Id,
     kind: ActionKind,
     pace: Pace,
-    is_synthesised: bool,
+    /// Present for a speech that is synthesised whole.
+    neutral: Option<speech::Neutral>,
 }
 
 pub(crate) fn encode(encoder: &Encoder, document: &Actions, origin: &Origin, report: &mut Report) -> Option<Encoded> {
@@ -75,6 +77,7 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     }
     let open = steps.iter().enumerate().filter(|(_, step)| matches!(step.pace, Pace::Open { .. }));
     streams.iter_mut().zip(open).for_each(|(stream, (index, _))| stream.action = index);
+    report.check(colour_voices(&mut steps, &times, &mut streams, encoder).at(Span::default()))?;
     let deferred = deferred::DeferredSchedule::new(&steps, document, &refiner.left_out, report);
     if report.has_failed() {
         return None;
@@ -118,6 +121,39 @@ fn encode_with(mut refiner: Refiner, encoder: &Encoder, document: &Actions, repo
     Some(Encoded { plan, document, streams })
 }
 
+/// Gives each synthesised speech the emotions that its speaker has by then.
+fn colour_voices(
+    steps: &mut [Step],
+    times: &[Vec<u32>],
+    streams: &mut [SpeechStream],
+    encoder: &Encoder,
+) -> Result<(), OverBudget> {
+    let mut order: Vec<usize> = (0..steps.len()).collect();
+    // An `<affect>` counts for a speech that begins with it.
+    order.sort_by_key(|&index| {
+        (&steps[index].actor, times[index][0], matches!(steps[index].kind, ActionKind::Speak(_)))
+    });
+    let mut felt = Vec::new();
+    for own in order.chunk_by(|&a, &b| steps[a].actor == steps[b].actor) {
+        let actions = own.iter().map(|&index| (times[index][0], &steps[index].kind));
+        let feelings = speech::Feelings::new(encoder.feeling(&steps[own[0]].actor), actions);
+        let speeches = own.iter().filter(|&&index| matches!(steps[index].kind, ActionKind::Speak(_)));
+        felt.extend(
+            speeches.map(|&index| (index, feelings.changes(times[index][0]..times[index][times[index].len() - 1]))),
+        );
+    }
+    for (index, changes) in felt {
+        if let Step { kind: ActionKind::Speak(spoken), neutral: Some(neutral), .. } = &mut steps[index] {
+            if let Some(sound) = neutral.coloured(&changes, 0, encoder.budget())? {
+                Arc::make_mut(spoken).sound = sound;
+            }
+        } else if let Some(stream) = streams.iter_mut().find(|stream| stream.action == index) {
+            stream.feel(changes)?;
+        }
+    }
+    Ok(())
+}
+
 /// Fits what plays to the times of its joints.
 fn timed(mut kind: ActionKind, pace: &Pace, times: &[u32]) -> ActionKind {
     let dur = times[times.len() - 1] - times[0];
@@ -135,7 +171,8 @@ fn save_sound(step: &mut Step, document: &str, folder: &Path, report: &mut Repor
     let (ActionKind::Speak(spoken), pml_schema::ActionKind::Speak(speak)) = (&step.kind, &mut step.action.kind) else {
         return;
     };
-    let Some(audio) = speak.audio.as_mut().filter(|_| step.is_synthesised && !spoken.sound.samples.is_empty()) else {
+    let Some(audio) = speak.audio.as_mut().filter(|_| step.neutral.is_some() && !spoken.sound.samples.is_empty())
+    else {
         return;
     };
     match speech::save(&spoken.sound, folder, &format!("{document}-{}", step.action.id)) {

@@ -11,6 +11,7 @@ use pml_schema::{Action, Actions, Amounts, Group, GroupKind, Name, ReleaseKind, 
 use super::{Pace, Step, animate, body};
 use crate::catalog::{ACTIVE_CAMERA, Actor, Defined, Entrances};
 use crate::report::{At, Fault, Report, Result};
+use crate::speech::Neutral;
 use crate::stream::{self, Speaker, SpeechStream};
 use crate::table::Table;
 use crate::{ACTION_DROPPED, Encoder, affect, controls, space, speech};
@@ -132,12 +133,12 @@ impl<'a> Refiner<'a> {
                     .charge(value, controls::shown_bytes(value.len(), budget), format_args!("the value of `{id}`"))
                     .at(at)?;
             }
-            return Ok(Step { action, group, actor: owner.clone(), kind, pace: Pace::Rigid(0), is_synthesised: false });
+            return Ok(Step { action, group, actor: owner.clone(), kind, pace: Pace::Rigid(0), neutral: None });
         }
         let instant = |kind| (kind, Pace::Rigid(0));
-        let mut is_synthesised = false;
+        let mut neutral = None;
         let (kind, pace) = match &mut action.kind {
-            Written::Speak(it) => self.speak(it, actor()?, at, &mut is_synthesised, report)?,
+            Written::Speak(it) => self.speak(it, actor()?, at, &mut neutral, report)?,
             Written::Animate(it) => {
                 let actor = actor()?;
                 let mut motion = animate::choose(it, actor, at, || self.seed(actor))?;
@@ -208,7 +209,7 @@ impl<'a> Refiner<'a> {
             let subtitles = controls::shown_bytes(spoken.text.len(), self.encoder.budget());
             self.held.grow(speech::timing_bytes(spoken) + subtitles, "the document").at(at)?;
         }
-        Ok(Step { action, group, actor: owner.clone(), kind, pace, is_synthesised })
+        Ok(Step { action, group, actor: owner.clone(), kind, pace, neutral })
     }
 
     fn speak(
@@ -216,7 +217,7 @@ impl<'a> Refiner<'a> {
         it: &mut Speak,
         actor: &Arc<Actor>,
         at: Span,
-        is_synthesised: &mut bool,
+        neutral: &mut Option<Neutral>,
         report: &mut Report,
     ) -> Result<(ActionKind, Pace)> {
         if self.spoken_ms > SPEECH_LIMIT_MS {
@@ -235,15 +236,27 @@ impl<'a> Refiner<'a> {
         let load = |src: &Name| self.encoder.store.sound(&find(src)?, false, src.at);
         let reading = it.text.as_ref().map(|text| pml_text::read(text, speaker.options()));
         let mut voiced = self.encoder.voices.speak(it, reading.as_ref(), &actor.voice, at, load)?;
+        // A stored schedule outlives small changes of a voice's timing.
+        let stored_ms = it.audio.as_ref().and_then(|audio| audio.dur).filter(|_| self.document.schedule.is_some());
+        let is_over = |&dur: &u32| voiced.neutral.is_some() && voiced.dur > dur && voiced.dur - dur <= dur / 8;
+        if let (Some(dur), None) = (stored_ms.filter(is_over), it.dur) {
+            let fitted = Speak { dur: Some(dur), ..it.clone() };
+            voiced = self.encoder.voices.speak(&fitted, reading.as_ref(), &actor.voice, at, load).unwrap_or(voiced);
+        }
         self.spoken_ms += u64::from(voiced.dur);
-        let cued = stream::accompany_whole(&speaker, &voiced.speech, &reading.unwrap_or_default());
+        let reading = reading.unwrap_or_default();
+        if let Some(neutral) = &mut voiced.neutral {
+            neutral.note_cues(&reading.cues, &voiced.speech.words, 0, actor);
+        }
+        let cued = stream::accompany_whole(&speaker, &voiced.speech, &reading);
         for warning in voiced.warning.take().into_iter().chain(cued.warning.map(|text| Fault::new(at, text))) {
             report.warn(warning);
         }
         voiced.speech.accompaniment = cued.gestures;
         voiced.speech.effects = cued.effects;
         voiced.speech.appraisals = it.appraisals.clone();
-        (it.audio, *is_synthesised) = (Some(voiced.audio), voiced.is_synthesised);
+        it.audio = Some(voiced.audio);
+        *neutral = voiced.neutral;
         let marks = voiced.speech.marks.iter().map(|mark| (&mark.id, mark.time_ms)).collect();
         Ok((ActionKind::Speak(Arc::new(voiced.speech)), Pace::Speech { dur: voiced.dur, marks }))
     }

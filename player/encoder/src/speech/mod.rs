@@ -1,6 +1,7 @@
 //! A `<speak>` to sound with timed phonemes, words and marks.
 
 mod accompany;
+mod emotion;
 mod matching;
 mod recorded;
 mod voice;
@@ -11,7 +12,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub(crate) use accompany::accompany;
+pub use emotion::Feeling;
+pub(crate) use emotion::{Changes, Feelings, Neutral};
 use pml_assets::Src;
+use pml_budget::{Budget, OverBudget};
 use pml_messages::{Boundary, Mark, Phoneme, Samples, Sound, Speech, Word};
 use pml_schema::{Name, Span, Speak, SpeechAudio, TextPart};
 use pml_speech::{SILENCE, Voice, listen};
@@ -40,7 +44,8 @@ pub(crate) struct Voiced {
     pub speech: Speech,
     pub audio: SpeechAudio,
     pub dur: u32,
-    pub is_synthesised: bool,
+    /// Present if it is synthesised.
+    pub neutral: Option<Neutral>,
     /// What is not said as it was asked for.
     pub warning: Option<Fault>,
     /// The silence to leave before a speech that goes on with the same text.
@@ -96,19 +101,27 @@ impl Voices {
         }
         let reading = reading.ok_or_else(|| Fault::new(at, "there is no `<text>` to synthesise"))?;
         let (spoken, warning) = self.synthesise(reading, own, it, at).map_err(|cause| fault(at, cause))?;
-        let source = spoken.sound.clone();
-        let held = self.budget.reserve(source.len * size_of::<f32>(), "the speech").at(at)?;
-        let (rate, len) = (source.rate, source.len);
-        let make = move |range| {
-            let _for_as_long_as_the_samples = &held;
-            source.samples(range)
-        };
-        let sound = Sound { rate, samples: Samples::deferred(len, make) };
+        let sound = deferred(spoken.sound.clone(), &self.budget).at(at)?;
         let unchanged = Warp::new([], (spoken.duration_ms, spoken.duration_ms));
         let mut speech = speech(&spoken, sound, &unchanged);
         punctuate(&mut speech.words, reading);
-        Ok(Voiced { warning, pause_ms: spoken.pause_ms, ..Voiced::new(speech, SYNTHESIS.into(), true) })
+        Ok(Voiced {
+            warning,
+            pause_ms: spoken.pause_ms,
+            ..Voiced::new(speech, SYNTHESIS.into(), Some(Neutral::new(spoken.sound)))
+        })
     }
+}
+
+/// Its samples are made when they are needed.
+fn deferred(source: pml_speech::Sound, budget: &Budget) -> std::result::Result<Sound, OverBudget> {
+    let held = budget.reserve(source.len * size_of::<f32>(), "the speech")?;
+    let (rate, len) = (source.rate, source.len);
+    let make = move |range| {
+        let _for_as_long_as_the_samples = &held;
+        source.samples(range)
+    };
+    Ok(Sound { rate, samples: Samples::deferred(len, make) })
 }
 
 /// Gives the words that make a sound what the reading knows of them, and of the silent ones between them.
@@ -166,12 +179,12 @@ fn speech(spoken: &pml_speech::Speech, sound: Sound, warp: &Warp) -> Speech {
 }
 
 impl Voiced {
-    fn new(speech: Speech, src: Name, is_synthesised: bool) -> Voiced {
+    fn new(speech: Speech, src: Name, neutral: Option<Neutral>) -> Voiced {
         let dur = speech.phonemes.iter().map(|it| it.dur_ms).sum();
         let phonemes = speech.phonemes.iter().map(|it| pml_schema::Phoneme { ref_id: (*it.id).into(), dur: it.dur_ms });
         let audio =
             SpeechAudio { src: Some(src), dur: Some(dur), phonemes: phonemes.collect(), ..SpeechAudio::default() };
-        Voiced { speech, audio, dur, is_synthesised, warning: None, pause_ms: 0 }
+        Voiced { speech, audio, dur, neutral, warning: None, pause_ms: 0 }
     }
 }
 

@@ -81,7 +81,7 @@ pub(super) fn voice(
     };
     let mut speech = super::speech(guide, sound, &Warp::new(spans, (guide.duration_ms, dur)));
     speech.phonemes = phonemes;
-    let mut voiced = Voiced::new(speech, src.clone(), false);
+    let mut voiced = Voiced::new(speech, src.clone(), None);
     voiced.audio.words = audio.words.clone();
     Ok(voiced)
 }

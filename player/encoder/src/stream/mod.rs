@@ -9,7 +9,7 @@ mod words;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use gestures::accompany_whole;
-use pml_budget::{Budget, Reservation};
+use pml_budget::{Budget, OverBudget, Reservation};
 use pml_messages::{Id, Piece, Sound, Speech};
 use pml_schema::{Chunk, Speak};
 pub use pml_text::{Flush, looks_like_sentence};
@@ -17,7 +17,7 @@ pub(crate) use text::is_long;
 use text::opening_bytes;
 
 use crate::catalog::{ANIMATION_BYTES, Actor, Catalog};
-use crate::speech::{Voices, timing_bytes};
+use crate::speech::{Changes, Voices, timing_bytes};
 use gestures::Gesturer;
 use sound::SoundStream;
 use text::TextStream;
@@ -122,6 +122,20 @@ impl SpeechStream {
         let mut stream = SpeechStream::new(Content::Text(text.into()), speaker);
         stream.opening = Some(stream.placed(piece).ok().filter(|piece| piece.warning.is_none())?);
         Some((stream, least_ms))
+    }
+
+    /// Tells it what emotions do to its voice.
+    pub(crate) fn feel(&mut self, changes: Changes) -> Result<(), OverBudget> {
+        let Content::Text(text) = &mut self.content else { return Ok(()) };
+        let voiced = self.opening.as_mut().and_then(|piece| piece.voiced.as_mut());
+        if let Some((voiced, neutral)) = voiced.zip(text.opening.take())
+            && let Some(sound) = neutral.coloured(&changes, 0, &self.budget)?
+        {
+            *voiced = Arc::new(Speech { sound, ..Speech::clone(voiced) });
+            self.budget.charge(voiced, timing_bytes(voiced), "the speech")?;
+        }
+        text.felt = changes;
+        Ok(())
     }
 
     /// Gives `deliver` each piece as soon as it is made, until that returns false.

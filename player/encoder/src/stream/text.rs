@@ -8,7 +8,7 @@ use pml_text::{Cue, Options, Reader, Reading, Step};
 
 use super::{Prompt, Speaker};
 use crate::report::Fault;
-use crate::speech::Voiced;
+use crate::speech::{Changes, Neutral, Voiced};
 
 /// A speech of fewer bytes is voiced at once.
 const LONG_BYTES: usize = 240;
@@ -56,6 +56,10 @@ pub(super) struct TextStream {
     bytes: usize,
     /// Where the last word has ended.
     silent_from_ms: u32,
+    /// What emotions do to the voice, once the speech has its place in a schedule.
+    pub felt: Changes,
+    /// Of the last piece that was voiced before that.
+    pub opening: Option<Neutral>,
 }
 
 impl TextStream {
@@ -78,6 +82,8 @@ impl TextStream {
             position_ms: 0,
             bytes: 0,
             silent_from_ms: 0,
+            felt: Changes::new(),
+            opening: None,
         }
     }
 
@@ -130,10 +136,17 @@ impl TextStream {
     }
 
     fn voice(&mut self, mut reading: Reading) -> Result<Piece, String> {
-        self.cues.append(&mut reading.cues);
+        let cues = std::mem::take(&mut reading.cues);
         self.shorten_first_breaks(&mut reading);
-        let Voiced { speech, dur, pause_ms, warning, .. } = self.speaker.say(&reading)?;
-        let Speech { text, sound, mut phonemes, words, marks, .. } = speech;
+        let Voiced { speech, dur, pause_ms, warning, neutral, .. } = self.speaker.say(&reading)?;
+        let Speech { text, mut sound, mut phonemes, words, marks, .. } = speech;
+        if let Some(mut neutral) = neutral {
+            neutral.note_cues(&cues, &words, self.bytes, &self.speaker.actor);
+            let coloured = neutral.coloured(&self.felt, self.position_ms, &self.speaker.voices.budget);
+            sound = coloured.map_err(|cause| cause.to_string())?.unwrap_or(sound);
+            self.opening = self.felt.is_empty().then_some(neutral);
+        }
+        self.cues.extend(cues);
         let (byte, from_ms, silent_from_ms) = (self.bytes, self.position_ms, self.silent_from_ms);
         let pause_ms = if dur > 0 && !self.reader.is_at_break() { pause_ms } else { 0 };
         self.bytes += text.len();

@@ -6,6 +6,7 @@ mod properties;
 mod refinement;
 mod speech;
 mod timing;
+mod voice;
 
 use std::path::Path;
 

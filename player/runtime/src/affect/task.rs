@@ -5,12 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use pml_alma::{Alma, Presenter, Shown, TICK_MS};
-use pml_encoder::{Encoder, Origin};
+use pml_encoder::{Encoder, Feeling, Origin};
 use pml_messages::{ClientId, Display, Figure, Id, Plan};
 use pml_schema::affect::{AffectMl, Body, Emotion, Input, Mood, Output, Signal, Strength, Tag, Temperament};
 use pml_schema::{OnError, limits};
 
-use crate::definitions::Speeds;
+use crate::definitions::Demeanours;
 use crate::worker::Task;
 
 /// Is shown ALMA after each job, with the time of its next tick.
@@ -65,7 +65,7 @@ pub(crate) struct Job {
 #[derive(Default)]
 pub(crate) struct Outcome {
     pub displays: Vec<Display>,
-    pub speeds: Option<Speeds>,
+    pub demeanours: Option<Demeanours>,
     /// To whom, about which document, and what.
     pub warnings: Vec<(ClientId, Id, String)>,
     /// Present if a dominant emotion or a mood's words have changed, or if there is someone to introduce it to.
@@ -132,7 +132,12 @@ impl Task for AffectTask {
         let mut outcome = std::mem::take(&mut self.outcome);
         outcome.displays = self.present(&encoder);
         let speeds = self.cast.iter().map(|(id, own)| (id.clone(), own.presenter.vigour().speed));
-        outcome.speeds = Some(Arc::new(speeds.collect()));
+        let feelings = self.cast.iter().map(|(id, own)| {
+            let emotion = own.shown.and_then(|shown| shown.emotion).map(|(it, intensity)| (it, intensity as f32));
+            (id.clone(), Feeling { emotion, is_held: own.is_masked, amount: own.amount })
+        });
+        outcome.demeanours =
+            Some(Demeanours { speeds: Arc::new(speeds.collect()), feelings: Arc::new(feelings.collect()) });
         let has_changed = self.summarise(&mut outcome.facts);
         if has_changed || outcome.only_for.is_some() {
             outcome.output = Some(Arc::new(Output { time_ms: Some(self.now_ms.round() as u64), ..self.alma.output() }));

@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use pml_encoder::Origin;
+use pml_encoder::{Feeling, Origin};
+use pml_messages::Id;
+use pml_schema::affect::Emotion;
 use pml_schema::xml::Tree;
-use pml_schema::{Diagnostic, Provenance, Reading, Severity, Source};
+use pml_schema::{Diagnostic, Keyword, Provenance, Reading, Severity, Source};
 use serde::{Deserialize, Serialize};
 
 use super::token::mask_attributes;
+use crate::definitions::Demeanours;
 
 #[derive(Deserialize, Serialize)]
 pub struct Document {
@@ -32,9 +36,19 @@ pub struct Document {
     /// What moods made of the speed of gestures.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub speeds: BTreeMap<String, f32>,
+    /// What emotions coloured the voices.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    feelings: BTreeMap<String, Felt>,
     /// What was wrong with its bytes or its XML, which the decoded text alone may not show.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     faults: Vec<Fault>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Felt {
+    emotion: Option<(String, f32)>,
+    is_held: bool,
+    amount: f32,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -71,7 +85,27 @@ impl Document {
             folder: origin.and_then(Origin::free_folder).map(Into::into),
             addressee: None,
             speeds: BTreeMap::new(),
+            feelings: BTreeMap::new(),
             faults: faults.iter().map(fault).collect(),
+        }
+    }
+
+    pub(crate) fn note_feelings(&mut self, feelings: &BTreeMap<Id, Feeling>) {
+        for (id, &Feeling { emotion, is_held, amount }) in feelings.iter().filter(|(_, it)| **it != Feeling::default())
+        {
+            let emotion = emotion.map(|(emotion, intensity)| (emotion.to_string(), intensity));
+            self.feelings.insert(id.to_string(), Felt { emotion, is_held, amount });
+        }
+    }
+
+    pub(crate) fn demeanours(&self) -> Demeanours {
+        let feeling = |&Felt { ref emotion, is_held, amount }: &Felt| {
+            let emotion = emotion.as_ref().and_then(|(name, intensity)| Some((Emotion::from_word(name)?, *intensity)));
+            Feeling { emotion, is_held, amount }
+        };
+        Demeanours {
+            speeds: Arc::new(self.speeds.iter().map(|(id, it)| (id.as_str().into(), *it)).collect()),
+            feelings: Arc::new(self.feelings.iter().map(|(id, it)| (id.as_str().into(), feeling(it))).collect()),
         }
     }
 

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 pub(super) const KEY: &str = "pml-player-journal";
 /// Goes up when a journal would mean something else to an older player.
 pub(super) const FORMAT: u64 = 1;
+/// Goes up when speech gets other timings, words or cues than it had.
+const SPEECH_REVISION: u32 = 1;
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Deserialize, Serialize)]
@@ -27,6 +29,9 @@ pub struct Header {
     /// Whether the results of all workers are noted. Without it, all but the voices worked in turn with the timeline.
     #[serde(default)]
     pub(crate) workers: bool,
+    /// Version 0.1.0 wrote none.
+    #[serde(default)]
+    speech: u32,
 }
 
 /// The command line's options of the same names.
@@ -47,7 +52,13 @@ pub struct Settings {
 impl Header {
     pub fn new(settings: Settings, roots: Vec<PathBuf>, is_default_root: bool) -> Header {
         let began = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
-        Header { format: FORMAT, version: VERSION.into(), began, settings, roots, is_default_root, workers: true }
+        let (version, speech) = (VERSION.into(), SPEECH_REVISION);
+        Header { format: FORMAT, version, began, settings, roots, is_default_root, workers: true, speech }
+    }
+
+    /// Whether its speech was timed as this player's is, so that a replay can be exact.
+    pub fn has_same_speech(&self) -> bool {
+        self.speech == SPEECH_REVISION
     }
 }
 

@@ -61,7 +61,32 @@ fn replay(path: &Path) -> Vec<String> {
 fn a_journal_of_the_first_release_plays() {
     let replies = replay(FORMAT_1.as_ref());
     assert_eq!(replies.len(), std::fs::read_to_string(FORMAT_1).unwrap().matches(r#""kind":"reply""#).count());
-    assert!(replies[replies.len() - 1].contains(r#"type="finished" refId="three" time="10635""#));
+    assert!(replies[replies.len() - 1].contains(r#"type="finished" refId="three""#));
+}
+
+#[test]
+fn a_journal_with_older_speech_plays_to_its_end_and_differs_only_by_new_failures() {
+    let events = |from: &str, to: &str| {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(std::fs::read_to_string(FORMAT_1).unwrap().replace(from, to).as_bytes()).unwrap();
+        let (journal, _) = Journal::open("j", file.path(), file.reopen().unwrap(), |_| None).unwrap();
+        let (mut scheduler, events) = Scheduler::replaying(&journal, encoder(), Options::default());
+        (1..=60).for_each(|second| scheduler.run_until(f64::from(second) * 1000.0));
+        let (mut finished, mut differences) = (0, Vec::new());
+        for event in events.try_iter() {
+            match event {
+                ReplayEvent::Reply(text) => finished += text.matches(r#"type="finished""#).count(),
+                ReplayEvent::Difference(text) => differences.push(text),
+                ReplayEvent::Over => return (finished, differences),
+            }
+        }
+        panic!("it is never over");
+    };
+    // More pieces than were noted, past the journal's end; and a warning before the plan.
+    assert_eq!(events("ning.", &"ning. And one more. Mor".repeat(8)), (3, vec![]));
+    assert_eq!(events("the café", "the кафе"), (3, vec![]));
+    let (finished, differences) = events(r#"target=\"1.5 0 1"#, r#"target=\"Nowhere"#);
+    assert!(finished == 2 && differences[0].contains(r#"type="failed" refId="three""#), "{differences:?}");
 }
 
 #[test]

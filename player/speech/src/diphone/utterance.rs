@@ -1,5 +1,7 @@
 //! Has Flite time and intone words whose phonemes are given.
 
+use std::collections::HashMap;
+
 use flite_rs::ffeature::{FeaturePath, eval};
 use flite_rs::language::Language;
 use flite_rs::value::Value;
@@ -12,15 +14,16 @@ use crate::english::Word;
 /// keep theirs, by which its models tell where to pause and what to stress.
 pub(super) fn analyse(words: &[Word], language: &Language, params: &VoiceParams) -> Utterance {
     let mut language = language.clone();
+    let mut entries = HashMap::new();
     let mut token = |(index, word): (usize, &Word)| {
-        let mut name = word.letters.to_lowercase();
-        if lang::gpos(&name) == "content" || word.sounds[0].misaki == "A" || word.has_given_phonemes {
+        let (mut name, phones) = (word.letters.to_lowercase(), arpabet(word));
+        let is_small = lang::gpos(&name) != "content" && word.sounds[0].misaki != "A";
+        if !is_small || *entries.entry(name.clone()).or_insert_with(|| phones.clone()) != phones {
             let digits = index.to_string().into_bytes().into_iter().map(|digit| char::from(digit - b'0' + b'a'));
             name = "word".chars().chain(digits).collect();
-            let phones = arpabet(word);
-            let entry = language.lexicon.add_entry(&name, None, &phones.iter().map(String::as_str).collect::<Vec<_>>());
-            debug_assert!(entry.is_ok(), "{phones:?}");
         }
+        let entry = language.lexicon.add_entry(&name, None, &phones.iter().map(String::as_str).collect::<Vec<_>>());
+        debug_assert!(entry.is_ok(), "{phones:?}");
         let punctuation = word.punctuation.map(String::from).unwrap_or_default();
         flite_rs::text::Token { whitespace: " ".into(), prepunctuation: String::new(), name, punctuation }
     };

@@ -39,7 +39,6 @@ pub(crate) struct Word {
     pub letters: String,
     pub punctuation: Option<char>,
     pub sounds: Vec<Sound>,
-    pub has_given_phonemes: bool,
 }
 
 impl Word {
@@ -126,13 +125,7 @@ impl English {
             for letters in if is_whole { vec![token.name.clone()] } else { self.expanded(&token.name) } {
                 match words.last_mut() {
                     Some(last) if last.token == index && letters.starts_with('\'') => last.letters += &letters,
-                    _ => words.push(Word {
-                        token: index,
-                        letters,
-                        punctuation: None,
-                        sounds: Vec::new(),
-                        has_given_phonemes: token.ipa.is_some(),
-                    }),
+                    _ => words.push(Word { token: index, letters, punctuation: None, sounds: Vec::new() }),
                 }
             }
             if let Some(last) = words.last_mut() {

@@ -14,7 +14,7 @@ const AMERICAN: &Table = &[
 const BRITISH: &Table = &[
     ["ɜː", "er", "ɜː"], ["ɑː", "aa", "ɑː"], ["ɔː", "ao", "ɔː"], ["uː", "uw", "uː"], ["iː", "iy", "iː"],
     ["ɛː", "eh", "eə"], ["ɪə", "ih", "iə"], ["a", "ae", "a"], ["ɒ", "aa", "ɒ"], ["Q", "ow", "əʊ"], ["ɔ", "ao", "ɔ"],
-    ["ɑ", "aa", "ɑ"],
+    ["ɑ", "aa", "ɑ"], ["əː", "er", "ɜː"],
 ];
 #[rustfmt::skip]
 const COMMON: &Table = &[

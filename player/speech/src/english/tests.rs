@@ -53,7 +53,7 @@ fn interjections_are_sounds() {
         {Shh}. {SHHHH}! => sh, sh
         {Aww}. => ao
         {Psst}. => p s t
-        {Hmmmm}, {sooo} {ahhh} => hh m, s ow, aa",
+        {Hmmmm}, {sooo} {ahhh} => hh m, s ow, aa aa",
     );
 }
 

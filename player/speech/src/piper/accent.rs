@@ -22,10 +22,20 @@ pub(super) fn words(words: &[Word], accent: Accent) -> Vec<Vec<Unit>> {
 fn symbols(word: &Word, index: usize, sound: &Sound, accent: Accent) -> &'static str {
     let before_vowel = word.sounds.get(index + 1).is_some_and(Sound::is_vowel);
     let is_only_vowel = word.sounds.iter().filter(|it| it.is_vowel()).count() == 1;
+    let is_first_vowel = !word.sounds[..index].iter().any(Sound::is_vowel);
+    let after = |count: usize| word.sounds.get(index + count).map_or("", |it| it.misaki);
+    let is_closed = !matches!(after(1), "n" | "m") || word.sounds.get(index + 2).is_some_and(|it| !it.is_vowel());
+    let letters = word.letters.to_lowercase();
+    let is_long = ["ar", "al", "au", "an't"].iter().any(|it| letters.contains(it));
     match sound.misaki {
-        "i" if word.letters.eq_ignore_ascii_case("the") => "ɪ",
+        "i" if letters == "the" => "ɪ",
         "i" if !sound.stress.is_empty() || is_only_vowel => "iː",
-        "ə" if index == 0 && word.letters.starts_with(['a', 'A']) => "ɐ",
+        "ə" if is_first_vowel && letters.trim_start_matches(|c| !"aeiouy".contains(c)).starts_with('a') => "ɐ",
+        "ɪ" if index == 0 && ["ex", "en", "em"].iter().any(|it| letters.starts_with(it)) && sound.stress.is_empty() => {
+            "ɛ"
+        }
+        // espeak-ng has the short vowel of the north in "last" and "command".
+        "ɑː" if matches!(after(1), "f" | "s" | "θ" | "n" | "m") && is_closed && !is_long => "a",
         "ɜɹ" if before_vowel => "ɜːɹ",
         "əɹ" if before_vowel => "ɚɹ",
         "n" if accent == Accent::American && index > 0 && word.sounds[index - 1].misaki == "ʔ" => "n̩",
@@ -48,6 +58,7 @@ mod tests {
     fn each_accent_has_its_own_vowels_and_r() {
         let text = "The happy farmer wanted better water for a dog's home.";
         assert_eq!(ipa(text, Accent::British), "ðə hˈapi fˈɑːmə wˈɒntɪd bˈɛtə wˈɔːtə fɔːɹ ɐ dˈɒɡz hˈəʊm");
+        assert_eq!(ipa("bananas expand last half", Accent::British), "bɐnˈɑːnəz ɛkspˈand lˈast hˈɑːf");
         assert_eq!(ipa("The happy farmer got better.", Accent::American), "ðə hˈæpi fˈɑːɹmɚ ɡɑːt bˈɛɾɚ");
     }
 }

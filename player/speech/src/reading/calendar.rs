@@ -126,7 +126,8 @@ fn years(body: &str, context: Context) -> Option<String> {
         return Some(said.strip_suffix('y').map_or(format!("{said}s"), |stem| format!("{stem}ies")));
     }
     let parts = pattern!(r"((?:1\d|20)\d\d)(?:[-/]((?:1\d|20)?\d\d))?").captures(body)?;
-    let is_year = !counts(context) || is_among(context.before, BEFORE_YEARS) || month(context.before).is_some();
+    let is_amount = counts(context) || matches!(body, "1024" | "2048");
+    let is_year = !is_amount || is_among(context.before, BEFORE_YEARS) || month(context.before).is_some();
     let last = parts.get(2).map(|last| format!(" to {}", paired(last.as_str())));
     is_year.then(|| paired(&parts[1]) + &last.unwrap_or_default())
 }

@@ -11,11 +11,12 @@ const ABBREVIATIONS: &str = "mr=mister; mrs=missus; prof=professor; mt=mount; vs
     lt=lieutenant; sgt=sergeant; mc=m c; \
     etc=et cetera; inc=incorporated; ltd=limited; corp=corporation; dept=department; jr=junior; \
     sr=senior; ave=avenue; blvd=boulevard; rd=road; misc=miscellaneous; ph.d=p h d; phd=p h d; n/a=not applicable; \
-    ok=okay; c++=c plus plus; c#=c sharp";
+    ok=okay; c++=c plus plus; c#=c sharp; .net=dot net";
 /// These are abbreviations only with a point, and before a name.
 const TITLES: &str = "Gen=general; Col=colonel; Sen=senator; Rep=representative; Gov=governor; Rev=reverend";
 /// These are abbreviations only before a number.
-const NUMBERED: &str = "no=number; fig=figure; vol=volume; ch=chapter; p=page; pp=pages; ca=circa; eq=equation";
+const NUMBERED: &str = "no=number; fig=figure; vol=volume; ch=chapter; p=page; pp=pages; ca=circa; eq=equation; \
+    ext=extension; tel=telephone";
 /// Words that often open a sentence, and so are no name for all their capital.
 const OPENERS: &str = "a an and but he her his how i if in it it's my now our she so that the then there these they \
     this we what when who why you your";

@@ -96,6 +96,9 @@ pub(super) fn read(body: &str, context: Context) -> Option<String> {
         return sign(body, context).map(Into::into);
     }
     let is_area_code = body.len() == 3 && pattern!(r"\d{3}-\d{4}").is_match(context.after);
+    if is_area_code && body == "800" {
+        return Some(cardinal(body));
+    }
     if is_area_code || pattern!(r"0\d+|\d{10,}").is_match(body) {
         return Some(digits(body));
     }
@@ -120,8 +123,10 @@ pub(super) fn read(body: &str, context: Context) -> Option<String> {
 
 /// Numbers with signs between or around them.
 fn expression(body: &str) -> Option<String> {
-    if body == "24/7" {
-        return Some("twenty four seven".into());
+    if let Some(said) =
+        look_up("24/7=twenty four seven; 50/50=fifty fifty; 20/20=twenty twenty; 9/11=nine eleven", body)
+    {
+        return Some(said.into());
     }
     if let Some(number) = body.strip_prefix(['#', '№']) {
         return Some(format!("number {}", quantity(number)?));

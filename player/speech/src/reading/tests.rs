@@ -86,6 +86,7 @@ fn codes_and_telephone_numbers() {
         555.123.4567 => five five five, one two three, four five six seven
         Austin, TX 78701 => Austin, t x seven eight seven zero one
         X7K9-2A, AB12345 => x seven k nine, two ay, ay b one two three four five
+        (800) 555-0199 ext. 204 => eight hundred, five five five, zero one nine nine extension two zero four
         room 101, error 404, flight 1549 => room one oh one, error four oh four, flight fifteen forty nine",
     );
 }
@@ -131,6 +132,7 @@ fn abbreviations_and_acronyms() {
         GPUs, HTML, the CEO's => g p u's, h t m l, the c e o's
         do NOT STOP, it's OK. so => do not stop, it's okay so
         ChatGPT-4 MP3 COVID-19 => Chat g p t four m p three covid nineteen
+        .NET 50/50 => dot net fifty fifty
         Henry VIII, World War II => Henry the eighth, World War two
         well-known and/or C++ => well known and or c plus plus
         a Close-up => a close-up",
