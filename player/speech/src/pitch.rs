@@ -12,6 +12,8 @@ const HIGHEST_HZ: usize = 500;
 const LEAST_LIKENESS: f32 = 0.5;
 /// Grains of unvoiced sound follow each other at this frequency, and stay where they are.
 const UNVOICED_HZ: usize = 200;
+/// The loudness of the output follows that of the input over about this time.
+const LEVEL_SECONDS: f32 = 0.06;
 
 /// The period in samples around `at`, or `None` where the sound is not voiced.
 fn period(samples: &[f32], at: usize, rate: usize) -> Option<usize> {
@@ -72,6 +74,8 @@ pub(crate) struct Shifter<I> {
     pulses: [Pulse; 2],
     /// Where the next grain goes, in samples.
     place: f64,
+    /// The recent power of the input, and of the output before it is brought to the same.
+    powers: [f32; 2],
 }
 
 impl<I> Shifter<I> {
@@ -89,6 +93,7 @@ impl<I> Shifter<I> {
             given: 0,
             pulses,
             place: 0.0,
+            powers: [1e-6; 2],
         }
     }
 
@@ -96,13 +101,22 @@ impl<I> Shifter<I> {
         Self { stretch, ..self }
     }
 
-    /// The place in the input that the next grain comes from, in samples.
-    fn origin(&self) -> f64 {
-        let seconds = self.place / self.rate as f64;
+    /// The place in the input that one in the output comes from, in samples.
+    fn origin(&self, place: f64) -> f64 {
+        let seconds = place / self.rate as f64;
         let next = self.stretch.partition_point(|(time, _)| *time <= seconds);
-        let Some(&(begin, from)) = self.stretch.get(next.wrapping_sub(1)) else { return self.place };
+        let Some(&(begin, from)) = self.stretch.get(next.wrapping_sub(1)) else { return place };
         let speed = self.stretch.get(next).map_or(1.0, |(end, to)| (to - from) / (end - begin));
         (from + (seconds - begin) * speed) * self.rate as f64
+    }
+
+    /// The next sample of the output. Grains partly cancel each other, most of all in a high voice.
+    fn levelled(&mut self, index: usize) -> f32 {
+        let original = self.input.get(self.origin(index as f64).round() as usize).copied().unwrap_or(0.0);
+        for (power, sample) in self.powers.iter_mut().zip([original, self.output[index]]) {
+            *power += (sample * sample + 1e-6 - *power) / (LEVEL_SECONDS * self.rate as f32);
+        }
+        self.output[index] * (self.powers[0] / self.powers[1]).sqrt().clamp(0.5, 2.0)
     }
 
     fn pulse_after(&self, last: Pulse) -> Pulse {
@@ -120,7 +134,7 @@ impl<I> Shifter<I> {
     }
 
     fn add_grain(&mut self) {
-        let origin = self.origin();
+        let origin = self.origin(self.place);
         while self.pulses[1].at as f64 <= origin {
             self.pulses = [self.pulses[1], self.pulse_after(self.pulses[1])];
         }
@@ -161,7 +175,7 @@ impl<I: Iterator<Item = Vec<f32>>> Iterator for Shifter<I> {
                 self.input.len()
             }
         };
-        while self.origin() < usable as f64 {
+        while self.origin(self.place) < usable as f64 {
             self.add_grain();
         }
         let finished = match (&self.source, self.stretch.last()) {
@@ -171,7 +185,8 @@ impl<I: Iterator<Item = Vec<f32>>> Iterator for Shifter<I> {
         };
         let finished = finished.max(self.given);
         self.output.resize(self.output.len().max(finished), 0.0);
-        Some(self.output[std::mem::replace(&mut self.given, finished)..finished].to_vec())
+        let given = std::mem::replace(&mut self.given, finished);
+        Some((given..finished).map(|index| self.levelled(index)).collect())
     }
 }
 

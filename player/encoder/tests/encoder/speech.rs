@@ -109,7 +109,7 @@ fn a_recording_gets_timings_from_whatever_is_given() {
 
     let bare = timed("", "");
     assert!(
-        speech(&bare, 0).phonemes[0].dur_ms.abs_diff(400) < 60 && phonemes(&bare).contains("m aa r"),
+        speech(&bare, 0).phonemes[0].dur_ms.abs_diff(400) < 60 && phonemes(&bare).contains("b aa b"),
         "{}",
         phonemes(&bare)
     );

@@ -36,7 +36,9 @@ pub(super) fn phonemes(word: &str, accent: Accent, usage: Usage, flite: &Languag
         return phonemes;
     }
     let is_initials = word.len() <= 3 && !word.contains(char::is_lowercase);
-    if is_initials || !flite.sayable.is_sayable(&lower) {
+    // Long names such as "Tchaikovsky" begin or end as no English word does.
+    let is_long = word.len() > 5 && lower.matches(['a', 'e', 'i', 'o', 'u', 'y']).count() > 1;
+    if is_initials || !(is_long || flite.sayable.is_sayable(&lower)) {
         let letters: String = word.chars().map(|it| phonemes(&it.to_string(), accent, usage, flite)).collect();
         return letters.replacen('ˈ', "ˌ", letters.matches('ˈ').count().saturating_sub(1));
     }

@@ -28,6 +28,7 @@ pub(super) struct Usage<'a> {
     /// The sentence's words before and after it, in lower case.
     pub before: &'a [String],
     pub after: &'a [String],
+    pub opens_phrase: bool,
     pub ends_phrase: bool,
 }
 
@@ -47,7 +48,8 @@ impl Usage<'_> {
         let (sign, words) = condition.split_at(1);
         let is_listed = |word: &String| words.split(',').any(|it| it == word || word.strip_suffix('s') == Some(it));
         match sign {
-            "<" => self.before.last().is_some_and(is_listed),
+            "^" => self.opens_phrase,
+            "<" => self.before.last().is_some_and(is_listed) && !self.opens_phrase,
             ">" => self.after.first().is_some_and(is_listed) && !self.ends_phrase,
             "~" => self.before.iter().chain(self.after).any(is_listed),
             _ => condition == self.tag || condition == self.class(),

@@ -79,6 +79,7 @@ impl English {
                 tag: tags[index],
                 before: &lower[..index],
                 after: &lower[index + 1..],
+                opens_phrase: words[..index].last().is_none_or(|before| before.punctuation.is_some()),
                 ends_phrase: next.is_none(),
             };
             let meets_vowel = next.and_then(|next| next.sounds.first()).map(Sound::is_vowel);

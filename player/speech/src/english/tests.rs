@@ -29,6 +29,7 @@ fn words_that_are_spelt_alike_are_said_by_their_use() {
         {Read} the book. => r iy d
         Did you {read} it? => r iy d
         I {read} it yesterday, and I {read} a lot. => r eh d, r eh d
+        Have you {read} it? If not, {read} it. => r eh d, r iy d
         She has {read} it. => r eh d
         She {lives} here. => l ih v z
         Their {lives} matter. => l ay v z
@@ -87,6 +88,7 @@ fn contractions_keep_the_sounds_of_their_parts() {
 #[test]
 fn words_outside_the_lexicon_are_guessed() {
     check("{blogbots} {Zorblat} {xkcd} => b l aa g b aa t s, z ao r b l ae t, eh k s k ey s iy d iy");
+    assert!(written(&crate::fold::tokens("Tchaikovsky"), Accent::American).ends_with("ski"));
 }
 
 fn written(tokens: &[Token], accent: Accent) -> String {

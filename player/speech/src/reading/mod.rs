@@ -119,7 +119,7 @@ fn alone(body: &str) -> String {
 fn compound(body: &str, context: Context) -> String {
     let joint = |c| match c {
         '-' | '_' | '(' | ')' | '[' | ']' | '\\' => Some(" "),
-        '/' => Some(if body.eq_ignore_ascii_case("and/or") { " " } else { " slash " }),
+        '/' => Some(if pattern!("(?i:and/or)|[A-Z]{1,3}/[A-Z]{1,3}").is_match(body) { " " } else { " slash " }),
         '=' => Some(" equals "),
         '+' => Some(" plus "),
         '^' => Some(" to the power of "),

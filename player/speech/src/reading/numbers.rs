@@ -117,6 +117,10 @@ pub(super) fn read(body: &str, context: Context) -> Option<String> {
         return Some(name.to_owned() + &number.split('.').map(cardinal).collect::<Vec<_>>().join(" point "));
     }
     let follows_whole = pattern!(r"\d+").is_match(context.before);
+    // Tenths of something are named so, and a bare "9/10" is a score.
+    if body.ends_with("/10") && !follows_whole && !is_among(context.after, "of inch mile second") {
+        return expression(body);
+    }
     let part = fraction(look_up(VULGAR_FRACTIONS, body).unwrap_or(body), follows_whole);
     part.or_else(|| quantity(body)).or_else(|| expression(body))
 }

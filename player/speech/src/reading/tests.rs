@@ -56,7 +56,7 @@ fn numbers_and_units() {
         "3.14 -4 −0.5 .5 => three point one four minus four minus zero point five point five
         1,000,000 007 => one million zero zero seven
         3/4, 1 1/2, 2⅓, ½ => three quarters, one and a half, two and a third, one half
-        9/10 10/10 24/7 => nine tenths ten out of ten twenty four seven
+        9/10 of 9/10 10/10 24/7 => nine tenths of nine out of ten ten out of ten twenty four seven
         21st 102nd #3 => twenty first one hundred second number three
         1 km, 2.5kg, 6 ft => one kilometer, two point five kilograms, six feet
         -5°C, 70 °F => minus five degrees Celsius, seventy degrees Fahrenheit
@@ -132,7 +132,7 @@ fn abbreviations_and_acronyms() {
         GPUs, HTML, the CEO's => g p u's, h t m l, the c e o's
         do NOT STOP, it's OK. so => do not stop, it's okay so
         ChatGPT-4 MP3 COVID-19 => Chat g p t four m p three covid nineteen
-        .NET 50/50 => dot net fifty fifty
+        .NET 50/50 TCP/IP => dot net fifty fifty t c p i p
         Henry VIII, World War II => Henry the eighth, World War two
         well-known and/or C++ => well known and or c plus plus
         a Close-up => a close-up",

@@ -190,7 +190,7 @@ fn rewritten_words_keep_their_spelling_and_their_marks() {
     let begins = ["€2.5", "million", "2024-03-01", "OK"]
         .map(|text| speech.words.iter().find(|it| it.text == text).unwrap().begin_ms);
     assert_eq!(speech.marks.iter().map(|mark| mark.time_ms).collect::<Vec<_>>(), begins);
-    assert_eq!(sounds(&speak("an AI")), "ae n ey ay");
+    assert_eq!(sounds(&speak("an AI")), "ax n ey ay");
 }
 
 #[test]

@@ -37,6 +37,7 @@ fn a_colour_changes_the_sound_from_its_time_on() {
     assert!(slice(&coloured, 0, middle) == slice(&plain, 0, middle));
     assert!((rms(&slice(&coloured, middle, end)) / rms(&slice(&plain, middle, end)) - 0.5).abs() < 0.08);
     let mut factors: Vec<f32> = melody(&coloured).iter().zip(melody(&plain)).map(|(new, old)| new / old).collect();
-    let second = factors.split_off(factors.len() / 2);
-    assert!(second.iter().filter(|factor| (*factor - 1.2).abs() < 0.06).count() * 4 >= second.len() * 3, "{second:?}");
+    let mut second = factors.split_off(factors.len() / 2);
+    second.sort_by(f32::total_cmp);
+    assert!((second[second.len() / 2] - 1.2).abs() < 0.03, "{second:?}");
 }

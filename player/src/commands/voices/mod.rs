@@ -95,7 +95,7 @@ fn list(folders: &[PathBuf], as_json: bool) -> Result<()> {
         [name.into(), engine.into(), "en".into(), about]
     });
     let embedded = ["builtin", "embedded", "en", "each character's own, or builtin:ada, builtin:ben, builtin:mei"];
-    let espeak = [ESPEAK, "espeak", "any", "your own espeak-ng, for a `lang` that no installed voice speaks"];
+    let espeak = [ESPEAK, "espeak", "any", "your own espeak-ng, for a `lang` that no other voice speaks"];
     let neural = pml_speech::installed(folders).into_iter().map(|voice| {
         let engine = if voice.is_kokoro { KOKORO } else { "piper" }.into();
         match voice.language() {
