@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::engine::{Clause, Engine};
 use crate::fold::Token;
 use crate::library::{Library, espeak_language};
-use crate::script::{Script, Step};
-use crate::{Error, Synthesizer, Voice, VoiceChange, language, resample};
+use crate::script::{self, Script, Step};
+use crate::{Error, Synthesizer, Voice, VoiceChange, hum, language, resample};
 
 /// No engine is given more characters at a time. Sixty words of prose have about 350.
 const MAX_CLAUSE_CHARACTERS: usize = 1000;
@@ -50,7 +50,7 @@ pub(crate) struct Casting<'a> {
 }
 
 impl<'a> Casting<'a> {
-    /// It takes out of `script` what cannot be said.
+    /// It takes out of `script` what cannot be said, and gives each hum a clause of its own.
     pub fn new(synthesizer: &'a Synthesizer, own: &Voice, script: &mut Script) -> Result<Self, Error> {
         let (roles, warnings, hints) = (HashMap::new(), Vec::new(), Vec::new());
         let mut casting = Self { synthesizer, roles, sample_rate: 0, warnings, hints };
@@ -73,6 +73,14 @@ impl<'a> Casting<'a> {
         }
         if casting.roles.is_empty() {
             casting.role(own, &VoiceChange::default())?;
+        }
+        for step in std::mem::take(&mut script.steps) {
+            match step {
+                Step::Clause(clause) if casting.roles[&clause.change].engine.language() == "en" => {
+                    script.steps.extend(around_hums(&clause).map(Step::Clause));
+                }
+                other => script.steps.push(other),
+            }
         }
         casting.warnings.truncate(MAX_WARNINGS);
         Ok(casting)
@@ -99,7 +107,13 @@ impl<'a> Casting<'a> {
         if tokens.iter().map(|token| token.name.chars().count()).sum::<usize>() > MAX_CLAUSE_CHARACTERS {
             return Ok(None);
         }
-        let make = || Ok(engine.voice(tokens, voice)?.map(|clause| clause.charged(budget)).transpose()?);
+        let make = || {
+            let is_english = engine.language() == "en";
+            let hum =
+                if is_english { hum::clause(tokens, voice, engine.sample_rate(), engine.pitch_hz()) } else { None };
+            let clause = if hum.is_some() { hum } else { engine.voice(tokens, voice)? };
+            Ok(clause.map(|clause| clause.charged(budget)).transpose()?)
+        };
         match cache.clause(tokens, engine.identity(), voice, make)? {
             Some(clause) if clause.sample_rate != self.sample_rate && !clause.phones.is_empty() => {
                 Ok(Some(Arc::new(resample::raised(clause, self.sample_rate).charged(budget)?)))
@@ -107,4 +121,13 @@ impl<'a> Casting<'a> {
             other => Ok(other),
         }
     }
+}
+
+fn around_hums(clause: &script::Clause) -> impl Iterator<Item = script::Clause> {
+    let mut words = clause.words.iter().copied();
+    clause.tokens.chunk_by(|a, b| !hum::is_hum(a) && !hum::is_hum(b)).map(move |tokens| script::Clause {
+        tokens: tokens.into(),
+        words: words.by_ref().take(tokens.len()).collect(),
+        change: clause.change.clone(),
+    })
 }

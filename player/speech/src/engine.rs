@@ -25,6 +25,9 @@ pub(crate) trait Engine: Send + Sync {
     /// Samples a second.
     fn sample_rate(&self) -> u32;
 
+    /// The mean of its pitch.
+    fn pitch_hz(&self) -> f32;
+
     /// Without its region. An English engine gets ASCII words to say; any other gets the words as they are written.
     fn language(&self) -> String;
 

@@ -13,6 +13,7 @@ mod english;
 mod espeak;
 mod fit;
 mod fold;
+mod hum;
 mod installed;
 mod ipa;
 pub mod kokoro;

@@ -15,7 +15,7 @@ pub(crate) struct Unit {
     pub symbols: String,
     /// Its end is yet to be found.
     pub phone: Phone,
-    /// A factor on its speed.
+    /// A factor on its speed, which [`of_clause`] sets.
     pub rate: f32,
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn of_clause(words: Vec<Vec<Unit>>, tokens: &[Token], voice: &Voice) 
     let mut units: Vec<Unit> = Vec::new();
     while let Some(word) = words.next() {
         let (token, next) = (token_of(&word), words.peek().and_then(token_of));
-        units.extend(word.into_iter().map(|unit| Unit { rate: unit.rate * rate_of(unit.phone.token), ..unit }));
+        units.extend(word.into_iter().map(|unit| Unit { rate: rate_of(unit.phone.token), ..unit }));
         let symbols = match (token.filter(|_| token != next).and_then(|token| tokens[token].punctuation), next) {
             (Some(mark), Some(_)) => format!("{mark} "),
             // Models trail off or babble without a closing mark.

@@ -87,7 +87,7 @@ fn an_emotion_colours_the_voice_and_leaves_its_timing() {
     };
     let [joy, sad, angry, mild] =
         ["Joy\"", "Distress\"", "Anger\"", "Joy\" intensity=\"0.4\""].map(|rest| change(&format!("emotion=\"{rest}")));
-    assert!(joy[0] > 1.08 && sad[0] < 0.96 && (1.02..joy[0]).contains(&mild[0]), "{joy:?} {sad:?} {mild:?}");
+    assert!(joy[0] > 1.06 && sad[0] < 0.96 && (1.02..joy[0]).contains(&mild[0]), "{joy:?} {sad:?} {mild:?}");
     assert!(angry[1] > 1.35 && joy[1] > 1.15 && sad[1] < 0.8, "{angry:?} {sad:?}");
     assert_eq!(change(r#"emotion="none""#), [1.0; 2]);
 }

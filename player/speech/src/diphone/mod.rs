@@ -73,6 +73,10 @@ impl Engine for Diphone {
         timbre(self.speaker).sample_rate
     }
 
+    fn pitch_hz(&self) -> f32 {
+        timbre(self.speaker).pitch_hz
+    }
+
     fn language(&self) -> String {
         "en".into()
     }
@@ -95,7 +99,7 @@ impl Engine for Diphone {
             return Ok(None);
         }
         let mut utterance = utterance::analyse(&words, &self.english.0, &params);
-        let rate = |word: &Word| word.rate() * voice.levels_of(&tokens[word.token]).rate;
+        let rate = |word: &Word| voice.levels_of(&tokens[word.token]).rate;
         let phones = utterance::retime(&mut utterance, &words, rate, shift);
         let contour = Contour::of_clause(&phones, tokens, voice);
         let rise = is_closed_question(tokens).then_some(QUESTION_RISE);

@@ -32,11 +32,12 @@ pub(super) fn analyse(words: &[Word], language: &Language, params: &VoiceParams)
 }
 
 fn arpabet(word: &Word) -> Vec<String> {
-    let mut phones = Vec::new();
+    let (mut phones, vowels) = (Vec::new(), word.sounds.iter().filter(|it| it.is_vowel()).count());
     for sound in &word.sounds {
         let stress = match sound.stress {
             _ if !sound.is_vowel() => "",
-            "" => "0",
+            // Flite's models have learnt the small words with a stress.
+            "" if sound.arpabet == "ax" || vowels > 1 => "0",
             _ => "1",
         };
         phones.push(format!("{}{stress}", sound.arpabet));

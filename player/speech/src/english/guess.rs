@@ -13,12 +13,10 @@ pub(super) fn phonemes(word: &str, accent: Accent, usage: Usage, flite: &Languag
     if word.len() == 1 {
         return known(&word.to_uppercase()).unwrap_or_default();
     }
-    let lower = word.to_lowercase();
-    // "Sooo" and "hmmmm".
-    let drawn_out = [2, 1].map(|most| shortened(&lower, most)).into_iter().filter(|it| *it != lower && it.len() > 1);
-    if let Some(phonemes) = drawn_out.chain([word.into()]).find_map(|it| known(&it)) {
+    if let Some(phonemes) = listed(word, accent, usage) {
         return phonemes;
     }
+    let lower = word.to_lowercase();
     if let Some((stem, clitic)) = word.rsplit_once('\'') {
         return contracted(stem, &clitic.to_lowercase(), accent, |part| phonemes(part, accent, usage, flite));
     }
@@ -43,6 +41,13 @@ pub(super) fn phonemes(word: &str, accent: Accent, usage: Usage, flite: &Languag
         return letters.replacen('ˈ', "ˌ", letters.matches('ˈ').count().saturating_sub(1));
     }
     in_accent(from_flite(&flite.lts.predict(&lower), &lower))
+}
+
+/// Also finds "sooo" and "hmmmm".
+pub(super) fn listed(word: &str, accent: Accent, usage: Usage) -> Option<String> {
+    let lower = word.to_lowercase();
+    let drawn_out = [2, 1].map(|most| shortened(&lower, most)).into_iter().filter(|it| *it != lower && it.len() > 1);
+    drawn_out.chain([word.into()]).find_map(|it| look_up(&it, accent, usage))
 }
 
 fn contracted(stem: &str, clitic: &str, accent: Accent, phonemes: impl Fn(&str) -> String) -> String {

@@ -18,8 +18,6 @@ use crate::engine::Phone;
 use crate::fold::Token;
 use crate::units::Unit;
 
-/// A word without a vowel, such as "hmm" or "shh", is held.
-const HELD_RATE: f32 = 0.45;
 /// No article stands before these.
 const AFTER_LETTER: &str = "and or is was are equals plus minus times squared to through then has does can will of if";
 
@@ -42,17 +40,12 @@ pub(crate) struct Word {
 }
 
 impl Word {
-    /// A factor on its token's.
-    pub fn rate(&self) -> f32 {
-        if self.sounds.iter().any(Sound::is_vowel) { 1.0 } else { HELD_RATE }
-    }
-
     /// `symbols` writes the sound with an index as a model has learnt it.
     pub fn units(&self, symbols: impl Fn(usize, &Sound) -> String) -> Vec<Unit> {
         let unit = |(index, sound): (usize, &Sound)| Unit {
             symbols: format!("{}{}", sound.stress, symbols(index, sound)),
             phone: Phone { name: sound.arpabet, end: 0.0, token: Some(self.token), stressed: sound.stress == "ˈ" },
-            rate: self.rate(),
+            rate: 1.0,
         };
         self.sounds.iter().enumerate().map(unit).collect()
     }
@@ -149,6 +142,11 @@ impl English {
         };
         normalize::token_to_words(&self.0, &mut utterance, token).into_iter().map(letters).collect()
     }
+}
+
+/// The sounds of a word that the lexicon has, perhaps drawn out.
+pub(crate) fn look_up_alone(word: &str, accent: Accent) -> Option<Vec<Sound>> {
+    guess::listed(word, accent, Usage::default()).map(|phonemes| notation::sounds(&phonemes, accent))
 }
 
 /// For an "a" that a word follows. Otherwise it is the name of the letter.

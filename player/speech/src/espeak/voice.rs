@@ -77,6 +77,10 @@ impl Engine for EspeakVoice {
         self.sample_rate
     }
 
+    fn pitch_hz(&self) -> f32 {
+        self.pitch_hz
+    }
+
     fn language(&self) -> String {
         self.language.clone()
     }

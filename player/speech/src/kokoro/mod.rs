@@ -12,7 +12,7 @@ use pml_budget::{Budget, Reservation};
 use serde::Deserialize;
 
 use crate::contour::Contour;
-use crate::engine::{Clause, Engine, loudness_gain, next_serial};
+use crate::engine::{Clause, Engine, Phone, loudness_gain, next_serial};
 use crate::english::{Accent, English, Sound, Word};
 use crate::espeak::{Espeak, with_given_phonemes};
 use crate::fold::Token;
@@ -118,7 +118,7 @@ impl Kokoro {
         let input = self.input(&[Unit::pause(TRIAL.into(), 1.0)]);
         let mut symbols = self.network.time(&input.ids, style(&values, &input)).map_err(unusable)?;
         let counts = input.frame_counts(&symbols.durations);
-        let pitch_hz = median_hz(&self.network.intone(&mut symbols, &counts).map_err(unusable)?);
+        let pitch_hz = median_hz(&self.network.intone(&mut symbols, &counts).map_err(unusable)?[0]);
         let styles = Styles { name: file.name.clone(), number: known.len() as u32, values, pitch_hz, _held: held };
         let voice = KokoroVoice { kokoro: self.clone(), styles: Arc::new(styles) };
         voice.units(&[Token { name: "1".into(), ..Token::default() }], &Voice::default())?;
@@ -165,6 +165,30 @@ fn median_hz(melody: &[f32]) -> f32 {
     voiced.get(voiced.len() / 2).copied().unwrap_or(150.0)
 }
 
+/// The model gives most of a pause to the phoneme before it, and the start of a clause's sound to the silence before that.
+/// `energy` has two values a frame, and is negative in silence.
+fn with_true_pauses(timed: Vec<Phone>, energy: &[f32], tokens: &[Token]) -> Vec<Phone> {
+    const STEP: f64 = FRAME_SECONDS / 2.0;
+    let is_loud_before = |seconds: f64| energy.get((seconds / STEP - 0.5) as usize).is_some_and(|&level| level > 0.0);
+    let mut phones: Vec<Phone> = Vec::new();
+    for (index, &phone) in timed.iter().enumerate() {
+        let (begin, mut end) = (phones.last().map_or(0.0, |last| last.end), phone.end);
+        let next = timed.get(index + 1).and_then(|next| next.token);
+        let ends_phrase =
+            phone.token.is_some_and(|own| next.is_none() || (next != Some(own) && tokens[own].punctuation.is_some()));
+        while (index == 0 && end > STEP && is_loud_before(end) && phone.end - end < LATENESS_SECONDS)
+            || (ends_phrase && end - begin > 2.0 * FRAME_SECONDS && !is_loud_before(end))
+        {
+            end -= STEP;
+        }
+        phones.push(Phone { end, ..phone });
+        if ends_phrase && end < phone.end {
+            phones.push(Phone::silence(phone.end));
+        }
+    }
+    phones
+}
+
 impl KokoroVoice {
     /// `None` if there are too many for one clause.
     fn units(&self, tokens: &[Token], voice: &Voice) -> Result<Option<Vec<Unit>>, Error> {
@@ -181,8 +205,7 @@ impl KokoroVoice {
         Ok(words.map(|words| units::of_clause(words, tokens, voice)))
     }
 
-    fn sound(&self, mut symbols: network::Symbols, counts: &[usize], contour: &Contour) -> Result<Vec<f32>, String> {
-        let mut melody = self.kokoro.network.intone(&mut symbols, counts)?;
+    fn sound(&self, symbols: network::Symbols, mut melody: Vec<f32>, contour: &Contour) -> Result<Vec<f32>, String> {
         let mean_hz = median_hz(&melody);
         for (index, hz) in melody.iter_mut().enumerate().filter(|(_, hz)| **hz > LOWEST_HZ) {
             *hz *= contour.pitch_factor(index as f64 * FRAME_SECONDS / 2.0, *hz, mean_hz);
@@ -202,6 +225,10 @@ impl Engine for KokoroVoice {
         SAMPLE_RATE
     }
 
+    fn pitch_hz(&self) -> f32 {
+        self.styles.pitch_hz
+    }
+
     fn language(&self) -> String {
         language::primary(locale(&self.styles.name))
     }
@@ -216,17 +243,18 @@ impl Engine for KokoroVoice {
         if input.ids.len() > MAX_IDS {
             return Ok(None);
         }
-        let symbols = kokoro.network.time(&input.ids, style(&self.styles.values, &input));
-        let symbols = symbols.map_err(|cause| Error::Unusable { voice: self.styles.name.clone(), cause })?;
+        let unusable = |cause| Error::Unusable { voice: self.styles.name.clone(), cause };
+        let mut symbols = kokoro.network.time(&input.ids, style(&self.styles.values, &input)).map_err(unusable)?;
         let counts = input.frame_counts(&symbols.durations);
         if counts.iter().sum::<usize>() > MAX_FRAMES {
             return Ok(None);
         }
-        let phones = input.phones(&counts, FRAME_SECONDS, LATENESS_SECONDS);
+        let [melody, energy] = kokoro.network.intone(&mut symbols, &counts).map_err(unusable)?;
+        let phones = with_true_pauses(input.phones(&counts, FRAME_SECONDS, LATENESS_SECONDS), &energy, tokens);
         let contour = Contour::of_clause(&phones, tokens, voice);
         let (own, pitches) = (self.clone(), contour.clone());
         let sound = std::iter::once_with(move || {
-            let sound = own.sound(symbols, &counts, &pitches);
+            let sound = own.sound(symbols, melody, &pitches);
             sound
                 .inspect_err(|cause| log::error!("the voice `{}` fell silent: {cause}", own.styles.name))
                 .unwrap_or_default()

@@ -78,13 +78,13 @@ impl Network {
         Ok(Symbols { durations: durations.into_data().into_iter().map(rounded).collect(), inputs })
     }
 
-    /// The melody of `symbols` when each lasts as many frames as `counts` says.
-    pub fn intone(&self, symbols: &mut Symbols, counts: &[usize]) -> Result<Vec<f32>, String> {
+    /// The melody of `symbols` and its energy, when each lasts as many frames as `counts` says.
+    pub fn intone(&self, symbols: &mut Symbols, counts: &[usize]) -> Result<[Vec<f32>; 2], String> {
         let counts: Vec<f32> = counts.iter().map(|&count| count as f32).collect();
         symbols.inputs.push((self.counts, Tensor::from_data(&[1, counts.len()], counts).into()));
         let [melody, energy] = self.run(&symbols.inputs, [self.melody, self.energy])?;
-        symbols.inputs.push((self.energy, energy.into()));
-        Ok(melody.into_data())
+        symbols.inputs.push((self.energy, energy.clone().into()));
+        Ok([melody.into_data(), energy.into_data()])
     }
 
     /// The samples of a whole clause, since the vocoder normalises over all of it.

@@ -178,6 +178,10 @@ impl Engine for PiperSpeaker {
         self.piper.config.audio.sample_rate
     }
 
+    fn pitch_hz(&self) -> f32 {
+        self.calibration.mean_pitch_hz
+    }
+
     fn language(&self) -> String {
         language::primary(&self.piper.config.espeak.voice)
     }

@@ -74,6 +74,8 @@ fn the_real_model_is_in_time_and_takes_pitch_and_range() {
         |pitch, range| speak_with(&synthesizer, "We were away all year.", &Voice { pitch, range, ..named("af_heart") });
     let (flat, high) = (say(1.0, 0.0), say(1.25, 0.0));
     assert_eq!(flat.phonemes, high.phonemes);
+    let end_ms = flat.words[4].end_ms;
+    assert!(rms(&slice(&flat, end_ms - 100, end_ms)) > 0.003, "the last word ends with its sound");
     assert!((pitch_of(&high) / pitch_of(&flat) - 1.25).abs() < 0.05);
     let level = melody(&flat).into_iter().filter(|hz| (hz / pitch_of(&flat) - 1.0).abs() < 0.04);
     assert!(level.count() >= 4, "{:?}", melody(&flat));

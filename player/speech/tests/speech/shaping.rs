@@ -41,3 +41,19 @@ fn a_colour_changes_the_sound_from_its_time_on() {
     second.sort_by(f32::total_cmp);
     assert!((second[second.len() / 2] - 1.2).abs() < 0.03, "{second:?}");
 }
+
+#[test]
+fn a_hum_has_the_voices_pitch_and_a_hush_has_none() {
+    let (_folder, synthesizer) = with_toy("toy", "en");
+    for (voice, hz) in [(named("toy"), 172.0), (Voice::new(Speaker::Ben), 104.0)] {
+        let speech = speak_with(&synthesizer, "Well hmm, shh now.", &voice);
+        let [hum, hush] = [1, 2].map(|index| speech.words[index].end_ms - 180);
+        assert!((pitch_at(&speech, hum) / hz - 1.0).abs() < 0.08);
+        // Crossings of zero a second.
+        let [low, high] = [hum, hush].map(|ms| slice(&speech, ms, ms + 100)).map(|sound| {
+            assert!((0.03..0.15).contains(&rms(&sound)), "{}", rms(&sound));
+            10 * sound.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count()
+        });
+        assert!(low < 800 && high > 4000, "{low} {high}");
+    }
+}
