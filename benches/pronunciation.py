@@ -14,6 +14,7 @@ import importlib
 import re
 import subprocess
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -70,7 +71,7 @@ def cut_like(words: list[str], whole: str) -> list[str]:
     """`whole` in as many parts as `words`, each the counterpart of one."""
     ends = [len("".join(words[:count])) for count in range(len(words) + 1)]
     found = places("".join(words), whole)
-    return [whole[found[begin] : found[end]] for begin, end in zip(ends, ends[1:], strict=False)]
+    return [whole[found[begin] : found[end]] for begin, end in pairwise(ends)]
 
 
 def main() -> None:
