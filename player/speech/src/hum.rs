@@ -20,12 +20,12 @@ type Recipe = (&'static str, f32, f32, f32, f32);
 
 const RECIPES: [Recipe; 7] = [
     ("m", 0.3, 0.13, 0.0, 1000.0),
-    ("hh", 0.09, 0.0, 0.04, 1200.0),
-    ("sh", 0.5, 0.0, 0.2, 3200.0),
-    ("s", 0.3, 0.0, 0.15, 6200.0),
-    ("f", 0.2, 0.0, 0.07, 2500.0),
-    ("p", 0.05, 0.0, 0.05, 800.0),
-    ("t", 0.07, 0.0, 0.05, 4500.0),
+    ("hh", 0.09, 0.0, 0.012, 1200.0),
+    ("sh", 0.5, 0.0, 0.06, 3200.0),
+    ("s", 0.3, 0.0, 0.045, 6200.0),
+    ("f", 0.2, 0.0, 0.02, 2500.0),
+    ("p", 0.05, 0.0, 0.015, 800.0),
+    ("t", 0.07, 0.0, 0.015, 4500.0),
 ];
 
 fn recipes(token: &Token) -> Option<Vec<Recipe>> {
@@ -70,12 +70,14 @@ pub(crate) fn clause(tokens: &[Token], voice: &Voice, sample_rate: u32, pitch_hz
         let harmonic =
             |number: f32| (number * phase).sin() / (number.sqrt() * (1.0 + (number * hz / NASAL_HZ).powi(2)).powf(0.8));
         let hum: f32 = (1..=14).map(|number| harmonic(number as f32)).sum();
-        // A resonator with two poles, scaled to about the same power at any frequency.
-        let (angle, radius) = (TAU * noise_hz.min(0.42 * rate) / rate, (-PI * noise_hz / 2.0 / rate).exp());
-        let noise = (rng.f32() - 0.5) * 2.0 * (1.0 - radius * radius).sqrt() * angle.sin();
-        band = [noise + 2.0 * radius * angle.cos() * band[0] - radius * radius * band[1], band[0]];
+        // A band of noise from a resonator, whose power is 1 at any frequency.
+        let (angle, radius) = (TAU * noise_hz.min(0.42 * rate) / rate, (-PI * noise_hz / 2.5 / rate).exp());
+        let white = (rng.f32() - 0.5) * (6.0 * (1.0 - radius * radius)).sqrt();
+        let next = white + 2.0 * radius * angle.cos() * band[0] - radius * radius * band[1];
+        let noise = next - band[1];
+        band = [next, band[0]];
         let fade = 1.0 - 0.5 * (time / end).powi(3).min(1.0);
-        fade * (state[0] * hum + state[1] * band[0])
+        fade * (state[0] * hum + state[1] * noise)
     };
     let count = ((end + 3.0 * BLEND_SECONDS) * rate) as usize;
     let sound = std::iter::once_with(move || (0..count).map(&mut sample).collect());
