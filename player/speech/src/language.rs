@@ -114,8 +114,8 @@ pub(crate) fn cannot_say(words: &str, sentence: &str, language: &str) -> String 
     let quoted: String = words.chars().take(QUOTED).collect();
     let more = if quoted.len() < words.len() { "..." } else { "" };
     let problem = format!("a voice for `{language}` cannot say \"{quoted}{more}\"");
-    let remedy = match guess(sentence) {
-        Some(Language { tag: "ja", .. }) if language == "ja" => {
+    let remedy = match guess(sentence).filter(|it| it.tag == "ja").or_else(|| guess(words)) {
+        Some(Language { tag: "ja" | "zh", .. }) if language == "ja" => {
             "write it in kana, since espeak-ng reads no kanji".into()
         }
         Some(Language { tag, voice, .. }) if tag != language => {

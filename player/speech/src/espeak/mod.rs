@@ -71,10 +71,13 @@ impl Espeak {
 fn written(tokens: &[Token]) -> String {
     let mut text = String::new();
     for token in tokens {
+        let is_shortened = text.ends_with('.');
         if !text.is_empty() && (!token.is_joined || text.ends_with(|c: char| c.is_ascii_punctuation())) {
             text.push(' ');
         }
-        text.extend(token.name.chars().chain(token.punctuation));
+        // Before a capital, espeak-ng would take the point of an ordinal or an abbreviation for a sentence's end.
+        text += &if is_shortened { token.name.to_lowercase() } else { token.name.clone() };
+        text.extend(token.punctuation);
     }
     text
 }

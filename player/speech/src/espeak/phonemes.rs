@@ -11,6 +11,8 @@ use crate::units::Unit;
 const DIVIDER: &str = "[[ppp]]";
 /// espeak-ng cuts a longer line in two, even within a letter.
 const MAX_LINE_BYTES: usize = 990;
+/// It leaves out the end of a much longer word or number.
+const MAX_WORD_LETTERS: usize = 48;
 /// Matching two readings takes memory by the product of their lengths.
 const MAX_LETTERS: usize = 2400;
 
@@ -32,7 +34,7 @@ impl Espeak {
     /// tells whose each sound is. `None` if they have too many sounds for one clause.
     pub fn words(&self, tokens: &[Token], notation: Notation) -> Result<Option<Vec<Vec<Unit>>>, String> {
         let clause = written(tokens);
-        if clause.len() > MAX_LINE_BYTES {
+        if clause.len() > MAX_LINE_BYTES || tokens.iter().any(|token| token.name.chars().count() > MAX_WORD_LETTERS) {
             return Ok(None);
         }
         let texts = [clause.as_str()].into_iter().chain(tokens.iter().map(|token| token.name.as_str()));

@@ -74,10 +74,12 @@ fn a_language_that_nothing_speaks_is_a_warning_and_the_own_voice_goes_on() {
 #[test]
 #[ignore = "needs espeak-ng"]
 fn piper_gets_the_right_phonemes_where_espeak_has_faults() {
-    let say = |language, text| sounds(&speak_with(&with_toy("toy", language).1, text, &named("toy")));
+    let say = |language, text: &str| sounds(&speak_with(&with_toy("toy", language).1, text, &named("toy")));
     assert!(
         say("de", "Die Wurst wurde kurz durch die Burg getragen.").contains("k uh ah t s d uh ah y d iy b uh ah k")
     );
+    assert!(say("de", "Am 2. Mai.").contains("v aa ih t ax"), "an ordinal");
+    assert_eq!(say("de", &"7".repeat(200)).matches("z iy b").count(), 200);
     assert_eq!(say("cmn", "你好。"), "n iy k aa uw");
     assert_eq!(say("ml", "നമസ്കാരം."), "n ah m ax s g aa d ax m");
 }
