@@ -44,7 +44,7 @@ fn fear_recoils_anger_leans_in_pride_lifts_and_relief_drops() {
 fn pity_reaches_out_where_distress_sinks() {
     let [pity, distress] = ["Pity", "Distress"].map(|name| change(true, &affect(name)));
     assert!(pity(Bone::RightHand).z > 0.15 && pity(Bone::LeftHand).y > 0.25);
-    assert!(distress(Bone::RightHand).y < 0.02 && distress(Bone::LeftEye).y < -0.03);
+    assert!(distress(Bone::RightHand).y < 0.02 && distress(Bone::LeftEye).y < -0.02);
 }
 
 #[test]

@@ -176,12 +176,18 @@ fn moments(entry: &Entry, count: usize) -> Vec<u32> {
     moments
 }
 
+/// A gesture of the arms that only sways the hips is better seen from close by.
+fn shows_legs(entry: &Entry, form: &pml_motion::Form) -> bool {
+    let is_of_arms = entry.usage == Usage::Gesture && !form.arm.is_empty();
+    form.stance.iter().any(|key| !is_of_arms || key.value.pelvis.x.abs() > 10.0)
+}
+
 /// As close as shows all that the entry moves.
 fn view(entry: &Entry, frames: &[Frame], viewpoint: Viewpoint) -> View {
     const FOV: f32 = 0.35;
     let (from, to) = match &entry.source {
         Source::Movement(Movement::Face(_)) => (0.805, 1.01),
-        Source::Movement(Movement::Form(form)) if !form.stance.is_empty() => (-0.2, 1.1),
+        Source::Movement(Movement::Form(form)) if shows_legs(entry, form) => (-0.2, 1.1),
         Source::Movement(Movement::Form(form)) if form.arm.is_empty() && form.torso.is_empty() => (0.74, 1.03),
         Source::Movement(_) => (0.36, 1.1),
         Source::Clip(_) => (-0.2, 1.1),

@@ -22,6 +22,8 @@ pub struct Checker {
     pub doing: String,
     /// Whether the feet may leave their places.
     pub walks: bool,
+    /// How much further one hand may press into the other, in metres.
+    pub glove: f32,
     /// The lowest and the highest corner of a desk's top.
     pub top: Option<[Vec3; 2]>,
     last: Option<PerBone<(Vec3, Quat)>>,
@@ -115,6 +117,7 @@ impl Checker {
             for (bone, point) in tips.chain([(side.hand(), wrist)]) {
                 let other = &hands[side.opposite() as usize];
                 let [trunk, thighs, other] = [trunk, thighs, other].map(|it| it.depth(instance, point, TOLERANCE));
+                let other = other - self.glove;
                 brushes |= thighs.max(other) > TOLERANCE;
                 let [thighs, other] = if has_lasted { [thighs, other] } else { [0.0; 2] };
                 let top = self.top.map_or(0.0, |[low, high]| (point - low).min(high - point).min_element());
