@@ -25,6 +25,7 @@ pub(super) struct Conversation {
     is_attending: bool,
     listening: Option<Listening>,
     thinking: Option<Thinking>,
+    last_nod: Option<String>,
     /// When it last took the turn after a thought.
     answered_ms: Option<f64>,
 }
@@ -103,7 +104,9 @@ impl Mind {
         if self.runner.has_scripts() || self.behaviour.is_some() || at.body.is_moving {
             return false;
         }
-        let name = self.choose(&self.repertoire.clone().nods, self.taken(at), None);
+        let last = self.conversation.last_nod.take();
+        let name = self.choose(&self.repertoire.clone().nods, self.taken(at), last.as_deref());
+        self.conversation.last_nod = name.clone().or(last);
         let manner = Manner { intensity: Some(0.55 + 0.4 * self.random.f32()), ..Manner::default() };
         self.show(name, manner, None, at).is_some()
     }
