@@ -1,7 +1,7 @@
 """Measures how well a voice is understood, and how closely the lips that are drawn follow its sound.
 
     pip install numpy pocketsphinx torch transformers
-    python benches/voices.py target/release/pml-player ada ben mei
+    python benches/voices.py target/release/pml-player ada ben mei af_heart
 
 It needs ffmpeg, and downloads openai/whisper-base. Each voice plays the sentences of sentences.txt to a recording and
 a trace. With --own, that recording is then played again as the user's own audio, with its text and without.
