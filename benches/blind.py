@@ -10,6 +10,7 @@ line. VERDICTS has a line for each strip: its number, `capture` or `player`, and
 
 import argparse
 import json
+import math
 import random
 import statistics
 import subprocess
@@ -83,19 +84,25 @@ class Scene:
         return [json.loads(line)["characters"]["C"]["bones"]["hips"] for line in (folder / "trace.jsonl").read_text().splitlines()]
 
 
-def render(player: str, scene: Scene, activity: Activity, first: float, last: float, out: Path) -> None:
+@dataclass(frozen=True)
+class View:
+    degrees: float = 0
+    is_mirrored: bool = False
+
+
+def render(player: str, scene: Scene, activity: Activity, first: float, last: float, view: View, out: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         duration = ["--duration", str(round(1000 * last) + 50)]
         ahead = scene.hips(player, folder, *duration)[round(FPS * (first + last) / 2)][2] if activity.name == "walking" else 0
-        aside = 2.6 if activity.name in ("walking", "sitting down") else 0
-        camera = f'<camera id="view" position="{aside} 1.2 {ahead + 4.7 - 0.2 * aside}" lookAt="0 1.02 {ahead}" fov="28"/>'
+        azimuth = math.radians(view.degrees + (32 if activity.name in ("walking", "sitting down") else 0))
+        camera = f'<camera id="view" position="{4.8 * math.sin(azimuth):.3f} 1.2 {ahead + 4.8 * math.cos(azimuth):.3f}" lookAt="0 1.02 {ahead}" fov="28"/>'
         times = [round(1000 * (first + (last - first) * frame / (FRAMES - 1))) for frame in range(FRAMES)]
         scene.play(player, folder, camera, *SHOWN, *duration, *(f"--shot={ms}={folder}/{index}.png" for index, ms in enumerate(times)))
-        subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", f"{folder}/%d.png", "-vf", f"tile={FRAMES}x1", str(out)], check=True)
+        subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", f"{folder}/%d.png", "-vf", f"{'hflip,' * view.is_mirrored}tile={FRAMES}x1", str(out)], check=True)
 
 
-def make(player: str, clips: Path, texts: list[str], folder: Path, seed: int) -> None:
+def make(player: str, clips: Path, texts: list[str], folder: Path, seed: int, varies_view: bool) -> None:
     rng, key, used = random.Random(seed), {}, set[Path]()
     numbers = rng.sample(range(1, 2 * len(ACTIVITIES) + 1), 2 * len(ACTIVITIES))
     (folder / "strips").mkdir(parents=True, exist_ok=True)
@@ -123,9 +130,10 @@ def make(player: str, clips: Path, texts: list[str], folder: Path, seed: int) ->
             starts = [rng.uniform(0.5, clip_seconds - length - 0.4), rng.uniform(1, 2 if activity.actions else 30)]
             spans = [(start, start + length) for start in starts]
         clip = replace(clip, actions=clip.actions + activity.face.format(gestures="none", **words))
+        view = View(rng.uniform(-28, 28), rng.random() < 0.5) if varies_view else View()
         for source, scene, (first, last) in zip(["capture", "player"], [clip, own], spans):
             number = f"{numbers.pop():02}"
-            render(player, scene, activity, first, last, folder / "strips" / f"{number}.png")
+            render(player, scene, activity, first, last, view, folder / "strips" / f"{number}.png")
             key[number] = {"source": source, "activity": activity.name, "take": take.stem}
     (folder / "key.json").write_text(json.dumps(dict(sorted(key.items())), indent=1))
 
@@ -148,11 +156,12 @@ def main() -> None:
     for name in ("clips", "texts", "folder"):
         making.add_argument(name, type=Path)
     making.add_argument("--seed", type=int, default=0)
+    making.add_argument("--vary-view", action="store_true", help="turn and mirror the camera from pair to pair, since all of an actor's takes begin in one stance")
     for name in ("folder", "verdicts"):
         scoring.add_argument(name, type=Path)
     options = parser.parse_args()
     if options.command == "make":
-        make(options.player, options.clips, options.texts.read_text().splitlines(), options.folder, options.seed)
+        make(options.player, options.clips, options.texts.read_text().splitlines(), options.folder, options.seed, options.vary_view)
     else:
         score(options.folder, options.verdicts)
 

@@ -45,22 +45,22 @@ impl Member {
     /// Ada is open and even. Ben stands wide, with fewer and larger gestures. Mei is quick, compact and left-handed.
     fn style(self) -> Style {
         match self {
-            Member::Ada => Style { stance_width: -0.6, head_motion: 1.05, ..Style::USUAL },
+            Member::Ada => Style { stance_width: -0.3, head_motion: 1.1, ..Style::USUAL },
             Member::Ben => Style {
                 stance_width: 2.6,
-                restlessness: 0.95,
+                restlessness: 1.0,
                 pace: 0.92,
-                head_motion: 1.0,
+                head_motion: 1.08,
                 gesture_size: 1.1,
                 gesture_rate: 0.88,
                 both_hands: 0.5,
                 left_hand: 0.2,
             },
             Member::Mei => Style {
-                stance_width: -1.4,
-                restlessness: 1.0,
-                pace: 1.1,
-                head_motion: 1.05,
+                stance_width: -0.9,
+                restlessness: 0.88,
+                pace: 1.08,
+                head_motion: 1.2,
                 gesture_size: 0.87,
                 gesture_rate: 1.15,
                 both_hands: 0.6,

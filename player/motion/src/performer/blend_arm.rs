@@ -9,7 +9,7 @@ use crate::arm::{Arm, LOWER, UPPER, limb};
 use crate::curve::smoothstep;
 use crate::form::{ArmPose, HandShape};
 use crate::landmark::Anchor;
-use crate::{Body, BoneSet, Joints, Side};
+use crate::{Body, BoneSet, Joints, Role, Side};
 
 /// How far upper arm, forearm, hand and fingers trail the keys. The wrist's place is on time.
 const LAG_MS: [f64; 4] = [-18.0, -4.0, 32.0, 42.0];
@@ -44,9 +44,9 @@ pub(super) struct ArmBlender {
 impl ArmBlender {
     pub fn new(body: &Body, side: Side) -> ArmBlender {
         // No one's arms hang quite alike.
-        let offset = side.pick(vec3(-1.5, -0.7, -1.5), vec3(-2.0, -0.6, -0.5));
-        let (shoulder, palm) = (vec2(side.pick(-1.0, -2.0), -1.5), vec3(-1.0, 0.0, -0.05));
-        let shape = HandShape::RELAXED.lerp(&HandShape::OPEN, 0.3);
+        let offset = side.pick(vec3(-1.2, -0.6, -3.2), vec3(-1.6, -0.6, -2.4));
+        let (shoulder, palm) = (vec2(side.pick(-1.0, -2.0), -1.5), vec3(-1.0, 0.0, 0.0));
+        let shape = HandShape { thumb: vec3(26.0, -12.0, 14.0), ..HandShape::RELAXED.lerp(&HandShape::OPEN, 0.3) };
         ArmBlender {
             side,
             rest: Arm::from_pose(body, side, &ArmPose { offset, shoulder, palm, shape, wrist: -2.0, ..ArmPose::REST }),
@@ -59,15 +59,22 @@ impl ArmBlender {
         &self,
         body: &Body,
         joints: &Joints,
-        layers: impl Iterator<Item = &'a Layer>,
+        layers: impl Iterator<Item = &'a Layer> + Clone,
         now_ms: f64,
     ) -> Blended {
         let (side, part) = (self.side, Part::arm(self.side));
         let (mut arm, mut reach) = (self.rest, Vec3::ZERO);
         let [mut from_clips, mut aimed, mut loose] = [0.0; 3];
+        // Nobody beats with one hand while the other says something.
+        let is_asked =
+            |layer: &&Layer| layer.request.animation.role == Role::Gesture && !layer.request.animation.automatic;
+        let unasked: f32 =
+            layers.clone().filter(is_asked).map(|it| 1.0 - it.weight(Part::arm(side.opposite()), now_ms)).product();
         for layer in layers {
             let Some(envelope) = layer.envelopes[part as usize] else { continue };
-            let weights = |delay_ms: f64| LAG_MS.map(|lag| layer.weight(part, now_ms - lag - delay_ms));
+            let animation = &layer.request.animation;
+            let share = if animation.is_loose && animation.role == Role::Gesture { unasked } else { 1.0 };
+            let weights = |delay_ms: f64| LAG_MS.map(|lag| share * layer.weight(part, now_ms - lag - delay_ms));
             let mut goes_to = Vec3::ZERO;
             match &layer.playback {
                 Playback::Gesture(gesture) => {
@@ -94,11 +101,11 @@ impl ArmBlender {
                 }
                 Playback::Face(_) | Playback::Look => {}
             }
-            let weight = layer.weight(part, now_ms);
+            let weight = share * layer.weight(part, now_ms);
             from_clips += (f32::from(matches!(layer.playback, Playback::Clip(_))) - from_clips) * weight;
             aimed += (f32::from(matches!(layer.playback, Playback::Aim(_))) - aimed) * weight;
-            loose += (f32::from(layer.request.animation.is_loose) - loose) * weight;
-            reach = reach.lerp(goes_to, layer.weight(part, now_ms + TRUNK_LEAD_MS));
+            loose += (f32::from(animation.is_loose) - loose) * weight;
+            reach = reach.lerp(goes_to, share * layer.weight(part, now_ms + TRUNK_LEAD_MS));
         }
         Blended { arm, from_clips, aimed, loose, reach }
     }

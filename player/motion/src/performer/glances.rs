@@ -37,13 +37,16 @@ impl Glances {
         self.until_change_ms -= dt_ms * if self.away.is_none() { amount } else { 1.0 };
         if self.until_change_ms <= 0.0 {
             let side = between(-1.0, 1.0).signum();
-            // Half are a flick of the eyes, and the others take the head along.
-            let far = between(-1.0, 1.0) > 0.0;
-            let aside = if far { between(18.0, if speaking { 30.0 } else { 38.0 }) } else { between(7.0, 15.0) };
-            self.away = self.away.is_none().then(|| vec2(between(-6.0, 13.0), side * aside));
+            // Half are a flick of the eyes. The others take the head along, and one who waits sometimes looks right round.
+            let (aside, down) = match between(0.0, 1.0) {
+                ..0.45 => (between(7.0, 15.0), between(-6.0, 13.0)),
+                0.8.. if !speaking => (between(40.0, 65.0), between(-16.0, 8.0)),
+                _ => (between(18.0, 32.0), between(-12.0, 16.0)),
+            };
+            self.away = self.away.is_none().then(|| vec2(down, side * aside));
             self.until_change_ms = match (self.away.is_some(), speaking) {
                 (true, true) => between(450.0, 900.0) + 18.0 * aside,
-                (true, false) => between(600.0, 1700.0) + 35.0 * aside,
+                (true, false) => between(600.0, 1700.0) + 25.0 * aside,
                 (false, true) => between(2200.0, 5000.0),
                 (false, false) => between(2500.0, 6500.0),
             };

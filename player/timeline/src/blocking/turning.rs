@@ -32,6 +32,7 @@ pub(super) fn turning_angles(animation: &Animation) -> Option<(f32, f32)> {
         Movement::Turn => Some((60.0, 10.0)),
         // For a moment the trunk twists further than one would keep it, and than the far arm could follow.
         Movement::Point if !animation.hold && animation.hand.is_none() => Some((125.0, 45.0)),
+        Movement::Reach if !animation.hold && animation.hand.is_none() => Some((118.0, 45.0)),
         Movement::Point | Movement::Reach => Some((100.0, 45.0)),
         Movement::Gaze => Some((if animation.hold { 105.0 } else { 120.0 }, 35.0)),
         Movement::Form(_) | Movement::Clip(_) | Movement::Face(_) => None,

@@ -16,6 +16,10 @@ const WIDEST_SWING: f32 = 9.0;
 /// Degrees that a raised arm has given up after a long hold, and the time to get two thirds there.
 const SAG: ArmOffsets = ArmOffsets { shoulder: vec4(-0.8, 0.0, -4.0, -1.5), forearm: vec4(-7.0, 0.0, 6.0, 10.0) };
 const SAG_MS: f32 = 2200.0;
+/// The trunk takes this long to come back after the arm.
+const LINGER_MS: f32 = 1300.0;
+/// For a wrist that rises by an arm's length a second. The hand droops behind it, and opens as it comes down elbow first.
+const TRAIL: ArmOffsets = ArmOffsets { shoulder: vec4(0.0, 0.0, 0.0, -3.0), forearm: vec4(0.0, 6.0, 13.0, 5.0) };
 /// Arms a millisecond, above which a hand is on the move.
 const MOVING: f32 = 0.0003;
 /// A wrist that has gone this many arms' lengths has begun something new.
@@ -25,6 +29,8 @@ const NEW_PLACE: f32 = 0.3;
 pub(super) struct ArmLife {
     /// Where the wrist is about to be, from where it would hang: outward, up and forward, in arms.
     reach: Eased<Vec3>,
+    /// The same as the trunk has it, which is slow to let go.
+    pull: Spring<Vec3>,
     /// Where it was when it last began something new.
     began_at: Vec3,
     /// From 0 to 1.
@@ -38,6 +44,7 @@ impl Default for ArmLife {
     fn default() -> Self {
         ArmLife {
             reach: Eased::at(Vec3::ZERO),
+            pull: Spring::at(Vec3::ZERO),
             began_at: Vec3::ZERO,
             fatigue: 0.0,
             sag: Spring::at(0.0),
@@ -47,13 +54,14 @@ impl Default for ArmLife {
 }
 
 impl ArmLife {
-    pub fn reach(&self) -> Vec3 {
-        self.reach.value()
+    pub fn pull(&self) -> Vec3 {
+        self.pull.value
     }
 
     /// Says whether the arm has begun something new. `readjusted` is whether the body has just taken a new posture.
     pub fn advance(&mut self, reach: Vec3, readjusted: bool, dt_ms: f32) -> bool {
-        self.reach.follow(reach, 300.0, dt_ms);
+        let eased = self.reach.follow(reach, 300.0, dt_ms);
+        self.pull.follow(eased, if eased.length() > self.pull.value.length() { 90.0 } else { LINGER_MS }, dt_ms);
         let is_held = self.reach.velocity().length() < MOVING;
         self.fatigue = if is_held { 1.0 - (1.0 - self.fatigue) * (-dt_ms / SAG_MS).exp() } else { 0.0 };
         if readjusted {
@@ -67,9 +75,13 @@ impl ArmLife {
         is_new
     }
 
-    pub fn sag(&self, amount: f32) -> ArmOffsets {
-        let amount = amount * self.sag.value;
-        ArmOffsets { shoulder: SAG.shoulder * amount, forearm: SAG.forearm * amount }
+    /// How the arm gives way to its weight: by `amount` as it is held, and always as it moves.
+    pub fn slack(&self, amount: f32) -> ArmOffsets {
+        let (sag, rise) = (amount * self.sag.value, (1000.0 * self.reach.velocity().y).clamp(-1.8, 1.8));
+        ArmOffsets {
+            shoulder: SAG.shoulder * sag + TRAIL.shoulder * rise,
+            forearm: SAG.forearm * sag + TRAIL.forearm * rise,
+        }
     }
 
     /// Degrees forward and outward by which a hanging arm trails its `shoulder`, which is in character space.

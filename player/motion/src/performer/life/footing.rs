@@ -10,12 +10,14 @@ use crate::curve::{Eased, between, normal, smoothstep};
 use crate::foot::Foot;
 use crate::{Body, Carriage, Side, Style};
 
-const SHIFT_AFTER_MS: (f32, f32) = (9000.0, 24_000.0);
+const SHIFT_AFTER_MS: (f32, f32) = (8000.0, 21_000.0);
+/// How far one stands on one leg, as a share of the captured mean.
+const LEANING: (f32, f32) = (0.7, 1.15);
 const SHIFT_SETTLE_MS: f32 = 900.0;
 /// With the hip pushed right out.
-const MOST_WEIGHT: f32 = 1.55;
+const MOST_WEIGHT: f32 = 1.35;
 /// A foot is lifted once the weight has left it.
-const UNLOADED: f32 = 0.45;
+const UNLOADED: f32 = 0.3;
 const STEP_MS: f32 = 720.0;
 /// In metres, whatever the body's size: a foot that moves is well clear of the floor.
 const STEP_HEIGHT: f32 = 0.032;
@@ -53,18 +55,19 @@ struct Step {
 impl Footing {
     pub fn new(seed: u64, style: &Style) -> Footing {
         let mut random = Rng::with_seed(seed);
-        let bearing = if random.bool() { 1.0 } else { -1.0 } * between(&mut random, 0.85, 1.3);
+        let bearing = if random.bool() { 1.0 } else { -1.0 } * between(&mut random, LEANING.0, LEANING.1);
         let mut footing = Footing {
             width: style.stance_width,
             places: [Place::ZERO; 2],
             bearing,
             easing: 0.0,
             weight: Eased::at(bearing),
-            until_shift_ms: between(&mut random, 4000.0, 16_000.0),
+            until_shift_ms: between(&mut random, 3000.0, 14_000.0),
             wants_step: false,
             step: None,
             random,
         };
+        footing.weight = Eased::at(bearing * footing.share());
         footing.places = Side::BOTH.map(|side| footing.draw_place(side));
         footing
     }
@@ -99,7 +102,7 @@ impl Footing {
     pub fn advance(&mut self, dt_ms: f32, restlessness: f32, may_step: bool, pull: f32) -> f32 {
         self.until_shift_ms -= dt_ms * restlessness;
         if self.until_shift_ms <= 0.0 && self.step.is_none() {
-            self.bearing = -self.bearing.signum() * between(&mut self.random, 0.8, 1.3);
+            self.bearing = -self.bearing.signum() * between(&mut self.random, LEANING.0, LEANING.1);
             self.until_shift_ms = between(&mut self.random, SHIFT_AFTER_MS.0, SHIFT_AFTER_MS.1);
             self.wants_step = self.random.f32() < 0.6;
         }
@@ -108,9 +111,9 @@ impl Footing {
             self.bearing = -self.bearing;
             self.until_shift_ms = self.until_shift_ms.max(SHIFT_AFTER_MS.0);
         }
-        let share = if pull * self.bearing > 0.0 { 0.55 } else { 0.2 };
+        let share = if pull * self.bearing > 0.0 { 0.35 } else { 0.15 };
         let goal = (self.bearing * (1.0 + self.easing) + share * pull).clamp(-MOST_WEIGHT, MOST_WEIGHT);
-        let weight = self.weight.follow(goal, SHIFT_SETTLE_MS, dt_ms);
+        let weight = self.weight.follow(goal * self.share(), SHIFT_SETTLE_MS, dt_ms);
         if self.wants_step && may_step && restlessness > 0.0 && weight * self.bearing.signum() > UNLOADED {
             let side = if self.bearing > 0.0 { Side::Right } else { Side::Left };
             self.wants_step = false;
@@ -130,9 +133,9 @@ impl Footing {
         vec3(left.x - right.x, 0.0, left.z + right.z) / 2.0
     }
 
-    /// A factor on how far the hips go to get over one foot.
-    pub fn breadth(&self) -> f32 {
-        1.0 + 0.04 * (self.places[0].x + self.places[1].x) / 2.0
+    /// A factor on the weight: the wider one stands, the less of it comes on one leg.
+    fn share(&self) -> f32 {
+        1.0 - 0.07 * self.width.max(0.0)
     }
 
     /// Moves `foot` to its own place. A journey has the feet where it planned them from their first lift on.

@@ -27,18 +27,18 @@ use crate::curve::{Spring, noise};
 use crate::foot::Foot;
 use crate::{Body, Bone, Carriage, Joints, Pose, Side, Style, trunk};
 
-/// The share of its sway that a body keeps while it listens, and its head while a document directs the gaze.
-const LISTENING: f32 = 0.85;
+/// The share of its sway that the head keeps while a document directs the gaze.
 const WATCHING: f32 = 0.5;
 /// A regression over many kinds of gesture finds only a part of what goes with each.
-const REACH_GAIN: f32 = 1.4;
-/// Factors on a raised arm's own motion, as in [`ArmOffsets`]: where its form carries a meaning, and where it is loose.
+const REACH_GAIN: f32 = 1.25;
+/// Factors on an arm's own motion: where its form carries a meaning, where it is loose, and where it hangs.
 const FORMED: ArmOffsets = ArmOffsets { shoulder: Vec4::ONE, forearm: vec4(0.7, 0.6, 1.5, 0.25) };
 const LOOSE: ArmOffsets = ArmOffsets { shoulder: vec4(1.5, 1.5, 1.5, 1.6), forearm: vec4(1.0, 1.3, 3.5, 1.4) };
-/// Degrees by which a hanging arm goes inward at most, where the thigh is.
-const MOST_INWARD: f32 = 4.5;
+const HANGING: ArmOffsets = ArmOffsets { shoulder: vec4(1.0, 1.0, 0.6, 0.8), forearm: vec4(1.0, 1.0, 1.3, 1.2) };
+/// Degrees by which a hanging arm goes to either side at most: the thigh stops it inward, and its weight outward.
+const MOST_ASIDE: f32 = 3.0;
 /// Degrees by which a hanging arm rests against the side, where a key only comes near it.
-const AGAINST_SIDE: f32 = 2.5;
+const AGAINST_SIDE: f32 = 1.5;
 
 /// Of a turn of the head in the world, the shares of the chest and of the pelvis under it.
 pub(super) fn shares_of_gaze() -> (f32, f32) {
@@ -111,14 +111,14 @@ impl Life {
         self.clock += f64::from(own_ms) / 1000.0;
         let is_listening = is_listening && voicing.speaking == 0.0;
         // One who sits sways less, and one who walks or lies hardly does.
-        let carried = engagement
+        let kept = engagement
             .carriage
             .map_or(1.0, |it| 0.65 * (1.0 - 0.7 * it.pace) * (it.rotation * Vec3::Y).y.max(0.5).powi(2));
-        let kept = carried * if is_listening { LISTENING } else { 1.0 };
+
         let head_kept = if engagement.is_watching { WATCHING } else { 1.0 };
         let goal = vec4(strength(liveliness.idle), liveliness.breathe.min(3.0), kept, head_kept);
         let [idle, breathe, kept, _] = self.amounts.follow(goal, 800.0, dt_ms).to_array();
-        let gesturing = self.arms.iter().map(|arm| arm.reach().length()).sum::<f32>().min(0.9) * trunk.gesturing;
+        let gesturing = self.arms.iter().map(|arm| arm.pull().length()).sum::<f32>().min(0.9) * trunk.gesturing;
         let [talking, activity] =
             self.talking.follow(vec2(voicing.speaking, voicing.speaking.max(gesturing)), 600.0, dt_ms).to_array();
         self.expressiveness.follow(strength(liveliness.expressiveness), 800.0, dt_ms);
@@ -131,9 +131,9 @@ impl Life {
         self.intonation.advance(voicing.syllable.as_ref(), dt_ms);
         let is_free = engagement.carriage.is_none() && trunk.unclaimed > 0.99;
         let restlessness = if is_free { liveliness.idle.min(3.0) * self.style.restlessness * vigour } else { 0.0 };
-        let [left, right] = [0, 1].map(|side| self.arms[side].reach().dot(vec3(1.3, 0.45, 0.0)).max(0.0));
+        let [left, right] = [0, 1].map(|side| self.arms[side].pull().dot(vec3(1.3, 0.45, 0.0)).max(0.0));
         let may_step = is_free && !is_listening && engagement.standing > 0.7;
-        self.weight = self.footing.advance(own_ms, restlessness, may_step, (left - right) * trunk.gesturing);
+        self.weight = self.footing.advance(own_ms, restlessness, may_step, (left - right) * trunk.unclaimed);
 
         let prompted = std::mem::take(&mut self.is_prompted) || voicing.opens_phrase;
         let sway = self.sway.advance(own_ms, activity, is_listening, prompted)
@@ -141,8 +141,10 @@ impl Life {
         if self.sway.readjusted && restlessness > 0.0 {
             self.footing.ease(0.4 * idle.min(1.0));
         }
-        let pulls = self.arms.iter().flat_map(|arm| arm.reach().to_array()).zip(REACH);
-        self.offsets = pulls.fold(sway, |sum, (reach, pull)| sum + pull * (REACH_GAIN * reach));
+        // A gesture that moves the legs itself needs less help.
+        let gain = REACH_GAIN * (0.5 + 0.5 * trunk.unclaimed);
+        let pulls = self.arms.iter().flat_map(|arm| arm.pull().to_array()).zip(REACH);
+        self.offsets = pulls.fold(sway, |sum, (reach, pull)| sum + pull * (gain * reach));
     }
 
     /// A factor on how much speech moves the body, from a newsreader's to an enthusiast's.
@@ -163,7 +165,7 @@ impl Life {
         let [idle, _, _, head_kept] = self.amounts.value.to_array();
         let (torso_voiced, head_voiced) = self.intonation.angles();
         let voiced = idle * self.vigour() * self.style.head_motion;
-        let shift = (self.offsets.shift() + self.footing.middle()) * hips + stance.shift() * self.footing.breadth();
+        let shift = (self.offsets.shift() + self.footing.middle()) * hips + stance.shift();
         pose.hips_offset += shift * body.centimetre();
         let pelvis = self.offsets.pelvis();
         pose.rotations[Bone::Hips] = trunk::rotation(pelvis * hips + stance.pelvis()) * pose.rotations[Bone::Hips];
@@ -185,15 +187,18 @@ impl Life {
         let (anchor, unclipped) = (blended.arm.anchor, 1.0 - blended.from_clips);
         let free = (1.0 - anchor.touch) * (1.0 - blended.aimed) * unclipped;
         let ArmOffsets { shoulder, forearm } = (self.offsets + WEIGHT * self.weight).arm(side);
-        let sag = life.sag(self.amounts.value.x.min(1.0));
+        let slack = life.slack(self.amounts.value.x.min(1.0));
         let swing = life.swing(side, joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]), dt_ms);
-        let slack = |formed: Vec4, loose: Vec4| formed.lerp(loose, blended.loose).lerp(Vec4::ONE, anchor.hang);
-        let mut shoulder =
-            (shoulder * slack(FORMED.shoulder, LOOSE.shoulder) + sag.shoulder + swing * anchor.hang) * free;
+        let scale = |[formed, loose, hanging]: [Vec4; 3]| formed.lerp(loose, blended.loose).lerp(hanging, anchor.hang);
+        let shoulder = shoulder * scale([FORMED, LOOSE, HANGING].map(|it| it.shoulder));
+        let mut shoulder = (shoulder + slack.shoulder + swing * anchor.hang) * free;
         shoulder.x += 1.6 * self.lungs;
-        shoulder.w = (shoulder.w - AGAINST_SIDE * anchor.hang * free).max(-MOST_INWARD);
-        let forearm =
-            (forearm * slack(FORMED.forearm, LOOSE.forearm) + sag.forearm * slack(FORMED.forearm, Vec4::ONE)) * free;
+        let hanging = (shoulder.w - AGAINST_SIDE * free).min(MOST_ASIDE - AGAINST_SIDE);
+        shoulder.w = (shoulder.w + (hanging - shoulder.w) * anchor.hang).max(-MOST_ASIDE);
+        let mut forearm = forearm * scale([FORMED, LOOSE, HANGING].map(|it| it.forearm));
+        // Fingers mostly lie still, and now and then close or spread.
+        forearm.w = (forearm.w * (0.5 + (forearm.w / 18.0).powi(2))).clamp(-22.0, 60.0);
+        let forearm = (forearm + slack.forearm) * free;
         arms::offset(side, &mut blended.arm, &ArmOffsets { shoulder, forearm });
     }
 

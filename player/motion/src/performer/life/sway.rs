@@ -12,16 +12,18 @@ use crate::curve::{Eased, between, normal};
 
 /// For each part of the [`Offsets`]: hips, pelvis, torso, head, and twice shoulder and forearm.
 const SETTLE_MS: [f32; 8] = [950.0, 850.0, 650.0, 380.0, 650.0, 600.0, 700.0, 650.0];
-/// How much of one posture is left in the next.
-const MEMORY: f32 = 0.25;
+/// What is left of one posture in the next falls to a third in this time, so that quick changes are small.
+const MEMORY_MS: f32 = 2800.0;
 /// No channel goes further, in standard deviations.
 const FURTHEST: f32 = 2.1;
 /// The standard deviation of the head's turn from whom it faces, in degrees: between postures, and within one.
 const FACING: [f32; 2] = [6.0, 2.0];
 /// Most postures are slight and a few are marked: the least and the most factor on one.
 const MARKED: (f32, f32) = (0.8, 2.0);
-/// The head's tilt is what an onlooker notices most, and a listener's is larger still.
-const TILT: (f32, f32) = (1.3, 1.8);
+/// A factor on the head's tilt, which is what an onlooker notices most.
+const TILT: f32 = 1.4;
+/// A listener holds its head to one side or the other: degrees for the torso and for the head.
+const ATTENTIVE: [f32; 2] = [2.5, 7.0];
 /// Postures follow each other no faster.
 const SHORTEST_POSTURE_MS: f32 = 900.0;
 
@@ -56,12 +58,13 @@ impl Draw {
         }
     }
 
-    fn after(self, last: Draw) -> Draw {
-        let fresh = (1.0 - MEMORY * MEMORY).sqrt();
+    fn after(self, last: Draw, since_ms: f32) -> Draw {
+        let memory = (-since_ms / MEMORY_MS).exp();
+        let fresh = (1.0 - memory * memory).sqrt();
         // Turning the other way, more often than not, keeps the listener in the middle.
         Draw {
-            channels: last.channels * MEMORY + self.channels * fresh,
-            facing: self.facing * fresh - last.facing * MEMORY,
+            channels: last.channels * memory + self.channels * fresh,
+            facing: self.facing - 0.25 * last.facing,
             ..self
         }
     }
@@ -87,7 +90,7 @@ impl Sway {
         self.left_ms = self.left_ms.map(|left_ms| left_ms - dt_ms * (1.0 + 0.6 * activity));
         self.readjusted = self.left_ms[0] <= 0.0 || (prompted && self.since_posture_ms >= SHORTEST_POSTURE_MS);
         if self.readjusted {
-            self.draws[0] = Draw::new(&mut self.random).after(self.draws[0]);
+            self.draws[0] = Draw::new(&mut self.random).after(self.draws[0], self.since_posture_ms);
             self.left_ms[0] = between(&mut self.random, 2000.0, 5500.0);
             self.since_posture_ms = 0.0;
         }
@@ -104,11 +107,17 @@ fn goal(draws: &[Draw; 2], activity: f32, is_listening: bool) -> Offsets {
     let band = |band: usize, size: f32| {
         let Draw { channels, facing, .. } = draws[band];
         let mut spread = WAITING[band] + (TALKING[band] - WAITING[band]) * activity;
-        spread.0[3].z *= if is_listening { TILT.1 } else { TILT.0 };
+        spread.0[3].z *= TILT;
         let facing =
             facing.clamp(-FURTHEST, FURTHEST) * FACING[band] * if is_listening { 0.6 } else { 1.0 + 0.3 * activity };
         let scores = channels.map(|part| (part * size).clamp(Vec4::splat(-FURTHEST), Vec4::splat(FURTHEST)));
         scores.times(spread) + GAZE * (facing / 30.0)
     };
-    band(0, draws[0].size) + band(1, 0.75)
+    let mut goal = band(0, draws[0].size) + band(1, 0.75);
+    if is_listening {
+        let side = (3.0 * draws[0].channels.head().z).clamp(-1.0, 1.0);
+        goal.0[2].z += ATTENTIVE[0] * side;
+        goal.0[3].z += ATTENTIVE[1] * side;
+    }
+    goal
 }
