@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_motion::Style;
+use pml_motion::{Habit, Style};
 
 use crate::{Complexion, Image, LoadError, Model};
 
@@ -45,9 +45,9 @@ impl Member {
     /// Ada is open and even. Ben stands wide, with fewer and larger gestures. Mei is quick, compact and left-handed.
     fn style(self) -> Style {
         match self {
-            Member::Ada => Style { stance_width: -0.3, head_motion: 1.1, ..Style::USUAL },
+            Member::Ada => Style { stance: Habit::NARROW, head_motion: 1.1, ..Style::USUAL },
             Member::Ben => Style {
-                stance_width: 2.6,
+                stance: Habit::WIDE,
                 restlessness: 1.0,
                 pace: 0.92,
                 head_motion: 1.08,
@@ -57,7 +57,7 @@ impl Member {
                 left_hand: 0.2,
             },
             Member::Mei => Style {
-                stance_width: -0.9,
+                stance: Habit { weight: 1.0, ..Habit::NARROW },
                 restlessness: 0.88,
                 pace: 1.08,
                 head_motion: 1.2,

@@ -54,5 +54,5 @@ pub use rig::{EyeReach, Rig, RigError};
 pub use secondary::{Collider, Constraint, Secondary, Solid, SpringJoint, Tie};
 pub use shape::{Shape, Slice};
 pub use skeleton::{Node, Skeleton, Transform};
-pub use style::Style;
+pub use style::{Habit, Style};
 pub use top::Top;

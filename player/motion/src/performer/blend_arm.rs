@@ -44,9 +44,9 @@ pub(super) struct ArmBlender {
 impl ArmBlender {
     pub fn new(body: &Body, side: Side) -> ArmBlender {
         // No one's arms hang quite alike.
-        let offset = side.pick(vec3(-1.2, -0.6, -3.2), vec3(-1.6, -0.6, -2.4));
-        let (shoulder, palm) = (vec2(side.pick(-1.0, -2.0), -1.5), vec3(-1.0, 0.0, 0.0));
-        let shape = HandShape { thumb: vec3(26.0, -12.0, 14.0), ..HandShape::RELAXED.lerp(&HandShape::OPEN, 0.3) };
+        let offset = side.pick(vec3(-1.0, 0.2, -2.6), vec3(-1.4, 0.1, -2.0));
+        let (shoulder, palm) = (vec2(side.pick(-0.3, -1.2), -1.0), vec3(-1.0, 0.0, -0.12));
+        let shape = HandShape::RELAXED.lerp(&HandShape::OPEN, side.pick(0.15, 0.0));
         ArmBlender {
             side,
             rest: Arm::from_pose(body, side, &ArmPose { offset, shoulder, palm, shape, wrist: -2.0, ..ArmPose::REST }),

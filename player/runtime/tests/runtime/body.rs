@@ -164,5 +164,5 @@ fn each_of_the_cast_has_a_manner() {
     };
     let [ada, ben, mei] = ["Ada", "Ben", "Mei"].map(manner);
     assert!(ada.0 < 1.0 && ben.0 < 1.0 && mei.0 > 1.0, "Mei alone is left-handed: {ada:?} {ben:?} {mei:?}");
-    assert!(ben.1 > ada.1 + 0.04 && ada.1 > mei.1, "{ada:?} {ben:?} {mei:?}");
+    assert!(ben.1 > ada.1 + 0.04 && ben.1 > mei.1 + 0.04, "{ada:?} {ben:?} {mei:?}");
 }

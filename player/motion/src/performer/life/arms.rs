@@ -1,11 +1,15 @@
-//! What arms do by themselves: one that hangs swings with the shoulder, and one that is held up sags.
+//! What arms do by themselves: one that hangs swings with the shoulder, one that is held up sags, and an idle hand closes.
 
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec4};
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec3, vec4};
 
 use super::offsets::ArmOffsets;
 use crate::arm::{Arm, HAND, LOWER, UPPER};
-use crate::curve::{Eased, Spring, smoothstep};
-use crate::hand::for_side;
+use crate::curve::{Eased, Spring, between, smoothstep};
+use crate::form::HandShape;
+use crate::hand::{finger_rotations, for_side};
 use crate::{Side, trunk};
 
 /// Of a hanging arm as a pendulum: radians a millisecond, the share of critical damping, and its length in metres.
@@ -20,6 +24,13 @@ const SAG_MS: f32 = 2200.0;
 const LINGER_MS: f32 = 1300.0;
 /// For a wrist that rises by an arm's length a second. The hand droops behind it, and opens as it comes down elbow first.
 const TRAIL: ArmOffsets = ArmOffsets { shoulder: vec4(0.0, 0.0, 0.0, -3.0), forearm: vec4(0.0, 6.0, 13.0, 5.0) };
+/// An idle hand stays open for so long, and then closed.
+const OPEN_MS: (f32, f32) = (3500.0, 12_000.0);
+const CLOSED_MS: (f32, f32) = (900.0, 4000.0);
+const LOOSE_FIST: HandShape = HandShape {
+    fingers: [vec3(48.0, 68.0, -3.0), vec3(58.0, 76.0, -1.0), vec3(64.0, 80.0, 1.0), vec3(68.0, 78.0, 3.0)],
+    thumb: vec3(30.0, 2.0, 22.0),
+};
 /// Arms a millisecond, above which a hand is on the move.
 const MOVING: f32 = 0.0003;
 /// A wrist that has gone this many arms' lengths has begun something new.
@@ -38,10 +49,16 @@ pub(super) struct ArmLife {
     sag: Spring<f32>,
     /// Where the arm's weight is over the floor, in metres; `None` before the first frame.
     pendulum: Option<Spring<Vec2>>,
+    random: Rng,
+    /// How far the idle hand means to close, from 0 to 1, and has.
+    closing: f32,
+    closed: Eased<f32>,
+    until_change_ms: f32,
 }
 
-impl Default for ArmLife {
-    fn default() -> Self {
+impl ArmLife {
+    pub fn new(seed: u64) -> ArmLife {
+        let mut random = Rng::with_seed(seed);
         ArmLife {
             reach: Eased::at(Vec3::ZERO),
             pull: Spring::at(Vec3::ZERO),
@@ -49,11 +66,13 @@ impl Default for ArmLife {
             fatigue: 0.0,
             sag: Spring::at(0.0),
             pendulum: None,
+            closing: 0.0,
+            closed: Eased::at(0.0),
+            until_change_ms: between(&mut random, 1000.0, 8000.0),
+            random,
         }
     }
-}
 
-impl ArmLife {
     pub fn pull(&self) -> Vec3 {
         self.pull.value
     }
@@ -81,6 +100,24 @@ impl ArmLife {
         ArmOffsets {
             shoulder: SAG.shoulder * sag + TRAIL.shoulder * rise,
             forearm: SAG.forearm * sag + TRAIL.forearm * rise,
+        }
+    }
+
+    /// Fingers mostly lie still, and now and then close for a moment. `amount` is how far this hand is idle.
+    pub fn close_hand(&mut self, side: Side, arm: &mut Arm, amount: f32, dt_ms: f32) {
+        static CLOSED: LazyLock<[[Quat; 15]; 2]> =
+            LazyLock::new(|| Side::BOTH.map(|side| finger_rotations(side, &LOOSE_FIST)));
+        self.until_change_ms -= dt_ms;
+        if self.until_change_ms <= 0.0 {
+            let (closing, stays_ms) = if self.closing > 0.0 { ((0.0, 0.0), OPEN_MS) } else { ((0.35, 1.0), CLOSED_MS) };
+            self.closing = between(&mut self.random, closing.0, closing.1);
+            self.until_change_ms = between(&mut self.random, stays_ms.0, stays_ms.1);
+        }
+        let closed = amount * self.closed.follow(self.closing, 450.0, dt_ms);
+        if closed > 1e-3 {
+            for (joint, fist) in arm.rotations[HAND + 1..].iter_mut().zip(CLOSED[side as usize]) {
+                *joint = joint.lerp(fist, closed);
+            }
         }
     }
 

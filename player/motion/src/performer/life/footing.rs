@@ -5,17 +5,20 @@ use std::f32::consts::PI;
 use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
 
-use super::fitted::STANCE;
+use super::fitted::{RELAXED, STANCE, WEIGHT};
 use crate::curve::{Eased, between, normal, smoothstep};
 use crate::foot::Foot;
-use crate::{Body, Carriage, Side, Style};
+use crate::{Body, Carriage, Habit, Side};
 
-const SHIFT_AFTER_MS: (f32, f32) = (8000.0, 21_000.0);
-/// How far one stands on one leg, as a share of the captured mean.
-const LEANING: (f32, f32) = (0.7, 1.15);
+const SHIFT_AFTER_MS: (f32, f32) = (11_000.0, 28_000.0);
+/// How far one stands on one leg, as a share of the habit.
+const LEANING: (f32, f32) = (0.8, 1.15);
+/// How often a character that appears on its left leg has the habitual stance, and a factor on the time spent on the right.
+const HABITUAL: f32 = 0.85;
+const OTHER_LEG: f32 = 0.6;
 const SHIFT_SETTLE_MS: f32 = 900.0;
-/// With the hip pushed right out.
-const MOST_WEIGHT: f32 = 1.35;
+/// With the hip pushed right out, as a share of the habit.
+const MOST_WEIGHT: f32 = 1.25;
 /// A foot is lifted once the weight has left it.
 const UNLOADED: f32 = 0.3;
 const STEP_MS: f32 = 720.0;
@@ -30,8 +33,7 @@ type Place = Vec3;
 #[derive(Debug)]
 pub(super) struct Footing {
     random: Rng,
-    /// Body centimetres by which each foot stands further out than usual.
-    width: f32,
+    habit: Habit,
     places: [Place; 2],
     /// 1 is on the left leg and -1 on the right.
     bearing: f32,
@@ -53,43 +55,41 @@ struct Step {
 }
 
 impl Footing {
-    pub fn new(seed: u64, style: &Style) -> Footing {
+    pub fn new(seed: u64, habit: Habit) -> Footing {
         let mut random = Rng::with_seed(seed);
-        let bearing = if random.bool() { 1.0 } else { -1.0 } * between(&mut random, LEANING.0, LEANING.1);
+        let bearing = if random.f32() < 0.8 { 1.0 } else { -1.0 } * between(&mut random, LEANING.0, LEANING.1);
         let mut footing = Footing {
-            width: style.stance_width,
+            habit,
             places: [Place::ZERO; 2],
             bearing,
             easing: 0.0,
-            weight: Eased::at(bearing),
-            until_shift_ms: between(&mut random, 3000.0, 14_000.0),
+            weight: Eased::at(bearing * habit.weight),
+            until_shift_ms: between(&mut random, 4000.0, 20_000.0),
             wants_step: false,
             step: None,
             random,
         };
-        footing.weight = Eased::at(bearing * footing.share());
-        footing.places = Side::BOTH.map(|side| footing.draw_place(side));
+
+        let is_habitual = bearing > 0.0 && footing.random.f32() < HABITUAL;
+        footing.places = Side::BOTH.map(|side| footing.draw_place(side, is_habitual));
         footing
     }
 
-    fn draw_place(&mut self, side: Side) -> Place {
+    fn draw_place(&mut self, side: Side, is_habitual: bool) -> Place {
         let ([ahead, bearing_turn, free_turn], [ahead_spread, bearing_spread, free_spread]) = STANCE.into();
-        let [outward, turn, forward] = [(); 3].map(|()| normal(&mut self.random).clamp(-1.5, 1.5));
-        let (ahead_cm, turned) = Foot::STANDING[side as usize];
-        if self.bearing * side.sign() > 0.0 {
-            vec3(
-                self.width + 0.6 * outward,
-                bearing_turn + 0.6 * bearing_spread * turn - turned,
-                forward - 1.0 - ahead_cm,
-            )
+        let Habit { width, stagger, toes, .. } = self.habit;
+        let (mean, spread) = if is_habitual {
+            (vec3(width, toes[side as usize], -side.sign() * stagger / 2.0), vec3(0.3, 1.5, 0.6))
+        } else if self.bearing * side.sign() > 0.0 {
+            (vec3(width, bearing_turn, -1.0), vec3(0.6, 0.6 * bearing_spread, 1.0))
         } else {
-            let outward = self.width + 0.7 + 1.3 * outward;
-            vec3(
-                outward,
-                free_turn + free_spread * turn - turned,
-                1.0 + ahead + 0.8 * ahead_spread * forward - ahead_cm,
-            )
-        }
+            (vec3(width + 0.7, free_turn, 1.0 + ahead), vec3(1.3, free_spread, 0.8 * ahead_spread))
+        };
+        let (usual_ahead, usual_turn) = Foot::STANDING[side as usize];
+        let drawn = Vec3::from_array([(); 3].map(|()| normal(&mut self.random).clamp(-1.5, 1.5)));
+        // In the habitual stance it is the hips that are over the character's place, and not the middle of the feet.
+        let hips = 0.75 * (WEIGHT * self.habit.weight + RELAXED).shift();
+        mean + spread * drawn - vec3(side.sign() * hips.x, usual_turn, usual_ahead + hips.z)
     }
 
     /// Settles more or less on the same leg, by up to `amount` of the whole weight.
@@ -103,8 +103,9 @@ impl Footing {
         self.until_shift_ms -= dt_ms * restlessness;
         if self.until_shift_ms <= 0.0 && self.step.is_none() {
             self.bearing = -self.bearing.signum() * between(&mut self.random, LEANING.0, LEANING.1);
-            self.until_shift_ms = between(&mut self.random, SHIFT_AFTER_MS.0, SHIFT_AFTER_MS.1);
-            self.wants_step = self.random.f32() < 0.6;
+            let stays = if self.bearing > 0.0 { 1.0 } else { OTHER_LEG };
+            self.until_shift_ms = stays * between(&mut self.random, SHIFT_AFTER_MS.0, SHIFT_AFTER_MS.1);
+            self.wants_step = self.random.f32() < 0.8;
         }
         // The hips go under an arm that reaches out, and whoever has shifted for that stays so.
         if restlessness > 0.0 && pull * self.bearing.signum() < -0.9 && self.step.is_none() {
@@ -113,11 +114,16 @@ impl Footing {
         }
         let share = if pull * self.bearing > 0.0 { 0.35 } else { 0.15 };
         let goal = (self.bearing * (1.0 + self.easing) + share * pull).clamp(-MOST_WEIGHT, MOST_WEIGHT);
-        let weight = self.weight.follow(goal * self.share(), SHIFT_SETTLE_MS, dt_ms);
+        let weight = self.weight.follow(goal * self.habit.weight, SHIFT_SETTLE_MS, dt_ms);
         if self.wants_step && may_step && restlessness > 0.0 && weight * self.bearing.signum() > UNLOADED {
             let side = if self.bearing > 0.0 { Side::Right } else { Side::Left };
             self.wants_step = false;
-            self.step = Some(Step { side, from: self.places[side as usize], to: self.draw_place(side), done: 0.0 });
+
+            let is_habitual = self.random.f32() < 0.5;
+            let (from, to) = (self.places[side as usize], self.draw_place(side, is_habitual));
+            // Nobody lifts a foot to put it back where it was.
+            let is_far = ((to - from) * vec3(1.0, 0.25, 1.0)).length() > 2.0;
+            self.step = is_far.then_some(Step { side, from, to, done: 0.0 });
         }
         if let Some(step) = &mut self.step {
             step.done += dt_ms / STEP_MS;
@@ -131,11 +137,6 @@ impl Footing {
     pub fn middle(&self) -> Vec3 {
         let [left, right] = self.places;
         vec3(left.x - right.x, 0.0, left.z + right.z) / 2.0
-    }
-
-    /// A factor on the weight: the wider one stands, the less of it comes on one leg.
-    fn share(&self) -> f32 {
-        1.0 - 0.07 * self.width.max(0.0)
     }
 
     /// Moves `foot` to its own place. A journey has the feet where it planned them from their first lift on.

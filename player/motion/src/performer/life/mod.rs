@@ -29,12 +29,15 @@ use crate::{Body, Bone, Carriage, Joints, Pose, Side, Style, trunk};
 
 /// The share of its sway that the head keeps while a document directs the gaze.
 const WATCHING: f32 = 0.5;
+/// The share of a tilt of the head that the chest takes, and the captured shares of the neck and the head in the rest.
+const CHEST_IN_TILT: f32 = 0.18;
+const HEAD: &trunk::Chain = &[(Bone::Neck, 0.3), (Bone::Head, 0.7)];
 /// A regression over many kinds of gesture finds only a part of what goes with each.
 const REACH_GAIN: f32 = 1.25;
 /// Factors on an arm's own motion: where its form carries a meaning, where it is loose, and where it hangs.
 const FORMED: ArmOffsets = ArmOffsets { shoulder: Vec4::ONE, forearm: vec4(0.7, 0.6, 1.5, 0.25) };
 const LOOSE: ArmOffsets = ArmOffsets { shoulder: vec4(1.5, 1.5, 1.5, 1.6), forearm: vec4(1.0, 1.3, 3.5, 1.4) };
-const HANGING: ArmOffsets = ArmOffsets { shoulder: vec4(1.0, 1.0, 0.6, 0.8), forearm: vec4(1.0, 1.0, 1.3, 1.2) };
+const HANGING: ArmOffsets = ArmOffsets { shoulder: vec4(1.0, 1.0, 0.6, 0.8), forearm: vec4(1.0, 1.0, 1.3, 0.7) };
 /// Degrees by which a hanging arm goes to either side at most: the thigh stops it inward, and its weight outward.
 const MOST_ASIDE: f32 = 3.0;
 /// Degrees by which a hanging arm rests against the side, where a key only comes near it.
@@ -86,10 +89,10 @@ impl Life {
             style,
             clock: 0.0,
             sway: Sway::new(seed_of(seed, "sway")),
-            footing: Footing::new(seed_of(seed, "footing"), &style),
+            footing: Footing::new(seed_of(seed, "footing"), style.stance),
             breath: Breath::new(seed_of(seed, "breath")),
             intonation: Intonation::default(),
-            arms: Default::default(),
+            arms: ["left hand", "right hand"].map(|name| ArmLife::new(seed_of(seed, name))),
             amounts: Spring::at(vec4(strength(liveliness.idle), liveliness.breathe.min(3.0), 1.0, 1.0)),
             talking: Spring::at(Vec2::ZERO),
             expressiveness: Spring::at(strength(liveliness.expressiveness)),
@@ -170,14 +173,14 @@ impl Life {
         let pelvis = self.offsets.pelvis();
         pose.rotations[Bone::Hips] = trunk::rotation(pelvis * hips + stance.pelvis()) * pose.rotations[Bone::Hips];
         // What the pelvis cannot do, the spine does.
-        let chest = pelvis + self.offsets.torso() + torso_voiced * voiced;
+        let in_world = (pelvis + self.offsets.torso() + self.offsets.head()) * (head_kept * self.style.head_motion);
+        let chest = pelvis + self.offsets.torso() + torso_voiced * voiced + Vec3::Z * (CHEST_IN_TILT * in_world.z);
         let [torso_free, head_free] = trunk.unclipped.to_array();
         let torso = (chest - pelvis * hips - Vec3::X * (1.5 * self.lungs)) * torso_free;
         trunk::add(pose, trunk::TORSO, torso + stance.torso());
         // The head is steadied in the world, whatever the chest does under it.
-        let in_world = (pelvis + self.offsets.torso() + self.offsets.head()) * (head_kept * self.style.head_motion);
         let head = in_world - chest + (torso_voiced + head_voiced) * voiced + Vec3::X * (1.2 * self.lungs);
-        trunk::add(pose, trunk::HEAD, head * head_free + stance.head());
+        trunk::add(pose, HEAD, head * head_free + stance.head());
     }
 
     /// Shoulders rise with the breath, no free arm is ever quite still, and the trunk is told where the arm is going.
@@ -195,11 +198,15 @@ impl Life {
         shoulder.x += 1.6 * self.lungs;
         let hanging = (shoulder.w - AGAINST_SIDE * free).min(MOST_ASIDE - AGAINST_SIDE);
         shoulder.w = (shoulder.w + (hanging - shoulder.w) * anchor.hang).max(-MOST_ASIDE);
-        let mut forearm = forearm * scale([FORMED, LOOSE, HANGING].map(|it| it.forearm));
-        // Fingers mostly lie still, and now and then close or spread.
-        forearm.w = (forearm.w * (0.5 + (forearm.w / 18.0).powi(2))).clamp(-22.0, 60.0);
+        let forearm = forearm * scale([FORMED, LOOSE, HANGING].map(|it| it.forearm));
         let forearm = (forearm + slack.forearm) * free;
         arms::offset(side, &mut blended.arm, &ArmOffsets { shoulder, forearm });
+        life.close_hand(
+            side,
+            &mut blended.arm,
+            free * anchor.hang.max(0.6 * blended.loose) * self.amounts.value.x.min(1.0),
+            dt_ms,
+        );
     }
 
     /// The hint of a smile, and how far the brows have lifted, which keep a resting face from looking like a mask.
