@@ -145,7 +145,7 @@ impl<'a> Speaker<'a> {
                 break;
             };
             let end_ms = |sentence: &Sentence| sentence.words.last().map_or(start_ms, |word| word.end_ms);
-            let wanted_ms = start_ms + self.random.u32(6000..11_000);
+            let wanted_ms = start_ms + self.random.u32(4000..7500);
             let last = rest.iter().position(|sentence| end_ms(sentence) >= wanted_ms).unwrap_or(rest.len() - 1);
             let length_ms = end_ms(&rest[last]).saturating_sub(start_ms);
             rest = &rest[last + 1..];

@@ -14,18 +14,26 @@ pub(super) struct Aim {
     reaches: bool,
     intensity: f32,
     natural: Phases,
+    /// From -1 to 1, and drawn for each play: how bent the arm stays, and how far the palm turns up.
+    manner: Vec2,
 }
 
 impl Aim {
     /// Unless a hand is named, it is the one on the target's side, and the right for a target straight ahead.
-    pub fn new(animation: &Animation, target: Option<Vec3>) -> Aim {
+    pub fn new(animation: &Animation, target: Option<Vec3>, manner: Vec2) -> Aim {
         let is_left = target.is_some_and(|target| target.x > 0.12 * target.z.max(0.0));
         Aim {
             hand: animation.hand.unwrap_or(if is_left { Hand::Left } else { Hand::Right }),
             reaches: matches!(animation.movement, Movement::Reach),
             intensity: animation.intensity,
             natural: animation.movement.phases(),
+            manner,
         }
+    }
+
+    /// The same play, with the choice of hand made anew.
+    pub fn renewed(&self, animation: &Animation, target: Option<Vec3>) -> Aim {
+        Aim::new(animation, target, self.manner)
     }
 
     pub fn uses(&self, side: Side) -> bool {
@@ -76,7 +84,7 @@ impl Aim {
         let settled = smoothstep((natural_ms - stroke) / (4.0 * (stroke_end - stroke)));
         let inward = Vec3::NEG_X * side.sign();
         // A palm that faces down and in, in terms that hold wherever the arm points.
-        let palm = Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::NEG_Y + inward * 0.75);
+        let palm = Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::NEG_Y + inward * (0.75 + 0.25 * self.manner.y));
         let base = Goal {
             place: shoulder + offset,
             contact: Vec3::ZERO,
@@ -89,20 +97,23 @@ impl Aim {
             fingers: finger_rotations(side, &HandShape::RELAXED.lerp(&HandShape::OPEN, 0.7)),
         };
         let goal = if self.reaches {
-            // What cannot be touched is offered the palm, from a bent elbow and well below the line of sight.
+            // What cannot be touched is offered the palm, from a bent elbow.
             let far = out_of_reach(distance / body.arm_length());
-            let offered = (direction + Vec3::NEG_Y * 0.25).normalize_or(direction) * (0.98 * body.arm_length());
+            let offered = (direction + Vec3::NEG_Y * (0.12 - 0.28 * self.manner.x)).normalize_or(direction)
+                * ((0.95 - 0.1 * self.manner.x) * body.arm_length());
             let place = (direction * distance.min(1.2 * body.arm_length())).lerp(offered, far) * (0.7 + 0.3 * extended);
-            let upturned = Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::Y + inward * 0.5);
+            let upturned =
+                Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::Y + inward * (0.9 - 0.7 * self.manner.y));
             let contact = contact_point(body, side, Contact::Palm, &base.fingers);
             Goal { place: shoulder + place, contact, palm: palm.lerp(upturned, far), elbow: 8.0 * (1.0 - far), ..base }
         } else {
             let fingers = finger_rotations(side, &HandShape::POINTING);
             let tip = contact_point(body, side, Contact::IndexTip, &fingers);
-            let stretch = (0.77 + 0.13 * self.intensity).min(0.98) * (0.68 + 0.32 * extended - 0.02 * settled);
+            let stretch = (0.78 + 0.13 * self.intensity - 0.05 * self.manner.x).min(0.98)
+                * (0.68 + 0.32 * extended - 0.02 * settled);
             let length = (stretch * body.arm_length()).min(distance - 1.4 * tip.length()).max(0.4 * body.arm_length());
             // The hand stays under the line from the shoulder, as a raised arm is heavy.
-            let sag = Vec3::NEG_Y.reject_from_normalized(direction) * (0.17 * length);
+            let sag = Vec3::NEG_Y.reject_from_normalized(direction) * ((0.15 + 0.04 * self.manner.x) * length);
             let place = shoulder + (direction * length + sag).normalize_or(direction) * length;
             let line = shoulder + direction * distance.max(length + tip.length()) - place;
             Goal { place, direction: Some(line), along: tip, wrist: -22.0 * (1.0 - extended), fingers, ..base }

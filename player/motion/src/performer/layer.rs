@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::aim::Aim;
 use super::envelope::{Envelope, Part};
 use super::gesture::Gesture;
-use crate::curve::smoothstep;
+use crate::curve::{between, smoothstep};
 use crate::movement::REPEAT_RETURN_MS;
 use crate::retarget::ClipSample;
 use crate::spline::Moment;
@@ -76,7 +76,11 @@ impl Layer {
             }
             Movement::Face(expression) => Playback::Face(expression.clone()),
             Movement::Gaze | Movement::Turn => Playback::Look,
-            Movement::Point | Movement::Reach => Playback::Aim(Aim::new(animation, target)),
+            Movement::Point | Movement::Reach => {
+                let mut random = Rng::with_seed(request.seed);
+                let manner = Vec2::from([(); 2].map(|()| between(&mut random, -1.0, 1.0))) * variation.min(1.0);
+                Playback::Aim(Aim::new(animation, target, manner))
+            }
         };
         let (natural, held) = (animation.natural_phases(), animation.hold);
         let mut layer = Layer {
@@ -187,7 +191,7 @@ impl Layer {
         match &mut self.playback {
             // Until a point or a reach begins, the choice of hand follows the target.
             Playback::Aim(aim) if last_ms <= *start_ms && !self.ended => {
-                *aim = Aim::new(animation, self.target);
+                *aim = aim.renewed(animation, self.target);
                 self.envelopes = Part::ALL.map(|part| self.envelope(part));
             }
             Playback::Clip(play) if now_ms >= *start_ms => {

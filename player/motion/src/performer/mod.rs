@@ -103,7 +103,7 @@ pub struct Performer {
     face: Face,
     /// The mood's factors on `liveliness`: for blinks and for breathing.
     vigour: (f32, f32),
-    /// Draws the seed of each form that is asked for, and of each automatic one.
+    /// Draws the seed of each gesture that is asked for, and of each automatic one.
     variations: [fastrand::Rng; 2],
     /// Of every node, though a rig places its bones by `posing`.
     locals: Locals,
@@ -138,8 +138,8 @@ impl Performer {
 
     /// Plays an animation from `start_ms`. Told ahead of time, one gesture can flow into the next.
     pub fn play(&mut self, owner: u64, animation: Animation, target: Option<Target>, start_ms: f64) {
-        let is_form = matches!(animation.movement, Movement::Form(_));
-        let seed = if is_form { self.variations[usize::from(animation.automatic)].u64(..) } else { 0 };
+        let varies = matches!(animation.movement, Movement::Form(_) | Movement::Point | Movement::Reach);
+        let seed = if varies { self.variations[usize::from(animation.automatic)].u64(..) } else { 0 };
         self.tracks.add(Request { owner, animation, target, start_ms, seed });
     }
 

@@ -119,7 +119,7 @@ fn one_who_waits_shifts_its_weight_and_steps_without_sliding_or_leaving_its_plac
         let shifts = seen.windows(2).filter(|pair| side(&pair[0]) != side(&pair[1])).count();
         let steps =
             seen.windows(2).filter(|pair| (1..3).any(|foot| pair[0][foot].distance(pair[1][foot]) > 0.015)).count();
-        assert!((4..20).contains(&shifts) && (2..16).contains(&steps), "{character}: {shifts} shifts, {steps} steps");
+        assert!((4..20).contains(&shifts) && (3..30).contains(&steps), "{character}: {shifts} shifts, {steps} steps");
         assert!(seen.iter().all(|[hips, ..]| hips.with_y(0.0).length() < 0.15));
     }
 }
@@ -137,7 +137,7 @@ fn expressiveness_runs_from_a_newsreader_to_an_enthusiast() {
             none[part] < newsreader[part] && 1.3 * newsreader[part] < usual[part],
             "{none:?} {newsreader:?} {usual:?}"
         );
-        assert!(1.15 * usual[part] < enthusiast[part], "{usual:?} {enthusiast:?}");
+        assert!(1.1 * usual[part] < enthusiast[part], "{usual:?} {enthusiast:?}");
     }
 }
 

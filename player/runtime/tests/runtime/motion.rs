@@ -117,7 +117,8 @@ fn targets() -> impl Iterator<Item = Vec3> {
 }
 
 fn aimed_at(target: Vec3, character: &str, name: &str) -> Player {
-    let mut player = player(2, false);
+    // Each target gets another manner of pointing.
+    let mut player = player(target.element_sum().to_bits().into(), false);
     let Vec3 { x, y, z } = target;
     player.send(&format!(r#"<definitions><target id="spot" position="{x} {y} {z}"/></definitions>"#));
     player.send(&at_once("aim", character, &play(name, "", "")));

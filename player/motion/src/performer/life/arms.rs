@@ -24,8 +24,13 @@ const SAG_MS: f32 = 2200.0;
 const LINGER_MS: f32 = 1300.0;
 /// For a wrist that rises by an arm's length a second. The hand droops behind it, and opens as it comes down elbow first.
 const TRAIL: ArmOffsets = ArmOffsets { shoulder: vec4(0.0, 0.0, 0.0, -3.0), forearm: vec4(0.0, 6.0, 13.0, 5.0) };
+/// What a talker's other arm does, for each arm's length that this wrist is above, and outside, the middle of gesture space.
+const ECHO: [ArmOffsets; 2] = [
+    ArmOffsets { shoulder: vec4(0.0, 0.0, 5.0, 4.0), forearm: vec4(22.0, -18.0, -12.0, -15.0) },
+    ArmOffsets { shoulder: vec4(0.0, 0.0, -8.0, 6.0), forearm: vec4(-26.0, 10.0, 16.0, 12.0) },
+];
 /// An idle hand stays open for so long, and then closed.
-const OPEN_MS: (f32, f32) = (3500.0, 12_000.0);
+const OPEN_MS: (f32, f32) = (7000.0, 24_000.0);
 const CLOSED_MS: (f32, f32) = (900.0, 4000.0);
 const LOOSE_FIST: HandShape = HandShape {
     fingers: [vec3(48.0, 68.0, -3.0), vec3(58.0, 76.0, -1.0), vec3(64.0, 80.0, 1.0), vec3(68.0, 78.0, 3.0)],
@@ -68,7 +73,7 @@ impl ArmLife {
             pendulum: None,
             closing: 0.0,
             closed: Eased::at(0.0),
-            until_change_ms: between(&mut random, 1000.0, 8000.0),
+            until_change_ms: between(&mut random, 1000.0, 18_000.0),
             random,
         }
     }
@@ -100,6 +105,17 @@ impl ArmLife {
         ArmOffsets {
             shoulder: SAG.shoulder * sag + TRAIL.shoulder * rise,
             forearm: SAG.forearm * sag + TRAIL.forearm * rise,
+        }
+    }
+
+    /// How the other arm goes along with this one, where it is `loose`.
+    pub fn echo(&self, loose: f32) -> ArmOffsets {
+        let reach = self.reach.value();
+        let [up, out] =
+            [reach.y - 0.45, reach.x].map(|it| loose * smoothstep(reach.length() / 0.5) * it.clamp(-0.5, 0.6));
+        ArmOffsets {
+            shoulder: ECHO[0].shoulder * up + ECHO[1].shoulder * out,
+            forearm: ECHO[0].forearm * up + ECHO[1].forearm * out,
         }
     }
 

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
 
-use super::fitted::{RELAXED, STANCE, WEIGHT};
+use super::fitted::STANCE;
 use crate::curve::{Eased, between, normal, smoothstep};
 use crate::foot::Foot;
 use crate::{Body, Carriage, Habit, Side};
@@ -24,6 +24,9 @@ const UNLOADED: f32 = 0.3;
 const STEP_MS: f32 = 720.0;
 /// In metres, whatever the body's size: a foot that moves is well clear of the floor.
 const STEP_HEIGHT: f32 = 0.032;
+/// Degrees that the pelvis turns before the free foot pivots on its ball, and the most that its heel then rises.
+const PIVOT_FROM: f32 = 6.0;
+const HIGHEST_HEEL: f32 = 16.0;
 /// Degrees by which the knee of one who stands points inward, however the foot is turned out.
 const KNEE_INWARD: f32 = 7.0;
 
@@ -42,6 +45,8 @@ pub(super) struct Footing {
     weight: Eased<f32>,
     until_shift_ms: f32,
     wants_step: bool,
+    /// Degrees to the left, by which the pelvis takes the free foot along.
+    twist: Eased<f32>,
     step: Option<Step>,
 }
 
@@ -66,6 +71,7 @@ impl Footing {
             weight: Eased::at(bearing * habit.weight),
             until_shift_ms: between(&mut random, 4000.0, 20_000.0),
             wants_step: false,
+            twist: Eased::at(0.0),
             step: None,
             random,
         };
@@ -83,17 +89,16 @@ impl Footing {
         } else if self.bearing * side.sign() > 0.0 {
             (vec3(width, bearing_turn, -1.0), vec3(0.6, 0.6 * bearing_spread, 1.0))
         } else {
-            (vec3(width + 0.7, free_turn, 1.0 + ahead), vec3(1.3, free_spread, 0.8 * ahead_spread))
+            (vec3(width + 0.7, free_turn, 1.0 + ahead), vec3(1.8, 1.3 * free_spread, 1.1 * ahead_spread))
         };
         let (usual_ahead, usual_turn) = Foot::STANDING[side as usize];
         let drawn = Vec3::from_array([(); 3].map(|()| normal(&mut self.random).clamp(-1.5, 1.5)));
-        // In the habitual stance it is the hips that are over the character's place, and not the middle of the feet.
-        let hips = 0.75 * (WEIGHT * self.habit.weight + RELAXED).shift();
-        mean + spread * drawn - vec3(side.sign() * hips.x, usual_turn, usual_ahead + hips.z)
+        mean + spread * drawn - vec3(0.0, usual_turn, usual_ahead)
     }
 
-    /// Settles more or less on the same leg, by up to `amount` of the whole weight.
-    pub fn ease(&mut self, amount: f32) {
+    /// Settles more or less on the same leg, by up to `amount` of the whole weight, and sometimes moves the free foot.
+    pub fn ease(&mut self, amount: f32, activity: f32) {
+        self.wants_step |= self.random.f32() < 0.08 + 0.1 * activity;
         self.easing = amount * between(&mut self.random, -1.0, 0.6);
     }
 
@@ -131,6 +136,11 @@ impl Footing {
         }
         self.step.take_if(|step| step.done >= 1.0);
         weight
+    }
+
+    /// `turn` is the pelvis's, in degrees to the left.
+    pub fn follow_pelvis(&mut self, turn: f32, dt_ms: f32) {
+        self.twist.follow(turn - turn.clamp(-PIVOT_FROM, PIVOT_FROM), 300.0, dt_ms);
     }
 
     /// How far the middle between the feet has moved to the left and forward, in body centimetres.
@@ -171,6 +181,13 @@ impl Footing {
         foot.rotation = turn * foot.rotation;
         let inward = (KNEE_INWARD + Foot::STANDING[side as usize].1) * standing;
         foot.knee = Quat::from_axis_angle(up, side.sign() * (0.15 * place.y - inward).to_radians()) * foot.knee;
+        let twist = self.twist.value() * standing * smoothstep(0.5 - 1.5 * self.weight.value() * side.sign());
+        if twist.abs() > 0.01 {
+            let ball = foot.ankle + foot.rotation * (body.joints[side.toes()] - ankle);
+            let pivot = Quat::from_axis_angle(up, twist.clamp(-22.0, 22.0).to_radians());
+            let pivoted = Foot { ankle: ball + pivot * (foot.ankle - ball), rotation: pivot * foot.rotation, ..*foot };
+            *foot = pivoted.rolled(body, side, -(1.1 * twist.abs()).min(HIGHEST_HEEL));
+        }
         if let Some(step) = self.step.filter(|step| step.side == side) {
             let arc = (PI * step.done).sin();
             *foot = foot.rolled(body, side, -7.0 * arc * (1.0 - step.done));

@@ -30,8 +30,10 @@ use crate::{Body, Bone, Carriage, Joints, Pose, Side, Style, trunk};
 /// The share of its sway that the head keeps while a document directs the gaze.
 const WATCHING: f32 = 0.5;
 /// The share of a tilt of the head that the chest takes, and the captured shares of the neck and the head in the rest.
-const CHEST_IN_TILT: f32 = 0.18;
+const CHEST_IN_TILT: f32 = 0.26;
 const HEAD: &trunk::Chain = &[(Bone::Neck, 0.3), (Bone::Head, 0.7)];
+/// Degrees by which a collarbone rises further, for each arm's length that the wrist is above the shoulder.
+const OVERHEAD_LIFT: f32 = 9.0;
 /// A regression over many kinds of gesture finds only a part of what goes with each.
 const REACH_GAIN: f32 = 1.25;
 /// Factors on an arm's own motion: where its form carries a meaning, where it is loose, and where it hangs.
@@ -80,6 +82,8 @@ pub(super) struct Life {
     offsets: Offsets,
     weight: f32,
     lungs: f32,
+    /// Degrees to the left, in the last frame.
+    pelvis_turn: f32,
 }
 
 impl Life {
@@ -100,6 +104,7 @@ impl Life {
             offsets: Offsets::default(),
             weight: 0.0,
             lungs: 0.0,
+            pelvis_turn: 0.0,
         }
     }
 
@@ -138,11 +143,13 @@ impl Life {
         let may_step = is_free && !is_listening && engagement.standing > 0.7;
         self.weight = self.footing.advance(own_ms, restlessness, may_step, (left - right) * trunk.unclaimed);
 
+        self.footing.follow_pelvis(if is_free { self.pelvis_turn } else { 0.0 }, dt_ms);
+
         let prompted = std::mem::take(&mut self.is_prompted) || voicing.opens_phrase;
         let sway = self.sway.advance(own_ms, activity, is_listening, prompted)
             * (idle * kept * vigour * self.style.restlessness);
         if self.sway.readjusted && restlessness > 0.0 {
-            self.footing.ease(0.4 * idle.min(1.0));
+            self.footing.ease(0.4 * idle.min(1.0), activity);
         }
         // A gesture that moves the legs itself needs less help.
         let gain = REACH_GAIN * (0.5 + 0.5 * trunk.unclaimed);
@@ -172,6 +179,7 @@ impl Life {
         pose.hips_offset += shift * body.centimetre();
         let pelvis = self.offsets.pelvis();
         pose.rotations[Bone::Hips] = trunk::rotation(pelvis * hips + stance.pelvis()) * pose.rotations[Bone::Hips];
+        self.pelvis_turn = (pose.rotations[Bone::Hips] * Vec3::Z).x.to_degrees() * hips;
         // What the pelvis cannot do, the spine does.
         let in_world = (pelvis + self.offsets.torso() + self.offsets.head()) * (head_kept * self.style.head_motion);
         let chest = pelvis + self.offsets.torso() + torso_voiced * voiced + Vec3::Z * (CHEST_IN_TILT * in_world.z);
@@ -185,6 +193,7 @@ impl Life {
 
     /// Shoulders rise with the breath, no free arm is ever quite still, and the trunk is told where the arm is going.
     pub fn move_arm(&mut self, body: &Body, side: Side, joints: &Joints, blended: &mut Blended, dt_ms: f32) {
+        let echo = self.arms[side.opposite() as usize].echo(blended.loose);
         let life = &mut self.arms[side as usize];
         self.is_prompted |= life.advance(blended.reach, self.sway.readjusted, dt_ms);
         let (anchor, unclipped) = (blended.arm.anchor, 1.0 - blended.from_clips);
@@ -194,12 +203,12 @@ impl Life {
         let swing = life.swing(side, joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]), dt_ms);
         let scale = |[formed, loose, hanging]: [Vec4; 3]| formed.lerp(loose, blended.loose).lerp(hanging, anchor.hang);
         let shoulder = shoulder * scale([FORMED, LOOSE, HANGING].map(|it| it.shoulder));
-        let mut shoulder = (shoulder + slack.shoulder + swing * anchor.hang) * free;
-        shoulder.x += 1.6 * self.lungs;
+        let mut shoulder = (shoulder + slack.shoulder + echo.shoulder + swing * anchor.hang) * free;
+        shoulder.x += 1.6 * self.lungs + OVERHEAD_LIFT * (life.pull().y - 0.9).max(0.0) * unclipped;
         let hanging = (shoulder.w - AGAINST_SIDE * free).min(MOST_ASIDE - AGAINST_SIDE);
         shoulder.w = (shoulder.w + (hanging - shoulder.w) * anchor.hang).max(-MOST_ASIDE);
         let forearm = forearm * scale([FORMED, LOOSE, HANGING].map(|it| it.forearm));
-        let forearm = (forearm + slack.forearm) * free;
+        let forearm = (forearm + slack.forearm + echo.forearm) * free;
         arms::offset(side, &mut blended.arm, &ArmOffsets { shoulder, forearm });
         life.close_hand(
             side,

@@ -21,9 +21,9 @@ const FACING: [f32; 2] = [6.0, 2.0];
 /// Most postures are slight and a few are marked: the least and the most factor on one.
 const MARKED: (f32, f32) = (0.8, 2.0);
 /// A factor on the head's tilt, which is what an onlooker notices most.
-const TILT: f32 = 1.25;
+const TILT: f32 = 1.15;
 /// A listener holds its head to one side or the other: degrees for the torso and for the head.
-const ATTENTIVE: [f32; 2] = [1.5, 6.0];
+const ATTENTIVE: [f32; 2] = [1.0, 4.5];
 /// Postures follow each other no faster.
 const SHORTEST_POSTURE_MS: f32 = 900.0;
 
