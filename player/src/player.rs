@@ -82,7 +82,8 @@ impl Player {
         Player {
             hub: scheduler.hub().clone(),
             stage: Stage::new(options.encoding.seed, options.still)
-                .live(is_live)
+                // A live trace must equal its replay.
+                .waiting_for_sound(!is_live || options.trace.is_some())
                 .with_threads(options.threads.unwrap_or_else(usual_threads)),
             frame: Frame { background: options.look.background, ..Frame::default() },
             capture,

@@ -40,9 +40,10 @@ impl Stage {
         self
     }
 
-    /// Live, no frame waits for a speech's samples to be made.
-    pub fn live(mut self, is_live: bool) -> Self {
-        self.world.is_live = is_live;
+    /// Heads move with the voice's sound. By default a step makes the samples that it needs, so that frames repeat
+    /// exactly. Without `waits` it goes by those that the mixer has had made.
+    pub fn waiting_for_sound(mut self, waits: bool) -> Self {
+        self.world.waits_for_sound = waits;
         self
     }
 

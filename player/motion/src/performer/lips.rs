@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::syllables::{Heard, Syllables, Voice};
+use super::syllables::{Syllable, Syllables, Voice};
 use crate::curve::{progress, smoothstep};
 use crate::{Expression, Viseme};
 
@@ -46,7 +46,7 @@ pub(super) struct Voicing {
     /// From 0 to 1: how far speech owns the mouth.
     pub speaking: f32,
     /// What is about to be heard. Each comes in one frame only.
-    pub syllable: Option<Heard>,
+    pub syllable: Option<Syllable>,
     pub opens_phrase: bool,
 }
 
@@ -228,7 +228,7 @@ impl Lips {
         for turn in self.turns.iter_mut().filter(|turn| turn.stopped_ms.is_none()) {
             let time_ms = (now_ms - turn.start_ms) as f32;
             self.voicing.opens_phrase |= turn.utterance.syllables.take_phrase(time_ms);
-            self.voicing.syllable = turn.utterance.syllables.take_due(time_ms).or(self.voicing.syllable);
+            self.voicing.syllable = turn.utterance.syllables.take_due(time_ms).or(self.voicing.syllable.take());
         }
         for turn in self.turns.iter().filter(|turn| now_ms > turn.start_ms - f64::from(REACH_MS)) {
             let stopping = turn.stopped_ms.map_or(0.0, |at_ms| smoothstep(progress(now_ms, at_ms, STOP_MS)));

@@ -33,19 +33,20 @@ pub(super) struct Syllables {
 }
 
 #[derive(Clone, Debug)]
-struct Syllable {
+pub(super) struct Syllable {
     /// Of its vowel.
     begin_ms: f32,
-    is_stressed: bool,
+    pub is_stressed: bool,
     opens_phrase: bool,
     /// With the middle of the vowel in that voice's own time.
     voice: Option<(Voice, f32)>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Heard {
-    pub is_stressed: bool,
-    pub tone: Option<Tone>,
+impl Syllable {
+    /// Measures it, which may first have to make its sound.
+    pub fn tone(&self) -> Option<Tone> {
+        self.voice.as_ref().and_then(|(voice, at_ms)| voice.0(*at_ms))
+    }
 }
 
 impl Syllables {
@@ -76,9 +77,7 @@ impl Syllables {
     }
 
     /// The last of the syllables that have come due.
-    pub fn take_due(&mut self, time_ms: f32) -> Option<Heard> {
-        let due = std::iter::from_fn(|| self.waiting.pop_front_if(|syllable| syllable.begin_ms - LEAD_MS <= time_ms));
-        let Syllable { is_stressed, voice, .. } = due.last()?;
-        Some(Heard { is_stressed, tone: voice.and_then(|(voice, at_ms)| voice.0(at_ms)) })
+    pub fn take_due(&mut self, time_ms: f32) -> Option<Syllable> {
+        std::iter::from_fn(|| self.waiting.pop_front_if(|syllable| syllable.begin_ms - LEAD_MS <= time_ms)).last()
     }
 }

@@ -64,9 +64,9 @@ impl Actor {
     }
 
     /// Takes what can be told ahead of time. For the start of an idle list, returns the owner of its animations.
-    pub fn expect(&mut self, run: u64, action: &Action, start_ms: f64, is_live: bool) -> Option<u64> {
+    pub fn expect(&mut self, run: u64, action: &Action, start_ms: f64, waits_for_sound: bool) -> Option<u64> {
         match &action.kind {
-            ActionKind::Speak(speech) => self.speak(run, speech, start_ms, is_live),
+            ActionKind::Speak(speech) => self.speak(run, speech, start_ms, waits_for_sound),
             ActionKind::Animate(animation, target) => {
                 self.performer.play(run, animation.clone(), target.clone(), start_ms)
             }
@@ -90,8 +90,8 @@ impl Actor {
         None
     }
 
-    fn speak(&mut self, run: u64, speech: &Speech, start_ms: f64, is_live: bool) {
-        let mut utterance = Utterance::new(Some(voice::of(&speech.sound, is_live)));
+    fn speak(&mut self, run: u64, speech: &Speech, start_ms: f64, waits_for_sound: bool) {
+        let mut utterance = Utterance::new(Some(voice::of(&speech.sound, waits_for_sound)));
         for phoneme in &speech.phonemes {
             let own = self.figure.viseme_overrides.iter().find(|(id, _)| **id == *phoneme.id);
             utterance.push(&phoneme.id, phoneme.dur_ms, phoneme.stressed, own.map(|(_, shape)| shape.clone()));

@@ -38,8 +38,7 @@ use self::tops::Tops;
 pub(crate) struct World {
     seed: u64,
     still: bool,
-    /// Whether a frame must never wait for sound.
-    pub is_live: bool,
+    pub waits_for_sound: bool,
     /// In order of first definition.
     things: Vec<Thing>,
     /// Each thing's index.
@@ -121,7 +120,7 @@ impl World {
         World {
             seed,
             still,
-            is_live: false,
+            waits_for_sound: true,
             things: Vec::new(),
             indices: HashMap::new(),
             courses: HashMap::new(),
@@ -140,7 +139,7 @@ impl World {
     pub fn clear(&mut self) {
         *self = World {
             viewer: self.viewer,
-            is_live: self.is_live,
+            waits_for_sound: self.waits_for_sound,
             pool: std::mem::replace(&mut self.pool, Pool::new(1)),
             ..World::new(self.seed, self.still)
         };
@@ -240,11 +239,12 @@ impl World {
     }
 
     pub fn perform(&mut self, run: u64, plan: &Plan, start_ms: f64) {
-        let is_live = self.is_live;
+        let waits_for_sound = self.waits_for_sound;
         for action in &plan.actions {
             let time_ms = start_ms + f64::from(action.begin_ms);
             let actor = self.thing_mut(&action.actor).and_then(Thing::actor_mut);
-            let idler = actor.and_then(|actor| actor.guarded(|actor| actor.expect(run, action, time_ms, is_live))?);
+            let idler =
+                actor.and_then(|actor| actor.guarded(|actor| actor.expect(run, action, time_ms, waits_for_sound))?);
             if !matches!(action.kind, ActionKind::Speak(_) | ActionKind::Animate(..) | ActionKind::Complexion { .. }) {
                 self.agenda.add(time_ms, Due { run, action: action.clone(), idler });
             }

@@ -6,15 +6,15 @@ use pml_messages::Sound;
 use pml_motion::Voice;
 use pml_tone::Tone;
 
-/// Live, samples that have not been made yet count as silence. On virtual time they are made, so that frames repeat.
-pub(super) fn of(sound: &Sound, is_live: bool) -> Voice {
+/// Samples that have not been made yet are made if it `waits`, and otherwise count as silence.
+pub(super) fn of(sound: &Sound, waits: bool) -> Voice {
     let Sound { rate, samples } = sound.clone();
     Voice(Arc::new(move |at_ms| {
         let length = Tone::window(rate);
         let start = ((f64::from(at_ms) * f64::from(rate) / 1000.0) as usize).saturating_sub(length / 2);
         let end = (start + length).min(samples.len());
         while samples.made_from(start) < end {
-            if is_live {
+            if !waits {
                 return None;
             }
             samples.make(samples.made_from(start));

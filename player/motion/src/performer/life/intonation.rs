@@ -4,7 +4,6 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use pml_tone::Tone;
 
 use crate::curve::{Eased, Spring};
-use crate::performer::syllables::Heard;
 
 /// A step of this many semitones, and of this many decibels, from the speaker's usual counts as 1.
 const STEP: Vec2 = vec2(3.0, 5.0);
@@ -14,6 +13,13 @@ const LEARNING: f32 = 0.06;
 const ACCENT_MS: f32 = 150.0;
 /// About the share of the time that accents take.
 const ACCENTED: f32 = 0.4;
+
+/// A syllable that is about to be heard.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Heard {
+    pub is_stressed: bool,
+    pub tone: Option<Tone>,
+}
 
 #[derive(Debug)]
 pub(super) struct Intonation {
@@ -43,7 +49,7 @@ impl Default for Intonation {
 }
 
 impl Intonation {
-    pub fn advance(&mut self, heard: Option<&Heard>, dt_ms: f32) {
+    pub fn advance(&mut self, heard: Option<Heard>, dt_ms: f32) {
         self.since_syllable_ms += dt_ms;
         if let Some(heard) = heard {
             self.level = heard.tone.map_or(self.level * 0.5, |tone| self.compare(tone));
@@ -89,7 +95,7 @@ mod tests {
     fn bends(hertz: f32, decibels: f32) -> (f32, f32) {
         let mut intonation = Intonation::default();
         for tone in [vec![Tone { hertz: 120.0, decibels: -20.0 }; 20], vec![Tone { hertz, decibels }; 2]].concat() {
-            intonation.advance(Some(&Heard { is_stressed: false, tone: Some(tone) }), 100.0);
+            intonation.advance(Some(Heard { is_stressed: false, tone: Some(tone) }), 100.0);
             intonation.advance(None, 100.0);
         }
         let (torso, head) = intonation.angles();

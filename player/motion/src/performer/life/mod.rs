@@ -16,7 +16,7 @@ use self::arms::ArmLife;
 use self::breath::Breath;
 use self::fitted::{GAZE, REACH, RELAXED, WEIGHT};
 use self::footing::Footing;
-use self::intonation::Intonation;
+use self::intonation::{Heard, Intonation};
 use self::offsets::{ArmOffsets, Offsets};
 use self::sway::Sway;
 use super::blend_arm::Blended;
@@ -136,7 +136,8 @@ impl Life {
             self.breath.inhale();
         }
         self.lungs = breathe * self.breath.advance(dt_ms, liveliness.tempo, liveliness.breathe, talking);
-        self.intonation.advance(voicing.syllable.as_ref(), dt_ms);
+        let syllable = voicing.syllable.as_ref().filter(|_| liveliness.idle > 0.0);
+        self.intonation.advance(syllable.map(|it| Heard { is_stressed: it.is_stressed, tone: it.tone() }), dt_ms);
         let is_free = engagement.carriage.is_none() && trunk.unclaimed > 0.99;
         let restlessness = if is_free { liveliness.idle.min(3.0) * self.style.restlessness * vigour } else { 0.0 };
         let [left, right] = [0, 1].map(|side| self.arms[side].pull().dot(vec3(1.3, 0.45, 0.0)).max(0.0));
