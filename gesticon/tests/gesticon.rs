@@ -154,11 +154,19 @@ fn faults_are_placed_and_named() {
     assert_eq!(faults(&MINE.replace("chest", "chset").replace("t = 700", "t = 1")).len(), 2);
 }
 
-/// It takes 320 ms, and is stressed 80 ms in.
+/// It takes 320 ms, and is stressed 80 ms in. Asterisks emphasise it.
 fn word(written: &str, start_ms: u32) -> SpokenWord<'_> {
     let text = written.trim_end_matches(['.', ',', ';', ':', '?', '!']);
     let punctuation = written[text.len()..].chars().next();
-    SpokenWord { text, punctuation, is_emphasised: false, start_ms, stress_ms: start_ms + 80, end_ms: start_ms + 320 }
+    let is_emphasised = text.starts_with('*');
+    SpokenWord {
+        text: text.trim_matches('*'),
+        punctuation,
+        is_emphasised,
+        start_ms,
+        stress_ms: start_ms + 80,
+        end_ms: start_ms + 320,
+    }
 }
 
 fn gestures(text: &str, seed: u64) -> Vec<Accompaniment> {
@@ -236,7 +244,7 @@ fn beats_come_in_phrases_with_rests_between_and_more_for_an_enthusiast() {
 #[test]
 fn a_stressed_word_draws_a_larger_beat_even_from_a_newsreader() {
     for seed in 0..20 {
-        let text = "We walked down the road and the old bridge was GONE from the bank of that small brook.";
+        let text = "We walked down the road and the old bridge was *moved* from the bank of that small brook.";
         let on_word = |&(stroke_ms, _): &(u32, f32)| stroke_ms / 320 == 10;
         let (marked, others): (Vec<_>, Vec<_>) = strokes(text, seed, 2.0).into_iter().partition(on_word);
         let usual = others.iter().map(|(_, size)| size).sum::<f32>() / others.len() as f32;

@@ -11,7 +11,7 @@ const PHRASE_MS: (u32, u32) = (1300, 3000);
 /// The share of phrases that the usual speaker makes with the hands.
 const GESTURED: f32 = 0.82;
 /// From this prominence on a word is emphasised, and any speaker who gestures at all marks it.
-const EMPHASIS: f32 = 4.0;
+pub(super) const EMPHASIS: f32 = 4.5;
 /// A beat is not made again until so many others have been.
 const FRESH_AFTER: usize = 5;
 

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::SpokenWord;
+use super::beats::EMPHASIS;
 
 /// English words that carry grammar and seldom an accent.
 const UNSTRESSED: &str = "a about also am an and any are as at be because been being but by can could did do does for \
@@ -49,7 +50,7 @@ pub(super) fn sentences(spoken: &[SpokenWord], random: &mut Rng) -> Vec<Sentence
         // Of several emphasised words, those of grammar are passed over.
         let has_company = spoken[..index].last().into_iter().chain(next).any(|other| other.is_emphasised);
         let prominence = if word.is_emphasised && !(is_grammar && has_company) {
-            4.5
+            EMPHASIS
         } else if is_shouted {
             4.0
         } else if is_grammar {

@@ -40,7 +40,9 @@ fn arpabet(word: &Word) -> Vec<String> {
             "" if sound.arpabet == "ax" || vowels > 1 => "0",
             _ => "1",
         };
-        phones.push(format!("{}{stress}", sound.arpabet));
+        // Flite has no stressed schwa.
+        let name = if (sound.arpabet, stress) == ("ax", "1") { "ah" } else { sound.arpabet };
+        phones.push(format!("{name}{stress}"));
         // The n of "button" is a syllable.
         phones.extend((sound.misaki == "ʔ").then(|| "ax0".into()));
     }
