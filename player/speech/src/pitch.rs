@@ -4,43 +4,14 @@
 
 use std::f32::consts::PI;
 
+use pml_tone::{LOWEST_HZ, period};
+
 use crate::contour::Contour;
 
-const LOWEST_HZ: usize = 60;
-const HIGHEST_HZ: usize = 500;
-/// A sound that is less like itself one period later is not voiced.
-const LEAST_LIKENESS: f32 = 0.5;
 /// Grains of unvoiced sound follow each other at this frequency, and stay where they are.
 const UNVOICED_HZ: usize = 200;
 /// The loudness of the output follows that of the input over about this time.
 const LEVEL_SECONDS: f32 = 0.06;
-
-/// The period in samples around `at`, or `None` where the sound is not voiced.
-fn period(samples: &[f32], at: usize, rate: usize) -> Option<usize> {
-    let (shortest, longest) = (rate / HIGHEST_HZ, rate / LOWEST_HZ);
-    let likeness = |lag: usize| {
-        let start = at.saturating_sub((longest + lag) / 2);
-        let (Some(a), Some(b)) = (samples.get(start..start + longest), samples.get(start + lag..start + lag + longest))
-        else {
-            return 0.0;
-        };
-        dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(1e-4)
-    };
-    let likenesses: Vec<f32> = (shortest..=longest).map(likeness).collect();
-    let best = likenesses.iter().copied().fold(LEAST_LIKENESS, f32::max);
-    // Two periods are as alike as one, so the first peak that is nearly the best wins.
-    let is_peak = |around: &[f32]| around[1] >= around[0].max(around[2]).max(LEAST_LIKENESS).max(0.85 * best);
-    likenesses.windows(3).position(is_peak).map(|index| shortest + index + 1)
-}
-
-/// In eight lanes, which the compiler turns into vector instructions.
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let mut sums = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum()
-}
 
 /// Of the voiced parts; a middling value if there are none.
 pub(crate) fn median_hz(samples: &[f32], rate: u32) -> f32 {

@@ -1,6 +1,6 @@
 //! The pitch and loudness of a voice at one moment. Nothing here allocates.
 
-const LOWEST_HZ: usize = 60;
+pub const LOWEST_HZ: usize = 60;
 const HIGHEST_HZ: usize = 500;
 /// A sound that is less like itself one period later is not voiced.
 const LEAST_LIKENESS: f32 = 0.5;
