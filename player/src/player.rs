@@ -79,12 +79,13 @@ impl Player {
         options: &StageOptions,
         is_live: bool,
     ) -> Player {
+        let mut stage = Stage::new(options.encoding.seed, options.still)
+            .with_threads(options.threads.unwrap_or_else(usual_threads));
+        // Frames that are kept must repeat, and a live trace must equal its replay.
+        stage.set_waits_for_sound(options.trace.is_some() || !(is_live || capture.is_empty()));
         Player {
             hub: scheduler.hub().clone(),
-            stage: Stage::new(options.encoding.seed, options.still)
-                // A live trace must equal its replay.
-                .waiting_for_sound(!is_live || options.trace.is_some())
-                .with_threads(options.threads.unwrap_or_else(usual_threads)),
+            stage,
             frame: Frame { background: options.look.background, ..Frame::default() },
             capture,
             meter: Meter::default(),

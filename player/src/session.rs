@@ -90,7 +90,8 @@ impl Session {
         options.look.background = settings.background;
         let scheduler = Scheduler::new(options.encoding.encoder_for(None, true)?, options.runtime(Default::default()));
         let client = Client::connect(scheduler.hub());
-        let player = Player::new(scheduler, None, Capture::default(), &options, false);
+        let mut player = Player::new(scheduler, None, Capture::default(), &options, false);
+        player.stage.set_waits_for_sound(true);
         Ok(Self {
             settings,
             files: Files::default(),

@@ -67,13 +67,12 @@ fn scene(extras: usize) -> String {
 fn a_steady_frame_allocates_nothing() {
     // Alone, this thread does all the work. With a helper it also shares it out.
     for (extras, threads) in [(1, 1), (24, 2)] {
-        let options = crate::commands::Cli::parse_from(["pml-player", "--headless", "--voices", "none"]).stage;
+        let mut options = crate::commands::Cli::parse_from(["pml-player", "--headless", "--voices", "none"]).stage;
 
+        options.threads = Some(threads);
         let scheduler = pml_runtime::Scheduler::new(options.encoder().unwrap(), Default::default());
         let mut client = pml_runtime::Client::connect(scheduler.hub());
         let mut player = Player::new(scheduler, None, Capture::new(&options, false).unwrap(), &options, false);
-        // As live, where another thread makes the sound.
-        player.stage = pml_stage::Stage::new(0, false).with_threads(threads).waiting_for_sound(false);
         for entry in Files::default().read_text("scene", &scene(extras)) {
             let diagnostics = client.submit(entry.reading, &entry.origin);
             assert!(diagnostics.is_empty(), "{diagnostics:?}");

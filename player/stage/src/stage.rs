@@ -42,9 +42,8 @@ impl Stage {
 
     /// Heads move with the voice's sound. By default a step makes the samples that it needs, so that frames repeat
     /// exactly. Without `waits` it goes by those that the mixer has had made.
-    pub fn waiting_for_sound(mut self, waits: bool) -> Self {
+    pub fn set_waits_for_sound(&mut self, waits: bool) {
         self.world.waits_for_sound = waits;
-        self
     }
 
     /// It takes effect in the first step that reaches its time.

@@ -1,6 +1,6 @@
 //! The tracks' outcome for one arm, and the way that an arm takes from one animation to another.
 
-use glam::{Vec3, Vec4Swizzles, vec2, vec3};
+use glam::{Vec3, vec2, vec3};
 
 use super::aim::Aim;
 use super::envelope::Part;
@@ -80,7 +80,7 @@ impl ArmBlender {
                 Playback::Gesture(gesture) => {
                     let Some(curves) = &gesture.arms[side as usize] else { continue };
                     let delay_ms = curves.delay_ms;
-                    goes_to = curves.reach.sample(layer.moment(now_ms + TRUNK_LEAD_MS)).xyz();
+                    goes_to = curves.reach(layer.moment(now_ms + TRUNK_LEAD_MS));
                     let from_arrival = ((now_ms - layer.request.start_ms) as f32 - envelope.attack_to).abs();
                     let overshoot = if curves.arrives_freely { OVERSHOOT } else { 0.0 };
                     let past = overshoot * (1.0 - smoothstep(from_arrival / SETTLE_MS));

@@ -87,12 +87,19 @@ impl Trunk {
 
     fn take(&mut self, layer: &Layer, body: &Body, base: &Trunk, now_ms: f64) {
         match &layer.playback {
+            Playback::Gesture(_)
+                if [Part::Torso, Part::Head, Part::Stance]
+                    .iter()
+                    .all(|&part| layer.envelopes[part as usize].is_none()) => {}
             Playback::Gesture(gesture) => {
                 let moment = layer.moment(now_ms);
                 for (part, chain, curve) in
                     [(Part::Torso, trunk::TORSO, &gesture.torso), (Part::Head, trunk::HEAD, &gesture.head)]
                 {
-                    self.bend(chain, base, curve.sample(moment).xyz(), layer.weight(part, now_ms));
+                    let weight = layer.weight(part, now_ms);
+                    if weight > 0.0 {
+                        self.bend(chain, base, curve.sample(moment).xyz(), weight);
+                    }
                 }
                 let weight = layer.weight(Part::Stance, now_ms);
                 if weight > 0.0 {

@@ -19,7 +19,10 @@ const BEAT_VARIATION: f32 = 2.0;
 /// How far the hand that does not lead trails the other at least, and at most where both are free.
 const SECOND_HAND_LAG_MS: (f32, f32) = (12.0, 95.0);
 
+/// Among an arm's curves, after those of its bones.
 const ANCHOR: usize = 19;
+const REACH: usize = 21;
+const CURVES: usize = 22;
 
 /// Angles and shifts are to the character's left.
 #[derive(Debug)]
@@ -38,14 +41,12 @@ pub(super) struct Gesture {
 
 #[derive(Debug)]
 pub(super) struct ArmCurves {
-    /// One for each bone, and the last two for the anchor.
-    curves: Splines<{ ANCHOR + 2 }>,
+    /// One for each bone, two for the anchor, and one for the reach.
+    curves: Splines<CURVES>,
     /// The times of the first and the last key.
     span: (u32, u32),
     /// Whether the hand arrives in free space, where it may overshoot.
     pub arrives_freely: bool,
-    /// The wrist from where it would hang: outward, up and forward, in arms.
-    pub reach: Spline,
     /// How far it trails the leading hand.
     pub delay_ms: f64,
 }
@@ -152,7 +153,7 @@ impl ArmCurves {
         let drift = drift + vec3(-2.5 * side.sign(), -7.5, -2.5) * laziness;
         let roll = signed3(&mut manner.random) * (0.1 * manner.wander + 0.25 * laziness);
         let hanging = Landmark::Rest.place(body, side);
-        let mut reaches = Vec::with_capacity(keys.len());
+
         let middle = Landmark::Belly.place(body, side) + vec3(16.0 * side.sign(), 0.0, 14.0) * cm;
         let solve = |Key { time_ms, value: pose }: &Key<ArmPose>| {
             let pose = &ArmPose { shape: pose.shape.lerp(&HandShape::RELAXED, 0.3 * laziness), ..*pose };
@@ -164,10 +165,11 @@ impl ArmCurves {
                 goal.wrist *= manner.extent;
             }
             let reach = (goal.place - hanging) * vec3(side.sign(), 1.0, 1.0) / body.arm_length();
-            reaches.push((*time_ms as f32, reach.clamp_length_max(2.0).extend(0.0)));
+
             let arm = Arm::clear_of_torso(body, side, goal, pose.anchor());
-            let mut values = [Vec4::ZERO; ANCHOR + 2];
-            values[ANCHOR..].copy_from_slice(&arm.anchor.to_vectors());
+            let mut values = [Vec4::ZERO; CURVES];
+            values[ANCHOR..REACH].copy_from_slice(&arm.anchor.to_vectors());
+            values[REACH] = reach.clamp_length_max(2.0).extend(0.0);
             for (index, bone) in side.arm().iter().enumerate() {
                 values[index] = canonical(bone, arm.rotations[index]).into();
             }
@@ -175,21 +177,28 @@ impl ArmCurves {
         };
         Some(ArmCurves {
             curves: Splines::through(keys.iter().map(solve)),
-            reach: Spline::new(reaches.into_iter()),
+
             delay_ms: 0.0,
             span,
             arrives_freely: is_free(&keys[0].value),
         })
     }
 
+    /// The wrist from where it would hang: outward, up and forward, in arms.
+    pub fn reach(&self, moment: Moment) -> Vec3 {
+        let mut values = [Vec4::ZERO; CURVES];
+        self.curves.sample_into(moment, REACH..CURVES, &mut values);
+        values[REACH].truncate()
+    }
+
     /// `moments` are for clavicle and upper arm, forearm, hand, and fingers.
     pub fn sample(&self, [upper, forearm, hand, fingers]: [Moment; 4]) -> Arm {
-        let mut values = [Vec4::ZERO; ANCHOR + 2];
+        let mut values = [Vec4::ZERO; CURVES];
         self.curves.sample_into(upper, 0..LOWER, &mut values);
         self.curves.sample_into(forearm, LOWER..HAND, &mut values);
         self.curves.sample_into(hand, HAND..HAND + 1, &mut values);
         self.curves.sample_into(fingers, HAND + 1..ANCHOR, &mut values);
-        self.curves.sample_into(forearm, ANCHOR..ANCHOR + 2, &mut values);
+        self.curves.sample_into(forearm, ANCHOR..REACH, &mut values);
         let rotations = std::array::from_fn(|index| Quat::from_vec4(values[index].normalize_or(Vec4::W)));
         Arm { rotations, anchor: Anchor::from_vectors([values[ANCHOR], values[ANCHOR + 1]]) }
     }
