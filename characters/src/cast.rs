@@ -45,7 +45,7 @@ impl Member {
     /// Ada is open and even. Ben stands wide, with fewer and larger gestures. Mei is quick, compact and left-handed.
     fn style(self) -> Style {
         match self {
-            Member::Ada => Style { stance: Habit::NARROW, head_motion: 1.1, ..Style::USUAL },
+            Member::Ada => Style { stance: Habit::NARROW, head_motion: 1.1, gesture_size: 0.93, ..Style::USUAL },
             Member::Ben => Style {
                 stance: Habit::WIDE,
                 restlessness: 1.0,

@@ -53,7 +53,7 @@ impl<'a> Speaker<'a> {
         accents.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
         let (side, both) = (self.leading_side(), self.random.f32() < self.style.both_hands);
         let Some(mut entry) = self.fresh_beat(phrase, both, recent) else { return };
-        let usual_gap_ms = (self.random.u32(650..1050) as f32 / self.style.gesture_rate) as u32;
+        let usual_gap_ms = (self.random.u32(750..1150) as f32 / self.style.gesture_rate) as u32;
         // An enthusiast also strikes between the usual strokes.
         for (gap_ms, least) in [(usual_gap_ms, 0.0), (0, 1.2)] {
             for (rank, word) in accents.iter().enumerate() {

@@ -135,9 +135,7 @@ impl<'a> Speaker<'a> {
     fn homes(&mut self, sentences: &[Sentence]) -> Vec<Accompaniment> {
         const SHORTEST_MS: u32 = 4000;
         let (mut homes, mut rest) = (Vec::new(), sentences);
-        // Each home comes twice for every stretch in which the arms hang.
-        let homes_twice = self.gesticon.by_function("home").flat_map(|home| [Some(home); 2]);
-        let mut choices: Vec<_> = homes_twice.chain([None]).collect();
+        let mut choices: Vec<_> = self.gesticon.by_function("home").map(Some).chain([None]).collect();
         self.random.shuffle(&mut choices);
         for choice in choices.into_iter().cycle() {
             let Some(start_ms) = rest.first().and_then(|sentence| sentence.words.first()).map(|word| word.start_ms)

@@ -153,7 +153,7 @@ impl Arm {
 fn clavicle_rotation(side: Side, upper_arm: Vec3, own: Vec2) -> Quat {
     let elevation = (-upper_arm.y).clamp(-1.0, 1.0).acos().to_degrees();
     let lift = -4.0 + 32.0 * smoothstep((elevation - 30.0) / 150.0) + own.x;
-    let roll = 9.0 * upper_arm.z + 14.0 * (-upper_arm.x * side.sign()).max(0.0) + own.y;
+    let roll = 6.0 * upper_arm.z + 11.0 * (-upper_arm.x * side.sign()).max(0.0) + own.y;
     for_side(side, Quat::from_rotation_y(-roll.to_radians()) * Quat::from_rotation_z(lift.to_radians()))
 }
 

@@ -46,10 +46,10 @@ impl ArmBlender {
         // No one's arms hang quite alike.
         let offset = side.pick(vec3(-1.0, 0.2, -2.6), vec3(-1.4, 0.1, -2.0));
         let (shoulder, palm) = (vec2(side.pick(-0.3, -1.2), -1.0), vec3(-1.0, 0.0, -0.12));
-        let shape = HandShape::RELAXED.lerp(&HandShape::OPEN, side.pick(0.15, 0.0));
+        let shape = HandShape::RELAXED.lerp(&HandShape::OPEN, side.pick(0.0, -0.2));
         ArmBlender {
             side,
-            rest: Arm::from_pose(body, side, &ArmPose { offset, shoulder, palm, shape, wrist: -2.0, ..ArmPose::REST }),
+            rest: Arm::from_pose(body, side, &ArmPose { offset, shoulder, palm, shape, wrist: 0.0, ..ArmPose::REST }),
             beside: Arm::from_pose(body, side, &ArmPose { offset: vec3(7.0, 3.0, -8.0), elbow: 20.0, ..ArmPose::REST }),
         }
     }

@@ -123,7 +123,7 @@ impl Posing {
     fn pose_legs(&mut self, body: &Body, feet: &[Foot; 2], planted: f32, last: &LastPose) {
         let Posing { pose, joints, .. } = self;
         // The knees of one who stands go with the pelvis as it turns.
-        let turned = Quat::from_rotation_y(self.journey.standing() * 0.8 * (pose.rotations[Bone::Hips] * Vec3::Z).x);
+        let turned = Quat::from_rotation_y(self.journey.standing() * 0.55 * (pose.rotations[Bone::Hips] * Vec3::Z).x);
         for side in Side::BOTH {
             let foot = feet[side as usize];
             legs::plant(body, side, &Foot { knee: turned * foot.knee, ..foot }, planted, pose, joints);

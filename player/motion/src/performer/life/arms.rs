@@ -29,6 +29,8 @@ const ECHO: [ArmOffsets; 2] = [
     ArmOffsets { shoulder: vec4(0.0, 0.0, 5.0, 4.0), forearm: vec4(22.0, -18.0, -12.0, -15.0) },
     ArmOffsets { shoulder: vec4(0.0, 0.0, -8.0, 6.0), forearm: vec4(-26.0, 10.0, 16.0, 12.0) },
 ];
+/// What the forearm of an arm that hangs does while the other is raised by its length.
+const TENSING: Vec4 = vec4(9.0, 6.0, -5.0, 22.0);
 /// An idle hand stays open for so long, and then closed.
 const OPEN_MS: (f32, f32) = (7000.0, 24_000.0);
 const CLOSED_MS: (f32, f32) = (900.0, 4000.0);
@@ -108,15 +110,20 @@ impl ArmLife {
         }
     }
 
-    /// How the other arm goes along with this one, where it is `loose`.
-    pub fn echo(&self, loose: f32) -> ArmOffsets {
+    /// How the other arm goes along with this one, where it is `loose` and where it hangs.
+    pub fn echo(&self, loose: f32, hang: f32) -> ArmOffsets {
         let reach = self.reach.value();
         let [up, out] =
             [reach.y - 0.45, reach.x].map(|it| loose * smoothstep(reach.length() / 0.5) * it.clamp(-0.5, 0.6));
         ArmOffsets {
             shoulder: ECHO[0].shoulder * up + ECHO[1].shoulder * out,
-            forearm: ECHO[0].forearm * up + ECHO[1].forearm * out,
+            forearm: ECHO[0].forearm * up + ECHO[1].forearm * out + TENSING * (hang * self.pull().length().min(1.0)),
         }
+    }
+
+    /// From 0 where the two wrists are placed alike to 1 where one has gone elsewhere.
+    pub fn parted_from(&self, other: &ArmLife) -> f32 {
+        smoothstep((self.reach.value().distance(other.reach.value()) - 0.2) / 0.2)
     }
 
     /// Fingers mostly lie still, and now and then close for a moment. `amount` is how far this hand is idle.

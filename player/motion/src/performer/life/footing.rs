@@ -26,7 +26,7 @@ const STEP_MS: f32 = 720.0;
 const STEP_HEIGHT: f32 = 0.032;
 /// Degrees that the pelvis turns before the free foot pivots on its ball, and the most that its heel then rises.
 const PIVOT_FROM: f32 = 6.0;
-const HIGHEST_HEEL: f32 = 16.0;
+const HIGHEST_HEEL: f32 = 9.0;
 /// Degrees by which the knee of one who stands points inward, however the foot is turned out.
 const KNEE_INWARD: f32 = 7.0;
 
@@ -113,7 +113,7 @@ impl Footing {
             self.wants_step = self.random.f32() < 0.8;
         }
         // The hips go under an arm that reaches out, and whoever has shifted for that stays so.
-        if restlessness > 0.0 && pull * self.bearing.signum() < -0.9 && self.step.is_none() {
+        if restlessness > 0.0 && pull * self.bearing.signum() < -1.1 && self.step.is_none() {
             self.bearing = -self.bearing;
             self.until_shift_ms = self.until_shift_ms.max(SHIFT_AFTER_MS.0);
         }

@@ -37,9 +37,9 @@ const OVERHEAD_LIFT: f32 = 9.0;
 /// A regression over many kinds of gesture finds only a part of what goes with each.
 const REACH_GAIN: f32 = 1.25;
 /// Factors on an arm's own motion: where its form carries a meaning, where it is loose, and where it hangs.
-const FORMED: ArmOffsets = ArmOffsets { shoulder: Vec4::ONE, forearm: vec4(0.7, 0.6, 1.5, 0.25) };
-const LOOSE: ArmOffsets = ArmOffsets { shoulder: vec4(1.5, 1.5, 1.5, 1.6), forearm: vec4(1.0, 1.3, 3.5, 1.4) };
-const HANGING: ArmOffsets = ArmOffsets { shoulder: vec4(1.0, 1.0, 0.6, 0.8), forearm: vec4(1.0, 1.0, 1.3, 0.7) };
+const FORMED: ArmOffsets = ArmOffsets { shoulder: vec4(0.7, 0.7, 1.0, 1.0), forearm: vec4(0.7, 0.6, 2.6, 0.4) };
+const LOOSE: ArmOffsets = ArmOffsets { shoulder: vec4(0.7, 0.7, 1.5, 1.3), forearm: vec4(1.0, 1.3, 3.5, 1.4) };
+const HANGING: ArmOffsets = ArmOffsets { shoulder: vec4(0.9, 0.9, 0.8, 0.8), forearm: vec4(1.2, 1.1, 1.8, 0.9) };
 /// Degrees by which a hanging arm goes to either side at most: the thigh stops it inward, and its weight outward.
 const MOST_ASIDE: f32 = 3.0;
 /// Degrees by which a hanging arm rests against the side, where a key only comes near it.
@@ -194,18 +194,22 @@ impl Life {
 
     /// Shoulders rise with the breath, no free arm is ever quite still, and the trunk is told where the arm is going.
     pub fn move_arm(&mut self, body: &Body, side: Side, joints: &Joints, blended: &mut Blended, dt_ms: f32) {
-        let echo = self.arms[side.opposite() as usize].echo(blended.loose);
+        let other = &self.arms[side.opposite() as usize];
+        let (echo, left_alone) =
+            (other.echo(blended.loose, blended.arm.anchor.hang), other.parted_from(&self.arms[side as usize]));
         let life = &mut self.arms[side as usize];
         self.is_prompted |= life.advance(blended.reach, self.sway.readjusted, dt_ms);
         let (anchor, unclipped) = (blended.arm.anchor, 1.0 - blended.from_clips);
-        let free = (1.0 - anchor.touch) * (1.0 - blended.aimed) * unclipped;
+        // A talker's hand that lay in the other is free once that has gone.
+        let touch = anchor.touch * (1.0 - blended.loose * left_alone);
+        let free = (1.0 - touch) * (1.0 - blended.aimed) * unclipped;
         let ArmOffsets { shoulder, forearm } = (self.offsets + WEIGHT * self.weight).arm(side);
         let slack = life.slack(self.amounts.value.x.min(1.0));
         let swing = life.swing(side, joints.carry(body, Bone::UpperChest, body.joints[side.upper_arm()]), dt_ms);
         let scale = |[formed, loose, hanging]: [Vec4; 3]| formed.lerp(loose, blended.loose).lerp(hanging, anchor.hang);
         let shoulder = shoulder * scale([FORMED, LOOSE, HANGING].map(|it| it.shoulder));
         let mut shoulder = (shoulder + slack.shoulder + echo.shoulder + swing * anchor.hang) * free;
-        shoulder.x += 1.6 * self.lungs + OVERHEAD_LIFT * (life.pull().y - 0.9).max(0.0) * unclipped;
+        shoulder.x += 1.2 * self.lungs + OVERHEAD_LIFT * (life.pull().y - 0.9).max(0.0) * unclipped;
         let hanging = (shoulder.w - AGAINST_SIDE * free).min(MOST_ASIDE - AGAINST_SIDE);
         shoulder.w = (shoulder.w + (hanging - shoulder.w) * anchor.hang).max(-MOST_ASIDE);
         let forearm = forearm * scale([FORMED, LOOSE, HANGING].map(|it| it.forearm));

@@ -20,10 +20,8 @@ const FURTHEST: f32 = 2.1;
 const FACING: [f32; 2] = [6.0, 2.0];
 /// Most postures are slight and a few are marked: the least and the most factor on one.
 const MARKED: (f32, f32) = (0.8, 2.0);
-/// A factor on the head's tilt, which is what an onlooker notices most.
-const TILT: f32 = 1.15;
 /// A listener holds its head to one side or the other: degrees for the torso and for the head.
-const ATTENTIVE: [f32; 2] = [1.0, 4.5];
+const ATTENTIVE: [f32; 2] = [1.0, 2.5];
 /// Postures follow each other no faster.
 const SHORTEST_POSTURE_MS: f32 = 900.0;
 
@@ -106,8 +104,8 @@ impl Sway {
 fn goal(draws: &[Draw; 2], activity: f32, is_listening: bool) -> Offsets {
     let band = |band: usize, size: f32| {
         let Draw { channels, facing, .. } = draws[band];
-        let mut spread = WAITING[band] + (TALKING[band] - WAITING[band]) * activity;
-        spread.0[3].z *= TILT;
+        let spread = WAITING[band] + (TALKING[band] - WAITING[band]) * activity;
+
         let facing =
             facing.clamp(-FURTHEST, FURTHEST) * FACING[band] * if is_listening { 0.6 } else { 1.0 + 0.3 * activity };
         let scores = channels.map(|part| (part * size).clamp(Vec4::splat(-FURTHEST), Vec4::splat(FURTHEST)));
