@@ -31,7 +31,7 @@ pub struct Habit {
 impl Habit {
     /// The mean stances of the captured women and of the captured men.
     pub const NARROW: Habit = Habit { width: -1.0, stagger: -1.0, toes: [14.0, 14.0], weight: 1.15 };
-    pub const WIDE: Habit = Habit { width: 3.1, stagger: 5.6, toes: [10.5, 22.0], weight: 0.72 };
+    pub const WIDE: Habit = Habit { width: 3.1, stagger: 5.6, toes: [10.5, 22.0], weight: 0.78 };
 }
 
 impl Style {

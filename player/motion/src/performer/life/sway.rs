@@ -104,7 +104,10 @@ impl Sway {
 fn goal(draws: &[Draw; 2], activity: f32, is_listening: bool) -> Offsets {
     let band = |band: usize, size: f32| {
         let Draw { channels, facing, .. } = draws[band];
-        let spread = WAITING[band] + (TALKING[band] - WAITING[band]) * activity;
+        let mut spread = WAITING[band] + (TALKING[band] - WAITING[band]) * activity;
+        // A talker's pelvis leans with its weight and its arms already, and more would only make the knees pump.
+        spread.0[1].z = WAITING[band].pelvis().z * (1.0 - 0.3 * activity);
+        spread.0[2].z *= 1.0 - 0.25 * activity;
 
         let facing =
             facing.clamp(-FURTHEST, FURTHEST) * FACING[band] * if is_listening { 0.6 } else { 1.0 + 0.3 * activity };
