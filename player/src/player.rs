@@ -82,7 +82,7 @@ impl Player {
         let mut stage = Stage::new(options.encoding.seed, options.still)
             .with_threads(options.threads.unwrap_or_else(usual_threads));
         // Frames that are kept must repeat, and a live trace must equal its replay.
-        stage.set_waits_for_sound(options.trace.is_some() || !(is_live || capture.is_empty()));
+        stage.set_waits_for_sound(options.trace.is_some() || (!is_live && capture.wants_picture(f64::INFINITY)));
         Player {
             hub: scheduler.hub().clone(),
             stage,

@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, Quat, Vec3, vec3};
 use pml_characters::{Mapping, Model};
-use pml_motion::{Animation, Bone, Liveliness, Movement, Performer, Role, Side, Surroundings, Target};
+use pml_motion::form::{ArmPose, Key, Landmark};
+use pml_motion::{
+    Animation, Bone, Form, Hand, Liveliness, Movement, Performer, Phases, Role, Side, Surroundings, Target,
+};
 use serde_json::json;
 
 use crate::families::{character_creator, mixamo, rigify, rocketbox, sparse, unreal, vroid};
@@ -162,14 +165,18 @@ fn few_bones_and_a_chibi_point_all_the_same() {
 fn a_twist_bone_takes_its_share_of_the_wrists_turn() {
     let model = load(&unreal().glb());
     let (skeleton, rig) = (&model.armature.skeleton, model.armature.rig.as_ref().unwrap());
-    let (rest, posed) = (skeleton.rest_matrices(), performed(&model, Movement::Point));
+    let palm_up =
+        ArmPose { landmark: Landmark::Belly, offset: Vec3::new(20.0, 0.0, 20.0), palm: Vec3::Y, ..ArmPose::REST };
+    let arm = vec![Key { time_ms: 500, value: palm_up }];
+    let form = Form { phases: Phases::held(500, 3000, 500), hand: Hand::Left, arm, ..Form::default() };
+    let (rest, posed) = (skeleton.rest_matrices(), performed(&model, Movement::Form(form.into())));
     let turn = |name: &str| {
         skeleton.find(name).map(|node| Quat::from_mat3a(&(posed[node] * rest[node].inverse()).matrix3)).unwrap()
     };
     let pose = rig.to_pose(&posed);
     let wrist = 2.0 * (pose.rotations[Bone::LeftHand].x / pose.rotations[Bone::LeftHand].w).atan().abs();
     let taken = turn("lowerarm_l").angle_between(turn("lowerarm_twist_01_l"));
-    assert!(wrist > 0.03 && (taken - 0.7 * wrist).abs() < 0.1 * wrist, "{taken} of {wrist}");
+    assert!(wrist > 0.3 && (taken - 0.7 * wrist).abs() < 0.1 * wrist, "{taken} of {wrist}");
 }
 
 #[test]

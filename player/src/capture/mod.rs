@@ -132,10 +132,6 @@ impl Capture {
         self.sinks.iter().any(|sink| sink.is_waiting())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.sinks.is_empty()
-    }
-
     /// Whether a frame at `time_ms` would be drawn.
     pub fn wants_picture(&self, time_ms: f64) -> bool {
         self.sinks.iter().any(|sink| sink.wants_picture(time_ms))
