@@ -204,7 +204,8 @@ impl Obstacles<'_> {
             return false;
         }
         let (shoulder, _) = top.locate(joints.positions[side.upper_arm()]);
-        let is_over = smoothstep(shoulder / (6.0 * cm));
+        // One can reach under a top, but not under the floor, however low the shoulder lies.
+        let is_over = if *top == self.floor { 1.0 } else { smoothstep(shoulder / (6.0 * cm)) };
         let weight = is_over * smoothstep((UNDER_TOP_CM.1 + height / cm) / (UNDER_TOP_CM.1 - UNDER_TOP_CM.0));
         let gap = |point: Vec3| {
             let (height, beyond) = top.locate(point);

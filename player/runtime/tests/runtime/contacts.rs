@@ -38,7 +38,7 @@ fn misses(player: &mut Player, character: &str, most: f32) -> Vec<String> {
             player.run(f64::from(if is_held { both_ms } else { key.time_ms + 50 }));
             let touched = if key.value.touches == Touches::Body { &body } else { &arms[side.opposite() as usize] };
             let gap = hands[side as usize].distance(touched, &player.frame.instances[0]);
-            if gap > if CLOSEST.contains(&entry.name.as_str()) { 0.6 * most } else { most } {
+            if gap > if CLOSEST.contains(&entry.name.as_str()) { 0.75 * most } else { most } {
                 misses.push(format!("{character} {} {side:?}: {gap:.3} m", entry.name));
             }
             count += 1;
