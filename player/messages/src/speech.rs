@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use pml_motion::{Animation, Phases};
+pub use pml_text::Boundary;
 
 use crate::{Action, Id, Samples, Target};
 
@@ -61,16 +62,6 @@ pub struct Word {
     /// What begins with it.
     pub boundary: Boundary,
     pub is_emphasised: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Boundary {
-    #[default]
-    Word,
-    Phrase,
-    Sentence,
-    /// A paragraph, a heading, an item of a list or a row of a table.
-    Line,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

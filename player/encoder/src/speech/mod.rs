@@ -128,7 +128,7 @@ fn deferred(source: pml_speech::Sound, budget: &Budget) -> std::result::Result<S
 fn punctuate(words: &mut [Word], reading: &Reading) {
     let (mut count, mut begun) = (0, Boundary::Word);
     for written in &reading.words {
-        begun = begun.max(boundary(written.boundary));
+        begun = begun.max(written.boundary);
         if let Some(word) = words.get_mut(count).filter(|word| word.span == written.span) {
             word.boundary = std::mem::take(&mut begun);
             word.is_emphasised = written.is_emphasised;
@@ -137,15 +137,6 @@ fn punctuate(words: &mut [Word], reading: &Reading) {
         if let Some(last) = words[..count].last_mut() {
             last.punctuation = written.punctuation.or(last.punctuation);
         }
-    }
-}
-
-pub(crate) fn boundary(it: pml_text::Boundary) -> Boundary {
-    match it {
-        pml_text::Boundary::Word => Boundary::Word,
-        pml_text::Boundary::Phrase => Boundary::Phrase,
-        pml_text::Boundary::Sentence => Boundary::Sentence,
-        pml_text::Boundary::Line => Boundary::Line,
     }
 }
 

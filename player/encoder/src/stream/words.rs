@@ -6,8 +6,6 @@ use pml_messages::{Mark, Piece, Speech, Word};
 use pml_schema::{TextPart, Timed, limits};
 use pml_text::{Options, is_unspaced};
 
-use crate::speech::boundary;
-
 #[derive(Clone)]
 pub(super) struct Transcript {
     options: Options,
@@ -101,7 +99,7 @@ impl Transcript {
             begin_ms: *begin,
             end_ms: begin + dur,
             punctuation: pml_text::between(last, &reading.text, None, language).0,
-            boundary: boundary(pml_text::between(before, last, Some(&reading.text), language).1),
+            boundary: pml_text::between(before, last, Some(&reading.text), language).1,
             is_emphasised: reading.words.iter().any(|word| word.is_emphasised),
         };
         self.timed.push_back((format!("{space}{}", reading.text), Some(word)));
