@@ -5,13 +5,14 @@
 
 use std::sync::{Arc, LazyLock};
 
+use pml_assets::StreamDecoder;
 use pml_characters::Model;
 use pml_encoder::{Encoder, Options, Origin};
 use pml_liveliness::competition::{Clip, Competition, Context, Parts, Repertoire};
 use pml_liveliness::script::{Library, OutputState, Runner};
 use pml_planner::{Episode, FileKind};
 use pml_schema::affect::{Body, DisplayRules};
-use pml_schema::{Diagnostic, Document, Reader, Reading, Source, limits};
+use pml_schema::{Diagnostic, Document, Reader, Reading, SampleFormat, Source, limits};
 use pml_speech::{Synthesizer, Voice};
 
 static ENCODER: LazyLock<Encoder> = LazyLock::new(|| Encoder::new(Options::default()).unwrap());
@@ -159,6 +160,27 @@ pub fn sound(bytes: &[u8]) -> bool {
     let Ok(sound) = Origin::folder(folder.path()).find("in", |_| None).unwrap().read_sound() else { return false };
     assert!(sound.mono.iter().all(|sample| sample.abs() <= 1.0));
     true
+}
+
+/// A stream of MP3, Ogg or WebM gives the same samples, wherever it is cut.
+pub fn chunks(bytes: &[u8]) -> bool {
+    let decode = |format, size: usize| {
+        let (mut decoder, mut samples) = (StreamDecoder::new(format, None)?, Vec::new());
+        for chunk in bytes.chunks(size) {
+            decoder.push(chunk).ok()?;
+            while let Some(block) = decoder.next_block().ok()? {
+                samples.extend(block);
+            }
+        }
+        assert!(samples.iter().all(|sample| sample.abs() <= 1.0));
+        decoder.finish().ok().map(|()| samples)
+    };
+    let is_accepted = |format| {
+        let (whole, cut) = (decode(format, bytes.len().max(1)), decode(format, 1 + bytes.len() % 97));
+        assert!(whole == cut || StreamDecoder::new(format, None).unwrap().is_packet(bytes));
+        whole.is_some()
+    };
+    is_accepted(SampleFormat::Mp3) | is_accepted(SampleFormat::Opus)
 }
 
 /// Any text can be read aloud: its phonemes fill its time, and its words lie in it.

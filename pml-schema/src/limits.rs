@@ -26,6 +26,8 @@ pub const SPEECH_CHARACTERS: usize = 20_000;
 pub const ID_CHARACTERS: usize = 256;
 /// Any time or duration in a document, in milliseconds: 24 hours.
 pub const MILLISECONDS: u32 = 86_400_000;
+/// How long a document with streamed sound may play, in milliseconds: 1,000 hours.
+pub const STREAM_MILLISECONDS: u32 = 3_600_000_000;
 /// Items in one menu.
 pub const MENU_ITEMS: usize = 200;
 /// Characters in a control's title, in its value, or in one of its items.

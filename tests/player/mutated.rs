@@ -125,6 +125,7 @@ targets!(
     bvh,
     model,
     sound,
+    chunks,
     text,
     schedule,
     bml

@@ -32,7 +32,7 @@ pub fn sound_format(bytes: &[u8]) -> Option<&'static str> {
 }
 
 /// The format and the length in bytes of the MP3 or AAC frame whose header starts `bytes`.
-fn first_frame(bytes: &[u8]) -> Option<(&'static str, usize)> {
+pub(crate) fn first_frame(bytes: &[u8]) -> Option<(&'static str, usize)> {
     const MPEG_1_KBITS: [usize; 14] = [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
     const MPEG_2_KBITS: [usize; 14] = [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
     let [0xFF, kind, third, a, b, c] = bytes.first_chunk::<6>()?.map(usize::from) else { return None };
@@ -47,7 +47,7 @@ fn first_frame(bytes: &[u8]) -> Option<(&'static str, usize)> {
     Some(("MP3", samples * 125 * kbits.get((third >> 4).checked_sub(1)?)? / rate + (third >> 1 & 1)))
 }
 
-/// Where a second WAV, FLAC or Ogg file starts in `bytes`, as after `cat`, or else their length.
+/// Where a second WAV, FLAC, Ogg or MP4 file starts in `bytes`, as after `cat`, or else their length.
 pub(crate) fn end_of_first_file(bytes: &[u8]) -> usize {
     let mut offsets = 0..bytes.len();
     let second = if bytes.starts_with(b"OggS") {
@@ -55,6 +55,8 @@ pub(crate) fn end_of_first_file(bytes: &[u8]) -> usize {
         let pages = offsets.filter(|&at| bytes[at..].starts_with(b"OggS\0"));
         let is_first = |at: &usize| bytes[at + 5..].starts_with(&[2, 0, 0, 0, 0, 0, 0, 0, 0]);
         pages.skip_while(is_first).find(is_first)
+    } else if sound_format(bytes) == Some("MP4") {
+        crate::mp4::second_file(bytes)
     } else {
         let is_start = |at: &usize| {
             matches!(

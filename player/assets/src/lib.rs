@@ -2,7 +2,9 @@
 //! It also keeps those files from being written over.
 
 mod container;
+mod decode;
 mod ffmpeg;
+mod mp4;
 mod origin;
 mod partial;
 mod privacy;
@@ -15,6 +17,7 @@ mod video;
 use std::path::PathBuf;
 
 pub use container::sound_format;
+pub use decode::{Damage, StreamDecoder};
 pub use ffmpeg::{file_argument, spawn_shielded};
 pub use origin::{File, Origin};
 pub use partial::PartialFile;
@@ -54,7 +57,7 @@ pub enum Error {
     TooLong { src: String, minutes: u64, rate: u32 },
     #[error("cannot read `{src}`: {cause}")]
     Unreadable { src: String, cause: std::io::Error },
-    #[error("`{src}` is not a WAV, MP3, Ogg Vorbis or FLAC sound that can be played: {cause}")]
+    #[error("`{src}` is not a WAV, MP3, Opus, AAC, Ogg Vorbis or FLAC sound that can be played: {cause}")]
     NotSound { src: String, cause: String },
     #[error("`{src}` is cut short")]
     CutShort { src: String },

@@ -4,17 +4,21 @@ use std::io::{Cursor, ErrorKind};
 
 use pml_budget::Reservation;
 use symphonia::core::codecs::CodecParameters;
-use symphonia::core::errors::Error as Damage;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_AAC;
+use symphonia::core::errors::Error as ReadError;
 use symphonia::core::formats::TrackType;
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadBytes, ReadOnlySource};
 
-use crate::container::{close_piped_wav, end_of_first_file, sound_format};
-use crate::{Error, FILE_BYTES, File};
+use crate::container::{close_piped_wav, end_of_first_file, lacks_its_end, sound_format};
+use crate::decode::{Damage, MP3_DELAY, OpusStream};
+use crate::{Error, FILE_BYTES, File, mp4};
 
 /// A sound lasts an hour at most, and above this many samples a second less in proportion.
 const USUAL_RATE: u32 = 48_000;
 /// A sound may have this many samples fewer than it declares. Editors of MP3 tags get it wrong by a frame or two.
 const SLACK: u64 = 2 * 1152;
+/// The fewest samples that an AAC encoder puts before the sound.
+const AAC_DELAY: u64 = 1024;
 
 /// A sound, mixed down to one channel.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +38,7 @@ impl Samples {
 }
 
 impl File {
-    /// Decodes WAV, MP3, Ogg Vorbis or FLAC, told by content.
+    /// Decodes WAV, MP3, Opus, AAC, Ogg Vorbis or FLAC, told by content.
     pub fn read_sound(&self) -> Result<Samples, Error> {
         Ok(self.read_channels(false, &mut Reservation::default())?.remove(0))
     }
@@ -74,9 +78,23 @@ impl File {
         let refuse = |cause: &str| Error::NotSound { src: self.src().into(), cause: cause.into() };
         let cut_short = || Error::CutShort { src: self.src().into() };
         let format = sound_format(bytes);
-        let has_length = matches!(format, Some("WAV" | "Ogg" | "FLAC"));
-        let damaged = |cause: Damage| match cause {
-            Damage::IoError(cause) if has_length && cause.kind() == ErrorKind::UnexpectedEof => cut_short(),
+        if OpusStream::begins(bytes) {
+            return self.decode_opus(bytes, sound).map(|()| None);
+        }
+        let is_mp4 = format == Some("MP4");
+        if is_mp4 && lacks_its_end(Cursor::new(bytes)).unwrap_or(true) {
+            return Err(cut_short());
+        }
+        let has_length = matches!(format, Some("WAV" | "Ogg" | "FLAC" | "MP4"));
+        let damaged = |cause: ReadError| match cause {
+            ReadError::IoError(cause)
+                if (has_length || format == Some("AAC")) && cause.kind() == ErrorKind::UnexpectedEof =>
+            {
+                cut_short()
+            }
+            ReadError::Unsupported(what) if what.starts_with("aac") => {
+                refuse("of AAC, only mono and stereo AAC-LC is read")
+            }
             cause => refuse(&cause.to_string()),
         };
 
@@ -93,25 +111,20 @@ impl File {
         };
         let track = file.default_track(TrackType::Audio).cloned().ok_or_else(|| refuse("it has no sound"))?;
         let Some(CodecParameters::Audio(codec)) = &track.codec_params else { return Err(refuse("it has no sound")) };
-        let own_rate = codec.sample_rate.unwrap_or(0);
-        if !(1_000..=384_000).contains(&own_rate) {
-            return Err(refuse(&format!("it claims {own_rate} samples a second")));
-        }
-        if ![0, own_rate].contains(&rate) {
-            return Err(refuse(&format!("it joins sounds of {rate} and {own_rate} samples a second")));
-        }
-        sound.rate = own_rate;
-        let most = 3600 * u64::from(own_rate.min(USUAL_RATE));
-        let too_long =
-            || Error::TooLong { src: self.src().into(), minutes: most / u64::from(own_rate) / 60, rate: own_rate };
+        sound.set_rate(codec.sample_rate.unwrap_or(0))?;
         let declared = track.num_frames.filter(|&count| count > 0);
-        if declared.is_some_and(|count| count > most) {
-            return Err(too_long());
-        }
+        sound.check_length(declared.unwrap_or(0))?;
 
         let codecs = symphonia::default::get_codecs();
         let mut decoder = codecs.make_audio_decoder(codec, &Default::default()).map_err(damaged)?;
         let is_mp3 = file.format_info().short_name == "mp3";
+        // The reader leaves out an encoder's delay and padding only where an MP3 or Ogg file states them.
+        let kept = match is_mp4.then(|| mp4::played_samples(bytes, sound.rate)).flatten() {
+            Some(played) => played,
+            None if codec.codec == CODEC_ID_AAC => AAC_DELAY..u64::MAX,
+            None if is_mp3 && track.delay.is_none() => MP3_DELAY as u64..u64::MAX,
+            None => 0..u64::MAX,
+        };
         let (mut decoded, mut count): (Vec<Vec<f32>>, u64) = Default::default();
         while let Some(packet) = file.next_packet().map_err(damaged)? {
             if packet.track_id != track.id {
@@ -121,12 +134,14 @@ impl File {
             if !(1..=2).contains(&decoded.len()) {
                 return Err(refuse("it is neither mono nor stereo"));
             }
-            sound.push(&mut decoded, declared.map(|declared| declared.saturating_sub(count) as usize))?;
-            count += decoded[0].len() as u64;
-            // Silence packs into almost nothing, and a file need not state its length.
-            if sound.channels[0].len() as u64 > most {
-                return Err(too_long());
+            let length = decoded[0].len() as u64;
+            let [from, to] = [kept.start, kept.end].map(|index| index.saturating_sub(count).min(length) as usize);
+            for channel in &mut decoded {
+                channel.truncate(to);
+                channel.drain(..from.min(to));
             }
+            sound.push(&mut decoded, declared.map(|declared| declared.saturating_sub(count) as usize))?;
+            count += length;
             // Past the length that an MP3 declares, its reader would drop the frames of the next file.
             let is_past_padding = packet.trim_end.get() >= track.padding.unwrap_or(0).into();
             if is_mp3 && is_past_padding && declared.is_some_and(|declared| count >= declared) {
@@ -136,8 +151,24 @@ impl File {
         if declared.is_some_and(|declared| count + SLACK < declared) {
             return Err(cut_short());
         }
+        if is_mp4 {
+            return Ok(None);
+        }
         let end = (file.into_inner().pos() as usize).clamp(1, bytes.len());
         Ok((end < bytes.len() && (is_mp3 || sound_format(&bytes[end..]).is_some())).then_some(end))
+    }
+
+    fn decode_opus(&self, bytes: &[u8], sound: &mut Decoding) -> Result<(), Error> {
+        let refuse = |Damage(cause)| Error::NotSound { src: self.src().into(), cause };
+        sound.set_rate(OpusStream::RATE)?;
+        let mut stream = OpusStream::new(true);
+        for part in bytes.chunks(1 << 16) {
+            stream.push(part);
+            while let Some(mut decoded) = stream.next_block().map_err(refuse)? {
+                sound.push(&mut decoded, None)?;
+            }
+        }
+        if stream.is_whole() { Ok(()) } else { Err(Error::CutShort { src: self.src().into() }) }
     }
 }
 
@@ -155,6 +186,24 @@ struct Decoding<'a> {
 impl Decoding<'_> {
     fn reserve(&mut self, bytes: usize) -> Result<(), Error> {
         Ok(self.held.grow(bytes, format_args!("the sound `{}`", self.src))?)
+    }
+
+    /// Before each part.
+    fn set_rate(&mut self, rate: u32) -> Result<(), Error> {
+        let cause = match std::mem::replace(&mut self.rate, rate) {
+            _ if !(1_000..=384_000).contains(&rate) => format!("it claims {rate} samples a second"),
+            last if last != 0 && last != rate => format!("it joins sounds of {last} and {rate} samples a second"),
+            _ => return Ok(()),
+        };
+        Err(Error::NotSound { src: self.src.into(), cause })
+    }
+
+    fn check_length(&self, count: u64) -> Result<(), Error> {
+        let most = 3600 * u64::from(self.rate.min(USUAL_RATE));
+        if count <= most {
+            return Ok(());
+        }
+        Err(Error::TooLong { src: self.src.into(), minutes: most / u64::from(self.rate) / 60, rate: self.rate })
     }
 
     /// Adds a packet of one or two channels. `to_come` counts its samples and the rest, if the file declares them.
@@ -179,6 +228,7 @@ impl Decoding<'_> {
             }
             self.channels[index].extend(more);
         }
-        Ok(())
+        // Silence packs into almost nothing, and a file need not state its length.
+        self.check_length(self.channels[0].len() as u64)
     }
 }

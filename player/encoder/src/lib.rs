@@ -82,7 +82,7 @@ pub struct Outcome<T> {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Encoded {
     pub plan: Plan,
     /// The same document with its concrete poses, its phonemes and its schedule.

@@ -111,7 +111,7 @@ impl Chunk {
     }
 }
 
-/// A word or viseme in a chunk of sound, timed from the start of the speech.
+/// A word or viseme of a sound, timed from the start of the speech.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timed {
     pub name: String,

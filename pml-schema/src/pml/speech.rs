@@ -97,9 +97,23 @@ pub struct SpeechAudio {
     pub rate: Option<u32>,
     pub phonemes: Vec<Phoneme>,
     pub words: Vec<crate::Timed>,
+    /// In place of `phonemes`.
+    pub visemes: Vec<crate::Timed>,
 }
 
-keywords!(SampleFormat { Pcm16 = "pcm16" });
+keywords!(SampleFormat {
+    /// Little-endian 16-bit integers.
+    Pcm16 = "pcm16",
+    /// Little-endian, from -1 to 1.
+    Float32 = "float32",
+    /// G.711 mu-law.
+    Mulaw = "mulaw",
+    /// G.711 A-law.
+    Alaw = "alaw",
+    Mp3 = "mp3",
+    /// An Ogg or WebM stream, or else one bare packet a chunk.
+    Opus = "opus",
+});
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Phoneme {

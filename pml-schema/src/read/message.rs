@@ -1,9 +1,9 @@
 //! Reads `<message>`.
 
 use super::fields::{Context, Fields};
-use super::values::{self, clock, keyword, one_of, time};
+use super::values::{self, clock, keyword, one_of, stream_time};
 use crate::xml::Element;
-use crate::{Chunk, Command, Message, MessageItem, State, TextPart, Timed};
+use crate::{Chunk, Command, Message, MessageItem, State, TextPart};
 
 /// The children of a chunk that time its sound.
 const TIMINGS: [&str; 2] = ["word", "viseme"];
@@ -79,15 +79,8 @@ fn chunk(f: &mut Fields) -> Chunk {
         }
     }
     for child in f.element.elements().filter(|child| TIMINGS.iter().any(|name| child.is(name))) {
-        f.context.element(child, |f| {
-            let (list, name) = if child.is("word") {
-                (&mut it.words, f.text().trim().to_owned())
-            } else {
-                (&mut it.visemes, f.name("refId").text)
-            };
-            let [begin, dur] = ["begin", "dur"].map(|name| f.required(name, time).unwrap_or(0));
-            list.push(Timed { name, begin, dur });
-        });
+        let list = if child.is("word") { &mut it.words } else { &mut it.visemes };
+        list.push(f.context.element(child, |f| super::speech::timed(f, stream_time)));
     }
     it
 }

@@ -2,7 +2,7 @@
 
 use super::fields::{Fields, once};
 use super::ssml;
-use super::values::{keyword, language, level, one_of, switch, time, whole};
+use super::values::{Invalid, keyword, language, level, one_of, switch, time, whole};
 use crate::pml::{HEIGHTS, RATES, VOLUMES};
 use crate::xml::Element;
 use crate::{Phoneme, Prosody, Speak, SpeechAudio, TextPart, Timed, limits};
@@ -75,16 +75,21 @@ fn audio(f: &mut Fields) -> SpeechAudio {
         rate: f.optional("rate", whole(8_000..=192_000)),
         ..SpeechAudio::default()
     };
-    for (name, child) in f.children(&["phoneme", "word"]) {
-        f.context.element(child, |f| {
-            let dur = f.required("dur", time).unwrap_or(0);
-            if name == "word" {
-                let begin = f.required("begin", time).unwrap_or(0);
-                it.words.push(Timed { name: f.text().trim().to_owned(), begin, dur });
-            } else {
-                it.phonemes.push(Phoneme { ref_id: f.name("refId"), dur });
-            }
+    for (name, child) in f.children(&["phoneme", "word", "viseme"]) {
+        f.context.element(child, |f| match name {
+            "word" => it.words.push(timed(f, time)),
+            "viseme" => it.visemes.push(timed(f, time)),
+            _ => it.phonemes.push(Phoneme { dur: f.required("dur", time).unwrap_or(0), ref_id: f.name("refId") }),
         });
     }
+    if !it.phonemes.is_empty() && !it.visemes.is_empty() {
+        f.error("`<audio>` has either phonemes or visemes, since both move the lips");
+    }
     it
+}
+
+/// A `<word>` or a `<viseme>`.
+pub(super) fn timed(f: &mut Fields, begin: fn(&str) -> Result<u32, Invalid>) -> Timed {
+    let name = if f.element.is("word") { f.text().trim().to_owned() } else { f.name("refId").text };
+    Timed { name, begin: f.required("begin", begin).unwrap_or(0), dur: f.required("dur", time).unwrap_or(0) }
 }

@@ -158,6 +158,15 @@ pub(super) fn time(text: &str) -> Result<u32, Invalid> {
     u32::try_from(offset(text)?).or_else(|_| invalid("is negative"))
 }
 
+/// A time from the start of a streamed sound, which may outlast a day.
+pub(super) fn stream_time(text: &str) -> Result<u32, Invalid> {
+    match milliseconds(text)? {
+        ms if ms < 0.0 => invalid("is negative"),
+        ms if ms > f64::from(limits::STREAM_MILLISECONDS) => invalid("is over the limit of 1,000 hours"),
+        ms => Ok(ms as u32),
+    }
+}
+
 /// A time on the stage clock, which runs for longer than any document.
 pub(super) fn clock(text: &str) -> Result<u64, Invalid> {
     match milliseconds(text)? {

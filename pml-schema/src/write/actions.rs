@@ -70,6 +70,8 @@ fn speak(element: Element, it: &Speak) -> Element {
     let text = |parts: &Vec<TextPart>| Element::new("text").with_speech(parts);
     let phoneme = |it: &Phoneme| Element::new("phoneme").with("refId", &it.ref_id).with("dur", it.dur);
     let word = |it: &crate::Timed| Element::new("word").with("begin", it.begin).with("dur", it.dur).with_text(&it.name);
+    let viseme =
+        |it: &crate::Timed| Element::new("viseme").with("refId", &it.name).with("begin", it.begin).with("dur", it.dur);
     let audio = |it: &SpeechAudio| {
         Element::new("audio")
             .with_some("src", it.src.as_ref())
@@ -78,6 +80,7 @@ fn speak(element: Element, it: &Speak) -> Element {
             .with_some("rate", it.rate)
             .with_children(it.phonemes.iter().map(phoneme))
             .with_children(it.words.iter().map(word))
+            .with_children(it.visemes.iter().map(viseme))
     };
     element
         .with_some("gestures", it.auto_gestures.then_some("auto"))

@@ -9,7 +9,7 @@ use pml_speech::listen::{self, Anchor};
 use pml_speech::{SILENCE, Voice};
 
 use super::warp::Warp;
-use super::{Voiced, Voices, matching, phoneme_id};
+use super::{VisemeTrack, Voiced, Voices, matching, phoneme_id};
 use crate::report::{Fault, Result};
 
 /// By how much given timings may run past the sound, in milliseconds. Compressed formats blur a sound's length.
@@ -79,6 +79,15 @@ pub(super) fn voice(
         phonemes = lasting(heard.collect(), dur);
         sounding.iter().map(|it| span(it)).zip(found).collect()
     };
+    let mut visemes = VisemeTrack::default();
+    visemes.add(&audio.visemes).map_err(|cause| Fault::new(src.at, cause))?;
+    if let Some(end_ms) = visemes.end_ms() {
+        let misfit = Fault::new(src.at, format_args!("`{src}` lasts {dur} ms, but its visemes end at {end_ms} ms"));
+        if u64::from(end_ms) > u64::from(dur) + OVERRUN_MS || visemes.seems_in_seconds() {
+            return Err(misfit.with_help("times are in milliseconds; leave them out, and they are found in the sound"));
+        }
+        phonemes = lasting(visemes.overlay(0, phonemes), dur);
+    }
     let mut speech = super::speech(guide, sound, &Warp::new(spans, (guide.duration_ms, dur)));
     speech.phonemes = phonemes;
     let mut voiced = Voiced::new(speech, src.clone(), None);

@@ -33,7 +33,6 @@ pub(crate) fn accompany_whole(speaker: &Speaker, whole: &Speech, reading: &Readi
     Cued { warning: all.warning.or(warning), ..all }
 }
 
-#[derive(Clone)]
 pub(super) struct Gesturer {
     speaker: Speaker,
     cues: Cues,

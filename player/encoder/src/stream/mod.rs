@@ -1,24 +1,28 @@
 //! Open speech: chunks of text or sound in, pieces for the timeline out.
 
 mod cues;
+mod fit;
 mod gestures;
+mod samples;
 mod sound;
 mod text;
 mod words;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 pub(crate) use gestures::accompany_whole;
 use pml_budget::{Budget, OverBudget, Reservation};
 use pml_messages::{Id, Piece, Sound, Speech};
-use pml_schema::{Chunk, Speak};
+use pml_schema::{Chunk, Speak, SpeechAudio};
 pub use pml_text::{Flush, looks_like_sentence};
 pub(crate) use text::is_long;
 use text::opening_bytes;
 
 use crate::catalog::{ANIMATION_BYTES, Actor, Catalog};
-use crate::speech::{Changes, Voices, timing_bytes};
+use crate::speech::{Changes, Voices, amplify, timing_bytes};
 use gestures::Gesturer;
+use samples::ChunkDecoder;
 use sound::SoundStream;
 use text::TextStream;
 
@@ -28,6 +32,8 @@ pub(crate) const LIMIT: usize = 16;
 pub(crate) const STREAM_BYTES: usize = 3 << 20;
 /// What a millisecond of synthesised speech takes, by and large.
 const BYTES_PER_MS: usize = 256;
+/// What a timed word or viseme takes while it waits for its sound, besides the copies of its name.
+const TIMING_BYTES: usize = 128;
 /// Of one speech, in milliseconds.
 const LONGEST_MS: f64 = 3_600_000.0;
 
@@ -42,7 +48,6 @@ pub enum Prompt {
 }
 
 /// Voices one speech of a plan a piece at a time.
-#[derive(Clone)]
 pub struct SpeechStream {
     /// Its index among the plan's actions.
     pub action: usize,
@@ -50,16 +55,17 @@ pub struct SpeechStream {
     pub opening: Option<Piece>,
     content: Content,
     gesturer: Gesturer,
+    /// The factor on streamed sound. It comes last, so that a silent speech still has its lips and gestures.
+    volume: f32,
     position_ms: f64,
     budget: Budget,
-    /// For the visemes, which may come long before their sound.
-    held: Arc<Mutex<Reservation>>,
+    /// For the words and visemes of each chunk, until the sound has reached the position at which the last begins.
+    timings: VecDeque<(u32, Reservation)>,
 }
 
-#[derive(Clone)]
 enum Content {
     Text(Box<TextStream>),
-    Sound(Box<SoundStream>),
+    Sound(Box<ChunkDecoder>, Box<SoundStream>),
 }
 
 /// Who says a speech, and how.
@@ -80,36 +86,39 @@ impl SpeechStream {
     /// For a `<speak open>`. Fails with what is wrong with its `<audio>`.
     pub(crate) fn open(speaker: Speaker, speak: &Speak) -> Result<SpeechStream, String> {
         let (text, mut cues) = (speak.text.as_deref().unwrap_or_default(), Vec::new());
+        let mut volume = 1.0;
         let content = match &speak.audio {
             None => Content::Text(TextStream::new(speaker.clone(), text, true).into()),
-            Some(audio) if audio.src.is_some() || audio.dur.is_some() || !audio.phonemes.is_empty() => {
+            Some(audio) if *audio != (SpeechAudio { format: audio.format, rate: audio.rate, ..Default::default() }) => {
                 return Err(
                     "the sound of an open speech comes in chunks: its `<audio>` has only `format` and `rate`".into()
                 );
             }
             Some(audio) => {
-                let rate = audio.format.and(audio.rate).ok_or("streamed `<audio>` needs a `format` and a `rate`")?;
+                volume = speaker.voices.own_volume(&speaker.actor.voice, &speaker.manner.prosody)?;
                 let reading = pml_text::read(text, speaker.options());
                 cues.clone_from(&reading.cues);
-                Content::Sound(SoundStream::new(&speaker, rate, &reading)?.into())
+                let decoder = ChunkDecoder::new(audio)?;
+                let sound = SoundStream::new(&speaker, decoder.rate(), &reading)?;
+                Content::Sound(decoder.into(), sound.into())
             }
         };
-        let mut stream = SpeechStream::new(content, speaker);
+        let mut stream = SpeechStream { volume, ..SpeechStream::new(content, speaker) };
         stream.gesturer.expect(cues);
         Ok(stream)
     }
 
     fn new(content: Content, speaker: Speaker) -> SpeechStream {
         let budget = speaker.voices.budget.clone();
-        let held = Arc::new(Mutex::new(budget.empty()));
         SpeechStream {
             action: 0,
             opening: None,
             content,
             gesturer: Gesturer::new(speaker),
+            volume: 1.0,
             position_ms: 0.0,
             budget,
-            held,
+            timings: VecDeque::new(),
         }
     }
 
@@ -144,19 +153,25 @@ impl SpeechStream {
     /// Why the speech cannot go on.
     pub fn take(&mut self, prompt: &Prompt, mut deliver: impl FnMut(Piece) -> bool) -> Result<(), String> {
         let mut decoding = self.budget.empty();
-        if let Prompt::Chunk(chunk) = prompt {
-            let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
-            held.grow(64 * chunk.visemes.len(), "the speech").map_err(|cause| cause.to_string())?;
-            decoding.grow(6 * chunk.content.len(), "the chunk").map_err(|cause| cause.to_string())?;
-        }
-        match &mut self.content {
-            Content::Text(text) => text.take(prompt)?,
-            Content::Sound(sound) => sound.take(prompt)?,
+        match (&mut self.content, prompt) {
+            (Content::Text(text), _) => text.take(prompt)?,
+            (Content::Sound(_, sound), Prompt::Begin) => sound.begin(),
+            (Content::Sound(decoder, sound), Prompt::Chunk(chunk)) => {
+                let timings = chunk.words.iter().chain(&chunk.visemes);
+                if let Some(last_ms) = timings.clone().map(|it| it.begin).max() {
+                    let bytes = timings.map(|it| TIMING_BYTES + 2 * it.name.len()).sum();
+                    let held = self.budget.reserve(bytes, "the speech").map_err(|cause| cause.to_string())?;
+                    self.timings.push_back((last_ms, held));
+                }
+                let samples = decoder.decode(chunk, &mut decoding)?;
+                sound.hear(chunk, samples, decoder.rate())?;
+            }
+            (Content::Sound(..), Prompt::Flush(_)) => {}
         }
         loop {
             let piece = match &mut self.content {
                 Content::Text(text) => text.next()?,
-                Content::Sound(sound) => sound.next(),
+                Content::Sound(_, sound) => sound.next(),
             };
             let Some(piece) = piece else { return Ok(()) };
             if !deliver(self.placed(piece)?) {
@@ -170,13 +185,19 @@ impl SpeechStream {
             return Err("the speech is over the limit of one hour".into());
         }
         self.position_ms += piece.dur_ms + f64::from(piece.pause_ms);
+        while self.timings.pop_front_if(|(begin_ms, _)| f64::from(*begin_ms) < self.position_ms).is_some() {}
         if let Content::Text(text) = &mut self.content {
             self.gesturer.expect(text.cues.drain(..));
         }
         self.gesturer.add(&mut piece, matches!(self.content, Content::Text(_)));
-        if let Some(voiced) = &piece.voiced {
+        if let Some(voiced) = &mut piece.voiced {
+            if self.volume != 1.0 {
+                let mut samples = voiced.sound.samples.to_vec();
+                amplify(&mut samples, self.volume);
+                Arc::make_mut(voiced).sound.samples = samples.into();
+            }
             // A synthesised sound holds its own reservation.
-            let samples = if matches!(self.content, Content::Sound(_)) { voiced.sound.samples.len() } else { 0 };
+            let samples = if matches!(self.content, Content::Sound(..)) { voiced.sound.samples.len() } else { 0 };
             let cued = ANIMATION_BYTES * (piece.gestures.len() + piece.effects.len());
             let bytes = timing_bytes(voiced) + cued + samples * size_of::<f32>();
             self.budget.charge(voiced, bytes, "the speech").map_err(|cause| cause.to_string())?;

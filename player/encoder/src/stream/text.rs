@@ -42,7 +42,6 @@ impl Speaker {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct TextStream {
     speaker: Speaker,
     reader: Reader,

@@ -6,7 +6,9 @@ use pml_messages::{Mark, Piece, Speech, Word};
 use pml_schema::{TextPart, Timed, limits};
 use pml_text::{Options, is_unspaced};
 
-#[derive(Clone)]
+/// Each so many milliseconds of sound allow one more character or mark, on top of the limit of a speech.
+const MS_A_CHARACTER: u32 = 10;
+
 pub(super) struct Transcript {
     options: Options,
     /// Not yet in a piece: more of the text, and the word in it, whose span counts from there.
@@ -18,7 +20,9 @@ pub(super) struct Transcript {
     /// The last two timed words, with their punctuation.
     recent: [String; 2],
     bytes: usize,
+    /// The characters and marks that the sound up to the position `counted_ms` has not made room for.
     characters: usize,
+    counted_ms: u32,
     /// Of the latest timed word.
     begin_ms: u32,
     pub end_ms: Option<u32>,
@@ -44,12 +48,14 @@ impl Transcript {
             recent: Default::default(),
             bytes: 0,
             characters: 0,
+            counted_ms: 0,
             begin_ms: 0,
             end_ms: None,
         }
     }
 
-    pub fn add(&mut self, words: &[Timed]) -> Result<(), String> {
+    /// Takes the words of a chunk, after its marks. With it the sound has come up to `received_ms`.
+    pub fn add(&mut self, words: &[Timed], received_ms: u32) -> Result<(), String> {
         for word in words.iter().filter(|word| !word.name.is_empty()) {
             if word.begin < self.begin_ms {
                 return Err(format!(
@@ -57,27 +63,25 @@ impl Transcript {
                     word.name, word.begin, self.begin_ms
                 ));
             }
-            self.count(word.name.chars().count())?;
+            self.characters += word.name.chars().count();
             self.begin_ms = word.begin;
-            self.end_ms = self.end_ms.max(Some(word.begin + word.dur));
+            self.end_ms = self.end_ms.max(Some(word.begin.saturating_add(word.dur)));
             self.guessed.clear();
             self.add_word(word);
         }
-        Ok(())
-    }
-
-    pub fn add_mark(&mut self, mark: Mark) -> Result<(), String> {
-        self.count(1)?;
-        self.marks.insert(self.marks.partition_point(|it| it.time_ms <= mark.time_ms), mark);
-        Ok(())
-    }
-
-    fn count(&mut self, characters: usize) -> Result<(), String> {
-        self.characters += characters;
+        let allowed = received_ms / MS_A_CHARACTER - self.counted_ms / MS_A_CHARACTER;
+        self.characters = self.characters.saturating_sub(allowed as usize);
+        self.counted_ms = received_ms;
         if self.characters > limits::SPEECH_CHARACTERS {
-            return Err(format!("the speech is over the limit of {} characters", limits::SPEECH_CHARACTERS));
+            let limit = limits::SPEECH_CHARACTERS;
+            return Err(format!("its words and marks are ahead of its sound by over the limit of {limit} characters"));
         }
         Ok(())
+    }
+
+    pub fn add_mark(&mut self, mark: Mark) {
+        self.characters += 1;
+        self.marks.insert(self.marks.partition_point(|it| it.time_ms <= mark.time_ms), mark);
     }
 
     fn add_word(&mut self, Timed { name, begin, dur }: &Timed) {
@@ -97,7 +101,7 @@ impl Transcript {
         let word = Word {
             span: space.len() + start..space.len() + start + core.len(),
             begin_ms: *begin,
-            end_ms: begin + dur,
+            end_ms: begin.saturating_add(*dur),
             punctuation: pml_text::between(last, &reading.text, None, language).0,
             boundary: pml_text::between(before, last, Some(&reading.text), language).1,
             is_emphasised: reading.words.iter().any(|word| word.is_emphasised),

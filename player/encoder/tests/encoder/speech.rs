@@ -136,6 +136,17 @@ fn a_recording_gets_timings_from_whatever_is_given() {
 }
 
 #[test]
+fn visemes_beside_a_recording_move_the_lips_as_far_as_they_go() {
+    let (_folder, mut session, _) = with_recording();
+    let visemes = r#"<viseme refId="A" begin="100" dur="150"/><viseme refId="F" begin="200" dur="300"/>"#;
+    let encoded = session.encode(&of("Ada", &format!(r#"<speak><audio src="a.wav">{visemes}</audio></speak>"#)));
+    let shown: Vec<_> = speech(&encoded, 0).phonemes.iter().map(|it| (&*it.id, it.dur_ms)).collect();
+    assert_eq!(shown[..3], [("sil", 100), ("p", 100), ("uw", 300)]);
+    assert!(shown.len() > 10, "the rest is heard in the sound: {shown:?}");
+    assert_eq!(session.encode(&encoded.document.to_xml()).document.to_xml(), encoded.document.to_xml());
+}
+
+#[test]
 fn timings_that_do_not_fit_their_recording_are_refused() {
     let (_folder, mut session, _) = with_recording();
     let word = |begin: u32, name: &str| format!(r#"<word begin="{begin}" dur="300">{name}</word>"#);
@@ -143,6 +154,9 @@ fn timings_that_do_not_fit_their_recording_are_refused() {
         (r#"<phoneme refId="m" dur="9000"/>"#.into(), "ms, but its phonemes add up to 9000 ms"),
         (r#"<phoneme refId="m" dur="3"/>"#.into(), "add up to 3 ms, and it goes on speaking"),
         (r#"<phoneme refId="q" dur="3000"/>"#.into(), "`q` is not an ARPAbet phoneme"),
+        (r#"<viseme refId="22" begin="0" dur="90"/>"#.into(), "`22` is no viseme"),
+        (r#"<viseme refId="X" begin="9000" dur="90"/>"#.into(), "its visemes end at 9090 ms"),
+        (r#"<viseme refId="X" begin="0" dur="1"/><viseme refId="A" begin="1" dur="2"/>"#.into(), "visemes end at 3 ms"),
         (word(9000, "name"), "its words end at 9300 ms"),
         (word(3000, "My") + &word(400, "name"), "the word `name` begins at 400 ms, before `My`"),
         (word(400, "Good") + &word(3000, "night"), "none of the timed words"),

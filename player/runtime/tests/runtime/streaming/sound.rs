@@ -5,6 +5,9 @@ use crate::shared::chunks::{OPEN, OPEN_SOUND, RATE, chunk, encoded, last, peak, 
 use crate::shared::{ada, command, speak};
 use crate::support::Player;
 
+/// The length of each of the fuzzer's tones.
+const SEED_MS: usize = 100;
+
 fn word(text: &str, begin_ms: u32) -> String {
     format!(r#"<word begin="{begin_ms}" dur="300">{text}</word>"#)
 }
@@ -103,6 +106,33 @@ fn what_does_not_fit_fails_the_document_and_says_why() {
         let last = Player::still().play(&(ada("d", speak) + &last(&content)), 60.0, None).replies.pop().unwrap();
         assert!(last.summary == "failed d" && last.text.contains(cause), "{cause}: {last:?}");
     }
+}
+
+#[test]
+fn compressed_sound_plays_at_its_own_rate_with_azures_visemes() {
+    let seeds: [(&str, &[u8]); 3] = [
+        ("mp3", include_bytes!("../../../../../fuzz/seeds/tone.mp3")),
+        ("opus", include_bytes!("../../../../../fuzz/seeds/tone.opus")),
+        ("opus", include_bytes!("../../../../../fuzz/seeds/tone.webm")),
+    ];
+    for (format, file) in seeds {
+        let speak = format!(r#"<speak id="s" open="true"><audio format="{format}"/></speak>"#);
+        let letters = encoded(&file.repeat(5));
+        let chunks: String = letters.as_bytes().chunks(3).map(|it| chunk(str::from_utf8(it).unwrap())).collect();
+        let visemes = chunk(r#"<viseme refId="21" begin="100" dur="200"/>"#);
+        let played = Played::of(&[ada("d", &speak), visemes, chunks, last("")].concat());
+        assert_eq!(played.time_ms("s:end") - played.time_ms("s:start"), 5 * SEED_MS, "{format}");
+        assert!(peak(&played.sound) > 0.05 && played.trace.at("Ada", 300.0).weight("visemes", "PP") > 0.9);
+    }
+}
+
+#[test]
+fn each_chunk_of_bare_opus_is_a_packet_with_or_without_padding() {
+    // 20 ms of silence, as WebRTC sends it, and the same with a byte more.
+    let chunks = [chunk("+P/+"), chunk("+P/+AA"), chunk("+P/+AA==")].concat().repeat(10);
+    let speak = r#"<speak id="s" open="true"><audio format="opus"/></speak>"#;
+    let played = Played::of(&[ada("d", speak), chunks, last("")].concat());
+    assert_eq!(played.time_ms("s:end") - played.time_ms("s:start"), 594, "600 ms less the encoder's delay");
 }
 
 #[test]
