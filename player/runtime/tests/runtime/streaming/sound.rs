@@ -5,9 +5,6 @@ use crate::shared::chunks::{OPEN, OPEN_SOUND, RATE, chunk, encoded, last, peak, 
 use crate::shared::{ada, command, speak};
 use crate::support::Player;
 
-/// The length of each of the fuzzer's tones.
-const SEED_MS: usize = 100;
-
 fn word(text: &str, begin_ms: u32) -> String {
     format!(r#"<word begin="{begin_ms}" dur="300">{text}</word>"#)
 }
@@ -110,18 +107,18 @@ fn what_does_not_fit_fails_the_document_and_says_why() {
 
 #[test]
 fn compressed_sound_plays_at_its_own_rate_with_azures_visemes() {
-    let seeds: [(&str, &[u8]); 3] = [
-        ("mp3", include_bytes!("../../../../../fuzz/seeds/tone.mp3")),
-        ("opus", include_bytes!("../../../../../fuzz/seeds/tone.opus")),
-        ("opus", include_bytes!("../../../../../fuzz/seeds/tone.webm")),
+    let seeds: [(&str, usize, &[u8]); 3] = [
+        ("mp3", 50, include_bytes!("../../../../../fuzz/seeds/tone.mp3")),
+        ("opus", 100, include_bytes!("../../../../../fuzz/seeds/tone.opus")),
+        ("opus", 100, include_bytes!("../../../../../fuzz/seeds/tone.webm")),
     ];
-    for (format, file) in seeds {
+    for (format, dur_ms, file) in seeds {
         let speak = format!(r#"<speak id="s" open="true"><audio format="{format}"/></speak>"#);
-        let letters = encoded(&file.repeat(5));
+        let letters = encoded(&file.repeat(500 / dur_ms));
         let chunks: String = letters.as_bytes().chunks(3).map(|it| chunk(str::from_utf8(it).unwrap())).collect();
         let visemes = chunk(r#"<viseme refId="21" begin="100" dur="200"/>"#);
         let played = Played::of(&[ada("d", &speak), visemes, chunks, last("")].concat());
-        assert_eq!(played.time_ms("s:end") - played.time_ms("s:start"), 5 * SEED_MS, "{format}");
+        assert_eq!(played.time_ms("s:end") - played.time_ms("s:start"), 500, "{format}");
         assert!(peak(&played.sound) > 0.05 && played.trace.at("Ada", 300.0).weight("visemes", "PP") > 0.9);
     }
 }
