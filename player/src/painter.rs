@@ -44,6 +44,17 @@ pub(crate) fn upload_for(renderer: &Renderer, frame: &Frame) {
     });
 }
 
+/// Waits for the picture of `frame`, and gives it with straight alpha.
+pub(crate) fn read(target: &Offscreen, frame: &Frame) -> Result<RgbaImage> {
+    let ([width, height], mut rgba) = (target.size(), Vec::new());
+    target.read(&mut rgba).context(CANNOT_DRAW)?;
+    if frame.is_transparent {
+        pml_render::straighten_alpha(&mut rgba, width as usize);
+    }
+    RgbaImage::from_raw(width, height, rgba)
+        .ok_or_else(|| Error::Failed("the picture came back in another size".into()))
+}
+
 pub(crate) struct Painter {
     pub gpu: Gpu,
     pub renderer: Renderer,
@@ -94,12 +105,10 @@ impl Painter {
     fn try_picture(&mut self, frame: &Frame) -> Result<RgbaImage> {
         let began = Instant::now();
         self.draw(frame);
-        let mut rgba = Vec::new();
-        self.target.read(&mut rgba).context(CANNOT_DRAW)?;
+        let picture = read(&self.target, frame)?;
         self.renderer.set_display_ms(self.interval_ms);
         self.renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
-        let picture = RgbaImage::from_raw(self.size[0], self.size[1], rgba);
-        picture.ok_or_else(|| Error::Failed("the picture came back in another size".into()))
+        Ok(picture)
     }
 }
 

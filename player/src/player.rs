@@ -5,14 +5,16 @@
 use std::iter::Peekable;
 use std::sync::Arc;
 
-use pml_audio::{DeviceOutput, Hearing};
+use pml_audio::{DeviceOutput, Hearing, Tap};
 use pml_console::{Error, Result};
 use pml_engines::{Engine, EngineThread, Status};
-use pml_messages::Frame;
+use pml_feed::Feed;
+use pml_messages::{self as messages, Frame};
 use pml_runtime::journal::{self, Entry, Exact, Kind};
-use pml_runtime::{Hub, Scheduler, StageInput};
+use pml_runtime::{Hub, Scheduler, StageInput, UserInput};
 use pml_stage::Stage;
 use pml_timeline::Direction;
+use pml_video::Stream;
 
 use crate::capture::Capture;
 use crate::cli::{StageOptions, Switch};
@@ -42,11 +44,16 @@ pub(crate) struct Player {
     pub stage: Stage,
     pub frame: Frame,
     pub capture: Capture,
+    /// Present if the run can have viewers, among them its `stream`.
+    pub feed: Option<Feed>,
+    pub stream: Option<Stream>,
     pub meter: Meter,
     /// Of `--size`.
     pub aspect: f32,
     /// Until the clock starts, when it moves to the scheduler's thread.
     pub device: Option<DeviceOutput>,
+    /// The mix for the feed's listeners, which moves there too.
+    tap: Tap,
     /// Present if there is a timeline panel.
     pub history: Option<History>,
     /// Gets what the user enters in controls and, with `notes_frames`, each frame.
@@ -86,11 +93,18 @@ impl Player {
         Player {
             hub: scheduler.hub().clone(),
             stage,
-            frame: Frame { background: options.look.background, ..Frame::default() },
+            frame: Frame {
+                background: options.look.colour(),
+                is_transparent: options.look.is_transparent(),
+                ..Frame::default()
+            },
             capture,
+            feed: None,
+            stream: None,
             meter: Meter::default(),
             aspect: options.size[0] as f32 / options.size[1].max(1) as f32,
             device: None,
+            tap: Tap::default(),
             history: None,
             journal: None,
             replayed_values: None,
@@ -151,6 +165,9 @@ impl Player {
             if let Some(device) = &mut self.device {
                 direction.cue(|cue| device.cue(cue));
             }
+            if self.feed.is_some() && self.scheduler().is_some() {
+                direction.cue(|cue| self.tap.cue(cue));
+            }
             self.stage.direct(direction);
             self.directions_so_far += 1;
         }
@@ -184,7 +201,7 @@ impl Player {
         }
         self.projector.forget_ended(&self.frame);
         if self.is_live
-            && (self.has_window || self.capture.wants_picture(f64::INFINITY))
+            && (self.has_window || self.capture.wants_picture(f64::INFINITY) || self.is_watched())
             && let Err(error) = self.projector.project(&mut self.frame, false)
         {
             self.failure = pml_console::warn_or_fail(self.is_strict, error.to_string()).err();
@@ -197,8 +214,23 @@ impl Player {
         self.projector.project(&mut self.frame, true)
     }
 
-    /// Gives the frame to the sinks.
+    fn is_watched(&self) -> bool {
+        self.feed.as_ref().is_some_and(Feed::is_watched)
+    }
+
+    /// Whether a sink or a viewer wants the picture of the present moment.
+    pub fn is_filmed(&self) -> bool {
+        self.capture.wants_picture(self.now_ms()) || self.is_watched()
+    }
+
+    /// Gives the frame to the viewers and the sinks, and carries out what viewers have entered.
     pub fn capture(&mut self) -> Result<()> {
+        if let Some(feed) = &self.feed {
+            feed.offer_frame(&self.frame, |aspect| self.stage.view_for(aspect));
+            for entry in feed.take_entries(&self.frame, |aspect| self.stage.view_for(aspect)) {
+                self.enter(entry);
+            }
+        }
         if !self.is_live && self.capture.wants_picture(self.frame.time_ms) {
             self.await_videos()?;
         }
@@ -211,12 +243,16 @@ impl Player {
         if let Scheduling::InTurn(scheduler, _) = &self.scheduling { Some(scheduler) } else { None }
     }
 
-    /// Starts the wall clock.
+    /// Starts the wall clock, once a stream has its first picture.
     pub fn start(&mut self) -> Result<()> {
         let Scheduling::InTurn(scheduler, engine) = std::mem::replace(&mut self.scheduling, Scheduling::Ended) else {
             return Ok(());
         };
-        let thread = SchedulerThread::start(*scheduler, self.device.take(), self.is_strict)?;
+        while self.feed.as_ref().is_some_and(Feed::is_drawing) && !pml_console::signals::is_interrupted() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        let feed = self.feed.clone().map(|feed| (feed, std::mem::take(&mut self.tap)));
+        let thread = SchedulerThread::start(*scheduler, self.device.take(), feed, self.is_strict)?;
         let clock = thread.clock.clone();
         let engine = engine.map(|engine| EngineThread::start(engine, move || clock.now_ms().max(0.0))).transpose();
         let (engine, outcome) = match engine {
@@ -259,8 +295,16 @@ impl Player {
         self.stage.set_viewer(position);
     }
 
-    /// Keeps what the user has entered in a control.
-    pub fn set_value(&mut self, control: &str, value: Arc<str>) {
+    /// Carries out what the user has done, in the window or as a viewer.
+    pub fn enter(&mut self, entry: messages::Entry) {
+        self.hub.send_user_input(match entry {
+            messages::Entry::Value(control, value) => return self.set_value(&control, value),
+            messages::Entry::User(value) => UserInput::Context(vec![("user".into(), value.into())]),
+            messages::Entry::Fact(name, value) => UserInput::Fact { name: name.to_string(), value: value.to_string() },
+        });
+    }
+
+    fn set_value(&mut self, control: &str, value: Arc<str>) {
         if let Some(journal) = &self.journal {
             journal(Entry::of_stage(
                 self.frame.time_ms,
@@ -284,6 +328,9 @@ impl Player {
             }
             Scheduling::Ended => return Ok(()),
         };
+        if let Some(feed) = &self.feed {
+            feed.close();
+        }
         let Some(end_ms) = end_ms else { return outcome };
         let is_drawn = !self.is_live && self.capture.wants_picture(end_ms);
         let projected = if is_drawn { self.await_videos() } else { Ok(()) };

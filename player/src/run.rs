@@ -5,13 +5,18 @@ use std::time::Duration;
 use pml_audio::DeviceOutput;
 use pml_console::{Result, signals};
 use pml_engines::{Engine, Status};
+use pml_feed::Feed;
 use pml_runtime::Scheduler;
+use pml_video::{Format, Stream};
 
 use crate::capture::Capture;
 use crate::cli::StageOptions;
 use crate::monitors::Monitors;
 use crate::player::Player;
 use crate::window::{self, MakeWay};
+
+/// Without `--fps`.
+const STREAM_FPS: f64 = 30.0;
 
 /// Opens the outputs that `options` name. From here on a signal ends the run in good order.
 pub(crate) fn open(
@@ -20,13 +25,33 @@ pub(crate) fn open(
     options: &StageOptions,
     is_live: bool,
 ) -> Result<Player> {
+    if options.stream.is_some() {
+        return open_with(crate::live::feed(options, scheduler.hub()), scheduler, engine, options);
+    }
     signals::catch_signals();
     Ok(Player::new(scheduler, Some(Box::new(engine)), Capture::new(options, is_live)?, options, is_live))
 }
 
-/// In a window, or with `--headless` on virtual time.
+/// As [`open`], for a live run whose pictures and sound go to the viewers of `feed`, and to `--stream`.
+pub(crate) fn open_with(
+    feed: Feed,
+    scheduler: Scheduler,
+    engine: impl Engine + 'static,
+    options: &StageOptions,
+) -> Result<Player> {
+    signals::catch_signals();
+    let mut player = Player::new(scheduler, Some(Box::new(engine)), Capture::new(options, true)?, options, true);
+    if let Some(target) = &options.stream {
+        let format = Format { fps: options.fps.unwrap_or(STREAM_FPS), ..options.video_format(target.container, true)? };
+        player.stream = Some(Stream::start(&feed, target.clone(), format)?);
+    }
+    player.feed = Some(feed);
+    Ok(player)
+}
+
+/// On virtual time, unless there is a window or a stream.
 pub(crate) fn play(player: Player, monitors: Monitors, options: &StageOptions) -> Result<()> {
-    if options.headless { virtually(player, options) } else { live(player, monitors, options, None) }
+    if options.is_live() { live(player, monitors, options, None) } else { virtually(player, options) }
 }
 
 /// Frame `n` is at `n` frame lengths, and each waits for all work that is due.
@@ -72,15 +97,21 @@ pub(crate) fn live(
     outcome.and(player.finish_live())
 }
 
-/// Frames fall on whole multiples of their length. One that there was no time for is left out.
+/// Frames fall on whole multiples of their length, and of each viewer's. One that there was no time for is left out.
 fn unseen(player: &mut Player, options: &StageOptions) -> Result<()> {
-    let frame_ms = 1000.0 / options.fps();
-    let mut next = 0.0f64;
+    let mut time_ms = f64::NEG_INFINITY;
     player.schedule(0.0);
+    if player.stream.is_some() {
+        // Its first picture takes long, and is drawn before the clock starts.
+        time_ms = 0.0;
+        player.frame(time_ms, player.aspect);
+        player.capture()?;
+    }
     player.start()?;
     loop {
-        next = next.max((player.now_ms() / frame_ms).floor());
-        let time_ms = next * frame_ms;
+        let now_ms = player.now_ms();
+        let watched_ms = player.feed.as_ref().and_then(|feed| feed.next_frame_ms(time_ms, now_ms));
+        time_ms = pml_feed::next_frame_ms(options.fps(), time_ms, now_ms).min(watched_ms.unwrap_or(f64::INFINITY));
         std::thread::sleep(Duration::from_secs_f64((time_ms - player.now_ms()).max(0.0) / 1000.0));
         let status = player.status();
         if status == Status::Abort || signals::is_interrupted() || player.is_over(time_ms, status == Status::Done) {
@@ -89,6 +120,5 @@ fn unseen(player: &mut Player, options: &StageOptions) -> Result<()> {
         player.frame(time_ms, player.aspect);
         player.capture()?;
         player.meter.end_unseen(&player.frame)?;
-        next += 1.0;
     }
 }

@@ -11,7 +11,7 @@ use pml_schema::Diagnostic;
 use pml_stage::CharacterState;
 
 use crate::capture::Capture;
-use crate::cli::{StageOptions, Switch};
+use crate::cli::{Background, StageOptions, Switch};
 use crate::painter::Painter;
 use crate::player::Player;
 
@@ -30,6 +30,8 @@ pub struct Settings {
     pub size: [u32; 2],
     /// sRGB from 0 to 1.
     pub background: Option<[f32; 3]>,
+    /// No background at all: pictures have straight alpha.
+    pub transparent: bool,
     pub quality: Option<Quality>,
     /// In bytes. `None` is half of the machine's memory. What pictures would take of the graphics adapter's counts too.
     pub memory_limit: Option<u64>,
@@ -46,6 +48,7 @@ impl Default for Settings {
             subtitles: true,
             size: [1280, 720],
             background: None,
+            transparent: false,
             quality: None,
             memory_limit: None,
         }
@@ -87,7 +90,7 @@ impl Session {
         options.still = settings.still;
         options.subtitles = if settings.subtitles { Switch::On } else { Switch::Off };
         options.size = settings.size;
-        options.look.background = settings.background;
+        options.look.background = Background::of(settings.background, settings.transparent);
         let scheduler = Scheduler::new(options.encoding.encoder_for(None, true)?, options.runtime(Default::default()));
         let client = Client::connect(scheduler.hub());
         let mut player = Player::new(scheduler, None, Capture::default(), &options, false);

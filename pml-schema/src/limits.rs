@@ -42,3 +42,5 @@ pub const FEELING_CHARACTERS: usize = 1_000;
 pub(crate) const RULE_TAGS: usize = 100;
 /// Bytes in the elicitor of an appraisal.
 pub(crate) const ELICITOR_BYTES: usize = 4_096;
+/// The width and the height of a live picture, in pixels.
+pub const LIVE_SIDE: std::ops::RangeInclusive<u32> = 16..=4096;

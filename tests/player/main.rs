@@ -16,6 +16,7 @@ mod guards;
 mod interaction;
 mod journal;
 mod limits;
+mod live;
 mod manual;
 mod media;
 mod memory;

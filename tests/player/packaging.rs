@@ -12,7 +12,7 @@ use crate::support::{Outcome, repository};
 const PERMISSIVE: [&str; 9] =
     ["MIT", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "ISC", "Zlib", "BSL-1.0", "Unicode-3.0", "CC0-1.0"];
 /// These bind only their own files. NOTICE.md must name each dependency that needs one.
-const WITH_NOTICE: [&str; 3] = ["MPL-2.0", "OFL-1.1", "Ubuntu-font-1.0"];
+const WITH_NOTICE: [&str; 4] = ["IJG", "MPL-2.0", "OFL-1.1", "Ubuntu-font-1.0"];
 /// These state no licence but have a file with one, which asks for nothing.
 const WITH_LICENCE_FILE: [(&str, &str); 1] = [("language-tokenizer", "0.1.0")];
 const PUBLIC: [&str; 2] = ["pml-player", "pml-schema"];

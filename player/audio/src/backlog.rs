@@ -41,6 +41,13 @@ impl Backlog {
         }
     }
 
+    /// Nothing before `time_ms` will be heard.
+    pub fn skip_to(&mut self, time_ms: f64) {
+        for it in &mut self.0 {
+            it.made = it.made.max(((time_ms - it.start_ms) * f64::from(it.sound.rate) / 1000.0) as usize);
+        }
+    }
+
     /// Makes the most urgent block if it is due by `time_ms`, and says whether there was one.
     pub(crate) fn make_next(&mut self, time_ms: f64) -> bool {
         self.0.retain(|it| it.made < it.sound.samples.len() && it.due_ms() < it.end_ms);

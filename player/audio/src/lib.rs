@@ -9,9 +9,12 @@ mod mixer;
 mod resample;
 mod sound;
 mod space;
+mod tap;
 
 pub use device::{DeviceOutput, Playback};
+pub use resample::Resampler;
 pub use space::Hearing;
+pub use tap::Tap;
 
 use backlog::Backlog;
 use mixer::{Mixer, Pump};

@@ -17,7 +17,7 @@ const BLOCK_FRAMES: usize = 128;
 /// Sounds that may play or be cued at once.
 pub(crate) const SOUND_CAPACITY: usize = 1024;
 /// No cue is thought to come later than this after its time.
-const LATEST_CUE_MS: f64 = 1000.0;
+pub(crate) const LATEST_CUE_MS: f64 = 1000.0;
 
 /// Milliseconds, shared between threads without a lock.
 #[derive(Default)]
@@ -162,6 +162,13 @@ impl Mixer {
             self.play(run, timing, &sound, &emitter, number);
         }
         self.sounds.iter().for_each(|playing| playing.settle_end(&self.hushes));
+    }
+
+    /// Nothing before `time_ms` will be heard, so no run need wait for it.
+    pub fn skip_to(&mut self, time_ms: f64) {
+        for it in &mut self.sounds {
+            it.made = it.made.max(((time_ms - it.timing.start_ms) * f64::from(it.sound.rate) / 1000.0) as usize);
+        }
     }
 
     /// The first time at which a run needs a sample that has not been made, and that run.

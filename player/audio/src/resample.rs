@@ -8,12 +8,23 @@ const HALF_WIDTH: usize = 12;
 /// Table entries between two zero crossings.
 const RESOLUTION: usize = 256;
 
-pub(crate) struct Resampler {
+pub struct Resampler {
     /// One side of the kernel.
     kernel: &'static [f32],
 }
 
+impl Default for Resampler {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Resampler {
+    /// How many samples [`Self::sample`] reads on each side of its position.
+    pub fn reach(step: f64) -> f64 {
+        HALF_WIDTH as f64 * step.max(1.0)
+    }
+
     pub fn new() -> Self {
         static KERNEL: OnceLock<Vec<f32>> = OnceLock::new();
         let tap = |index: usize| {
@@ -29,7 +40,7 @@ impl Resampler {
     pub fn sample(&self, samples: &[f32], position: f64, step: f64) -> f32 {
         // A reader that skips samples needs a wider kernel, or high tones fold down.
         let stretch = step.max(1.0);
-        let reach = HALF_WIDTH as f64 * stretch;
+        let reach = Self::reach(step);
         let first = (position - reach).ceil().max(0.0) as usize;
         let end = ((position + reach).ceil().max(0.0) as usize).min(samples.len());
         let scale = RESOLUTION as f64 / stretch;

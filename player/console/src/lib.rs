@@ -14,9 +14,19 @@ use serde_json::{Value, json};
 pub use crate::error::{Context, Error, Result};
 
 static LOGS_JSON: AtomicBool = AtomicBool::new(false);
+static HAS_YIELDED: AtomicBool = AtomicBool::new(false);
+
+/// Leaves standard output to a stream of video. Results go to standard error from now on.
+pub fn yield_standard_output() {
+    HAS_YIELDED.store(true, Ordering::Relaxed);
+}
 
 /// Prints a line of results. A reader that has gone away, as `head` or a closed terminal does, is no failure.
 pub fn result(line: impl Display) -> Result<()> {
+    if HAS_YIELDED.load(Ordering::Relaxed) {
+        info(line);
+        return Ok(());
+    }
     match writeln!(std::io::stdout(), "{line}") {
         Err(error)
             if error.kind() == ErrorKind::BrokenPipe

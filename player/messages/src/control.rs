@@ -69,6 +69,17 @@ pub struct ShownControl {
     pub is_leaving: bool,
 }
 
+/// What the user has done to a control.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// The control is to show this value.
+    Value(Id, Arc<str>),
+    /// Dialogue engines are to be told this value.
+    Fact(Id, Arc<str>),
+    /// The characters are to hear this value of the fact `user`.
+    User(&'static str),
+}
+
 #[cfg(test)]
 mod tests {
     use super::Scale;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use pml_characters::{Complexion, Model};
 
 use crate::{Id, Picture, Screening};
@@ -16,6 +16,9 @@ pub struct Frame {
     /// A plain colour (sRGB, 0 to 1) in place of the backdrop.
     #[doc(hidden)]
     pub background: Option<[f32; 3]>,
+    /// Nothing at all in place of the backdrop.
+    #[doc(hidden)]
+    pub is_transparent: bool,
     #[doc(hidden)]
     pub backdrop: Backdrop,
     #[doc(hidden)]
@@ -30,6 +33,22 @@ pub struct Frame {
     /// In order of definition.
     #[doc(hidden)]
     pub controls: Vec<crate::ShownControl>,
+}
+
+impl Frame {
+    /// The nearest character or object that `view` shows at `pixel`, in a picture of `size`.
+    #[doc(hidden)]
+    pub fn pick(&self, view: View, pixel: Vec2, size: Vec2) -> Option<Id> {
+        let forward = (view.look_at - view.position).normalize_or(Vec3::NEG_Z);
+        let right = forward.with_y(0.0).normalize_or(Vec3::NEG_Z).cross(Vec3::Y);
+        let offset = (2.0 * pixel - size) / size.y * (view.fov / 2.0).tan();
+        let direction = forward + right * offset.x - right.cross(forward) * offset.y;
+        let hits = self
+            .instances
+            .iter()
+            .filter_map(|it| Some((it.model.hit(&it.world_from_node, view.position, direction)?, it)));
+        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, instance)| instance.id.clone())
+    }
 }
 
 /// What lies behind every instance.

@@ -14,7 +14,7 @@ mod scene;
 mod speech;
 mod stream;
 
-pub use control::{Anchor, Control, ControlAction, ControlKind, MenuItem, Scale, ShownControl};
+pub use control::{Anchor, Control, ControlAction, ControlKind, Entry, MenuItem, Scale, ShownControl};
 pub use diagnostics::{apply_strict, has_errors, join_errors};
 pub use display::Display;
 pub use event::{ClientId, Cue, Delay, Emitter, Event, EventKind, Point, Request, SoundPosition};

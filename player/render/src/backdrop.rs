@@ -73,6 +73,9 @@ impl Backdrops {
         target: &TextureView,
     ) -> Behind {
         let format = target.texture().format();
+        if frame.is_transparent {
+            return Behind::Colour(wgpu::Color::TRANSPARENT);
+        }
         if let Some(colour) = frame.background {
             let colour = if pipelines::wants_linear(format) { colour.map(srgb::decode) } else { colour };
             let [r, g, b] = colour.map(f64::from);

@@ -14,6 +14,7 @@
 //! # Ok::<(), pml_render::RenderError>(())
 //! ```
 
+mod alpha;
 mod auto_quality;
 mod backdrop;
 mod bind;
@@ -43,6 +44,7 @@ mod textures;
 mod timer;
 mod toon;
 
+pub use alpha::straighten_alpha;
 pub use gpu::{Gpu, RenderError};
 pub use jobs::Job;
 pub use look::{Antialiasing, Look, LookRequest, UnknownAntialiasing};

@@ -37,7 +37,7 @@ impl Offscreen {
         textures::size(&self.view)
     }
 
-    /// Waits for the picture and replaces `rgba` with it: 8-bit sRGB, opaque, top row first.
+    /// Waits for the picture and replaces `rgba` with it: 8-bit sRGB premultiplied by alpha, top row first.
     pub fn read(&self, rgba: &mut Vec<u8>) -> Result<(), RenderError> {
         let texture = self.view.texture();
         let row = padded_row(texture.width());

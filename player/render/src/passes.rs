@@ -30,7 +30,8 @@ pub struct Passes {
     written: Option<studio::Uniforms>,
     studio: wgpu::BindGroup,
     lit_studio: wgpu::BindGroup,
-    attachments: Option<Attachments>,
+    /// For each of the last sizes drawn, the latest last.
+    attachments: Vec<Attachments>,
     /// Each pass that draws models takes a fresh copy.
     flush: EarlyFlush,
 }
@@ -95,7 +96,7 @@ impl Passes {
             bilinear,
             uniforms,
             written: None,
-            attachments: None,
+            attachments: Vec::new(),
             flush: EarlyFlush::new(gpu),
         }
     }
@@ -124,7 +125,12 @@ impl Passes {
             timer.stop(&mut encoder);
         }
         self.gpu.queue.submit([encoder.finish()]);
-        self.attachments = Some(attachments);
+        self.attachments.push(attachments);
+    }
+
+    /// Frees the attachments of all but the last `count` sizes.
+    pub fn keep_sizes(&mut self, count: usize) {
+        self.attachments.drain(..self.attachments.len().saturating_sub(count));
     }
 
     fn begin<'a>(&mut self, frame: &'a Frame, picture: &TextureView, resolution: u8) -> Drawing<'a> {
@@ -132,7 +138,8 @@ impl Passes {
         let size = textures::size(picture).map(|side| (side * u32::from(resolution.clamp(1, 100))).div_ceil(100));
         let is_reduced = size != textures::size(picture);
         let fits = |kept: &Attachments| textures::size(&kept.depth) == size && kept.upscaling.is_some() == is_reduced;
-        let attachments = self.attachments.take().filter(fits).unwrap_or_else(|| {
+        let kept = self.attachments.iter().position(fits).map(|index| self.attachments.remove(index));
+        let attachments = kept.unwrap_or_else(|| {
             let upscaling = is_reduced.then(|| {
                 let usage = textures::INTERMEDIATE | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
                 let small = textures::blank(gpu, "small stage", size, picture.texture().format(), 1, usage);

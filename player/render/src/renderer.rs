@@ -27,6 +27,8 @@ pub struct Renderer {
     auto_quality: Option<AutoQuality>,
     jobs: Jobs,
     timer: Option<Timer>,
+    /// How many sizes of picture are drawn in turn.
+    sizes: usize,
 }
 
 impl Renderer {
@@ -40,7 +42,18 @@ impl Renderer {
         let textures = Textures::new(gpu, auto_quality.is_some() && gpu.shortcuts.small_textures);
         let passes = Passes::new(gpu, format, look, textures.clone());
         let gpu = gpu.clone();
-        Renderer { gpu, format, look, passes, next: None, textures, auto_quality, jobs: Jobs::default(), timer: None }
+        Renderer {
+            gpu,
+            format,
+            look,
+            passes,
+            next: None,
+            textures,
+            auto_quality,
+            jobs: Jobs::default(),
+            timer: None,
+            sizes: 1,
+        }
     }
 
     /// Unless `request` names a level, the look follows the times that [`Renderer::pace`] is told.
@@ -75,6 +88,11 @@ impl Renderer {
     /// Whether the last frame was drawn without a model or a look that is still being prepared elsewhere.
     pub fn is_preparing(&self) -> bool {
         self.next.is_some() || self.passes.scene.is_loading()
+    }
+
+    /// Says that so many sizes of picture are drawn in turn, so that the targets of each are kept.
+    pub fn set_sizes(&mut self, count: usize) {
+        self.sizes = count;
     }
 
     pub fn look(&self) -> Look {
@@ -158,5 +176,6 @@ impl Renderer {
         self.textures.free_unused();
         self.passes.scene.admit(&self.gpu, frame, &self.jobs);
         self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref(), &self.jobs);
+        self.passes.keep_sizes(self.sizes);
     }
 }

@@ -58,6 +58,20 @@ impl Screen {
         Ok(screen)
     }
 
+    /// Has what is behind the window show through its pictures, and says whether the system can.
+    pub fn make_transparent(&mut self) -> bool {
+        use wgpu::CompositeAlphaMode::{Inherit, PostMultiplied, PreMultiplied};
+        let offered = self.surface.get_capabilities(&self.gpu.adapter).alpha_modes;
+        // Metal offers only the last, and takes premultiplied colours all the same.
+        let Some(mode) = [PreMultiplied, Inherit, PostMultiplied].into_iter().find(|mode| offered.contains(mode))
+        else {
+            return false;
+        };
+        self.configuration.alpha_mode = mode;
+        self.stale = true;
+        true
+    }
+
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
     }

@@ -256,6 +256,8 @@ impl Client {
                 self.effect(Effect::Subscribe(subscribe));
             }
             Command::Ping => self.report(message, EventKind::Pong),
+            // The server has carried it out.
+            Command::Viewer(_) => {}
         }
     }
 

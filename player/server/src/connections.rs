@@ -77,6 +77,14 @@ impl Connection {
         lock(&self.state).silent_since = is_silent.then(Instant::now);
     }
 
+    /// Keeps old pictures from queueing in the system's buffer, ahead of newer sound. Not every system can.
+    pub fn limit_unsent_bytes(&self) {
+        #[cfg(target_os = "linux")]
+        if let Some(socket) = &self.socket {
+            socket2::SockRef::from(&**socket).set_tcp_notsent_lowat(128 << 10).ok();
+        }
+    }
+
     pub fn owe_replies(&self) {
         lock(&self.state).is_owed_replies = true;
     }

@@ -1,6 +1,6 @@
 //! The daemon's server: TCP and WebSocket on one port, and standard input and output.
 //!
-//! Each client has a thread that reads and encodes its documents and one that writes its replies, so a slow client
+//! Each client has a thread that reads and encodes its documents and one that writes its replies, pictures and sound, so a slow client
 //! holds up nobody else.
 
 mod charge;
@@ -21,6 +21,7 @@ pub use guard::Guard;
 use pml_budget::Budget;
 use pml_console::{self as console, Context, Error, Result};
 use pml_encoder::Origin;
+use pml_feed::Feed;
 use pml_runtime::Hub;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:4848";
@@ -33,10 +34,11 @@ pub const STACK_BYTES: usize = CLIENT_LIMIT * ((2 << 20) + client::WRITER_STACK_
 /// What all connections share.
 pub struct Server {
     hub: Hub,
+    feed: Feed,
     budget: Budget,
     origin: Origin,
     guard: Guard,
-    /// Called before each client's first document.
+    /// Called before each client's first document that is not a viewer's.
     welcome: Box<dyn Fn() + Send + Sync>,
     connections: Connections,
     /// Why standard output could not be written.
@@ -58,10 +60,17 @@ pub fn bind(address: &str, guard: &Guard) -> Result<TcpListener> {
 }
 
 impl Server {
-    pub fn new(hub: Hub, origin: Origin, guard: Guard, welcome: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
+    pub fn new(
+        hub: Hub,
+        feed: Feed,
+        origin: Origin,
+        guard: Guard,
+        welcome: impl Fn() + Send + Sync + 'static,
+    ) -> Arc<Self> {
         Arc::new(Self {
             budget: hub.budget().clone(),
             hub,
+            feed,
             origin,
             guard,
             welcome: Box::new(welcome),
@@ -94,6 +103,7 @@ impl Server {
 
     /// Once the conductor has ended: gives the last replies time to go out.
     pub fn linger(&self) {
+        self.feed.close();
         let since = Instant::now();
         while self.connections.is_any_owed_replies() && since.elapsed() < LINGER {
             std::thread::sleep(Duration::from_millis(10));

@@ -11,7 +11,7 @@ use pml_schema::{Reader, Reading};
 use socket2::{SockRef, TcpKeepalive};
 
 use crate::charge::Charge;
-use crate::client::{self, Incoming};
+use crate::client::{self, Incoming, Outgoing};
 use crate::connections::Connection;
 use crate::{Server, websocket};
 
@@ -126,11 +126,22 @@ impl<R: Read> Incoming for Documents<R> {
     }
 }
 
+fn write(mut output: impl Write, outgoing: Outgoing) -> io::Result<()> {
+    match outgoing {
+        Outgoing::Line(line) => output.write_all((line + "\n").as_bytes()),
+        Outgoing::Packet(packet) => {
+            output.write_all(&packet.header())?;
+            output.write_all(&packet.payload)?;
+            output.flush()
+        }
+    }
+}
+
 pub(super) fn serve_stdio(server: &Server, connection: &Connection) {
-    let send = |line| {
-        let error =
-            |error: pml_console::Error| io::Error::other(server.failure.get_or_init(|| error.to_string()).clone());
-        console::result(line).map_err(error)
+    let error = |error: console::Error| io::Error::other(server.failure.get_or_init(|| error.to_string()).clone());
+    let send = |outgoing| match outgoing {
+        Outgoing::Line(line) => console::result(line).map_err(error),
+        packet => write(io::stdout().lock(), packet),
     };
     client::serve(server, connection, &mut Documents::new(io::stdin(), |_| {}, &server.budget), send, false);
 }
@@ -144,13 +155,7 @@ pub(super) fn serve_socket(server: &Server, connection: &Connection, socket: &Tc
         Ok(true) => websocket::serve(server, connection, source, socket),
         Ok(false) => {
             let mut documents = Documents::new(source, |source| source.set_on_probation(false), &server.budget);
-            client::serve(
-                server,
-                connection,
-                &mut documents,
-                |line| { socket }.write_all((line + "\n").as_bytes()),
-                true,
-            );
+            client::serve(server, connection, &mut documents, |outgoing| write(socket, outgoing), true);
         }
         Err(_) => return,
     }

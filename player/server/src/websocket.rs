@@ -1,4 +1,4 @@
-//! WebSocket: one document a frame, and one reply a frame.
+//! WebSocket: one document a frame, and one reply or packet a frame.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
@@ -6,15 +6,17 @@ use std::net::{Shutdown, TcpStream};
 use std::sync::{Mutex, PoisonError};
 
 use pml_budget::OverBudget;
+use pml_feed::Packet;
 use pml_schema::{Reader, Reading, limits};
 use tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
 use tungstenite::http::{HeaderValue, StatusCode, header};
-use tungstenite::protocol::frame::coding::CloseCode;
+use tungstenite::protocol::frame::FrameHeader;
+use tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
 use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
 use crate::charge::ChargedFrames;
-use crate::client::{self, Incoming};
+use crate::client::{self, Incoming, Outgoing};
 use crate::connections::Connection;
 use crate::stream::SocketReader;
 use crate::{Guard, Server};
@@ -126,6 +128,16 @@ impl Incoming for Frames<'_> {
     }
 }
 
+/// As one binary frame. tungstenite would copy it, into a buffer that never shrinks.
+fn write_packet(mut socket: &TcpStream, packet: &Packet) -> io::Result<()> {
+    let (mut start, header) = (Vec::new(), packet.header());
+    let frame = FrameHeader { opcode: OpCode::Data(Data::Binary), ..FrameHeader::default() };
+    frame.format((header.len() + packet.payload.len()) as u64, &mut start).map_err(io::Error::other)?;
+    start.extend(header);
+    socket.write_all(&start)?;
+    socket.write_all(&packet.payload)
+}
+
 fn config() -> WebSocketConfig {
     let limit = Some(limits::DOCUMENT_BYTES);
     WebSocketConfig::default().read_buffer_size(16 << 10).max_message_size(limit).max_frame_size(limit)
@@ -166,13 +178,11 @@ pub(super) fn serve(server: &Server, connection: &Connection, mut input: SocketR
         WebSocket::from_raw_socket(Duplex { input: io::empty(), output: &output }, Role::Server, Some(config));
     let stream = Duplex { input: ChargedFrames::new(websocket.into_inner().input, &server.budget), output: &output };
     let mut frames = Frames { stream, socket, reader: Reader::default(), ready: VecDeque::new(), has_ended: false };
-    client::serve(
-        server,
-        connection,
-        &mut frames,
-        |line| writer.send(Message::text(line)).map_err(io::Error::other),
-        true,
-    );
+    let send = |outgoing| match outgoing {
+        Outgoing::Line(line) => writer.send(Message::text(line)).map_err(io::Error::other),
+        Outgoing::Packet(packet) => write_packet(*output.lock().unwrap_or_else(PoisonError::into_inner), &packet),
+    };
+    client::serve(server, connection, &mut frames, send, true);
     let (code, reason) = if connection.is_cut_off() {
         (CloseCode::Away, "the player ends")
     } else {

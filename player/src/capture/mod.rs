@@ -1,7 +1,5 @@
 //! What a run leaves in files: the recording, its subtitles, the shots and the trace. Each is a [`Sink`].
 
-mod ffmpeg;
-mod matroska;
 mod shots;
 mod sound;
 mod subtitles;
@@ -15,6 +13,7 @@ use pml_console::{Error, Result};
 use pml_messages::Frame;
 use pml_stage::Stage;
 use pml_timeline::Direction;
+use pml_video::Container;
 use shots::Shots;
 use sound::Wav;
 use subtitles::Subtitles;
@@ -82,11 +81,21 @@ impl Capture {
     pub fn claim_outputs(options: &StageOptions) -> Result<()> {
         for recording in &options.record {
             match recording {
-                Recording::Video(path) => output::claim(path, Kind::Mp4)?,
+                Recording::Video(path, Container::WebM) => output::claim(path, Kind::WebM)?,
+                Recording::Video(path, Container::Mov) => output::claim(path, Kind::Mov)?,
+                Recording::Video(path, _) => output::claim(path, Kind::Mp4)?,
                 Recording::Sound(path) => output::claim(path, Kind::Wav)?,
                 Recording::Subtitles(file) if file.is_vtt => output::claim(&file.path, Kind::WebVtt)?,
                 Recording::Subtitles(file) => output::claim(&file.path, Kind::SubRip)?,
             }
+        }
+        if options.streams_to_standard_output() {
+            if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+                return Err(Error::Usage("--stream - would write video to the terminal; pipe it to a program".into()));
+            }
+            pml_console::yield_standard_output();
+            #[cfg(unix)]
+            output::claim("/dev/stdout".as_ref(), Kind::Matroska)?;
         }
         options.shot.iter().try_for_each(|shot| output::claim(&shot.path, Kind::Png))?;
         options.trace.iter().try_for_each(|path| output::claim(path, Kind::Trace))
@@ -97,11 +106,11 @@ impl Capture {
         let recordings = options.record.iter().filter(|it| !matches!(it, Recording::Subtitles(_)));
         if recordings.count() > 1 {
             return Err(Error::Usage(
-                "--record takes one .mp4 or .wav file, and any number of .srt and .vtt files".into(),
+                "--record takes one .mp4, .webm, .mov or .wav file, and any number of .srt and .vtt files".into(),
             ));
         }
         output::check()?;
-        let has_live_video = is_live && options.record.iter().any(|it| matches!(it, Recording::Video(_)));
+        let has_live_video = is_live && options.record.iter().any(|it| matches!(it, Recording::Video(..)));
         let mut sinks: Vec<Box<dyn Sink>> =
             vec![Box::new(Shots::new(options, has_live_video)?), Box::<Trimmer>::default()];
         if let Some(path) = &options.trace {
@@ -112,7 +121,9 @@ impl Capture {
                 Recording::Subtitles(file) => sinks.insert(0, Box::new(Subtitles::create(file)?)),
                 Recording::Sound(path) => sinks.push(Box::new(Wav::create(path)?)),
                 // Last, since it is the slowest to finish and a system that shuts down does not wait long.
-                Recording::Video(path) => sinks.push(Box::new(Video::create(path, options, is_live)?)),
+                Recording::Video(path, container) => {
+                    sinks.push(Box::new(Video::create(path, options.video_format(*container, is_live)?, options)?))
+                }
             }
         }
         let painter = if has_live_video {

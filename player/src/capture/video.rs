@@ -1,4 +1,4 @@
-//! Pictures and sound as an MP4 file.
+//! Pictures and sound as a video file.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -6,9 +6,9 @@ use std::path::Path;
 use pml_audio::{BufferOutput, Hearing};
 use pml_console::{self as console, Context, Result};
 use pml_timeline::Direction;
+use pml_video::matroska::{self, Track};
+use pml_video::{Ffmpeg, Format};
 
-use super::ffmpeg::{Ffmpeg, Format};
-use super::matroska::{self, Track};
 use super::sound::{FRAME_BYTES, LAG_MS, Mix};
 use super::{Moment, Sink};
 use crate::cli::StageOptions;
@@ -36,17 +36,16 @@ pub(super) struct Video {
 }
 
 impl Video {
-    pub fn create(path: &Path, options: &StageOptions, is_live: bool) -> Result<Self> {
-        let format = Format { size: options.size, fps: options.fps(), is_live };
+    pub fn create(path: &Path, format: Format, options: &StageOptions) -> Result<Self> {
         let mut fragments = Output::intermediate(path)?;
         Ok(Self {
-            ffmpeg: Ffmpeg::encode(format, fragments.with_file(|file| file.try_clone())?)?,
+            ffmpeg: Ffmpeg::record(format, fragments.with_file(|file| file.try_clone())?)?,
             fragments,
             format,
             mix: Mix::default(),
             has_header: false,
             next_frame: 0,
-            count: is_live.then_some((0.0, 0)),
+            count: format.is_live.then_some((0.0, 0)),
             is_strict: options.encoding.strict,
         })
     }
@@ -107,7 +106,7 @@ impl Video {
         let fragments = self.fragments.partial_path().ok_or(io::ErrorKind::NotFound).context(&cannot_write)?;
         let output = Output::create(&path)?;
         let whole = output.partial_path().unwrap_or(&path);
-        if let Err(cause) = Ffmpeg::defragment(fragments, whole, self.mix.bytes / FRAME_BYTES) {
+        if let Err(cause) = Ffmpeg::defragment(self.format.container, fragments, whole, self.mix.bytes / FRAME_BYTES) {
             output.discard();
             let cause = format!("{cause}\nits pictures and its sound are kept in {}", fragments.display());
             return Err(cause).context(cannot_write);

@@ -16,12 +16,40 @@ pub(crate) struct LookOptions {
     /// Of the key light, and on the floor
     #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true, ignore_case = true)]
     shadows: Switch,
-    /// A plain background, as in #00b140 or white
-    #[arg(long, value_name = "COLOUR", value_parser = values::colour)]
-    pub background: Option<[f32; 3]>,
+    /// A plain background, as in #00b140 or white, or transparent
+    #[arg(long, value_name = "COLOUR", value_parser = background)]
+    pub background: Option<Background>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Background {
+    /// sRGB from 0 to 1.
+    Colour([f32; 3]),
+    Transparent,
+}
+
+impl Background {
+    pub fn of(colour: Option<[f32; 3]>, is_transparent: bool) -> Option<Background> {
+        if is_transparent { Some(Background::Transparent) } else { colour.map(Background::Colour) }
+    }
+}
+
+fn background(text: &str) -> Result<Background, String> {
+    if text.trim().eq_ignore_ascii_case("transparent") {
+        return Ok(Background::Transparent);
+    }
+    values::colour(text).map(Background::Colour)
 }
 
 impl LookOptions {
+    pub fn colour(&self) -> Option<[f32; 3]> {
+        if let Some(Background::Colour(colour)) = self.background { Some(colour) } else { None }
+    }
+
+    pub fn is_transparent(&self) -> bool {
+        self.background == Some(Background::Transparent)
+    }
+
     pub fn request(&self) -> LookRequest {
         LookRequest {
             quality: self.quality.0,

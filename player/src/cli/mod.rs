@@ -7,9 +7,10 @@ mod voice_folders;
 use std::path::PathBuf;
 
 use clap::{Args, FromArgMatches, ValueEnum};
-pub(crate) use look::LookOptions;
+pub(crate) use look::{Background, LookOptions};
 use pml_console::{Error, Result};
 use pml_encoder::{Budget, Encoder};
+use pml_video::{Container, Format, Target};
 pub(crate) use values::{Recording, Shot, SubtitleFile, milliseconds};
 pub(crate) use voice_folders::VoiceFolders;
 
@@ -51,12 +52,15 @@ impl EncodingOptions {
 
 #[derive(Args)]
 pub(crate) struct StageOptions {
-    /// No window and no sound device. Except in serve, time is virtual and runs as fast as it can
+    /// No window and no sound device. Except in serve and with --stream, time is virtual and runs as fast as it can
     #[arg(long)]
     pub headless: bool,
-    /// Record to an .mp4 file (needs ffmpeg) or a .wav file; may be repeated for subtitles, as .srt or .vtt
+    /// Record to an .mp4, .webm or .mov file (needs ffmpeg) or a .wav file; may be repeated for subtitles, as .srt or .vtt
     #[arg(long, value_name = "FILE", value_parser = values::recording)]
     pub record: Vec<Recording>,
+    /// Send picture and sound live to an rtmp://, srt:// or udp:// address, or with - as Matroska to standard output
+    #[arg(long, value_name = "TARGET")]
+    pub stream: Option<Target>,
     /// Save the frame at that time; may be repeated
     #[arg(long, value_name = "MS=FILE.png", value_parser = values::shot)]
     pub shot: Vec<Shot>,
@@ -66,7 +70,7 @@ pub(crate) struct StageOptions {
     /// Run exactly this long, idling after the last document
     #[arg(long, value_name = "MS", value_parser = values::milliseconds)]
     pub duration: Option<u32>,
-    /// Frames a second [default: 60; a window follows its display]
+    /// Frames a second [default: 60, and 30 in a stream; a window follows its display]
     #[arg(long, value_name = "N", value_parser = values::fps)]
     pub fps: Option<f64>,
     /// Of the window, recordings and shots
@@ -122,13 +126,33 @@ impl StageOptions {
     }
 
     pub fn encoder(&self) -> Result<Encoder> {
-        let has_video = self.record.iter().any(|recording| matches!(recording, Recording::Video(_)));
+        let has_video = self.record.iter().any(|recording| matches!(recording, Recording::Video(..)));
         self.encoding.encoder_for(None, !self.headless || has_video || !self.shot.is_empty())
     }
 
     pub fn runtime(&self, observers: pml_runtime::Observers) -> pml_runtime::Options {
         let EncodingOptions { seed, strict, .. } = self.encoding;
         pml_runtime::Options { seed, is_still: self.still, is_strict: strict, journal: None, observers }
+    }
+
+    /// Whether a command that could run on virtual time must keep to the wall clock.
+    pub fn is_live(&self) -> bool {
+        !self.headless || self.stream.is_some()
+    }
+
+    pub fn streams_to_standard_output(&self) -> bool {
+        self.stream.as_ref().is_some_and(Target::is_standard_output)
+    }
+
+    /// Of a recording or a stream.
+    pub fn video_format(&self, container: Container, is_live: bool) -> Result<Format> {
+        let is_transparent = self.look.is_transparent();
+        if is_transparent && !container.has_alpha() {
+            let kind = if container == Container::Mp4 { "an .mp4 file" } else { "a network stream" };
+            let warning = format!("{kind} has no alpha, so its background is black; .webm and .mov files keep it");
+            pml_console::warn_or_fail(self.encoding.strict, warning)?;
+        }
+        Ok(Format { container, size: self.size, fps: self.fps(), is_live, is_transparent })
     }
 
     pub fn has_panels(&self) -> bool {
@@ -149,7 +173,7 @@ pub(crate) enum Switch {
 #[derive(Args)]
 #[command(next_help_heading = "Network")]
 pub(crate) struct NetworkOptions {
-    /// HOST:PORT for TCP and WebSocket; port 0 picks a free one [default: 127.0.0.1:4848]
+    /// HOST:PORT for TCP, WebSocket and the web page; port 0 picks a free one [default: 127.0.0.1:4848]
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
     /// What clients must send in their hello; needed on any but a loopback address [env: PML_TOKEN]

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use pml_video::Container;
+
 /// The longest side of a picture that every graphics adapter can draw.
 const LONGEST_SIDE: u32 = 8192;
 /// The default of `--size`.
@@ -9,7 +11,7 @@ pub(crate) const USUAL_SIZE: [u32; 2] = [1280, 720];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Recording {
-    Video(PathBuf),
+    Video(PathBuf, Container),
     Sound(PathBuf),
     Subtitles(SubtitleFile),
 }
@@ -29,12 +31,14 @@ pub(crate) struct Shot {
 
 pub(super) fn recording(text: &str) -> Result<Recording, String> {
     match text.to_ascii_lowercase().rsplit_once('.') {
-        Some((_, "mp4")) => Ok(Recording::Video(text.into())),
+        Some((_, "mp4")) => Ok(Recording::Video(text.into(), Container::Mp4)),
+        Some((_, "webm")) => Ok(Recording::Video(text.into(), Container::WebM)),
+        Some((_, "mov")) => Ok(Recording::Video(text.into(), Container::Mov)),
         Some((_, "wav")) => Ok(Recording::Sound(text.into())),
         Some((_, kind @ ("srt" | "vtt"))) => {
             Ok(Recording::Subtitles(SubtitleFile { path: text.into(), is_vtt: kind == "vtt" }))
         }
-        _ => Err("the name must end in .mp4 or .wav, or for subtitles in .srt or .vtt".into()),
+        _ => Err("the name must end in .mp4, .webm, .mov or .wav, or for subtitles in .srt or .vtt".into()),
     }
 }
 
@@ -81,7 +85,7 @@ pub(super) fn colour(text: &str) -> Result<[f32; 3], String> {
     let digits: String =
         if digits.len() == 3 { digits.chars().flat_map(|it| [it, it]).collect() } else { digits.into() };
     let channels = pml_schema::read_colour(&format!("#{digits}"))
-        .ok_or("expected #rrggbb, #rgb, black, white, grey, red, green, blue or magenta")?;
+        .ok_or("expected transparent, #rrggbb, #rgb, black, white, grey, red, green, blue or magenta")?;
     Ok(channels.map(|channel| f32::from(channel) / 255.0))
 }
 

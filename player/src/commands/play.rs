@@ -76,7 +76,7 @@ pub(super) fn play_from(
 ) -> Result<()> {
     let (mut scheduler, monitors) = super::scheduler(options)?;
     let hub = scheduler.hub().clone();
-    if !options.headless {
+    if options.is_live() {
         hub.go_live();
     }
     let playlist = Playlist::new(Client::connect(&hub), entries(&hub)?);
@@ -86,5 +86,5 @@ pub(super) fn play_from(
     if playlist.status() == Status::Abort {
         return Box::new(playlist).finish();
     }
-    run::play(run::open(scheduler, playlist, options, !options.headless)?, monitors, options)
+    run::play(run::open(scheduler, playlist, options, options.is_live())?, monitors, options)
 }

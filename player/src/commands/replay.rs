@@ -12,7 +12,7 @@ use pml_runtime::journal::{Journal, Kind, Settings};
 use pml_runtime::{ReplayEvent, Scheduler};
 use pml_schema::Diagnostic;
 
-use crate::cli::{StageOptions, Switch, values};
+use crate::cli::{Background, StageOptions, Switch, values};
 use crate::monitors::Monitors;
 use crate::player::Player;
 use crate::run;
@@ -33,13 +33,13 @@ pub(super) fn replay(path: &Path, file: File, mut options: StageOptions) -> Resu
     let (scheduler, events) = Scheduler::replaying(&journal, options.encoder()?, runtime);
     options.encoding.strict = is_strict;
     let audience = Printer { events, is_strict, next_ms: None, is_over: false, failure: None };
-    let mut player = run::open(scheduler, audience, &options, !options.headless)?;
+    let mut player = run::open(scheduler, audience, &options, options.is_live())?;
     player.replayed_values = journal.has_values.then(|| {
         let values = journal.entries().filter(|entry| matches!(entry.kind, Kind::Value { .. }));
         (Box::new(values) as pml_runtime::journal::Entries).peekable()
     });
     let has_frames = journal.has_frames && journal.header.has_same_speech();
-    if !options.headless || !has_frames || has_own_rate || options.duration.is_some() {
+    if options.is_live() || !has_frames || has_own_rate || options.duration.is_some() {
         return run::play(player, monitors, &options);
     }
     let outcome = repeat_frames(&journal, &mut player);
@@ -73,7 +73,8 @@ pub(super) fn settings(options: &StageOptions) -> Settings {
         fps: options.fps,
         size: options.size,
         subtitles: options.subtitles == Switch::On,
-        background: options.look.background,
+        background: options.look.colour(),
+        transparent: options.look.is_transparent(),
     }
 }
 
@@ -108,7 +109,7 @@ fn impose(settings: &Settings, options: &mut StageOptions) -> Result<()> {
     options.is_replay = true;
     options.still = settings.still;
     options.fps = options.fps.or(settings.fps);
-    options.look.background = options.look.background.or(settings.background);
+    options.look.background = options.look.background.or(Background::of(settings.background, settings.transparent));
     if options.size == values::USUAL_SIZE {
         options.size = settings.size;
     }

@@ -16,7 +16,7 @@ use pml_server::{DEFAULT_ADDRESS, Guard, Server};
 use super::demo::{self, Demo};
 use crate::cli::{NetworkOptions, StageOptions};
 use crate::monitors::Monitors;
-use crate::run;
+use crate::{live, run};
 
 /// How often it is looked whether standard input's client has gone, in milliseconds.
 const POLL_MS: f64 = 20.0;
@@ -28,6 +28,9 @@ pub(super) fn serve(
     options: &StageOptions,
     network: &NetworkOptions,
 ) -> Result<()> {
+    if stdio && options.streams_to_standard_output() {
+        return Err(Error::Usage("--stdio and --stream - would both write to standard output".into()));
+    }
     let guard = guard(network);
     let address = network.listen.as_deref().or((!stdio).then_some(DEFAULT_ADDRESS));
     let listener = address.map(|address| pml_server::bind(address, &guard)).transpose()?;
@@ -43,7 +46,8 @@ pub(super) fn serve(
     let (monitors, observers) = Monitors::new(options.has_panels());
     let runtime = pml_runtime::Options { journal: writer.as_ref().map(Writer::sink), ..options.runtime(observers) };
     let mut scheduler = Scheduler::new(encoder, runtime);
-    let server = Server::new(scheduler.hub().clone(), origin, guard, || {});
+    let feed = live::feed(options, scheduler.hub());
+    let server = Server::new(scheduler.hub().clone(), feed.clone(), origin, guard, || {});
 
     let run = || {
         prepare_voices(scheduler.hub())?;
@@ -56,7 +60,7 @@ pub(super) fn serve(
             next_ms: None,
             demo: None,
         };
-        let mut player = run::open(scheduler, serving, options, true)?;
+        let mut player = run::open_with(feed, scheduler, serving, options)?;
         player.journal = writer.as_ref().map(Writer::sink);
         console::spawn("cast", Encoder::preload_cast)?;
         run::live(player, monitors, options, None)
@@ -99,9 +103,11 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
             playlist.client.reset();
         }
     };
-    let server = Server::new(hub, origin(network)?, guard, make_way.clone());
+    let feed = live::feed(options, &hub);
+    let server = Server::new(hub, feed.clone(), origin(network)?, guard, make_way.clone());
     let serving = Serving { server: server.clone(), has_port: true, listener, stdio: false, next_ms: None, demo };
-    let outcome = run::live(run::open(scheduler, serving, options, true)?, monitors, options, Some(Arc::new(make_way)));
+    let outcome =
+        run::live(run::open_with(feed, scheduler, serving, options)?, monitors, options, Some(Arc::new(make_way)));
     server.linger();
     outcome
 }

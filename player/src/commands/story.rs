@@ -51,15 +51,15 @@ pub(super) fn run(Options { file, advice, episodes, explain, why, mut stage }: O
     let programme = Programme {
         seed: stage.encoding.seed,
         episodes,
-        adviser: Adviser::new(&advice, !stage.headless)?,
+        adviser: Adviser::new(&advice, stage.is_live())?,
         transcript: Transcript::new(explain),
         warned: diagnostics.iter().map(Diagnostic::to_string).collect(),
     };
-    if !stage.headless {
+    if stage.is_live() {
         hub.go_live();
     }
     let monitor = monitors.story.clone();
     let observer = stage.has_panels().then(|| Box::new(move |insights| monitor.offer(insights)) as _);
     let director = Director::new(craft, programme, &hub, observer);
-    crate::run::play(crate::run::open(scheduler, director, &stage, !stage.headless)?, monitors, &stage)
+    crate::run::play(crate::run::open(scheduler, director, &stage, stage.is_live())?, monitors, &stage)
 }

@@ -6,8 +6,9 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
-use pml_audio::{DeviceOutput, Hearing};
+use pml_audio::{DeviceOutput, Hearing, Tap};
 use pml_console::{self as console, Error, Result};
+use pml_feed::Feed;
 use pml_messages::Cue;
 use pml_runtime::Scheduler;
 use pml_timeline::Direction;
@@ -35,7 +36,12 @@ pub(crate) struct SchedulerThread {
 
 impl SchedulerThread {
     /// Starts the clock. With `is_strict`, having no sound is a failure.
-    pub fn start(mut scheduler: Scheduler, device: Option<DeviceOutput>, is_strict: bool) -> Result<Self> {
+    pub fn start(
+        mut scheduler: Scheduler,
+        device: Option<DeviceOutput>,
+        feed: Option<(Feed, Tap)>,
+        is_strict: bool,
+    ) -> Result<Self> {
         scheduler.go_live();
         if scheduler.is_replay() {
             scheduler.step(REPLAY_LEAD_MS, 0);
@@ -48,6 +54,7 @@ impl SchedulerThread {
         let mut state = Loop {
             scheduler,
             device,
+            feed,
             is_strict,
             clock: clock.clone(),
             to_stage,
@@ -83,6 +90,8 @@ impl SchedulerThread {
 struct Loop {
     scheduler: Scheduler,
     device: Option<DeviceOutput>,
+    /// With the mix for its listeners.
+    feed: Option<(Feed, Tap)>,
     is_strict: bool,
     clock: Clock,
     to_stage: Sender<Direction>,
@@ -106,6 +115,23 @@ impl Loop {
         let (mut last_ms, mut heard) = (self.clock.now_ms(), Hearing::default());
         while self.ended.try_recv() != Err(TryRecvError::Disconnected) {
             let (now_ms, mut lead_ms) = (self.clock.now_ms(), 0.0);
+            let is_moved = self.hearing.lock().is_ok_and(|hearing| {
+                let is_moved = *hearing != heard;
+                if is_moved {
+                    heard.copy_from(&hearing);
+                }
+                is_moved
+            });
+            if let Some((feed, tap)) = &mut self.feed {
+                if is_moved {
+                    tap.hear(&heard);
+                }
+                // From the last step on, which may have begun a new listener's own speech.
+                tap.set_open(feed.is_listened_to(), last_ms.min(self.reached_ms));
+                if self.scheduler.is_replay() {
+                    lead_ms = REPLAY_LEAD_MS;
+                }
+            }
             if let Some(device) = &mut self.device {
                 match device.take_warning() {
                     Some(cause) if self.is_strict => {
@@ -119,15 +145,23 @@ impl Loop {
                     lead_ms =
                         if self.scheduler.is_replay() { REPLAY_LEAD_MS } else { playback.lead_ms + LEAD_MARGIN_MS };
                 }
-                if let Some(hearing) = self.hearing.lock().ok().filter(|hearing| **hearing != heard) {
-                    heard.copy_from(&hearing);
+                if is_moved {
                     device.hear(&heard);
                 }
                 device.tidy();
             }
             last_ms = now_ms;
             self.step(rounded(now_ms + lead_ms).max(self.reached_ms));
-            self.scheduler.deliver(self.clock.now_ms());
+            let delivered_ms = self.clock.now_ms();
+            self.scheduler.deliver(delivered_ms);
+            // No sound overtakes a reply.
+            if let Some((feed, tap)) = &mut self.feed {
+                while feed.is_listened_to()
+                    && let Some((time_ms, samples)) = tap.mix(delivered_ms.min(self.reached_ms))
+                {
+                    feed.offer_sound(time_ms, samples);
+                }
+            }
             self.sleep(lead_ms);
         }
         Ok(())
@@ -155,8 +189,8 @@ impl Loop {
         }
     }
 
-    /// Gives the directions to the device and the stage, and says whether there were any. A run with a sound whose
-    /// start the device has passed is delayed first.
+    /// Gives the directions to the mixers and the stage, and says whether there were any. A run with a sound whose
+    /// start a mixer has passed is delayed first.
     fn pass_directions(&mut self) -> bool {
         let mut directions: Vec<_> = self.scheduler.drain_directions().collect();
         let mut late = std::collections::BTreeMap::<u64, u32>::new();
@@ -176,20 +210,26 @@ impl Loop {
             if let Some(device) = &mut self.device {
                 direction.cue(|cue| device.cue(cue));
             }
+            if let Some((_, tap)) = &mut self.feed {
+                direction.cue(|cue| tap.cue(cue));
+            }
             self.to_stage.send(direction).ok();
         }
         has_any
     }
 
-    /// By how much a sound at `time_ms` must be delayed, if the device has passed that time.
+    /// By how much a sound at `time_ms` must be delayed, if a mixer has passed that time.
     fn lag_ms(&self, time_ms: f64) -> Option<u32> {
-        let lag_ms = self.device.as_ref().filter(|device| device.is_playing())?.mixed_until_ms() - time_ms;
+        let device_ms = self.device.as_ref().filter(|device| device.is_playing()).map(DeviceOutput::mixed_until_ms);
+        let tap_ms = self.feed.as_ref().and_then(|(_, tap)| tap.mixed_until_ms());
+        let lag_ms = device_ms.into_iter().chain(tap_ms).reduce(f64::max)? - time_ms;
         (lag_ms > 0.0).then(|| (lag_ms + 2.0 * LEAD_MARGIN_MS).ceil() as u32)
     }
 
     /// The first time at which a run that is heard needs a sample that has not been made, and that run.
     fn next_unmade(&mut self) -> Option<(f64, u64)> {
         let next = self.device.as_mut().filter(|device| device.is_playing()).and_then(DeviceOutput::next_unmade);
+        let next = next.or_else(|| self.feed.as_mut()?.1.next_unmade());
         if next.is_none() {
             self.pauses_ms.clear();
         }
@@ -203,8 +243,9 @@ impl Loop {
 
     /// Until something is due, an input comes or the run ends.
     fn sleep(&mut self, lead_ms: f64) {
-        let due_ms =
-            self.next_due_ms().map(|due_ms| due_ms - lead_ms).into_iter().chain(self.scheduler.next_reply_ms());
+        let piece_ms = self.feed.as_ref().and_then(|(_, tap)| tap.next_due_ms());
+        let due_ms = [self.next_due_ms().map(|due_ms| due_ms - lead_ms), self.scheduler.next_reply_ms(), piece_ms];
+        let due_ms = due_ms.into_iter().flatten();
         let sleep_ms = (due_ms.fold(f64::INFINITY, f64::min) - self.clock.now_ms()).clamp(0.0, LONGEST_SLEEP_MS);
         let mut select = Select::new();
         self.scheduler.wake_on_input(&mut select);

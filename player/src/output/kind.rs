@@ -7,6 +7,9 @@ use std::path::Path;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Mp4,
+    WebM,
+    Mov,
+    Matroska,
     Wav,
     SubRip,
     WebVtt,
@@ -20,6 +23,9 @@ impl Kind {
     pub(super) fn name(self) -> &'static str {
         match self {
             Kind::Mp4 => "MP4 video",
+            Kind::WebM => "WebM video",
+            Kind::Mov => "QuickTime video",
+            Kind::Matroska => "Matroska video",
             Kind::Wav => "WAV sound",
             Kind::SubRip => "SubRip file",
             Kind::WebVtt => "WebVTT file",
@@ -40,6 +46,9 @@ impl Kind {
         let matches = match self {
             // QuickTime, M4A and HEIC files differ from MP4 only in this brand.
             Kind::Mp4 => has(4, b"ftyp") && [b"iso", b"mp4", b"avc", b"M4V"].iter().any(|brand| has(8, *brand)),
+            Kind::Mov => has(4, b"ftypqt"),
+            Kind::WebM => has(0, b"\x1a\x45\xdf\xa3") && text.contains("webm"),
+            Kind::Matroska => has(0, b"\x1a\x45\xdf\xa3") && text.contains("matroska"),
             Kind::Wav => (has(0, b"RIFF") || has(0, b"RF64")) && has(8, b"WAVE"),
             Kind::SubRip => {
                 let mut lines = text.lines();

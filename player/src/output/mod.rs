@@ -139,7 +139,9 @@ impl Claim {
         if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(io::Error::other("it is a folder"));
         }
-        if matches!(kind, Kind::Mp4 | Kind::Wav) && (is_pipe(path) || (is_descriptor && path.is_file())) {
+        if matches!(kind, Kind::Mp4 | Kind::WebM | Kind::Mov | Kind::Wav)
+            && (is_pipe(path) || (is_descriptor && path.is_file()))
+        {
             return Err(io::Error::other("it is a pipe, and a recording needs a file"));
         }
         if !is_stream {

@@ -46,7 +46,11 @@ pub(super) struct Graphics {
 
 impl Graphics {
     fn open(window: &Arc<Window>, options: &StageOptions) -> Result<Self> {
-        let screen = Screen::new(window.clone(), window.inner_size().into()).context(CANNOT_DRAW)?;
+        let mut screen = Screen::new(window.clone(), window.inner_size().into()).context(CANNOT_DRAW)?;
+        if options.look.is_transparent() && !screen.make_transparent() {
+            let warning = "this system has no transparent windows, so the window's background is black";
+            pml_console::warn_or_fail(options.encoding.strict, warning.into())?;
+        }
         let mut renderer = Renderer::automatic(screen.gpu(), screen.format(), options.look.request());
         renderer.set_display_ms(1000.0 / hertz(window));
         Ok(Self { screen, renderer })
@@ -122,6 +126,7 @@ impl Display {
 fn open_window(event_loop: &ActiveEventLoop, options: &StageOptions) -> Result<Arc<Window>> {
     let mut attributes = Window::default_attributes()
         .with_title("pml-player")
+        .with_transparent(options.look.is_transparent())
         .with_inner_size(LogicalSize::new(options.size[0], options.size[1]));
     if options.fullscreen || options.kiosk {
         attributes = attributes.with_fullscreen(Some(Fullscreen::Borderless(None)));

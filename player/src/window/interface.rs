@@ -6,14 +6,13 @@ use glam::Vec2;
 use pml_messages::{ControlKind, Frame};
 use pml_render::Screen;
 use pml_runtime::UserInput;
-use pml_ui::{Entry, FrameTimes, Ui};
+use pml_ui::{FrameTimes, Ui};
 use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
 use super::dropped::{Dropped, MakeWay};
 use super::panels::{Panels, Sources};
-use super::selection;
 use super::viewing::Viewing;
 use crate::cli::StageOptions;
 use crate::monitors::Monitors;
@@ -113,12 +112,13 @@ impl Interface {
     /// Reports the clicks on the frame that is on the screen, where the stage has `size`.
     pub fn report_clicks(&mut self, player: &Player, size: [u32; 2]) {
         let size = Vec2::new(size[0] as f32, size[1] as f32);
-        for id in self.viewing.clicks.drain(..).filter_map(|pixel| selection::pick(&player.frame, pixel, size)) {
+        let pick = |pixel| player.frame.pick(player.frame.view, pixel, size);
+        for id in self.viewing.clicks.drain(..).filter_map(pick) {
             player.hub.send_user_input(UserInput::Fact { name: "selection".into(), value: id.to_string() });
         }
         if self.pointer_due_at.take_if(|at| *at <= Instant::now()).is_some() {
             let pixel = self.viewing.cursor.filter(|pixel| !self.ui.covers((*pixel).into()));
-            let id = pixel.and_then(|pixel| selection::pick(&player.frame, pixel, size)).unwrap_or_default();
+            let id = pixel.and_then(pick).unwrap_or_default();
             if std::mem::replace(&mut self.pointed, id.clone()) != id {
                 player.hub.send_user_input(UserInput::Context(vec![("pointer".into(), id.to_string())]));
             }
@@ -150,15 +150,7 @@ impl Interface {
         let response =
             self.ui.interact(&player.frame, target, input, if has_panels { Some(&mut panels) } else { None });
         for entry in response.entries {
-            match entry {
-                Entry::Value(control, value) => player.set_value(&control, value),
-                Entry::User(value) => {
-                    player.hub.send_user_input(UserInput::Context(vec![("user".into(), value.into())]))
-                }
-                Entry::Fact(control, value) => {
-                    player.hub.send_user_input(UserInput::Fact { name: control.to_string(), value: value.to_string() })
-                }
-            }
+            player.enter(entry);
         }
         if let Some(mut output) = response.platform {
             if is_pointer_hidden {

@@ -6,7 +6,6 @@ mod interface;
 mod minds;
 mod orbit;
 mod panels;
-mod selection;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 mod viewing;
@@ -246,8 +245,8 @@ impl ApplicationHandler for App<'_> {
         if !is_hidden {
             display.window.request_redraw();
         }
-        // A recording needs every frame, whether or not anyone sees the window.
-        let patience = match self.player.capture.wants_picture(self.player.now_ms()) {
+        // A recording or a viewer needs every frame, whether or not anyone sees the window.
+        let patience = match self.player.is_filmed() {
             true if is_hidden => Duration::ZERO,
             true => display.interval.min(UNSEEN_INTERVAL),
             false => UNSEEN_INTERVAL,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io;
 
 use glam::Vec3;
-use pml_messages::Frame;
+use pml_messages::{Frame, View};
 use pml_timeline::{Direction, Order};
 
 use crate::board::Board;
@@ -61,6 +61,11 @@ impl Stage {
         self.captions.show(self.now_ms, &mut frame.subtitles);
         self.board.show(self.now_ms, &mut frame.controls);
         frame.time_ms = self.now_ms;
+    }
+
+    /// The camera's view of the last step, framed for a picture of another shape.
+    pub fn view_for(&mut self, aspect: f32) -> View {
+        self.world.other_view(self.now_ms, aspect)
     }
 
     /// Where the user's eye is, if not at the active camera.

@@ -17,12 +17,11 @@ mod time_plot;
 pub mod timeline;
 pub mod why;
 
-pub use controls::Entry;
 use egui::{ClippedPrimitive, Event, PlatformOutput, Pos2, RawInput, Rect, ViewportId, vec2};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 pub use frame_times::FrameTimes;
 pub use notice::show_notice;
-use pml_messages::{Frame, ShownControl, Subtitle};
+use pml_messages::{Entry, Frame, ShownControl, Subtitle};
 pub use text::fonts::list_system_fonts;
 pub use time_plot::TimePlot;
 

@@ -53,7 +53,47 @@ pub enum Command {
         stop_on_disconnect: bool,
     },
     Ping,
+    /// For the server, which holds a connection's live pictures and sound.
+    Viewer(ViewerCommand),
 }
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ViewerCommand {
+    Watch(Watch),
+    /// Allows this many more pictures.
+    More(u32),
+    /// The user has entered a value in a control.
+    Enter {
+        control: String,
+        value: String,
+    },
+    /// The user has clicked the picture, this share of its width from the left and of its height from the top.
+    Click([f32; 2]),
+}
+
+/// A request for live pictures and sound. What is `None` is left to the player.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Watch {
+    /// `None` is no pictures.
+    pub picture: Option<PictureFormat>,
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+    pub fps: Option<f64>,
+    /// How many pictures may be sent. `None` is any number.
+    pub count: Option<u32>,
+    pub overlay: Option<Overlay>,
+    /// `None` is no sound.
+    pub sound: Option<SoundFormat>,
+    pub rate: Option<u32>,
+    pub channels: Option<u32>,
+}
+
+keywords!(PictureFormat { Rgb = "rgb", Rgba = "rgba", Jpeg = "jpeg", Png = "png", JpegAlpha = "jpeg-alpha" });
+keywords!(SoundFormat { Pcm16 = "pcm16" });
+keywords!(
+    /// How a viewer gets subtitles and controls.
+    Overlay { Drawn = "drawn", None = "none", Data = "data" }
+);
 
 keywords!(Topic { Affect = "affect", Actions = "actions", Phases = "phases", Words = "words", Minds = "minds" });
 

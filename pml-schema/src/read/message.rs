@@ -1,12 +1,14 @@
 //! Reads `<message>`.
 
 use super::fields::{Context, Fields};
-use super::values::{self, clock, keyword, one_of, stream_time};
+use super::values::{self, clock, keyword, one_of, stream_time, whole};
 use crate::xml::Element;
-use crate::{Chunk, Command, Message, MessageItem, State, TextPart};
+use crate::{Chunk, Command, Message, MessageItem, State, TextPart, ViewerCommand, Watch, limits};
 
 /// The children of a chunk that time its sound.
 const TIMINGS: [&str; 2] = ["word", "viseme"];
+/// In one `count`.
+const MOST_PICTURES: u32 = 1_000_000;
 
 pub(super) fn read(context: &Context, root: &Element, id: String) -> Message {
     context.element(root, |f| {
@@ -43,7 +45,9 @@ fn item(element: &str, f: &mut Fields) -> Option<MessageItem> {
 }
 
 fn command(f: &mut Fields) -> Option<Command> {
-    match f.required("type", one_of(&["start", "stop", "reset", "hello", "ping"])) {
+    let types = &["start", "stop", "reset", "hello", "ping", "watch", "more", "enter", "click"];
+    let viewer = |command| Some(Command::Viewer(command));
+    match f.required("type", one_of(types)) {
         Some("start") => Some(Command::Start { document: f.name("refId").text }),
         Some("stop") => Some(Command::Stop {
             document: f.optional("refId", values::id),
@@ -58,15 +62,45 @@ fn command(f: &mut Fields) -> Option<Command> {
             })
         }
         Some("reset") => Some(Command::Reset),
+        Some("watch") => viewer(ViewerCommand::Watch(watch(f))),
+        Some("more") => viewer(ViewerCommand::More(f.optional("count", whole(0..=MOST_PICTURES)).unwrap_or(1))),
+        Some("enter") => {
+            viewer(ViewerCommand::Enter { control: f.name("refId").text, value: f.required_string("value") })
+        }
+        Some("click") => viewer(ViewerCommand::Click(
+            ["x", "y"].map(|name| f.required(name, values::share(0.0..=1.0)).unwrap_or(0.0)),
+        )),
         Some(_) => Some(Command::Ping),
         None => {
             // With no type to go by, any command's attributes may be right.
-            for name in ["refId", "character", "token", "subscribe", "onDisconnect"] {
+            for name in ["refId", "character", "token", "subscribe", "onDisconnect", "value", "x", "y"] {
                 f.string(name);
             }
+            watch(f);
             None
         }
     }
+}
+
+fn watch(f: &mut Fields) -> Watch {
+    let it = Watch {
+        picture: f.optional("picture", keyword),
+        width: f.optional("width", whole(limits::LIVE_SIDE)),
+        height: f.optional("height", whole(limits::LIVE_SIDE)),
+        fps: f.optional("fps", values::double(1.0..=120.0)),
+        count: f.optional("count", whole(0..=MOST_PICTURES)),
+        overlay: f.optional("overlay", keyword),
+        sound: f.optional("sound", keyword),
+        rate: f.optional("rate", whole(8000..=96_000)),
+        channels: f.optional("channels", whole(1..=2)),
+    };
+    // The client would wait in vain.
+    for (format, details) in [("picture", &["width", "height", "fps"][..]), ("sound", &["rate", "channels"])] {
+        if let Some(detail) = details.iter().find(|detail| f.has(detail) && !f.has(format)) {
+            f.error(format!("`{detail}` needs `{format}`, which names the format"));
+        }
+    }
+    it
 }
 
 fn chunk(f: &mut Fields) -> Chunk {

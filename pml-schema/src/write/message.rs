@@ -1,7 +1,7 @@
 //! Writes `<message>`.
 
 use crate::xml::Element;
-use crate::{Chunk, Command, Keyword, Message, MessageItem, Timed};
+use crate::{Chunk, Command, Keyword, Message, MessageItem, Timed, ViewerCommand};
 
 pub(super) fn root(it: &Message) -> Element {
     Element::new("message").with_id(&it.id).with_children(it.items.iter().map(item))
@@ -47,6 +47,21 @@ fn command(command: &Command) -> Element {
                 .with_some("onDisconnect", stop_on_disconnect.then_some("stop"))
         }
         Command::Ping => of_type("ping"),
+        Command::Viewer(ViewerCommand::Watch(it)) => of_type("watch")
+            .with_some("picture", it.picture)
+            .with_some("width", it.width)
+            .with_some("height", it.height)
+            .with_some("fps", it.fps)
+            .with_some("count", it.count)
+            .with_some("overlay", it.overlay)
+            .with_some("sound", it.sound)
+            .with_some("rate", it.rate)
+            .with_some("channels", it.channels),
+        Command::Viewer(ViewerCommand::More(count)) => of_type("more").with("count", count),
+        Command::Viewer(ViewerCommand::Enter { control, value }) => {
+            of_type("enter").with("refId", control).with("value", value)
+        }
+        Command::Viewer(ViewerCommand::Click([x, y])) => of_type("click").with("x", x).with("y", y),
     }
 }
 

@@ -91,6 +91,10 @@
     <command type="stop" character="Zoë"/>
     <command type="reset"/>
     <command type="ping"/>
+    <command type="watch" picture="jpeg-alpha" width="640" height="360" fps="29.97" count="2" overlay="data" sound="pcm16" rate="24000" channels="1"/>
+    <command type="more" count="3"/>
+    <command type="enter" refId="guess" value="a"/>
+    <command type="click" x="0.5" y="0.25"/>
     <pong time="12"/>
     <state type="failed" refId="d" time="5000000000">line one&#10;line two</state>
     <state type="stopped" refId="d" time="7" spoken="One is" spokenMs="410"/>

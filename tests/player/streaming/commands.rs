@@ -91,5 +91,5 @@ fn subtitle_files_have_the_exact_times_of_the_words() {
     let vtt = String::from_utf8(folder.read("a.vtt")).unwrap();
     let cue = format!("{second} --> {third}\n<v Ada>Is 1 &lt; 2 true in the second?\n").replace(',', ".");
     assert!(vtt.starts_with("WEBVTT\n\n") && vtt.contains(&cue), "{vtt}");
-    folder.run("say Hi --headless --record a.wav --record b.wav", "").fails(2, "one .mp4 or .wav");
+    folder.run("say Hi --headless --record a.wav --record b.wav", "").fails(2, "one .mp4, .webm, .mov or .wav");
 }

@@ -16,5 +16,6 @@ fn stretch(@builtin(vertex_index) index: u32) -> Stretched {
 
 @fragment
 fn enlarge(in: Stretched) -> @location(0) vec4f {
-    return vec4f(for_target(textureSampleLevel(small, bilinear, in.uv, 0.0).rgb), 1.0);
+    let texel = textureSampleLevel(small, bilinear, in.uv, 0.0);
+    return vec4f(for_target(texel.rgb), texel.a);
 }

@@ -47,6 +47,8 @@ pub struct Settings {
     pub size: [u32; 2],
     pub subtitles: bool,
     pub background: Option<[f32; 3]>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub transparent: bool,
 }
 
 impl Header {

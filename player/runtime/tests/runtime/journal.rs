@@ -25,6 +25,7 @@ fn writer(path: &Path, token: Option<&str>) -> Writer {
         size: [16, 9],
         subtitles: true,
         background: None,
+        transparent: false,
     };
     Writer::create(path, Header::new(settings, Vec::new(), true), token, |_| {}).unwrap()
 }

@@ -69,7 +69,9 @@ impl Flood {
         let guard = Guard { token: None, origins: Vec::new() };
         let listener = pml_server::bind("127.0.0.1:0", &guard)?;
         let address = listener.local_addr().context("cannot tell the port")?;
-        Server::new(hub.clone(), origin, guard, || {}).listen(listener)?;
+        // The flood watches nothing.
+        let feed = crate::live::feed(&options.stage(), hub);
+        Server::new(hub.clone(), feed, origin, guard, || {}).listen(listener)?;
         Ok(Flood { address, layout, definitions: definitions.to_line(), _folder: folder })
     }
 

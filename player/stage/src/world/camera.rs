@@ -13,9 +13,47 @@ const PLACED_FOV: f32 = 35.0;
 const FOLLOW_MS: f32 = 1300.0;
 /// Closer than this, in metres, it has caught up, and stands perfectly still.
 const CAUGHT_UP: f32 = 2e-4;
+/// A director for another shape of picture is dropped when it has not been asked for this long.
+const UNUSED_MS: f64 = 2000.0;
 
+/// The stage's own director, and one for each other shape of picture that is being watched.
 #[derive(Default)]
-pub(super) struct Director {
+pub(super) struct Directors {
+    own: Director,
+    others: Vec<Director>,
+}
+
+impl Directors {
+    /// A cut, or with a `dur_ms` a move.
+    pub fn switch(&mut self, camera: &Id, at_ms: f64, dur_ms: u32) {
+        for director in self.others.iter_mut().chain([&mut self.own]) {
+            director.switch(camera, at_ms, dur_ms);
+        }
+    }
+
+    pub fn view(&mut self, things: &[Thing], now_ms: f64, aspect: f32) -> View {
+        self.others.retain(|it| it.last.is_some_and(|(_, last_ms, _)| now_ms - last_ms < UNUSED_MS));
+        self.own.view(things, now_ms, aspect)
+    }
+
+    /// The same moment for a picture of any shape. It changes nothing of the stage's own view.
+    pub fn other_view(&mut self, things: &[Thing], now_ms: f64, aspect: f32) -> View {
+        if let Some((view, _, own_aspect)) = self.own.last
+            && own_aspect == aspect
+        {
+            return view;
+        }
+        let known = self.others.iter().position(|it| it.last.is_some_and(|(_, _, its_aspect)| its_aspect == aspect));
+        let index = known.unwrap_or_else(|| {
+            self.others.push(self.own.clone());
+            self.others.len() - 1
+        });
+        self.others[index].view(things, now_ms, aspect)
+    }
+}
+
+#[derive(Clone, Default)]
+struct Director {
     active: Option<Id>,
     /// Position and point looked at. `None` after a cut, and while the stage is empty.
     following: Option<[Spring<Vec3>; 2]>,
@@ -25,14 +63,13 @@ pub(super) struct Director {
 }
 
 impl Director {
-    /// A cut, or with a `dur_ms` a move.
-    pub fn switch(&mut self, camera: &Id, at_ms: f64, dur_ms: u32) {
+    fn switch(&mut self, camera: &Id, at_ms: f64, dur_ms: u32) {
         self.active = Some(camera.clone());
         self.following = None;
         self.moving = if dur_ms > 0 { self.last.map(|(view, ..)| (view, at_ms, f64::from(dur_ms))) } else { None };
     }
 
-    pub fn view(&mut self, things: &[Thing], now_ms: f64, aspect: f32) -> View {
+    fn view(&mut self, things: &[Thing], now_ms: f64, aspect: f32) -> View {
         let active = things.iter().find(|thing| Some(&thing.id) == self.active.as_ref());
         let wanted = match active {
             Some(Thing { kind: Kind::Camera(camera), placement, .. }) => {

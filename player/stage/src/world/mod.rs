@@ -30,7 +30,7 @@ pub use state::CharacterState;
 
 use self::actor::Actor;
 use self::attention::Sights;
-use self::camera::Director;
+use self::camera::Directors;
 use self::canvases::Canvases;
 use self::carrying::Held;
 use self::tops::Tops;
@@ -51,7 +51,7 @@ pub(crate) struct World {
     tops: Tops,
     agenda: Agenda<Due>,
     pub pool: Pool,
-    director: Director,
+    directors: Directors,
     canvases: Canvases,
     viewer: Option<Vec3>,
     /// Who spoke last, and when.
@@ -129,7 +129,7 @@ impl World {
             tops: Tops::default(),
             agenda: Agenda::default(),
             pool: Pool::new(1),
-            director: Director::default(),
+            directors: Directors::default(),
             canvases: Canvases::default(),
             viewer: None,
             speaker: None,
@@ -210,7 +210,7 @@ impl World {
             ElementKind::Target => Kind::Target,
             ElementKind::Medium | ElementKind::Control(_) => return self.remove(&element.id),
             ElementKind::Camera(camera) => {
-                self.director.switch(&element.id, 0.0, 0);
+                self.directors.switch(&element.id, 0.0, 0);
                 Kind::Camera(camera.clone())
             }
         };
@@ -291,7 +291,7 @@ impl World {
             let thing = self.indices.get(&actor).map(|&index| &mut self.things[index]);
             match (kind, thing) {
                 (ActionKind::Medium(what, medium), _) => self.canvases.carry_out(what, medium, run, time_ms),
-                (ActionKind::SetCamera(camera), _) => self.director.switch(&camera, time_ms, dur_ms),
+                (ActionKind::SetCamera(camera), _) => self.directors.switch(&camera, time_ms, dur_ms),
                 (kind, Some(Thing { kind: Kind::Actor(actor), .. })) => actor.carry_out(&kind, time_ms, idler),
                 (
                     kind @ (ActionKind::Show | ActionKind::Hide),

@@ -11,6 +11,10 @@ use super::{Kind, Thing, World, carrying, pocket, scenery};
 const LINGER_MS: f64 = 900.0;
 
 impl World {
+    pub fn other_view(&mut self, now_ms: f64, aspect: f32) -> pml_messages::View {
+        self.directors.other_view(&self.things, now_ms, aspect)
+    }
+
     /// Fills in the frame's view and instances.
     pub fn step(&mut self, now_ms: f64, aspect: f32, frame: &mut Frame) {
         self.carry_out_until(now_ms);
@@ -18,7 +22,7 @@ impl World {
         self.sights.update(&self.things);
         self.tops.update(&self.things);
         self.note_speaker(now_ms);
-        frame.view = self.director.view(&self.things, now_ms, aspect);
+        frame.view = self.directors.view(&self.things, now_ms, aspect);
         frame.backdrop = scenery::backdrop(&self.things);
         self.write_emitters(now_ms, frame);
 

@@ -5,10 +5,8 @@ mod field;
 mod menu;
 mod slider;
 
-use std::sync::Arc;
-
 use egui::{Align, Align2, Event, Key, Rect, ScrollArea, Ui, UiBuilder, pos2, vec2};
-use pml_messages::{Anchor, ControlKind, Id, ShownControl};
+use pml_messages::{Anchor, ControlKind, Entry, Id, ShownControl};
 
 use card::Card;
 
@@ -16,17 +14,6 @@ use card::Card;
 const REPORT_INTERVAL: f64 = 0.1;
 /// A column that is too tall takes the first of these sizes at which it fits. If none does, it scrolls.
 const SHRINKING: [f32; 4] = [1.0, 0.9, 0.8, 0.7];
-
-/// What the user has done to a control.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Entry {
-    /// The control is to show this value.
-    Value(Id, Arc<str>),
-    /// Dialogue engines are to be told this value.
-    Fact(Id, Arc<str>),
-    /// The characters are to hear this value of the fact `user`.
-    User(&'static str),
-}
 
 #[derive(Default)]
 pub(crate) struct Controls {

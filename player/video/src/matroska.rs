@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use pml_audio::BufferOutput;
 
 #[derive(Clone, Copy)]
-pub(super) enum Track {
+pub enum Track {
     Pictures = 1,
     Sound = 2,
 }
@@ -35,7 +35,7 @@ const TIMESTAMP: u32 = 0xE7;
 const SIMPLE_BLOCK: u32 = 0xA3;
 
 /// Announces RGBA pictures and 16-bit stereo sound, with times in microseconds.
-pub(super) fn header([width, height]: [u32; 2], fps: f64) -> Vec<u8> {
+pub fn header([width, height]: [u32; 2], fps: f64) -> Vec<u8> {
     // The tracks are numbered as Matroska numbers their types.
     let track = |track: Track, codec: &str, details: &[Vec<u8>]| {
         let identity = [number(TRACK_NUMBER, track as u64), number(TRACK_TYPE, track as u64)];
@@ -60,7 +60,7 @@ pub(super) fn header([width, height]: [u32; 2], fps: f64) -> Vec<u8> {
 }
 
 /// One picture or one stretch of sound, as a cluster of its own.
-pub(super) fn write_block(mut out: impl Write, track: Track, time_ms: f64, data: &[u8]) -> io::Result<()> {
+pub fn write_block(mut out: impl Write, track: Track, time_ms: f64, data: &[u8]) -> io::Result<()> {
     // The track, the time from the cluster's, and the flag of a key frame.
     let block = [0x80 | track as u8, 0, 0, 0x80];
     let time = number(TIMESTAMP, (time_ms * 1000.0).round() as u64);

@@ -1,0 +1,373 @@
+//! One viewer: what it has asked for, and what waits for it.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use crossbeam_channel::{Receiver, Sender};
+use pml_audio::BufferOutput;
+use pml_budget::Reservation;
+use pml_schema::{Overlay, PictureFormat, ViewerCommand, Watch, limits};
+
+use crate::input::{self, Input};
+use crate::overlay::OverlayData;
+use crate::packet::Packet;
+use crate::picture::Picture;
+use crate::sound::{BACKLOG_MS, Converter, Piece};
+use crate::{Feed, INPUT_LIMIT, SIZE_LIMIT, lock};
+
+/// A size takes this much a pixel for its targets: multisampled colour and depth, the backdrop and the copy read back.
+const TARGET_BYTES: usize = 56;
+/// A viewer takes this much a pixel, for the picture that waits and the one that is being converted and written.
+const VIEWER_BYTES: usize = 12;
+
+/// Why a command of the `message` with this id was not carried out, or its watch has ended.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub message: String,
+    pub reason: String,
+}
+
+/// One thread may give it commands while another takes its packets. Dropping it ends its watch.
+pub struct Viewer {
+    feed: Feed,
+    subscription: Arc<Subscription>,
+    ready: Receiver<()>,
+}
+
+pub(crate) struct Subscription {
+    state: Mutex<State>,
+    wake: Sender<()>,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// The id of the message that asked.
+    message: String,
+    pub pictures: Option<Pictures>,
+    pub sound: Option<Sound>,
+    pub takes_overlay: bool,
+    /// The latest, and whether it has been taken.
+    overlay: Option<(Arc<OverlayData>, bool)>,
+    failures: VecDeque<Failure>,
+    is_closed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PictureRequest {
+    format: PictureFormat,
+    pub size: [u32; 2],
+    pub fps: f64,
+    pub has_overlay: bool,
+    /// It has asked for one picture only, which must not lack a model that is still loading.
+    is_single: bool,
+}
+
+pub(crate) struct Pictures {
+    pub request: PictureRequest,
+    /// How many more may be drawn for it. `None` is any number.
+    allowance: Option<u32>,
+    next_ms: f64,
+    /// The time of the latest frame that fell due for it, until it has had that or a later one.
+    due_ms: Option<f64>,
+    waiting: Option<Arc<Picture>>,
+    /// Whether a frame has fallen due while `waiting` was not taken.
+    is_stalled: bool,
+    /// Shared by all viewers of the size.
+    targets: Arc<Reservation>,
+    _memory: Reservation,
+}
+
+pub(crate) struct Sound {
+    /// The rate, and the number of channels.
+    format: [u32; 2],
+    waiting: VecDeque<Arc<Piece>>,
+    /// Under a lock of its own, so that the mix never waits for it.
+    converter: Arc<Mutex<Converter>>,
+}
+
+impl Viewer {
+    pub(crate) fn new(feed: Feed) -> Viewer {
+        let (wake, ready) = crossbeam_channel::bounded(1);
+        Viewer { feed, subscription: Arc::new(Subscription { state: Mutex::default(), wake }), ready }
+    }
+
+    /// Carries out a command of the `message` with this id. A refusal comes from [`Self::take`].
+    pub fn command(&self, message: &str, command: &ViewerCommand) {
+        let outcome = match command {
+            ViewerCommand::Watch(watch) => self.watch(message, watch),
+            ViewerCommand::More(count) => {
+                if let Some(Pictures { allowance: Some(left), .. }) = &mut self.subscription.state().pictures {
+                    *left = left.saturating_add(*count);
+                }
+                Ok(())
+            }
+            ViewerCommand::Enter { control, value } => input::check_length(value).and_then(|()| {
+                let sender = self.subscription.clone();
+                self.send(Input::Enter {
+                    control: control.clone(),
+                    value: value.clone(),
+                    sender,
+                    message: message.into(),
+                })
+            }),
+            &ViewerCommand::Click(at) => {
+                let size = self.subscription.state().pictures.as_ref().map(|it| it.request.size);
+                self.send(Input::Click { at, size: size.unwrap_or(self.feed.0.size) })
+            }
+        };
+        if let Err(reason) = outcome {
+            self.subscription.report(Failure { message: message.into(), reason });
+        }
+    }
+
+    fn send(&self, input: Input) -> Result<(), String> {
+        let refusal = |_| format!("more than the limit of {INPUT_LIMIT} entries and clicks wait for one frame");
+        self.feed.0.inputs.0.try_send(input).map_err(refusal)
+    }
+
+    /// Replaces what it watches, or fails and changes nothing. Sound of the same format goes on without a gap.
+    pub fn watch(&self, message: &str, watch: &Watch) -> Result<(), String> {
+        let mut subscriptions = lock(&self.feed.0.subscriptions);
+        let subscriptions = subscriptions.as_mut().ok_or("the player has ended")?;
+        let pictures = watch.picture.map(|format| self.pictures(format, watch, subscriptions)).transpose()?;
+        let format =
+            watch.sound.map(|_| [watch.rate.unwrap_or(BufferOutput::SAMPLE_RATE), watch.channels.unwrap_or(2)]);
+
+        let mut state = self.subscription.state();
+        state.message = message.into();
+        state.pictures = pictures;
+        if state.sound.as_ref().map(|sound| sound.format) != format {
+            state.sound = format.map(|format @ [rate, channels]| Sound {
+                format,
+                waiting: VecDeque::new(),
+                converter: Arc::new(Mutex::new(Converter::new(rate, channels))),
+            });
+        }
+        state.takes_overlay = watch.overlay == Some(Overlay::Data);
+        state.overlay = None;
+        subscriptions.retain(|it| !Arc::ptr_eq(it, &self.subscription));
+        if state.pictures.is_some() || state.sound.is_some() || state.takes_overlay {
+            subscriptions.push(self.subscription.clone());
+        }
+        Ok(())
+    }
+
+    fn pictures(&self, format: PictureFormat, watch: &Watch, all: &[Arc<Subscription>]) -> Result<Pictures, String> {
+        let shared = &self.feed.0;
+        let scaled = |side: u32, factor: f32| {
+            ((side as f32 * factor).round() as u32).clamp(*limits::LIVE_SIDE.start(), *limits::LIVE_SIDE.end())
+        };
+        let size = match (watch.width, watch.height) {
+            (Some(width), Some(height)) => [width, height],
+            (Some(width), None) => [width, scaled(width, 1.0 / crate::aspect(shared.size))],
+            (None, Some(height)) => [scaled(height, crate::aspect(shared.size)), height],
+            (None, None) => shared.size,
+        };
+        let others = all.iter().filter(|it| !Arc::ptr_eq(it, &self.subscription));
+        let mut sizes: Vec<_> = others.filter_map(|it| it.state().size()).chain([size]).collect();
+        sizes.retain(|it| *it != shared.size);
+        sizes.sort_unstable();
+        sizes.dedup();
+        if sizes.len() > SIZE_LIMIT && size != shared.size {
+            let others: Vec<_> = sizes.iter().filter(|it| **it != size).map(|[w, h]| format!("{w}x{h}")).collect();
+            return Err(format!(
+                "the limit of {SIZE_LIMIT} sizes of picture is reached; name no size, or one of {}",
+                others.join(", ")
+            ));
+        }
+
+        let reserve = |pixel_bytes: usize| {
+            let (bytes, what) =
+                (pixel_bytes * size[0] as usize * size[1] as usize, format!("watching at {}x{}", size[0], size[1]));
+            shared.budget.reserve(bytes, what).map_err(|cause| cause.to_string())
+        };
+        let same_size = |it: &Arc<Subscription>| {
+            it.state().pictures.as_ref().filter(|it| it.request.size == size).map(|it| it.targets.clone())
+        };
+        let targets = all.iter().find_map(same_size).map_or_else(|| reserve(TARGET_BYTES).map(Arc::new), Ok)?;
+        let request = PictureRequest {
+            format,
+            size,
+            fps: watch.fps.unwrap_or(shared.fps),
+            has_overlay: watch.overlay.is_none_or(|overlay| overlay == Overlay::Drawn),
+            is_single: watch.count == Some(1),
+        };
+        let _memory = reserve(VIEWER_BYTES)?;
+        shared.drawer.start()?;
+        Ok(Pictures {
+            request,
+            allowance: watch.count,
+            next_ms: f64::NEG_INFINITY,
+            due_ms: None,
+            waiting: None,
+            is_stalled: false,
+            targets,
+            _memory,
+        })
+    }
+
+    /// Gets a message when [`Self::take`] may have something, or [`Self::is_owed`] has changed.
+    pub fn ready(&self) -> &Receiver<()> {
+        &self.ready
+    }
+
+    /// The next thing that waits, sound before pictures. It may take the time to compress a picture.
+    pub fn take(&self) -> Option<Result<Packet, Failure>> {
+        let mut state = self.subscription.state();
+        let taken = if let Some(failure) = state.failures.pop_front() {
+            Err(failure)
+        } else if let Some(sound) = &mut state.sound
+            && let Some(piece) = sound.waiting.pop_front()
+        {
+            let converter = sound.converter.clone();
+            drop(state);
+            Ok(lock(&converter).convert(&piece))
+        } else if let Some((data, is_taken @ false)) = &mut state.overlay {
+            *is_taken = true;
+            let data = data.clone();
+            drop(state);
+            Ok(data.packet())
+        } else {
+            let pictures = state.pictures.as_mut()?;
+            let (picture, format) = (pictures.waiting.take()?, pictures.request.format);
+            pictures.is_stalled = false;
+            let message = state.message.clone();
+            drop(state);
+            picture.packet(format).map_err(|reason| Failure { message, reason })
+        };
+        self.subscription.wake();
+        Some(taken)
+    }
+
+    /// As [`Self::take`], but it waits. `None` if nothing more will come.
+    pub fn wait(&self) -> Option<Result<Packet, Failure>> {
+        loop {
+            let is_over = {
+                let state = self.subscription.state();
+                state.is_closed || (state.fps().is_none() && state.sound.is_none() && !state.takes_overlay)
+            };
+            let taken = self.take();
+            if taken.is_some() || is_over {
+                return taken;
+            }
+            self.ready.recv().ok();
+        }
+    }
+
+    /// Whether a failure, or one of the pictures that it has counted out, is still to come.
+    pub fn is_owed(&self) -> bool {
+        let state = self.subscription.state();
+        let is_counted =
+            |it: &Pictures| it.allowance.is_some_and(|left| it.waiting.is_some() || (left > 0 && !state.is_closed));
+        !state.failures.is_empty() || state.pictures.as_ref().is_some_and(is_counted)
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        self.watch("", &Watch::default()).ok();
+    }
+}
+
+impl Subscription {
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    fn wake(&self) {
+        self.wake.try_send(()).ok();
+    }
+
+    /// Takes it if it is due one of this kind.
+    pub fn offer_picture(&self, picture: &Arc<Picture>, size: [u32; 2], has_overlay: bool, is_whole: bool) {
+        let mut state = self.state();
+        let fits = |it: PictureRequest| it.size == size && it.has_overlay == has_overlay && (is_whole || !it.is_single);
+        if state.due().is_some_and(fits)
+            && let Some(pictures) = &mut state.pictures
+        {
+            pictures.due_ms.take_if(|due_ms| *due_ms <= picture.time_ms);
+            // One that is replaced has not been sent, so it does not count.
+            if pictures.waiting.replace(picture.clone()).is_none() {
+                pictures.allowance = pictures.allowance.map(|left| left.saturating_sub(1));
+            }
+            self.wake();
+        }
+    }
+
+    pub fn offer_sound(&self, piece: &Arc<Piece>) {
+        let mut state = self.state();
+        let Some(sound) = &mut state.sound else { return };
+        if sound.waiting.front().is_some_and(|first| piece.time_ms - first.time_ms > BACKLOG_MS) {
+            drop(state);
+            return self.fail(&format!("the sound was left unread for over the limit of {} s", BACKLOG_MS / 1000.0));
+        }
+        sound.waiting.push_back(piece.clone());
+        self.wake();
+    }
+
+    pub fn offer_overlay(&self, data: &Arc<OverlayData>) {
+        let mut state = self.state();
+        if state.overlay.as_ref().is_none_or(|(last, _)| !Arc::ptr_eq(last, data)) {
+            state.overlay = Some((data.clone(), false));
+            self.wake();
+        }
+    }
+
+    /// One that does not read its failures misses the later ones.
+    pub fn report(&self, failure: Failure) {
+        let mut state = self.state();
+        if state.failures.len() < INPUT_LIMIT {
+            state.failures.push_back(failure);
+        }
+        self.wake();
+    }
+
+    /// Ends its watch.
+    pub fn fail(&self, reason: &str) {
+        let mut state = self.state();
+        let (message, mut failures) = (std::mem::take(&mut state.message), std::mem::take(&mut state.failures));
+        failures.push_back(Failure { message, reason: reason.into() });
+        *state = State { failures, is_closed: state.is_closed, ..State::default() };
+        self.wake();
+    }
+
+    pub fn close(&self) {
+        self.state().is_closed = true;
+        self.wake();
+    }
+}
+
+impl State {
+    /// Its request, unless that was for a single picture which it has had.
+    fn wanted(&self) -> Option<PictureRequest> {
+        self.pictures.as_ref().filter(|it| !it.request.is_single || it.allowance != Some(0)).map(|it| it.request)
+    }
+
+    pub fn fps(&self) -> Option<f64> {
+        self.wanted().map(|request| request.fps)
+    }
+
+    pub fn size(&self) -> Option<[u32; 2]> {
+        self.wanted().map(|request| request.size)
+    }
+
+    /// Its request, if it is to get the next picture that is drawn.
+    pub fn due(&self) -> Option<PictureRequest> {
+        self.pictures.as_ref().filter(|it| it.due_ms.is_some() && it.allowance != Some(0)).map(|it| it.request)
+    }
+
+    /// Says whether the frame at `time_ms` is one for it. Nothing is drawn for one that has stopped taking pictures.
+    pub fn fall_due(&mut self, time_ms: f64) -> bool {
+        let Some(pictures) = &mut self.pictures else { return false };
+        if time_ms < pictures.next_ms {
+            return false;
+        }
+        let is_due = !pictures.is_stalled && pictures.allowance != Some(0);
+        pictures.is_stalled = pictures.waiting.is_some();
+        pictures.next_ms = crate::next_frame_ms(pictures.request.fps, time_ms, time_ms);
+        if is_due {
+            pictures.due_ms = Some(time_ms);
+        }
+        is_due
+    }
+}

@@ -1,0 +1,10 @@
+//! Pictures and sound through ffmpeg, to a file or a live stream.
+
+mod encoding;
+mod ffmpeg;
+pub mod matroska;
+mod stream;
+
+pub use encoding::{Container, Format};
+pub use ffmpeg::Ffmpeg;
+pub use stream::{Stream, Target};
