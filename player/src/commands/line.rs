@@ -66,6 +66,9 @@ pub(crate) enum Command {
         /// Take documents from standard input and reply on standard output; ends with the input
         #[arg(long)]
         stdio: bool,
+        /// End when standard input does, so that the player never outlives the program that has started it
+        #[arg(long, conflicts_with = "stdio")]
+        end_with_stdin: bool,
         /// Keep every document and reply with its time, for `play` to replay
         #[arg(long, value_name = "FILE")]
         journal: Option<PathBuf>,

@@ -18,6 +18,7 @@ use line::Command;
 pub(crate) use line::{Cli, LogFormat};
 use pml_console::Result;
 use pml_runtime::Scheduler;
+use serve::StandardInput;
 
 use crate::capture::Capture;
 use crate::cli::StageOptions;
@@ -61,8 +62,13 @@ fn dispatch(cli: Cli) -> Result<()> {
             play::say(&text.join(" "), &character, model.as_deref(), lang.as_deref(), &stage)
         }
         Some(Command::Play { files, stage }) => play::play_files(&files, stage),
-        Some(Command::Serve { files, stdio, journal, stage, network }) => {
-            serve::serve(&files, stdio, journal.as_deref(), &stage, &network)
+        Some(Command::Serve { files, stdio, end_with_stdin, journal, stage, network }) => {
+            let input = match (stdio, end_with_stdin) {
+                (true, _) => StandardInput::Documents,
+                (false, true) => StandardInput::EndOnly,
+                (false, false) => StandardInput::Ignored,
+            };
+            serve::serve(&files, input, journal.as_deref(), &stage, &network)
         }
         Some(Command::Encode { files, audio_dir, encoding }) => check::encode(&files, audio_dir, &encoding),
         Some(Command::Check { files, encoding }) => check::check(&files, &encoding),

@@ -3,6 +3,7 @@
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
 
 use crossbeam_channel::Receiver;
 use pml_console::{self as console, Context, Error, Result};
@@ -21,13 +22,27 @@ use crate::{live, run};
 /// How often it is looked whether standard input's client has gone, in milliseconds.
 const POLL_MS: f64 = 20.0;
 
+/// What `serve` does with standard input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum StandardInput {
+    Ignored,
+    /// It is a client.
+    Documents,
+    /// Its end is the end of the run.
+    EndOnly,
+}
+
+/// Reads standard input to its end, on a thread of its own.
+type InputTask = Box<dyn FnOnce() -> Result<()> + Send>;
+
 pub(super) fn serve(
     files: &[PathBuf],
-    stdio: bool,
+    input: StandardInput,
     journal: Option<&Path>,
     options: &StageOptions,
     network: &NetworkOptions,
 ) -> Result<()> {
+    let stdio = input == StandardInput::Documents;
     if stdio && options.streams_to_standard_output() {
         return Err(Error::Usage("--stdio and --stream - would both write to standard output".into()));
     }
@@ -47,19 +62,18 @@ pub(super) fn serve(
     let runtime = pml_runtime::Options { journal: writer.as_ref().map(Writer::sink), ..options.runtime(observers) };
     let mut scheduler = Scheduler::new(encoder, runtime);
     let feed = live::feed(options, scheduler.hub());
+    let input_task: Option<InputTask> = match input {
+        StandardInput::Ignored | StandardInput::Documents => None,
+        StandardInput::EndOnly => Some(Box::new(|| {
+            std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).map(drop).context("cannot read standard input")
+        })),
+    };
     let server = Server::new(scheduler.hub().clone(), feed.clone(), origin, guard, || {});
 
     let run = || {
         prepare_voices(scheduler.hub())?;
         Playlist::new(Client::connect_startup(scheduler.hub()), entries).load(&mut scheduler)?;
-        let serving = Serving {
-            server: server.clone(),
-            has_port: listener.is_some(),
-            listener,
-            stdio,
-            next_ms: None,
-            demo: None,
-        };
+        let serving = Serving { stdio, input_task, ..Serving::new(server.clone(), listener) };
         let mut player = run::open_with(feed, scheduler, serving, options)?;
         player.journal = writer.as_ref().map(Writer::sink);
         console::spawn("cast", Encoder::preload_cast)?;
@@ -105,7 +119,7 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
     };
     let feed = live::feed(options, &hub);
     let server = Server::new(hub, feed.clone(), origin(network)?, guard, make_way.clone());
-    let serving = Serving { server: server.clone(), has_port: true, listener, stdio: false, next_ms: None, demo };
+    let serving = Serving { demo, ..Serving::new(server.clone(), listener) };
     let outcome =
         run::live(run::open_with(feed, scheduler, serving, options)?, monitors, options, Some(Arc::new(make_way)));
     server.linger();
@@ -118,6 +132,8 @@ struct Serving {
     has_port: bool,
     listener: Option<TcpListener>,
     stdio: bool,
+    input_task: Option<InputTask>,
+    input_thread: Option<JoinHandle<Result<()>>>,
     /// Present once standard input is read.
     next_ms: Option<f64>,
     demo: Option<RunningDemo>,
@@ -129,6 +145,22 @@ struct RunningDemo {
     replies: Receiver<Reply>,
 }
 
+impl Serving {
+    fn new(server: Arc<Server>, listener: Option<TcpListener>) -> Self {
+        let has_port = listener.is_some();
+        Self {
+            server,
+            has_port,
+            listener,
+            stdio: false,
+            input_task: None,
+            input_thread: None,
+            next_ms: None,
+            demo: None,
+        }
+    }
+}
+
 impl Engine for Serving {
     fn start(&mut self) -> Result<()> {
         if let Some(listener) = self.listener.take() {
@@ -136,6 +168,10 @@ impl Engine for Serving {
         }
         if self.stdio {
             self.server.listen_to_stdio()?;
+            self.next_ms = Some(0.0);
+        }
+        if let Some(task) = self.input_task.take() {
+            self.input_thread = Some(console::spawn("stdin", task)?);
             self.next_ms = Some(0.0);
         }
         Ok(())
@@ -161,13 +197,14 @@ impl Engine for Serving {
 
     fn status(&self) -> Status {
         Status::of(
-            self.server.outcome().is_err(),
-            !self.has_port && self.next_ms.is_some() && self.server.is_deserted(),
+            self.server.outcome().is_err() || self.input_thread.as_ref().is_some_and(JoinHandle::is_finished),
+            self.stdio && !self.has_port && self.next_ms.is_some() && self.server.is_deserted(),
         )
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        Ok(())
+        let Some(thread) = self.input_thread.filter(JoinHandle::is_finished) else { return Ok(()) };
+        thread.join().unwrap_or_else(|_| Err(Error::Failed("the thread of standard input panicked".into())))
     }
 }
 
