@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pml_audio::DeviceOutput;
-use pml_console::{Result, signals};
+use pml_console::{Context, Result, signals};
 use pml_engines::{Engine, Status};
 use pml_feed::Feed;
 use pml_runtime::Scheduler;
@@ -12,6 +12,7 @@ use pml_video::{Format, Stream};
 use crate::capture::Capture;
 use crate::cli::StageOptions;
 use crate::monitors::Monitors;
+use crate::painter::CANNOT_DRAW;
 use crate::player::Player;
 use crate::window::{self, MakeWay};
 
@@ -42,6 +43,8 @@ pub(crate) fn open_with(
     signals::catch_signals();
     let mut player = Player::new(scheduler, Some(Box::new(engine)), Capture::new(options, true)?, options, true);
     if let Some(target) = &options.stream {
+        // Without an adapter there will never be a picture, which is no fault of the receiver.
+        pml_render::Gpu::headless().context(CANNOT_DRAW)?;
         let format = Format { fps: options.fps.unwrap_or(STREAM_FPS), ..options.video_format(target.container, true)? };
         player.stream = Some(Stream::start(&feed, target.clone(), format)?);
     }

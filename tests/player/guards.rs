@@ -117,6 +117,63 @@ fn no_reply_quotes_a_file() {
     folder.run("play j.jsonl --headless --strict", "").succeeds();
 }
 
+/// The answer to `request`, which is its first line and any headers. Names in it go no further than the daemon's socket.
+fn fetch(daemon: &Daemon, request: &str) -> String {
+    let (mut socket, mut answer) = (daemon.socket(), Vec::new());
+    socket.write_all(format!("{request}\n\n").replace('\n', "\r\n").as_bytes()).unwrap();
+    socket.shutdown(std::net::Shutdown::Write).and_then(|()| socket.read_to_end(&mut answer)).unwrap();
+    String::from_utf8_lossy(&answer).into()
+}
+
+#[test]
+fn pages_and_websockets_need_a_known_host_and_origin() {
+    let daemon = Daemon::start(&Folder::new(), "--allow-origin https://lab.example");
+    let upgrade = "\nConnection: Upgrade\nUpgrade: websocket\nSec-WebSocket-Version: 13\nSec-WebSocket-Key: MDEyMzQ1Njc4OWFiY2RlZg==";
+    for (path, rest, admitted) in
+        [("/", "", "200"), ("/bare?fps=5", "", "200"), ("/wizard", "", "200"), ("/", upgrade, "101")]
+    {
+        for (headers, status) in [
+            ("Host: localhost:4848", admitted),
+            ("Host: lab.example\nOrigin: https://lab.example", admitted),
+            ("Host: other.example:4848", "403"),
+            ("Host: localhost\nHost: other.example", "403"),
+            ("Host: localhost\nOrigin: https://other.example", "403"),
+        ] {
+            assert_eq!(
+                &fetch(&daemon, &format!("GET {path} HTTP/1.1\n{headers}{rest}"))[9..12],
+                status,
+                "{path} {headers}"
+            );
+        }
+    }
+    let head = fetch(&daemon, "HEAD / HTTP/1.1\nHost: localhost");
+    assert!(head.ends_with("\r\n\r\n") && head.contains("127.0.0.1:* https://lab.example\r\n"), "{head}");
+    let long = format!("GET / HTTP/1.1\nCookie: {}", "a".repeat(70_000));
+    for (request, status) in [
+        ("GET /../Cargo.toml HTTP/1.1", "404"),
+        ("GET /", "400"),
+        (&long, "400"),
+        ("GET / HTTP/1.1\nUpgrade: websocket", "400"),
+    ] {
+        assert_eq!(&fetch(&daemon, request)[9..12], status, "{request:.40}");
+    }
+}
+
+#[test]
+fn neither_a_page_nor_a_picture_is_had_without_the_token() {
+    let daemon = Daemon::start(&Folder::new(), "--token se+same");
+    for path in ["/", "/bare", "/wizard"] {
+        for (query, status) in [("", "401"), ("?token=sesame", "401"), ("?a=1&token=se%2Bsame", "200")] {
+            let answer = fetch(&daemon, &format!("GET {path}{query} HTTP/1.1\nHost: kiosk.example"));
+            assert_eq!((&answer[9..12], answer.contains("new WebSocket")), (status, status == "200"), "{path}{query}");
+        }
+    }
+    for mut client in [daemon.connect(), daemon.websocket(None).unwrap()] {
+        client.send(r#"<message id="w"><command type="watch" sound="pcm16"/></message>"#).expect(["failed w"]);
+        assert!(client.next().is_none());
+    }
+}
+
 #[test]
 fn the_body_of_an_http_request_is_never_read_as_pml() {
     let daemon = Daemon::start(&Folder::new(), "");
@@ -126,7 +183,10 @@ fn the_body_of_an_http_request_is_never_read_as_pml() {
         write!(socket, "{method} / HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n{body}", body.len())
             .unwrap();
         socket.shutdown(std::net::Shutdown::Write).and_then(|()| socket.read_to_string(&mut answer)).unwrap();
-        assert!(answer.starts_with("HTTP/1.1 400"), "{method}: {answer}");
+        assert!(
+            answer.starts_with(if method == "GET" { "HTTP/1.1 200" } else { "HTTP/1.1 405" }),
+            "{method}: {answer}"
+        );
     }
     daemon.connect().send(&actions("a", "", "Intruder", &pause(9))).expect(["failed a"]);
 }

@@ -41,6 +41,7 @@ impl Tap {
             open.backlog.send(cue.clone()).ok();
             open.mixer.cue(cue);
         }
+        let is_closed = self.open.is_none();
         let mut move_ends = |run: u64, moved: &dyn Fn(f64) -> f64| {
             for (_, end_ms) in self.cues.iter_mut().filter(|(cue, _)| run_of(cue) == run) {
                 *end_ms = moved(*end_ms);
@@ -50,6 +51,10 @@ impl Tap {
         match *cue {
             Cue::Play { start_ms, ref sound, .. } => end_ms = start_ms + sound.duration_ms() + RING_MS,
             Cue::Hush { time_ms, .. } => end_ms = time_ms + LATEST_CUE_MS,
+            // Its memory is free at once, and nobody would miss its fade.
+            Cue::Stop { run, .. } if is_closed => {
+                self.cues.retain(|(cue, _)| run_of(cue) != run || !matches!(cue, Cue::Play { .. }));
+            }
             Cue::Stop { run, time_ms } => move_ends(run, &|end_ms| end_ms.min(time_ms + FADE_MS)),
             Cue::Delay { run, delay } => move_ends(run, &|end_ms| delay.apply(end_ms)),
         }
@@ -70,9 +75,6 @@ impl Tap {
             self.open = None;
         } else if self.open.is_none() {
             self.open = Some(self.start(time_ms.max(0.0)));
-        }
-        if time_ms >= self.pruned_ms + PRUNE_MS {
-            self.prune(time_ms);
         }
     }
 
@@ -126,8 +128,11 @@ impl Tap {
         Open { mixer, pump, backlog: sender, next_frame: (time_ms * FRAMES_PER_MS) as u64 }
     }
 
-    /// Drops the sounds that have ended, and the cues that bear on no others.
-    fn prune(&mut self, time_ms: f64) {
+    /// Drops the sounds that have ended by `time_ms`, and the cues that bear on no others.
+    pub fn prune(&mut self, time_ms: f64) {
+        if time_ms < self.pruned_ms + PRUNE_MS {
+            return;
+        }
         self.pruned_ms = time_ms;
         let (mut runs, mut names) = (HashSet::new(), HashSet::new());
         self.cues.retain(|(cue, end_ms)| {
@@ -170,7 +175,7 @@ mod tests {
     fn heard_after(cues: &[Cue]) -> f32 {
         let mut tap = Tap::default();
         cues.iter().for_each(|cue| tap.cue(cue));
-        tap.set_open(false, 4900.0);
+        tap.prune(4900.0);
         tap.set_open(true, 5000.0);
         let (time_ms, samples) = tap.mix(5020.0).unwrap();
         assert_eq!(time_ms, 5000.0);
@@ -193,9 +198,9 @@ mod tests {
         for cue in [ramp(1, None), ramp(2, None), Cue::Stop { run: 2, time_ms: 10.0 }] {
             tap.cue(&cue);
         }
-        tap.set_open(false, 100.0);
+        tap.prune(100.0);
         assert_eq!(tap.cues.len(), 1);
-        tap.set_open(false, 10_100.0);
+        tap.prune(10_100.0);
         assert!(tap.cues.is_empty());
     }
 

@@ -42,6 +42,8 @@ pub struct AutoQuality {
     /// For each step, the verdicts until it may be taken, and the length of its next ban.
     bans: [(u32, u32); 5],
     display_ms: f32,
+    /// Resolution goes when frames take longer.
+    bearable_ms: f32,
     is_settled: bool,
 }
 
@@ -56,6 +58,7 @@ impl AutoQuality {
             slow_ms: None,
             bans: [(0, FIRST_BAN); 5],
             display_ms: 0.0,
+            bearable_ms: BEARABLE_MS,
             is_settled: false,
         }
     }
@@ -73,6 +76,11 @@ impl AutoQuality {
     /// No frame is slow for keeping to a display with this interval.
     pub fn set_display_ms(&mut self, display_ms: f32) {
         self.display_ms = display_ms;
+    }
+
+    /// Somebody has asked for a frame this often, and would rather have that than full resolution, up to 25 a second.
+    pub fn set_wanted_ms(&mut self, wanted_ms: f32) {
+        self.bearable_ms = wanted_ms.clamp(40.0, BEARABLE_MS);
     }
 
     pub fn observe(&mut self, frame_ms: f32) {
@@ -123,7 +131,7 @@ impl AutoQuality {
     }
 
     fn limit_ms(&self, step: usize) -> f32 {
-        let limit_ms = if step > SHARP { FLUID_MS } else { BEARABLE_MS };
+        let limit_ms = if step > SHARP { FLUID_MS } else { self.bearable_ms };
         limit_ms.max(1.4 * self.display_ms)
     }
 
@@ -161,6 +169,15 @@ mod tests {
         assert_eq!(run(&mut software(), [20.0, 30.0, 45.0, 70.0, 200.0], 60.0), [2]);
         assert_eq!(run(&mut software(), [28.0, 45.0, 75.0, 120.0, 300.0], 60.0), [2, 1]);
         assert_eq!(run(&mut software(), [90.0, 150.0, 270.0, 400.0, 900.0], 60.0), [2, 1, 0]);
+    }
+
+    #[test]
+    fn resolution_gives_way_to_the_rate_that_a_viewer_wants() {
+        for (wanted_ms, steps) in [(100.0, vec![2]), (40.0, vec![2, 1]), (8.0, vec![2, 1])] {
+            let mut auto_quality = software();
+            auto_quality.set_wanted_ms(wanted_ms);
+            assert_eq!(run(&mut auto_quality, [20.0, 30.0, 45.0, 70.0, 200.0], 60.0), steps);
+        }
     }
 
     #[test]

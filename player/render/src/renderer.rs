@@ -148,6 +148,14 @@ impl Renderer {
         }
     }
 
+    /// Tells automatic quality that viewers want a frame this often. Half of that time is left to them.
+    pub fn set_wanted_ms(&mut self, wanted_ms: f64) {
+        if let Some(auto_quality) = &mut self.auto_quality {
+            auto_quality.set_display_ms(wanted_ms as f32 / 2.0);
+            auto_quality.set_wanted_ms(wanted_ms as f32);
+        }
+    }
+
     /// Whether automatic quality has judged the present look and kept it. Always true of a named level.
     pub fn is_settled(&self) -> bool {
         self.auto_quality.as_ref().is_none_or(AutoQuality::is_settled)

@@ -7,9 +7,11 @@ use wgpu::{
     rwh::{HasDisplayHandle, HasWindowHandle},
 };
 
-use crate::{Gpu, RenderError, gpu};
+use crate::{Gpu, Offscreen, RenderError, gpu};
 
 type MakeSurface = dyn Fn() -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError> + Send + Sync;
+/// Shows premultiplied RGBA rows of a size in the window.
+type Show = dyn FnMut(&mut [u8], [u32; 2]);
 
 pub struct Screen {
     gpu: Gpu,
@@ -18,11 +20,20 @@ pub struct Screen {
     configuration: wgpu::SurfaceConfiguration,
     /// The surface must be configured before its next picture.
     stale: bool,
+    /// Present if pictures go to the window by another way than the surface.
+    bypass: Option<Bypass>,
+}
+
+struct Bypass {
+    show: Box<Show>,
+    picture: Option<Offscreen>,
+    rgba: Vec<u8>,
 }
 
 /// The window's next picture. Draw on it, then give it to [`Screen::present`].
 pub struct BackBuffer {
-    texture: wgpu::SurfaceTexture,
+    /// `None` with a bypass.
+    texture: Option<wgpu::SurfaceTexture>,
     view: wgpu::TextureView,
 }
 
@@ -53,7 +64,7 @@ impl Screen {
         configuration.format =
             offered.into_iter().find(|format| plain.contains(format)).unwrap_or(configuration.format);
         configuration.present_mode = PresentMode::AutoVsync;
-        let mut screen = Screen { gpu, surface, make_surface, configuration, stale: true };
+        let mut screen = Screen { gpu, surface, make_surface, configuration, stale: true, bypass: None };
         screen.resize(size);
         Ok(screen)
     }
@@ -70,6 +81,12 @@ impl Screen {
         self.configuration.alpha_mode = mode;
         self.stale = true;
         true
+    }
+
+    /// From now on pictures are read back and given to `show`, for a driver that cannot present to this window.
+    pub fn bypass_surface(&mut self, show: impl FnMut(&mut [u8], [u32; 2]) + 'static) {
+        self.configuration.format = Offscreen::FORMAT;
+        self.bypass = Some(Bypass { show: Box::new(show), picture: None, rgba: Vec::new() });
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -97,6 +114,11 @@ impl Screen {
         if self.size().contains(&0) {
             return None;
         }
+        let size = self.size();
+        if let Some(Bypass { picture, .. }) = &mut self.bypass {
+            *picture = picture.take().filter(|it| it.size() == size).or_else(|| Offscreen::new(&self.gpu, size).ok());
+            return picture.as_ref().map(|it| BackBuffer { texture: None, view: it.view().clone() });
+        }
         if std::mem::take(&mut self.stale) {
             // It fails when the window changes size again meanwhile, which is no fault of the device.
             let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
@@ -114,7 +136,7 @@ impl Screen {
         );
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
-                Some(BackBuffer { view: texture.texture.create_view(&Default::default()), texture })
+                Some(BackBuffer { view: texture.texture.create_view(&Default::default()), texture: Some(texture) })
             }
             CurrentSurfaceTexture::Lost => {
                 match (self.make_surface)() {
@@ -127,7 +149,14 @@ impl Screen {
         }
     }
 
-    pub fn present(&self, back_buffer: BackBuffer) {
-        self.gpu.queue.present(back_buffer.texture);
+    pub fn present(&mut self, back_buffer: BackBuffer) {
+        if let Some(texture) = back_buffer.texture {
+            self.gpu.queue.present(texture);
+        } else if let Some(Bypass { show, picture: Some(picture), rgba }) = &mut self.bypass
+            // A fault shows in the next check of the device.
+            && picture.read(rgba).is_ok()
+        {
+            show(rgba, picture.size());
+        }
     }
 }

@@ -92,10 +92,12 @@ pub(super) fn serve(
         {
             return log::warn!("cannot start a client's thread: {error}");
         }
-        let mut is_welcomed = false;
+        let (mut is_welcomed, mut is_viewer) = (false, false);
         for reading in std::iter::once(first).chain(std::iter::from_fn(|| incoming.next())) {
             let (commands, is_all) = viewer_commands(&reading);
-            if commands.is_empty() && !std::mem::replace(&mut is_welcomed, true) {
+            is_viewer |= !commands.is_empty();
+            let only_looks_on = is_viewer && matches!(reading.document, Some(Document::Message(_)));
+            if !only_looks_on && !std::mem::replace(&mut is_welcomed, true) {
                 (server.welcome)();
             }
             for command in commands {

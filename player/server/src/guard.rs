@@ -1,4 +1,4 @@
-//! Who may connect: the token, and the origins of web pages.
+//! Who may connect: the token, the origins of web pages, and the names by which the player may be called.
 
 use std::net::IpAddr;
 
@@ -34,12 +34,35 @@ impl Guard {
         let Some(host) = host_of(origin).filter(|host| host != "null" && !origin.starts_with("file:")) else {
             return false;
         };
-        let is_loopback = host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-        let is_local = is_loopback || host == "localhost" || host.ends_with(".localhost");
+        let is_local = is_localhost(&host) || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
         // A browser always writes a scheme.
         let is_program = !origin.contains("://") || ends.iter().any(|end| host_of(end).is_some_and(|end| end == host));
         is_local || is_program && self.token.is_some()
     }
+
+    /// Of a `Host` header. Any site can point a name of its own at this machine (DNS rebinding), but it cannot so use an
+    /// address, and it does not know the token.
+    pub fn accepts_host(&self, header: &str) -> bool {
+        let Some(host) = host_of(header).filter(|_| !header.contains(['@', '/'])) else { return false };
+        self.token.is_some()
+            || is_localhost(&host)
+            || host.parse::<IpAddr>().is_ok()
+            || self.origins.iter().any(|origin| host_of(origin).is_some_and(|allowed| allowed == host))
+    }
+
+    /// The sites that may show the pages in a frame, as a content security policy lists them. A frame connects with the
+    /// player's own origin, so only this keeps other sites from using one.
+    pub fn frame_ancestors(&self) -> String {
+        let is_plain =
+            |origin: &&str| origin.bytes().all(|byte| byte.is_ascii_alphanumeric() || b":/.-_".contains(&byte));
+        let named = self.origins.iter().map(|origin| origin.trim_end_matches('/')).filter(is_plain);
+        let local = ["'self'", "localhost:*", "*.localhost:*", "127.0.0.1:*"];
+        local.into_iter().chain(named).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn is_localhost(host: &str) -> bool {
+    host == "localhost" || host.ends_with(".localhost")
 }
 
 fn host_of(address: &str) -> Option<String> {
@@ -77,6 +100,22 @@ mod tests {
             assert!(guard.accepts_origin(origin, &ends) && !Guard::default().accepts_origin(origin, &ends), "{origin}");
         }
         assert!(["https://other.example", "null", "file://"].iter().all(|origin| !guard.accepts_origin(origin, &ends)));
+    }
+
+    #[test]
+    fn without_a_token_the_host_is_local_an_address_or_named() {
+        let guard = Guard { token: None, origins: vec!["https://Lab.example/".into()] };
+        for host in
+            ["localhost:4848", "LOCALHOST", "a.localhost", "127.0.0.1:1", "[::1]:4848", "192.0.2.7", "lab.example:80"]
+        {
+            assert!(guard.accepts_host(host), "{host}");
+        }
+        for host in
+            ["", "other.example", "localhost.example", "127.0.0.1.example:4848", "other.example@localhost", "a b"]
+        {
+            assert!(!guard.accepts_host(host), "{host}");
+        }
+        assert!(Guard { token: Some("sesame".into()), origins: Vec::new() }.accepts_host("kiosk.example:4848"));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The daemon's server: TCP and WebSocket on one port, and standard input and output.
+//! The daemon's server: TCP, WebSocket and web pages on one port, and standard input and output.
 //!
 //! Each client has a thread that reads and encodes its documents and one that writes its replies, pictures and sound, so a slow client
 //! holds up nobody else.
@@ -7,6 +7,8 @@ mod charge;
 mod client;
 mod connections;
 mod guard;
+mod http;
+mod pages;
 mod stream;
 mod websocket;
 
@@ -38,7 +40,7 @@ pub struct Server {
     budget: Budget,
     origin: Origin,
     guard: Guard,
-    /// Called before each client's first document that is not a viewer's.
+    /// Called before each client's first document that is not a viewer's message.
     welcome: Box<dyn Fn() + Send + Sync>,
     connections: Connections,
     /// Why standard output could not be written.
@@ -84,6 +86,15 @@ impl Server {
         let server = self.clone();
         console::spawn("listener", move || server.accept(&listener))?;
         console::info(format_args!("listening on {address}"));
+        // For a person only, since programs read that line as the last.
+        if console::can_redraw() {
+            let host = if address.ip().is_unspecified() {
+                format!("localhost:{}", address.port())
+            } else {
+                address.to_string()
+            };
+            console::info(format_args!("the stage is shown at http://{host}/"));
+        }
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use socket2::{SockRef, TcpKeepalive};
 use crate::charge::Charge;
 use crate::client::{self, Incoming, Outgoing};
 use crate::connections::Connection;
-use crate::{Server, websocket};
+use crate::{Server, http};
 
 /// What a stranger may take, of time and of bytes, to show the token or to finish an HTTP request.
 const PROBATION: (Duration, usize) = (Duration::from_secs(10), 64 << 10);
@@ -35,6 +35,11 @@ impl SocketReader<'_> {
     pub fn set_on_probation(&mut self, on: bool) {
         self.probation = on.then(|| self.probation.unwrap_or((Instant::now() + PROBATION.0, PROBATION.1)));
         self.socket.set_read_timeout(None).ok();
+    }
+
+    /// Has `bytes`, which were the last to be read, read again.
+    pub fn unread(&mut self, bytes: &[u8]) {
+        self.peeked = bytes.iter().chain(&self.peeked).copied().collect();
     }
 
     /// Whether it starts with a word in capitals and a space. A web page can make a browser send any body after
@@ -152,7 +157,7 @@ pub(super) fn serve_socket(server: &Server, connection: &Connection, socket: &Tc
     let mut source = SocketReader { socket, peeked: VecDeque::new(), probation: None };
     source.set_on_probation(server.guard.token.is_some());
     match source.is_http() {
-        Ok(true) => websocket::serve(server, connection, source, socket),
+        Ok(true) => http::serve(server, connection, source, socket),
         Ok(false) => {
             let mut documents = Documents::new(source, |source| source.set_on_probation(false), &server.budget);
             client::serve(server, connection, &mut documents, |outgoing| write(socket, outgoing), true);

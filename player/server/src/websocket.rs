@@ -8,18 +8,18 @@ use std::sync::{Mutex, PoisonError};
 use pml_budget::OverBudget;
 use pml_feed::Packet;
 use pml_schema::{Reader, Reading, limits};
-use tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
-use tungstenite::http::{HeaderValue, StatusCode, header};
+use tungstenite::http::StatusCode;
 use tungstenite::protocol::frame::FrameHeader;
 use tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
 use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
-use tungstenite::{Error, HandshakeError, Message, WebSocket};
+use tungstenite::{Error, Message, WebSocket};
 
+use crate::Server;
 use crate::charge::ChargedFrames;
 use crate::client::{self, Incoming, Outgoing};
 use crate::connections::Connection;
+use crate::http::Response;
 use crate::stream::SocketReader;
-use crate::{Guard, Server};
 
 /// The reading thread answers pings while the other writes replies. Each write is whole frames, and they take turns.
 struct Duplex<'a, R> {
@@ -40,25 +40,6 @@ impl<R> Write for Duplex<'_, R> {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-/// Checks the origin of the request on a connection.
-struct Handshake<'a>(&'a Guard, &'a TcpStream);
-
-impl Callback for Handshake<'_> {
-    fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
-        let Handshake(guard, socket) = self;
-        let text = |value: &HeaderValue| value.to_str().unwrap_or_default().to_owned();
-        let addresses = [socket.peer_addr(), socket.local_addr()].into_iter().flatten().map(|it| it.to_string());
-        let ends: Vec<String> = addresses.chain(request.headers().get(header::HOST).map(text)).collect();
-        let mut origins = request.headers().get_all(header::ORIGIN).iter().map(text);
-        let Some(origin) = origins.find(|origin| !guard.accepts_origin(origin, &ends)) else { return Ok(response) };
-        log::warn!("refused a WebSocket from the origin `{origin:.200}`, which no --allow-origin names");
-        let mut refusal =
-            ErrorResponse::new(Some("This Origin is not local, and no --allow-origin names it.\n".into()));
-        *refusal.status_mut() = StatusCode::FORBIDDEN;
-        Err(refusal)
     }
 }
 
@@ -154,23 +135,13 @@ fn explain(error: &Error) -> Option<Reading> {
     Some(client::unreadable(message))
 }
 
-pub(super) fn serve(server: &Server, connection: &Connection, mut input: SocketReader, mut socket: &TcpStream) {
+/// `input` begins with a request for a WebSocket, which has passed the guards.
+pub(super) fn serve(server: &Server, connection: &Connection, input: SocketReader, socket: &TcpStream) {
     let output = Mutex::new(socket);
     let config = config();
-    input.set_on_probation(true);
-    let mut websocket = match tungstenite::accept_hdr_with_config(
-        Duplex { input, output: &output },
-        Handshake(&server.guard, socket),
-        Some(config),
-    ) {
+    let mut websocket = match tungstenite::accept_with_config(Duplex { input, output: &output }, Some(config)) {
         Ok(websocket) => websocket,
-        Err(HandshakeError::Failure(Error::Http(_))) => return,
-        Err(_) => {
-            let body = "This port speaks PML over TCP or WebSocket, and no other HTTP.\n";
-            let head = format!("HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: {}", body.len());
-            socket.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).ok();
-            return;
-        }
+        Err(cause) => return Response::text(StatusCode::BAD_REQUEST, &cause.to_string()).write(socket, true),
     };
     websocket.get_mut().input.set_on_probation(server.guard.token.is_some());
 

@@ -79,8 +79,7 @@ impl Paint for FeedPainter {
 
     fn end_frame(&mut self, sizes: &[[u32; 2]], spent_ms: f64, interval_ms: f64) {
         self.targets.retain(|(target, _)| sizes.contains(&target.size()));
-        // Half of each frame is left for compression and the viewers themselves.
-        self.renderer.set_display_ms(interval_ms / 2.0);
+        self.renderer.set_wanted_ms(interval_ms);
         self.renderer.pace(spent_ms);
     }
 }

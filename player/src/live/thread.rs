@@ -161,6 +161,7 @@ impl Loop {
                 {
                     feed.offer_sound(time_ms, samples);
                 }
+                tap.prune(now_ms);
             }
             self.sleep(lead_ms);
         }

@@ -51,6 +51,13 @@ impl Graphics {
             let warning = "this system has no transparent windows, so the window's background is black";
             pml_console::warn_or_fail(options.encoding.strict, warning.into())?;
         }
+        #[cfg(all(unix, not(target_vendor = "apple")))]
+        if options.look.is_transparent()
+            && screen.gpu().is_software()
+            && let Some(put) = super::x11::picture_putter(window)
+        {
+            screen.bypass_surface(put);
+        }
         let mut renderer = Renderer::automatic(screen.gpu(), screen.format(), options.look.request());
         renderer.set_display_ms(1000.0 / hertz(window));
         Ok(Self { screen, renderer })

@@ -77,8 +77,8 @@ impl Format {
         }
     }
 
-    /// Reads a [`matroska`](crate::matroska) stream from standard input.
-    pub(crate) fn command(self, encoder: &str, output: &str) -> Command {
+    /// Reads a [`matroska`](crate::matroska) stream from standard input. The output is still to be added.
+    pub(crate) fn command(self, encoder: &str) -> Command {
         let mut command = crate::ffmpeg::command();
         if encoder == "h264_vaapi" {
             command.args(["-init_hw_device", "vaapi=gpu", "-filter_hw_device", "gpu"]);
@@ -90,7 +90,7 @@ impl Format {
             command.args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]);
         }
         command.args(["-af", "asetpts=N"]).args(sound.split_whitespace());
-        command.args(["-flush_packets", "1", "-f", self.container.muxer(), output]);
+        command.args(["-flush_packets", "1", "-f", self.container.muxer()]);
         command
     }
 

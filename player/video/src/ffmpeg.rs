@@ -21,7 +21,7 @@ pub struct Ffmpeg {
 impl Ffmpeg {
     /// Takes a [`matroska`] stream, and writes `file` in fragments, so that it plays up to wherever it is cut off.
     pub fn record(format: Format, file: File) -> Result<Self> {
-        let start = || Self::start(&mut format.command(find_encoder(format)?, "pipe:1"), file.into());
+        let start = || Self::start(format.command(find_encoder(format)?).arg("pipe:1"), file.into());
         let kind = format.container.muxer();
         start().map_err(|cause| match cause.kind() {
             ErrorKind::NotFound => {
@@ -71,10 +71,14 @@ impl Ffmpeg {
         self.child.stdin.take()
     }
 
+    pub(crate) fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
     /// Gives it `patience` to end by itself and then kills it. Returns the last line of its log.
     pub(crate) fn stop(&mut self, patience: Duration) -> String {
         let since = Instant::now();
-        while matches!(self.child.try_wait(), Ok(None)) && since.elapsed() < patience {
+        while self.is_running() && since.elapsed() < patience {
             std::thread::sleep(Duration::from_millis(10));
         }
         self.child.kill().and_then(|()| self.child.wait()).ok();
@@ -118,7 +122,7 @@ pub(crate) fn find_encoder(format: Format) -> io::Result<&'static str> {
     let mut first_failure = None;
     let (codec, encoders) = format.encoders();
     for encoder in encoders {
-        let mut ffmpeg = Ffmpeg::start(&mut format.command(encoder, "pipe:1"), Stdio::null())?;
+        let mut ffmpeg = Ffmpeg::start(format.command(encoder).arg("pipe:1"), Stdio::null())?;
         let sent = ffmpeg.send(|pipe| {
             pipe.write_all(&matroska::header(format.size, format.fps))?;
             matroska::write_block(&mut *pipe, Track::Sound, 0.0, &[0; 4096])?;

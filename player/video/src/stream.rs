@@ -3,13 +3,13 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::{ChildStdin, Stdio};
 use std::str::FromStr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use pml_audio::BufferOutput;
-use pml_console::{self as console, Error, Result};
+use pml_console::{self as console, Error, Result, signals};
 use pml_feed::{Content, Feed, Packet, Viewer};
 use pml_schema::{PictureFormat, SoundFormat, Watch};
 
@@ -25,6 +25,10 @@ const STALL: Duration = Duration::from_secs(3);
 const ESTABLISHED: Duration = Duration::from_secs(10);
 /// As the player ends, ffmpeg has this long to send the rest.
 const LINGER: Duration = Duration::from_secs(3);
+/// The same for a reader of standard output, which may be far behind, unless a signal has come.
+const READER_LINGER: Duration = Duration::from_secs(30);
+/// An RTMP server that neither answers nor hangs up is given up after this many microseconds.
+const RTMP_TIMEOUT_US: &str = "5000000";
 const FRAMES_PER_MS: f64 = BufferOutput::SAMPLE_RATE as f64 / 1000.0;
 /// Of a left and a right sample.
 const FRAME_BYTES: usize = 4;
@@ -83,6 +87,7 @@ pub struct Stream {
     /// Dropping it ends the retries.
     alive: Option<Sender<()>>,
     thread: JoinHandle<()>,
+    is_standard_output: bool,
 }
 
 struct Streamer {
@@ -103,6 +108,8 @@ struct Timeline {
     sound_frames: usize,
     /// A picture that came before the first sound.
     early: Option<Packet>,
+    /// Whether one has been written since `origin_ms` was set.
+    has_picture: bool,
 }
 
 impl Stream {
@@ -119,8 +126,14 @@ impl Stream {
             (feed.viewer(), Watch { picture, width, height, fps: Some(format.fps), sound, ..Watch::default() });
         viewer.watch("", &watch).map_err(cannot)?;
         let (ffmpeg, (alive, ended)) = (Arc::default(), crossbeam_channel::bounded(0));
+        let is_standard_output = target.is_standard_output();
         let streamer = Streamer { viewer, watch, target, format, encoder, ffmpeg: Arc::clone(&ffmpeg), ended };
-        Ok(Stream { ffmpeg, alive: Some(alive), thread: console::spawn("stream", move || streamer.run())? })
+        Ok(Stream {
+            ffmpeg,
+            alive: Some(alive),
+            is_standard_output,
+            thread: console::spawn("stream", move || streamer.run())?,
+        })
     }
 }
 
@@ -128,16 +141,22 @@ impl Drop for Stream {
     fn drop(&mut self) {
         self.alive = None;
         let since = Instant::now();
-        while !self.thread.is_finished() && since.elapsed() < LINGER {
+        let linger = || if self.is_standard_output && !signals::is_interrupted() { READER_LINGER } else { LINGER };
+        let is_running = || !self.thread.is_finished() || lock(&self.ffmpeg).as_mut().is_some_and(Ffmpeg::is_running);
+        while is_running() && since.elapsed() < linger() {
             std::thread::sleep(Duration::from_millis(10));
         }
-        stop(&self.ffmpeg, LINGER.saturating_sub(since.elapsed()));
+        stop(&self.ffmpeg, Duration::ZERO);
     }
+}
+
+fn lock(ffmpeg: &Mutex<Option<Ffmpeg>>) -> MutexGuard<'_, Option<Ffmpeg>> {
+    ffmpeg.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Returns its last words, if it ran.
 fn stop(ffmpeg: &Mutex<Option<Ffmpeg>>, patience: Duration) -> Option<String> {
-    ffmpeg.lock().unwrap_or_else(PoisonError::into_inner).take().map(|mut ffmpeg| ffmpeg.stop(patience))
+    lock(ffmpeg).take().map(|mut ffmpeg| ffmpeg.stop(patience))
 }
 
 impl Streamer {
@@ -172,9 +191,13 @@ impl Streamer {
 
     fn start_ffmpeg(&self) -> io::Result<ChildStdin> {
         let output = if self.target.is_standard_output() { Stdio::inherit() } else { Stdio::null() };
-        let mut ffmpeg = Ffmpeg::start(&mut self.format.command(self.encoder, &self.target.url), output)?;
+        let mut command = self.format.command(self.encoder);
+        if self.target.container == Container::Flv {
+            command.args(["-rw_timeout", RTMP_TIMEOUT_US]);
+        }
+        let mut ffmpeg = Ffmpeg::start(command.arg(&self.target.url), output)?;
         let pipe = ffmpeg.take_input().ok_or(ErrorKind::BrokenPipe)?;
-        *self.ffmpeg.lock().unwrap_or_else(PoisonError::into_inner) = Some(ffmpeg);
+        *lock(&self.ffmpeg) = Some(ffmpeg);
         Ok(pipe)
     }
 
@@ -191,10 +214,10 @@ impl Streamer {
                         continue;
                     }
                 }
-                Some(Err(failure)) => {
+                Some(Err(failure)) if timeline.has_picture => {
                     log::warn!("the stream to {} skips ahead: {}", self.target.name(), failure.reason);
-                    self.ended.recv_timeout(RETRY[1]).ok();
                 }
+                Some(Err(failure)) => return Err(io::Error::other(failure.reason)),
                 // It watches nothing after a retry, or the feed is closed.
                 None => {}
             }
@@ -202,8 +225,10 @@ impl Streamer {
             if self.viewer.watch("", &Watch::default()).is_err() {
                 return Ok(());
             }
+            // A long stall has left word that the sound overflowed.
+            while self.viewer.take().is_some() {}
             self.viewer.watch("", &self.watch).map_err(io::Error::other)?;
-            timeline.origin_ms = None;
+            timeline = Timeline { sound_frames: timeline.sound_frames, ..Timeline::default() };
         }
     }
 }
@@ -213,16 +238,19 @@ impl Timeline {
         match (packet.content, self.origin_ms) {
             (Content::Sound { .. }, Some(_)) => self.write_sound(pipe, &packet.payload),
             (Content::Sound { .. }, None) => {
+                // A picture stays for a frame, so its moment is to be heard in the middle of that.
+                let heard_ms = packet.time_ms + frame_ms / 2.0;
                 // A little silence puts the stage's frames on the stream's, so that none is rounded to another time.
                 let sent_ms = self.sound_frames as f64 / FRAMES_PER_MS;
-                let silence_ms = (packet.time_ms - sent_ms).rem_euclid(frame_ms);
-                let origin_ms = packet.time_ms - silence_ms - sent_ms;
+                let silence_ms = (heard_ms - sent_ms).rem_euclid(frame_ms);
+                let origin_ms = heard_ms - silence_ms - sent_ms;
                 self.origin_ms = Some(origin_ms);
                 let silence = vec![0; (silence_ms * FRAMES_PER_MS).round() as usize * FRAME_BYTES];
                 self.write_sound(pipe, &[&silence[..], &packet.payload].concat())?;
                 self.early.take().map_or(Ok(()), |early| self.write(pipe, early, frame_ms))
             }
             (_, Some(origin_ms)) => {
+                self.has_picture = true;
                 matroska::write_block(pipe, Track::Pictures, (packet.time_ms - origin_ms).max(0.0), &packet.payload)
             }
             (_, None) => {
@@ -242,6 +270,20 @@ impl Timeline {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn frames_stay_whole_and_sound_unbroken_across_a_skip() {
+        let content = Content::Sound { rate: 48_000, channels: 2 };
+        let sound = |time_ms| Packet { content, time_ms, payload: Arc::new(vec![0; 480 * FRAME_BYTES]) };
+        let mut timeline = Timeline::default();
+        for time_ms in [1003.0, 77_031.5] {
+            timeline.origin_ms = None;
+            timeline.write(&mut io::sink(), sound(time_ms), 40.0).unwrap();
+            let (origin_ms, sent_ms) = (timeline.origin_ms.unwrap(), timeline.sound_frames as f64 / FRAMES_PER_MS);
+            assert_eq!((origin_ms % 40.0, sent_ms), (0.0, time_ms + 10.0 + 20.0 - origin_ms));
+            assert!(sent_ms < 100.0);
+        }
+    }
 
     #[test]
     fn only_stream_addresses_are_taken_and_their_secrets_are_not_named() {

@@ -84,5 +84,8 @@ fn what_cannot_be_streamed_is_refused_at_the_start() {
     folder.run("serve --headless --stdio --stream -", "").fails(2, "both write to standard output");
     #[cfg(unix)]
     folder.run("say Hi --headless --stream - --trace /dev/stdout", "").fails(2, "the same file");
+    #[cfg(target_os = "linux")]
+    Outcome::of(player().args("say Hi --headless --stream -".split(' ')).env("WGPU_BACKEND", "metal"), "")
+        .fails(1, "cannot draw");
     Outcome::of(player().args("say Hi --headless --stream -".split(' ')).env("PATH", ""), "").fails(1, "needs ffmpeg");
 }

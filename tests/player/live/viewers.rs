@@ -140,6 +140,66 @@ fn a_listener_joins_a_speech_under_way_and_hears_it_stop() {
 }
 
 #[test]
+fn a_viewer_that_stops_reading_misses_pictures_and_no_sound_while_others_go_on() {
+    let daemon = Daemon::start(&Folder::new(), SMALL);
+    let (mut slow, mut other) = (daemon.connect(), daemon.websocket(None).unwrap());
+    // Three seconds of these are far more than a socket's buffers hold.
+    let request = watch(r#"picture="rgba" width="1024" height="512" fps="20" sound="pcm16""#);
+    let mut packets = vec![packet(slow.send(&request))];
+    other.send(&request);
+    let mut pictures = std::iter::repeat_with(|| packet(&mut other)).filter(|it| it.kind[0] == 1);
+    let until_ms = pictures.nth(19).unwrap().time_ms;
+    while packets.last().is_some_and(|it| it.time_ms < until_ms) {
+        packets.push(packet(&mut slow));
+    }
+    let (pictures, sound): (Vec<_>, Vec<_>) = packets.iter().partition(|it| it.kind[0] == 1);
+    assert!(pictures.len() < 12, "{}", pictures.len());
+    assert!(
+        sound.windows(2).all(|it| (it[0].time_ms + it[0].payload.len() as f64 / 192.0 - it[1].time_ms).abs() < 1e-6)
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_player_with_a_transparent_window_has_viewers_too() {
+    use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+
+    let xvfb = crate::window::Xvfb::start();
+    let daemon = Daemon::of(&mut xvfb.player("serve --size 96x54 --fps 10 --quality low --background transparent"));
+    let mut client = daemon.connect();
+    client.send(&watch(r#"sound="pcm16""#)).send(&ada("d", &speak("Hello there.")));
+    while peak(&samples(&packet(&mut client)).collect::<Vec<_>>()) < 0.05 {}
+    let picture = snapshot(&mut daemon.connect(), r#"overlay="none" width="40" height="40""#);
+    assert_eq!([picture[(0, 0)][3], picture[(20, 25)][3]], [0, 255]);
+
+    // Her blouse is teal, and a face is redder than it is blue.
+    xvfb.wait_for(|screen| screen[(48, 33)][1] > 40 && screen[(48, 13)][0] > screen[(48, 13)][2]);
+    let (x11, screen) = x11rb::connect(Some(&xvfb.display)).unwrap();
+    let root = x11rb::connection::Connection::setup(&x11).roots[screen].root;
+    let alphas = |window| {
+        let image = x11.get_image(ImageFormat::Z_PIXMAP, window, 0, 0, 96, 54, !0).unwrap().reply().ok()?;
+        Some((image.depth, image.data[3], image.data[4 * (96 * 33 + 48) + 3]))
+    };
+    let windows = x11.query_tree(root).unwrap().reply().unwrap().children;
+    assert_eq!(windows.into_iter().find_map(alphas), Some((32, 0, 255)));
+}
+
+#[test]
+fn watching_does_not_end_the_demo() {
+    let daemon = Daemon::of(player().args(["--headless", "--size", "96x54"]));
+    let mut viewer = daemon.connect();
+    viewer.send(r#"<message><command type="hello"/><command type="watch" overlay="data"/></message>"#);
+    viewer.send(r#"<message><fact refId="user" value="typing"/></message>"#);
+    let cast = |packet: Packet| {
+        let data: serde_json::Value = serde_json::from_slice(&packet.payload).unwrap();
+        data["characters"].as_array().unwrap().len()
+    };
+    assert!((0..3).all(|_| cast(packet(&mut viewer)) > 0));
+    viewer.send(&define(""));
+    while cast(packet(&mut viewer)) > 0 {}
+}
+
+#[test]
 fn each_shape_of_picture_frames_the_whole_cast_and_a_click_finds_them() {
     let folder = Folder::new();
     folder

@@ -300,7 +300,7 @@ fn a_return_undoes_the_last_body_action_also_of_an_earlier_document() {
 
 #[test]
 fn a_posture_that_is_sent_as_the_wizards_page_does_outlasts_a_stop() {
-    assert!(include_str!("../../../../examples/wizard.html").contains(r#"xml("animate", { shift }"#));
+    assert!(include_str!("../../../server/web/wizard.js").contains(r#"xml("animate", { shift }"#));
     let mut scene = Scene::new(ADA, "");
     scene.start("p", r#"<animate shift="true"><posture refId="armsFolded"/></animate>"#).run(300.0);
     scene.start("s", &speak("One moment, please.")).run(300.0);
