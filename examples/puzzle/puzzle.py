@@ -1,4 +1,4 @@
-"""Ada has a word in mind, and says nothing. Her face leads you to it. This needs only the standard library.
+"""Ada has a word in mind, and says nothing. Her face leads you to it. This needs the package in clients/python.
 
 Start `pml-player serve stage.xml`, then run: python3 puzzle.py [PORT] [WORD]
 
@@ -6,10 +6,12 @@ The engine scripts no reaction. After each move it states how complete the word 
 It prints what she feels.
 """
 
+import asyncio
 import random
-import socket
 import sys
-from xml.etree.ElementTree import fromstring
+
+import pml_player
+from pml_player import pml
 
 WORDS = ["LIFE", "LEAF", "TALE", "FELT", "TILE", "FLAT", "LIFT", "TAIL"]
 
@@ -19,36 +21,37 @@ def completeness(letters: str, word: str) -> float:
     return 0.5 + sum(1 if laid == wanted else -1 for laid, wanted in zip(letters, word, strict=False)) / 8
 
 
-def play(player: socket.socket, word: str) -> None:
-    def act(controls: str, text: str = "") -> None:
-        speak = f'<speak gestures="auto" begin="1200"><text>{text}</text></speak>'
-        groups = f'<object refId="camera">{controls}</object>'
-        groups += f'<character refId="Ada">{speak}</character>' if text else ""
-        player.sendall(f'<actions start="true">{groups}</actions>'.encode())
+async def play(address: str, word: str) -> None:
+    async with pml_player.connect(address) as player:
 
-    def lay(letters: str) -> None:
-        act(f'<setValue refId="board" value="{" ".join(letters.ljust(4, "_"))}"/><setValue refId="letter" value=""/>')
-        player.sendall(f'<message><fact refId="word" value="{completeness(letters, word)}"/></message>'.encode())
+        def say(text: str, *controls: pml.Element) -> pml_player.Run:
+            return player.perform(pml.character("Ada", pml.speak(text, begin=1200)), pml.stage(*controls))
 
-    # An empty value makes her forget the last game.
-    player.sendall(b'<message><command type="hello" subscribe="minds"/><fact refId="word" value=""/></message>')
-    act('<show refId="board"/><show refId="letter"/>', "I am thinking of a word. Lay a letter, and watch me.")
-    letters = ""
-    lay(letters)
-    for item in (item for line in player.makefile(encoding="utf-8") for item in fromstring(line)):
-        name, value = item.get("refId"), item.get("value", "")
-        if item.get("type") == "failed":
-            sys.exit(f"{item.text}\nIs the player serving stage.xml?")
-        elif name == "Ada.sensation.word":
-            print(letters.ljust(4, "_"), value, flush=True)
-        elif name == "letter" and letters != word:
-            letters = letters[:-1] if value == "back" else (letters + value)[:4]
-            lay(letters)
-            if letters == word:
-                act('<hide refId="letter"/>', f"{word.capitalize()}. That was my word!")
-                player.shutdown(socket.SHUT_WR)  # The player hangs up once she has said it.
+        async def lay(letters: str) -> None:
+            board = " ".join(letters.ljust(4, "_"))
+            await player.perform(pml.stage(pml.set_value("board", board), pml.set_value("letter", "")))
+            player.set_fact("word", completeness(letters, word))
+
+        facts = player.facts()
+        player.subscribe("minds")
+        player.set_fact("word", "")  # An empty value makes her forget the last game.
+        say("I am thinking of a word. Lay a letter, and watch me.", pml.show("board"), pml.show("letter"))
+        letters = ""
+        await lay(letters)
+        async for fact in facts:
+            if fact.name == "Ada.sensation.word":
+                print(letters.ljust(4, "_"), fact.value, flush=True)
+            elif fact.name == "letter":
+                letters = letters[:-1] if fact.value == "back" else (letters + fact.value)[:4]
+                await lay(letters)
+                if letters == word:
+                    break
+        await say(f"{word.capitalize()}. That was my word!", pml.hide("letter"))
 
 
 if __name__ == "__main__":
-    with socket.create_connection(("127.0.0.1", int(sys.argv[1]) if len(sys.argv) > 1 else 4848)) as connection:
-        play(connection, sys.argv[2].upper() if len(sys.argv) > 2 else random.choice(WORDS))
+    address = sys.argv[1] if len(sys.argv) > 1 else "4848"
+    try:
+        asyncio.run(play(address, sys.argv[2].upper() if len(sys.argv) > 2 else random.choice(WORDS)))
+    except pml_player.PlayerError as error:
+        sys.exit(f"{error}\nThe player must be serving stage.xml.")

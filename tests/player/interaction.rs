@@ -2,7 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use image::RgbaImage;
 
@@ -199,8 +199,8 @@ fn the_quiz_engine_hears_a_clicked_guess_and_answers() {
     let xvfb = Xvfb::start();
     let mut player = xvfb.player("serve --size 640x360 --fps 5 --background green");
     let daemon = Daemon::of(player.arg(repository("examples/quiz/stage.xml")));
-    let mut engine = Command::new("python3");
-    engine.args(["-I", &repository("examples/quiz/engine.py"), &daemon.port.to_string()]);
+    let mut engine = crate::support::python();
+    engine.args([repository("examples/quiz/engine.py"), daemon.port.to_string()]);
     let mut engine = engine.stdout(Stdio::piped()).spawn().unwrap();
     let mut dialogue = BufReader::new(engine.stdout.take().unwrap()).lines().map(Result::unwrap);
 

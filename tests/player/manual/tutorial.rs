@@ -23,7 +23,7 @@ fn the_replies_and_the_error_are_as_printed() {
 #[test]
 fn the_engine_hears_a_choice_and_that_character_answers() {
     use std::io::{BufRead, BufReader};
-    use std::process::{Command, Stdio};
+    use std::process::Stdio;
     use std::time::{Duration, Instant};
 
     use crate::support::daemon::{Daemon, PATIENCE};
@@ -32,9 +32,9 @@ fn the_engine_hears_a_choice_and_that_character_answers() {
     let mut player = xvfb.player("serve stage.xml --size 160x90 --fps 5 --quality low --background green");
     let daemon = Daemon::of(player.current_dir(folder.path("")));
     let source = page.blocks_in("python")[0].replace("4848", &daemon.port.to_string());
-    let mut engine = Command::new("python3").args(["-I", "-c", &source]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut engine = crate::support::python().args(["-c", &source]).stdout(Stdio::piped()).spawn().unwrap();
     let mut printed = BufReader::new(engine.stdout.take().unwrap()).lines().map(Result::unwrap);
-    assert_eq!(printed.next().unwrap(), "Ada finished Who should water the plant?");
+    assert_eq!(printed.next().unwrap(), "Choose in the window.");
     // The key does nothing until the menu is there.
     let since = Instant::now();
     while engine.try_wait().unwrap().is_none() {
@@ -43,6 +43,6 @@ fn the_engine_hears_a_choice_and_that_character_answers() {
         std::thread::sleep(Duration::from_millis(300));
     }
     assert!(engine.wait().unwrap().success());
-    assert_eq!(printed.next().unwrap(), "Ben finished All right, I will do it.");
+    assert_eq!(printed.next().unwrap(), "Ben said: All right, I will do it.");
     daemon.terminate();
 }

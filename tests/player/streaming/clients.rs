@@ -1,15 +1,13 @@
 //! The example clients, against a live player.
 
-use std::process::Command;
-
 use crate::support::chunks::{RATE, roughness, tone};
 use crate::support::daemon::Daemon;
-use crate::support::{Folder, Outcome, ada, command, repository, sound, speak};
+use crate::support::{Folder, Outcome, ada, command, python, repository, sound, speak};
 
 const TEXT: &str = "The first sentence is a fairly long one. Then comes another. And this is the very last of them.";
 
 fn run(client: &str, daemon: &Daemon, arguments: &[&str]) -> String {
-    let mut python = Command::new("python3");
+    let mut python = python();
     python.arg(repository(client)).args(["--port", &daemon.port.to_string()]).args(arguments);
     Outcome::of(&mut python, "").succeeds().stdout
 }
@@ -23,7 +21,7 @@ fn the_text_client_plays_without_gaps_and_hears_how_far_it_got() {
     let input = command(r#"type="hello" subscribe="words""#) + &ada("d", &speak(TEXT));
     let replies = folder.run("play - --headless", &input).succeeds().replies();
     let whole: Vec<i64> = replies.iter().filter(|it| !it.text.is_empty()).map(|it| it.time_ms as i64).collect();
-    assert_eq!((live.len(), printed.lines().last()), (TEXT.split(' ').count(), Some("finished ")));
+    assert_eq!((live.len(), printed.lines().last()), (TEXT.split(' ').count(), Some("finished")));
     assert!(
         live.iter().zip(&whole).all(|(at, due)| (at - live[0] - (due - whole[0])).abs() <= 1),
         "{live:?} {whole:?}"
@@ -49,7 +47,7 @@ fn the_audio_client_plays_without_gaps_and_hears_how_far_it_got() {
     let file = folder.path("tone.wav").display().to_string();
 
     let daemon = Daemon::start(&folder, "--fps 5 --record out.wav");
-    assert_eq!(run("examples/stream_audio.py", &daemon, &[&file]), "finished \n");
+    assert_eq!(run("examples/stream_audio.py", &daemon, &[&file]), "finished\n");
     daemon.terminate();
     let recorded = sound(&folder.path("out.wav"));
     let is_loud = |sample: &f32| sample.abs() > 0.1;

@@ -31,6 +31,13 @@ pub fn repository(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// With the package in clients/python, which needs no other.
+pub fn python() -> Command {
+    let mut command = Command::new("python3");
+    command.env("PYTHONPATH", repository("clients/python/src")).env_remove("PML_TOKEN");
+    command
+}
+
 impl Folder {
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
