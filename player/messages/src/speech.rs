@@ -14,6 +14,8 @@ pub struct Speech {
     pub sound: Sound,
     /// Back to back from the start.
     pub phonemes: Vec<Phoneme>,
+    /// For a piece of streamed sound: back to back up to its start, in place of what earlier pieces had guessed.
+    pub revised: Vec<Phoneme>,
     pub words: Vec<Word>,
     pub marks: Vec<Mark>,
     /// What its cues ask of the speaker, and what `gestures="auto"` adds.

@@ -133,6 +133,8 @@ pub struct Chunk {
     pub content: String,
     /// The marks, breaks and SSML tags in `content`, each with the byte that it stands before.
     pub markup: Vec<(usize, TextPart)>,
+    /// Its `<text>`: more of the transcript of a sound, without times and with its spaces as sent.
+    pub text: Vec<TextPart>,
     pub words: Vec<Timed>,
     pub visemes: Vec<Timed>,
 }

@@ -106,11 +106,14 @@ fn watch(f: &mut Fields) -> Watch {
 fn chunk(f: &mut Fields) -> Chunk {
     let (document, action) = (f.name("refId").text, f.name("action").text);
     let mut it = Chunk { document, action, last: f.flag("last"), ..Chunk::default() };
-    for part in super::ssml::content(f, &TIMINGS) {
+    for part in super::ssml::content(f, &["text", "word", "viseme"]) {
         match part {
             TextPart::Words(words) => it.content.push_str(&words),
             markup => it.markup.push((it.content.len(), markup)),
         }
+    }
+    for child in f.element.elements().filter(|child| child.is("text")) {
+        it.text.extend(f.context.element(child, |f| super::ssml::content(f, &[])));
     }
     for child in f.element.elements().filter(|child| TIMINGS.iter().any(|name| child.is(name))) {
         let list = if child.is("word") { &mut it.words } else { &mut it.visemes };

@@ -72,6 +72,7 @@ fn chunk(it: &Chunk) -> Element {
         .with("action", &it.action)
         .with_flag("last", it.last)
         .with_speech(&it.parts())
+        .with_children((!it.text.is_empty()).then(|| Element::new("text").with_speech(&it.text)))
         .with_children(it.words.iter().map(|it| timed(Element::new("word"), it).with_text(&it.name)))
         .with_children(it.visemes.iter().map(|it| timed(Element::new("viseme").with("refId", &it.name), it)))
 }

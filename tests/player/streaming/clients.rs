@@ -55,6 +55,8 @@ fn the_audio_client_plays_without_gaps_and_hears_how_far_it_got() {
     assert!(heard.len().abs_diff(5000 * 48) < 96, "{} ms", heard.len() / 48);
     assert!(roughness(&heard[480..heard.len() - 480]) < 2e-3);
 
+    folder.run_with(&["say", TEXT, "--headless", "--record", "speech.wav"], "").succeeds();
+    let file = folder.path("speech.wav").display().to_string();
     let printed = run(
         "examples/stream_audio.py",
         &Daemon::start(&folder, "--fps 5"),

@@ -115,6 +115,19 @@ impl Voices {
     }
 }
 
+/// The words of `reading` at the times that `guide` says them.
+pub(crate) fn guide_words(guide: &pml_speech::Speech, reading: &Reading) -> Vec<Word> {
+    let word = |it: &pml_speech::Word| Word {
+        span: it.span.clone(),
+        begin_ms: it.begin_ms,
+        end_ms: it.end_ms,
+        ..Word::default()
+    };
+    let mut words: Vec<Word> = guide.words.iter().map(word).collect();
+    punctuate(&mut words, reading);
+    words
+}
+
 /// Its samples are made when they are needed.
 fn deferred(source: pml_speech::Sound, budget: &Budget) -> std::result::Result<Sound, OverBudget> {
     let held = budget.reserve(source.len * size_of::<f32>(), "the speech")?;
@@ -159,6 +172,7 @@ fn speech(spoken: &pml_speech::Speech, sound: Sound, warp: &Warp) -> Speech {
         text: spoken.text.clone(),
         sound,
         phonemes: spoken.phonemes.iter().map(phoneme).collect(),
+        revised: Vec::new(),
         words: spoken.words.iter().map(word).collect(),
         marks: spoken
             .marks
@@ -185,7 +199,8 @@ impl Voiced {
 pub(crate) fn timing_bytes(speech: &Speech) -> usize {
     let marks: usize = speech.marks.iter().map(|mark| 512 + 4 * mark.id.len()).sum();
     let actions = speech.accompaniment.len() + speech.effects.len();
-    let parts = 512 * speech.phonemes.len() + 256 * speech.words.len() + ANIMATION_BYTES * actions;
+    let parts =
+        512 * (speech.phonemes.len() + speech.revised.len()) + 256 * speech.words.len() + ANIMATION_BYTES * actions;
     4 * speech.text.len() + parts + marks + (16 << 10) * speech.appraisals.len()
 }
 

@@ -66,7 +66,8 @@ pub(super) fn voice(
         let word = |it: &Anchor| (guide.words[it.word].begin_ms..guide.words[it.word].end_ms, it.time_ms.clone());
         if anchors.is_empty() { matched } else { anchors.iter().map(word).collect() }
     } else if sounding.is_empty() {
-        let heard = |it: pml_speech::Phoneme| Phoneme { id: it.name.into(), dur_ms: it.duration_ms, stressed: false };
+        let heard =
+            |it: pml_speech::Phoneme| Phoneme { id: it.name.into(), dur_ms: it.duration_ms, stressed: it.stressed };
         phonemes = lasting(listen::recognise(&samples.mono, samples.rate).into_iter().map(heard).collect(), dur);
         Vec::new()
     } else {

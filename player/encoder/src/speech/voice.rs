@@ -170,7 +170,7 @@ impl Voices {
     }
 
     /// In English from the embedded voice, which costs next to nothing as long as its sound is not read.
-    pub(super) fn guide(&self, reading: &Reading, own: &Voice, speak: &Speak) -> Result<Speech, Error> {
+    pub(crate) fn guide(&self, reading: &Reading, own: &Voice, speak: &Speak) -> Result<Speech, Error> {
         let voice =
             Voice { model: Model::Embedded, language: speak.lang.clone(), ..self.adjusted(own, &speak.prosody) };
         self.synthesizer.speak(reading, &voice)

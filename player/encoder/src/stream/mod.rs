@@ -6,6 +6,7 @@ mod gestures;
 mod samples;
 mod sound;
 mod text;
+mod untimed;
 mod words;
 
 use std::collections::VecDeque;
@@ -85,7 +86,7 @@ pub(crate) struct Speaker {
 impl SpeechStream {
     /// For a `<speak open>`. Fails with what is wrong with its `<audio>`.
     pub(crate) fn open(speaker: Speaker, speak: &Speak) -> Result<SpeechStream, String> {
-        let (text, mut cues) = (speak.text.as_deref().unwrap_or_default(), Vec::new());
+        let text = speak.text.as_deref().unwrap_or_default();
         let mut volume = 1.0;
         let content = match &speak.audio {
             None => Content::Text(TextStream::new(speaker.clone(), text, true).into()),
@@ -96,16 +97,13 @@ impl SpeechStream {
             }
             Some(audio) => {
                 volume = speaker.voices.own_volume(&speaker.actor.voice, &speaker.manner.prosody)?;
-                let reading = pml_text::read(text, speaker.options());
-                cues.clone_from(&reading.cues);
+
                 let decoder = ChunkDecoder::new(audio)?;
-                let sound = SoundStream::new(&speaker, decoder.rate(), &reading)?;
+                let sound = SoundStream::new(&speaker, decoder.rate(), text)?;
                 Content::Sound(decoder.into(), sound.into())
             }
         };
-        let mut stream = SpeechStream { volume, ..SpeechStream::new(content, speaker) };
-        stream.gesturer.expect(cues);
-        Ok(stream)
+        Ok(SpeechStream { volume, ..SpeechStream::new(content, speaker) })
     }
 
     fn new(content: Content, speaker: Speaker) -> SpeechStream {
@@ -171,7 +169,7 @@ impl SpeechStream {
         loop {
             let piece = match &mut self.content {
                 Content::Text(text) => text.next()?,
-                Content::Sound(_, sound) => sound.next(),
+                Content::Sound(_, sound) => sound.next()?,
             };
             let Some(piece) = piece else { return Ok(()) };
             if !deliver(self.placed(piece)?) {
@@ -186,8 +184,9 @@ impl SpeechStream {
         }
         self.position_ms += piece.dur_ms + f64::from(piece.pause_ms);
         while self.timings.pop_front_if(|(begin_ms, _)| f64::from(*begin_ms) < self.position_ms).is_some() {}
-        if let Content::Text(text) = &mut self.content {
-            self.gesturer.expect(text.cues.drain(..));
+        match &mut self.content {
+            Content::Text(text) => self.gesturer.expect(text.cues.drain(..)),
+            Content::Sound(_, sound) => self.gesturer.expect(sound.take_cues()),
         }
         self.gesturer.add(&mut piece, matches!(self.content, Content::Text(_)));
         if let Some(voiced) = &mut piece.voiced {
@@ -214,9 +213,9 @@ impl std::fmt::Debug for SpeechStream {
 
 /// A speech of no length and no words.
 pub(crate) fn silence() -> Speech {
-    let (text, phonemes, words, marks, accompaniment, effects, appraisals) = Default::default();
+    let (text, phonemes, revised, words, marks, accompaniment, effects, appraisals) = Default::default();
     let sound = Sound { rate: 16_000, samples: Vec::new().into() };
-    Speech { text, sound, phonemes, words, marks, accompaniment, effects, appraisals }
+    Speech { text, sound, phonemes, revised, words, marks, accompaniment, effects, appraisals }
 }
 
 fn rest(dur_ms: u32) -> pml_messages::Phoneme {

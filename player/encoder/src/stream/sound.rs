@@ -6,17 +6,19 @@ use std::sync::Arc;
 
 use pml_messages::{Mark, Phoneme, Piece, Sound, Speech};
 use pml_schema::{Chunk, TextPart};
-use pml_text::Reading;
+use pml_speech::listen;
+use pml_text::Cue;
 
 use super::Speaker;
 use super::fit::Fit;
+use super::untimed::UntimedText;
 use super::words::Transcript;
 use crate::speech::VisemeTrack;
 
-/// Milliseconds: the shortest and the longest piece, and how much earlier sound is listened to with it.
+/// Milliseconds: the shortest and the longest piece.
 const SHORTEST_MS: usize = 40;
 const LONGEST_MS: usize = 2000;
-const CONTEXT_MS: usize = 2000;
+
 /// A sender that keeps the pace of the sound may be late by this much without a gap.
 const CUSHION_MS: u32 = 100;
 
@@ -26,9 +28,11 @@ pub(super) struct SoundStream {
     visemes: VisemeTrack,
     fit: Fit,
     transcript: Transcript,
-    /// The end of the sound that is in pieces, and then all that is not.
+    untimed: UntimedText,
+    /// From the first samples on, when their rate is sure.
+    listener: Option<listen::Stream>,
+    /// Those that are not yet in pieces.
     samples: VecDeque<f32>,
-    context: usize,
     /// The samples in pieces.
     count: u64,
     has_news: bool,
@@ -36,15 +40,16 @@ pub(super) struct SoundStream {
 }
 
 impl SoundStream {
-    pub fn new(speaker: &Speaker, rate: u32, text: &Reading) -> Result<SoundStream, String> {
-        let guide = if *text == Reading::default() { super::silence() } else { speaker.say(text)?.speech };
+    pub fn new(speaker: &Speaker, rate: u32, text: &[TextPart]) -> Result<SoundStream, String> {
         Ok(SoundStream {
             rate,
             visemes: VisemeTrack::default(),
             fit: Fit::default(),
-            transcript: Transcript::new(&guide, speaker.options()),
+            transcript: Transcript::new(speaker.options()),
+            untimed: UntimedText::new(speaker.clone(), text)?,
+            listener: None,
             samples: VecDeque::new(),
-            context: 0,
+
             count: 0,
             has_news: false,
             has_all: false,
@@ -53,8 +58,13 @@ impl SoundStream {
 
     /// Comes before the first chunk.
     pub fn begin(&mut self) {
-        // The first recognition is slow.
-        pml_speech::listen::recognise(&[0.0; 1600], self.rate);
+        // The first recognition unpacks the network's weights.
+        listen::recognise(&[0.0; 160], self.rate);
+    }
+
+    /// Those that have been read since the last call.
+    pub fn take_cues(&mut self) -> Vec<Cue> {
+        std::mem::take(&mut self.untimed.cues)
     }
 
     /// Takes a chunk with its `samples`. MP3 states its own `rate`, so that may change once, before any samples.
@@ -62,7 +72,8 @@ impl SoundStream {
         self.rate = rate;
         self.fit.hear(&samples, rate);
         self.add_marks(chunk, samples.len())?;
-        self.transcript.add(&chunk.words, self.position_ms(self.received() + samples.len() as u64))?;
+        self.transcript.add(&chunk.words, &chunk.text, self.position_ms(self.received() + samples.len() as u64))?;
+        self.untimed.add(&chunk.text, chunk.last)?;
         self.visemes.add(&chunk.visemes)?;
         self.samples.extend(samples);
         self.has_news = true;
@@ -85,48 +96,66 @@ impl SoundStream {
 
     /// The samples that have come.
     fn received(&self) -> u64 {
-        self.count + (self.samples.len() - self.context) as u64
+        self.count + self.samples.len() as u64
     }
 
-    pub fn next(&mut self) -> Option<Piece> {
+    pub fn next(&mut self) -> Result<Option<Piece>, String> {
         let rate = self.rate;
         let count = |ms: usize| ms * rate as usize / 1000;
-        let (pending, kept) = (self.samples.len() - self.context, count(CONTEXT_MS));
+        let pending = self.samples.len();
         let taken = if pending >= count(SHORTEST_MS) || self.has_all { pending.min(count(LONGEST_MS)) } else { 0 };
         if !std::mem::take(&mut self.has_news) && taken == 0 {
-            return None;
+            return Ok(None);
         }
         let span = self.position_ms(self.count)..self.position_ms(self.count + taken as u64);
         let mut piece = Piece { cushion_ms: CUSHION_MS, is_last: self.has_all && taken == pending, ..Piece::default() };
+        let samples: Vec<f32> = self.samples.drain(..taken).collect();
+        self.count += taken as u64;
+        let heard =
+            if self.count > 0 || piece.is_last { self.listen(&samples, span.end, piece.is_last)? } else { Vec::new() };
         self.transcript.hand_over(&mut piece, span.end);
         if taken > 0 {
-            let window: Vec<f32> = self.samples.range(..self.context + taken).copied().collect();
-            let sound = Sound { rate, samples: window[self.context..].into() };
-            let heard = self.listen(&window, span.clone());
-            let phonemes = self.visemes.overlay(span.start, heard);
-            piece.voiced = Some(Arc::new(Speech { sound, phonemes, ..super::silence() }));
+            // Given visemes stand.
+            let given_ms = self.visemes.end_ms().unwrap_or(0);
+            let revised = within(&heard, given_ms..span.start);
+            let phonemes = self.visemes.overlay(span.start, within(&heard, span));
+            let sound = Sound { rate, samples: samples.into() };
+            piece.voiced = Some(Arc::new(Speech { sound, phonemes, revised, ..super::silence() }));
             piece.dur_ms = taken as f64 * 1000.0 / f64::from(rate);
-            self.count += taken as u64;
-            self.context = window.len().min(kept);
-            self.samples.drain(..window.len() - self.context);
         }
-        Some(piece)
+        Ok(Some(piece))
     }
 
-    /// The phonemes of the positions `span`, where `window` ends. They fill it back to back.
-    fn listen(&self, window: &[f32], span: Range<u32>) -> Vec<Phoneme> {
-        let origin_ms = self.position_ms(self.count - self.context as u64);
-        let (mut phonemes, mut now_ms) = (Vec::new(), span.start);
-        for heard in pml_speech::listen::recognise(window, self.rate) {
-            let end_ms = (origin_ms + heard.begin_ms + heard.duration_ms).clamp(now_ms, span.end);
-            phonemes.push(Phoneme { id: heard.name.into(), dur_ms: end_ms - now_ms, stressed: false });
-            now_ms = end_ms;
+    /// Finds the words of the text in more `samples`, and gives the phonemes from before them up to `end_ms`.
+    fn listen(&mut self, samples: &[f32], end_ms: u32, is_last: bool) -> Result<Vec<pml_speech::Phoneme>, String> {
+        let listener = self.listener.get_or_insert_with(|| listen::Stream::new(self.rate));
+        self.untimed.feed(listener, is_last)?;
+        let mut heard = listener.hear(samples, end_ms, is_last);
+        let phonemes = std::mem::take(&mut heard.phonemes);
+        // A text that comes long after its sound is taken a few clauses at a time.
+        loop {
+            for found in self.untimed.place(&heard.words, end_ms) {
+                self.transcript.add_found(found);
+            }
+            if listener.words_ahead() > 0 || heard.words.is_empty() {
+                return Ok(phonemes);
+            }
+            self.untimed.feed(listener, is_last)?;
+            heard = listener.hear(&[], end_ms, is_last);
         }
-        phonemes.push(super::rest(span.end - now_ms));
-        phonemes
     }
 
     fn position_ms(&self, count: u64) -> u32 {
         (count as f64 * 1000.0 / f64::from(self.rate)).round() as u32
     }
+}
+
+/// The part of `heard` that lies in `span`.
+fn within(heard: &[pml_speech::Phoneme], span: Range<u32>) -> Vec<Phoneme> {
+    let part = |it: &pml_speech::Phoneme| Phoneme {
+        id: it.name.into(),
+        dur_ms: (it.begin_ms + it.duration_ms).min(span.end).saturating_sub(it.begin_ms.max(span.start)),
+        stressed: it.stressed,
+    };
+    heard.iter().map(part).filter(|it| it.dur_ms > 0).collect()
 }

@@ -115,9 +115,10 @@ impl TextStream {
         if !chunk.words.is_empty() || !chunk.visemes.is_empty() {
             return Err("`<word>` and `<viseme>` time streamed sound, and this speech has no `<audio format>`".into());
         }
-        let parts = chunk.parts();
+        let parts = [chunk.parts(), chunk.text.clone()].concat();
         // Markup counts too, or there would be no end to it.
-        self.characters += chunk.markup.len() + parts.iter().map(TextPart::characters).sum::<usize>();
+        self.characters +=
+            chunk.markup.len() + chunk.text.len() + parts.iter().map(TextPart::characters).sum::<usize>();
         if self.characters > limits::SPEECH_CHARACTERS {
             return Err(format!("the speech is over the limit of {} characters", limits::SPEECH_CHARACTERS));
         }

@@ -1,10 +1,12 @@
-//! The words of streamed sound: as its chunks time them, or else as the character's own voice would say its `<text>`.
+//! The words of streamed sound: as its chunks time them, or else as its `<text>` is found in it.
 
 use std::collections::VecDeque;
 
-use pml_messages::{Mark, Piece, Speech, Word};
+use pml_messages::{Mark, Piece, Word};
 use pml_schema::{TextPart, Timed, limits};
 use pml_text::{Options, is_unspaced};
+
+use super::untimed::Found;
 
 /// Each so many milliseconds of sound allow one more character or mark, on top of the limit of a speech.
 const MS_A_CHARACTER: u32 = 10;
@@ -13,8 +15,6 @@ pub(super) struct Transcript {
     options: Options,
     /// Not yet in a piece: more of the text, and the word in it, whose span counts from there.
     timed: VecDeque<(String, Option<Word>)>,
-    /// What is left of the `<text>`, in the same form. The first timed word replaces it.
-    guessed: VecDeque<(String, Option<Word>)>,
     /// In order of time.
     marks: VecDeque<Mark>,
     /// The last two timed words, with their punctuation.
@@ -29,22 +29,11 @@ pub(super) struct Transcript {
 }
 
 impl Transcript {
-    /// `guide` is the `<text>` from the synthesiser.
-    pub fn new(guide: &Speech, options: Options) -> Transcript {
-        let (mut guessed, mut from) = (VecDeque::new(), 0);
-        for (index, word) in guide.words.iter().enumerate() {
-            let to = guide.words.get(index + 1).map_or(guide.text.len(), |next| {
-                guide.text[word.span.end..next.span.start].rfind(' ').map_or(next.span.start, |at| word.span.end + at)
-            });
-            let span = word.span.start - from..word.span.end - from;
-            guessed.push_back((guide.text[from..to].to_owned(), Some(Word { span, ..word.clone() })));
-            from = to;
-        }
+    pub fn new(options: Options) -> Transcript {
         Transcript {
             options,
             timed: VecDeque::new(),
-            guessed,
-            marks: guide.marks.iter().cloned().collect(),
+            marks: VecDeque::new(),
             recent: Default::default(),
             bytes: 0,
             characters: 0,
@@ -54,8 +43,9 @@ impl Transcript {
         }
     }
 
-    /// Takes the words of a chunk, after its marks. With it the sound has come up to `received_ms`.
-    pub fn add(&mut self, words: &[Timed], received_ms: u32) -> Result<(), String> {
+    /// Takes the timed words of a chunk, after its marks, and counts its `text`. With it the sound has come up to `received_ms`.
+    pub fn add(&mut self, words: &[Timed], text: &[TextPart], received_ms: u32) -> Result<(), String> {
+        self.characters += text.iter().map(|part| part.characters().max(1)).sum::<usize>();
         for word in words.iter().filter(|word| !word.name.is_empty()) {
             if word.begin < self.begin_ms {
                 return Err(format!(
@@ -66,7 +56,7 @@ impl Transcript {
             self.characters += word.name.chars().count();
             self.begin_ms = word.begin;
             self.end_ms = self.end_ms.max(Some(word.begin.saturating_add(word.dur)));
-            self.guessed.clear();
+
             self.add_word(word);
         }
         let allowed = received_ms / MS_A_CHARACTER - self.counted_ms / MS_A_CHARACTER;
@@ -81,6 +71,20 @@ impl Transcript {
 
     pub fn add_mark(&mut self, mark: Mark) {
         self.characters += 1;
+        self.insert_mark(mark);
+    }
+
+    /// Timed words take the place of the `<text>`, but for its marks.
+    pub fn add_found(&mut self, Found { text, word, marks }: Found) {
+        for mark in marks {
+            self.insert_mark(mark);
+        }
+        if self.end_ms.is_none() {
+            self.timed.push_back((text, word));
+        }
+    }
+
+    fn insert_mark(&mut self, mark: Mark) {
         self.marks.insert(self.marks.partition_point(|it| it.time_ms <= mark.time_ms), mark);
     }
 
@@ -110,14 +114,11 @@ impl Transcript {
         self.recent = [std::mem::take(&mut self.recent[1]), reading.text];
     }
 
-    /// Gives `piece` the timed words, and the guessed ones that begin before the position `end_ms`.
+    /// Gives `piece` the words, and the marks that lie before the position `end_ms`.
     pub fn hand_over(&mut self, piece: &mut Piece, end_ms: u32) {
         let is_due = |begin_ms: u32| piece.is_last || begin_ms < end_ms;
         piece.marks.extend(std::iter::from_fn(|| self.marks.pop_front_if(|mark| is_due(mark.time_ms))));
-        let guessed = std::iter::from_fn(|| {
-            self.guessed.pop_front_if(|(_, word)| word.as_ref().is_none_or(|it| is_due(it.begin_ms)))
-        });
-        for (text, word) in self.timed.drain(..).chain(guessed) {
+        for (text, word) in self.timed.drain(..) {
             let from = self.bytes + piece.text.len();
             piece.words.extend(word.map(|it| Word { span: from + it.span.start..from + it.span.end, ..it }));
             piece.text.push_str(&text);

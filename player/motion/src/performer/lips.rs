@@ -10,6 +10,8 @@ use crate::{Expression, Viseme};
 
 /// No shape begins earlier than this before its sound, or lasts longer after it.
 const REACH_MS: f32 = 150.0;
+/// Pieces are timed in whole milliseconds, so where they meet they may be this far apart.
+const SEAM_MS: f32 = 1.5;
 const STOP_MS: f64 = 140.0;
 /// How long resting lips take to close, and to open, for a sound that comes without warning.
 const SUDDEN_CLOSING_MS: f64 = 25.0;
@@ -22,6 +24,8 @@ pub struct Utterance {
     shapes: Vec<Shape>,
     syllables: Syllables,
     voice: Option<Voice>,
+    /// Below 0 if it begins with a revision.
+    begin_ms: f32,
     duration_ms: f32,
 }
 
@@ -54,6 +58,13 @@ impl Utterance {
     /// Without a `voice`, the body goes by the stresses alone.
     pub fn new(voice: Option<Voice>) -> Utterance {
         Utterance { voice, ..Utterance::default() }
+    }
+
+    /// Before any phoneme is added: the first lies `back_ms` before the start, and up to there they replace those of the
+    /// pieces that this one follows.
+    pub fn revise(&mut self, back_ms: u32) {
+        self.begin_ms = -(back_ms as f32);
+        self.duration_ms = self.begin_ms;
     }
 
     /// Adds the next phoneme, in lower-case ARPAbet. `own` replaces its usual shape.
@@ -100,12 +111,17 @@ impl Utterance {
 
     fn append(&mut self, more: Utterance, at_ms: f32) {
         self.syllables.append(more.syllables, at_ms, more.shapes.first().map_or(0.0, |shape| shape.begin_ms));
+        let seam_ms = at_ms + more.begin_ms;
+        while self.shapes.pop_if(|last| last.begin_ms >= seam_ms - SEAM_MS).is_some() {}
+        if let Some(last) = self.shapes.last_mut() {
+            last.end_ms = last.end_ms.min(seam_ms);
+        }
         for shape in more.shapes {
             let shape = Shape { begin_ms: at_ms + shape.begin_ms, end_ms: at_ms + shape.end_ms, ..shape };
             match self.shapes.last_mut() {
                 // One sound, cut in two.
                 Some(last)
-                    if last.viseme == shape.viseme && last.end_ms >= self.duration_ms && shape.begin_ms <= at_ms =>
+                    if last.viseme == shape.viseme && shape.begin_ms <= seam_ms && last.end_ms >= seam_ms - SEAM_MS =>
                 {
                     last.end_ms = shape.end_ms;
                 }
@@ -155,7 +171,7 @@ impl Shape {
     /// It is fully there at its sound's onset and holds for three quarters of it.
     fn presence(&self, time_ms: f32) -> f32 {
         let (rise_ms, fall_ms) = match self.viseme {
-            Viseme::Pp | Viseme::Ff => (80.0, 65.0),
+            Viseme::Pp | Viseme::Ff => (70.0, 58.0),
             Viseme::O | Viseme::U => (REACH_MS, REACH_MS),
             _ => (120.0, 120.0),
         };
@@ -183,15 +199,19 @@ pub(super) struct Lips {
 }
 
 impl Lips {
-    pub fn speak(&mut self, owner: u64, utterance: Utterance, start_ms: f64, known_ms: f64) {
+    pub fn speak(&mut self, owner: u64, mut utterance: Utterance, start_ms: f64, known_ms: f64) {
         // The pieces of a streamed speech are one utterance, so that their sounds shape each other.
         let goes_on = |turn: &&mut Turn| {
             let end_ms = turn.start_ms + f64::from(turn.utterance.duration_ms);
-            turn.owner == owner && turn.utterance.duration_ms > 0.0 && (start_ms - end_ms).abs() < 1.5
+            turn.owner == owner && turn.utterance.duration_ms > 0.0 && (start_ms - end_ms).abs() < SEAM_MS.into()
         };
         match self.turns.iter_mut().find(goes_on) {
             Some(turn) => turn.utterance.append(utterance, (start_ms - turn.start_ms) as f32),
-            None => self.turns.push(Turn { owner, utterance, start_ms, known_ms, stopped_ms: None }),
+            None => {
+                // After a dry spell, what it revises is over.
+                utterance.shapes.retain(|shape| shape.end_ms > 0.0);
+                self.turns.push(Turn { owner, utterance, start_ms, known_ms, stopped_ms: None });
+            }
         }
     }
 
@@ -276,6 +296,26 @@ mod tests {
         assert!(at(&mut sudden("m"), 30.0, Viseme::Pp) > 0.99);
         let openings = [0.0, 16.7, 33.3, 50.0, 66.7].map(|now_ms| at(&mut sudden("aa"), now_ms, Viseme::Aa));
         assert!(openings.windows(2).all(|pair| pair[1] - pair[0] < 0.4) && openings[4] > 0.8, "{openings:?}");
+    }
+
+    #[test]
+    fn a_piece_replaces_what_was_guessed_of_the_sound_before_it() {
+        let mut lips = speaking(&[("aa", 300), ("m", 40)]);
+        let mut more = Utterance::default();
+        more.revise(140);
+        for (phoneme, dur_ms) in [("aa", 100), ("f", 90), ("iy", 100)] {
+            more.push(phoneme, dur_ms, true, None);
+        }
+        lips.speak(1, more, 340.0, 100.0);
+        let mut whole = speaking(&[("aa", 300), ("f", 90), ("iy", 100)]);
+        let mut syllables = 0;
+        for now_ms in (0..600).step_by(20).map(f64::from) {
+            lips.advance(now_ms);
+            whole.advance(now_ms);
+            assert_eq!(lips.voicing.visemes, whole.voicing.visemes, "{now_ms}");
+            syllables += usize::from(lips.voicing.syllable.is_some());
+        }
+        assert_eq!(syllables, 2);
     }
 
     #[test]

@@ -11,6 +11,8 @@ const LEAD_MS: f32 = 140.0;
 /// A silence of this length parts two phrases, and the speaker breathes in this long before the second.
 const PAUSE_MS: f32 = 140.0;
 const INTAKE_MS: f32 = 450.0;
+/// Two guesses at a vowel that begin less than this far apart are of the same vowel.
+const SAME_MS: f32 = 40.0;
 
 /// Measures a speech's sound at a time from its start, in milliseconds. `None` where it has no pitch, or is not made yet.
 #[derive(Clone)]
@@ -30,6 +32,8 @@ pub(super) struct Syllables {
     sounded_until_ms: Option<f32>,
     /// Whether there has been a pause since the last vowel.
     has_paused: bool,
+    /// When the last vowel ended.
+    vowel_until_ms: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +61,7 @@ impl Syllables {
             let voice = voice.map(|voice| (voice.clone(), begin_ms.midpoint(end_ms)));
             let opens_phrase = std::mem::take(&mut self.has_paused);
             self.waiting.push_back(Syllable { begin_ms, is_stressed, opens_phrase, voice });
+            self.vowel_until_ms = Some(end_ms);
         }
     }
 
@@ -66,6 +71,15 @@ impl Syllables {
         if let Some(first) = more.waiting.front_mut() {
             first.opens_phrase &= !goes_on;
         }
+        // A vowel that is cut in two, or revised, is one syllable.
+        let known_ms = self.vowel_until_ms.map_or(f32::MIN, |until_ms| until_ms + SAME_MS / 2.0);
+        while let Some(again) = more.waiting.pop_front_if(|it| at_ms + it.begin_ms <= known_ms) {
+            let is_same = |it: &&mut Syllable| (it.begin_ms - at_ms - again.begin_ms).abs() < SAME_MS;
+            if let Some(known) = self.waiting.iter_mut().rev().take(4).find(is_same) {
+                known.is_stressed = again.is_stressed;
+            }
+        }
+        self.vowel_until_ms = more.vowel_until_ms.map(|until_ms| at_ms + until_ms).or(self.vowel_until_ms);
         self.waiting.extend(more.waiting.into_iter().map(|it| Syllable { begin_ms: at_ms + it.begin_ms, ..it }));
         self.sounded_until_ms = more.sounded_until_ms.map(|until_ms| at_ms + until_ms).or(self.sounded_until_ms);
     }

@@ -10,7 +10,7 @@ pub(super) const KEY: &str = "pml-player-journal";
 /// Goes up when a journal would mean something else to an older player.
 pub(super) const FORMAT: u64 = 1;
 /// Goes up when speech gets other timings, words or cues than it had.
-const SPEECH_REVISION: u32 = 1;
+const SPEECH_REVISION: u32 = 2;
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Deserialize, Serialize)]

@@ -122,7 +122,8 @@ impl OpenSpeech {
 
     pub fn take_chunk(&mut self, chunk: Chunk, budget: &Budget, now_ms: f64, mode: &Mode) {
         let timings = chunk.words.iter().chain(&chunk.visemes).map(|it| size_of_val(it) + it.name.len());
-        let markup = chunk.markup.iter().map(|it| size_of_val(it) + MARKUP_BYTES + 4 * it.1.characters());
+        let parts = chunk.markup.iter().map(|(_, part)| part).chain(&chunk.text);
+        let markup = parts.map(|it| size_of_val(it) + MARKUP_BYTES + 4 * it.characters());
         let bytes = chunk.content.len() + timings.chain(markup).sum::<usize>();
         self.bytes += bytes;
         if self.bytes > BYTES_LIMIT {

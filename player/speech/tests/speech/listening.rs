@@ -1,6 +1,6 @@
-//! Finding phonemes in a recording. The recordings here are Mei's, whom the listener has not learnt from.
+//! Finding phonemes in a recording. The recordings here are Mei's, whom the network has not been trained on.
 
-use pml_speech::listen::{Anchor, align, recognise};
+use pml_speech::listen::{Anchor, Stream, align, recognise};
 
 use super::*;
 
@@ -17,7 +17,7 @@ fn sounding(speech: &Speech) -> impl Iterator<Item = &pml_speech::Phoneme> {
 }
 
 #[test]
-fn sounds_of_one_loudness_are_told_apart_by_their_spectrum() {
+fn sounds_of_one_loudness_are_told_apart() {
     let (truth, samples) = recording("See the far star. Two new shoes. She sees a calm moon. Keep these, Father.", 0.9);
     let heard = recognise(&samples, truth.sound.rate);
     assert_eq!(heard.iter().map(|it| it.duration_ms).sum::<u32>(), truth.duration_ms);
@@ -39,7 +39,8 @@ fn the_first_syllable_of_a_stream_is_recognised_before_more_has_come() {
         let (truth, samples) = recording(text, 1.0);
         let vowel = truth.phonemes.iter().find(|it| it.name == said).unwrap();
         let come = (vowel.begin_ms + vowel.duration_ms) * truth.sound.rate / 1000;
-        let heard = recognise(&samples[..come as usize], truth.sound.rate);
+        let end_ms = vowel.begin_ms + vowel.duration_ms;
+        let heard = Stream::new(truth.sound.rate).hear(&samples[..come as usize], end_ms, false).phonemes;
         let found = heard.iter().rfind(|it| it.begin_ms <= vowel.begin_ms + vowel.duration_ms / 2).unwrap();
         assert!(alike.split(' ').any(|name| name == found.name), "{said}: {heard:?}");
     }
@@ -50,6 +51,24 @@ fn silence_and_hiss_are_not_speech() {
     let hiss: Vec<f32> = (0..16_000).map(|index| (index * 7919 % 101) as f32 * 1e-5).collect();
     for samples in [&[][..], &[0.0; 10], &[f32::NAN; 800], &hiss] {
         assert!(recognise(samples, 16_000).iter().all(|it| it.name == SILENCE));
+    }
+}
+
+#[test]
+fn loud_noise_and_tunes_are_not_speech() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let noise: Vec<f32> = (0..48_000).map(|_| 0.4 * (rng.f32() - 0.5)).collect();
+    let note = |semitones: u8| {
+        let step = std::f32::consts::TAU * 196.0 * (f32::from(semitones) / 12.0).exp2() / 16_000.0;
+        let partials = move |at: f32| (1..8).map(|n| (n as f32 * step * at).sin() / n as f32).sum::<f32>();
+        (0..4000).map(move |at| 0.2 * partials(at as f32) * (-at as f32 / 3000.0).exp())
+    };
+    let tune: Vec<f32> = [0, 4, 7, 12, 9, 5, 2, 7, 4, 0, 11, 12].into_iter().flat_map(note).collect();
+    for samples in [noise, tune] {
+        for heard in [recognise(&samples, 16_000), Stream::new(16_000).hear(&samples, 3000, true).phonemes] {
+            let moving_ms: u32 = heard.iter().filter(|it| it.name != SILENCE).map(|it| it.duration_ms).sum();
+            assert!(moving_ms <= 60, "{heard:?}");
+        }
     }
 }
 

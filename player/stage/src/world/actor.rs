@@ -92,7 +92,8 @@ impl Actor {
 
     fn speak(&mut self, run: u64, speech: &Speech, start_ms: f64, waits_for_sound: bool) {
         let mut utterance = Utterance::new(Some(voice::of(&speech.sound, waits_for_sound)));
-        for phoneme in &speech.phonemes {
+        utterance.revise(speech.revised.iter().map(|phoneme| phoneme.dur_ms).sum());
+        for phoneme in speech.revised.iter().chain(&speech.phonemes) {
             let own = self.figure.viseme_overrides.iter().find(|(id, _)| **id == *phoneme.id);
             utterance.push(&phoneme.id, phoneme.dur_ms, phoneme.stressed, own.map(|(_, shape)| shape.clone()));
         }

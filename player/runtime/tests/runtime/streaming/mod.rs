@@ -3,6 +3,7 @@
 mod long;
 mod sound;
 mod text;
+mod transcript;
 mod written;
 
 use crate::shared::chunks::peak;

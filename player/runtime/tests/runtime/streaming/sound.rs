@@ -60,7 +60,7 @@ fn timings_follow_the_sound_across_a_dry_spell() {
 }
 
 #[test]
-fn bare_speech_moves_the_lips_by_its_spectrum() {
+fn bare_speech_moves_the_lips_as_its_text_would() {
     let spoken = Played::of(&ada("d", &speak("See the moon, see the sea. Father saw us all.")));
     let bytes: Vec<u8> = spoken.sound.iter().flat_map(|sample| ((sample * 32767.0) as i16).to_le_bytes()).collect();
     let chunks: String = bytes.chunks(9600).map(|it| chunk(&encoded(it))).collect();
