@@ -11,6 +11,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote
+from xml.sax.saxutils import quoteattr
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benches"))
 from chromium import PATIENCE_S, Browser, chromium, server, until
@@ -175,6 +176,14 @@ def the_console(browser: Browser, folder: Path) -> None:
         browser.call("/refresh", {})
         browser.shows("#status", "Connected")
         assert browser.evaluate("[byId('log').innerText, byId('participant').value]") == [listed, "=P1"]
+        browser.type("#character", "Ada")
+        engine = Engine(port)
+        engine.send(f'<message><command type="hello" token={quoteattr(TOKEN)}/></message>')
+        engine.send('<actions start="true"><character refId="Ada"><pause dur="3600s"/></character></actions>')
+        engine.hears('type="started"')
+        browser.awaits("onStage.length > 0")
+        browser.click("#stop")
+        engine.hears('type="stopped"')
     browser.shows("#status", "Reconnecting")
     with player("--token", "another", port=port):
         browser.shows("#status", "refused the token")

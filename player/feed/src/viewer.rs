@@ -95,12 +95,7 @@ impl Viewer {
     pub fn command(&self, message: &str, command: &ViewerCommand) {
         let outcome = match command {
             ViewerCommand::Watch(watch) => self.watch(message, watch),
-            ViewerCommand::More(count) => {
-                if let Some(Pictures { allowance: Some(left), .. }) = &mut self.subscription.state().pictures {
-                    *left = left.saturating_add(*count);
-                }
-                Ok(())
-            }
+            ViewerCommand::More(count) => self.allow(*count),
             ViewerCommand::Enter { control, value } => input::check_length(value).and_then(|()| {
                 let sender = self.subscription.clone();
                 self.send(Input::Enter {
@@ -118,6 +113,17 @@ impl Viewer {
         if let Err(reason) = outcome {
             self.subscription.report(Failure { message: message.into(), reason });
         }
+    }
+
+    fn allow(&self, count: u32) -> Result<(), String> {
+        let subscriptions = lock(&self.feed.0.subscriptions);
+        let Some(size) = self.subscription.state().pictures.as_ref().map(|it| it.request.size) else { return Ok(()) };
+        // One that has had its single picture has given its size up.
+        self.check_size(size, subscriptions.as_deref().unwrap_or_default())?;
+        if let Some(Pictures { allowance: Some(left), .. }) = &mut self.subscription.state().pictures {
+            *left = left.saturating_add(count);
+        }
+        Ok(())
     }
 
     fn send(&self, input: Input) -> Result<(), String> {
@@ -152,6 +158,22 @@ impl Viewer {
         Ok(())
     }
 
+    fn check_size(&self, size: [u32; 2], all: &[Arc<Subscription>]) -> Result<(), String> {
+        let others = all.iter().filter(|it| !Arc::ptr_eq(it, &self.subscription));
+        let mut sizes: Vec<_> = others.filter_map(|it| it.state().size()).chain([size]).collect();
+        sizes.retain(|it| *it != self.feed.0.size);
+        sizes.sort_unstable();
+        sizes.dedup();
+        if sizes.len() > SIZE_LIMIT && size != self.feed.0.size {
+            let others: Vec<_> = sizes.iter().filter(|it| **it != size).map(|[w, h]| format!("{w}x{h}")).collect();
+            return Err(format!(
+                "the limit of {SIZE_LIMIT} sizes of picture is reached; name no size, or one of {}",
+                others.join(", ")
+            ));
+        }
+        Ok(())
+    }
+
     fn pictures(&self, format: PictureFormat, watch: &Watch, all: &[Arc<Subscription>]) -> Result<Pictures, String> {
         let shared = &self.feed.0;
         let scaled = |side: u32, factor: f32| {
@@ -163,19 +185,7 @@ impl Viewer {
             (None, Some(height)) => [scaled(height, crate::aspect(shared.size)), height],
             (None, None) => shared.size,
         };
-        let others = all.iter().filter(|it| !Arc::ptr_eq(it, &self.subscription));
-        let mut sizes: Vec<_> = others.filter_map(|it| it.state().size()).chain([size]).collect();
-        sizes.retain(|it| *it != shared.size);
-        sizes.sort_unstable();
-        sizes.dedup();
-        if sizes.len() > SIZE_LIMIT && size != shared.size {
-            let others: Vec<_> = sizes.iter().filter(|it| **it != size).map(|[w, h]| format!("{w}x{h}")).collect();
-            return Err(format!(
-                "the limit of {SIZE_LIMIT} sizes of picture is reached; name no size, or one of {}",
-                others.join(", ")
-            ));
-        }
-
+        self.check_size(size, all)?;
         let reserve = |pixel_bytes: usize| {
             let (bytes, what) =
                 (pixel_bytes * size[0] as usize * size[1] as usize, format!("watching at {}x{}", size[0], size[1]));
@@ -360,6 +370,11 @@ impl State {
     pub fn fall_due(&mut self, time_ms: f64) -> bool {
         let Some(pictures) = &mut self.pictures else { return false };
         if time_ms < pictures.next_ms {
+            return false;
+        }
+        // The first frame may be too early for a document that was sent just before the request.
+        if pictures.request.is_single && pictures.next_ms == f64::NEG_INFINITY {
+            pictures.next_ms = time_ms;
             return false;
         }
         let is_due = !pictures.is_stalled && pictures.allowance != Some(0);

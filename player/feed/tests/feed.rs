@@ -203,6 +203,17 @@ fn sizes_and_their_memory_are_limited_and_given_back() {
 }
 
 #[test]
+fn a_single_picture_is_of_a_later_frame_and_then_gives_its_size_up() {
+    let (feed, _) = feed();
+    let single = watching(&feed, Watch { count: Some(1), ..sized(20) });
+    [0, 20, 40].into_iter().for_each(|time_ms| show_at(&feed, time_ms));
+    assert_eq!(times(&single), [20.0]);
+    let _others = [16, 17, 18, 19].map(|side| watching(&feed, sized(side)));
+    single.command("m", &ViewerCommand::More(1));
+    assert!(single.wait().unwrap().err().unwrap().reason.contains("limit of 4 sizes"));
+}
+
+#[test]
 fn a_size_that_cannot_be_drawn_fails_only_its_viewers() {
     let (feed, _) = feed();
     let [unlucky, other] = [66, 16].map(|side| watching(&feed, sized(side)));

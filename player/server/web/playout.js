@@ -28,6 +28,8 @@ class Playout {
   constructor(onchange) {
     this.#volume.connect(this.#context.destination);
     this.#context.onstatechange = onchange;
+    // Otherwise an iPhone takes this for a ring tone, which its silent switch mutes.
+    if (navigator.audioSession) navigator.audioSession.type = "playback";
   }
 
   get isAudible() {

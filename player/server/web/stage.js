@@ -14,11 +14,11 @@ let problemTimer, resizeTimer;
 /** Pages of one shape all get the same pictures, which are then drawn and compressed once. */
 function size() {
   const [, width, height] = /^(\d+)x(\d+)$/i.exec(query.get("size")) ?? [];
-  if (width) return { width, height };
+  const within = (side) => Math.min(4096, Math.max(16, Math.round(side)));
+  if (width) return { width: within(width), height: within(height) };
   if (!isBare) return innerHeight >= innerWidth ? { width: 600, height: 900 } : {};
   const scale = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (innerWidth * innerHeight)));
-  const side = (length) => Math.min(4096, Math.max(16, Math.round(length * scale)));
-  return { width: side(innerWidth), height: side(innerHeight) };
+  return { width: within(innerWidth * scale), height: within(innerHeight * scale) };
 }
 
 function showSound() {

@@ -17,6 +17,7 @@ const session = Date.now().toString(36);
 let documents = 0;
 let rowCount = 0;
 let wasOnline = false;
+let onStage = [];
 
 function record(event, details) {
   const stageMs = viewer.timeMs === null ? undefined : Math.round(viewer.timeMs);
@@ -60,7 +61,14 @@ function act(event, text, action) {
 }
 
 const say = (text) => act("say", text, speech(text));
-const stopAll = () => record("stop", { pml: viewer.send(message({ type: "stop" })) });
+
+/** The character may also be saying what was sent before a reload, or by another client. */
+function stopAll() {
+  const pml = message({ type: "stop" });
+  const character = byId("character").value.trim();
+  if (onStage.includes(character)) pml.append(xml("command", { type: "stop", character }));
+  record("stop", { pml: viewer.send(pml) });
+}
 
 function mark() {
   record("marker", { text: byId("marker").value.trim() });
@@ -111,6 +119,7 @@ const viewer = new Viewer(byId("stage"), {
   onsound: () => {},
   onreply: takeReply,
   oncharacters(ids) {
+    onStage = ids;
     const names = new Set([...ids, "Ada", "Ben", "Mei"]);
     if ([...names].join() === [...byId("cast").options].map(({ value }) => value).join()) return;
     byId("cast").replaceChildren(...[...names].map((value) => html("option", { value })));

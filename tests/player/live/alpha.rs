@@ -33,6 +33,16 @@ fn laid_over_a_colour_a_shot_is_the_one_drawn_on_that_colour() {
 }
 
 #[test]
+fn a_journal_replays_with_its_transparent_background() {
+    let folder = Folder::new();
+    folder
+        .run("serve --headless --stdio --size 32x18 --background transparent --journal j", &ada("a", &speak("Hi.")))
+        .succeeds();
+    folder.run("play j --headless --quality low --shot 0=a.png", "").succeeds();
+    assert_eq!(folder.picture("a.png")[(0, 0)][3], 0);
+}
+
+#[test]
 fn webm_and_mov_keep_alpha_and_sound_and_mp4_says_that_it_cannot() {
     let (folder, pml) = (Folder::new(), ada("a", &speak("Hi.")));
     let record = |options: &str| {
