@@ -93,7 +93,7 @@ pub(crate) fn live(
         unseen(&mut player, options)
     } else {
         window::connect().and_then(|event_loop| {
-            player.device = Some(DeviceOutput::open(options.audio_device.as_deref()));
+            player.device = Some(DeviceOutput::open(options.audio_device.as_deref(), options.audio_delay));
             window::run(event_loop, &mut player, monitors, options, make_way)
         })
     };

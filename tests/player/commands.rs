@@ -148,6 +148,18 @@ fn the_demo_needs_no_file_and_no_ffmpeg_and_its_feelings_show() {
 }
 
 #[test]
+fn say_plays_a_recording_with_or_without_its_text() {
+    let folder = Folder::new();
+    folder.run("say - --headless --fps 2 --record a#1.wav", "My mother made me a map.").succeeds();
+    folder.run("say --audio a#1.wav --character ben --headless --trace t", "").succeeds();
+    assert!(Trace::parse(&folder.read("t")).of("Ben").any(|state| state.weight("visemes", "PP") > 0.5));
+    folder.run("say - --audio a#1.wav --headless --fps 2 --record a.srt", "My mother made me a map.").succeeds();
+    assert_eq!(String::from_utf8(folder.read("a.srt")).unwrap().lines().nth(2), Some("My mother made me a map."));
+    folder.run("say --audio none.opus --headless", "").fails(1, "cannot read none.opus");
+    folder.run("say Hi --audio-delay 3s", "").fails(2, "limit of 2000 ms");
+}
+
+#[test]
 fn say_reads_markdown_and_ssml() {
     let folder = Folder::new();
     let text = "# Plan\r\n\r\n![Title](a.png)\r\n- Sun\r\n- <speak><sub alias='water'>H2O</sub></speak>\r\n";

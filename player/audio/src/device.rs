@@ -39,6 +39,8 @@ pub struct Playback {
 /// Times are in ms. "Wall" times count from `epoch`, and an offset is a stage time less the wall time.
 struct Shared {
     epoch: Instant,
+    /// The latency that the device does not report.
+    delay_ms: f64,
     pump: Mutex<Pump>,
     /// NaN until the stage clock runs.
     stage_offset: SharedTime,
@@ -75,10 +77,12 @@ pub struct DeviceOutput {
 
 impl DeviceOutput {
     /// Opens the first device whose name contains `name`, or the default one. It never fails: see [`Self::take_warning`].
-    pub fn open(name: Option<&str>) -> Self {
+    /// Its sound is heard `delay_ms` later than it reports.
+    pub fn open(name: Option<&str>, delay_ms: u32) -> Self {
         let (mixer, pump) = Mixer::new(48_000);
         let shared = Arc::new(Shared {
             epoch: Instant::now(),
+            delay_ms: delay_ms.into(),
             pump: Mutex::new(pump),
             stage_offset: SharedTime::default(),
             heard_offset: SharedTime::default(),
@@ -138,6 +142,11 @@ impl DeviceOutput {
         let heard_ms = wall_ms + self.shared.heard_offset.get();
         let heard_ms = if heard_ms.is_nan() { stage_ms } else { heard_ms };
         self.is_playing().then(|| Playback { heard_ms, lead_ms: self.shared.lead.get() })
+    }
+
+    /// The latency that the device does not report, in milliseconds.
+    pub fn delay_ms(&self) -> f64 {
+        self.shared.delay_ms
     }
 
     /// Whether a device is open and asking for sound.
@@ -279,9 +288,10 @@ struct Feeder {
 }
 
 impl Feeder {
-    /// The next `length` samples, of which the first will be heard in `latency_ms`.
-    fn mix(&mut self, length: usize, latency_ms: f64) -> &[f32] {
+    /// The next `length` samples, of which the device says that the first will be heard in `reported_ms`.
+    fn mix(&mut self, length: usize, reported_ms: f64) -> &[f32] {
         let shared = &self.shared;
+        let latency_ms = reported_ms + shared.delay_ms;
         self.mixed.clear();
         self.mixed.resize(length, 0.0);
         let wall_ms = shared.wall_ms();
@@ -301,5 +311,27 @@ impl Feeder {
             self.next_ms = pump.fill(&mut self.mixed, self.config.channels, self.next_ms);
         }
         &self.mixed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pml_messages::Sound;
+
+    use super::*;
+
+    #[test]
+    fn a_device_that_is_heard_late_gets_its_sound_that_much_sooner() {
+        let mut output = DeviceOutput::open(Some("no such loudspeaker"), 250);
+        let sound = Sound { rate: 48_000, samples: vec![0.5; 4800].into() };
+        output.cue(&Cue::Play { run: 1, start_ms: 1000.0, sound, emitter: Default::default() });
+        output.follow(0.0);
+        let config = cpal::StreamConfig { channels: 1, sample_rate: 48_000, buffer_size: cpal::BufferSize::Default };
+        let mut feeder = Feeder { shared: output.shared.clone(), config, next_ms: f64::NAN, mixed: Vec::new() };
+        let onset_ms = feeder.mix(48_000, 20.0).iter().position(|&sample| sample > 0.2).unwrap() as f64 / 48.0;
+        // The stage time at which the device asked, which a busy machine makes later than 0.
+        let asked_ms = output.shared.last_callback.get() + output.shared.stage_offset.get();
+        assert!((asked_ms + onset_ms + 20.0 + 250.0 - 1000.0).abs() < 0.5, "{onset_ms}");
+        assert_eq!(output.shared.lead.get(), 1270.0);
     }
 }

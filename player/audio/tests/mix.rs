@@ -92,7 +92,7 @@ fn ended_sounds_make_room_for_new_ones() {
 
 #[test]
 fn a_missing_device_is_reported_once() {
-    let mut output = DeviceOutput::open(Some("no such loudspeaker"));
+    let mut output = DeviceOutput::open(Some("no such loudspeaker"), 0);
     output.cue(&play(1, 0.0, 48_000, [0.5]));
     let warning = (0..200).find_map(|_| {
         std::thread::sleep(std::time::Duration::from_millis(50));
@@ -168,7 +168,7 @@ fn a_device_says_when_it_will_need_a_sample_that_is_not_made() {
         vec![0.0; range.len()]
     });
     samples.make(0);
-    let mut device = DeviceOutput::open(Some("none-such"));
+    let mut device = DeviceOutput::open(Some("none-such"), 0);
     device.cue(&Cue::Play {
         run: 7,
         start_ms: 500.0,

@@ -112,6 +112,9 @@ pub(crate) struct StageOptions {
     /// Play through the first sound device whose name contains this
     #[arg(long, value_name = "NAME")]
     pub audio_device: Option<String>,
+    /// How much later the sound is heard than its device reports, as on televisions and Bluetooth; the picture waits for it
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = values::audio_delay)]
+    pub audio_delay: u32,
     #[command(flatten)]
     pub look: LookOptions,
     #[command(flatten)]

@@ -57,6 +57,13 @@ pub(crate) fn milliseconds(text: &str) -> Result<u32, String> {
     u32::try_from(time_ms).map_err(|_| "it is over the limit of 49 days".into())
 }
 
+pub(super) fn audio_delay(text: &str) -> Result<u32, String> {
+    match milliseconds(text)? {
+        delay_ms @ ..=2000 => Ok(delay_ms),
+        _ => Err("it is over the limit of 2000 ms".into()),
+    }
+}
+
 pub(crate) fn fps(text: &str) -> Result<f64, String> {
     let fps = pml_schema::read_number(text).filter(|fps| (1.0..=1000.0).contains(fps));
     fps.ok_or_else(|| "expected a number from 1 to 1000".into())

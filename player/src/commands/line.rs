@@ -33,11 +33,14 @@ pub(crate) enum LogFormat {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Have a character speak a text, with automatic gestures
+    /// Have a character speak a text or a recording, with automatic gestures
     Say {
         /// What to say; - reads it from standard input
-        #[arg(required = true)]
+        #[arg(required_unless_present = "audio")]
         text: Vec<String>,
+        /// A recording to play in place of the voice; a text then gives its words
+        #[arg(long, value_name = "FILE")]
+        audio: Option<PathBuf>,
         /// Who speaks: Ada, Ben or Mei
         #[arg(long, value_name = "NAME", default_value = "Ada")]
         character: String,

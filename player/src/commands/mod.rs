@@ -58,8 +58,8 @@ fn claim_outputs(cli: &Cli) -> Result<()> {
 fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
         None => serve::demo(&cli.stage, &cli.network),
-        Some(Command::Say { text, character, model, lang, stage }) => {
-            play::say(&text.join(" "), &character, model.as_deref(), lang.as_deref(), &stage)
+        Some(Command::Say { text, audio, character, model, lang, stage }) => {
+            play::say(&text.join(" "), audio.as_deref(), &character, model.as_deref(), lang.as_deref(), &stage)
         }
         Some(Command::Play { files, stage }) => play::play_files(&files, stage),
         Some(Command::Serve { files, stdio, end_with_stdin, journal, stage, network }) => {

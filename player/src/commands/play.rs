@@ -16,6 +16,7 @@ use crate::run;
 
 pub(super) fn say(
     text: &str,
+    audio: Option<&Path>,
     character: &str,
     model: Option<&Path>,
     lang: Option<&str>,
@@ -34,10 +35,13 @@ pub(super) fn say(
         .to_string()
         .replace('\r', "")
         .replace(|c: char| c.is_control() && c != '\n', " ");
-    let speak = Element::new("speak")
-        .with("gestures", "auto")
-        .with_some("lang", lang)
-        .with_children([Element::new("text").with_text(&text)]);
+    let mut speak = Element::new("speak").with("gestures", "auto").with_some("lang", lang);
+    if audio.is_none() || !text.trim().is_empty() {
+        speak = speak.with_children([Element::new("text").with_text(&text)]);
+    }
+    if let Some(path) = audio {
+        speak = speak.with_children([Element::new("audio").with("src", files::src(path)?)]);
+    }
     let (speaker, definitions) = match model {
         Some(model) => (files::GUEST, files::define_guest(model)?),
         None => (member.name(), String::new()),

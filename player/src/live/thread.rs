@@ -47,8 +47,8 @@ impl SchedulerThread {
             scheduler.step(REPLAY_LEAD_MS, 0);
         }
         // What is cued for time 0 must not be too late for the device.
-        let clock =
-            Clock::starting_at(if device.as_ref().is_some_and(DeviceOutput::is_playing) { -100.0 } else { 0.0 });
+        let playing = device.as_ref().filter(|device| device.is_playing());
+        let clock = Clock::starting_at(playing.map_or(0.0, |device| -100.0 - device.delay_ms()));
         let ((to_stage, directions), (alive, ended)) = (crossbeam_channel::unbounded(), crossbeam_channel::bounded(0));
         let hearing = Arc::<Mutex<Hearing>>::default();
         let mut state = Loop {
