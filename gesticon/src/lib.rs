@@ -10,7 +10,7 @@ mod read;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-pub use accompany::{Accompaniment, SpokenWord, accompany};
+pub use accompany::{Accompaniment, SpokenWord, Syllable, accompany, accompany_sound};
 pub use display_rules::display_rules;
 pub use entry::{Entry, IdleList, Source, Usage};
 use pml_motion::form::HandShape;

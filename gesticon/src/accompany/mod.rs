@@ -9,6 +9,7 @@ use pml_motion::{Animation, Hand, Movement, Style};
 
 use self::lane::Lane;
 use self::prosody::Sentence;
+pub use self::prosody::Syllable;
 pub(crate) use self::prosody::fold;
 use crate::{Entry, Gesticon, Source};
 
@@ -50,19 +51,41 @@ const EMBLEM_THRESHOLD: f32 = 0.25;
 pub fn accompany(gesticon: &Gesticon, style: &Style, words: &[SpokenWord], seed: u64) -> Vec<Accompaniment> {
     let mut random = Rng::with_seed(seed);
     let sentences = prosody::sentences(words, &mut random);
-    let (arms, head) = Default::default();
     let emphases = words.iter().filter(|word| word.is_emphasised).map(|word| word.stress_ms).collect();
+    plan(gesticon, style, &sentences, emphases, random)
+}
+
+/// The same for speech whose words are not known, from the syllable at `first` on. Those before it show what is usual
+/// for the speaker.
+pub fn accompany_sound(
+    gesticon: &Gesticon,
+    style: &Style,
+    syllables: &[Syllable],
+    first: usize,
+    seed: u64,
+) -> Vec<Accompaniment> {
+    plan(gesticon, style, &prosody::heard_sentences(syllables, first), Vec::new(), Rng::with_seed(seed))
+}
+
+fn plan(
+    gesticon: &Gesticon,
+    style: &Style,
+    sentences: &[Sentence],
+    emphases: Vec<u32>,
+    random: Rng,
+) -> Vec<Accompaniment> {
+    let (arms, head) = Default::default();
     let mut speaker = Speaker { gesticon, style, random, arms, head, shown: Vec::new(), emphases };
-    for sentence in &sentences {
+    for sentence in sentences {
         speaker.emblems(sentence);
     }
-    speaker.beats(&sentences);
+    speaker.beats(sentences);
     for (index, sentence) in sentences.iter().enumerate() {
         speaker.head_and_brows(sentence, index);
     }
     let is_beat = |animation: &Animation| gesticon.by_function("beat").any(|entry| entry.name == *animation.name);
     speaker.arms.join(|animation| if is_beat(animation) { HANDS_WAIT_MS } else { 0 });
-    let mut all = speaker.homes(&sentences);
+    let mut all = speaker.homes(sentences);
     all.extend(speaker.arms.into_placed());
     all.extend(speaker.head.into_placed());
     all.sort_by_key(|placed| placed.start_ms);
@@ -97,7 +120,7 @@ impl<'a> Speaker<'a> {
     }
 
     fn emblems(&mut self, sentence: &Sentence) {
-        for index in 0..sentence.words.len() {
+        for index in (0..sentence.words.len()).filter(|&index| !sentence.words[index].bare.is_empty()) {
             let said = |entry: &'a Entry| {
                 let cues = entry
                     .cues

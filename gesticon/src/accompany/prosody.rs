@@ -1,4 +1,4 @@
-//! Sentences and accented words, guessed from spelling, punctuation and timing.
+//! Sentences and accented words, guessed from spelling, punctuation and timing, or else from the voice alone.
 
 use fastrand::Rng;
 
@@ -14,9 +14,39 @@ const UNSTRESSED: &str = "a about also am an and any are as at be because been b
 
 /// A silence this long ends a phrase as a comma does.
 const PAUSE_MS: u32 = 120;
+/// From one vowel to the next, so many milliseconds end a phrase, and a sentence.
+const PHRASE_GAP_MS: u32 = 300;
+const SENTENCE_GAP_MS: u32 = 550;
+/// A syllable is compared with so many before it.
+const COMPARED: usize = 12;
+/// A sentence that ends so many semitones above its usual pitch asks. A greater leap is an error of an octave.
+const RISE: std::ops::Range<f32> = 4.0..10.0;
+
+/// The vowel of a syllable that was heard. Times are milliseconds from the start of the speech.
+#[derive(Clone, Copy, Debug)]
+pub struct Syllable {
+    pub start_ms: u32,
+    pub end_ms: u32,
+    /// Until the next, as far as that is known.
+    pub pause_ms: u32,
+    pub semitones: f32,
+    pub decibels: f32,
+    /// Whether its phoneme is marked as stressed.
+    pub is_stressed: bool,
+}
+
+impl Syllable {
+    pub fn ends_phrase(&self) -> bool {
+        self.pause_ms >= PHRASE_GAP_MS
+    }
+
+    pub fn ends_sentence(&self) -> bool {
+        self.pause_ms >= SENTENCE_GAP_MS
+    }
+}
 
 pub(super) struct Word {
-    /// In lower case, without punctuation.
+    /// In lower case, without punctuation. It is empty for a syllable that was only heard.
     pub bare: String,
     pub start_ms: u32,
     pub stress_ms: u32,
@@ -74,6 +104,64 @@ pub(super) fn sentences(spoken: &[SpokenWord], random: &mut Rng) -> Vec<Sentence
         }
     }
     sentences
+}
+
+/// Each syllable from `first` on stands for a word.
+pub(super) fn heard_sentences(syllables: &[Syllable], first: usize) -> Vec<Sentence> {
+    let (mut sentences, mut index) = (Vec::new(), first);
+    for own in syllables[first..].split_inclusive(Syllable::ends_sentence) {
+        let word = |(index, it): (usize, &Syllable)| {
+            let accent = accent(it, &syllables[index.saturating_sub(COMPARED)..=index]);
+            Word {
+                bare: String::new(),
+                start_ms: it.start_ms,
+                stress_ms: it.start_ms,
+                end_ms: it.end_ms,
+                prominence: if accent < 0.0 { 0.0 } else { 1.4 + 0.6 * accent.min(2.3) },
+                ends_phrase: it.ends_phrase(),
+            }
+        };
+        // One syllable alone may be a cough, or a note that was taken for speech.
+        if let [_, .., last] = own {
+            let is_question = last.ends_sentence() && RISE.contains(&(last.semitones - median(own, |it| it.semitones)));
+            sentences.push(Sentence {
+                words: (index..).zip(own).map(word).collect(),
+                is_question,
+                is_exclaimed: false,
+            });
+        }
+        index += own.len();
+    }
+    sentences
+}
+
+/// How much `own` stands out among the `recent` syllables, which end with it. Two in five are above zero.
+///
+/// The weights of loudness, length and onset are log odds of a stressed vowel, fitted to LibriSpeech. Pitch counts for
+/// more than it does there, since it picks the accents from among the stresses.
+fn accent(own: &Syllable, recent: &[Syllable]) -> f32 {
+    let louder = (own.decibels - median(recent, |it| it.decibels)).clamp(-12.0, 8.0);
+    let higher = (own.semitones - median(recent, |it| it.semitones)).clamp(-4.0, 4.0);
+    let longer = ((own.end_ms - own.start_ms) as f32 / 100.0).ln();
+    // A stressed syllable begins with longer consonants than usual, and seldom comes first in its phrase.
+    let gap = |it: &Syllable| it.pause_ms.min(200) as f32 / 100.0;
+    let earlier = &recent[..recent.len() - 1];
+    let onset = match earlier.last() {
+        Some(before) if !before.ends_phrase() => gap(before) - median(earlier, gap),
+        _ => -0.55,
+    };
+    let rise = earlier.last().map_or(0.0, |before| (own.decibels - before.decibels).clamp(-8.0, 8.0));
+    let stress = match recent.iter().any(|it| it.is_stressed) {
+        true if own.is_stressed => 0.4,
+        true => -0.8,
+        false => 0.0,
+    };
+    0.06 * louder + 0.1 * rise + 0.08 * higher + 0.72 * longer + 0.66 * onset + stress
+}
+
+fn median(syllables: &[Syllable], value: impl Fn(&Syllable) -> f32) -> f32 {
+    let mut values: Vec<f32> = syllables.iter().map(value).collect();
+    *values.select_nth_unstable_by(syllables.len() / 2, f32::total_cmp).1
 }
 
 impl Sentence {

@@ -8,7 +8,7 @@ const PHRASES: &[(&str, &str)] = &[
     ("cut short", "it is cut short or damaged"),
     ("iconv", "it is not valid text in its encoding"),
     ("no MP4", "it is no MP4 or other video file"),
-    ("not a WAV", "it is not a WAV, MP3, Ogg Vorbis or FLAC sound that can be played"),
+    ("not a WAV", "it is not a WAV, MP3, Opus, AAC, Ogg Vorbis or FLAC sound that can be played"),
     ("no pictures", "it has no pictures"),
     ("not a readable PNG", "it is not a readable PNG, JPEG or WebP image"),
     ("not a glTF", "it is not a glTF 2.0 file"),

@@ -30,6 +30,8 @@ pub enum Notice {
     },
     /// An open speech that was waiting has got words.
     Resumed,
+    /// A character speaks again after a long silence in its streamed sound.
+    TookTurn(Id),
     /// A speech has begun that means this to its speaker.
     Appraised(affect::Input),
 }

@@ -1,37 +1,13 @@
 //! A dialogue without end on virtual time, and what it costs. `benches/day.rs` plays a day of it.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../../../player/runtime/tests/runtime/support/heap.rs"]
+mod heap;
+
 use std::collections::BTreeSet;
 
 use glam::Vec3;
 use pml_motion::Bone;
 use pml_player::{EventKind, Session};
-
-thread_local! {
-    static HEAP_BYTES: Cell<isize> = const { Cell::new(0) };
-}
-
-/// Counts what each thread holds. A session has no thread but its caller's.
-struct Counting;
-
-// SAFETY: it passes every call on to the system's allocator, and the count itself allocates nothing.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HEAP_BYTES.set(HEAP_BYTES.get() + layout.size() as isize);
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        HEAP_BYTES.set(HEAP_BYTES.get() - layout.size() as isize);
-        // SAFETY: as above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 const SCENE: &str = r#"<definitions>
     <character id="Ada" position="0 0 0"/><character id="Ben" position="1.4 0 0"/>
@@ -142,7 +118,7 @@ impl Dialogue {
         }
         assert_eq!((ended, playing.len()), (DOCUMENTS_A_MINUTE, 0), "in minute {name}");
         let jerk = median_jerk(places);
-        Minute { heap_bytes: HEAP_BYTES.get(), jerk }
+        Minute { heap_bytes: heap::heap_bytes(), jerk }
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use pml_messages::{Action, ActionKind, Known, OpenSchedule, Standing, UNKNOWN_MS};
 use pml_motion::{Movement, Phases};
-use pml_schema::Diagnostic;
+use pml_schema::{Diagnostic, limits};
 
 use super::deferred::DeferredSchedule;
 use super::pace::{Moment, Pace};
@@ -16,7 +16,7 @@ use super::{Step, schedule, timed};
 use crate::report::Report;
 use crate::table::Table;
 
-/// No speech is longer than the first.
+/// How much longer a speech may go on. No synthesised one is longer than the first.
 const GUESSES_MS: [u32; 2] = [3_600_000, 3_601_000];
 
 /// By then the rest of a long speech has been voiced.
@@ -59,8 +59,9 @@ impl Resumed {
                 Known::Placed { begin_ms, dur_ms } => state(StatementKind::Slot { begin: begin_ms, dur: dur_ms }),
             }
             match (&mut step.pace, *known) {
-                (Pace::Open { dur, .. }, Known::Speech { dur_ms, .. } | Known::Placed { dur_ms, .. }) => {
-                    *dur = Some(or_guess(dur_ms, 0));
+                (Pace::Open { dur, .. }, Known::Speech { dur_ms, .. }) => *dur = Some(or_guess(dur_ms, 0)),
+                (Pace::Open { dur, .. }, Known::Placed { begin_ms, dur_ms }) => {
+                    *dur = Some(or_guess(dur_ms, now_ms.saturating_sub(begin_ms)));
                 }
                 (Pace::Body(pace), Known::Nothing) => pace.dur = lengths.get(index).copied().flatten(),
                 _ => {}
@@ -160,13 +161,14 @@ pub(super) fn is_foreseeable(steps: &[Step], times: &[Vec<u32>], left_out: &Tabl
     })
 }
 
-/// A clip stretches evenly, and over a guessed hour it would stand still. It plays once, and holds its last frame.
+/// An animation that lasts as long as a speech holds for as long as any can last. A clip stretches evenly, and would
+/// stand still. So it plays once, and holds its last frame.
 fn lingering(mut kind: ActionKind) -> ActionKind {
-    if let ActionKind::Animate(animation, _) = &mut kind
-        && animation.phases.stroke_end == animation.phases.end
-    {
-        let end = animation.phases.end;
-        animation.phases = Phases { relax: end, end, ..animation.natural_phases() };
+    if let ActionKind::Animate(animation, _) = &mut kind {
+        let own = animation.phases;
+        let phases = if own.stroke_end == own.end { animation.natural_phases() } else { own };
+        let relax = own.relax.max(limits::STREAM_MILLISECONDS);
+        animation.phases = Phases { relax, end: relax + (own.end - own.relax), ..phases };
     }
     kind
 }

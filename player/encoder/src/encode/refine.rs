@@ -248,7 +248,7 @@ impl<'a> Refiner<'a> {
         if let Some(neutral) = &mut voiced.neutral {
             neutral.note_cues(&reading.cues, &voiced.speech.words, 0, actor);
         }
-        let cued = stream::accompany_whole(&speaker, &voiced.speech, &reading);
+        let cued = stream::accompany_whole(&speaker, &voiced, &reading);
         for warning in voiced.warning.take().into_iter().chain(cued.warning.map(|text| Fault::new(at, text))) {
             report.warn(warning);
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::ptr;
 
-use pml_messages::Id;
+use pml_messages::{Id, UNKNOWN_MS};
 use pml_schema::{Bound, Schedule, Span, limits};
 
 use super::pace::{Moment, Pace};
@@ -89,7 +89,9 @@ pub(super) fn solve_under(
         let gone: HashSet<*const Statement> = dropped.iter().map(|(rule, _)| ptr::from_ref(binding[*rule])).collect();
         keep_only(steps, stated.iter().filter(|it| !gone.contains(&ptr::from_ref(*it))));
     }
-    if let Some(late) = times.iter().position(|it| it.last().is_some_and(|&end| end > limits::MILLISECONDS.into())) {
+    // Once a document plays, its streamed sound may take it past the limit.
+    let latest_ms = if facts.is_empty() { limits::MILLISECONDS } else { UNKNOWN_MS - 1 };
+    if let Some(late) = times.iter().position(|it| it.last().is_some_and(|&end| end > latest_ms.into())) {
         let action = &steps[late].action;
         report.error(Fault::new(action.at, format_args!("`{}` would end past the limit of 24 hours", action.id)));
         return None;

@@ -4,6 +4,7 @@ mod accompany;
 mod emotion;
 mod matching;
 mod recorded;
+mod syllables;
 mod visemes;
 mod voice;
 mod warp;
@@ -12,7 +13,7 @@ mod wav;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub(crate) use accompany::accompany;
+pub(crate) use accompany::{accompany, accompany_sound};
 pub use emotion::Feeling;
 pub(crate) use emotion::{Changes, Feelings, Neutral};
 use pml_assets::Src;
@@ -22,6 +23,7 @@ use pml_schema::{Name, Span, Speak, SpeechAudio, TextPart};
 use pml_speech::{SILENCE, Voice, listen};
 use pml_text::{Options, Reading};
 pub(crate) use recorded::{amplify, stop_early};
+pub(crate) use syllables::SyllableFinder;
 pub(crate) use visemes::VisemeTrack;
 pub(crate) use voice::Voices;
 use voice::fault;
@@ -52,6 +54,8 @@ pub(crate) struct Voiced {
     pub warning: Option<Fault>,
     /// The silence to leave before a speech that goes on with the same text.
     pub pause_ms: u32,
+    /// Of a recording that is to have automatic gestures, and has no words.
+    pub syllables: Vec<pml_gesticon::Syllable>,
 }
 
 /// The canonical spelling of an ARPAbet phoneme, which may be in capitals and carry a stress digit.
@@ -99,6 +103,10 @@ impl Voices {
             let _listening = self.budget.reserve(bytes, format_args!("finding the phonemes of `{src}`")).at(at)?;
             let mut voiced = recorded::voice(&recording.channels[0], sound, audio, src, &guide)?;
             punctuate(&mut voiced.speech.words, &reading);
+            if it.auto_gestures && voiced.speech.words.is_empty() {
+                let samples = &recording.channels[0];
+                voiced.syllables = SyllableFinder::find(&samples.mono, samples.rate, &voiced.speech.phonemes);
+            }
             return Ok(voiced);
         }
         let reading = reading.ok_or_else(|| Fault::new(at, "there is no `<text>` to synthesise"))?;
@@ -191,7 +199,7 @@ impl Voiced {
         let phonemes = speech.phonemes.iter().map(|it| pml_schema::Phoneme { ref_id: (*it.id).into(), dur: it.dur_ms });
         let audio =
             SpeechAudio { src: Some(src), dur: Some(dur), phonemes: phonemes.collect(), ..SpeechAudio::default() };
-        Voiced { speech, audio, dur, neutral, warning: None, pause_ms: 0 }
+        Voiced { speech, audio, dur, neutral, warning: None, pause_ms: 0, syllables: Vec::new() }
     }
 }
 

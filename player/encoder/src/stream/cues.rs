@@ -64,7 +64,7 @@ pub(crate) struct Cued {
     pub warning: Option<String>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Cues {
     /// Their words have yet to be voiced.
     pub waiting: VecDeque<Cue>,
@@ -97,6 +97,14 @@ impl Cues {
             }
         }
         cued
+    }
+
+    /// The first `count` words are no longer given.
+    pub fn forget(&mut self, count: usize) {
+        if self.word < count {
+            self.on_word.clear();
+        }
+        self.word = self.word.saturating_sub(count);
     }
 
     /// `words` begin with the cue's own, unless the speech has none.
@@ -135,13 +143,16 @@ impl Cues {
     }
 }
 
-/// Whether two gestures need the same part of the body.
-pub(super) fn are_rivals(a: &Animation, b: &Animation) -> bool {
-    let needs_arms = |it: &Animation| match &it.movement {
+pub(super) fn needs_arms(animation: &Animation) -> bool {
+    match &animation.movement {
         Movement::Form(form) => !form.arm.is_empty(),
         Movement::Point | Movement::Reach | Movement::Clip(_) => true,
         Movement::Face(_) | Movement::Gaze | Movement::Turn => false,
-    };
+    }
+}
+
+/// Whether two gestures need the same part of the body.
+pub(super) fn are_rivals(a: &Animation, b: &Animation) -> bool {
     let is_same_part = if needs_arms(a) { needs_arms(b) } else { !needs_arms(b) && a.track() == b.track() };
     a.role == Role::Gesture && b.role == Role::Gesture && is_same_part
 }

@@ -1,5 +1,6 @@
 //! Open speech: chunks of text or sound in, pieces for the timeline out.
 
+mod accents;
 mod cues;
 mod fit;
 mod gestures;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 pub(crate) use gestures::accompany_whole;
 use pml_budget::{Budget, OverBudget, Reservation};
 use pml_messages::{Id, Piece, Sound, Speech};
-use pml_schema::{Chunk, Speak, SpeechAudio};
+use pml_schema::{Chunk, Speak, SpeechAudio, limits};
 pub use pml_text::{Flush, looks_like_sentence};
 pub(crate) use text::is_long;
 use text::opening_bytes;
@@ -35,7 +36,7 @@ pub(crate) const STREAM_BYTES: usize = 3 << 20;
 const BYTES_PER_MS: usize = 256;
 /// What a timed word or viseme takes while it waits for its sound, besides the copies of its name.
 const TIMING_BYTES: usize = 128;
-/// Of one speech, in milliseconds.
+/// Of one synthesised speech, in milliseconds.
 const LONGEST_MS: f64 = 3_600_000.0;
 
 /// What a [`SpeechStream`] is told.
@@ -145,11 +146,18 @@ impl SpeechStream {
         Ok(())
     }
 
-    /// Gives `deliver` each piece as soon as it is made, until that returns false.
+    /// Gives `deliver` each piece as soon as it is made, until that returns false. The speech has played up to the
+    /// position `heard_ms`.
     ///
     /// # Errors
     /// Why the speech cannot go on.
-    pub fn take(&mut self, prompt: &Prompt, mut deliver: impl FnMut(Piece) -> bool) -> Result<(), String> {
+    pub fn take(
+        &mut self,
+        prompt: &Prompt,
+        heard_ms: u32,
+        mut deliver: impl FnMut(Piece) -> bool,
+    ) -> Result<(), String> {
+        self.gesturer.heard_ms = heard_ms;
         let mut decoding = self.budget.empty();
         match (&mut self.content, prompt) {
             (Content::Text(text), _) => text.take(prompt)?,
@@ -179,8 +187,12 @@ impl SpeechStream {
     }
 
     fn placed(&mut self, mut piece: Piece) -> Result<Piece, String> {
-        if self.position_ms + piece.dur_ms > LONGEST_MS {
-            return Err("the speech is over the limit of one hour".into());
+        let (longest_ms, limit) = match self.content {
+            Content::Text(_) => (LONGEST_MS, "one hour"),
+            Content::Sound(..) => (limits::STREAM_MILLISECONDS.into(), "1,000 hours"),
+        };
+        if self.position_ms + piece.dur_ms > longest_ms {
+            return Err(format!("the speech is over the limit of {limit}"));
         }
         self.position_ms += piece.dur_ms + f64::from(piece.pause_ms);
         while self.timings.pop_front_if(|(begin_ms, _)| f64::from(*begin_ms) < self.position_ms).is_some() {}

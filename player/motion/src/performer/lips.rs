@@ -12,6 +12,8 @@ use crate::{Expression, Viseme};
 const REACH_MS: f32 = 150.0;
 /// Pieces are timed in whole milliseconds, so where they meet they may be this far apart.
 const SEAM_MS: f32 = 1.5;
+/// In a longer silence the character does not count as speaking, and a stream forgets the shapes before it.
+const LONGEST_PAUSE_MS: f32 = 2500.0;
 const STOP_MS: f64 = 140.0;
 /// How long resting lips take to close, and to open, for a sound that comes without warning.
 const SUDDEN_CLOSING_MS: f64 = 25.0;
@@ -131,6 +133,18 @@ impl Utterance {
         self.duration_ms = at_ms + more.duration_ms;
     }
 
+    /// Makes its times count from `time_ms`, and drops the shapes that are over by then. A stream would grow without
+    /// end, and after some hours its times would be too coarse.
+    fn restart_at(&mut self, time_ms: f32) {
+        self.shapes.retain(|shape| shape.end_ms > time_ms);
+        for shape in &mut self.shapes {
+            shape.begin_ms -= time_ms;
+            shape.end_ms -= time_ms;
+        }
+        self.syllables.restart_at(time_ms);
+        self.duration_ms -= time_ms;
+    }
+
     /// `openness` limits the shapes that are no closures.
     fn add_to(&self, voicing: &mut Voicing, time_ms: f32, weight: f32, openness: f32) {
         let first = self.shapes.partition_point(|shape| shape.end_ms + REACH_MS < time_ms);
@@ -157,8 +171,10 @@ impl Utterance {
             voicing.visemes[shape.viseme as usize] += share;
             voicing.own.extend(shape.own.clone().map(|own| (shape.viseme, own, share)));
         }
-        let (Some(first), Some(last)) = (self.shapes.first(), self.shapes.last()) else { return };
-        let within = (time_ms - first.begin_ms).min(last.end_ms - time_ms);
+        let (begun, later) = self.shapes.split_at(self.shapes.partition_point(|shape| shape.begin_ms <= time_ms));
+        let since_ms = begun.last().map_or(f32::INFINITY, |last| time_ms - last.end_ms);
+        let until_ms = later.first().map_or(f32::INFINITY, |next| next.begin_ms - time_ms);
+        let within = if since_ms + until_ms <= LONGEST_PAUSE_MS { 0.0 } else { -since_ms.min(until_ms) };
         voicing.speaking = voicing.speaking.max(smoothstep(1.0 + within / REACH_MS) * weight);
     }
 }
@@ -206,7 +222,14 @@ impl Lips {
             turn.owner == owner && turn.utterance.duration_ms > 0.0 && (start_ms - end_ms).abs() < SEAM_MS.into()
         };
         match self.turns.iter_mut().find(goes_on) {
-            Some(turn) => turn.utterance.append(utterance, (start_ms - turn.start_ms) as f32),
+            Some(turn) => {
+                let past_ms = ((known_ms - turn.start_ms) as f32 - LONGEST_PAUSE_MS).floor();
+                if past_ms > LONGEST_PAUSE_MS {
+                    turn.utterance.restart_at(past_ms);
+                    turn.start_ms += f64::from(past_ms);
+                }
+                turn.utterance.append(utterance, (start_ms - turn.start_ms) as f32);
+            }
             None => {
                 // After a dry spell, what it revises is over.
                 utterance.shapes.retain(|shape| shape.end_ms > 0.0);
@@ -322,6 +345,33 @@ mod tests {
     fn lips_round_through_a_tongue_sound_before_a_rounded_vowel() {
         let mut lips = speaking(&[("sil", 200), ("t", 60), ("uw", 150)]);
         assert!(at(&mut lips, 220.0, Viseme::U) > at(&mut lips, 220.0, Viseme::Dd));
+    }
+
+    #[test]
+    fn after_ten_hours_a_stream_is_as_small_and_as_exact_as_at_first() {
+        let mut lips = Lips::default();
+        // A piece lasts 500.3 ms, which its phonemes cannot say.
+        let starts = (0..72_000).map(|index| f64::from(index) * 500.3);
+        for start_ms in starts.clone() {
+            let mut piece = Utterance::default();
+            [("aa", 300), ("m", 60), ("aa", 140)].into_iter().for_each(|(id, ms)| piece.push(id, ms, true, None));
+            lips.speak(1, piece, start_ms, start_ms - 100.0);
+            lips.advance(start_ms);
+        }
+        assert!(lips.turns.len() == 1 && lips.turns[0].utterance.shapes.len() < 40);
+        let closing = at(&mut speaking(&[("aa", 300), ("m", 60)]), 265.0, Viseme::Pp);
+        assert!((0.2..0.8).contains(&closing));
+        assert!((at(&mut lips, starts.last().unwrap() + 265.0, Viseme::Pp) - closing).abs() < 0.001);
+    }
+
+    #[test]
+    fn a_long_silence_is_no_speaking() {
+        let mut lips = speaking(&[("aa", 100), ("sil", 900), ("aa", 100), ("sil", 4000), ("aa", 100)]);
+        let speaking = [500.0, 3000.0, 5150.0].map(|now_ms| {
+            lips.advance(now_ms);
+            lips.voicing.speaking
+        });
+        assert_eq!(speaking, [1.0, 0.0, 1.0]);
     }
 
     #[test]

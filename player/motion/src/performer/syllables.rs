@@ -84,6 +84,13 @@ impl Syllables {
         self.sounded_until_ms = more.sounded_until_ms.map(|until_ms| at_ms + until_ms).or(self.sounded_until_ms);
     }
 
+    /// Makes their times count from `time_ms`.
+    pub fn restart_at(&mut self, time_ms: f32) {
+        self.waiting.iter_mut().for_each(|syllable| syllable.begin_ms -= time_ms);
+        self.sounded_until_ms = self.sounded_until_ms.map(|until_ms| until_ms - time_ms);
+        self.vowel_until_ms = self.vowel_until_ms.map(|until_ms| until_ms - time_ms);
+    }
+
     /// Says whether a phrase is about to begin, once for each.
     pub fn take_phrase(&mut self, time_ms: f32) -> bool {
         let near = self.waiting.iter_mut().take_while(|syllable| syllable.begin_ms - INTAKE_MS <= time_ms);

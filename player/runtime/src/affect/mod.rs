@@ -139,7 +139,7 @@ impl Affect {
                 }
                 return;
             }
-            Notice::Started(..) | Notice::Ended(_) | Notice::Resumed => return,
+            Notice::Started(..) | Notice::Ended(_) | Notice::Resumed | Notice::TookTurn(_) => return,
         };
         self.stimuli.push((time_ms, stimulus));
     }

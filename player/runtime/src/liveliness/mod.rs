@@ -243,6 +243,12 @@ impl Liveliness {
                 }
                 self.next_step_ms = timeline.now_ms();
             }
+            Notice::TookTurn(id) => {
+                let Some(engaged) = self.cast.get_mut(id) else { return };
+                engaged.turns += 1;
+                self.stop(id, |is_feedback| !is_feedback, timeline);
+                self.stimulate(time_ms, Stimulus::Answer);
+            }
             Notice::Ended(ClientId::MINDS) | Notice::Changed { .. } | Notice::Appraised(_) => {}
             Notice::Ended(_) | Notice::Resumed => self.next_step_ms = timeline.now_ms(),
         }

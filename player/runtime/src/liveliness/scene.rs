@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use pml_liveliness::competition::{Orientation, Parts};
 use pml_liveliness::{Body, Engagement, Scene, Thing};
-use pml_messages::{ActionKind, Display, Id};
+use pml_messages::{Action, ActionKind, Display, Id, UNKNOWN_MS};
 use pml_motion::{Repose, Role};
 use pml_timeline::{Bearing, CharacterStatus, Playing, Sighting, Timeline};
 
@@ -111,7 +111,9 @@ fn held_parts(status: &CharacterStatus) -> Parts {
 fn engagements<'a>(playing: &[Playing<'a>], now_ms: f64) -> HashMap<&'a Id, Engagement> {
     let mut engagements = HashMap::new();
     for run in playing {
-        for action in run.plan.actions.iter().filter(|action| action.kind.takes_turn()) {
+        let is_to_end = |it: &Action| it.dur_ms != UNKNOWN_MS && now_ms < run.start_ms + f64::from(it.end_ms());
+        let free = run.rester(now_ms).filter(|&id| !run.timed_actions().any(|it| it.actor == *id && is_to_end(it)));
+        for action in run.plan.actions.iter().filter(|action| action.kind.takes_turn() && Some(&action.actor) != free) {
             let it = engagements
                 .entry(&action.actor)
                 .or_insert(Engagement { free_ms: f64::INFINITY, ..Engagement::default() });

@@ -82,7 +82,7 @@ impl OpenSpeeches {
             Ok(number) => {
                 if let Some(speech) = self.speeches.get_mut(&number) {
                     timeline.feed(&speech.plan, []);
-                    speech.take_chunk(chunk, &self.budget, timeline.now_ms(), mode);
+                    speech.take_chunk(chunk, &self.budget, timeline, mode);
                 }
                 return;
             }

@@ -16,8 +16,6 @@ const RESERVE_MS: f64 = 250.0;
 const QUIET_MS: [f64; 2] = [350.0, 1000.0];
 /// While chunks keep coming, a sentence is begun after this long though its end is not in sight.
 const LONGEST_WAIT_MS: f64 = 1000.0;
-/// Of all the chunks of one speech.  
-const BYTES_LIMIT: usize = 512 << 20;
 /// The names in a mark or a tag, at most.
 const MARKUP_BYTES: usize = 2048;
 
@@ -31,6 +29,7 @@ pub(super) struct VoiceJob {
     prompt: Prompt,
     /// When it was asked for, on the stage clock.
     asked_ms: f64,
+    heard_ms: u32,
     is_live: bool,
     /// For a chunk, while it waits.
     _reservation: Option<Reservation>,
@@ -47,7 +46,7 @@ impl Task for VoiceTask {
             return;
         }
         let mut goes_on = true;
-        let outcome = self.stream.take(&job.prompt, |piece| {
+        let outcome = self.stream.take(&job.prompt, job.heard_ms, |piece| {
             if job.is_live {
                 head_start::give(piece.voiced.iter().map(|speech| &speech.sound));
             }
@@ -76,7 +75,8 @@ pub(super) struct OpenSpeech {
     /// For the timeline, each with the index of the action.
     pub ready: Vec<(usize, Piece)>,
     pub failure: Option<String>,
-    bytes: usize,
+    /// The position that it had played to at the latest chunk.
+    heard_ms: u32,
     /// Of the latest chunk, and the strongest flush since.
     chunk_ms: f64,
     flushed: Option<Flush>,
@@ -106,7 +106,7 @@ impl OpenSpeech {
             awaits_chunks: opening.is_none(),
             ready: Vec::from_iter(opening.map(|piece| (action, piece))),
             failure: None,
-            bytes: 0,
+            heard_ms: 0,
             chunk_ms: now_ms,
             flushed: None,
             is_sentence: false,
@@ -120,15 +120,13 @@ impl OpenSpeech {
         &self.plan.actions[self.action].id
     }
 
-    pub fn take_chunk(&mut self, chunk: Chunk, budget: &Budget, now_ms: f64, mode: &Mode) {
+    pub fn take_chunk(&mut self, chunk: Chunk, budget: &Budget, timeline: &Timeline, mode: &Mode) {
+        let now_ms = timeline.now_ms();
+        self.heard_ms = timeline.heard_ms(&self.plan, self.action);
         let timings = chunk.words.iter().chain(&chunk.visemes).map(|it| size_of_val(it) + it.name.len());
         let parts = chunk.markup.iter().map(|(_, part)| part).chain(&chunk.text);
         let markup = parts.map(|it| size_of_val(it) + MARKUP_BYTES + 4 * it.characters());
         let bytes = chunk.content.len() + timings.chain(markup).sum::<usize>();
-        self.bytes += bytes;
-        if self.bytes > BYTES_LIMIT {
-            return self.fail(&format!("its chunks are over the limit of {} MiB", BYTES_LIMIT >> 20));
-        }
         let reservation = match budget.reserve(bytes + size_of::<VoiceJob>(), "a chunk") {
             Ok(reservation) => reservation,
             Err(cause) => return self.fail(&cause.to_string()),
@@ -194,6 +192,7 @@ impl OpenSpeech {
 
     fn prompt(&mut self, prompt: Prompt, reservation: Option<Reservation>, asked_ms: f64, mode: &Mode) {
         let is_live = matches!(mode, Mode::Live(_));
-        self.worker.send(VoiceJob { prompt, asked_ms, is_live, _reservation: reservation }, mode);
+        self.worker
+            .send(VoiceJob { prompt, asked_ms, heard_ms: self.heard_ms, is_live, _reservation: reservation }, mode);
     }
 }

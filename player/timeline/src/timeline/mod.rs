@@ -1,5 +1,7 @@
 //! The life of documents: fetched, waiting, started, and exactly one final state.
 
+mod activity;
+mod drift;
 mod facing;
 mod open_run;
 mod open_speech;

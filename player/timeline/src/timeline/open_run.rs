@@ -6,18 +6,23 @@ use std::sync::Arc;
 use pml_messages::{Action, ActionKind, Delay, EventKind, Id, Known, Plan, Point, Standing, UNKNOWN_MS};
 
 use super::ROUNDING_MS;
+use super::activity::Activity;
 use super::open_speech::OpenSpeech;
 use super::run::{heard_in, points};
 use crate::{Agenda, Order};
 
 /// An open speech fails when its document has had no chunk for this long.
 pub(super) const PATIENCE_MS: f64 = 30_000.0;
+/// In streamed sound, a beat that is found this many milliseconds after its accent is still made.
+const LATEST_BEAT_MS: u32 = 400;
 
 pub(super) enum Due {
     /// More is known, so the schedule is solved again.
     Instalment,
     Order(Order),
     Event(EventKind),
+    /// This character's streamed sound holds speech again.
+    Resumption(Id),
 }
 
 pub(super) struct OpenRun {
@@ -236,8 +241,12 @@ impl OpenRun {
             let mut actions = Vec::new();
             for (begin_ms, mut gesture) in placed.gestures {
                 let late_ms = (now_ms - begin_ms).round() as u32;
+                // A sender that keeps the pace of its sound leaves no time to prepare any beat.
+                let is_beat = gesture.animation.is_loose && self.speeches[&index].is_sound();
                 // One that has missed its preparation is late. An automatic one that has missed its stroke is left out.
-                if !gesture.animation.automatic {
+                if !gesture.animation.automatic
+                    || is_beat && late_ms <= gesture.animation.phases.stroke + LATEST_BEAT_MS
+                {
                     gesture.hurry(late_ms);
                 } else if late_ms > gesture.animation.phases.stroke {
                     continue;
@@ -252,8 +261,12 @@ impl OpenRun {
             for (time_ms, point) in placed.points {
                 self.report(time_ms.max(now_ms), Some(time_ms) == self.speeches[&index].begin_ms, &id, point);
             }
-            if let Some(wording) = placed.wording {
-                self.add(now_ms, Due::Order(Order::Caption { run: self.run, speaker: actor, action: id, wording }));
+            for wording in placed.wordings {
+                let (speaker, action) = (actor.clone(), id.clone());
+                self.add(now_ms, Due::Order(Order::Caption { run: self.run, speaker, action, wording }));
+            }
+            for time_ms in placed.resumptions {
+                self.add(time_ms.max(now_ms), Due::Resumption(actor.clone()));
             }
         }
     }
@@ -264,11 +277,11 @@ impl OpenRun {
         given.filter_map(|(_, action)| action.as_ref())
     }
 
-    /// Whose open speech is next or under way at `time_ms`, and whether it has nothing to say for now.
-    pub fn current_speech(&self, time_ms: f64) -> Option<(&Id, bool)> {
+    /// Whose open speech is next or under way at `time_ms`, and what that is doing.
+    pub fn current_speech(&self, time_ms: f64) -> Option<(&Id, Activity)> {
         let is_over = |speech: &OpenSpeech| speech.has_all && speech.end_ms().is_some_and(|ms| ms <= time_ms);
         let (&index, speech) = self.speeches.iter().find(|(_, speech)| !is_over(speech))?;
-        Some((&self.encoded.actions[index].actor, speech.is_waiting(time_ms)))
+        Some((&self.encoded.actions[index].actor, speech.activity(time_ms)))
     }
 
     /// Who speaks when, in order. A speech whose time is unknown claims all the time there is.

@@ -6,6 +6,7 @@ use glam::Vec3;
 use pml_messages::{Action, ActionKind, ClientId, Id, Plan};
 
 use super::Timeline;
+use super::activity::Activity;
 use super::run::Run;
 use crate::{CharacterStatus, Notice, Order, Sighting};
 
@@ -25,22 +26,27 @@ impl<'a> Playing<'a> {
         self.own.timed_actions()
     }
 
-    /// Those who are heard. An open speech counts from when it has words.
+    /// Those who are heard. An open speech counts while it has words.
     pub fn speakers(&self, now_ms: f64) -> impl Iterator<Item = &'a Id> + use<'a> {
         let played_ms = now_ms - self.start_ms;
         let is_heard = move |it: &&Action| (f64::from(it.begin_ms)..f64::from(it.end_ms())).contains(&played_ms);
         let whole = self.timed_actions().filter(|it| matches!(it.kind, ActionKind::Speak(_))).filter(is_heard);
-        whole.map(|action| &action.actor).chain(self.open_speaker(now_ms, false))
+        whole.map(|action| &action.actor).chain(self.open_speaker(now_ms, Activity::Speaking))
     }
 
     /// The one whose open speech waits for words.
     pub fn thinker(&self, now_ms: f64) -> Option<&'a Id> {
-        self.open_speaker(now_ms, true)
+        self.open_speaker(now_ms, Activity::Waiting)
     }
 
-    fn open_speaker(&self, now_ms: f64, is_waiting: bool) -> Option<&'a Id> {
-        let (speaker, waits) = self.own.open.as_ref()?.current_speech(now_ms)?;
-        (waits == is_waiting).then_some(speaker)
+    /// The one whose streamed sound has long been silent, and who is free until it holds speech again.
+    pub fn rester(&self, now_ms: f64) -> Option<&'a Id> {
+        self.open_speaker(now_ms, Activity::Resting)
+    }
+
+    fn open_speaker(&self, now_ms: f64, wanted: Activity) -> Option<&'a Id> {
+        let (speaker, activity) = self.own.open.as_ref()?.current_speech(now_ms)?;
+        (activity == wanted).then_some(speaker)
     }
 }
 

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use pml_messages::{ClientId, EventKind, Piece, Plan};
+use pml_schema::limits;
 
 use super::Timeline;
+use super::activity::Activity;
 use super::open_run::{Due, OpenRun, PATIENCE_MS};
 use crate::{Notice, Order};
 
@@ -37,10 +39,14 @@ impl Timeline {
 
     /// Adds pieces, each to the speech with that index among the actions. With none, it only notes a sign of life.
     pub fn feed(&mut self, plan: &Plan, pieces: impl IntoIterator<Item = (usize, Piece)>) {
-        let Some(run) = self.run_of(plan).map(|index| &mut self.runs[index]) else { return };
+        let Some(index) = self.run_of(plan) else { return };
+        let run = &mut self.runs[index];
+        if run.start_ms.is_some_and(|start_ms| self.now_ms - start_ms > limits::STREAM_MILLISECONDS.into()) {
+            return self.end_run(index, EventKind::Failed("the document is over the limit of 1,000 hours".into()));
+        }
         let Some(open) = &mut run.open else { return };
         let (mut is_news, mut has_pieces) = (false, false);
-        let is_waiting = |open: &OpenRun| open.current_speech(self.now_ms).is_some_and(|(_, waits)| waits);
+        let is_waiting = |open: &OpenRun| open.current_speech(self.now_ms).is_some_and(|it| it.1 == Activity::Waiting);
         let was_waiting = is_waiting(open);
         for (action, mut piece) in pieces {
             if let Some(warning) = piece.warning.take() {
@@ -84,6 +90,12 @@ impl Timeline {
         speech.end_ms().or(if speech.soonest_ms().is_none() { run.start_ms } else { None })
     }
 
+    /// The position that an open speech has played to.
+    pub fn heard_ms(&self, plan: &Plan, action: usize) -> u32 {
+        let speech = self.run_of(plan).and_then(|index| self.runs[index].open.as_ref()?.speeches.get(&action));
+        speech.map_or(0, |speech| speech.heard(self.now_ms).1)
+    }
+
     /// Ends a document whose open speech cannot go on.
     pub fn fail(&mut self, client: ClientId, plan: &Plan, reason: String) {
         match (self.state_of(client, plan), self.run_of(plan)) {
@@ -117,6 +129,7 @@ impl Timeline {
             Some(Due::Order(order)) => self.direct(order),
             Some(Due::Event(EventKind::Finished)) => self.end_run(index, EventKind::Finished),
             Some(Due::Event(kind)) => self.emit(client, &document, kind),
+            Some(Due::Resumption(id)) => self.characters.notices.push_back((self.now_ms, Notice::TookTurn(id))),
             Some(Due::Instalment) => {
                 let needs_paths = open.has_walks_to_come();
                 self.rehearse(index, needs_paths);

@@ -120,6 +120,11 @@ impl History {
         actions.sort_by_key(|action| (&action.actor, action.begin_ms));
         let earlier = self.documents.iter().position(|it| it.run == run).and_then(|at| self.documents.remove(at));
         let (begin_ms, mut lanes) = earlier.map_or((start_ms, Vec::new()), |it| (it.span.begin_ms, it.lanes));
+        // Streamed sound may go on without end.
+        for (_, bars) in &mut lanes {
+            bars.drain(..bars.partition_point(|bar| bar.end_ms < start_ms - MEMORY_MS));
+        }
+        lanes.retain(|(_, bars)| !bars.is_empty());
         for action in actions {
             let bar = bar(action, start_ms);
             let is_free = |bars: &[Bar]| bars.last().is_none_or(|last| last.end_ms <= bar.begin_ms);
@@ -223,5 +228,28 @@ impl History {
             .for_each(|span| push(&mut self.played, span, SPANS));
         while self.played.pop_front_if(|span| span.bar.end_ms < now_ms - MEMORY_MS).is_some() {}
         self.documents.retain(|document| document.span.end_ms >= now_ms - MEMORY_MS);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_a_document_without_end_only_the_last_minute_is_kept() {
+        let pause = Action { id: "s".into(), actor: "Ada".into(), begin_ms: 0, dur_ms: 1000, kind: ActionKind::Pause };
+        let plan = Plan {
+            id: "d".into(),
+            mode: Default::default(),
+            start: true,
+            keep: false,
+            entrances: Vec::new(),
+            actions: vec![pause],
+            schedule: None,
+            held: Vec::new(),
+        };
+        let mut history = History::default();
+        (0..300).for_each(|second| history.perform(1, &plan, f64::from(1000 * second)));
+        assert_eq!(history.documents[0].lanes[0].1.len(), 62);
     }
 }

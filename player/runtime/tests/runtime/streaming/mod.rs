@@ -1,7 +1,10 @@
 //! Open speech, long speech that starts early, and interruptions.
 
+mod accents;
+mod endless;
 mod long;
 mod sound;
+mod stress;
 mod text;
 mod transcript;
 mod written;

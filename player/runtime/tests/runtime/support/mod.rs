@@ -1,6 +1,7 @@
 //! A scheduler, a stage and one client, on a clock that the test moves.
 
 pub mod body_mesh;
+pub mod heap;
 pub mod limits;
 pub mod played;
 pub mod scene;
@@ -67,7 +68,7 @@ impl Player {
         assert_eq!(self.try_send(pml), Ok(Vec::new()));
     }
 
-    fn frame_at(&mut self, now_ms: f64) {
+    pub fn frame_at(&mut self, now_ms: f64) {
         self.scheduler.run_until(now_ms);
         self.scheduler.drain_directions().for_each(|direction| self.stage.direct(direction));
         self.stage.step(now_ms, ASPECT, &mut self.frame);
