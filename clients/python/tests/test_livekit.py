@@ -83,6 +83,8 @@ class Avatar(PlayerTest):
         self.room.subscribed.set()
         speech = self.session.say("A long story.", audio=voice(30))
         await until(lambda: cycles(self.sound) > 150)
+        self.avatar.add_text("A long story.")
+        await until(lambda: "<text>A long story.</text>" in self.journal.read_text())
         await self.session.interrupt()
         await speech
         self.assertTrue(self.ends[0].interrupted)

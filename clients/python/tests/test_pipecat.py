@@ -149,6 +149,7 @@ class Avatar(PlayerTest):
         await until(lambda: end in self.recorder.frames)
         self.assertAlmostEqual(self.recorder.cycles(), 300, delta=3)
         self.assertEqual([frame.text for frame in self.recorder.of(TTSTextFrame)], ["Good morning.", "How are you?"])
+        await until(lambda: "<text>How are you? </text>" in self.journal.read_text())
         self.assertEqual(
             (len(self.recorder.of(BotStartedSpeakingFrame)), len(self.recorder.of(BotStoppedSpeakingFrame))), (1, 1)
         )

@@ -143,6 +143,18 @@ class Speaking(PlayerTest):
         start, end = [await first(events, lambda event: isinstance(event, Progress)) for _ in range(2)]
         self.assertAlmostEqual(end.time_ms - start.time_ms, 1200, delta=2)
 
+    async def test_a_transcript_whole_or_streamed_tells_the_words_heard(self):
+        for text in ("One two three.", pieces("One tw", "o th", "ree.")):
+            words = await self.words(lambda text=text: self.player.say(tone(1), rate=RATE, text=text))
+            self.assertEqual(words, ["One", "two", "three"])
+
+    async def test_sound_may_come_in_another_format(self):
+        events = self.player.events()
+        self.player.subscribe("actions")
+        await self.player.say(b"\xff" * 4000, format="mulaw", rate=8000)
+        start, end = [await first(events, lambda event: isinstance(event, Progress)) for _ in range(2)]
+        self.assertAlmostEqual(end.time_ms - start.time_ms, 500, delta=2)
+
     async def test_the_players_reason_is_raised(self):
         with self.assertRaisesRegex(PlayerError, "`Nobody` is not defined"):
             await self.player.say(pieces("Hello."), character="Nobody")

@@ -32,6 +32,8 @@ _TAIL_MS = 10
 _DRY_SECONDS = 2.0
 # The stage's other sounds are passed on until they have been silent for so long.
 _STAGE_SILENCE_MS = 1000
+# The buffer fills in whole pieces of sound, and so holds about this much more than was asked for.
+_OVERFILL_MS = 15
 # How much slower than this machine's clock the stage's may run, as it follows a sound device.
 _DRIFT = 0.01
 
@@ -173,6 +175,7 @@ class Avatar(Generic[T]):
         """Lets the markers out, so that nothing waits for a player that has gone."""
         self.is_lost = True
         self.end_speech()
+        self._flush()
         while self._turns:
             for _, marker in self._turns.popleft().markers:
                 self._emit(Output(None, marker))
@@ -181,7 +184,7 @@ class Avatar(Generic[T]):
 
     async def read_pictures(self, frames: AsyncIterator[Picture | Sound]) -> None:
         """Each waits for the buffered sound. It is then shown for half a frame before its moment, and half after."""
-        wait_ms = self._settings.buffer_ms - 500 / self._settings.fps
+        wait_ms = self._settings.buffer_ms + _OVERFILL_MS - 500 / self._settings.fps
         try:
             async for picture in frames:
                 if isinstance(picture, Picture) and self._clock_offset_ms is not None:
@@ -256,7 +259,7 @@ class Avatar(Generic[T]):
         if self._buffer is None or (not self._buffer and not output.sound):
             return self.output.put(output)
         self._buffer.append(output)
-        if self.is_lost or sum(it.sound.duration_ms for it in self._buffer if it.sound) >= self._settings.buffer_ms:
+        if sum(it.sound.duration_ms for it in self._buffer if it.sound) >= self._settings.buffer_ms:
             self._flush()
 
     def _flush(self) -> None:

@@ -21,6 +21,7 @@ from pipecat.frames.frames import (
     TTSAudioRawFrame,
     TTSStartedFrame,
     TTSStoppedFrame,
+    TTSTextFrame,
     UserStartedSpeakingFrame,
     UserStoppedSpeakingFrame,
 )
@@ -139,7 +140,9 @@ class AvatarService(AIService):
         if isinstance(frame, TTSAudioRawFrame | SpeechOutputAudioRawFrame):
             self._take_sound(avatar, frame)
             return True
-        if isinstance(frame, TTSStoppedFrame) or (isinstance(frame, TTSStartedFrame) and not avatar.open_tag):
+        if isinstance(frame, TTSTextFrame):
+            avatar.write_text(frame.text if frame.includes_inter_frame_spaces else frame.text + " ")
+        elif isinstance(frame, TTSStoppedFrame) or (isinstance(frame, TTSStartedFrame) and not avatar.open_tag):
             avatar.end_speech()
         if frame.pts and not isinstance(frame, TTSStoppedFrame):
             # The transport releases these by its clock, which does not know of the avatar's delay.
