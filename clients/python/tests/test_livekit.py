@@ -64,6 +64,7 @@ class Avatar(PlayerTest):
         await asyncio.wait_for(self.session.say("Hello.", audio=voice(seconds)), PATIENCE_SECONDS)
 
     async def test_a_greeting_waits_for_the_subscriber_and_is_published_whole(self):
+        self.avatar.add_text("Hello.")
         saying = asyncio.create_task(self.say(1))
         await until(lambda: self.room.tracks)
         await asyncio.sleep(0.3)
@@ -75,6 +76,7 @@ class Avatar(PlayerTest):
         )
         self.assertAlmostEqual(cycles(self.sound), 300, delta=3)
         self.assertEqual([end.interrupted for end in self.ends], [False])
+        await until(lambda: "<text>Hello.</text>" in self.journal.read_text())
         self.assertAlmostEqual(self.ends[0].playback_position, len(self.sound) / 2 / RATE, delta=0.001)
         await until(lambda: len({bytes(picture.data) for picture in self.pictures}) > 1)
         self.assertEqual((self.pictures[0].width, self.pictures[0].height, self.pictures[0].data[3]), (*SIZE, 255))
@@ -83,8 +85,6 @@ class Avatar(PlayerTest):
         self.room.subscribed.set()
         speech = self.session.say("A long story.", audio=voice(30))
         await until(lambda: cycles(self.sound) > 150)
-        self.avatar.add_text("A long story.")
-        await until(lambda: "<text>A long story.</text>" in self.journal.read_text())
         await self.session.interrupt()
         await speech
         self.assertTrue(self.ends[0].interrupted)

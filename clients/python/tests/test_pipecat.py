@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 from array import array
 
@@ -126,6 +127,11 @@ class Avatar(PlayerTest):
         await self.worker.queue_frame(EndFrame())
         await asyncio.wait_for(self.running, PATIENCE_SECONDS)
 
+    async def assert_transcript(self, *pieces):
+        await self.player.set_fact("Ada.user", "left")
+        await self.user_states(1)
+        self.assertEqual(tuple(re.findall("<text>(.*?)</text>", self.journal.read_text())), pieces)
+
     async def test_a_speech_comes_out_whole_with_pictures_and_its_frames_in_order(self):
         await self.begin()
         await until(lambda: self.transport.pictures)
@@ -139,6 +145,7 @@ class Avatar(PlayerTest):
         self.assertAlmostEqual(recorder.cycles(end=recorder.frames.index(one)), 300, delta=30)
         self.assertEqual(recorder.cycles(begin=recorder.frames.index(recorder.of(TTSStoppedFrame)[0])), 0)
         self.assertEqual((recorder.of(TTSTextFrame), self.errors), ([one, two], []))
+        await self.assert_transcript("One &lt;b&gt; &amp;  ", "two. ")
         self.assertTrue(recorder.of(BotStartedSpeakingFrame) and recorder.of(BotStoppedSpeakingFrame))
 
     async def test_a_models_answer_through_a_voice_ends_after_its_sound(self):
@@ -149,7 +156,9 @@ class Avatar(PlayerTest):
         await until(lambda: end in self.recorder.frames)
         self.assertAlmostEqual(self.recorder.cycles(), 300, delta=3)
         self.assertEqual([frame.text for frame in self.recorder.of(TTSTextFrame)], ["Good morning.", "How are you?"])
-        await until(lambda: "<text>How are you? </text>" in self.journal.read_text())
+        await self.assert_transcript("Good morning. ", "How are you? ")
+        after_first_words = self.journal.read_text().split("Good morning. </text>")[1].split("How are you?")[0]
+        self.assertGreater(len(after_first_words), RATE, "a sentence goes before its sound")
         self.assertEqual(
             (len(self.recorder.of(BotStartedSpeakingFrame)), len(self.recorder.of(BotStoppedSpeakingFrame))), (1, 1)
         )

@@ -89,7 +89,9 @@ class VideoGenerator(livekit_avatar.VideoGenerator):
 
     def add_text(self, text: str) -> None:
         """Adds to the transcript of what is being said, for better lips and for gestures, cues and subtitles."""
-        self._avatar.write_text(text)
+        # What comes after the end of its sound is too late, and must not pass for the next speech's.
+        if self._avatar.open_tag or not self._avatar.is_speaking:
+            self._avatar.write_text(text)
 
     async def push_audio(self, frame: rtc.AudioFrame | AudioSegmentEnd) -> None:
         if self._early is None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pipecat.audio.utils import is_silence
 from pipecat.frames.frames import (
+    AggregatedTextFrame,
     CancelFrame,
     EndFrame,
     Frame,
@@ -77,6 +78,7 @@ class AvatarService(AIService):
         self._sound_task: asyncio.Task[None] | None = None
         self._picture_task: asyncio.Task[None] | None = None
         self._silent_seconds = 0.0
+        self._announced_context: str | None = None
 
     @property
     def player(self) -> Player:
@@ -140,9 +142,12 @@ class AvatarService(AIService):
         if isinstance(frame, TTSAudioRawFrame | SpeechOutputAudioRawFrame):
             self._take_sound(avatar, frame)
             return True
-        if isinstance(frame, TTSTextFrame):
-            avatar.write_text(frame.text if frame.includes_inter_frame_spaces else frame.text + " ")
-        elif isinstance(frame, TTSStoppedFrame) or (isinstance(frame, TTSStartedFrame) and not avatar.open_tag):
+        if isinstance(frame, AggregatedTextFrame):
+            self._take_text(avatar, frame)
+        elif isinstance(frame, TTSStoppedFrame):
+            avatar.end_speech()
+        elif isinstance(frame, TTSStartedFrame) and not avatar.open_tag and not self._is_announced(frame.context_id):
+            # This drops words that came too late for the last speech.
             avatar.end_speech()
         if frame.pts and not isinstance(frame, TTSStoppedFrame):
             # The transport releases these by its clock, which does not know of the avatar's delay.
@@ -150,6 +155,18 @@ class AvatarService(AIService):
             return False
         avatar.mark(frame)
         return True
+
+    def _take_text(self, avatar: Avatar[Frame], frame: AggregatedTextFrame) -> None:
+        """Most voices announce a sentence before its sound, which helps the lips, and repeat its words after it."""
+        if isinstance(frame, TTSTextFrame):
+            if not self._is_announced(frame.context_id):
+                avatar.write_text(frame.text if frame.includes_inter_frame_spaces else frame.text + " ")
+        elif frame.will_be_spoken and frame.context_id:
+            self._announced_context = frame.context_id
+            avatar.write_text(frame.text + " ")
+
+    def _is_announced(self, context: str | None) -> bool:
+        return context is not None and context == self._announced_context
 
     def _take_sound(self, avatar: Avatar[Frame], frame: OutputAudioRawFrame) -> None:
         first = avatar.open_tag
