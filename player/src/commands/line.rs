@@ -80,6 +80,17 @@ pub(crate) enum Command {
         #[command(flatten)]
         network: NetworkOptions,
     },
+    /// Let a language model direct the stage, as a Model Context Protocol server on standard input and output
+    #[command(mut_arg("listen", |it| it.help("HOST:PORT for other clients and the web page [default: none]")))]
+    Mcp {
+        /// Start-up files
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        stage: StageOptions,
+        #[command(flatten)]
+        network: NetworkOptions,
+    },
     /// Print each actions document enriched, with its schedule
     Encode {
         /// PML and BML files; - is standard input

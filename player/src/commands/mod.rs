@@ -8,6 +8,7 @@ mod demo;
 pub(crate) mod gesticon;
 pub(crate) mod inspect;
 mod line;
+mod mcp;
 mod play;
 mod replay;
 mod serve;
@@ -35,7 +36,9 @@ pub(crate) fn run(cli: Cli) -> Result<()> {
 fn claim_outputs(cli: &Cli) -> Result<()> {
     match &cli.command {
         None => Capture::claim_outputs(&cli.stage),
-        Some(Command::Say { stage, .. } | Command::Play { stage, .. }) => Capture::claim_outputs(stage),
+        Some(Command::Say { stage, .. } | Command::Play { stage, .. } | Command::Mcp { stage, .. }) => {
+            Capture::claim_outputs(stage)
+        }
         Some(Command::Serve { journal, stage, .. }) => {
             Capture::claim_outputs(stage)?;
             journal.iter().try_for_each(|path| output::claim(path, Kind::Journal))
@@ -70,6 +73,7 @@ fn dispatch(cli: Cli) -> Result<()> {
             };
             serve::serve(&files, input, journal.as_deref(), &stage, &network)
         }
+        Some(Command::Mcp { files, stage, network }) => mcp::run(&files, stage, &network),
         Some(Command::Encode { files, audio_dir, encoding }) => check::encode(&files, audio_dir, &encoding),
         Some(Command::Check { files, encoding }) => check::check(&files, &encoding),
         Some(Command::Inspect(options)) => inspect::run(&options),

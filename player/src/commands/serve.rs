@@ -10,6 +10,7 @@ use pml_console::{self as console, Context, Error, Result};
 use pml_encoder::{Encoder, Origin};
 use pml_engines::files::Files;
 use pml_engines::{Engine, Playlist, Status};
+use pml_gesticon::Gesticon;
 use pml_runtime::journal::{Header, Writer};
 use pml_runtime::{Client, Hub, Reply, Scheduler};
 use pml_server::{DEFAULT_ADDRESS, Guard, Server};
@@ -30,6 +31,8 @@ pub(super) enum StandardInput {
     Documents,
     /// Its end is the end of the run.
     EndOnly,
+    /// It is a host of the Model Context Protocol, and its end is the end of the run.
+    Mcp,
 }
 
 /// Reads standard input to its end, on a thread of its own.
@@ -47,7 +50,8 @@ pub(super) fn serve(
         return Err(Error::Usage("--stdio and --stream - would both write to standard output".into()));
     }
     let guard = guard(network);
-    let address = network.listen.as_deref().or((!stdio).then_some(DEFAULT_ADDRESS));
+    let needs_port = matches!(input, StandardInput::Ignored | StandardInput::EndOnly);
+    let address = network.listen.as_deref().or(needs_port.then_some(DEFAULT_ADDRESS));
     let listener = address.map(|address| pml_server::bind(address, &guard)).transpose()?;
     let (encoder, origin, entries) = (options.encoder()?, origin(network)?, Files::read_all(files)?);
     crate::output::check()?;
@@ -67,6 +71,11 @@ pub(super) fn serve(
         StandardInput::EndOnly => Some(Box::new(|| {
             std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).map(drop).context("cannot read standard input")
         })),
+        StandardInput::Mcp => {
+            let (hub, feed, origin) = (scheduler.hub().clone(), feed.clone(), origin.clone());
+            let cues = super::gesticon::prompt::paragraph(Gesticon::bundled());
+            Some(Box::new(move || pml_mcp::serve(hub, feed, origin, &cues)))
+        }
     };
     let server = Server::new(scheduler.hub().clone(), feed.clone(), origin, guard, || {});
 

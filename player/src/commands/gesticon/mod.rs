@@ -1,6 +1,6 @@
 //! `gesticon`: lists the entries, or draws them.
 
-mod prompt;
+pub(super) mod prompt;
 mod sheet;
 
 use std::path::{Path, PathBuf};

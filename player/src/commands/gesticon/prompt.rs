@@ -9,7 +9,7 @@ const GESTURES: &str = "wave nod shake shrug laugh wink sigh think thumbsUp thum
     handOnHeart calmDown idea cheer facepalm big small countOne countTwo countThree";
 
 /// The usual cues, and the entries that the user's file adds, with their meanings.
-pub(super) fn paragraph(gesticon: &Gesticon) -> String {
+pub(crate) fn paragraph(gesticon: &Gesticon) -> String {
     let is_own = |entry: &&Entry| Gesticon::bundled().get(&entry.name).is_none() && entry.usage != Usage::Viseme;
     let list = |usual: &str, is_face: bool| {
         let own = gesticon.entries().iter().filter(is_own).filter(|entry| (entry.usage == Usage::Face) == is_face);
