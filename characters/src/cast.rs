@@ -48,7 +48,7 @@ impl Member {
             Member::Ada => Style { stance: Habit::NARROW, head_motion: 1.1, gesture_size: 0.93, ..Style::USUAL },
             Member::Ben => Style {
                 stance: Habit::WIDE,
-                restlessness: 1.0,
+                restlessness: 0.9,
                 pace: 0.92,
                 head_motion: 1.08,
                 gesture_size: 1.1,
@@ -57,8 +57,8 @@ impl Member {
                 left_hand: 0.2,
             },
             Member::Mei => Style {
-                stance: Habit { weight: 1.0, ..Habit::NARROW },
-                restlessness: 0.88,
+                stance: Habit::NARROW,
+                restlessness: 1.0,
                 pace: 1.08,
                 head_motion: 1.2,
                 gesture_size: 0.87,

@@ -151,7 +151,7 @@ impl Reader<'_> {
             head: self.keys(&written.head, |it| (&it.t, &it.like), end_ms, |form| &form.head),
             eyes: self.keys(&written.eyes, |it| (&it.t, &it.like), end_ms, |form| &form.eyes),
             stance: self.keys(&written.stance, |it| (&it.t, &it.like), end_ms, |form| &form.stance),
-            step: written.step.map_or(Vec2::ZERO, |step| step.0),
+            step: written.step.map(|step| step.0),
             face: self.face_keys(&written.face, end_ms),
             prop: written.prop.as_ref().and_then(|prop| self.keyword("prop", prop, &PROPS.map(|name| (name, name)))),
         };

@@ -54,7 +54,7 @@ def angles(rotation: Array) -> Array:
     return np.asarray(np.degrees([bend, turn, -np.arctan2(rotation[:, 1, 0], rotation[:, 1, 1])]).T)
 
 
-def play(player: str, who: str, actions: str, clip: Path | None = None) -> dict[str, Array]:
+def play(player: str, who: str, actions: str, clip: Path | None = None, seed: int = 0) -> dict[str, Array]:
     """Each bone's position and rotation in every frame of these actions, in which the clip is named `take`."""
     take = f'<multiPoses id="take" src="{clip.resolve().as_uri()}"/>' if clip else ""
     with tempfile.TemporaryDirectory() as folder:
@@ -63,7 +63,7 @@ def play(player: str, who: str, actions: str, clip: Path | None = None) -> dict[
             f'<definitions><character id="C" src="builtin:{who.lower()}">{take}</character></definitions>'
             f'<actions start="true"><character refId="C">{actions}</character></actions>'
         )
-        options = ["--headless", "--still", "--voice", "builtin", "--fps", str(FPS), "--trace", str(out)]
+        options = ["--headless", "--still", "--seed", str(seed), "--voice", "builtin", "--fps", str(FPS), "--trace", str(out)]
         subprocess.run([player, "play", str(document), *options], check=True, stdout=subprocess.DEVNULL)
         poses = [json.loads(line)["characters"]["C"]["bones"] for line in out.read_text().splitlines()]
     # Without the blends in and out.

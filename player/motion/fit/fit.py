@@ -55,6 +55,11 @@ def causes(take: Take) -> Array:
     return np.column_stack([reach(take), take.gaze])
 
 
+def head_in_world(take: Take) -> Array:
+    """Its bend and its lean."""
+    return np.column_stack([sum(take.channels[:, TRUNK.index(f"{part}.{way}")] for part in ("pelvis", "torso", "head")) for way in ("bend", "lean")])
+
+
 def weight(take: Take) -> Array:
     return smoothed(take.channels[:, :1], POSTURE_FRAMES) / ON_ONE_LEG
 
@@ -86,6 +91,10 @@ def fit(takes: list[Take]) -> str:
     follows[:3, -len(ARM) :], follows[3:6, trunk : -len(ARM)] = hanging[:3], hanging[:3]
     follows[6, trunk:] = np.concatenate([-hanging[3], hanging[3]])
 
+    # Only trunk and collarbones go with a head that nods or tilts. What the arms do then is chance.
+    carries = regression([centred(np.column_stack([causes(take), head_in_world(take)])) for take in takes], [centred(take.channels) for take in takes])[-2:]
+    carries[:, [index >= trunk and not name.endswith((".lift", ".roll")) for index, name in enumerate(CHANNELS)]] = 0
+
     def unexplained(take: Take) -> Array:
         return np.asarray(take.channels - causes(take) @ follows)
 
@@ -114,6 +123,8 @@ def fit(takes: list[Take]) -> str:
             table("RELAXED", "The mean trunk of one who waits, under a level head.", relaxed[None]),
             table("WEIGHT", "With the weight on the left leg.", leans),
             table("GAZE", "With the head turned 30 degrees to the left.", 30 * follows[6:]),
+            table("NOD", "With the head bent 30 degrees forward.", 30 * carries[:1]),
+            table("TILT", "With the head tilted 30 degrees to the left.", 30 * carries[1:]),
             table("REACH", "With the left wrist an arm's length outward, up and forward; then the same for the right.", follows[:6]),
             table("WAITING", "Standard deviations of what is left in one who waits: between postures, and within one.", at_rest),
             table("TALKING", "The same in one who talks.", in_speech),

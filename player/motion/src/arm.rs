@@ -149,11 +149,13 @@ impl Arm {
     }
 }
 
-/// The clavicle rises with a lifted arm and rolls forward with one that reaches ahead or across.
+/// The clavicle rises with a lifted arm, rolls forward with one that reaches ahead or across, and back with one
+/// that goes out, all as in the capture.
 fn clavicle_rotation(side: Side, upper_arm: Vec3, own: Vec2) -> Quat {
     let elevation = (-upper_arm.y).clamp(-1.0, 1.0).acos().to_degrees();
-    let lift = -4.0 + 32.0 * smoothstep((elevation - 30.0) / 150.0) + own.x;
-    let roll = 6.0 * upper_arm.z + 11.0 * (-upper_arm.x * side.sign()).max(0.0) + own.y;
+    let lift = -4.0 + 38.0 * smoothstep((elevation - 25.0) / 125.0) + own.x;
+    let outward = upper_arm.x * side.sign();
+    let roll = 6.0 * upper_arm.z + 11.0 * (-outward).max(0.0) - 12.0 * outward.max(0.0).powi(2) + own.y;
     for_side(side, Quat::from_rotation_y(-roll.to_radians()) * Quat::from_rotation_z(lift.to_radians()))
 }
 

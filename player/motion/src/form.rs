@@ -24,8 +24,8 @@ pub struct Form {
     /// Down and outward, relative to the head. The eyes leave their target for this.
     pub eyes: Vec<Key<Vec2>>,
     pub stance: Vec<Key<Stance>>,
-    /// How far a posture's leading foot steps outward and forward as it takes its stance.
-    pub step: Vec2,
+    /// Where a posture's leading foot steps, outward and forward from beside the other. `None` leaves it in its place.
+    pub step: Option<Vec2>,
     pub face: Vec<Key<Expression>>,
     /// A bundled prop that is in the leading hand from `ready` to `relax`.
     pub prop: Option<&'static str>,
@@ -149,8 +149,8 @@ pub struct HandShape {
 impl HandShape {
     /// As in captured people who stand and talk: the fingers lie together, each a little more curled than the last.
     pub const RELAXED: HandShape = HandShape {
-        fingers: [vec3(11.0, 16.0, -3.0), vec3(19.0, 21.0, -2.0), vec3(22.0, 32.0, -1.0), vec3(24.0, 36.0, -1.0)],
-        thumb: vec3(26.0, -2.0, 20.0),
+        fingers: [vec3(12.0, 16.0, -2.0), vec3(19.0, 19.0, -3.0), vec3(19.0, 30.0, -4.0), vec3(19.0, 27.0, -5.0)],
+        thumb: vec3(19.0, -6.0, 15.0),
     };
     pub const POINTING: HandShape = HandShape {
         fingers: [vec3(6.0, 4.0, 4.0), vec3(62.0, 92.0, 0.0), vec3(72.0, 95.0, 1.0), vec3(78.0, 92.0, 2.0)],

@@ -26,17 +26,38 @@ pub struct Habit {
     pub toes: [f32; 2],
     /// How far the weight is on that leg.
     pub weight: f32,
+    /// How trunk and hanging arms differ from the mean posture, in the body layer's channels: the hips' shift to the left
+    /// and forward; bend, turn and lean of pelvis, torso and head; then for the left and the right arm the collarbone's
+    /// lift and roll, the swing forward and outward, elbow, twist, wrist and curl. `fit/stance.py` prints what is amiss.
+    pub posture: [f32; 27],
 }
 
 impl Habit {
     /// The mean stances of the captured women and of the captured men.
-    pub const NARROW: Habit = Habit { width: -1.0, stagger: -1.0, toes: [14.0, 14.0], weight: 1.15 };
-    pub const WIDE: Habit = Habit { width: 3.1, stagger: 5.6, toes: [10.5, 22.0], weight: 0.78 };
+    #[rustfmt::skip]
+    pub const NARROW: Habit = Habit { width: -0.8, stagger: -1.0, toes: [14.0, 14.0], weight: 1.0, posture: [
+        -0.9, 1.5, 0.0, -0.8, -1.4, 1.8, 0.4, 2.1, 0.8, 0.8, -0.8,
+        -3.1, 0.5, 10.0, 0.6, -15.5, -9.0, -1.2, 1.8,
+        -3.8, -0.7, 4.5, -4.0, -9.5, -8.7, -2.0, 1.0,
+    ] };
+    #[rustfmt::skip]
+    pub const WIDE: Habit = Habit { width: 3.3, stagger: 5.6, toes: [10.5, 22.0], weight: 0.78, posture: [
+        -1.0, -3.8, 0.0, -0.8, 0.0, -3.7, -0.4, -0.5, 6.0, 2.0, 0.7,
+        -0.3, 0.3, 6.0, 0.3, -3.8, 7.0, -1.2, 6.0,
+        1.9, 2.8, 6.3, -0.6, -10.0, 10.5, -1.2, -2.0,
+    ] };
+    /// Between the two, with the arms a little further out for clothes that were not measured.
+    #[rustfmt::skip]
+    const MIDDLE: Habit = Habit { width: 0.5, stagger: 2.0, toes: [12.0, 17.0], weight: 0.9, posture: [
+        -0.6, -1.0, 0.0, -0.8, -0.7, -1.0, 0.0, 0.8, 3.0, 1.4, 0.0,
+        -1.5, 0.4, 6.0, 0.0, -8.0, -3.0, -2.0, 0.0,
+        -1.0, 1.0, 4.0, -1.5, -8.0, 0.0, -3.0, -3.0,
+    ] };
 }
 
 impl Style {
     pub const USUAL: Style = Style {
-        stance: Habit { width: 0.5, stagger: 2.0, toes: [12.0, 17.0], weight: 0.9 },
+        stance: Habit::MIDDLE,
         restlessness: 1.0,
         pace: 1.0,
         head_motion: 1.0,

@@ -56,11 +56,11 @@ struct Row {
 /// slide back, and the trunk rolls after them.
 #[rustfmt::skip]
 const DOWN: [Row; 7] = [
-    Row { ms: 380.0, hips: [-0.014, 0.05, 0.05], pelvis: [3.0, 8.0, 1.5], chest: [15.0, 16.0, 1.0], head: [14.0, 18.0, 0.0], hands: [[0.1, 0.3], [0.3, 0.3]] },
-    Row { ms: 780.0, hips: [-0.04, 0.3, 0.29], pelvis: [14.0, 19.0, 0.0], chest: [46.0, 29.0, 7.0], head: [40.0, 34.0, 4.0], hands: [[0.55, 0.3], [1.0, 0.55]] },
-    Row { ms: 1180.0, hips: [-0.02, 0.72, 0.6], pelvis: [21.0, 7.0, -5.0], chest: [60.0, 21.0, 4.0], head: [42.0, 24.0, 4.0], hands: [[1.0, 0.38], [1.0, 0.74]] },
-    Row { ms: 1500.0, hips: [0.008, 1.0, 0.79], pelvis: [2.0, -2.0, -4.0], chest: [48.0, 9.0, 3.0], head: [24.0, 9.0, 0.0], hands: [[1.0, 0.18], [1.0, 0.58]] },
-    Row { ms: 1780.0, hips: [0.012, 1.0, 0.81], pelvis: [-5.0, -3.0, -5.0], chest: [41.0, 3.0, -4.0], head: [16.0, 2.0, -5.0], hands: [[1.0, 0.14], [1.0, 0.4]] },
+    Row { ms: 380.0, hips: [-0.014, 0.05, 0.05], pelvis: [3.0, 8.0, 1.5], chest: [15.0, 16.0, 1.0], head: [22.0, 18.0, 0.0], hands: [[0.1, 0.3], [0.3, 0.3]] },
+    Row { ms: 780.0, hips: [-0.04, 0.3, 0.29], pelvis: [14.0, 19.0, 0.0], chest: [46.0, 29.0, 7.0], head: [54.0, 34.0, 4.0], hands: [[0.55, 0.3], [1.0, 0.55]] },
+    Row { ms: 1180.0, hips: [-0.02, 0.72, 0.6], pelvis: [21.0, 7.0, -5.0], chest: [60.0, 21.0, 4.0], head: [58.0, 24.0, 4.0], hands: [[1.0, 0.38], [1.0, 0.74]] },
+    Row { ms: 1500.0, hips: [0.008, 1.0, 0.79], pelvis: [2.0, -2.0, -4.0], chest: [48.0, 9.0, 3.0], head: [38.0, 9.0, 0.0], hands: [[1.0, 0.18], [1.0, 0.58]] },
+    Row { ms: 1780.0, hips: [0.012, 1.0, 0.81], pelvis: [-5.0, -3.0, -5.0], chest: [41.0, 3.0, -4.0], head: [22.0, 2.0, -5.0], hands: [[1.0, 0.14], [1.0, 0.4]] },
     Row { ms: 2080.0, hips: [0.006, 0.96, 0.94], pelvis: [-14.0, 2.0, -3.0], chest: [31.0, -3.0, -4.0], head: [10.0, -2.0, -5.0], hands: [[1.0, 0.16], [1.0, 0.3]] },
     Row { ms: 2450.0, hips: [0.0, 1.0, 1.0], pelvis: [-23.0, 1.0, -1.0], chest: [10.0, -2.0, -1.0], head: [0.0, 0.0, -2.0], hands: [[1.0, 0.36], [1.0, 0.42]] },
 ];
@@ -124,7 +124,8 @@ impl Row {
         let laps = Side::BOTH.map(|hand| {
             let [weight, along] = self.hands[usize::from(hand != side)];
             // Long arms get no further up the thighs than the middle.
-            let along = along + (seated.laps[0].along - along).max(0.0) * 0.7 * body.breadth();
+            let along =
+                along + (seated.laps[0].along - along).max(0.0) * if hand == side { 0.5 } else { 0.9 } * body.breadth();
             // A hand that a desk lifts must be well before the chest.
             let along = if is_cramped { along.max(0.8) } else { along };
             Lap { weight, along, ..Lap::default() }

@@ -31,8 +31,8 @@ const TOE_OFF: [f32; 2] = [-0.8, -0.855];
 /// Beats from heel strike until the sole is flat.
 const FOOT_FLAT: f32 = 0.28;
 /// Degrees of the sole in full stride.
-const PUSH_OFF: f32 = 54.0;
-const HEEL_STRIKE: f32 = 24.0;
+const PUSH_OFF: f32 = 57.0;
+const HEEL_STRIKE: f32 = 27.0;
 /// Degrees by which the toes turn out in the air.
 const SWING_OUT: f32 = 4.5;
 /// Metres between an adult's ankles as one passes the other.
@@ -156,7 +156,7 @@ impl Gait {
             // In a slow step the hip of the free leg rises, so that the knee need not bend far.
             list -= sign * 1.6 * (1.0 - momentum) * bump(x + 0.58, 0.8) * begun;
             let ahead = 0.41 * fall.spot.position.distance(self.spot(step - 1).position).min(leg);
-            dip += 0.87 * (leg - (leg * leg - ahead * ahead).sqrt()) * bump(x - 0.04, 0.56);
+            dip += 0.95 * (leg - (leg * leg - ahead * ahead).sqrt()) * bump(x - 0.04, 0.56);
         }
         let pace = self.pace(body, beat) * under_way;
         let stride = Stride::at(body, beat + self.falls[0].side.pick(0.0, 1.0));

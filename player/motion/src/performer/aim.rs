@@ -14,7 +14,7 @@ pub(super) struct Aim {
     reaches: bool,
     intensity: f32,
     natural: Phases,
-    /// From -1 to 1, and drawn for each play: how bent the arm stays, and how far the palm turns up.
+    /// From -1 to 1, and drawn for each play: how bent the arm stays, and how far the hand turns up and opens.
     manner: Vec2,
 }
 
@@ -48,13 +48,15 @@ impl Aim {
             Hand::Both => (15.0, -15.0),
         };
         let bearing = self.bearing(target);
-        let turn = (0.12 * bearing + 0.8 * (bearing - bearing.clamp(right_end, left_end))).clamp(-55.0, 55.0);
+        let turn = (0.17 * bearing + 0.8 * (bearing - bearing.clamp(right_end, left_end))).clamp(-55.0, 55.0);
         let shoulders = body.joints[Bone::LeftUpperArm].with_x(0.0);
         let arms_away = target.distance(shoulders) / body.arm_length();
         let strain = (arms_away - 1.0).clamp(0.0, 0.6) * (1.0 - out_of_reach(arms_away));
         let bend = 2.0 + if self.reaches { 52.0 * strain } else { 0.0 };
         let toward = (bearing - turn).to_radians();
-        vec3(bend * toward.cos(), turn, 0.5 * bend * toward.sin())
+        // The chest leans away from an arm that is held out in the air.
+        let counter = (5.0 + 3.0 * self.manner.y) * out_of_reach(arms_away);
+        vec3(bend * toward.cos(), turn, (0.5 * bend - counter) * toward.sin())
     }
 
     /// About where the wrist goes, from where it would hang: outward, up and forward, in arms.
@@ -84,7 +86,7 @@ impl Aim {
         let settled = smoothstep((natural_ms - stroke) / (4.0 * (stroke_end - stroke)));
         let inward = Vec3::NEG_X * side.sign();
         // A palm that faces down and in, in terms that hold wherever the arm points.
-        let palm = Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::NEG_Y + inward * (0.75 + 0.25 * self.manner.y));
+        let palm = Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::NEG_Y + inward * (0.8 + 0.6 * self.manner.y));
         let base = Goal {
             place: shoulder + offset,
             contact: Vec3::ZERO,
@@ -97,23 +99,25 @@ impl Aim {
             fingers: finger_rotations(side, &HandShape::RELAXED.lerp(&HandShape::OPEN, 0.7)),
         };
         let goal = if self.reaches {
-            // What cannot be touched is offered the palm, from a bent elbow.
+            // What cannot be touched is offered the palm, from a low elbow and a raised forearm.
             let far = out_of_reach(distance / body.arm_length());
-            let offered = (direction + Vec3::NEG_Y * (0.12 - 0.28 * self.manner.x)).normalize_or(direction)
-                * ((0.95 - 0.1 * self.manner.x) * body.arm_length());
+            let offered = (direction + Vec3::Y * (0.02 + 0.3 * self.manner.x)).normalize_or(direction)
+                * ((0.88 - 0.06 * self.manner.x - 0.04 * settled) * body.arm_length());
             let place = (direction * distance.min(1.2 * body.arm_length())).lerp(offered, far) * (0.7 + 0.3 * extended);
             let upturned =
                 Quat::from_rotation_arc(Vec3::Z, direction) * (Vec3::Y + inward * (0.9 - 0.7 * self.manner.y));
             let contact = contact_point(body, side, Contact::Palm, &base.fingers);
-            Goal { place: shoulder + place, contact, palm: palm.lerp(upturned, far), elbow: 8.0 * (1.0 - far), ..base }
+            Goal { place: shoulder + place, contact, palm: palm.lerp(upturned, far), elbow: 8.0 + 6.0 * far, ..base }
         } else {
-            let fingers = finger_rotations(side, &HandShape::POINTING);
+            let mut shape = HandShape::POINTING.lerp(&HandShape::RELAXED, 0.22 + 0.2 * self.manner.y);
+            shape.fingers[0] = HandShape::POINTING.fingers[0];
+            let fingers = finger_rotations(side, &shape);
             let tip = contact_point(body, side, Contact::IndexTip, &fingers);
-            let stretch = (0.78 + 0.13 * self.intensity - 0.05 * self.manner.x).min(0.98)
+            let stretch = (0.78 + 0.13 * self.intensity - 0.08 * self.manner.x).min(0.98)
                 * (0.68 + 0.32 * extended - 0.02 * settled);
             let length = (stretch * body.arm_length()).min(distance - 1.4 * tip.length()).max(0.4 * body.arm_length());
             // The hand stays under the line from the shoulder, as a raised arm is heavy.
-            let sag = Vec3::NEG_Y.reject_from_normalized(direction) * ((0.15 + 0.04 * self.manner.x) * length);
+            let sag = Vec3::NEG_Y.reject_from_normalized(direction) * ((0.13 - 0.07 * self.manner.x) * length);
             let place = shoulder + (direction * length + sag).normalize_or(direction) * length;
             let line = shoulder + direction * distance.max(length + tip.length()) - place;
             Goal { place, direction: Some(line), along: tip, wrist: -22.0 * (1.0 - extended), fingers, ..base }

@@ -15,6 +15,8 @@ const ROLL: f32 = 18.0;
 const ELBOW: f32 = 16.5;
 /// Degrees to either side at the shoulder.
 const SHOULDER_SWING: f32 = 18.5;
+/// Degrees by which the arm rolls inward as it goes ahead, which takes the hand across the body.
+const CROSSING: f32 = 16.0;
 /// The elbow folds ahead and hardly opens behind: degrees for the swing and for its square.
 const ELBOW_SWING: [f32; 2] = [13.0, 8.0];
 
@@ -43,7 +45,7 @@ impl ArmSwing {
             let out = hanging.x.abs().atan2(-hanging.y).to_degrees() + 2.2 * body.breadth() + around(0.6);
             let clavicle = turn(side, Vec3::Z, -2.5);
             let upper = turn(side, Vec3::X, BACK + around(2.5)) * turn(side, Vec3::Z, out - 90.0);
-            let elbow = ELBOW + 3.0 * (body.breadth() - 0.6) + around(2.5);
+            let elbow = ELBOW + 5.0 * (body.breadth() - 0.6) + around(2.5);
             let twist = turn(side, Vec3::X, around(3.0) - 4.0);
             [
                 clavicle,
@@ -74,7 +76,8 @@ impl ArmSwing {
         arm.rotations[0] = clavicle;
         // A turn on the spot flings both arms out.
         let out = 0.6 * ahead + ahead * ahead * (1.8 + 20.0 * (hang - walking));
-        arm.rotations[UPPER] = clavicle.inverse() * turn(side, Vec3::Z, out) * upper;
+        arm.rotations[UPPER] =
+            clavicle.inverse() * turn(side, Vec3::Z, out) * upper * turn(side, Vec3::X, CROSSING * ahead);
         let elbow = ELBOW_SWING[0] * ahead + ELBOW_SWING[1] * ahead * ahead;
         arm.rotations[LOWER] = limb(body, side).hinge(elbow.to_radians()) * arm.rotations[LOWER];
         // The hand swings on past the forearm.

@@ -26,6 +26,8 @@ pub(super) struct Blended {
     /// The shares of it that clips move, and that are aimed at a target.
     pub from_clips: f32,
     pub aimed: f32,
+    /// The share that any animation has.
+    pub keyed: f32,
     /// The share that only goes along with speech, and has no form to keep.
     pub loose: f32,
     /// Where the wrist is about to be, from where it would hang: outward, up and forward, in arms.
@@ -50,7 +52,11 @@ impl ArmBlender {
         ArmBlender {
             side,
             rest: Arm::from_pose(body, side, &ArmPose { offset, shoulder, palm, shape, wrist: 0.0, ..ArmPose::REST }),
-            beside: Arm::from_pose(body, side, &ArmPose { offset: vec3(7.0, 3.0, -8.0), elbow: 20.0, ..ArmPose::REST }),
+            beside: Arm::from_pose(
+                body,
+                side,
+                &ArmPose { offset: vec3(8.0, 4.0, -19.0), elbow: 20.0, ..ArmPose::REST },
+            ),
         }
     }
 
@@ -64,7 +70,7 @@ impl ArmBlender {
     ) -> Blended {
         let (side, part) = (self.side, Part::arm(self.side));
         let (mut arm, mut reach) = (self.rest, Vec3::ZERO);
-        let [mut from_clips, mut aimed, mut loose] = [0.0; 3];
+        let [mut from_clips, mut aimed, mut loose, mut keyed] = [0.0; 4];
         // Nobody beats with one hand while the other says something.
         let is_asked =
             |layer: &&Layer| layer.request.animation.role == Role::Gesture && !layer.request.animation.automatic;
@@ -105,9 +111,10 @@ impl ArmBlender {
             from_clips += (f32::from(matches!(layer.playback, Playback::Clip(_))) - from_clips) * weight;
             aimed += (f32::from(matches!(layer.playback, Playback::Aim(_))) - aimed) * weight;
             loose += (f32::from(animation.is_loose) - loose) * weight;
+            keyed += (1.0 - keyed) * weight;
             reach = reach.lerp(goes_to, share * layer.weight(part, now_ms + TRUNK_LEAD_MS));
         }
-        Blended { arm, from_clips, aimed, loose, reach }
+        Blended { arm, from_clips, aimed, keyed, loose, reach }
     }
 
     /// Blends as an arm travels: the elbow folds while the upper arm swings far, and no hand goes through the body.

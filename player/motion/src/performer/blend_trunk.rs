@@ -18,6 +18,8 @@ pub(super) struct Trunk {
     pub stance: Stance,
     /// How far the left and the right foot are from where they stand, in body centimetres.
     pub steps: [Vec3; 2],
+    /// How far each has left its habitual place for that, from 0 to 1.
+    pub closed: [f32; 2],
     /// From 1 down to 0 where a clip moves the legs.
     pub planted: f32,
     /// The same for the torso and for the head.
@@ -27,6 +29,8 @@ pub(super) struct Trunk {
     pub unclaimed: f32,
     /// How far a gesture has an arm.
     pub gesturing: f32,
+    /// Whether a gesture that was asked for has the head.
+    pub is_head_led: bool,
     /// Degrees down and to the left, relative to the head, and how far the eyes obey that.
     pub eyes: Vec2,
     pub eyes_weight: f32,
@@ -36,7 +40,6 @@ impl Trunk {
     /// `watching_since` is when a gaze that was asked for began: only a later gesture takes the eyes from it.
     pub fn blend<'a>(
         body: &Body,
-
         layers: impl Iterator<Item = &'a Layer>,
         watching_since: Option<f64>,
         now_ms: f64,
@@ -45,11 +48,13 @@ impl Trunk {
             pose: Pose::T_POSE,
             stance: Stance::default(),
             steps: [Vec3::ZERO; 2],
+            closed: [0.0; 2],
             planted: 1.0,
             unclipped: Vec2::ONE,
             own_stance: 1.0,
             unclaimed: 1.0,
             gesturing: 0.0,
+            is_head_led: false,
             eyes: Vec2::ZERO,
             eyes_weight: 0.0,
         };
@@ -69,6 +74,7 @@ impl Trunk {
                 trunk.gesturing = trunk.gesturing.max(arms[0]).max(arms[1]);
             }
             let is_meant = animation.role == Role::Gesture && !animation.automatic;
+            trunk.is_head_led |= is_meant && layer.weight(Part::Head, now_ms) > 0.0;
             let weight = layer.weight(Part::Eyes, now_ms);
             if weight > 0.0 && watching_since.is_none_or(|since| is_meant && layer.request.start_ms > since) {
                 let eyes = match &layer.playback {
@@ -83,6 +89,12 @@ impl Trunk {
             }
         }
         trunk
+    }
+
+    /// About the degrees that neck and head have together, as far as no clip moves them.
+    pub fn head_angles(&self) -> Vec3 {
+        let turn = self.pose.rotations[Bone::Neck] * self.pose.rotations[Bone::Head];
+        turn.xyz() * vec3(1.0, 1.0, -1.0) * (2.0_f32.to_degrees() * turn.w.signum() * self.unclipped.y)
     }
 
     fn take(&mut self, layer: &Layer, body: &Body, base: &Trunk, now_ms: f64) {
@@ -144,12 +156,19 @@ impl Trunk {
     /// A foot that a posture puts elsewhere is lifted before it moves, and has arrived before it is put down.
     fn step(&mut self, layer: &Layer, now_ms: f64) {
         const LIFT_CM: f32 = 7.0;
+        const CLOSING_CM: f32 = 6.0;
         let Playback::Gesture(gesture) = &layer.playback else { return };
-        let (weight, step) = (layer.weight(Part::Stance, now_ms), gesture.form.step);
-        for (side, own) in Side::BOTH.into_iter().zip(&mut self.steps) {
-            let goal = if side == gesture.lead { vec3(step.x * side.sign(), 0.0, step.y) } else { Vec3::ZERO };
-            let lift = own.with_y(0.0).distance(goal).min(LIFT_CM) * (4.0 * weight * (1.0 - weight)).max(0.0).sqrt();
-            *own = own.lerp(goal, smoothstep((weight - 0.08) / 0.84)) + Vec3::Y * lift;
+        let weight = layer.weight(Part::Stance, now_ms);
+        let moved = smoothstep((weight - 0.08) / 0.84);
+        for side in Side::BOTH {
+            let (own, closed) = (&mut self.steps[side as usize], &mut self.closed[side as usize]);
+            let step = gesture.form.step.filter(|_| side == gesture.lead);
+            let goal = step.map_or(Vec3::ZERO, |step| vec3(step.x * side.sign(), 0.0, step.y));
+            let closing = f32::from(step.is_some()) - *closed;
+            let way = own.with_y(0.0).distance(goal) + CLOSING_CM * closing.abs();
+            *own =
+                own.lerp(goal, moved) + Vec3::Y * (way.min(LIFT_CM) * (4.0 * weight * (1.0 - weight)).max(0.0).sqrt());
+            *closed += closing * moved;
         }
     }
 

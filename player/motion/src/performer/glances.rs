@@ -40,7 +40,7 @@ impl Glances {
             // Half are a flick of the eyes. The others take the head along, and one who waits sometimes looks right round.
             let (aside, down) = match between(0.0, 1.0) {
                 ..0.45 => (between(7.0, 15.0), between(-6.0, 13.0)),
-                0.8.. if !speaking => (between(40.0, 65.0), between(-16.0, 8.0)),
+                0.75.. if !speaking => (between(45.0, 80.0), between(-16.0, 8.0)),
                 _ => (between(18.0, 32.0), between(-12.0, 16.0)),
             };
             self.away = self.away.is_none().then(|| vec2(down, side * aside));

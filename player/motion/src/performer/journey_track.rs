@@ -126,6 +126,7 @@ impl JourneyTrack {
         let (engaged, Stance { shift, pelvis, feet }) = (self.engaged.value.clamp(0.0, 1.0), trunk.stance);
         let standing = 1.0 - engaged;
         trunk.stance = Stance { shift: shift * standing, pelvis: pelvis * standing, feet: feet * standing };
+        trunk.closed = trunk.closed.map(|closed| closed * standing);
         trunk.planted += (1.0 - trunk.planted) * engaged;
         trunk.pose.hips_offset *= standing;
         let hips = &mut trunk.pose.rotations[Bone::Hips];

@@ -147,13 +147,6 @@ impl Performer {
         self.lips.speak(owner, utterance, start_ms, self.now_ms.unwrap_or(f64::MIN).min(start_ms));
     }
 
-    /// Breathes in as before a phrase, which every speech does by itself.
-    pub fn inhale(&mut self) {
-        if let Some(posing) = &mut self.posing {
-            posing.life.inhale();
-        }
-    }
-
     /// Moves smoothly to the sum of these named faces, each at its intensity. Any face that is asked for hides them.
     /// `blink` and `breathe` are factors on [`Liveliness`].
     pub fn feel(

@@ -48,6 +48,8 @@ pub(super) struct Posing {
     pub clearance: Clearance,
     pub emotion: EmotionBody,
     glances: Glances,
+    /// As of the last frame. One whose head is busy with a gesture does not glance away.
+    is_head_led: bool,
     arms: [ArmBlender; 2],
 }
 
@@ -62,6 +64,7 @@ impl Posing {
             emotion: EmotionBody::default(),
             journey: JourneyTrack::new(body, seed),
             glances: Glances::new(seed_of(seed, "glances")),
+            is_head_led: false,
             arms: Side::BOTH.map(|side| ArmBlender::new(body, side)),
         }
     }
@@ -87,14 +90,16 @@ impl Posing {
         let PoseInput { now_ms, tracks, .. } = *input;
         let (mut sight, watching_since) = self.sight(input, dt_ms);
         let mut trunk = Trunk::blend(body, tracks.begun(now_ms), watching_since, now_ms);
+        self.is_head_led = trunk.is_head_led;
         let ahead = trunk.pose.rotations[Bone::Hips] * Vec3::Z;
         if trunk.planted < 1.0 && sight.manner == Manner::Casual {
             sight.point.take_if(|point| ahead.dot(point.with_y(0.0).normalize_or_zero()) < IN_VIEW);
         }
         self.emotion.move_trunk(&mut trunk);
+        let head = trunk.head_angles();
         let mut feet = self.journey.move_trunk(body, &mut trunk);
         let (carriage, standing) = (self.journey.carriage.as_ref(), self.journey.standing());
-        let engagement = Engagement { carriage, standing, is_watching: sight.manner != Manner::Casual };
+        let engagement = Engagement { carriage, standing, head, is_watching: sight.manner != Manner::Casual };
         self.life.advance(input, &trunk, engagement);
         self.life.place_feet(body, &mut feet, engagement, dt_ms);
         let feet = Side::BOTH.map(|side| {
@@ -114,7 +119,7 @@ impl Posing {
         let hips = trunk.planted * self.journey.standing();
         self.gaze.turn_trunk(sight, joints, hips, pose, dt_ms);
         self.life.move_trunk(body, trunk, hips, pose);
-        legs::lower_to_reach(body, feet, trunk.planted, pose);
+        legs::lower_to_reach(body, feet, trunk.planted, self.life.knee_slack() * hips * trunk.own_stance, pose);
         joints.update(body, pose, TRUNK_BONES);
         last.hold_back(body, TRUNK_BONES, speed_limit::TRUNK, pose, joints);
     }
@@ -122,10 +127,9 @@ impl Posing {
     /// `planted` is 1, or less where a clip moves the legs.
     fn pose_legs(&mut self, body: &Body, feet: &[Foot; 2], planted: f32, last: &LastPose) {
         let Posing { pose, joints, .. } = self;
-        // The knees of one who stands go with the pelvis as it turns.
-        let turned = Quat::from_rotation_y(self.journey.standing() * 0.55 * (pose.rotations[Bone::Hips] * Vec3::Z).x);
         for side in Side::BOTH {
             let foot = feet[side as usize];
+            let turned = Quat::from_rotation_y(self.journey.standing() * legs::knee_turn(body, side, &foot, joints));
             legs::plant(body, side, &Foot { knee: turned * foot.knee, ..foot }, planted, pose, joints);
             last.hold_back(body, side.leg(), speed_limit::LEG, pose, joints);
         }
@@ -166,7 +170,7 @@ impl Posing {
             dt_ms * liveliness.tempo,
             liveliness.gaze,
             speaking,
-            fixed.is_some() || input.is_listening,
+            fixed.is_some() || input.is_listening || self.is_head_led,
         );
         // One who walks looks about less widely.
         let aside = aside * self.journey.carriage.map_or(1.0, |carriage| 1.0 - 0.65 * carriage.pace);

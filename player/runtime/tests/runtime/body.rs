@@ -124,6 +124,68 @@ fn one_who_waits_shifts_its_weight_and_steps_without_sliding_or_leaving_its_plac
     }
 }
 
+fn place(frame: &Frame, bone: Bone) -> Vec3 {
+    frame[bone as usize].0
+}
+
+#[test]
+fn a_posture_with_a_step_closes_the_habitual_stance_and_gives_it_back() {
+    for (seed, name) in [(1, "attention"), (2, "standEvenly"), (3, "attention")] {
+        let (mut player, mut checker) = (Player::seeded(seed, true), Checker::default());
+        let actions = format!(r#"<animate begin="500" dur="4s"><posture refId="{name}"/></animate>"#);
+        player.send(&at_once("d", "Ben", &actions));
+        let [before, during, after] = [400.0, 2200.0, 4000.0].map(|ms| {
+            checker.run(&mut player, ms);
+            let [left, right] = Side::BOTH.map(|side| player.position(side.foot()));
+            (left - right, player.position(Bone::Hips).x - left.x.midpoint(right.x))
+        });
+        checker.assert_within_limits();
+        assert!(during.0.x < before.0.x - 0.05 && during.0.z.abs() < 0.015, "{name}: {before:?} {during:?}");
+        assert!(during.1.abs() < 0.01, "{name}: the hips are {} m off the middle", during.1);
+        assert!(after.0.distance(before.0) < 0.002, "{name}: {before:?} {after:?}");
+    }
+}
+
+#[test]
+fn bent_knees_go_over_the_toes() {
+    for character in ["Ada", "Ben", "Mei"] {
+        let frames = perform(character, 1, true, r#"<animate><posture refId="crouch"/></animate>"#, 2000.0);
+        let apart = |left, right| place(&frames[frames.len() - 1], left).x - place(&frames[frames.len() - 1], right).x;
+        let (knees, ankles) = (apart(Bone::LeftLowerLeg, Bone::RightLowerLeg), apart(Bone::LeftFoot, Bone::RightFoot));
+        assert!(knees > ankles, "{character}: the knees are {knees} m apart and the ankles {ankles} m");
+    }
+}
+
+#[test]
+fn chest_and_shoulders_go_with_a_head_that_is_turned_aside() {
+    // Its entry has keys for the head and the eyes only.
+    let frames = perform("Ada", 1, true, r#"<animate><gesture refId="lookAside"/></animate>"#, 2200.0);
+    let [hips, chest, head] = [Bone::Hips, Bone::UpperChest, Bone::Head].map(|bone| furthest(&frames, bone).1);
+    assert!(hips > 2.0 && chest > hips + 2.0 && (19.0..29.0).contains(&head), "{hips} {chest} {head}");
+}
+
+#[test]
+fn the_weight_goes_under_an_arm_that_waves_overhead() {
+    for (seed, hand, sign) in [(1, "right", -1.0), (2, "right", -1.0), (1, "left", 1.0)] {
+        let wave = format!(r#"<animate><gesture refId="waveBig" hand="{hand}"/></animate>"#);
+        let frames = perform("Ada", seed, false, &wave, 2200.0);
+        let [hips, left, right] =
+            [Bone::Hips, Bone::LeftFoot, Bone::RightFoot].map(|bone| place(&frames[frames.len() - 1], bone).x);
+        assert!(sign * (hips - left.midpoint(right)) > 0.025, "{hand}: {hips} between {left} and {right}");
+    }
+}
+
+#[test]
+fn the_spare_arm_comes_up_when_a_talker_points_and_not_when_it_is_still() {
+    let actions = format!(r#"{}<animate begin="1500"><gesture refId="point" target="3 1.5 0"/></animate>"#, speak(""));
+    let rise = |is_still: bool| {
+        let takes = [1, 2, 3].map(|seed| perform("Ada", seed, is_still, &actions, 2700.0));
+        let height = |frame: &Frame| place(frame, Bone::RightHand).y - place(frame, Bone::RightUpperArm).y;
+        takes.iter().map(|frames| height(&frames[frames.len() - 1]) - height(&frames[60])).sum::<f32>() / 3.0
+    };
+    assert!(rise(false) > 0.05 && rise(true) < 0.025, "{} m, and {} m if still", rise(false), rise(true));
+}
+
 #[test]
 fn expressiveness_runs_from_a_newsreader_to_an_enthusiast() {
     let moved = |expressiveness: f32| {

@@ -11,7 +11,7 @@ use crate::support::limits::fingertip;
 use crate::support::scene::{Scene, prop};
 
 const ADA: &str = "builtin:ada";
-const NODS: [&str; 5] = ["nod", "nodAccent", "nodAlong", "nodSlow", "tilt"];
+const NODS: [&str; 6] = ["nod", "nodAccent", "nodAlong", "nodOpen", "nodSlow", "tilt"];
 const THOUGHTS: [&str; 2] = ["thinkDown", "thinkUp"];
 const VISITOR: &str = r#"<target id="visitor" position="0 1.6 2"/>"#;
 const HELD_GAZE: &str = r#"<animate hold="true"><gesture refId="gaze" target="visitor"/></animate>"#;

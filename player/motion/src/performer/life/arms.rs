@@ -23,14 +23,21 @@ const SAG_MS: f32 = 2200.0;
 /// The trunk takes this long to come back after the arm.
 const LINGER_MS: f32 = 1300.0;
 /// For a wrist that rises by an arm's length a second. The hand droops behind it, and opens as it comes down elbow first.
-const TRAIL: ArmOffsets = ArmOffsets { shoulder: vec4(0.0, 0.0, 0.0, -3.0), forearm: vec4(0.0, 6.0, 13.0, 5.0) };
+const TRAIL: ArmOffsets = ArmOffsets { shoulder: vec4(0.0, 0.0, 0.0, -3.0), forearm: vec4(0.0, 6.0, 9.0, 5.0) };
 /// What a talker's other arm does, for each arm's length that this wrist is above, and outside, the middle of gesture space.
 const ECHO: [ArmOffsets; 2] = [
     ArmOffsets { shoulder: vec4(0.0, 0.0, 5.0, 4.0), forearm: vec4(22.0, -18.0, -12.0, -15.0) },
-    ArmOffsets { shoulder: vec4(0.0, 0.0, -8.0, 6.0), forearm: vec4(-26.0, 10.0, 16.0, 12.0) },
+    ArmOffsets { shoulder: vec4(0.0, 0.0, -8.0, 6.0), forearm: vec4(-20.0, 10.0, 6.0, 12.0) },
 ];
-/// What the forearm of an arm that hangs does while the other is raised by its length.
-const TENSING: Vec4 = vec4(9.0, 6.0, -5.0, 22.0);
+/// What an arm that hangs does while the other is raised. It goes out for balance, or in speech comes half way up.
+const SPARE: [ArmOffsets; 2] = [
+    ArmOffsets { shoulder: vec4(-1.5, -3.0, -5.0, 6.0), forearm: vec4(14.0, 10.0, -6.0, 42.0) },
+    ArmOffsets { shoulder: vec4(1.0, 3.0, 7.0, 1.0), forearm: vec4(62.0, -6.0, -10.0, 48.0) },
+];
+/// Degrees by which the forearm of the second swings in toward the belly.
+const SPARE_INWARD: f32 = 38.0;
+/// The least and the most of that in one gesture.
+const TENSION: (f32, f32) = (0.35, 1.15);
 /// An idle hand stays open for so long, and then closed.
 const OPEN_MS: (f32, f32) = (7000.0, 24_000.0);
 const CLOSED_MS: (f32, f32) = (900.0, 4000.0);
@@ -51,6 +58,9 @@ pub(super) struct ArmLife {
     pull: Spring<Vec3>,
     /// Where it was when it last began something new.
     began_at: Vec3,
+    /// How much of [`SPARE`] this gesture asks of the other arm, and that arm has.
+    tension: f32,
+    tensed: Eased<f32>,
     /// From 0 to 1.
     fatigue: f32,
     sag: Spring<f32>,
@@ -70,6 +80,8 @@ impl ArmLife {
             reach: Eased::at(Vec3::ZERO),
             pull: Spring::at(Vec3::ZERO),
             began_at: Vec3::ZERO,
+            tension: 0.0,
+            tensed: Eased::at(0.0),
             fatigue: 0.0,
             sag: Spring::at(0.0),
             pendulum: None,
@@ -97,7 +109,9 @@ impl ArmLife {
         let is_new = reach.distance(self.began_at) > NEW_PLACE;
         if is_new {
             self.began_at = reach;
+            self.tension = between(&mut self.random, TENSION.0, TENSION.1);
         }
+        self.tensed.follow(self.tension * smoothstep((self.pull.value.length() - 0.25) / 0.55), 550.0, dt_ms);
         is_new
     }
 
@@ -110,15 +124,30 @@ impl ArmLife {
         }
     }
 
-    /// How the other arm goes along with this one, where it is `loose` and where it hangs.
-    pub fn echo(&self, loose: f32, hang: f32) -> ArmOffsets {
+    /// From 0 for an arm that has just arrived to 1 for one that has been held for a while.
+    pub fn settled(&self) -> f32 {
+        smoothstep(self.sag.value / 0.5)
+    }
+
+    /// How the other arm goes along with this one, where it is `loose`.
+    pub fn echo(&self, loose: f32) -> ArmOffsets {
         let reach = self.reach.value();
         let [up, out] =
             [reach.y - 0.45, reach.x].map(|it| loose * smoothstep(reach.length() / 0.5) * it.clamp(-0.5, 0.6));
         ArmOffsets {
             shoulder: ECHO[0].shoulder * up + ECHO[1].shoulder * out,
-            forearm: ECHO[0].forearm * up + ECHO[1].forearm * out + TENSING * (hang * self.pull().length().min(1.0)),
+            forearm: ECHO[0].forearm * up + ECHO[1].forearm * out,
         }
+    }
+
+    /// The same where it hangs, with its splay. `talking` is from 0 to 1.
+    pub fn spare(&self, talking: f32) -> (ArmOffsets, f32) {
+        let ([silent, spoken], tensed) = (SPARE, self.tensed.value());
+        let offsets = ArmOffsets {
+            shoulder: silent.shoulder.lerp(spoken.shoulder, talking) * tensed,
+            forearm: silent.forearm.lerp(spoken.forearm, talking) * tensed,
+        };
+        (offsets, -SPARE_INWARD * talking * tensed)
     }
 
     /// From 0 where the two wrists are placed alike to 1 where one has gone elsewhere.
@@ -126,13 +155,13 @@ impl ArmLife {
         smoothstep((self.reach.value().distance(other.reach.value()) - 0.2) / 0.2)
     }
 
-    /// Fingers mostly lie still, and now and then close for a moment. `amount` is how far this hand is idle.
-    pub fn close_hand(&mut self, side: Side, arm: &mut Arm, amount: f32, dt_ms: f32) {
+    /// Fingers mostly lie still, and close for a moment with some new postures. `amount` is how far this hand is idle.
+    pub fn close_hand(&mut self, side: Side, arm: &mut Arm, readjusted: bool, amount: f32, dt_ms: f32) {
         static CLOSED: LazyLock<[[Quat; 15]; 2]> =
             LazyLock::new(|| Side::BOTH.map(|side| finger_rotations(side, &LOOSE_FIST)));
         self.until_change_ms -= dt_ms;
-        if self.until_change_ms <= 0.0 {
-            let (closing, stays_ms) = if self.closing > 0.0 { ((0.0, 0.0), OPEN_MS) } else { ((0.35, 1.0), CLOSED_MS) };
+        if self.until_change_ms <= 0.0 && (readjusted || self.closing > 0.0) {
+            let (closing, stays_ms) = if self.closing > 0.0 { ((0.0, 0.0), OPEN_MS) } else { ((0.3, 0.85), CLOSED_MS) };
             self.closing = between(&mut self.random, closing.0, closing.1);
             self.until_change_ms = between(&mut self.random, stays_ms.0, stays_ms.1);
         }
@@ -153,16 +182,18 @@ impl ArmLife {
     }
 }
 
-/// Adds `offsets` to an arm. Its collarbone moves under it, and does not turn it.
-pub(super) fn offset(side: Side, arm: &mut Arm, offsets: &ArmOffsets) {
+/// Adds `offsets` to an arm. Its collarbone moves under it, and does not turn it. `splay` is the degrees by which its
+/// forearm swings out about the upper arm, while the palm keeps its way.
+pub(super) fn offset(side: Side, arm: &mut Arm, offsets: &ArmOffsets, splay: f32) {
     let ([lift, roll, ahead, out], [elbow, twist, wrist, curl]) = (offsets.shoulder.into(), offsets.forearm.into());
     let turn = |bend: f32, turn: f32, lean: f32| for_side(side, trunk::rotation(Vec3::new(bend, turn, lean)));
-    let upper = turn(-ahead, 0.0, -out) * arm.rotations[0] * arm.rotations[UPPER];
+    let upper = turn(-ahead, 0.0, -out) * arm.rotations[0] * arm.rotations[UPPER] * turn(-splay, 0.0, 0.0);
+    let twist = twist + splay;
     arm.rotations[0] *= turn(0.0, -roll, -lift);
     arm.rotations[UPPER] = arm.rotations[0].inverse() * upper;
     // An elbow never bends backward.
     let bent = (arm.rotations[LOWER] * Vec3::X * side.sign()).z.clamp(0.0, 1.0).to_degrees();
-    let elbow = if elbow < 0.0 { elbow * (1.0 / (1.0 - elbow / bent.max(1.0))) } else { elbow };
+    let elbow = elbow.max(-0.8 * bent);
     arm.rotations[LOWER] = turn(0.0, -elbow, 0.0) * arm.rotations[LOWER] * turn(0.5 * twist, 0.0, 0.0);
     // A wrist that bends toward the palm also drops toward the little finger.
     arm.rotations[HAND] *= turn(0.5 * twist, 0.4 * wrist.max(0.0), wrist);

@@ -78,7 +78,7 @@ impl Intonation {
     /// Degrees, for the torso and for the head.
     pub fn angles(&self) -> (Vec3, Vec3) {
         let force = self.force.value();
-        (vec3(2.2 * force, 0.0, 0.0), vec3(4.5 * self.nod.value - 3.5 * self.pitch.value() - 1.2 * force, 0.0, 0.0))
+        (vec3(3.2 * force, 0.0, 0.0), vec3(4.5 * self.nod.value - 3.5 * self.pitch.value() - 1.8 * force, 0.0, 0.0))
     }
 
     /// How far the brows lift, from 0 to about 1.

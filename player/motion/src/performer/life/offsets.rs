@@ -38,6 +38,14 @@ impl Offsets {
         Offsets(self.0.map(change))
     }
 
+    /// The same with left and right swapped.
+    pub fn mirrored(self) -> Offsets {
+        let [shift, pelvis, torso, head, left_shoulder, left_forearm, right_shoulder, right_forearm] = self.0;
+        let [pelvis, torso, head] = [pelvis, torso, head].map(|angles| angles * vec4(1.0, -1.0, -1.0, 0.0));
+        let shift = shift.with_x(-shift.x);
+        Offsets([shift, pelvis, torso, head, right_shoulder, right_forearm, left_shoulder, left_forearm])
+    }
+
     /// Channel by channel.
     pub fn times(self, factors: Offsets) -> Offsets {
         Offsets(std::array::from_fn(|index| self.0[index] * factors.0[index]))
