@@ -44,6 +44,10 @@ def gesture(name: str, element: str = "gesture", timing: str = "") -> str:
     return f'<animate begin="1000" {timing}><{element} refId="{name}"/></animate>'
 
 
+def face(name: str) -> str:
+    return f'<animate dur="30s"><face refId="{name}" intensity="0.8"/></animate>'
+
+
 SPEAK = '<speak gestures="{gestures}"><text>{speech}</text></speak>'
 PRESENT = '<animate begin="{first}"><gesture refId="reach" target="board"/></animate><animate begin="{second}"><gesture refId="point" target="board"/></animate>'
 ACTIVITIES = [
@@ -54,9 +58,9 @@ ACTIVITIES = [
     Activity("listening", "*_gestic_listen_neutral_*", "", 12, after=LISTEN),
     Activity("listening", "*_gestic_listen_accept_0[345]", "", 8, after=LISTEN),
     Activity("shrugging", "*_gestic_shrug_02", gesture("shrug"), 3),
-    Activity("thinking", "*_gestic_thoughtful_*", gesture("thinkChin", timing='dur="7000"'), 9),
-    Activity("laughing", "*_gestic_laugh_lo*", gesture("laugh"), 5, '<animate dur="30s"><face refId="Joy"/></animate>'),
-    Activity("waving", "*_wave_*", gesture("waveBig"), 4),
+    Activity("thinking", "*_gestic_thoughtful_*", gesture("thinkChin", timing='dur="7000"'), 9, face("concentration")),
+    Activity("laughing", "*_gestic_laugh_lo*", gesture("laugh"), 5, face("Joy")),
+    Activity("waving", "*_wave_*", gesture("waveBig"), 4, face("Joy")),
     Activity("walking", "*_walk_[ns][et][ur]*", '<walk target="0 0 9"/>', 1),
     Activity("sitting down", "*_sit_down_chair_01", '<sit begin="1000" target="chair"/>', 5),
 ]
@@ -79,9 +83,9 @@ class Scene:
         command = [player, "play", str(document), "--headless", "--voice", "builtin", "--fps", str(FPS)]
         subprocess.run([*command, *self.options, *options], check=True, stdout=subprocess.DEVNULL)
 
-    def hips(self, player: str, folder: Path, *options: str) -> list[list[float]]:
+    def bones(self, player: str, folder: Path, *options: str) -> list[dict[str, list[float]]]:
         self.play(player, folder, "", "--trace", str(folder / "trace.jsonl"), *options)
-        return [json.loads(line)["characters"]["C"]["bones"]["hips"] for line in (folder / "trace.jsonl").read_text().splitlines()]
+        return [json.loads(line)["characters"]["C"]["bones"] for line in (folder / "trace.jsonl").read_text().splitlines()]
 
 
 @dataclass(frozen=True)
@@ -94,9 +98,11 @@ def render(player: str, scene: Scene, activity: Activity, first: float, last: fl
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         duration = ["--duration", str(round(1000 * last) + 50)]
-        ahead = scene.hips(player, folder, *duration)[round(FPS * (first + last) / 2)][2] if activity.name == "walking" else 0
+        # Each actor's takes stand a few centimetres off the origin, which would mark them. So the camera goes by the feet.
+        bones = scene.bones(player, folder, *duration)[round(FPS * ((first + last) / 2 if activity.name == "walking" else first))]
+        left, _, ahead = (0, 0, 0) if activity.name == "sitting down" else (statistics.fmean(pair) for pair in zip(bones["leftFoot"][:3], bones["rightFoot"][:3]))
         azimuth = math.radians(view.degrees + (32 if activity.name in ("walking", "sitting down") else 0))
-        camera = f'<camera id="view" position="{4.8 * math.sin(azimuth):.3f} 1.2 {ahead + 4.8 * math.cos(azimuth):.3f}" lookAt="0 1.02 {ahead}" fov="28"/>'
+        camera = f'<camera id="view" position="{left + 4.8 * math.sin(azimuth):.3f} 1.2 {ahead + 4.8 * math.cos(azimuth):.3f}" lookAt="{left:.3f} 1.02 {ahead:.3f}" fov="28"/>'
         times = [round(1000 * (first + (last - first) * frame / (FRAMES - 1))) for frame in range(FRAMES)]
         scene.play(player, folder, camera, *SHOWN, *duration, *(f"--shot={ms}={folder}/{index}.png" for index, ms in enumerate(times)))
         subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", f"{folder}/%d.png", "-vf", f"{'hflip,' * view.is_mirrored}tile={FRAMES}x1", str(out)], check=True)
@@ -117,7 +123,7 @@ def make(player: str, clips: Path, texts: list[str], folder: Path, seed: int, va
         clip = Scene(who, f'<multiPoses id="take" src="{take.resolve().as_uri()}"/>', f'<animate repeat="{repeat}"><gesture refId="take"/></animate>', ("--still",), props)
         own = Scene(who, "", activity.actions.format(gestures="auto", **words), ("--seed", str(rng.randrange(10**6))), props, activity.after)
         with tempfile.TemporaryDirectory() as scratch:
-            clip_seconds, own_seconds = (len(scene.hips(player, Path(scratch))) / FPS for scene in (clip, own))
+            clip_seconds, own_seconds = (len(scene.bones(player, Path(scratch))) / FPS for scene in (clip, own))
 
         # A single act is shown from its start to its end, and the rest for a stretch chosen at random.
         if activity.name == "walking":
