@@ -16,6 +16,8 @@ struct Costs {
 const WHOLE: Costs = Costs { change: 2.5, closure: 0.0 };
 /// A stream's choice cannot be taken back, so it is quicker to change and more wary of closing the lips.
 const LIVE: Costs = Costs { change: 1.5, closure: 0.3 };
+/// A closure that is guessed and then withdrawn shows as a twitch.
+const GUESS: Costs = Costs { closure: 1.2, ..LIVE };
 /// How much a phoneme's own probability counts beside that of its shape.
 const OWN_SHARE: f32 = 0.25;
 
@@ -45,6 +47,11 @@ impl Decoder {
     /// The phoneme of a stream's next frame.
     pub fn next(&mut self, estimate: &Estimate) -> Phoneme {
         self.advance(estimate, &LIVE)
+    }
+
+    /// The same for a frame that is not settled.
+    pub fn guess(&mut self, estimate: &Estimate) -> Phoneme {
+        self.advance(estimate, &GUESS)
     }
 
     fn advance(&mut self, estimate: &Estimate, costs: &Costs) -> Phoneme {

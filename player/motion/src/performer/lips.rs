@@ -184,16 +184,17 @@ impl Shape {
         matches!(self.viseme, Viseme::Pp | Viseme::Ff)
     }
 
-    /// It is fully there at its sound's onset and holds for three quarters of it.
+    /// It is fully there at its sound's onset and holds for most of it.
     fn presence(&self, time_ms: f32) -> f32 {
         let (rise_ms, fall_ms) = match self.viseme {
             Viseme::Pp | Viseme::Ff => (70.0, 58.0),
             Viseme::O | Viseme::U => (REACH_MS, REACH_MS),
             _ => (120.0, 120.0),
         };
-        // A closure lasts long enough to be caught by a frame at 25 a second.
-        let least_ms = if self.is_closure() { 42.0 } else { 0.0 };
-        let held_to = self.begin_ms + (0.75 * (self.end_ms - self.begin_ms)).max(least_ms);
+        let dur_ms = self.end_ms - self.begin_ms;
+        // A closure is half released as its sound ends, and lasts long enough to be caught by a frame at 25 a second.
+        let held_ms = if self.is_closure() { (dur_ms - fall_ms / 2.0).max(42.0) } else { 0.75 * dur_ms };
+        let held_to = self.begin_ms + held_ms;
         smoothstep(1.0 + (time_ms - self.begin_ms) / rise_ms) * (1.0 - smoothstep((time_ms - held_to) / fall_ms))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pml_recogniser::{Aligner, Decoder, Estimate, FRAME_MS, Listener};
+use pml_recogniser::{Aligner, Decoder, FRAME_MS, Listener};
 
 use super::Frame;
 use crate::{Phoneme, Speech};
@@ -60,9 +60,9 @@ impl Stream {
         let revised = self.frames.len().saturating_sub(REVISED_FRAMES);
 
         let (settled, guesses) = (self.listener.push(samples), self.listener.guesses());
-        self.frames.extend(decoded(&mut self.decoder, &settled));
-        let mut frames = self.frames.clone();
-        frames.extend(decoded(&mut self.decoder.clone(), &guesses));
+        self.frames.extend(settled.iter().map(|it| Frame { phoneme: self.decoder.next(it), stress: it.stress }));
+        let (mut frames, mut decoder) = (self.frames.clone(), self.decoder.clone());
+        frames.extend(guesses.iter().map(|it| Frame { phoneme: decoder.guess(it), stress: it.stress }));
 
         self.aligner.add_frames(&settled);
         let alignment = self.aligner.update(&guesses, has_all);
@@ -79,8 +79,4 @@ impl Stream {
             words: alignment.words.into_iter().map(|it| time_ms(it.start)..time_ms(it.end)).collect(),
         }
     }
-}
-
-fn decoded(decoder: &mut Decoder, estimates: &[Estimate]) -> impl Iterator<Item = Frame> {
-    estimates.iter().map(|it| Frame { phoneme: decoder.next(it), stress: it.stress })
 }
