@@ -1,7 +1,8 @@
 //! Linear and LSTM layers with 8-bit weights.
 //!
-//! They multiply whole numbers, which compilers turn into eight products an instruction on any 64-bit processor, and
-//! which add up to the same sum in any order.
+//! They multiply whole numbers, eight in one SIMD instruction on any 64-bit processor.
+
+use wide::{i16x8, i32x4};
 
 /// An input's largest value is scaled to this. With weights up to 127, 2,000 products fit 32 bits.
 const INPUT_STEPS: f32 = 8191.0;
@@ -43,8 +44,10 @@ impl Linear {
     }
 }
 
+/// Of lengths that are multiples of 8.
 fn dot(a: &[i16], b: &[i16]) -> i32 {
-    a.iter().zip(b).fold(0, |sum: i32, (&a, &b)| sum.wrapping_add(i32::from(a).wrapping_mul(b.into())))
+    let products = a.as_chunks().0.iter().zip(b.as_chunks().0).map(|(&a, &b)| i16x8::new(a).dot(i16x8::new(b)));
+    products.fold(i32x4::ZERO, |sum, it| sum + it).reduce_add()
 }
 
 fn take<'a>(file: &mut &'a [u8], bytes: usize) -> &'a [u8] {
