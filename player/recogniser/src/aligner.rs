@@ -49,6 +49,8 @@ impl Aligner {
     }
 
     pub fn add_frames(&mut self, settled: &[Estimate]) {
+        // Room for all that may wait and for a search more, so that a stream's memory is the same from its start.
+        self.frames.reserve_exact((WAITING_FRAMES + SEARCH_FRAMES).saturating_sub(self.frames.len()));
         for estimate in settled {
             self.silent_frames = if estimate.is_speech() { 0 } else { self.silent_frames.saturating_add(1) };
             if self.silent_frames <= SILENCE_FRAMES {
