@@ -162,8 +162,8 @@ fn bad_media_fail_their_document_with_the_name_and_the_cause() {
         .ffmpeg("-i a.mp4 -c copy -movflags +faststart fast.mp4 -c copy a.mkv a.avi a.ogv a.wmv a.gif");
     folder.ffmpeg("-i a.mp4 -vn a.wav -vn a.mp3 -vn a.ogg -vn a.flac -vn a.m4a -frames:v 1 a.png -frames:v 1 a.jpg");
     for name in [
-        "a.mp4", "fast.mp4", "a.mkv", "a.avi", "a.ogv", "a.wmv", "a.gif", "a.wav", "a.mp3", "a.ogg", "a.flac", "a.png",
-        "a.jpg",
+        "a.mp4", "fast.mp4", "a.mkv", "a.avi", "a.ogv", "a.wmv", "a.gif", "a.wav", "a.mp3", "a.ogg", "a.flac", "a.m4a",
+        "a.png", "a.jpg",
     ] {
         let bytes = folder.read(name);
         folder.write(&format!("cut-{name}"), &bytes[..bytes.len() * 9 / 10]);
@@ -182,8 +182,14 @@ fn bad_media_fail_their_document_with_the_name_and_the_cause() {
     ];
     let others =
         [("gone.mp4", "there is no file"), ("words.mp4", "no MP4"), ("empty.mp4", "empty"), ("a.png", "no MP4")];
-    let sounds =
-        [("cut-a.wav", cut), ("cut-a.mp3", cut), ("cut-a.ogg", cut), ("cut-a.flac", cut), ("a.m4a", "not a WAV")];
+    let sounds = [
+        ("cut-a.wav", cut),
+        ("cut-a.mp3", cut),
+        ("cut-a.ogg", cut),
+        ("cut-a.flac", cut),
+        ("cut-a.m4a", cut),
+        ("words.mp4", "not a WAV"),
+    ];
     let images = [("cut-a.png", "cannot load"), ("cut-a.jpg", "cannot load"), ("a.wav", "not a readable PNG")];
     let mut wrong = Vec::new();
     for (element, cases) in [("video", &videos[..]), ("video", &others), ("audio", &sounds), ("image", &images)] {
