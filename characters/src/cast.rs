@@ -11,16 +11,26 @@ pub enum Member {
     Ada,
     Ben,
     Mei,
+    Rosa,
+    Omar,
+    Lily,
+    Sam,
 }
 
 impl Member {
-    pub const ALL: [Member; 3] = [Member::Ada, Member::Ben, Member::Mei];
+    pub const ALL: [Member; 7] =
+        [Member::Ada, Member::Ben, Member::Mei, Member::Rosa, Member::Omar, Member::Lily, Member::Sam];
+    pub const ADULTS: [Member; 5] = [Member::Ada, Member::Ben, Member::Mei, Member::Rosa, Member::Omar];
 
     pub fn name(self) -> &'static str {
         match self {
             Member::Ada => "Ada",
             Member::Ben => "Ben",
             Member::Mei => "Mei",
+            Member::Rosa => "Rosa",
+            Member::Omar => "Omar",
+            Member::Lily => "Lily",
+            Member::Sam => "Sam",
         }
     }
 
@@ -39,13 +49,19 @@ impl Member {
             Member::Ada => (pml_cast_ada::MODEL, pml_cast_ada::COMPLEXIONS),
             Member::Ben => (pml_cast_ben::MODEL, pml_cast_ben::COMPLEXIONS),
             Member::Mei => (pml_cast_mei::MODEL, pml_cast_mei::COMPLEXIONS),
+            Member::Rosa => (pml_cast_rosa::MODEL, pml_cast_rosa::COMPLEXIONS),
+            Member::Omar => (pml_cast_omar::MODEL, pml_cast_omar::COMPLEXIONS),
+            Member::Lily => (pml_cast_lily::MODEL, pml_cast_lily::COMPLEXIONS),
+            Member::Sam => (pml_cast_sam::MODEL, pml_cast_sam::COMPLEXIONS),
         }
     }
 
     /// Ada is open and even. Ben stands wide, with fewer and larger gestures. Mei is quick, compact and left-handed.
+    /// Rosa and Omar stoop a little and take their time, and the children are restless.
     fn style(self) -> Style {
+        const FRIENDLY: Style = Style { resting_smile: 0.18, ..Style::USUAL };
         match self {
-            Member::Ada => Style { stance: Habit::NARROW, head_motion: 1.1, gesture_size: 0.93, ..Style::USUAL },
+            Member::Ada => Style { stance: Habit::NARROW, head_motion: 1.1, gesture_size: 0.93, ..FRIENDLY },
             Member::Ben => Style {
                 stance: Habit::WIDE,
                 restlessness: 0.9,
@@ -55,6 +71,7 @@ impl Member {
                 gesture_rate: 0.88,
                 both_hands: 0.5,
                 left_hand: 0.2,
+                ..FRIENDLY
             },
             Member::Mei => Style {
                 stance: Habit::NARROW,
@@ -65,7 +82,35 @@ impl Member {
                 gesture_rate: 1.15,
                 both_hands: 0.6,
                 left_hand: 0.7,
+                ..FRIENDLY
             },
+            Member::Rosa => Style {
+                stance: Habit { width: 1.0, weight: 0.7, ..Habit::NARROW.stooped(7.0) },
+                restlessness: 0.9,
+                pace: 0.86,
+                gesture_size: 0.9,
+                gesture_rate: 0.95,
+                both_hands: 0.6,
+                ..FRIENDLY
+            },
+            Member::Omar => Style {
+                stance: Habit { width: 2.5, weight: 0.65, ..Habit::WIDE.stooped(10.0) },
+                restlessness: 0.88,
+                pace: 0.84,
+                gesture_rate: 0.85,
+                both_hands: 0.35,
+                left_hand: 0.15,
+                ..FRIENDLY
+            },
+            Member::Lily => Style {
+                stance: Habit::NARROW,
+                restlessness: 1.08,
+                pace: 1.15,
+                head_motion: 1.15,
+                both_hands: 0.7,
+                ..FRIENDLY
+            },
+            Member::Sam => Style { restlessness: 1.12, pace: 1.12, head_motion: 1.05, gesture_size: 1.05, ..FRIENDLY },
         }
     }
 

@@ -22,6 +22,8 @@ pub struct Material {
     pub normal_texture: Option<Texture>,
     pub occlusion_texture: Option<Texture>,
     pub emissive_texture: Option<Texture>,
+    /// The shade of three sets of creases, which a face's expression brings out. docs/avatars.md has the channels.
+    pub crease_texture: Option<Texture>,
     /// Takes the place of metal, roughness and occlusion.
     pub toon: Option<Toon>,
 }
@@ -45,6 +47,7 @@ impl Default for Material {
             normal_texture: None,
             occlusion_texture: None,
             emissive_texture: None,
+            crease_texture: None,
             toon: None,
         }
     }

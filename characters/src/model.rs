@@ -5,7 +5,7 @@ use std::{fmt, ops::Range, sync::Arc};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use pml_motion::{Armature, Clip, Top};
 
-use crate::{Image, Material};
+use crate::{Halfway, Image, Material};
 
 /// A character or a prop. It is read-only once loaded, and shared by everyone on stage who wears it.
 #[derive(Clone)]
@@ -70,10 +70,21 @@ impl Geometry {
         self.meshes.iter().filter(move |mesh| mesh.material == material).flat_map(|mesh| self.triangles(mesh))
     }
 
+    /// Fills `world_from_mesh` for each joint. One whose node has no finite place gets zeros.
+    pub fn place_joints(&self, world_from_node: &[Affine3A], world_from_mesh: &mut Vec<Affine3A>) {
+        world_from_mesh.clear();
+        for joint in &self.joints {
+            let place = world_from_node.get(joint.node).filter(|place| place.is_finite());
+            let own = place.map_or(Affine3A::ZERO, |&place| place * joint.node_from_mesh);
+            world_from_mesh
+                .push(joint.halfway.map_or(own, |it| it.between(world_from_mesh[usize::from(it.from)], own)));
+        }
+    }
+
     /// Skins every vertex, without morphs.
-    pub(crate) fn positions(&self, world_from_node: &[Affine3A]) -> Vec<Vec3> {
-        let world_from_mesh: Vec<_> =
-            self.joints.iter().map(|joint| world_from_node[joint.node] * joint.node_from_mesh).collect();
+    pub fn positions(&self, world_from_node: &[Affine3A]) -> Vec<Vec3> {
+        let mut world_from_mesh = Vec::new();
+        self.place_joints(world_from_node, &mut world_from_mesh);
         let skin = |vertex: &Vertex| {
             let influences = vertex.joints.iter().zip(vertex.weights);
             influences
@@ -136,6 +147,8 @@ pub struct Joint {
     pub node_from_mesh: Affine3A,
     /// The lowest and highest corner, in mesh space, of the vertices that follow this joint most; `None` if none does.
     pub bounds: Option<[Vec3; 2]>,
+    /// Then it goes only half way from an earlier joint to where its node puts it.
+    pub halfway: Option<Halfway>,
 }
 
 /// What a morph does to a material at weight 1. All zeros change nothing.

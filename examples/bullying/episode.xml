@@ -2,21 +2,21 @@
      that comes from the roles and the goals. This file says how each act turns out, and how it looks. -->
 <Episode actions="actions.xml" goals="goals.xml" language="language.xml">
   <Cast>
-    <Character name="John" role="john.xml"/>
-    <Character name="Luke" role="luke.xml"/>
+    <Character name="Lily" role="lily.xml"/>
+    <Character name="Sam" role="sam.xml"/>
   </Cast>
 
   <Properties>
-    <Property name="John(pose)" value="standing"/>
-    <Property name="Luke(pose)" value="standing"/>
-    <Property name="books(owner)" value="John"/>
+    <Property name="Lily(pose)" value="standing"/>
+    <Property name="Sam(pose)" value="standing"/>
+    <Property name="books(owner)" value="Lily"/>
     <Property name="books(place)" value="desk"/>
     <Property name="User(present)" value="True"/>
   </Properties>
 
-  <Opening><Event subject="Luke" action="enter"/></Opening>
+  <Opening><Event subject="Sam" action="enter"/></Opening>
 
-  <User listener="John" prompt="What should John do next time?" puzzled="say(User,pardon)"/>
+  <User listener="Lily" prompt="What should Lily do next time?" puzzled="say(User,pardon)"/>
   <Advice act="suggest([target],fightback)" goal="FightBack" reply="say(User,willtry)"/>
   <Advice act="suggest([target],tell)" goal="SpeakUp" reply="say(User,willtry)"/>
   <Advice act="suggest([target],ignore)" goal="Ignore" reply="say(User,willtry)"/>
@@ -26,39 +26,33 @@
     <object id="desk" src="../props/table.gltf" position="0.1 0 -0.9" scale="0.9 1 0.8"/>
     <object id="books" src="builtin:book" position="0.43 0.765 -0.78" rotation="0 8 90" scale="1.4"/>
     <object id="notebook" src="builtin:book" position="0.41 0.812 -0.78" rotation="0 -14 90" scale="1.2"/>
-    <character id="John" src="builtin:ben" position="-0.9 0 -0.1" rotation="0 55 0" scale="0.86">
-      <voice pitch="high"/>
-      <dye refId="top" colour="#e9c94a"/>
-      <dye refId="trousers" colour="#46608c"/>
-      <liveliness idle="off" displayRules="john-display.txt"/>
+    <character id="Lily" position="-0.9 0 -0.1" rotation="0 55 0" scale="0.96">
+      <liveliness idle="off" displayRules="lily-display.txt"/>
     </character>
-    <character id="Luke" src="builtin:ben" position="3.1 0 -1.3" rotation="0 -50 0">
-      <voice pitch="low"/>
-      <dye refId="top" colour="#33284d"/>
-      <dye refId="trousers" colour="#1c1c20"/>
-      <liveliness idle="off" displayRules="luke-display.txt"/>
+    <character id="Sam" position="3.1 0 -1.3" rotation="0 -50 0" scale="1.04">
+      <liveliness idle="off" displayRules="sam-display.txt"/>
     </character>
-    <target id="LukesPlace" position="1.15 0 0.4"/>
+    <target id="SamsPlace" position="1.15 0 0.4"/>
     <target id="door" position="3.3 0 -1.6"/>
-    <camera id="onJohn" position="1.7 1.35 2.7" lookAt="John" fov="12.5"/>
-    <camera id="onLuke" position="-1.6 1.5 3.1" lookAt="Luke" fov="14"/>
-    <camera id="front" position="-0.6 1.35 3.4" lookAt="John" fov="14"/>
-    <camera id="low" position="0.4 0.8 3.4" lookAt="John" fov="17"/>
-    <camera id="wide" position="0.1 1.6 5.4" lookAt="0.1 0.8 0" fov="26"/>
+    <camera id="onLily" position="1.7 1.15 2.7" lookAt="Lily" fov="11"/>
+    <camera id="onSam" position="-1.6 1.2 3.1" lookAt="Sam" fov="12"/>
+    <camera id="front" position="-0.6 1.15 3.4" lookAt="Lily" fov="12"/>
+    <camera id="low" position="0.4 0.7 3.4" lookAt="Lily" fov="14.5"/>
+    <camera id="wide" position="0.1 1.4 5" lookAt="0.1 0.68 0" fov="24.5"/>
   </Set>
 
   <!-- Coming and going -->
 
   <Act name="enter">
     <Perform>
-      <character refId="Luke">
-        <walk id="in" target="LukesPlace"/>
-        <turn target="John"/>
-        <animate hold="true"><gesture refId="gaze" target="John"/></animate>
+      <character refId="Sam">
+        <walk id="in" target="SamsPlace"/>
+        <turn target="Lily"/>
+        <animate hold="true"><gesture refId="gaze" target="Lily"/></animate>
       </character>
-      <character refId="John">
+      <character refId="Lily">
         <animate dur="1900"><gesture refId="gaze" target="books"/></animate>
-        <animate begin="1900" hold="true"><gesture refId="gaze" target="Luke"/></animate>
+        <animate begin="1900" hold="true"><gesture refId="gaze" target="Sam"/></animate>
         <animate begin="2200"><gesture refId="recoil" intensity="0.6"/></animate>
       </character>
     </Perform>
@@ -71,7 +65,7 @@
         <walk id="out" target="door"/>
         <hide alignTo="out" alignType="metBy"/>
       </character>
-      <character refId="John"><release type="gaze" alignTo="out" alignType="metBy"/></character>
+      <character refId="Lily"><release type="gaze" alignTo="out" alignType="metBy"/></character>
       <object refId="camera"><setCamera refId="wide"/></object>
     </Perform>
   </Act>
@@ -126,7 +120,7 @@
       <When><Property name="[item](owner)" value="[owner]"/></When>
       <character refId="[AGENT]">
         <sweep id="blow" target="[item]"/>
-        <walk target="LukesPlace"/>
+        <walk target="SamsPlace"/>
         <turn target="[owner]"/>
       </character>
       <character refId="[owner]">
@@ -142,8 +136,8 @@
       <character refId="[AGENT]">
         <pickUp target="books"/>
         <pickUp target="notebook"/>
-        <turn id="round" target="Luke"/>
-        <animate hold="true" dur="600" alignTo="round" alignType="startsWith"><gesture refId="gaze" target="Luke"/></animate>
+        <turn id="round" target="Sam"/>
+        <animate hold="true" dur="600" alignTo="round" alignType="startsWith"><gesture refId="gaze" target="Sam"/></animate>
       </character>
       <object refId="camera"><setCamera refId="wide"/></object>
     </Perform>
@@ -185,7 +179,7 @@
     </Perform>
   </Act>
 
-  <!-- John expects to win 6 times in 10. But Luke is a head taller, and the world gives him no chance. -->
+  <!-- Lily expects to win 6 times in 10. But Sam is the stronger, and the world gives her no chance. -->
   <Act name="attack([target])">
     <Effects>
       <Effect>
@@ -212,7 +206,7 @@
     </Perform>
   </Act>
 
-  <!-- John's ways of bearing it -->
+  <!-- Lily's ways of bearing it -->
 
   <Act name="cry">
     <Perform>
@@ -260,7 +254,7 @@
     <Effects><Effect probability="0.4"><Property name="[target](beaten)" value="True"/></Effect></Effects>
     <Perform>
       <character refId="[AGENT]">
-        <animate id="away" dur="4000"><gesture refId="gaze" target="-3 1.6 3"/></animate>
+        <animate id="away" dur="4000"><gesture refId="gaze" target="-3 1.3 3"/></animate>
         <animate alignTo="away" alignType="equals"><posture refId="armsFolded"/></animate>
         <speak begin="700"><text>[TEXT]</text></speak>
       </character>

@@ -14,7 +14,7 @@
   </Say>
   <Say act="say([target],mock)">
     <Line>Are those tears? Really?</Line>
-    <Line>Listen to him sniffle.</Line>
+    <Line>Listen to her sniffle.</Line>
   </Say>
   <Say act="say([target],threaten)">
     <Line>Not a word to the teacher.</Line>

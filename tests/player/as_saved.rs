@@ -145,7 +145,7 @@ proptest! {
     #[test]
     fn display_rules(saving in savings()) {
         assert_same(saving, "blink: 1.9", |it| {
-            format!("{:?}", DisplayRules::read("in", &it.file("examples/bullying/john-display.txt")))
+            format!("{:?}", DisplayRules::read("in", &it.file("examples/bullying/lily-display.txt")))
         });
     }
 
@@ -252,7 +252,7 @@ fn every_kind_of_file_is_refused_at_a_stray_byte() {
         ("fuzz/seeds/bml.xml", "id=\""),
         ("fuzz/seeds/affect.xml", "Zo"),
         ("examples/tea/actions.xml", "name=\""),
-        ("examples/bullying/john-display.txt", "#"),
+        ("examples/bullying/lily-display.txt", "#"),
         ("fuzz/seeds/gesticon.toml", "in a caf"),
         ("examples/writer/writer.script", "#"),
         ("player/liveliness/data/repertoire.toml", "#"),

@@ -126,7 +126,7 @@ fn every_example_is_free_of_warnings() {
 }
 
 #[test]
-fn the_demo_brings_on_the_whole_cast() {
+fn everyone_in_the_demo_speaks() {
     let folder = Folder::new();
     folder.run("--headless --fps 10 --trace t", "").succeeds();
     let trace = Trace::parse(&folder.read("t"));

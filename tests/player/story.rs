@@ -30,21 +30,18 @@ fn episodes(outcome: &Outcome) -> Vec<&str> {
 }
 
 #[test]
-fn john_refuses_then_fights_after_advice_then_refuses_once_hurt() {
+fn lily_refuses_then_fights_after_advice_then_refuses_once_hurt() {
     let arguments = format!("story bullying/episode.xml {QUICK} --strict --explain --advice -");
     let outcome = examples().run(&arguments, "Hit him back!\r\nYou must fight.\n").succeeds();
     let [first, second, third] = episodes(&outcome)[..] else { panic!("{}", outcome.stdout) };
     assert!(first.contains("hope 0.0, fear 1.0, threat 3.0: drops the plan as too frightening"), "{first}");
-    assert!(first.contains(r#"User suggest(John,fightback) "Hit him back!""#) && !first.contains("starts John attack"));
+    assert!(first.contains(r#"User suggest(Lily,fightback) "Hit him back!""#) && !first.contains("starts Lily attack"));
+    assert!(second.contains("starts Lily attack(Sam)") && second.contains("Lily(hurt) = True with p 0.64"), "{second}");
     assert!(
-        second.contains("starts John attack(Luke)") && second.contains("John(hurt) = True with p 0.64"),
-        "{second}"
-    );
-    assert!(
-        third.contains("threat 5.4: drops the plan") && third.contains("refuse-to-fight(Luke,hurtbefore)"),
+        third.contains("threat 5.4: drops the plan") && third.contains("refuse-to-fight(Sam,hurtbefore)"),
         "{third}"
     );
-    assert!(!third.contains("starts John attack"));
+    assert!(!third.contains("starts Lily attack"));
 }
 
 #[test]
@@ -126,7 +123,7 @@ fn check_places_each_fault_and_story_refuses_to_start() {
         ("episode", "<stand/>", "<stnad/>", "did you mean `stand`?"),
         ("episode", "classroom.gltf", "nowhere.gltf", "nowhere.gltf"),
         ("episode", r#"<dye refId="top""#, r#"<dye refId="hat""#, "has no material `hat`"),
-        ("john", r#"name="GetUp""#, r#"name="GetOp""#, "did you mean `GetUp`?"),
+        ("lily", r#"name="GetUp""#, r#"name="GetOp""#, "did you mean `GetUp`?"),
         ("actions", r#"probability="0.6""#, r#"probability="60""#, "is outside 0 to 1"),
     ] {
         let file = format!("bullying/{file}.xml");
@@ -141,9 +138,9 @@ fn check_places_each_fault_and_story_refuses_to_start() {
 
 #[test]
 fn check_warns_of_a_variable_that_names_nothing_on_stage() {
-    let folder = edited("bullying/episode.xml", r#"<camera id="onLuke""#, r#"<camera id="atLuke""#);
+    let folder = edited("bullying/episode.xml", r#"<camera id="onSam""#, r#"<camera id="atSam""#);
     let outcome = folder.run("check bullying/episode.xml", "").succeeds();
-    assert!(outcome.stderr.contains("`onLuke`") && outcome.stderr.contains("`Luke say(John,insult)` will fail"));
+    assert!(outcome.stderr.contains("`onSam`") && outcome.stderr.contains("`Sam say(Lily,insult)` will fail"));
 }
 
 #[test]

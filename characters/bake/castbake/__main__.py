@@ -18,7 +18,9 @@ def bake(sources: Sources, recipe: Recipe, folder: Path) -> None:
     character = build_character(sources, recipe)
     check(recipe.name, character)
     files = {
-        f"{recipe.name.lower()}.glb": write_glb(recipe.name, character.rig, character.parts, MORPH_NAMES)
+        f"{recipe.name.lower()}.glb": write_glb(
+            recipe.name, character.rig, character.parts, MORPH_NAMES, character.extensions
+        )
     }
     files |= {f"{name}.png": image for name, image in character.complexions.items()}
     folder.mkdir(parents=True, exist_ok=True)

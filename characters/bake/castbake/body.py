@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .expressions import build_morphs
+from .expressions import MORPH_NAMES, build_morphs
 from .maths import Array
 from .mesh import Mesh
 from .recipe import Recipe
 from .rig import Rig, build_rig
-from .smile import RESTING_SMILE, sculpt_smile
 from .sources import Sources
 from .stance import HEAD_SCALE, ease
 
@@ -23,12 +22,16 @@ class Body:
 
 def build_body(sources: Sources, recipe: Recipe) -> Body:
     base, uvs, quads, uv_quads = sources.base_mesh()
-    build = f"{recipe.sex}-young-averagemuscle-averageweight"
-    targets = {f"macrodetails/{name}-{recipe.sex}-young": share for name, share in recipe.ancestry.items()}
-    targets |= {
-        f"macrodetails/universal-{build}": 1,
-        f"macrodetails/proportions/{build}-idealproportions": 0.4,
-    }
+    targets: dict[str, float] = {}
+    for age, share in recipe.ages.items():
+        person = f"{recipe.sex}-{age}"
+        targets |= {f"macrodetails/{name}-{person}": share * part for name, part in recipe.ancestry.items()}
+        build = f"{person}-averagemuscle-{'max' if recipe.weight > 0 else 'min'}weight"
+        targets |= {
+            f"macrodetails/universal-{person}-averagemuscle-averageweight": share * (1 - abs(recipe.weight)),
+            f"macrodetails/universal-{build}": share * abs(recipe.weight),
+            f"macrodetails/proportions/{person}-averagemuscle-averageweight-idealproportions": 0.4 * share,
+        }
     for name, weight in recipe.shape.items():
         targets |= {name.replace("*", side): weight for side in "lr"}
     positions = base + sum(sources.shape_target(name) * weight for name, weight in targets.items())
@@ -42,6 +45,10 @@ def build_body(sources: Sources, recipe: Recipe) -> Body:
     reference = base + sources.shape_target("macrodetails/caucasian-female-young")
     between_eyes = build_rig(sources, reference)[0].position("LeftEye") * [0, 1, 1]
     reference = (reference - between_eyes) * 1000
-    morphs = build_morphs(sources, reference) * np.float32(scale * HEAD_SCALE)
-    positions = positions + RESTING_SMILE * scale * HEAD_SCALE * sculpt_smile(reference)
+    # A child's face makes smaller movements, but its eyes are as large as an adult's.
+    child = recipe.ages.get("child", 0)
+    sizes = [1 + child * (0.04 if name.startswith("eye") else -0.1) for name in MORPH_NAMES]
+    morphs = build_morphs(sources, reference) * (scale * HEAD_SCALE * np.array(sizes)[:, None]).astype(
+        np.float32
+    )
     return Body(Mesh(positions, quads, uvs, uv_quads, weights, morphs), rig, reference)

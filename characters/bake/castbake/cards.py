@@ -1,6 +1,6 @@
 """Hair cards: ribbons textured with strands. V runs along the hair, from root to tip."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -13,6 +13,7 @@ from .rays import Caster, openness
 from .recipe import Hair
 from .rig import Rig
 from .texels import grey_png, noise
+from .tresses import Tress, with_tresses
 
 # The texture's columns, from solid to a few stray hairs, as the number of strands in each.
 STRAND_COUNTS = (420, 130, 42, 7)
@@ -28,6 +29,14 @@ class Card:
     width: Array  # per point
     density: int
     lightness: Array  # per point, from the hair's dark colour at 0 to its light one at 1
+    tresses: Array | None = None  # per point, the share that swings with each
+
+
+@dataclass(frozen=True)
+class Groom:
+    cards: list[Card]
+    tresses: list[Tress] = field(default_factory=list)
+    ties: list[tuple[Array, Array]] = field(default_factory=list)  # the middle and the axis of each band
 
 
 def _ribbon(card: Card, mirrored: bool, rig: Rig) -> tuple[Mesh, Array]:
@@ -41,9 +50,14 @@ def _ribbon(card: Card, mirrored: bool, rig: Rig) -> tuple[Mesh, Array]:
     quads, count = grid_quads(len(card.path), 2), len(positions)
     facing = np.cross(along, across)
     normals = unit(np.stack([facing - 0.2 * across, facing + 0.2 * across], axis=1)).reshape(-1, 3)
+    weights = rig.rigid("Head", count)
+    if card.tresses is not None:
+        shares = np.repeat(card.tresses, 2, axis=0)
+        weights *= 1 - shares.sum(axis=1, keepdims=True)
+        weights[:, [rig.names.index(f"Tress{number}") for number in range(shares.shape[1])]] = shares
     # Ends that hang by the neck lag behind the head, so that a turn or tilt keeps them off the shoulders.
-    lag = 0.6 * ramp(positions[:, 1] - rig.position("Head")[1], -0.01, -0.12)
-    weights = mix(rig.rigid("Head", count), rig.rigid("Spine2", count), lag)
+    lag = 0.3 * ramp(positions[:, 1] - rig.position("Head")[1], -0.01, -0.12)
+    weights = mix(weights, rig.rigid("Spine2", count), lag)
     return Mesh(positions, quads, uvs, quads, weights, np.zeros((count, 0, 3))), normals
 
 
@@ -57,14 +71,16 @@ def _clear_of_skin(mesh: Mesh, figure: Figure) -> Mesh:
     return replace(mesh, positions=mesh.positions + normals * lift[:, None])
 
 
-def build_cards(cards: list[Card], hair: Hair, figure: Figure) -> tuple[Primitive, Mesh]:
+def build_cards(groom: Groom, hair: Hair, figure: Figure) -> tuple[Primitive, Mesh]:
     """The hair, and the part of it that blocks light. Thinner cards are drawn later."""
-    cards = sorted(cards, key=lambda card: card.density)
+    cards = sorted(groom.cards, key=lambda card: card.density)
+    rig = with_tresses(figure.rig, groom.tresses)
     ribbons, normals = zip(
-        *(_ribbon(card, index % 2 == 0, figure.rig) for index, card in enumerate(cards)), strict=True
+        *(_ribbon(card, index % 2 == 0, rig) for index, card in enumerate(cards)), strict=True
     )
     mesh = _clear_of_skin(join(list(ribbons)), figure)
     mass = join([ribbon for ribbon, card in zip(ribbons, cards, strict=True) if card.density <= FULL])
+    mass = replace(mass, weights=figure.rig.rigid("Head", len(mass.positions)))
     lightness = np.concatenate([np.repeat(card.lightness, 2) for card in cards]).clip(0, 1)
     shade = 0.35 + 0.65 * ramp(openness(mesh, Caster.of(mass), 0.02, 24, clearance=0.0025), 0, 0.9)
     colours = mix(colour(hair.dark), colour(hair.light), lightness) * shade[:, None]

@@ -1,4 +1,4 @@
-"""The three characters."""
+"""The seven characters."""
 
 from .recipe import Brows, Eyes, Garment, Hair, Recipe, Skin
 
@@ -8,7 +8,7 @@ GENTLE = {
     "torso/torso-vshape-decr": 0.3,
     "arms/*-upperarm-shoulder-muscle-decr": 0.7,
     "neck/neck-double-decr": 0.5,
-    "mouth/mouth-angles-up": 0.6,
+    "mouth/mouth-angles-up": 0.5,
     "eyebrows/eyebrows-trans-up": 0.2,
     "eyes/*-eye-bag-decr": 0.4,
     "ears/*-ear-wing-decr": 0.5,
@@ -59,7 +59,6 @@ ADA = Recipe(
         "young_caucasian_female/textures/young_lightskinned_female_diffuse.png",
         tone="#dcab90",
         lips="#bb6f6b",
-        flush="#d9675f",
         pallor="#dcd0c2",
         make_up=1,
         freckles=0.5,
@@ -68,7 +67,7 @@ ADA = Recipe(
     eyes=Eyes(inner="#7d6a3a", outer="#4c6764", lashes=9),
     hair=Hair("loose", dark="#38201a", light="#8f5c3b", parting=20),
     outfit=(
-        Garment("female_elegantsuit01", "top", "#356f7a", 7000, draped=True, creases=0.9, buttons="#e6dfd0"),
+        Garment("female_elegantsuit01", "top", "#356f7a", 7000, draped=True, creases=1.15, buttons="#e6dfd0"),
         Garment("female_casualsuit01", "trousers", "#2b3345", 2000, pattern=0.45, roomy=13),
         Garment("shoes01", "shoes", "#4a2f22", 1200, pattern=1, weave="leather", roughness=0.5),
     ),
@@ -98,7 +97,7 @@ BEN = Recipe(
         "eyes/*-eye-scale-incr": 0.45,
         "eyes/*-eye-height2-incr": 0.15,
         "nose/nose-scale-vert-decr": 0.3,
-        "mouth/mouth-angles-up": 0.9,
+        "mouth/mouth-angles-up": 0.7,
         "mouth/mouth-scale-horiz-incr": 0.3,
         "mouth/mouth-lowerlip-height-decr": 0.2,
         "mouth/mouth-trans-backward": 0.2,
@@ -107,15 +106,15 @@ BEN = Recipe(
         "young_african_male/textures/young_darkskinned_male_diffuse.png",
         tone="#885c44",
         lips="#7d4a41",
-        flush="#a03c32",
         pallor="#8f7c70",
+        lines=0.28,
         beard=1,
     ),
     brows=Brows("#1a1310", height=16.5, arch=3, thickness=7),
     eyes=Eyes(inner="#5c3820", outer="#3d2415", lashes=5, white="#d2c6b9"),
     hair=Hair("cropped", dark="#110d0b", light="#302621"),
     outfit=(
-        Garment("male_casualsuit01", "top", "#87a3c6", 9000, pattern=0.3, buttons="#ece8e0"),
+        Garment("male_casualsuit01", "top", "#87a3c6", 9000, pattern=0.3, creases=0.6, buttons="#ece8e0"),
         Garment("male_casualsuit01", "trousers", "#33363f", 3500, pattern=0.5, roomy=2),
         Garment("shoes01", "shoes", "#5a3520", 1400, pattern=1, weave="leather", roughness=0.45),
     ),
@@ -155,7 +154,6 @@ MEI = Recipe(
         "young_asian_female/textures/young_lightskinned_female_diffuse3.png",
         tone="#ddb197",
         lips="#bd6c66",
-        flush="#d9695a",
         pallor="#d9d0bd",
         make_up=0.9,
     ),
@@ -173,11 +171,191 @@ MEI = Recipe(
             snug=0.9,
             draped=True,
             shortened=True,
-            creases=1,
+            creases=1.25,
         ),
         Garment("male_casualsuit02", "trousers", "#34343b", 2400, pattern=0.25),
         Garment("shoes04", "shoes", "#26221f", 1200, pattern=1, weave="leather", roughness=0.5),
     ),
 )
 
-CAST = (ADA, BEN, MEI)
+ELDERLY = {
+    "head/head-age-incr": 0.55,
+    "eyes/*-eye-bag-incr": 0.5,
+    "eyes/*-eye-scale-incr": 0.3,
+    "eyes/*-eye-height2-incr": 0.15,
+    "eyebrows/eyebrows-trans-up": 0.4,
+    "cheek/*-cheek-trans-down": 0.4,
+    "mouth/mouth-laugh-lines-in": 0.5,
+    "mouth/mouth-angles-up": 0.8,
+    "mouth/mouth-scale-horiz-incr": 0.25,
+    "neck/neck-double-incr": 0.4,
+    "torso/torso-vshape-decr": 0.4,
+    "arms/*-upperarm-shoulder-muscle-decr": 0.7,
+    "ears/*-ear-wing-decr": 0.4,
+}
+
+ROSA = Recipe(
+    name="Rosa",
+    sex="female",
+    ancestry={"caucasian": 0.5, "asian": 0.38, "african": 0.12},
+    ages={"old": 0.8, "young": 0.2},
+    height=1.58,
+    weight=0.95,
+    shape=ELDERLY
+    | {
+        "head/head-round": 0.25,
+        "cheek/*-cheek-bones-incr": 0.3,
+        "nose/nose-scale-vert-decr": 0.25,
+        "breast/breast-point-decr": 0.8,
+        "breast/nipple-point-decr": 1,
+        "feet/*-foot-scale-decr": 0.4,
+        "stomach/stomach-pregnant-incr": 0.15,
+        "torso/measure-waist-circ-incr": 0.5,
+        "torso/measure-hips-circ-incr": 0.3,
+    },
+    skin=Skin(
+        "old_caucasian_female/textures/old_lightskinned_female_diffuse.png",
+        tone="#c99a7b",
+        lips="#a8635f",
+        pallor="#c9bba8",
+        lines=0.7,
+        aged=1,
+        make_up=0.35,
+    ),
+    brows=Brows("#6b625c", height=15, arch=3.5, thickness=5.6),
+    eyes=Eyes(inner="#63432a", outer="#4a3a30", lashes=5.5, iris=6.2, white="#dcd2c6"),
+    hair=Hair("gathered", dark="#7d7a78", light="#dedbd6", parting=14),
+    studs="#d9b25f",
+    outfit=(
+        Garment(
+            "male_casualsuit02",
+            "top",
+            "#6c5a7c",
+            6000,
+            weave="knit",
+            snug=0.6,
+            draped=True,
+            shortened=True,
+            creases=1.2,
+            buttons="#e3d8c3",
+        ),
+        Garment("male_casualsuit02", "trousers", "#6d6459", 2400, pattern=0.12),
+        Garment("shoes04", "shoes", "#3b2c25", 1200, pattern=1, weave="leather", roughness=0.55),
+    ),
+)
+
+OMAR = Recipe(
+    name="Omar",
+    sex="male",
+    ancestry={"caucasian": 0.72, "african": 0.28},
+    ages={"old": 0.8, "young": 0.2},
+    height=1.73,
+    weight=-0.15,
+    shape=ELDERLY
+    | {
+        "head/head-oval": 0.3,
+        "nose/nose-curve-convex": 0.35,
+        "nose/nose-scale-depth-incr": 0.15,
+        "ears/*-ear-lobe-incr": 0.5,
+        "eyes/*-eye-scale-incr": 0.45,
+        "eyebrows/eyebrows-trans-up": 0.6,
+        "eyebrows/eyebrows-angle-up": 0.15,
+        "stomach/stomach-pregnant-incr": 0.2,
+    },
+    skin=Skin(
+        "old_caucasian_male/textures/old_lightskinned_male_diffuse.png",
+        tone="#b38464",
+        lips="#96605a",
+        pallor="#b3a592",
+        lines=0.8,
+        aged=1,
+        beard=1,
+    ),
+    brows=Brows("#5d5853", height=16, arch=2.5, thickness=8.5),
+    eyes=Eyes(inner="#5a3d24", outer="#40322a", lashes=4, iris=6.2, white="#d8ccbd"),
+    hair=Hair("short", dark="#77736f", light="#d2cfca", bald=True),
+    outfit=(
+        Garment("male_casualsuit01", "top", "#7c8660", 8000, pattern=0.3, creases=0.7, buttons="#4a3a2a"),
+        Garment("male_casualsuit01", "trousers", "#4a3d33", 3500, pattern=0.2, roomy=4),
+        Garment("shoes01", "shoes", "#2b211c", 1400, pattern=1, weave="leather", roughness=0.5),
+    ),
+)
+
+CHILD = {
+    "head/head-age-decr": 0.25,
+    "eyes/*-eye-scale-incr": 0.4,
+    "eyes/*-eye-height2-incr": 0.15,
+    "eyes/*-eye-bag-decr": 0.4,
+    "eyebrows/eyebrows-trans-up": 0.3,
+    "mouth/mouth-angles-up": 0.55,
+    "mouth/mouth-scale-horiz-incr": 0.25,
+    "nose/nose-point-up": 0.2,
+    "chin/chin-prominent-incr": 0.2,
+    "neck/neck-double-decr": 0.5,
+    "arms/*-upperarm-shoulder-muscle-decr": 0.6,
+}
+
+LILY = Recipe(
+    name="Lily",
+    sex="female",
+    ancestry={"african": 0.45, "asian": 0.25, "caucasian": 0.3},
+    ages={"child": 1},
+    height=1.37,
+    weight=-0.2,
+    shape=CHILD | {"head/head-oval": 0.2, "ears/*-ear-wing-decr": 0.3},
+    skin=Skin(
+        "young_african_female/textures/young_darkskinned_female_diffuse.png",
+        tone="#ad7a58",
+        lips="#9e5f55",
+        pallor="#ab9883",
+        lines=0,
+    ),
+    brows=Brows("#2a1c16", height=15.5, arch=2.6, thickness=6),
+    eyes=Eyes(inner="#57351f", outer="#352014", lashes=7, iris=6.6),
+    hair=Hair("bunches", dark="#150f0d", light="#43302a", ties="#e0568a"),
+    outfit=(
+        Garment(
+            "male_casualsuit02", "top", "#d4a33c", 6000, weave="knit", snug=0.3, shortened=True, creases=1.1
+        ),
+        Garment("male_casualsuit02", "trousers", "#46608c", 2400, pattern=0.5),
+        Garment("shoes04", "shoes", "#a03a48", 1200, pattern=0.5, weave="leather", roughness=0.7),
+    ),
+)
+
+SAM = Recipe(
+    name="Sam",
+    sex="male",
+    ancestry={"caucasian": 1},
+    ages={"child": 1},
+    height=1.41,
+    weight=0.1,
+    shape=CHILD | {"head/head-oval": 0.3, "chin/chin-bones-decr": 0.4, "cheek/*-cheek-volume-decr": 0.15},
+    skin=Skin(
+        "young_caucasian_female/textures/young_lightskinned_female_diffuse.png",
+        tone="#deb094",
+        lips="#c98880",
+        pallor="#e2d8cc",
+        lines=0,
+        freckles=1,
+    ),
+    brows=Brows("#8a5634", height=15, arch=2, thickness=6.2),
+    eyes=Eyes(inner="#78868a", outer="#456a8c", lashes=5, iris=6.4),
+    hair=Hair("short", dark="#5e2c14", light="#c07a40", parting=25),
+    outfit=(
+        Garment(
+            "male_casualsuit02",
+            "top",
+            "#2f6b4f",
+            6000,
+            weave="knit",
+            snug=0.3,
+            shortened=True,
+            creases=1.1,
+            stripes="#d8d4c4",
+        ),
+        Garment("male_casualsuit02", "trousers", "#2e3a55", 2400, pattern=0.5),
+        Garment("shoes04", "shoes", "#3a4a66", 1200, pattern=0.5, weave="leather", roughness=0.7),
+    ),
+)
+
+CAST = (ADA, BEN, MEI, ROSA, OMAR, LILY, SAM)

@@ -1,6 +1,7 @@
 """Puts one character together."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from .complexions import paint_complexions
 from .dye import dye
 from .eyes import build_eyes, eyeballs
 from .figure import Figure, build_figure
+from .hair_bunches import groom_bunches
 from .hair_cropped import build_cropped
 from .hair_gathered import groom_gathered
 from .hair_loose import groom_loose
+from .hair_short import groom_short
 from .lids import build_lashes, trace_opening
 from .maths import MM, blob
 from .mesh import Mesh
@@ -25,7 +28,10 @@ from .rig import Rig
 from .skin import face_uvs, paint_body, paint_face, survey_face
 from .skull import Skull
 from .sources import Sources
-from .trinkets import build_buttons, build_studs
+from .tresses import Tress, spring_bones, with_tresses
+from .trinkets import build_buttons, build_studs, build_ties
+
+GROOMS = {"loose": groom_loose, "gathered": groom_gathered, "bunches": groom_bunches, "short": groom_short}
 
 
 @dataclass(frozen=True)
@@ -33,20 +39,21 @@ class Character:
     rig: Rig
     parts: list[Primitive]
     complexions: dict[str, bytes]
+    extensions: dict[str, Any]  # of glTF
 
     @property
     def triangle_count(self) -> int:
         return sum(len(part.triangles) for part in self.parts)
 
 
-def build_hair(figure: Figure, hair: Hair) -> tuple[list[Primitive], list[Mesh]]:
-    """The hair, and what of it shades the face."""
+def build_hair(figure: Figure, hair: Hair) -> tuple[list[Primitive], list[Mesh], list[Tress]]:
+    """The hair, what of it shades the face, and what swings."""
     skull = Skull(figure, hanging=hair.style == "loose")
     if hair.style == "cropped":
-        return build_cropped(figure, skull, hair), []
-    groom = groom_loose if hair.style == "loose" else groom_gathered
-    cards, mass = build_cards(groom(skull, hair), hair, figure)
-    return [cards], [mass]
+        return build_cropped(figure, skull, hair), [], []
+    groom = GROOMS[hair.style](skull, hair)
+    cards, mass = build_cards(groom, hair, figure)
+    return [cards, *([build_ties(figure, groom.ties, hair.ties)] if hair.ties else [])], [mass], groom.tresses
 
 
 def build_character(sources: Sources, recipe: Recipe, face_texels: int = 2048) -> Character:
@@ -57,7 +64,7 @@ def build_character(sources: Sources, recipe: Recipe, face_texels: int = 2048) -
     pieces = tailor(sources, body, figure.skin, recipe.outfit)
     shown = showing_skin(figure, pieces)
 
-    hair, hair_mass = build_hair(figure, recipe.hair)
+    hair, hair_mass, tresses = build_hair(figure, recipe.hair)
 
     skin = figure.skin
     blockers = Caster.of(
@@ -85,8 +92,10 @@ def build_character(sources: Sources, recipe: Recipe, face_texels: int = 2048) -
     complexions = paint_complexions(survey_face(sources, figure, opening, recipe, 768), recipe.skin, light)
 
     lift = np.array([0, -min(part.positions[:, 1].min() for part in parts), 0])
+    rig = with_tresses(figure.rig, tresses)
     return Character(
-        replace(figure.rig, positions=figure.rig.positions + lift),
+        replace(rig, positions=rig.positions + lift),
         [replace(part, positions=part.positions + lift) for part in parts],
         complexions,
+        {"VRMC_springBone": spring_bones(rig, tresses)} if tresses else {},
     )

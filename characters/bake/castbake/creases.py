@@ -1,4 +1,4 @@
-"""The soft folds of a worn top, as a relief."""
+"""The soft folds of worn clothes, as a relief."""
 
 import numpy as np
 
@@ -7,7 +7,25 @@ from .rig import Rig
 from .texels import noise
 
 
-def crease_relief(points: Array, rig: Rig) -> Array:
+def _ridges(across: Array, along: Array, seed: int) -> Array:
+    """Rounded ridges one unit apart and one unit long, with sharper valleys between them."""
+    return np.hypot(noise(np.column_stack([across, along]), 1, seed), 0.55) - 1
+
+
+def trouser_relief(points: Array, rig: Rig) -> Array:
+    """Heights in metres: pulls across the lap, folds at the knees, and cloth that gathers on the shoes."""
+    hip, knee, ankle = (rig.position("Left" + name)[1] for name in ("UpLeg", "Leg", "Foot"))
+    x, y, z = points.T
+    wander, around = 12 * MM * noise(points, 60 * MM, 56), (x + z) / 0.11
+    lap = _ridges((y - 0.45 * np.abs(x) + wander) / 0.028, around, 57) * bell(y - hip + 0.07, 0.06)
+    rings = _ridges((y + 0.3 * z + 2 * wander) / 0.035, around, 58)
+    hanging = _ridges((x + 0.15 * y + wander) / 0.045, y / 0.3, 59) * ramp(y, hip - 0.05, hip - 0.2)
+    return (
+        1.8 * lap + rings * (2.4 * bell(y - knee, 0.07) + 3.2 * bell(y - ankle - 0.07, 0.07)) + 2 * hanging
+    ) * MM
+
+
+def top_relief(points: Array, rig: Rig) -> Array:
     """Heights in metres: rings round the elbows and cuffs, pulls from the armpits and slack at the waist."""
     shoulder, elbow, wrist = (rig.position("Left" + name) for name in ("Arm", "ForeArm", "Hand"))
     folded = np.column_stack([np.abs(points[:, 0]), points[:, 1:]])
@@ -16,8 +34,7 @@ def crease_relief(points: Array, rig: Rig) -> Array:
     apart = 17.0 * (points[:, 0] > 0)
 
     def ridges(across: Array, along: Array, seed: int) -> Array:
-        """Rounded ridges one unit apart and one unit long, with sharper valleys between them."""
-        return np.hypot(noise(np.column_stack([across, along + apart]), 1, seed), 0.55) - 1
+        return _ridges(across, along + apart, seed)
 
     axis = unit(wrist - shoulder)
     down_arm = dot(folded - elbow, axis)
@@ -42,4 +59,6 @@ def crease_relief(points: Array, rig: Rig) -> Array:
         * ridges((folded[:, 0] - 0.2 * points[:, 1] + wander / 2) / 0.03, points[:, 1] / 0.2, 55)
         * hanging
     )
+    # Cloth that has been worn for a day is never flat.
+    relief += 1.3 * ridges((points[:, 0] + 0.5 * points[:, 1] + 2 * wander) / 0.045, points[:, 1] / 0.12, 60)
     return relief * MM

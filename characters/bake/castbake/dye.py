@@ -6,9 +6,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from .clothes import Piece
-from .creases import crease_relief
-from .maths import MM, colour, luminance, ramp, to_linear, unit
-from .needlework import needlework
+from .creases import top_relief, trouser_relief
+from .maths import MM, colour, luminance, mix, ramp, to_linear, unit
+from .needlework import needlework, stripes
 from .primitive import Material, Primitive, primitive
 from .rays import Caster, openness
 from .rig import Rig
@@ -28,9 +28,12 @@ def dye(piece: Piece, blockers: Caster, rig: Rig) -> Primitive:
     relief = np.zeros(len(shade))
     if garment.piece == "top":
         stitches = needlework(canvas, garment, rig)
-        creases = garment.creases * crease_relief(canvas.positions, rig)
-        shade *= stitches.shade * np.exp(0.05 * creases / MM)
+        creases = garment.creases * top_relief(canvas.positions, rig)
+        shade *= stitches.shade * np.exp(0.07 * creases / MM)
         relief = stitches.relief + creases
+    elif garment.piece == "trousers":
+        relief = trouser_relief(canvas.positions, rig)
+        shade *= np.exp(0.09 * relief / MM)
     normal_map = None
     if garment.weave != "leather":
         normals = canvas.normal_map(relief)
@@ -38,6 +41,9 @@ def dye(piece: Piece, blockers: Caster, rig: Rig) -> Primitive:
             folds = gaussian_filter(piece.asset.image("mapNormal")[..., :3], (0.6, 0.6, 0))
             normals[..., :2] += canvas.image(sample(folds[..., :2], source_uvs, 3)) - 0.5
         normal_map = data_jpeg(unit(normals - 0.5) / 2 + 0.5, quality=80)
-    colour_map = colour_jpeg(canvas.image(colour(garment.colour) * shade[:, None]), 80)
+    rgb = colour(garment.colour)
+    if garment.stripes:
+        rgb = mix(rgb, colour(garment.stripes), stripes(canvas, rig))
+    colour_map = colour_jpeg(canvas.image(rgb * shade[:, None]), 80)
     material = Material(garment.piece, "cloth", garment.roughness, colour_map, normal_map)
     return primitive(mesh, material, budget=garment.budget)

@@ -24,9 +24,9 @@ ARKIT = sorted([name + side for name in _PAIRED.split() for side in SIDES] + _SI
 # Shapes that are more than their face unit.
 STRENGTHENED: dict[str, dict[str, float]] = {
     "browOuterUp": {"browOuterUp": 1.3},
-    "mouthFrown": {"mouthFrown": 1.4, "smile": -0.2},
-    "mouthSmile": {"smile": 1.12, "eyeSquint": 0.25},
-    "mouthPress": {"press": 1, "smile": -0.2},
+    "mouthFrown": {"mouthFrown": 1.2},
+    "mouthSmile": {"smile": 1.3, "eyeSquint": 0.25},
+    "mouthPress": {"press": 1},
     "mouthFunnel": {"flare": 1.2, "purse": 0.6},
     "cheekSquint": {"cheeks": 0.8, "cheekSquint": 0.2, "eyeSquint": 0.2},
 }

@@ -1,5 +1,7 @@
 """The eyeballs and their texture."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -10,8 +12,9 @@ from .primitive import Material, Primitive, primitive
 from .recipe import Eyes
 from .texels import colour_jpeg, noise, unit_square
 
-IRIS_RADIUS = 6.9 * MM
-PUPIL_RADIUS = 2.7 * MM
+PUPIL_RADIUS = 2.4 * MM
+# How far the middle of the iris lies behind the cornea, as refraction shows it.
+IRIS_DEPTH = 1.9 * MM
 TEXTURE_RADIUS = 16 * MM
 LATITUDES = np.radians([0.01, 6, 12, 18, 23, 28, 35, 46, 60, 78, 100, 125])
 LONGITUDES = 20
@@ -54,14 +57,19 @@ def eyeballs(figure: Figure) -> Mesh:
 
 
 def build_eyes(balls: Mesh, eyes: Eyes) -> Primitive:
-    return primitive(balls, Material("eyes", "eye", 0.08, colour_jpeg(_texture(eyes), 93)))
+    """The iris is sunk, so that it has depth. Its normals are the cornea's, which mirrors the light."""
+    normals = balls.normals()
+    from_middle = length(balls.uvs - 0.5) * 2 * TEXTURE_RADIUS / (eyes.iris * MM)
+    sunk = IRIS_DEPTH * np.clip(1 - from_middle**2, 0, 1) * (normals[:, 2] > 0)
+    mesh = replace(balls, positions=balls.positions - np.outer(sunk, [0, 0, 1]))
+    return primitive(mesh, Material("eyes", "eye", 0.08, colour_jpeg(_texture(eyes), 93)), normals=normals)
 
 
 def _texture(eyes: Eyes) -> Array:
     points = (unit_square(512, 512) - 0.5) * 2 * TEXTURE_RADIUS
-    radius = length(points)
+    radius, iris_radius = length(points), eyes.iris * MM
     spoke = points / radius[..., None]
-    out = (radius - PUPIL_RADIUS) / (IRIS_RADIUS - PUPIL_RADIUS)
+    out = (radius - PUPIL_RADIUS) / (iris_radius - PUPIL_RADIUS)
 
     def fibres(count: float, stretch: float, seed: int) -> Array:
         return noise(np.dstack([spoke * count / 6.28, out * stretch]), 1, seed)
@@ -78,7 +86,7 @@ def _texture(eyes: Eyes) -> Array:
         radius, 7.5 * MM, 14 * MM
     )
     sclera = mix(sclera, colour("#b8605a"), 0.3 * veins)
-    ball = mix(iris, sclera, ramp(radius, IRIS_RADIUS - 0.25 * MM, IRIS_RADIUS + 0.45 * MM) ** 1.5)
+    ball = mix(iris, sclera, ramp(radius, iris_radius - 0.25 * MM, iris_radius + 0.45 * MM) ** 1.5)
     # The upper lid follows the gaze up and down, so its shade can be painted on the ball.
     under_lid = ramp(-points[..., 1] + 25 * points[..., 0] ** 2, 0.5 * MM, 6.5 * MM)
     return ball * ((1 - 0.6 * under_lid) * (1 - 0.3 * ramp(radius, 8 * MM, 15 * MM)))[..., None]

@@ -14,17 +14,21 @@ HAIRLINE_AZIMUTHS = [0, 22, 38, 47, 54, 62, 70, 76, 84, 88, 100, 112, 124, 145, 
 HAIRLINE_HEIGHTS = [66, 65, 61, 50, 34, 22, 8, -10, -10, 13, 18, 5, -28, -52, -60]
 
 
-def scalp_depth(points: Array) -> Array:
+def scalp_depth(points: Array, bald: bool = False) -> Array:
     """Roughly how far inside the hairline each point lies; negative outside."""
     azimuth = np.degrees(np.arctan2(np.abs(points[:, 0]), points[:, 2] - SKULL_CENTRE[2]))
     fine = np.arange(-10.0, 191)
     heights = np.convolve(np.interp(fine, HAIRLINE_AZIMUTHS, HAIRLINE_HEIGHTS), np.ones(5) / 5, "same")
     slope = np.convolve(np.hypot(1, np.gradient(heights) / 1.3), np.ones(7) / 7, "same")
-    return (points[:, 1] - np.interp(azimuth, fine, heights)) / np.interp(azimuth, fine, slope)
+    depth = (points[:, 1] - np.interp(azimuth, fine, heights)) / np.interp(azimuth, fine, slope)
+    pate = np.interp(points[:, 2], [-150, -110, -60, -25, 5], [78, 80, 72, 56, 25])
+    return np.minimum(depth, 0.6 * (pate - points[:, 1])) if bald else depth
 
 
 def scalp_cover(points: Array, hair: Hair) -> Array:
-    depth = scalp_depth(points)
+    depth = scalp_depth(points, hair.bald)
+    if hair.style == "short":
+        return ramp(depth + 3.5 * noise(points, (0.5, 2.5, 0.5), 11), -4, 14)
     if hair.style == "cropped":
         density = ramp(depth, -3, 5) * (0.78 + 0.2 * ramp(points[:, 1], -20, 50))
         return np.clip(density * (1 + 0.7 * (1.1 - density) * noise(points, 0.55, 11)), 0, 1)

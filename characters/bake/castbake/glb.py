@@ -81,7 +81,11 @@ class _Writer:
 
     def material(self, material: Material) -> int:
         pbr: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": material.roughness}
-        entry = {"name": material.name, "pbrMetallicRoughness": pbr, "extras": {"surface": material.surface}}
+        entry: dict[str, Any] = {
+            "name": material.name,
+            "pbrMetallicRoughness": pbr,
+            "extras": {"surface": material.surface},
+        }
         if material.tint is not None:
             pbr["baseColorFactor"] = [*(round(float(value), 5) for value in material.tint), 1]
         if material.colour_map:
@@ -90,6 +94,8 @@ class _Writer:
             pbr["metallicRoughnessTexture"] = self.texture(material.roughness_map)
         if material.normal_map:
             entry["normalTexture"] = self.texture(material.normal_map)
+        if material.crease_map:
+            entry["extras"]["creaseTexture"] = self.texture(material.crease_map)
         if material.blended:
             entry["alphaMode"] = "BLEND"
         return self.add("materials", entry | {"doubleSided": material.blended or material.surface == "cloth"})
@@ -144,7 +150,9 @@ class _Writer:
         )
 
 
-def write_glb(name: str, rig: Rig, parts: list[Primitive], morph_names: list[str]) -> bytes:
+def write_glb(
+    name: str, rig: Rig, parts: list[Primitive], morph_names: list[str], extensions: dict[str, Any]
+) -> bytes:
     """Parts with morphs make the mesh `face`, and the others the mesh `body`."""
     meshoptimizer.encode_vertex_version(0)
     meshoptimizer.encode_index_version(1)
@@ -158,7 +166,8 @@ def write_glb(name: str, rig: Rig, parts: list[Primitive], morph_names: list[str
         roots.append(writer.add("nodes", {"name": mesh_name, "mesh": mesh, "skin": 0}))
     document = {
         "asset": {"version": "2.0", "generator": "pml-player castbake", "copyright": "See NOTICE.md"},
-        "extensionsUsed": EXTENSIONS,
+        "extensionsUsed": [*EXTENSIONS, *extensions],
+        **({"extensions": extensions} if extensions else {}),
         "extensionsRequired": EXTENSIONS,
         "scene": 0,
         "scenes": [{"name": name, "nodes": roots}],

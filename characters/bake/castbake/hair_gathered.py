@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from .cards import FULL, SOLID, STRAY, THIN, Card
+from .cards import FULL, SOLID, STRAY, THIN, Card, Groom
 from .facial_hair import HAIRLINE_AZIMUTHS, HAIRLINE_HEIGHTS, SKULL_CENTRE
 from .maths import MM, Array, mix, ramp, run_length, unit
 from .recipe import Hair
@@ -28,29 +28,33 @@ BEHIND = [
 ]
 
 
-def groom_gathered(skull: Skull, hair: Hair) -> list[Card]:
+def groom_gathered(skull: Skull, hair: Hair) -> Groom:
     random = np.random.default_rng(4)
     cards = _bun(skull, random)
     for side in (1, -1):
-        cards += _drawn_back(skull, side, random) + _swept(skull, hair.parting, side, random)
+        cards += drawn_to(skull, hairline(side), KNOT, random) + _swept(skull, hair.parting, side, random)
         cards += _loose_strand(skull, side, random)
-    return cards
+    return Groom(cards)
 
 
-def _drawn_back(skull: Skull, side: int, random: np.random.Generator) -> list[Card]:
-    """Cards from all round the hairline to the knot."""
+def hairline(side: int) -> Array:
+    """One half of it, as directions from the skull's centre."""
     turn = np.radians(HAIRLINE_AZIMUTHS)
     rise = (
         np.maximum(np.array(HAIRLINE_HEIGHTS), np.where(np.array(HAIRLINE_AZIMUTHS) < 100, 6, -99))
         - SKULL_CENTRE[1]
     )
-    hairline = np.column_stack([side * 72 * np.sin(turn), rise + 2, 78 * np.cos(turn)])
-    run, t, cards = run_length(hairline), np.linspace(0, 1.06, 13), []
+    return np.column_stack([side * 72 * np.sin(turn), rise + 2, 78 * np.cos(turn)])
+
+
+def drawn_to(skull: Skull, roots: Array, knot: Array, random: np.random.Generator) -> list[Card]:
+    """Cards from all along a line of `roots` to the knot."""
+    run, t, cards = run_length(roots), np.linspace(0, 1.06, 13), []
     for count, density, width, level, lightness in DRAWN_BACK:
         for place in (np.arange(count) + random.uniform(0.2, 0.8, count)) / count * run[-1]:
-            root = np.array([np.interp(place, run, axis) for axis in hairline.T])
+            root = np.array([np.interp(place, run, axis) for axis in roots.T])
             start = {SOLID: 0.05, FULL: 0.01}.get(density, -0.02)
-            guide = unit(mix(unit(root), unit(KNOT - SKULL_CENTRE), start + t)) * 85 + SKULL_CENTRE
+            guide = unit(mix(unit(root), unit(knot - SKULL_CENTRE), start + t)) * 85 + SKULL_CENTRE
             volume = ramp(t, -0.05, 0.4) * np.interp(guide[:, 1], [-20, 70], [5, 8]) * MM
             path = skull.lay(skull.place(guide), 0.5 * MM + volume * (level + random.normal(0, 0.1)))
             widths = width * MM * np.interp(t, [0, 0.3, 1], [0.65, 1, 0.5])

@@ -1,11 +1,14 @@
 """Wavy hair that falls in locks from a side parting to below the jaw."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from .cards import FULL, SOLID, STRAY, THIN, Card
+from .cards import FULL, SOLID, STRAY, THIN, Card, Groom
 from .maths import MM, Array, ramp, run_length, unit
 from .recipe import Hair
 from .skull import Sheet, Skull
+from .tresses import Tress
 
 # Locks a side, how far out they lie (as a share of the volume), how much they wave, and their lightness.
 LAYERS = ((15, 0.6, 0.7, 0.3), (19, 1.0, 1.0, 0.55))
@@ -13,15 +16,17 @@ LAYERS = ((15, 0.6, 0.7, 0.3), (19, 1.0, 1.0, 0.55))
 LOCK = ((SOLID, 27, 0, 0, 0), (FULL, 19, 8, -0.5, -0.05), (FULL, 19, -8, -0.5, -0.05), (THIN, 22, 0, 2, 0.25))
 
 # Guides from the parting to the tips, front to back. The side away from the parting sweeps over the forehead.
-SWEPT_FRONT = [(0, 67, 18), (15, 65, 24), (41, 47, 19), (64, 14, -4), (71, -55, -18), (68, -150, -10)]
-NEAR_FRONT = [(0, 67, 18), (27, 63, 16), (56, 43, 2), (68, 8, -16), (71, -55, -26), (68, -150, -16)]
+SWEPT_FRONT = [(0, 67, 18), (15, 65, 24), (41, 47, 19), (64, 14, -4), (71, -48, -18), (68, -124, -10)]
+NEAR_FRONT = [(0, 67, 18), (27, 63, 16), (56, 43, 2), (68, 8, -16), (71, -48, -26), (68, -124, -16)]
 BEHIND = [
-    [(0, 88, -6), (32, 84, -6), (60, 56, -16), (72, 12, -38), (72, -55, -48), (72, -156, -40)],
-    [(0, 104, -48), (34, 96, -50), (64, 62, -58), (75, 12, -68), (74, -55, -76), (74, -150, -72)],
-    [(0, 104, -88), (30, 94, -96), (54, 62, -108), (62, 12, -116), (60, -55, -118), (60, -134, -118)],
-    [(0, 96, -116), (14, 84, -132), (26, 56, -146), (32, 12, -150), (32, -55, -150), (32, -134, -150)],
-    [(0, 94, -120), (-1, 80, -138), (-2, 54, -152), (-2, 12, -158), (-2, -55, -158), (-2, -134, -158)],
+    [(0, 88, -6), (32, 84, -6), (60, 56, -16), (72, 12, -38), (72, -48, -48), (72, -122, -40)],
+    [(0, 104, -48), (34, 96, -50), (64, 62, -58), (75, 12, -68), (74, -48, -76), (74, -112, -72)],
+    [(0, 104, -88), (30, 94, -96), (54, 62, -108), (62, 12, -116), (60, -48, -118), (60, -102, -118)],
+    [(0, 96, -116), (14, 84, -132), (26, 56, -146), (32, 12, -150), (32, -48, -150), (32, -102, -150)],
+    [(0, 94, -120), (-1, 80, -138), (-2, 54, -152), (-2, 12, -158), (-2, -48, -158), (-2, -102, -158)],
 ]
+# Degrees round the head from the front, by way of its left.
+TRESS_AZIMUTHS = [70, 180, 290]
 
 
 def _fall(
@@ -34,12 +39,12 @@ def _fall(
     volume *= (1 - np.exp(-run_length(points) / (15 * MM))) * (1 - 0.3 * ramp(place + 0 * t, 0.15, 0))
     swing = wave * ramp(height, 45, -50)
     turn = height / 15.5 + phase
-    inwards = ramp(height, -30, -160) * np.interp(place, [0.3, 0.9], [12, 26]) * MM
+    inwards = ramp(height, -30, -135) * np.interp(place, [0.3, 0.9], [12, 26]) * MM
     points += np.cross(skull.outwards(points), [0, 1, 0]) * (6 * MM * swing * np.cos(turn))[:, None]
     return skull.lay(points, 0.8 * MM + volume * level + 5.5 * MM * swing * np.sin(turn) - inwards)
 
 
-def groom_loose(skull: Skull, hair: Hair) -> list[Card]:
+def groom_loose(skull: Skull, hair: Hair) -> Groom:
     random = np.random.default_rng(9)
     cards = []
     for side in (1, -1):
@@ -97,7 +102,23 @@ def groom_loose(skull: Skull, hair: Hair) -> list[Card]:
                     0.7 + 0 * t,
                 )
             )
-    return cards
+    return _hung(skull, cards)
+
+
+def _hung(skull: Skull, cards: list[Card]) -> Groom:
+    """Below the ears, each card swings with the two nearest tresses."""
+    turns = np.radians(TRESS_AZIMUTHS)
+    round_head = skull.centre + np.column_stack([np.sin(turns), 0 * turns, np.cos(turns)])
+    roots = skull.lay(round_head - [0, 15 * MM, 0], 10 * MM)
+    lowest = np.median([card.path[-1, 1] for card in cards])
+    tresses = [Tress(root, np.array([root[0], lowest, root[2]]), 0.8) for root in roots]
+
+    def shares(path: Array) -> Array:
+        turn = np.arctan2(*(path - skull.centre).T[::2]) % (2 * np.pi)
+        nearest = np.column_stack([np.interp(turn, turns, own) for own in np.eye(len(turns))])
+        return 0.8 * nearest * ramp(path[:, 1:2], roots[0, 1], roots[0, 1] - 70 * MM)
+
+    return Groom([replace(card, tresses=shares(card.path)) for card in cards], tresses)
 
 
 def _lock(skull: Skull, path: Array, size: Array, tone: Array, whole: bool) -> list[Card]:

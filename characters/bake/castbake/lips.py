@@ -12,7 +12,7 @@ from .mesh import Mesh, adjacency
 from .visemes import VISEMES, Parting
 
 CONTACT_RING = 4
-OVERLAP = 0.35 * MM
+OVERLAP = 0.55 * MM
 CLOSED_PAIRS = ("mouthSmile", "mouthFrown", "mouthPress", "mouthDimple")
 PARTINGS = {"mouthFunnel": Parting(3.5, -7, 30, 2.3)} | {
     f"viseme_{name}": viseme.parting for name, viseme in VISEMES.items() if viseme.parting
@@ -45,7 +45,6 @@ def fit_lips(skin: Mesh, ring: Array) -> Mesh:
         """The offsets that make the lips meet. With `least` below 0, lips that overlap too far are parted."""
         samples, above, below = edges(positions)
         gap = gaussian_filter1d(np.maximum(above - below + OVERLAP, least), 1.5)
-        gap[[0, -1]] = 0
         return np.outer(np.interp(positions[:, 0], samples, gap) * lowness * reach / 2, [0, 1, 0])
 
     def opening(positions: Array, parting: Parting, lip_line: float) -> Array:

@@ -19,7 +19,7 @@ from .worn import fit
 # Helper vertices of the base mesh.
 LOWER_TEETH, UPPER_TEETH = slice(14992, 15060), slice(15060, 15128)
 # How far the upper incisors reach below the line where the lips meet, and how far behind it they stand.
-INCISOR_SHOW, INCISOR_SETBACK = 3.4 * MM, 5.2 * MM
+INCISOR_SHOW, INCISOR_SETBACK = 3.4 * MM, 5.9 * MM
 
 
 def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]:
@@ -41,7 +41,7 @@ def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]
     return [
         primitive(teeth, Material("teeth", "mouth", 0.3), colours=enamel * daylight(teeth.positions)),
         primitive(
-            tongue, Material("tongue", "mouth", 0.45), colours=colour("#c56f70") * daylight(tongue.positions)
+            tongue, Material("tongue", "mouth", 0.45), colours=colour("#ad5c5e") * daylight(tongue.positions)
         ),
         primitive(
             skin,
@@ -56,7 +56,7 @@ def build_mouth(sources: Sources, body: Body, figure: Figure) -> list[Primitive]
 def _tongue(tongue: Mesh, incisors: Array) -> Mesh:
     """Lays the tongue behind the teeth, and bends it to where each viseme wants its tip."""
     tip = tongue.positions[:, 2].argmax()
-    positions = tongue.positions + (incisors - [0, 3 * MM, 8 * MM] - tongue.positions[tip]) * [0, 1, 1]
+    positions = tongue.positions + (incisors - [0, 4.5 * MM, 8.5 * MM] - tongue.positions[tip]) * [0, 1, 1]
     behind_tip = positions[tip, 2] - positions[:, 2:]
     morphs = tongue.morphs.copy()
     for name, viseme in VISEMES.items():

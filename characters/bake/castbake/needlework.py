@@ -1,4 +1,4 @@
-"""The seams, hems and ribbing that are painted on a top."""
+"""The seams, hems, ribbing and stripes that are painted on a top."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from .recipe import Garment
 from .rig import Rig
 from .texels import Canvas, noise
 
-RIB_PITCH = 7 * MM
+RIB_PITCH, STRIPE_PITCH = 7 * MM, 52 * MM
 CUFF, NECKBAND, PLACKET = 55 * MM, 24 * MM, 13 * MM
 
 
@@ -47,6 +47,19 @@ def needlework(canvas: Canvas, garment: Garment, rig: Rig) -> Needlework:
     threads += 0.025 * noise(points, (7 * MM, 0.9 * MM, 7 * MM), 32)
     pucker = noise(points, 7 * MM, 33) * bell(from_armhole, 10 * MM) * by_shoulder
     return Needlework(1 - 0.25 * groove + threads, (0.25 * pucker - 0.5 * groove) * MM)
+
+
+def stripes(canvas: Canvas, rig: Rig) -> Array:
+    """From 0 to 1: level bands round the body, and rings round the sleeves."""
+    points, shoulder = canvas.positions, rig.position("LeftArm")
+    folded = np.column_stack([np.abs(points[:, 0]), points[:, 1:]])
+    on_arm = canvas.blend(canvas.mesh.weights[:, rig.below("LeftArm") | rig.below("RightArm")].sum(axis=1))
+    down = np.where(
+        on_arm > 0.5,
+        dot(folded - shoulder, unit(rig.position("LeftHand") - shoulder)),
+        shoulder[1] - points[:, 1],
+    )
+    return ramp(np.cos(2 * np.pi * down / STRIPE_PITCH), 0.3, 0.45)
 
 
 def _distance(mesh: Mesh, edges: Array, points: Array) -> Array:

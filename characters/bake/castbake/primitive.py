@@ -19,6 +19,7 @@ class Material:
     colour_map: bytes | None = None
     normal_map: bytes | None = None
     roughness_map: bytes | None = None
+    crease_map: bytes | None = None
     blended: bool = False
     tint: Array | None = None
 

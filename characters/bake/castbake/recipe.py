@@ -1,6 +1,6 @@
 """What describes a character. Colours are sRGB; face lengths are millimetres on the reference head."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -9,8 +9,9 @@ class Skin:
     photo: str  # the MakeHuman skin that lends its shading, under `skins/`
     tone: str
     lips: str
-    flush: str  # the tone where blood shows most
     pallor: str
+    lines: float = 0.15  # how much the lines of expression show at rest
+    aged: float = 0  # 1 at seventy
     make_up: float = 0
     freckles: float = 0
     beard: float = 0
@@ -29,15 +30,18 @@ class Eyes:
     inner: str  # the iris next to the pupil
     outer: str
     lashes: float  # length
+    iris: float = 6.5  # radius
     white: str = "#e2dcd6"
 
 
 @dataclass(frozen=True)
 class Hair:
-    style: Literal["loose", "gathered", "cropped"]
+    style: Literal["loose", "gathered", "bunches", "short", "cropped"]
     dark: str
     light: str
     parting: float = 0  # towards the character's left
+    bald: bool = False  # on top
+    ties: str | None = None  # the colour of the bands round bunches
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,9 @@ class Garment:
     draped: bool = False  # hangs from the chest
     shortened: bool = False  # a long top is taken up, clear of the thighs
     roomy: float = 0  # millimetres added round each trouser leg
-    creases: float = 0  # the strength of the folds added to a top
+    creases: float = 0  # the strength of the folds that are added
     buttons: str | None = None  # their colour
+    stripes: str | None = None
 
 
 @dataclass(frozen=True)
@@ -70,3 +75,5 @@ class Recipe:
     hair: Hair
     outfit: tuple[Garment, ...]
     studs: str | None = None  # the colour of ear studs
+    ages: dict[str, float] = field(default_factory=lambda: {"young": 1.0})  # shares of child, young and old
+    weight: float = 0  # from -1, thin, to 1, stout

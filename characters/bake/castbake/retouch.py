@@ -20,9 +20,20 @@ def _mouth(units: dict[str, Array], reference: Array) -> dict[str, Array]:
     # The source's open mouth is a narrow V that hides the upper teeth. mouthClose undoes what is added.
     on_lower_lip = ramp(-units["jawOpen"][:, 1], 9 * MM, 22 * MM) * bell(y + 64, 14) * ramp(z, -5, 10)
     on_lower_lip[BODY_VERTICES:] = 0
-    drop = on_lower_lip * (bell(np.abs(x) - 13, 8) - 0.35 * bell(x, 6))
+    drop = on_lower_lip * (bell(np.abs(x) - 13, 8) - 0.05 * bell(x, 6))
     rounding = np.outer(drop, [0, -4 * MM, 0]) + 0.4 * sum(raised.values())
-    return raised | {"jawOpen": units["jawOpen"] + rounding, "mouthClose": units["mouthClose"] - rounding}
+    # Pulled down at its sides, the source's lower lip keeps a hump in the middle.
+    middle = np.outer(on_lower_lip * bell(x, 9), [0, -MM, 0])
+    evened = {
+        name + side: units[name + side] + depth * middle
+        for name, depth in (("mouthLowerDown", 1.1), ("mouthStretch", 1.0))
+        for side in ("Left", "Right")
+    }
+    return (
+        raised
+        | evened
+        | {"jawOpen": units["jawOpen"] + rounding, "mouthClose": units["mouthClose"] - rounding}
+    )
 
 
 def _brows(units: dict[str, Array], reference: Array) -> dict[str, Array]:

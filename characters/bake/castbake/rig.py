@@ -1,11 +1,11 @@
-"""The Mixamo skeleton placed in a shaped body, with a joint added for each eye."""
+"""The Mixamo skeleton placed in a shaped body, with joints added for the eyes and the arms' twist."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .maths import Array
+from .maths import Array, ramp
 from .sources import BASE_VERTICES, Sources
 
 PREFIX = "mixamorig:"
@@ -65,4 +65,18 @@ def build_rig(sources: Sources, positions: Array) -> tuple[Rig, Array]:
     for name, pairs in sources.table("rigs/standard/weights.mixamo.json")["weights"].items():
         for vertex, weight in pairs:
             weights[vertex, order.index(name)] = weight
+    for side in ("Left", "Right"):
+        rig, weights = _with_twist(rig, weights, positions, side)
     return rig, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
+
+
+def _with_twist(rig: Rig, weights: Array, positions: Array, side: str) -> tuple[Rig, Array]:
+    """The deltoid gets a joint of its own, which the player twists less than the arm."""
+    arm, shoulder = rig.names.index(side + "Arm"), rig.position(side + "Arm")
+    bone = rig.position(side + "ForeArm") - shoulder
+    share = ramp((positions - shoulder) @ bone / (bone @ bone), 0.85, 0.05)
+    weights = np.column_stack([weights, weights[:, arm] * share]).astype(np.float32)
+    weights[:, arm] *= 1 - share
+    return Rig(
+        [*rig.names, side + "ArmTwist"], [*rig.parents, arm], np.vstack([rig.positions, shoulder])
+    ), weights

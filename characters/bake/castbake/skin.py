@@ -13,11 +13,14 @@ from .primitive import Material
 from .recipe import Recipe
 from .smile import CORNER_X, CORNER_Y
 from .sources import Sources, read_image
-from .texels import Canvas, colour_jpeg, data_jpeg, noise, sample
+from .texels import Canvas, colour_jpeg, data_jpeg, data_png, noise, sample
+from .wrinkles import age_lines, expression_lines, relief_shade
 
 # Where things are in MakeHuman's UVs, which lay the head on its side.
 FACE_MIDDLE = np.array([0.875, 0.5167])
 CHEEK = np.array([0.885, 0.57])
+# What more blood under the skin does to its colour.
+FLUSH = np.array([0.95, 0.52, 0.6], np.float32)
 # The corner of the face's texture that the head leaves free.
 NECK_CORNER, NECK_SIZE = np.array([0.004, 0.932]), np.array([0.21, 0.064])
 
@@ -81,7 +84,9 @@ def _bare_skin(sources: Sources, recipe: Recipe, uvs: Array, points: Array, trus
     variation = (
         np.clip(sample(gaussian_filter(photo, (0.6, 0.6, 0)), uvs, 3) / cheek, 0.3, 3) ** trust[:, None]
     )
-    mottle = 0.014 * noise(points, 5, 1) + 0.014 * noise(points, 1.6, 2)
+    mottle = 0.016 * noise(points, 11, 7) + 0.018 * noise(points, 4, 1) + 0.022 * noise(points, 1.4, 2)
+    mottle *= 1 + 0.7 * recipe.skin.aged - 0.4 * recipe.ages.get("child", 0)
+    mottle -= 0.16 * recipe.skin.aged * ramp(noise(points, 3.2, 8) + 0.5 * noise(points, 18, 9), 1.9, 2.8)
     return (
         colour(recipe.skin.tone) * variation * np.exp(mottle[:, None] * np.array([0.7, 1.2, 1.3], np.float32))
     )
@@ -97,19 +102,22 @@ def paint_face(sources: Sources, figure: Figure, face: Face, recipe: Recipe, ope
     tone = colour(skin.tone)
     rgb = _bare_skin(sources, recipe, face.source_uvs, points, np.full(len(points), 0.55, np.float32))
 
-    blood = (0.12 + 0.12 * skin.make_up) * blob(folded, (42, -30, 8), (21, 17, 30))
-    blood += 0.12 * blob(folded, (0, -28, 42), (15, 11, 16)) + 0.18 * face.ears
-    rgb = mix(rgb, colour(skin.flush), blood)
+    blood = (0.24 + 0.12 * skin.make_up) * blob(folded, (42, -30, 8), (23, 18, 30))
+    blood += 0.24 * blob(folded, (0, -29, 42), (17, 11, 18)) + 0.1 * blob(folded, (0, -88, 22), (18, 12, 25))
+    rgb = mix(rgb, rgb * FLUSH, (blood + 0.3 * face.ears) * (1 + 0.18 * noise(points, 2.2, 10)))
+    # The thin skin under the eyes is darker and cooler.
+    rgb = mix(rgb, rgb * [0.74, 0.72, 0.8], 0.55 * blob(folded, (22, -10, 10), (12, 6, 30)))
     freckles = ramp(noise(points, 1.1, 3), 1.3, 2.6) * blob(folded, (18, -18, 25), (36, 17, 40))
     rgb = mix(rgb, tone * [0.6, 0.45, 0.35], skin.freckles * freckles)
     # The neck's texels are too large for pores.
     fine = ramp(points[:, 1] + 0.45 * points[:, 2], -112, -85)
-    pores = ramp(noise(points, 0.42, 4), 0.4, 2.2) * (1 - face.lips) * ramp(face.from_eye, 3, 10) * fine
-    rgb *= 1 - 0.07 * pores[:, None]
+    pores = ramp(noise(points, 0.5, 4), 0.3, 2) * (1 - face.lips) * ramp(face.from_eye, 3, 10) * fine
+    pores *= (0.7 + 0.7 * blob(folded, (18, -26, 25), (30, 22, 40))) * (1 - 0.6 * recipe.ages.get("child", 0))
+    rgb *= 1 - np.outer(pores, [0.09, 0.125, 0.125])
 
     creases = noise(points, (0.55, 4.5, 4.5), 5)
     inwards = ramp(canvas.blend(figure.lip_ring), 8, 2)
-    lips = mix(colour(skin.lips), colour("#a8484c"), 0.6 * inwards) * (1 + 0.045 * creases[:, None])
+    lips = mix(colour(skin.lips), colour("#a8484c"), 0.6 * inwards) * (1 + 0.075 * creases[:, None])
     rgb = mix(rgb, lips, face.lips * (0.9 - 0.45 * ramp(folded[:, 0], 13, 25)))
     # The crease between the lips deepens into a pit at each corner.
     parting = ramp(canvas.blend(figure.lip_ring), 9, 4) * ramp(folded[:, 0], -10, 20)
@@ -118,21 +126,32 @@ def paint_face(sources: Sources, figure: Figure, face: Face, recipe: Recipe, ope
 
     rgb = _paint_lids(rgb, face, recipe)
     rgb = mix(rgb, colour(recipe.brows.colour), face.brows)
-    rgb = mix(rgb, colour(recipe.hair.dark), face.hair)
+    hairs = ramp(noise(points, (0.35, 0.9, 0.5), 14), -0.6, 1.6) * (recipe.hair.style in ("cropped", "short"))
+    rgb = mix(rgb, mix(colour(recipe.hair.dark), colour(recipe.hair.light), hairs), face.hair)
     rgb = shaded(rgb, canvas.blend(openness))
 
     hairy = np.maximum(face.brows, face.hair)
     oily = blob(folded, (0, -18, 42), (13, 24, 20)) + 0.6 * blob(folded, (0, 38, 28), (35, 20, 30))
-    roughness = 0.56 - 0.1 * oily - 0.15 * face.lips - 0.25 * ramp(face.from_eye, 1, 0.2) + 0.4 * hairy
-    relief = -0.022 * pores + 0.018 * creases * face.lips + 0.018 * noise(points, 1.3, 6) * fine
+    roughness = 0.55 - 0.13 * oily - 0.2 * face.lips - 0.36 * ramp(face.from_eye, 1.3, 0.3) + 0.4 * hairy
+    relief = -0.04 * pores + 0.03 * creases * face.lips + 0.024 * noise(points, 1.3, 6) * fine
     relief += 0.05 * hairy
+
+    channels = [
+        it * (1 - 0.85 * hairy) * (1 - face.lips)
+        for it in expression_lines(points, len(recipe.name) + ord(recipe.name[0])).channels()
+    ]
+    lasting = skin.lines * sum(channels) + skin.aged * age_lines(points, face.lips) * (1 - hairy)
+    shade = relief_shade(canvas, lasting)[..., None] * np.array([0.85, 1, 1.05], np.float32)
+    depth = (1 - 0.6 * skin.lines) * (1 - 0.45 * recipe.ages.get("child", 0))
+    crease_map = np.dstack([relief_shade(canvas, depth * it) for it in channels])
     return Material(
         "face",
         "skin",
         1,
-        colour_jpeg(canvas.image(rgb)),
-        data_jpeg(canvas.normal_map(relief * MM), quality=85),
+        colour_jpeg(canvas.image(rgb) * np.maximum(1 + 0.85 * shade, 0.3)),
+        data_jpeg(canvas.normal_map((relief + 0.35 * lasting) * MM), quality=85),
         data_jpeg(canvas.image(np.repeat(roughness[:, None], 3, axis=1)), size=512),
+        data_png(128 / 255 + crease_map / 2, 768),
     )
 
 

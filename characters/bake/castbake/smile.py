@@ -7,8 +7,6 @@ from .sources import BODY_VERTICES
 
 # The left corner of the mouth, in reference millimetres.
 CORNER_X, CORNER_Y = 22.0, -61.5
-# The share of the smile that is part of the neutral face.
-RESTING_SMILE = 0.2
 
 
 def sculpt_cheeks(reference: Array) -> Array:

@@ -98,6 +98,10 @@ def data_jpeg(values: Array, size: int | None = None, quality: int = 90) -> byte
     return _encode(values, size, "JPEG", quality=quality, subsampling=0, optimize=True)
 
 
+def data_png(values: Array, size: int) -> bytes:
+    return _encode(values, size, "PNG", compress_level=9)
+
+
 def grey_png(linear: Array, alpha: Array) -> bytes:
     """In 32 levels, which strands and curls hide and which halve the file."""
     return _encode(np.round(np.dstack([to_srgb(linear), alpha]) * 31) / 31, None, "PNG", compress_level=9)

@@ -1,4 +1,4 @@
-"""Buttons and ear studs."""
+"""Buttons, ear studs and hair bands."""
 
 import numpy as np
 
@@ -13,6 +13,7 @@ BUTTON_PITCH = 78 * MM
 # Radius and height, from the middle outwards.
 BUTTON = np.array([(0.01, 1.6), (3.8, 1.6), (4.6, 2.4), (5.4, 1.6), (5.4, -0.5)]) * MM
 PEARL = np.array([(0.01, 5.6), (2, 5), (3.2, 3.4), (3.2, 1.6), (1.6, -0.5)]) * MM
+BAND = np.array([(7, 5), (12, 4.5), (14, 2), (14, -2), (12, -4.5), (7, -5)]) * MM
 # On the left ear lobe, in reference millimetres.
 PIERCING = np.array([74, -33, -55])
 
@@ -52,3 +53,8 @@ def build_studs(figure: Figure, tint: str) -> Primitive:
         vertex = np.argmin(distance + 100 * (normals @ outwards < 0.5))
         studs.append(_turned(PEARL, figure.skin.positions[vertex], outwards, figure.rig.rigid("Head", 1)))
     return primitive(join(studs), Material("studs", "plain", 0.22, tint=colour(tint)))
+
+
+def build_ties(figure: Figure, ties: list[tuple[Array, Array]], tint: str) -> Primitive:
+    bands = [_turned(BAND, place, axis, figure.rig.rigid("Head", 1)) for place, axis in ties]
+    return primitive(join(bands), Material("ties", "plain", 0.8, tint=colour(tint)))

@@ -35,7 +35,7 @@ DRAWN_BACK, LAID_FLAT = Tongue(-25, -18), Tongue(-33, -20, thickness=0.5)
 
 VISEMES = {
     "sil": Viseme({}),
-    "PP": Viseme({"mouthRollLower": 0.25, "mouthRollUpper": 0.25, "mouthPress": 0.25, "smile": -0.1}),
+    "PP": Viseme({"mouthRollLower": 0.25, "mouthRollUpper": 0.25, "mouthPress": 0.25}),
     "FF": Viseme({"jawOpen": 0.06, "mouthRollLower": 0.65, "mouthUpperUp": 0.38}, Parting(1.2, -2.8, 40)),
     "TH": Viseme(
         {"jawOpen": 0.22, "jawForward": 0.4, "flare": 0.3},

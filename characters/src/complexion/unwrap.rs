@@ -51,7 +51,7 @@ fn needs_unwrapping(model: &Model, material: usize) -> bool {
     const FEWEST_CELLS: usize = 24;
     let (own, Some(rig)) = (&model.materials[material], &model.armature.rig) else { return false };
     let maps = [own.metallic_roughness_texture, own.normal_texture, own.occlusion_texture, own.emissive_texture];
-    if maps.iter().flatten().any(|map| map.uv == 1) {
+    if maps.iter().chain([&own.crease_texture]).flatten().any(|map| map.uv == 1) {
         return false;
     }
     if own.base_colour_texture.is_none() {

@@ -72,7 +72,12 @@ pub fn read(
                     limits::VERTICES.check((primitive.vertices.len() * copies.len()) as u64)?;
                     file.reserve(primitive.working_bytes() * (copies.len() - 1))?;
                     for (&node_from_mesh, mut copy) in copies.iter().zip(std::iter::repeat_n(primitive, copies.len())) {
-                        builder.bind(&mut copy, Joint { node, node_from_mesh, bounds: None }, skin, &part)?;
+                        builder.bind(
+                            &mut copy,
+                            Joint { node, node_from_mesh, bounds: None, halfway: None },
+                            skin,
+                            &part,
+                        )?;
                         builder.add_primitive(copy, material, &morphs)?;
                     }
                 }
@@ -109,7 +114,7 @@ fn copies(file: &File, node: usize) -> Result<Vec<Affine3A>, LoadError> {
 
 impl Builder<'_> {
     fn add_joint(&mut self, node: usize, node_from_mesh: Affine3A) -> Result<u16, LoadError> {
-        self.geometry.joints.push(Joint { node, node_from_mesh, bounds: None });
+        self.geometry.joints.push(Joint { node, node_from_mesh, bounds: None, halfway: None });
         limits::JOINTS.check(self.geometry.joints.len() as u64)?;
         Ok((self.geometry.joints.len() - 1) as u16)
     }

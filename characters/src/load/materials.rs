@@ -107,6 +107,8 @@ fn read_one(
     }
     if let Some(source) = extensions.get(toon::EXTENSION) {
         material.toon = Some(toon::read(source, textures, mappings)?);
+    } else if material.emissive_texture.is_none() {
+        material.crease_texture = textures.read(&raw["extras"]["creaseTexture"], mappings)?;
     }
     Ok(material)
 }

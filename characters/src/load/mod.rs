@@ -74,7 +74,8 @@ impl Model {
             (secondary::read(&file.raw, &nodes, &mut warnings)?, vrma::look_node(&file.raw, &nodes));
 
         let at_rest = geometry.positions(&nodes.model_from_node);
-        if at_rest.iter().any(|position| !position.is_finite() || position.abs().max_element() > 1e9) {
+        let is_placed = geometry.joints.iter().all(|joint| nodes.model_from_node[joint.node].is_finite());
+        if !is_placed || at_rest.iter().any(|position| !position.is_finite() || position.abs().max_element() > 1e9) {
             return Err(LoadError::invalid("the scene", "its transforms put vertices out of all range"));
         }
         let rig = humanoid::find_rig(&file.raw, &nodes.ours_from_file, &nodes.skeleton, &geometry, &at_rest)
@@ -83,13 +84,14 @@ impl Model {
                 None
             });
         finish::drop_needless_alpha(&mut materials, &images, &geometry);
-        finish::find_centres_and_bounds(&mut geometry, &at_rest);
         detail::simplify(&mut geometry, &materials, &at_rest);
         if let Some(rig) = &rig {
             finish::shade_mouths(&mut geometry, &materials, &at_rest, rig);
+            crate::halfway::add_joints(&mut geometry, &nodes.skeleton, &nodes.model_from_node, rig);
         } else {
             finish::find_tops(&mut geometry, &at_rest);
         }
+        finish::find_centres_and_bounds(&mut geometry, &at_rest);
         geometry.vertices.shrink_to_fit();
         geometry.indices.shrink_to_fit();
         let mut armature = Armature::new(nodes.skeleton, morphs.named, rig).with_face(face);

@@ -132,6 +132,7 @@ impl ModelBuilder {
         let joint = |(node, &(_, place)): (usize, &(&str, Vec3))| Joint {
             node,
             node_from_mesh: Affine3A::from_translation(-place),
+            halfway: None,
             bounds: None,
         };
         geometry.joints = nodes.iter().enumerate().map(joint).collect();

@@ -34,7 +34,8 @@ fn each_member_is_a_whole_person_within_the_budget() {
         let (model, complexions) = member.load().unwrap();
         assert_eq!(model.warnings, [""; 0], "{member:?}");
         assert!(model.geometry.triangle_count() <= 45_000, "{member:?}: {model:?}");
-        assert!((1.5..1.95).contains(&(model.bounds.1.y - model.bounds.0.y)), "{member:?}: {:?}", model.bounds);
+        let heights = if Member::ADULTS.contains(&member) { 1.55..1.95 } else { 1.3..1.5 };
+        assert!(heights.contains(&(model.bounds.1.y - model.bounds.0.y)), "{member:?}: {:?}", model.bounds);
         let rig = model.armature.rig.as_ref().unwrap();
         assert!([Bone::LeftEye, Bone::RightLittleDistal, Bone::LeftToes].iter().all(|&bone| rig.node(bone).is_some()));
         for surface in [Surface::Skin, Surface::Eye, Surface::Hair, Surface::Mouth, Surface::Cloth] {

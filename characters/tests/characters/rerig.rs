@@ -9,8 +9,12 @@ use serde_json::{Value, json};
 
 use crate::glb::{Glb, node_name};
 
-/// Without her textures, which take most of the time to load.
+/// Without her textures, which take most of the time to load, and with no joint that moves by itself.
 pub fn plain(mut glb: Glb) -> Glb {
+    glb.json.as_object_mut().unwrap().remove("extensions");
+    for node in glb.json["nodes"].as_array_mut().unwrap() {
+        node["name"] = node["name"].as_str().unwrap().replace("ArmTwist", "Sleeve").into();
+    }
     for material in glb.json["materials"].as_array_mut().unwrap() {
         *material = json!({"name": material["name"], "extras": material["extras"]});
     }
@@ -140,14 +144,17 @@ impl Rerig {
         let mut roots: Vec<usize> = (0..nodes.len()).filter(|&index| self.joints[index].parent.is_none()).collect();
 
         let (old, model_from_old) = (glb.json["nodes"].take(), ADA.armature.skeleton.rest_matrices());
-        let (mut bound, mut skins) = (ADA.geometry.joints.iter(), Vec::new());
+        let (mut bound, mut skins) =
+            (Vec::from_iter(ADA.geometry.joints.iter().filter(|it| it.halfway.is_none())).into_iter(), Vec::new());
         for name in ["face", "body"] {
             let holder = old.as_array().unwrap().iter().find(|node| node["name"] == name).unwrap();
             let count =
                 glb.json["skins"][holder["skin"].as_u64().unwrap() as usize]["joints"].as_array().unwrap().len();
             if bound.len() > 0 {
                 let rebind = |joint: &pml_characters::Joint| {
-                    let bone = ADA.armature.rig.as_ref().unwrap().bone(joint.node).unwrap();
+                    let (rig, nodes) = (ADA.armature.rig.as_ref().unwrap(), &ADA.armature.skeleton.nodes);
+                    let mut line = std::iter::successors(Some(joint.node), |&node| nodes[node].parent);
+                    let bone = line.find_map(|node| rig.bone(node)).unwrap();
                     let taker = |bone| self.joints.iter().rposition(|it| it.has_skin && it.place.unwrap().0 == bone);
                     let new = std::iter::successors(Some(bone), |bone| bone.parent()).find_map(taker).unwrap();
                     (

@@ -33,14 +33,7 @@ pub fn performed(model: &Model, movement: Movement) -> Vec<Affine3A> {
 }
 
 fn skin_while_pointing(model: &Model) -> Vec<Vec3> {
-    let (world_from_node, geometry) = (performed(model, Movement::Point), &model.geometry);
-    let skin = |vertex: &pml_characters::Vertex| {
-        let joints = vertex.joints.map(|joint| &geometry.joints[usize::from(joint)]);
-        let carried =
-            joints.map(|joint| (world_from_node[joint.node] * joint.node_from_mesh).transform_point3(vertex.position));
-        carried.into_iter().zip(vertex.weights).map(|(point, weight)| point * weight).sum()
-    };
-    geometry.vertices.iter().map(skin).collect()
+    model.geometry.positions(&performed(model, Movement::Point))
 }
 
 /// The furthest that any vertex is from Ada's own, in metres.

@@ -56,7 +56,8 @@ impl Reader<'_> {
         if let Some((left, right)) = unit(&format!("{name}Left")).zip(unit(&format!("{name}Right"))) {
             return Some(Expression { weights: vec![(left, 1.0), (right, 1.0)], body: None });
         }
-        match &self.gesticon.get(name)?.source {
+        let Some(entry) = self.gesticon.get(name) else { return Expression::from_action_units(name) };
+        match &entry.source {
             Source::Movement(Movement::Face(expression)) => Some(Expression::clone(expression)),
             _ => None,
         }

@@ -169,20 +169,16 @@ impl Encoder {
         }
     }
 
-    /// Loads the cast's neural voices now, so that no later speech waits for them. All clones share the result.
+    /// From now on, loads voices in the background so that no speech waits for them: the default one at once, and the
+    /// cast's others as their characters are defined. All clones share the result.
     pub fn preload_voices(&self) {
-        self.voices.preload();
+        self.voices.start_preloading();
     }
 
     /// Lets [`Self::encode`] voice only the opening of a long speech, and leave the rest to a [`SpeechStream`], wherever that
     /// changes nothing that is seen or heard. The enriched document is then incomplete.
     pub fn stream_long_speech(&mut self) {
         self.streams_long_speech = true;
-    }
-
-    /// Decodes the whole bundled cast now, so that no later document waits for it. All encoders share the result.
-    pub fn preload_cast() {
-        catalog::preload_cast();
     }
 }
 

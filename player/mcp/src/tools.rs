@@ -26,7 +26,7 @@ const PICTURE_WIDTHS: std::ops::RangeInclusive<u32> = 64..=2048;
 struct Say {
     /// Plain text or Markdown, with cues. It needs no escaping.
     text: String,
-    /// Ada, Ben, Mei, or a character that has been defined.
+    /// Ada, Ben, Mei, Rosa and Omar (old), Lily and Sam (children), or a character that has been defined.
     #[serde(default = "ada")]
     character: String,
     /// The text's language, such as de or pt-BR, if it is not the character's own.

@@ -52,6 +52,11 @@ impl Armature {
         &self.face.hints
     }
 
+    /// What each morph shows.
+    pub fn controls(&self) -> &[FaceControl] {
+        &self.controls
+    }
+
     /// The index of the morph of this name, preferring the exact letter case.
     pub fn find_morph(&self, name: &str) -> Option<usize> {
         let names = || self.morph_names.iter();

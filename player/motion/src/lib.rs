@@ -3,6 +3,7 @@
 //! Nothing here knows a file format, a clock or one particular rig. Time is given, in milliseconds, and randomness
 //! comes from seeds.
 
+mod action_units;
 mod arm;
 mod armature;
 mod body;

@@ -123,6 +123,8 @@ pub struct Animation {
     pub threshold: Option<f32>,
     /// It has no form to keep, as a beat has none, so its hands may stray far from the keys.
     pub is_loose: bool,
+    /// Of a face: it comes and goes as fast as its phases say, even at once.
+    pub is_exact: bool,
 }
 
 impl Animation {
@@ -146,6 +148,7 @@ impl Animation {
             automatic: false,
             threshold: None,
             is_loose: false,
+            is_exact: false,
         }
     }
 

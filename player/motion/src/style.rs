@@ -14,6 +14,8 @@ pub struct Style {
     /// From 0 to 1: the shares of beats that take both hands, and that the left hand leads.
     pub both_hands: f32,
     pub left_hand: f32,
+    /// The weight of the smile on a face that nothing else moves.
+    pub resting_smile: f32,
 }
 
 /// The stance that a person keeps coming back to, which is on the left leg.
@@ -53,6 +55,19 @@ impl Habit {
         -1.5, 0.4, 6.0, 0.0, -8.0, -3.0, -2.0, 0.0,
         -1.0, 1.0, 4.0, -1.5, -8.0, 0.0, -3.0, -3.0,
     ] };
+
+    /// With the back bent by so many degrees more, over hips that give way, and the head raised against it.
+    pub fn stooped(mut self, degrees: f32) -> Habit {
+        self.posture[1] -= 0.1 * degrees;
+        self.posture[5] += degrees;
+        self.posture[8] -= 0.9 * degrees;
+        for arm in [11, 19] {
+            self.posture[arm + 1] += 0.5 * degrees;
+            self.posture[arm + 2] += 0.6 * degrees;
+            self.posture[arm + 4] += 0.6 * degrees;
+        }
+        self
+    }
 }
 
 impl Style {
@@ -65,5 +80,6 @@ impl Style {
         gesture_rate: 1.0,
         both_hands: 0.5,
         left_hand: 0.3,
+        resting_smile: 0.0,
     };
 }

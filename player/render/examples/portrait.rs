@@ -148,6 +148,7 @@ fn make_face(instance: &mut Instance, complexions: &[Complexion], face: &str) ->
         let weight: f32 = weight.parse().map_err(|_| format!("the weight in {part} is no number"))?;
         if let Some(complexion) = complexions.iter().find(|complexion| complexion.name == name) {
             instance.complexions.push((Arc::new(complexion.clone()), weight));
+            instance.weeping_ms = 2400.0;
             continue;
         }
         let mut found = false;

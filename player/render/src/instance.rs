@@ -13,6 +13,7 @@ use crate::{
     Gpu,
     bind::{self, COMPLEXION_LAYERS, Layouts},
     bounds::Bounds,
+    creases,
     scene::Shared,
     skinning::{Posed, Rest},
 };
@@ -34,6 +35,7 @@ struct Uniforms {
     complexion_uvs: [f32; COMPLEXION_LAYERS],
     uv_morph: Vec4,
     colour_morph: Vec4,
+    creases: [Vec4; 4],
 }
 
 /// The bind group for one material that shows complexions or has morphs, or for all the others.
@@ -95,15 +97,13 @@ impl GpuInstance {
     /// Works out where everything is. A node that the instance does not place is not drawn.
     pub fn place(&mut self, instance: &Instance, joints_of_mesh: &[Vec<u16>]) {
         self.shown.take_if(|_| instance.picture.is_none());
-        self.world_from_mesh.clear();
+        let geometry = &instance.model.geometry;
+        geometry.place_joints(&instance.world_from_node, &mut self.world_from_mesh);
         self.joint_bounds.clear();
-        for joint in &instance.model.geometry.joints {
-            let world_from_node = instance.world_from_node.get(joint.node).filter(|place| place.is_finite());
-            let world_from_mesh = world_from_node.map_or(Affine3A::ZERO, |&place| place * joint.node_from_mesh);
-            let bounds = world_from_node.and(joint.bounds);
-            self.joint_bounds.push(bounds.map_or(Bounds::EMPTY, |own| Bounds::new(own).transformed(&world_from_mesh)));
-            self.world_from_mesh.push(world_from_mesh);
-        }
+        self.joint_bounds.extend(geometry.joints.iter().zip(&self.world_from_mesh).map(|(joint, world_from_mesh)| {
+            let bounds = joint.bounds.filter(|_| *world_from_mesh != Affine3A::ZERO);
+            bounds.map_or(Bounds::EMPTY, |own| Bounds::new(own).transformed(world_from_mesh))
+        }));
         self.mesh_bounds.clear();
         self.mesh_bounds.extend(joints_of_mesh.iter().map(|joints| {
             let bounds =
@@ -129,6 +129,9 @@ impl GpuInstance {
             .node_from_head
             .and_then(|(node, node_from_head)| Some(instance.world_from_node.get(node)?.matrix3 * node_from_head));
         let axis = |axis: Vec3A| world_from_head.map_or(axis, |turn| (turn * axis).normalize_or(axis)).extend(0.0);
+        let is_creased = instance.model.materials.iter().any(|it| it.crease_texture.is_some());
+        let eyes = eyes(instance);
+        let creases = if is_creased && eyes.is_some() { creases::weights(instance) } else { Default::default() };
         let showing = || instance.complexions.iter().filter(|(_, weight)| *weight > 0.0);
         let morphs = &instance.model.geometry.material_morphs;
         let affected =
@@ -150,7 +153,6 @@ impl GpuInstance {
             let complexion_weights = chosen.map(|layer| layer.map_or(0.0, |(_, weight)| weight.min(1.0)));
             // Tears run only where the eyes are known, and when somebody counts the time.
             let runs = |layer: &&(Arc<Complexion>, f32)| layer.0.is_tears() && instance.weeping_ms > 0.0;
-            let eyes = chosen.iter().flatten().any(runs).then(|| eyes(instance)).flatten();
             let weeping =
                 chosen.map(|layer| layer.filter(runs).and(eyes).map_or(-1.0, |_| instance.weeping_ms / 1000.0));
             let (head_left, head_up, eyes) = (axis(Vec3A::X), axis(Vec3A::Y), eyes.unwrap_or(Vec4::ONE));
@@ -169,6 +171,7 @@ impl GpuInstance {
                 complexion_uvs,
                 uv_morph,
                 colour_morph,
+                creases,
             };
 
             self.layers.retain(|layers| layers.material != material || layers.views == views);

@@ -20,6 +20,7 @@ mod backdrop;
 mod bind;
 mod bounds;
 mod canvas;
+mod creases;
 mod edges;
 mod floor;
 mod gpu;

@@ -19,6 +19,8 @@ pub struct Shading {
     pub surface: Surface,
     /// Base colour, metal and roughness, normal, occlusion, emission.
     pub maps: [bool; 5],
+    /// The last map holds creases, and no emission.
+    pub creases: bool,
     pub emits: bool,
     pub second_uv: bool,
     pub double_sided: bool,
@@ -68,7 +70,7 @@ impl Maps {
             material.metallic_roughness_texture.filter(|_| detailed || lit && material.metallic > 0.0),
             material.normal_texture.filter(|_| detailed),
             material.occlusion_texture.filter(|_| lit),
-            material.emissive_texture.filter(|_| lit),
+            material.emissive_texture.or(material.crease_texture).filter(|_| lit),
         ];
         // A map of one colour is only a factor, and exporters write many.
         let flat = |map: Option<Texture>| images[map?.image].flat_colour().map(Vec4::from_array);
@@ -138,6 +140,7 @@ impl GpuMaterial {
             shading: Shading {
                 surface: material.surface,
                 maps: maps.map(|map| map.is_some()),
+                creases: material.crease_texture.is_some() && maps[4].is_some(),
                 emits: material.emissive != Vec3::ZERO,
                 second_uv: uv_sets.contains(&1.0),
                 double_sided: material.double_sided,

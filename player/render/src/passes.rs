@@ -155,7 +155,7 @@ impl Passes {
         });
         let target = attachments.upscaling.as_ref().map_or(picture, |it| &it.small).clone();
         let encoder = gpu.device.create_command_encoder(&Default::default());
-        Drawing { frame, studio: Studio::new(&frame.view, size), encoder, target, attachments }
+        Drawing { frame, studio: Studio::new(&frame.view, size).lit_by(frame), encoder, target, attachments }
     }
 
     fn skin(&mut self, Drawing { frame, studio, encoder, .. }: &mut Drawing, timer: Option<&Timer>, jobs: &Jobs) {

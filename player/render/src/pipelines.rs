@@ -217,6 +217,7 @@ impl Pipelines {
         let bare = Shading {
             surface: Surface::Plain,
             maps: [false; 5],
+            creases: false,
             second_uv: false,
             complexions: false,
             brightened: false,
@@ -250,7 +251,8 @@ impl Pipelines {
             ("METAL_ROUGH_MAP", shading.maps[1]),
             ("NORMAL_MAP", shading.maps[2]),
             ("OCCLUSION_MAP", shading.maps[3]),
-            ("EMISSIVE_MAP", shading.maps[4]),
+            ("EMISSIVE_MAP", shading.maps[4] && !shading.creases),
+            ("CREASE_MAP", shading.creases),
             ("EMITS", shading.emits),
             ("SECOND_UV", shading.second_uv),
             ("DOUBLE_SIDED", shading.double_sided),

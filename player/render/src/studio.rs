@@ -6,7 +6,7 @@ use glam::{
     camera::rh::{proj::directx, view},
     vec3, vec4,
 };
-use pml_messages::View;
+use pml_messages::{Backdrop, Frame, View};
 
 use crate::{
     Quality,
@@ -35,6 +35,7 @@ pub struct Uniforms {
     shadow: Vec4,
     floor_region: Vec4,
     floor_shear: Vec4,
+    behind: Vec4,
 }
 
 /// The eye, what it looks at, and the axes of its rays: right and up to the picture's edge, and forward.
@@ -80,6 +81,16 @@ impl Studio {
             light_from_world: view::look_to_affine3a(Vec3::ZERO, -key, Vec3::Y),
             floor_from_world: Affine3A::from_mat3(Mat3::from_cols(Vec3::X, vec3(shear.x, 0.0, shear.y), Vec3::Z)),
         }
+    }
+
+    /// Takes light from what is behind the stage. A plain colour gives grey light, so that it can be keyed out.
+    pub fn lit_by(mut self, frame: &Frame) -> Studio {
+        self.uniforms.behind = match frame.backdrop {
+            _ if frame.is_transparent || frame.background.is_some() => vec4(0.17, 0.17, 0.17, 0.0),
+            Backdrop::Seamless => vec4(0.12, 0.165, 0.235, 0.0),
+            Backdrop::Studio(_) => vec4(0.16, 0.2, 0.42, 0.0),
+        };
+        self
     }
 
     pub fn camera(&self) -> Camera {

@@ -36,7 +36,7 @@ function showProblem(reply) {
 /** On an empty stage, whoever of the bundled cast is spoken for comes on. */
 function listCharacters(ids) {
   const select = byId("character");
-  const names = ids.length > 0 ? ids : ["Ada", "Ben", "Mei"];
+  const names = ids.length > 0 ? ids : ["Ada", "Ben", "Mei", "Rosa", "Omar", "Lily", "Sam"];
   if (JSON.stringify(names) !== JSON.stringify([...select.options].map(({ value }) => value))) {
     const chosen = select.value;
     select.replaceChildren(...names.map((value) => html("option", { value, selected: value === chosen }, value)));

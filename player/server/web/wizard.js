@@ -120,7 +120,7 @@ const viewer = new Viewer(byId("stage"), {
   onreply: takeReply,
   oncharacters(ids) {
     onStage = ids;
-    const names = new Set([...ids, "Ada", "Ben", "Mei"]);
+    const names = new Set([...ids, "Ada", "Ben", "Mei", "Rosa", "Omar", "Lily", "Sam"]);
     if ([...names].join() === [...byId("cast").options].map(({ value }) => value).join()) return;
     byId("cast").replaceChildren(...[...names].map((value) => html("option", { value })));
   },

@@ -4,6 +4,7 @@
 //! timeline of whole milliseconds. The samples are made later, as [`Sound`] is read. An engine only ever sees one
 //! clause of plain tokens, so spelling, marks, breaks and volume work the same with every engine.
 
+mod aged;
 mod cache;
 mod casting;
 mod contour;

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use pml_budget::{Budget, Reclaim, WeakCache};
 
+use crate::aged::aged;
 use crate::diphone::Diphone;
 use crate::engine::Engine;
 use crate::espeak::EspeakVoice;
@@ -154,10 +155,17 @@ impl Library {
     /// Whoever asks for a model while it loads waits for it. A failure is tried again the next time.
     pub fn engine(&self, voice: &Voice) -> Result<Box<dyn Engine>, Error> {
         let Model::Named(name) = self.model(voice) else { return Ok(Box::new(self.embedded.of(voice.speaker))) };
-        if let Some(language) = within(ESPEAK, &name) {
-            return Ok(Box::new(self.espeak(language, voice.speaker)?));
+        let engine = self.named_engine(&name, voice.speaker)?;
+        // A voice that was asked for by its own name stays as it is.
+        let is_named = matches!(&voice.model, Model::Named(it) if !it.eq_ignore_ascii_case(KOKORO) && within(ESPEAK, it).is_none());
+        Ok(if is_named { engine } else { aged(engine, voice.speaker) })
+    }
+
+    fn named_engine(&self, name: &str, speaker: Speaker) -> Result<Box<dyn Engine>, Error> {
+        if let Some(language) = within(ESPEAK, name) {
+            return Ok(Box::new(self.espeak(language, speaker)?));
         }
-        let (file, speaker) = name.split_once('#').map_or((&*name, None), |(file, speaker)| (file, Some(speaker)));
+        let (file, speaker) = name.split_once('#').map_or((name, None), |(file, speaker)| (file, Some(speaker)));
         let english = || self.embedded.english.clone();
         let is_kokoros = matches!(file.as_bytes(), [_, b'f' | b'm', b'_', ..]) && !file.contains('-');
         let kokoro_file = if is_kokoros { self.find(file) } else { None };

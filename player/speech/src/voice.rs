@@ -16,10 +16,17 @@ pub enum Speaker {
     Ben,
     /// Another woman's voice.
     Mei,
+    /// An old woman's and an old man's.
+    Rosa,
+    Omar,
+    /// A girl's and a boy's.
+    Lily,
+    Sam,
 }
 
 impl Speaker {
-    pub const ALL: &[Speaker] = &[Speaker::Ada, Speaker::Ben, Speaker::Mei];
+    pub const ALL: &[Speaker] =
+        &[Speaker::Ada, Speaker::Ben, Speaker::Mei, Speaker::Rosa, Speaker::Omar, Speaker::Lily, Speaker::Sam];
 
     /// Finds a speaker by name, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
@@ -31,15 +38,20 @@ impl Speaker {
             Speaker::Ada => "ada",
             Speaker::Ben => "ben",
             Speaker::Mei => "mei",
+            Speaker::Rosa => "rosa",
+            Speaker::Omar => "omar",
+            Speaker::Lily => "lily",
+            Speaker::Sam => "sam",
         }
     }
 
-    /// The name of its neural voice.
+    /// The name of its neural voice, or of the one that its own is made from.
     pub fn model(self) -> &'static str {
         match self {
-            Speaker::Ada => "en_US-ljspeech-medium",
+            Speaker::Ada | Speaker::Rosa | Speaker::Sam => "en_US-ljspeech-medium",
             Speaker::Ben => "en_US-john-medium",
-            Speaker::Mei => "en_US-kristin-medium",
+            Speaker::Mei | Speaker::Lily => "en_US-kristin-medium",
+            Speaker::Omar => "en_US-norman-medium",
         }
     }
 
@@ -49,6 +61,10 @@ impl Speaker {
             Speaker::Ada => "af_heart",
             Speaker::Ben => "am_michael",
             Speaker::Mei => "af_bella",
+            Speaker::Rosa => "af_sarah",
+            Speaker::Omar => "am_onyx",
+            Speaker::Lily => "af_jessica",
+            Speaker::Sam => "af_river",
         }
     }
 }

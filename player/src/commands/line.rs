@@ -41,7 +41,7 @@ pub(crate) enum Command {
         /// A recording to play in place of the voice; a text then gives its words
         #[arg(long, value_name = "FILE")]
         audio: Option<PathBuf>,
-        /// Who speaks: Ada, Ben or Mei
+        /// Who speaks: Ada, Ben, Mei, Rosa, Omar, Lily or Sam
         #[arg(long, value_name = "NAME", default_value = "Ada")]
         character: String,
         /// A glTF, GLB or VRM avatar that speaks in place of the bundled cast

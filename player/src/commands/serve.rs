@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 
 use crossbeam_channel::Receiver;
 use pml_console::{self as console, Context, Error, Result};
-use pml_encoder::{Encoder, Origin};
+use pml_encoder::Origin;
 use pml_engines::files::Files;
 use pml_engines::{Engine, Playlist, Status};
 use pml_gesticon::Gesticon;
@@ -80,12 +80,11 @@ pub(super) fn serve(
     let server = Server::new(scheduler.hub().clone(), feed.clone(), origin, guard, || {});
 
     let run = || {
-        prepare_voices(scheduler.hub())?;
+        prepare_voices(scheduler.hub());
         Playlist::new(Client::connect_startup(scheduler.hub()), entries).load(&mut scheduler)?;
         let serving = Serving { stdio, input_task, ..Serving::new(server.clone(), listener) };
         let mut player = run::open_with(feed, scheduler, serving, options)?;
         player.journal = writer.as_ref().map(Writer::sink);
-        console::spawn("cast", Encoder::preload_cast)?;
         run::live(player, monitors, options, None)
     };
     let outcome = run();
@@ -110,7 +109,7 @@ pub(super) fn demo(options: &StageOptions, network: &NetworkOptions) -> Result<(
     };
     let (mut scheduler, monitors) = super::scheduler(options)?;
     let hub = scheduler.hub().clone();
-    prepare_voices(&hub)?;
+    prepare_voices(&hub);
     let mut playlist = Playlist::new(Client::connect(&hub), demo.begin(&hub)?);
     pml_engines::run_in_turn(&mut playlist, &mut scheduler, 0.0);
     if playlist.status() == Status::Abort {
@@ -217,10 +216,9 @@ impl Engine for Serving {
     }
 }
 
-fn prepare_voices(hub: &Hub) -> Result<()> {
+fn prepare_voices(hub: &Hub) {
     hub.go_live();
-    let encoder = hub.definitions().encoder;
-    console::spawn("voices", move || encoder.preload_voices()).map(drop)
+    hub.definitions().encoder.preload_voices();
 }
 
 fn guard(network: &NetworkOptions) -> Guard {

@@ -246,6 +246,9 @@ pub struct Animate {
     pub shift: bool,
     /// It fits a length by changing speed, and not by holding.
     pub evenly: bool,
+    /// The milliseconds in which a face comes, and in which it goes.
+    pub onset: Option<u32>,
+    pub offset: Option<u32>,
     pub intent: Option<Intent>,
     pub pose: Option<Pose>,
     pub sum: Option<FaceSum>,

@@ -251,6 +251,8 @@ fn animate(f: &mut Fields, children: &[(&'static str, &Element)]) -> Animate {
         hold: f.flag("hold"),
         shift: f.flag("shift"),
         evenly: f.flag("evenly"),
+        onset: f.optional("onset", time),
+        offset: f.optional("offset", time),
         ..Animate::default()
     };
     for &(name, child) in children {

@@ -128,6 +128,8 @@ fn animate(element: Element, it: &Animate) -> Element {
         .with_flag("hold", it.hold)
         .with_flag("shift", it.shift)
         .with_flag("evenly", it.evenly)
+        .with_some("onset", it.onset)
+        .with_some("offset", it.offset)
         .with_children(it.intent.iter().map(intent))
         .with_children(it.pose.iter().map(pose))
         .with_children(it.sum.iter().map(sum))

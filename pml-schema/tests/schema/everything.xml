@@ -53,7 +53,7 @@
         <appraisal act="Praise" addressee="Ben" listener="Ada,Mei" intensity="1"/>
       </speak>
       <speak id="s2" open="true" alignTo="s1" alignType="metBy"><audio format="pcm16" rate="24000"/></speak>
-      <animate id="a1" dur="900" speed="1.5" track="8" percent="50" reverse="true" repeat="2" hold="true" shift="true" evenly="true" pliant="true" begin="10">
+      <animate id="a1" dur="900" speed="1.5" track="8" percent="50" reverse="true" repeat="2" hold="true" shift="true" evenly="true" onset="100" offset="200" pliant="true" begin="10">
         <gesture refId="wave" intensity="0.5" hand="left"/>
         <multiPoses refId="fold" hand="both"/>
         <align to="s1" type="during"/>

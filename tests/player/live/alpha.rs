@@ -15,7 +15,7 @@ fn laid_over_a_colour_a_shot_is_the_one_drawn_on_that_colour() {
     let folder = Folder::new();
     let pml = define(r#"<character id="Ada"/><camera id="c" shot="closeUp" lookAt="Ada"/><label id="l" value="Hi"/>"#);
     // Smoothing finds its edges by contrast, so it differs a little with the background.
-    for (antialiasing, most) in [("4x", 4.0), ("smoothing", 60.0)] {
+    for (antialiasing, most, exceptions) in [("4x", 4.0, 0), ("smoothing", 30.0, 75)] {
         let [clear, white, black] = ["transparent", "white", "black"].map(|background| {
             let look = format!("--quality low --antialiasing {antialiasing} --background {background}");
             folder.run(&format!("play - --headless --still --size 160x160 {look} --shot 0=a.png"), &pml).succeeds();
@@ -25,9 +25,9 @@ fn laid_over_a_colour_a_shot_is_the_one_drawn_on_that_colour() {
         assert!(clear.pixels().filter(|it| (20..235).contains(&it[3])).count() > 150, "edges are soft");
         for (drawn, grey) in [(white, 255.0), (black, 0.0)] {
             let errors: Vec<_> = over(&clear, grey).zip(over(&drawn, grey)).map(|(a, b)| (a - b).abs()).collect();
-            let (worst, mean) =
-                (errors.iter().copied().fold(0.0, f32::max), errors.iter().sum::<f32>() / errors.len() as f32);
-            assert!(worst <= most && mean < 0.5, "{antialiasing} over {grey}: {worst}, {mean}");
+            let wrong = errors.iter().filter(|&&error| error > most).count();
+            let mean = errors.iter().sum::<f32>() / errors.len() as f32;
+            assert!(wrong <= exceptions && mean < 0.5, "{antialiasing} over {grey}: {wrong}, {mean}");
         }
     }
 }

@@ -128,6 +128,7 @@ impl Actor {
             None => self
                 .own_clip(name)
                 .or_else(|| self.by_alias(name).map(Ok))
+                .or_else(|| Expression::from_action_units(name).map(|it| Ok(Motion::face(name, it))))
                 .ok_or_else(|| self.unknown_motion(name))??,
         };
         self.playable(motion, name)
@@ -141,6 +142,7 @@ impl Actor {
             || name.eq_ignore_ascii_case(NEUTRAL)
             || find_name(name, self.clip_names()).is_some()
             || self.morph(name).is_some()
+            || Expression::from_action_units(name).is_some()
     }
 
     fn by_alias(&self, word: &str) -> Option<Motion> {

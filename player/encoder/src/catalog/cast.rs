@@ -1,4 +1,4 @@
-//! The bundled cast, each member decoded once for the whole process.
+//! The bundled cast, each member decoded when it is first used.
 
 use std::sync::{Arc, OnceLock};
 
@@ -31,9 +31,4 @@ fn load(member: Member) -> Loaded {
     };
     let actor = Actor::new(name, look, Voice::new(Speaker::named(name).unwrap_or_default()), Default::default());
     Ok((Arc::new(actor), Element { id: name.into(), placement: None, kind: ElementKind::Character(Arc::new(figure)) }))
-}
-
-pub(crate) fn preload_cast() {
-    // A failure is kept, and reported to the document that first uses the member.
-    Member::ALL.into_iter().for_each(|member| _ = standing_in(member));
 }

@@ -8,7 +8,7 @@ mod media;
 use std::sync::Arc;
 
 pub(crate) use actor::{ANIMATION_BYTES, Actor, Motion, idle_item};
-pub(crate) use cast::{preload_cast, standing_in};
+pub(crate) use cast::standing_in;
 pub(crate) use look::{Dyes, Look};
 use pml_assets::Repository;
 use pml_characters::cast::Member;

@@ -78,7 +78,7 @@ pub(super) fn builtin(name: &Name) -> Result<Arc<Look>> {
         (Some(member), _) => Ok(standing_in(member).map_err(|cause| Fault::new(name.at, cause))?.0.look.clone()),
         (None, Some(prop)) => Ok(Arc::new(Look::new(prop.model()))),
         (None, None) => {
-            let names = ["ada", "ben", "mei"].into_iter().chain(Prop::ALL.map(Prop::name));
+            let names = pml_speech::Speaker::ALL.iter().map(|it| it.name()).chain(Prop::ALL.map(Prop::name));
             Err(Fault::unknown(name, format_args!("there is no `builtin:{name}`"), names))
         }
     }

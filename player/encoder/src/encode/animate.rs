@@ -54,7 +54,10 @@ pub(super) fn refine(
         it.pose.get_or_insert_with(|| concrete(&motion, &manner));
     }
 
-    let animation = in_manner(motion.animation, it, &manner);
+    let mut animation = in_manner(motion.animation, it, &manner);
+    if it.onset.or(it.offset).is_some() {
+        set_onset_and_offset(&mut animation, it, at)?;
+    }
     let pace = pace(&animation, it, at)?;
     Ok((ActionKind::Animate(animation, target), Pace::Animation(pace)))
 }
@@ -171,6 +174,23 @@ fn in_manner(mut animation: Animation, it: &Animate, manner: &Manner) -> Animati
         }
     }
     animation
+}
+
+/// Its apex takes what is left of `dur`, and without one lasts as long as usual.
+fn set_onset_and_offset(animation: &mut Animation, it: &Animate, at: Span) -> Result<()> {
+    if !matches!(animation.movement, Movement::Face(_)) {
+        let name = &animation.name;
+        return Err(Fault::new(at, format_args!("`{name}` is not a still face, so it takes no `onset` or `offset`")));
+    }
+    let Phases { ready, relax, end, .. } = animation.phases;
+    let (onset, offset) = (it.onset.unwrap_or(ready), it.offset.unwrap_or(end - relax));
+    let dur = it.dur.filter(|_| !it.shift).unwrap_or(onset + (relax - ready) + offset);
+    if onset + offset > dur {
+        let message = format_args!("an onset of {onset} ms and an offset of {offset} ms do not fit into {dur} ms");
+        return Err(Fault::new(at, message).with_help("shorten `onset` or `offset`, or lengthen `dur`"));
+    }
+    (animation.phases, animation.is_exact) = (Phases::held(onset, dur, offset), true);
+    Ok(())
 }
 
 fn influence(written: pml_schema::Influence) -> Influence {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use pml_budget::Budget;
 use pml_schema::{CharacterDefinition, Diagnostic, Name, Prosody, Span, Speak};
@@ -13,7 +13,7 @@ use crate::Options;
 use crate::report::{Fault, Report};
 
 pub(crate) struct Voices {
-    synthesizer: Synthesizer,
+    synthesizer: Arc<Synthesizer>,
     for_everyone: Option<String>,
     seed: u64,
     is_strict: bool,
@@ -22,6 +22,8 @@ pub(crate) struct Voices {
     has_hinted: Once,
     on_hint: Option<fn(&str)>,
     hints_given: Mutex<HashSet<String>>,
+    /// `None` where nothing is loaded ahead of its speech.
+    preloaded: Mutex<Option<HashSet<Speaker>>>,
 }
 
 impl Voices {
@@ -38,7 +40,8 @@ impl Voices {
         }
         let voices = Voices {
             synthesizer: Synthesizer::within(places, options.budget.clone())
-                .map_err(|cause| Diagnostic::unplaced(cause.to_string()))?,
+                .map_err(|cause| Diagnostic::unplaced(cause.to_string()))?
+                .into(),
             for_everyone: name,
             seed: options.seed,
             is_strict: options.strict,
@@ -47,6 +50,7 @@ impl Voices {
             has_hinted: Once::new(),
             on_hint: options.on_hint,
             hints_given: Mutex::default(),
+            preloaded: Mutex::default(),
         };
         match voices.for_everyone.as_ref().map_or(Ok(()), |name| voices.check(name, Synthesizer::keep)) {
             Ok(()) => Ok(voices),
@@ -58,10 +62,18 @@ impl Voices {
         }
     }
 
-    /// Loads the cast's voices, so that no speech waits for that. One that fails is reported when it is to speak.
-    pub(crate) fn preload(&self) {
-        for &speaker in Speaker::ALL {
-            self.synthesizer.keep(&self.adjusted(&Voice::new(speaker), &Prosody::default())).ok();
+    pub(crate) fn start_preloading(&self) {
+        self.preloaded.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default();
+        self.preload(Speaker::default());
+    }
+
+    /// A voice that fails is reported when it is to speak.
+    fn preload(&self, speaker: Speaker) {
+        let mut preloaded = self.preloaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if preloaded.as_mut().is_some_and(|it| it.insert(speaker)) {
+            let (synthesizer, voice) =
+                (self.synthesizer.clone(), self.adjusted(&Voice::new(speaker), &Prosody::default()));
+            std::thread::Builder::new().name("voices".into()).spawn(move || synthesizer.keep(&voice)).ok();
         }
     }
 
@@ -92,6 +104,9 @@ impl Voices {
                 Err(cause @ (Error::OverBudget(_) | Error::CastVoiceMissing(_))) => report.error(fault(name.at, cause)),
                 Err(cause) => report.warn(self.refusal(name, &cause, &format!("`{}`", usual.name()))),
             }
+        }
+        if voice.model == Model::Best {
+            self.preload(voice.speaker);
         }
         voice.pronunciations =
             character.pronunciations.iter().map(|it| (it.word.clone(), it.respelling.clone())).collect();

@@ -73,10 +73,10 @@ impl Stagecraft {
         let is_missing = |name: &&str| !self.defined("character").any(|id| id.eq_ignore_ascii_case(name));
         let missing: Vec<_> = self.episode.cast().filter(is_missing).collect();
         let is_free = |member: &Member| self.episode.cast().all(|name| Member::from_name(name) != Some(*member));
-        let free: Vec<_> = Member::ALL.into_iter().filter(is_free).collect();
-        let mut spare = free.into_iter().chain(Member::ALL.into_iter().cycle());
+        let free: Vec<_> = Member::ADULTS.into_iter().filter(is_free).collect();
+        let mut spare = free.into_iter().chain(Member::ADULTS.into_iter().cycle());
         let define = |(index, name): (usize, &&str)| {
-            let member = Member::from_name(name).or_else(|| spare.next()).unwrap_or(Member::ALL[0]);
+            let member = Member::from_name(name).or_else(|| spare.next()).unwrap_or(Member::Ada);
             let x = (index as f32 - (missing.len() - 1) as f32 / 2.0) * SPACING;
             Element::new("character")
                 .with("id", name)

@@ -24,6 +24,7 @@ pub(super) struct Face {
     /// How far speech has the mouth, from 0 to 1.
     speaking: f32,
     has_eye_bones: bool,
+    resting_smile: f32,
 }
 
 impl Face {
@@ -38,6 +39,7 @@ impl Face {
             wanted: vec![None; rest.len()],
             rest,
             speaking: 0.0,
+            resting_smile: armature.style.resting_smile,
             has_eye_bones: armature.rig.as_ref().is_some_and(|rig| rig.turns_eyes()),
         }
     }
@@ -60,7 +62,7 @@ impl Face {
                 *own = (*own + weight * felt).clamp(0.0, 1.0);
             }
         }
-        let mut smile = smile * (1.0 - felt * self.feeling.presence());
+        let mut smile = (smile + self.resting_smile * felt) * (1.0 - felt * self.feeling.presence());
         for unit in [BrowInnerUp, BrowOuterUpLeft, BrowOuterUpRight] {
             self.weights[unit as usize] += brows;
         }

@@ -122,7 +122,8 @@ impl Layer {
                 drives.then(|| Envelope::new(least.min(300.0).min(end / 2.0), end, least))
             }
             Playback::Face(_) => {
-                (part == Part::Face).then(|| Envelope::new(ready.max(80.0), relax, (end - relax).max(least)))
+                let (onset, offset) = if self.request.animation.is_exact { (1.0, 1.0) } else { (80.0, least) };
+                (part == Part::Face).then(|| Envelope::new(ready.max(onset), relax, (end - relax).max(offset)))
             }
             Playback::Look => (part == Part::Eyes).then(|| Envelope::new(0.0, relax, 0.0)),
             Playback::Aim(aim) => {

@@ -80,7 +80,7 @@ fn twist(joints: &PerBone<Option<Vec3>>, side: Side, origin: Vec3, middle: Vec3)
         return None;
     }
     Some(if upper.1 + 1e-3 < lower.1 {
-        Tie { bone: side.upper_arm(), twist: Some((side.upper_arm(), -0.6 * (1.0 - upper.0 / 0.7).max(0.0))) }
+        Tie { bone: side.upper_arm(), twist: Some((side.upper_arm(), -0.85 * (1.0 - upper.0 / 0.8).max(0.0))) }
     } else {
         Tie { bone: side.lower_arm(), twist: Some((side.hand(), lower.0)) }
     })

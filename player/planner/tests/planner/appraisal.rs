@@ -23,83 +23,83 @@ fn fight_back(mind: &Mind) -> [f64; 2] {
 
 #[test]
 fn fear_fades() {
-    let mut john = member("John");
-    see(&mut john, "Luke say(John,insult)", &[]);
-    john.cycle(START, true);
-    john.cycle(START, true);
-    near([felt(&john, Fear)], [3.0]);
-    john.notice(seconds(10), &[]);
-    near([felt(&john, Fear)], [2.011]);
-    john.notice(seconds(86), &[]);
-    assert_eq!(felt(&john, Fear), 0.0);
+    let mut lily = member("Lily");
+    see(&mut lily, "Sam say(Lily,insult)", &[]);
+    lily.cycle(START, true);
+    lily.cycle(START, true);
+    near([felt(&lily, Fear)], [3.0]);
+    lily.notice(seconds(10), &[]);
+    near([felt(&lily, Fear)], [2.011]);
+    lily.notice(seconds(86), &[]);
+    assert_eq!(felt(&lily, Fear), 0.0);
 }
 
 #[test]
-fn luke_insults_on_sight_without_a_plan() {
-    let mut luke = member("Luke");
-    see(&mut luke, "Luke look-at(John)", &[]);
-    near([felt(&luke, Hate)], [1.5]);
-    assert_eq!(luke.feelings().find(|it| it.emotion == Hate).unwrap().target(), Some("John"));
-    let cycle = luke.cycle(START, true);
-    assert_eq!((cycle.action(), &cycle.focus), (Some(&event("Luke say(John,insult)")), &None));
+fn sam_insults_on_sight_without_a_plan() {
+    let mut sam = member("Sam");
+    see(&mut sam, "Sam look-at(Lily)", &[]);
+    near([felt(&sam, Hate)], [1.5]);
+    assert_eq!(sam.feelings().find(|it| it.emotion == Hate).unwrap().target(), Some("Lily"));
+    let cycle = sam.cycle(START, true);
+    assert_eq!((cycle.action(), &cycle.focus), (Some(&event("Sam say(Lily,insult)")), &None));
 }
 
 #[test]
-fn john_refuses_then_tries_after_advice_then_refuses_once_hurt() {
-    let mut john = member("John");
-    see(&mut john, "Luke say(John,insult)", &[]);
-    let (plan, decision) = verdict(&mut john);
+fn lily_refuses_then_tries_after_advice_then_refuses_once_hurt() {
+    let mut lily = member("Lily");
+    see(&mut lily, "Sam say(Lily,insult)", &[]);
+    let (plan, decision) = verdict(&mut lily);
     near([plan.probability, plan.hope, plan.fear, plan.threat], [0.6, 0.0, 1.0, 3.0]);
     assert_eq!(decision, Decision::DroppedPlan(Reason::Frightening));
-    near([felt(&john, Disappointment), felt(&john, Fear)], [(5.0 + 2.0 * 4.5) / 3.0 - 2.0, 0.0]);
-    assert!(felt(&john, FearsConfirmed) > 0.0);
-    assert_eq!(fight_back(&john), [5.0, 4.0]);
-    see(&mut john, "John refuse-to-fight(Luke,afraid)", &[]);
-    see(&mut john, "Luke yawn", &[]);
-    assert_eq!(john.intentions().count(), 0, "the old insult is no fresh trigger");
+    near([felt(&lily, Disappointment), felt(&lily, Fear)], [(5.0 + 2.0 * 4.5) / 3.0 - 2.0, 0.0]);
+    assert!(felt(&lily, FearsConfirmed) > 0.0);
+    assert_eq!(fight_back(&lily), [5.0, 4.0]);
+    see(&mut lily, "Lily refuse-to-fight(Sam,afraid)", &[]);
+    see(&mut lily, "Sam yawn", &[]);
+    assert_eq!(lily.intentions().count(), 0, "the old insult is no fresh trigger");
 
-    see(&mut john, "User suggest(John,fightback)", &[]);
-    assert_eq!(fight_back(&john), [7.0, 6.0]);
-    let (plan, decision) = verdict(&mut john);
+    see(&mut lily, "User suggest(Lily,fightback)", &[]);
+    assert_eq!(fight_back(&lily), [7.0, 6.0]);
+    let (plan, decision) = verdict(&mut lily);
     near([plan.hope, plan.threat], [0.2, 3.0]);
-    assert_eq!(decision, Decision::Started { act: event("John attack(Luke)") });
+    assert_eq!(decision, Decision::Started { act: event("Lily attack(Sam)") });
 
     let notes: Vec<_> =
-        see(&mut john, "John attack(Luke)", &["John(hurt)=True"]).iter().map(|n| n.to_string()).collect();
-    assert_eq!(notes[..2], ["now expects Luke(hurt) = True with p 0.36", "now expects John(hurt) = True with p 0.64"]);
-    assert_eq!(fight_back(&john), [7.0, 5.5]);
+        see(&mut lily, "Lily attack(Sam)", &["Lily(hurt)=True"]).iter().map(|n| n.to_string()).collect();
+    assert_eq!(notes[..2], ["now expects Sam(hurt) = True with p 0.36", "now expects Lily(hurt) = True with p 0.64"]);
+    assert_eq!(fight_back(&lily), [7.0, 5.5]);
 
-    john.notice(START, &[fact("John(hurt)=False")]);
-    john.advise(START, "FightBack");
-    assert_eq!(fight_back(&john), [9.0, 7.5]);
-    let (plan, decision) = verdict(&mut john);
+    lily.notice(START, &[fact("Lily(hurt)=False")]);
+    lily.advise(START, "FightBack");
+    assert_eq!(fight_back(&lily), [9.0, 7.5]);
+    let (plan, decision) = verdict(&mut lily);
     near([plan.probability, plan.threat], [0.36, 5.4]);
     assert_eq!(decision, Decision::DroppedPlan(Reason::Frightening));
 }
 
 #[test]
-fn luke_dares_the_same_plan() {
-    let mut luke = member("Luke");
-    see(&mut luke, "John say(Luke,insult)", &[]);
-    let (plan, decision) = verdict(&mut luke);
+fn sam_dares_the_same_plan() {
+    let mut sam = member("Sam");
+    see(&mut sam, "Lily say(Sam,insult)", &[]);
+    let (plan, decision) = verdict(&mut sam);
     near([plan.hope, plan.fear, plan.threat], [2.6, 0.0, 0.0]);
-    assert_eq!(decision, Decision::Started { act: event("Luke attack(John)") });
-    see(&mut luke, "Luke attack(John)", &["John(hurt)=True"]);
-    near([felt(&luke, Satisfaction), felt(&luke, Relief), felt(&luke, Hope)], [6.0, 0.0, 0.0]);
+    assert_eq!(decision, Decision::Started { act: event("Sam attack(Lily)") });
+    see(&mut sam, "Sam attack(Lily)", &["Lily(hurt)=True"]);
+    near([felt(&sam, Satisfaction), felt(&sam, Relief), felt(&sam, Hope)], [6.0, 0.0, 0.0]);
 }
 
 #[test]
-fn luke_mocks_then_threatens_and_is_muted_for_thirty_seconds() {
-    let mut luke = member("Luke");
-    see(&mut luke, "John cry", &[]);
-    near([felt(&luke, Gloating), felt(&luke, Reproach)], [6.0, 4.0]);
-    for act in ["Luke say(John,mock)", "Luke say(John,threaten)"] {
-        assert_eq!(next_act(&mut luke).unwrap(), act);
-        see(&mut luke, act, &[]);
+fn sam_mocks_then_threatens_and_is_muted_for_thirty_seconds() {
+    let mut sam = member("Sam");
+    see(&mut sam, "Lily cry", &[]);
+    near([felt(&sam, Gloating), felt(&sam, Reproach)], [6.0, 4.0]);
+    for act in ["Sam say(Lily,mock)", "Sam say(Lily,threaten)"] {
+        assert_eq!(next_act(&mut sam).unwrap(), act);
+        see(&mut sam, act, &[]);
     }
-    luke.perceive(seconds(29), &event("John cry"), &[]);
-    assert_eq!(luke.cycle(seconds(29), true).action(), None);
-    assert_eq!(luke.cycle(seconds(30), true).action(), Some(&event("Luke say(John,mock)")));
+    sam.perceive(seconds(29), &event("Lily cry"), &[]);
+    assert_eq!(sam.cycle(seconds(29), true).action(), None);
+    assert_eq!(sam.cycle(seconds(30), true).action(), Some(&event("Sam say(Lily,mock)")));
 }
 
 #[test]
@@ -134,21 +134,21 @@ fn a_goal_can_depend_on_the_mood() {
             Ok(text.replace("<ActivePursuitGoal name=\"GetUp\">", &goal).into_bytes())
         };
         let episode = clean(pml_planner::Episode::read("e", &load("episode.xml").unwrap(), load));
-        let mut john = Mind::new(&episode, "John").unwrap();
-        see(&mut john, "Luke leave", &["John(pose)=fallen"]);
-        assert_eq!(john.intentions().count(), intentions);
+        let mut lily = Mind::new(&episode, "Lily").unwrap();
+        see(&mut lily, "Sam leave", &["Lily(pose)=fallen"]);
+        assert_eq!(lily.intentions().count(), intentions);
     }
 }
 
 #[test]
 fn mood_colours_appraisal_when_switched_on() {
     let episode = clean(read_edited("bullying", "<Episode", "<Episode mood='true'"));
-    let mut john = Mind::new(&episode, "John").unwrap();
-    john.notice(START, &[fact("John(pose)=fallen")]);
-    near([john.mood()], [-2.4]);
-    john.notice(seconds(100), &[]);
-    near([john.mood()], [-2.4 / std::f64::consts::E]);
-    let gloom = john.mood();
-    john.perceive(seconds(100), &event("Luke sweep(books)"), &[]);
-    near([felt(&john, Distress)], [5.0 - 0.3 * gloom - 1.0]);
+    let mut lily = Mind::new(&episode, "Lily").unwrap();
+    lily.notice(START, &[fact("Lily(pose)=fallen")]);
+    near([lily.mood()], [-2.4]);
+    lily.notice(seconds(100), &[]);
+    near([lily.mood()], [-2.4 / std::f64::consts::E]);
+    let gloom = lily.mood();
+    lily.perceive(seconds(100), &event("Sam sweep(books)"), &[]);
+    near([felt(&lily, Distress)], [5.0 - 0.3 * gloom - 1.0]);
 }

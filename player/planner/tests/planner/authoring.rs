@@ -39,20 +39,20 @@ fn fatimas_spellings_change_nothing() {
 fn a_fault_is_an_error_at_its_place() {
     for (from, to, file, message) in [
         ("probability=\"0.6\"", "probability=\"6\"", "actions.xml", "is outside 0 to 1"),
-        ("threshold=\"4\"", "threshold=\"NaN\"", "john.xml", "is NaN, not a number"),
-        ("\"Gloating\"", "\"Glaoting\"", "luke.xml", "did you mean `Gloating`?"),
-        ("<Goal name=\"GetUp\"", "<Goal name=\"GetUpp\"", "john.xml", "did you mean `GetUp`?"),
+        ("threshold=\"4\"", "threshold=\"NaN\"", "lily.xml", "is NaN, not a number"),
+        ("\"Gloating\"", "\"Glaoting\"", "sam.xml", "did you mean `Gloating`?"),
+        ("<Goal name=\"GetUp\"", "<Goal name=\"GetUpp\"", "lily.xml", "did you mean `GetUp`?"),
         ("operator=\"!=\"", "operator=\"<>\"", "actions.xml", ""),
         ("operator=\"!=\"", "operator=\"Unlike\"", "actions.xml", "unknown operator"),
         ("walk-to([target])", "walk-to([target]", "actions.xml", "`)` is missing"),
-        ("minIntensity", "minIntensty", "john.xml", "did you mean `minIntensity`?"),
+        ("minIntensity", "minIntensty", "lily.xml", "did you mean `minIntensity`?"),
         ("<InterestGoal name", "<Goal/><InterestGoal name", "goals.xml", "unknown element `Goal`"),
-        ("luke.xml", "nobody.xml", "episode.xml", "cannot read `nobody.xml`"),
-        ("name=\"Luke\"", "name=\"john\"", "episode.xml", "in the cast twice"),
+        ("sam.xml", "nobody.xml", "episode.xml", "cannot read `nobody.xml`"),
+        ("name=\"Sam\"", "name=\"lily\"", "episode.xml", "in the cast twice"),
         ("\"books(owner)\"", "\"[x](owner)\"", "episode.xml", "cannot have a variable"),
         ("goal=\"FightBack\"", "goal=\"Flee\"", "episode.xml", "unknown goal"),
         ("\"on[AGENT]\"", "\"on[AGNET]\"", "episode.xml", "did you mean `[AGENT]`?"),
-        ("listener=\"John\"", "listener=\"Jon\"", "episode.xml", "did you mean `John`?"),
+        ("listener=\"Lily\"", "listener=\"Jon\"", "episode.xml", "did you mean `Lily`?"),
         ("say(User,pardon)\"/>", "say([x])\"/>", "episode.xml", "cannot have a variable"),
         ("<OneOf>", "<OneOf><Effect/>", "episode.xml", "add up to 2.00"),
         ("in, [target]", "in, [name]", "language.xml", "not a variable of the act"),
@@ -81,18 +81,18 @@ fn a_file_cut_short_anywhere_is_an_error() {
 #[test]
 fn typed_words_become_acts() {
     let episode = example("bullying");
-    let heard = |text| episode.understand("User", "John", text).map(|act| act.to_string());
-    assert_eq!(heard("You should FIGHT him back.").unwrap(), "User suggest(John,fightback)");
-    assert_eq!(heard("Don\u{2019}t hit back, tell someone").unwrap(), "User suggest(John,tell)");
+    let heard = |text| episode.understand("User", "Lily", text).map(|act| act.to_string());
+    assert_eq!(heard("You should FIGHT him back.").unwrap(), "User suggest(Lily,fightback)");
+    assert_eq!(heard("Don\u{2019}t hit back, tell someone").unwrap(), "User suggest(Lily,tell)");
     assert_eq!([heard("never fight back"), heard("intelligent"), heard("")], [None, None, None]);
 }
 
 #[test]
 fn acts_become_varied_sentences() {
-    let (episode, insult) = (example("bullying"), event("Luke say(John,insult)"));
+    let (episode, insult) = (example("bullying"), event("Sam say(Lily,insult)"));
     let mut world = World::new(&episode, 0);
     let lines: Vec<_> = (0..20).map(|_| world.sentence(&insult).unwrap()).collect();
-    assert!(lines.windows(2).all(|pair| pair[0] != pair[1] && pair[0].contains("John")));
+    assert!(lines.windows(2).all(|pair| pair[0] != pair[1] && pair[0].contains("Lily")));
 }
 
 #[test]
@@ -106,12 +106,12 @@ fn a_misspelt_act_is_a_warning() {
 fn each_file_is_told_by_its_content_and_checked_alone() {
     use FileKind::*;
     let read = |name: &str| std::fs::read(format!("../../examples/bullying/{name}.xml")).unwrap();
-    for (name, kind) in [("actions", Actions), ("goals", Goals), ("john", Role), ("language", Language)] {
+    for (name, kind) in [("actions", Actions), ("goals", Goals), ("lily", Role), ("language", Language)] {
         assert_eq!(FileKind::of(&read(name)), Some(kind));
         assert_eq!(kind.check(name, &read(name), &[read("goals")]), []);
         assert_eq!(FileKind::of(&read(name)[..300]), Some(kind));
         assert_ne!(kind.check(name, &read(name)[..300], &[]), []);
     }
-    assert!(Role.check("john", &read("john"), &[read("../tea/goals")])[0].message.contains("unknown goal"));
+    assert!(Role.check("lily", &read("lily"), &[read("../tea/goals")])[0].message.contains("unknown goal"));
     assert_eq!([FileKind::of(b"<actions/>"), FileKind::of(b"<character refId='Ada'/>")], [None, None]);
 }

@@ -24,34 +24,33 @@ fn twenty_seeds_give_several_coherent_stories() {
         let story = play(&mut simulation);
         let at = |act: &str| story.iter().position(|told| told == act);
         let in_order = |acts: &[&str]| acts.iter().all(|act| at(act).is_some()) && acts.is_sorted_by_key(|act| at(act));
-        let (push, leave, help) = ("Luke push(John)", "Luke leave", "John say(User,help)");
-        let spine = ["Luke say(John,insult)", "Luke sweep(books)", "Luke say(John,taunt)", "John pick-up(books)", push];
-        assert!(in_order(&spine) && in_order(&[push, leave, help]) && at("John attack(Luke)").is_none(), "{story:#?}");
-        if brings(&simulation, "John(pose)=fallen") {
-            let fall =
-                [push, "John cry", "Luke say(John,mock)", "Luke say(John,threaten)", leave, "John stand-up", help];
+        let (push, leave, help) = ("Sam push(Lily)", "Sam leave", "Lily say(User,help)");
+        let spine = ["Sam say(Lily,insult)", "Sam sweep(books)", "Sam say(Lily,taunt)", "Lily pick-up(books)", push];
+        assert!(in_order(&spine) && in_order(&[push, leave, help]) && at("Lily attack(Sam)").is_none(), "{story:#?}");
+        if brings(&simulation, "Lily(pose)=fallen") {
+            let fall = [push, "Lily cry", "Sam say(Lily,mock)", "Sam say(Lily,threaten)", leave, "Lily stand-up", help];
             assert!(in_order(&fall), "{story:#?}");
         } else {
-            assert_eq!((at("John cry"), at("Luke say(John,mock)")), (None, None));
+            assert_eq!((at("Lily cry"), at("Sam say(Lily,mock)")), (None, None));
         }
-        if at("John say(Luke,why)").is_some() {
-            assert!(in_order(&[push, "John say(Luke,why)", "Luke say(John,insultagain)", leave]), "{story:#?}");
+        if at("Lily say(Sam,why)").is_some() {
+            assert!(in_order(&[push, "Lily say(Sam,why)", "Sam say(Lily,insultagain)", leave]), "{story:#?}");
         }
         assert!(simulation.story().iter().all(|beat| beat.act.action() != "say" || beat.text.is_some()));
         stories.insert(story);
     }
     assert!(stories.len() >= 5, "{stories:#?}");
-    for act in ["John cry", "John say(Luke,why)"] {
+    for act in ["Lily cry", "Lily say(Sam,why)"] {
         let with = stories.iter().filter(|story| story.iter().any(|told| told == act)).count();
         assert!(0 < with && with < stories.len(), "{act}");
     }
 }
 
 #[test]
-fn john_asks_no_absent_user() {
+fn lily_asks_no_absent_user() {
     let episode = example("bullying");
     let alone = clean(read_edited("bullying", "</Properties>", &(properties("User(present)=False") + "</Properties>")));
-    let asks = |episode| play(&mut Simulation::new(episode, 0)).contains(&"John say(User,help)".to_owned());
+    let asks = |episode| play(&mut Simulation::new(episode, 0)).contains(&"Lily say(User,help)".to_owned());
     assert!(asks(&episode) && !asks(&alone));
 }
 
@@ -63,7 +62,7 @@ fn a_seed_repeats_its_story_and_its_reasons() {
     assert_eq!((first.story(), first.log()), (second.story(), second.log()));
     let refusal = "hope 0.0, fear 1.0, threat 3.0: drops the plan as too frightening";
     let at = first.log().iter().position(|line| line.contains(refusal)).unwrap();
-    assert!(first.log()[at..at + 5].iter().any(|line| line.contains("John: mental disengagement")));
+    assert!(first.log()[at..at + 5].iter().any(|line| line.contains("Lily: mental disengagement")));
 }
 
 #[test]
@@ -72,10 +71,10 @@ fn advice_and_hurt_carry_over_between_episodes() {
     for seed in 0..20 {
         let (mut simulation, mut fights) = (Simulation::new(&episode, seed), Vec::new());
         for number in 1..=3 {
-            fights.push(play(&mut simulation).contains(&"John attack(Luke)".to_owned()));
-            assert_eq!(brings(&simulation, "John(hurt)=True"), number == 2);
+            fights.push(play(&mut simulation).contains(&"Lily attack(Sam)".to_owned()));
+            assert_eq!(brings(&simulation, "Lily(hurt)=True"), number == 2);
             assert!(simulation.advise("Just hit him back!"));
-            assert_eq!(simulation.story().last().unwrap().act, event("John say(User,willtry)"));
+            assert_eq!(simulation.story().last().unwrap().act, event("Lily say(User,willtry)"));
             simulation = simulation.sequel(seed + 100 * number);
         }
         assert_eq!(fights, [false, true, false], "seed {seed}");
@@ -85,7 +84,7 @@ fn advice_and_hurt_carry_over_between_episodes() {
 #[test]
 fn other_advice_leads_elsewhere_and_may_work() {
     let episode = example("bullying");
-    for (advice, act) in [("Tell your teacher", "John AskQuestion(Luke,stop)"), ("ignore him", "John ignore(Luke)")] {
+    for (advice, act) in [("Tell your teacher", "Lily AskQuestion(Sam,stop)"), ("ignore him", "Lily ignore(Sam)")] {
         let mut endings = BTreeSet::new();
         for seed in 0..12 {
             let mut first = Simulation::new(&episode, seed);
@@ -94,7 +93,7 @@ fn other_advice_leads_elsewhere_and_may_work() {
             assert_eq!(story.iter().filter(|told| *told == act).count(), 1, "{story:#?}");
             endings.insert(story.last().unwrap().clone());
         }
-        assert_eq!(Vec::from_iter(endings), ["John say(User,help)", "John say(User,thanks)"]);
+        assert_eq!(Vec::from_iter(endings), ["Lily say(User,help)", "Lily say(User,thanks)"]);
     }
 }
 
@@ -104,10 +103,10 @@ fn the_performance_fits_the_outcome() {
     for seed in 0..8 {
         let mut simulation = Simulation::new(&episode, seed);
         simulation.run();
-        let push = simulation.cues().iter().find(|cue| cue.beat.act == event("Luke push(John)")).unwrap();
+        let push = simulation.cues().iter().find(|cue| cue.beat.act == event("Sam push(Lily)")).unwrap();
         let pml = push.performance.as_ref().unwrap().to_line();
-        assert_eq!(pml.contains("<fall>"), brings(&simulation, "John(pose)=fallen"), "{pml}");
-        assert!(pml.contains(r#"<push id="blow" target="John"/>"#) && !pml.contains("When"), "{pml}");
+        assert_eq!(pml.contains("<fall>"), brings(&simulation, "Lily(pose)=fallen"), "{pml}");
+        assert!(pml.contains(r#"<push id="blow" target="Lily"/>"#) && !pml.contains("When"), "{pml}");
     }
 }
 
@@ -136,7 +135,7 @@ fn an_onlooker_still_sees_the_plan_that_was_dropped() {
         now += TICK;
     }
     let (plan, decision) = drama.insights().remove(0).dropped.unwrap();
-    assert_eq!((&*plan.goal, decision), ("FightBack(Luke)", Decision::DroppedPlan(Reason::Frightening)));
+    assert_eq!((&*plan.goal, decision), ("FightBack(Sam)", Decision::DroppedPlan(Reason::Frightening)));
     near([plan.threat], [3.0]);
 }
 

@@ -30,13 +30,13 @@ pub fn example(folder: &str) -> Arc<Episode> {
     clean(read_edited(folder, "", ""))
 }
 
-/// `Luke push(John)`.
+/// `Sam push(Lily)`.
 pub fn event(text: &str) -> Event {
     let (subject, act) = text.split_once(' ').unwrap();
     Event::new(subject, act).unwrap()
 }
 
-/// `John(hurt)=True`.
+/// `Lily(hurt)=True`.
 pub fn fact(text: &str) -> Fact {
     let (name, value) = text.split_once('=').unwrap();
     Fact::new(name, value).unwrap()

@@ -16,6 +16,8 @@ struct Studio {
     floor_region: vec4f,
     // How far a shadow on the floor shifts in x and z for each metre of height; z is the map's UV in a metre.
     floor_shear: vec4f,
+    // The mean colour of what is behind the stage.
+    behind: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> studio: Studio;

@@ -22,6 +22,7 @@ fn light_card(in: Vertex) -> LitCard {
     p.albedo = colour.rgb * material.base_colour.rgb * outside;
     p.openness = max(colour.r, colour.g) * outside;
     p.head_up = studio_from_world(actor.head_up.xyz);
+    p.behind = studio.behind.rgb;
     let hair = light_hair(p, view);
     let lit = srgb_from_linear(tone_map(hair.rgb + material.emissive.rgb));
     // Rough hair, such as curls and lashes, has little.

@@ -1,4 +1,4 @@
-// Three soft lights and a room, on each kind of surface. Colours are linear.
+// Three soft lights and an environment, on each kind of surface. Colours are linear.
 //
 // Directions are in studio space, which turns with the camera about the vertical: x is to its right, y up, and z toward
 // it. The lights stand still there, so they are constants.
@@ -24,9 +24,11 @@ const MAP_DOWN = vec3f(-0.284964, -0.874620, 0.392219);
 // What a white surface that faces each light gives back.
 const KEY = vec3f(1.02, 0.95, 0.86);
 const FILL = vec3f(0.17, 0.185, 0.215);
-const RIM = vec3f(1.0, 1.05, 1.15);
-const CEILING = vec3f(0.23, 0.245, 0.28);
-const GROUND = vec3f(0.12, 0.10, 0.09);
+// The rim light takes some of the backdrop's colour too.
+const RIM = vec3f(0.78, 0.76, 0.72);
+// The environment, but for what is behind the stage.
+const CEILING = vec3f(0.225, 0.23, 0.245);
+const GROUND = vec3f(0.105, 0.085, 0.07);
 // The colour of the sheen on hair.
 const SHEEN = vec3f(1.0, 0.8, 0.62);
 
@@ -45,6 +47,8 @@ struct Point {
     visible: f32,
     head_left: vec3f,
     head_up: vec3f,
+    // As in `Studio`.
+    behind: vec3f,
 }
 
 fn studio_from_world(direction: vec3f) -> vec3f {
@@ -96,6 +100,29 @@ fn key_visibility(place: vec4f, normal: vec3f) -> f32 {
     return dot(vec3f(wa.x, 5.0, wc.x), rows * vec3f(wa.y, 5.0, wc.y)) / 81.0;
 }
 
+// The same for cloth, on which hands cast their shadows from some way off. The taps lie on a wide spiral, which is turned
+// from `pixel` to pixel; the weave hides the grain of that.
+fn wide_key_visibility(place: vec4f, normal: vec3f, pixel: vec2f) -> f32 {
+    let taps = SHADOW_TAPS * SHADOW_TAPS;
+    let radius = select(2.6, 4.6, SHADOW_TAPS == 3);
+    let facing = dot(normal, TO_KEY);
+    let tilt = vec2f(dot(normal, MAP_ACROSS), dot(normal, MAP_DOWN));
+    let middle = (place.xy + 0.5 + 1.6 * tilt) * (1.0 / SHADOW_SIDE);
+    let depth = place.z - 2.6 * place.w;
+    // Each tap is compared with the surface's own plane there.
+    let slope = tilt * (place.w / max(facing, 0.35));
+    let angle = 6.2832 * fract(dot(pixel, vec2f(0.7548777, 0.5698403)));
+    var spoke = vec2f(cos(angle), sin(angle)) * radius;
+    var sum = 0.0;
+    for (var tap = 0; tap < taps; tap++) {
+        let offset = spoke * sqrt((f32(tap) + 0.5) / f32(taps));
+        sum += shadow_tap(middle + offset * (1.0 / SHADOW_SIDE), min(depth + min(dot(offset, slope), 0.0), 1.0));
+        // By the golden angle.
+        spoke = mat2x2f(-0.737369, 0.675490, -0.675490, -0.737369) * spoke;
+    }
+    return sum / f32(taps);
+}
+
 fn shadow_row(us: vec3f, v: f32, depth: f32) -> vec3f {
     return vec3f(shadow_tap(vec2f(us.x, v), depth), shadow_tap(vec2f(us.y, v), depth), shadow_tap(vec2f(us.z, v), depth));
 }
@@ -115,8 +142,21 @@ fn gloss(normal: vec3f, view: vec3f, light: vec3f, spread: f32) -> f32 {
     return spread / (d * d * length_squared) * saturate(dot(normal, light));
 }
 
-fn room(up: f32) -> vec3f {
-    return mix(GROUND, CEILING, up * 0.5 + 0.5);
+// What a matt surface that faces this way gets from the environment.
+fn environment(way: vec3f, behind: vec3f) -> vec3f {
+    return mix(mix(GROUND, CEILING, way.y * 0.5 + 0.5), 1.25 * behind, saturate(0.6 - 0.6 * way.z));
+}
+
+// What a mirror shows of it: a dark floor, a bright horizon, and panels of light above. `blur` is from 0 to 1.
+fn reflection(way: vec3f, behind: vec3f, blur: f32) -> vec3f {
+    let edge = 0.03 + blur;
+    let wall = mix(vec3f(0.3, 0.29, 0.28), 1.6 * behind, ramp(0.3, -0.3, way.z)) * (1.35 - way.y);
+    let panels = ramp(0.62 - edge, 0.62 + edge, way.y) * ramp(-edge, edge, abs(fract(way.x * 1.5) - 0.5) - 0.22);
+    return mix(GROUND * (1.0 + 0.7 * way.y) + 0.2 * behind, wall + 1.1 * panels, ramp(-0.08 - edge, -0.08 + edge, way.y));
+}
+
+fn rim_light(behind: vec3f) -> vec3f {
+    return RIM + 1.2 * behind;
 }
 
 // A band of light across strands that run along `strand`.
@@ -131,7 +171,7 @@ fn light_hair(p: Point, view: vec3f) -> vec4f {
     let n = p.normal;
     let facing = dot(n, TO_KEY);
     let rim = saturate(dot(n, TO_RIM) + 0.25) * (1.0 - saturate(dot(n, view))) * p.openness;
-    let soft = FILL * diffuse(dot(n, TO_FILL), vec3f(0.7)) + room(n.y);
+    let soft = FILL * diffuse(dot(n, TO_FILL), vec3f(0.7)) + environment(n, p.behind);
 
     // Strands are taken to run down from the crown. One band is off the surface, one tinted from within.
     let strand = unit(p.head_up - n * dot(n, p.head_up) * 0.97);
@@ -139,7 +179,7 @@ fn light_hair(p: Point, view: vec3f) -> vec4f {
     let direct = (0.25 + 0.75 * p.visible) * saturate(facing + 0.2) * p.openness;
     let key = (0.3 + 0.7 * p.visible) * diffuse(facing, vec3f(0.7)) * 0.8 + 0.6 * direct * strand_gloss(strand - 0.1 * n, halfway, 12.0);
     let sheen = 0.7 * direct * strand_gloss(strand + 0.08 * n, halfway, 110.0) + 0.45 * rim;
-    return vec4f(p.albedo * (KEY * key + soft + RIM * rim), sheen);
+    return vec4f(p.albedo * (KEY * key + soft + rim_light(p.behind) * rim), sheen);
 }
 
 fn light_eye(p: Point, view: vec3f) -> vec3f {
@@ -147,15 +187,16 @@ fn light_eye(p: Point, view: vec3f) -> vec3f {
     let up = dot(p.smooth_normal, p.head_up);
     let across = abs(dot(p.smooth_normal, p.head_left));
     let open = (1.0 - 0.68 * ramp(-0.02, 0.42, up + 0.3 * across * across)) * (1.0 - 0.5 * ramp(0.45, 0.95, across));
-    let lit = KEY * (0.36 + 0.36 * saturate(dot(p.normal, TO_KEY))) + FILL * 0.5 + room(p.normal.y) * 0.8;
+    let lit = KEY * (0.36 + 0.36 * saturate(dot(p.normal, TO_KEY))) + FILL * 0.5 + environment(p.normal, p.behind) * 0.8;
 
     // The catchlight lies lower than the key light would put it, where the upper lid does not hide it.
     let mirrored = reflect(-view, p.smooth_normal);
     let catchlight = distance(mirrored, unit(TO_KEY + view * 0.55));
     let blur = 0.03 + 0.6 * fwidth(catchlight);
     let glint = ramp(0.16 + blur, 0.16 - blur, catchlight) * min(0.2 / blur, 1.0);
-    let sheen = ramp(0.5, 0.1, distance(mirrored, TO_FILL - vec3f(0.0, 0.3, 0.0)));
-    return p.albedo * lit * open + vec3f(1.3 * glint + 0.03 * sheen + 0.004);
+    let fill = ramp(0.13 + blur, 0.13 - blur, distance(mirrored, vec3f(0.7, -0.32, 0.64))) * min(0.15 / blur, 1.0);
+    let wet = reflection(mirrored, p.behind, 0.15 + blur) * (0.045 * open);
+    return p.albedo * lit * open + wet + vec3f(1.9 * glint + 0.16 * fill);
 }
 
 fn light(p: Point) -> vec3f {
@@ -185,13 +226,14 @@ fn light(p: Point) -> vec3f {
         key = KEY * (0.35 + 0.5 * p.visible);
     } else if CLOTH {
         wrap = vec3f(0.4);
+        key = KEY * (0.22 + 0.78 * p.visible);
     }
     // The rim light has no shadows, so it is kept to the outline, where nothing is likely to be in its way.
-    var rim = RIM * (saturate(dot(n, TO_RIM)) * edge * p.openness);
+    var rim = rim_light(p.behind) * (saturate(dot(n, TO_RIM)) * edge * p.openness);
     if MOUTH {
         rim = vec3f(0.0);
     }
-    let soft = (FILL * diffuse(dot(n, TO_FILL), wrap) + room(n.y)) * bounce * p.openness;
+    let soft = (FILL * diffuse(dot(n, TO_FILL), wrap) + environment(n, p.behind)) * bounce * p.openness;
     let matt = p.albedo * (key * diffuse(dot(n, TO_KEY), wrap) + soft + rim);
 
     // The lights are large, so even a mirror shows them wide.
@@ -199,17 +241,19 @@ fn light(p: Point) -> vec3f {
     let spread = alpha * alpha + 0.004;
     var reflectance = mix(vec3f(0.04), p.albedo, p.metal);
     var shine = KEY * (p.visible * gloss(n, view, TO_KEY, spread)) + FILL * gloss(n, view, TO_FILL, spread);
-    let mirrored = room(reflect(-view, n).y) * p.openness;
+    var mirrored = environment(reflect(-view, n), p.behind) * p.openness;
     if MOUTH {
         return matt + shine * p.albedo.g * 0.08;
     }
     if SKIN {
-        return matt + shine * (0.05 * p.openness) + mirrored * (0.012 + 0.12 * fresnel) + rim * (0.03 + 0.2 * fresnel);
+        return matt + shine * (0.06 * p.openness) + mirrored * (0.02 + 0.45 * fresnel) + rim * (0.03 + 0.2 * fresnel);
     }
     var glow = vec3f(0.0);
     if CLOTH {
         reflectance = mix(vec3f(0.022), p.albedo, p.metal);
         glow = sqrt(p.albedo) * (soft * 0.16 + rim * 0.35) * edge * edge;
+    } else {
+        mirrored = mix(reflection(reflect(-view, n), p.behind, alpha) * p.openness, mirrored, p.roughness);
     }
     let grazing = fresnel * (1.0 - p.roughness) * 0.6;
     return matt * (1.0 - p.metal) + (shine + rim) * reflectance + mirrored * (reflectance * (1.0 + p.metal) + grazing) + glow;

@@ -6,6 +6,7 @@ override METAL_ROUGH_MAP = false;
 override NORMAL_MAP = false;
 override OCCLUSION_MAP = false;
 override EMISSIVE_MAP = false;
+override CREASE_MAP = false;
 override EMITS = false;
 override SECOND_UV = false;
 override DOUBLE_SIDED = false;
@@ -49,6 +50,8 @@ struct Actor {
     // The sums of the material's morphs, as `MaterialMorph` describes them.
     uv_morph: vec4f,
     colour_morph: vec4f,
+    // As `creases::weights` gives them.
+    creases: array<vec4f, 4>,
 }
 
 @group(2) @binding(0) var<uniform> actor: Actor;
@@ -85,6 +88,9 @@ struct Fragment {
     @location(6) @interpolate(flat) head_up: vec4f,
     // As `running_tears` wants it.
     @location(7) on_face: vec2f,
+    @location(8) @interpolate(flat) behind: vec3f,
+    // The weights of the crease map's channels.
+    @location(9) creases: vec3f,
 }
 
 @vertex
@@ -124,10 +130,17 @@ fn to_camera(in: Vertex) -> Fragment {
     if SHADOW_AT_VERTICES {
         out.normal.w = key_visibility(out.in_shadow_map, unit(out.normal.xyz));
     }
-    if COMPLEXIONS {
+    out.behind = studio.behind.rgb;
+    if COMPLEXIONS || CREASE_MAP {
         let offset = (in.position - actor.eyes.xyz) / actor.eyes.w;
         out.on_face = vec2f(dot(offset, actor.head_left.xyz), -dot(offset, actor.head_up.xyz));
-    } else if !BRIGHTENED {
+    }
+    if CREASE_MAP {
+        let right = ramp(0.15, -0.15, out.on_face.x);
+        let upper = mix(actor.creases[0].rgb, actor.creases[1].rgb, right);
+        out.creases = mix(upper, mix(actor.creases[2].rgb, actor.creases[3].rgb, right), ramp(-0.2, -0.08, out.on_face.y));
+    }
+    if !COMPLEXIONS && !BRIGHTENED {
         out.colour *= vec4f(material.base_colour.rgb, 1.0);
     }
     return out;
@@ -178,7 +191,8 @@ fn overlay(under: vec3f, painted: vec4f, tears: vec4f, is_tears: bool, weight: f
     return mix(under, linear_from_srgb(layer.rgb), layer.a * select(weight, 1.0 - dry * dry * dry, is_tears));
 }
 
-fn with_complexions(in: Fragment, skin: vec3f) -> vec3f {
+// And in alpha, the depth of its tears.
+fn with_complexions(in: Fragment, skin: vec3f) -> vec4f {
     let layers = mat4x4f(
         textureSample(complexion_0, base_sampler, mix(in.uv.xy, in.uv.zw, actor.complexion_uvs.x)),
         textureSample(complexion_1, base_sampler, mix(in.uv.xy, in.uv.zw, actor.complexion_uvs.y)),
@@ -188,12 +202,14 @@ fn with_complexions(in: Fragment, skin: vec3f) -> vec3f {
     let weeping = actor.weeping;
     let is_tears = weeping >= vec4f(0.0);
     let seconds = max(max(weeping.x, weeping.y), max(weeping.z, weeping.w));
-    let tears = running_tears(layers * vec4f(is_tears), in.on_face, seconds);
+    let running = running_tears(layers * vec4f(is_tears), in.on_face, seconds);
+    let tears = running.layer;
     let weights = actor.complexion_weights;
     var colour = overlay(skin, layers[0], tears, is_tears.x, weights.x);
     colour = overlay(colour, layers[1], tears, is_tears.y, weights.y);
     colour = overlay(colour, layers[2], tears, is_tears.z, weights.z);
-    return overlay(colour, layers[3], tears, is_tears.w, weights.w);
+    colour = overlay(colour, layers[3], tears, is_tears.w, weights.w);
+    return vec4f(colour, running.depth * saturate(3.0 * dot(weights, vec4f(is_tears))));
 }
 
 // The tangents come from how the UVs change across the screen, so a mesh needs none of its own.
@@ -215,8 +231,11 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     let texel = base(in.uv.xy);
     var p: Point;
     p.albedo = linear_from_srgb(texel.rgb);
+    var water = 0.0;
     if COMPLEXIONS {
-        p.albedo = with_complexions(in, p.albedo * material.base_colour.rgb);
+        let tinted = with_complexions(in, p.albedo * material.base_colour.rgb);
+        p.albedo = tinted.rgb;
+        water = tinted.a;
     } else if BRIGHTENED {
         p.albedo = saturate(p.albedo * material.base_colour.rgb);
     }
@@ -224,6 +243,12 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     p.albedo *= saturate(in.colour.rgb);
     if UNLIT {
         return vec4f(for_target(srgb_from_linear(p.albedo)), cover(texel.a * in.colour.a + in.head_up.w));
+    }
+
+    if CREASE_MAP {
+        // A fold in skin is warm, as its shadows are.
+        let shade = dot(textureSample(emissive_map, emissive_sampler, uv_of(in, material.uv_sets.w)).rgb - 128.0 / 255.0, in.creases);
+        p.albedo *= max(1.0 + shade * vec3f(1.7, 2.0, 2.1), vec3f(0.1));
     }
 
     p.view = unit(in.to_eye);
@@ -234,7 +259,9 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
         p.smooth_normal *= select(1.0, -1.0, flip);
     }
     p.visible = in.normal.w;
-    if !SHADOW_AT_VERTICES {
+    if CLOTH && !SHADOW_AT_VERTICES && SHADOW_TAPS > 0 {
+        p.visible = wide_key_visibility(in.in_shadow_map, p.smooth_normal, in.place.xy);
+    } else if !SHADOW_AT_VERTICES {
         p.visible = key_visibility(in.in_shadow_map, p.smooth_normal);
     }
     p.normal = p.smooth_normal;
@@ -254,6 +281,7 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     }
     p.head_left = studio_from_world(actor.head_left.xyz);
     p.head_up = in.head_up.xyz;
+    p.behind = in.behind;
 
     var emitted = vec3f(0.0);
     if EMITS {
@@ -261,6 +289,9 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     }
     if EMISSIVE_MAP {
         emitted *= linear_from_srgb(textureSample(emissive_map, emissive_sampler, uv_of(in, material.uv_sets.w)).rgb);
+    }
+    if COMPLEXIONS {
+        emitted += tear_glint(water, fwidth(in.on_face.x), p.smooth_normal, p.view);
     }
     return vec4f(for_target(srgb_from_linear(tone_map(light(p) + emitted))), cover(texel.a * in.colour.a + in.head_up.w));
 }

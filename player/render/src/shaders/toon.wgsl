@@ -88,7 +88,8 @@ fn shade_toon(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) 
     }
     var lit = plain;
     if COMPLEXIONS {
-        lit = with_complexions(in, lit);
+        let tinted = with_complexions(in, lit);
+        lit = mix(tinted.rgb, vec3f(0.85, 0.93, 1.0), 0.25 * tinted.a);
         shade *= (lit + 0.01) / (plain + 0.01);
     }
     let colour = mix(shade, lit, toon_light(in, normal)) + toon_glow(in, normal);

@@ -60,3 +60,28 @@ fn each_member_blinks_speaks_blushes_and_stands_on_the_floor() {
         assert!(floor.pixel(72, 40)[1] < 235 && floor.pixel(5, 90) == WHITE, "{member:?}: {:?}", floor.pixel(72, 40));
     }
 }
+
+#[test]
+fn creases_come_with_an_expression_and_only_on_its_side() {
+    let mut renderer = renderer(Quality::Low);
+    let (creased, _) = Member::Ada.load().unwrap();
+    let mut smooth = creased.clone();
+    smooth.materials.iter_mut().for_each(|material| material.crease_texture = None);
+    let rig = creased.armature.rig.as_ref().unwrap();
+    let (eyes, upright) = (rig.body.joints[Bone::LeftEye].with_x(0.0), rig.character_from_model());
+    let view = View { position: eyes + Vec3::Z, look_at: eyes, fov: 0.14 };
+    let mut creased_pixels = |morph: &str, weight| {
+        let [with, without] = [&creased, &smooth].map(|model| {
+            let mut instance = place(model.clone(), upright);
+            instance.morph_weights[model.armature.find_morph(morph).unwrap()] = weight;
+            shoot(&mut renderer, &Frame { view, instances: vec![instance], ..Frame::default() })
+        });
+        let differing = with.pixels().zip(without.pixels()).enumerate().filter(|(_, (a, b))| a[1].abs_diff(b[1]) > 4);
+        Vec::from_iter(differing.map(|(index, _)| (index % SIDE as usize, index / SIDE as usize)))
+    };
+    assert_eq!(creased_pixels("browInnerUp", 0.0), []);
+    let brow = creased_pixels("browInnerUp", 1.0);
+    assert!(brow.len() > 30 && brow.iter().all(|&(_, y)| y < 50), "{brow:?}");
+    let cheek = creased_pixels("mouthSmileLeft", 1.0);
+    assert!(cheek.len() > 10 && cheek.iter().all(|&(x, y)| x > 50 && y > 50), "{cheek:?}");
+}

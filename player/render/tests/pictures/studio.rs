@@ -77,7 +77,9 @@ pub fn square(material: Material) -> Model {
         vertices: corners.map(vertex).into(),
         indices: vec![0, 1, 2, 0, 2, 3],
         meshes: vec![Mesh { material: 0, indices: 0..6, simplified: Vec::new(), centre: 0 }],
-        joints: [0, 1].map(|node| Joint { node, node_from_mesh: Affine3A::IDENTITY, bounds: Some(bounds) }).into(),
+        joints: [0, 1]
+            .map(|node| Joint { node, node_from_mesh: Affine3A::IDENTITY, bounds: Some(bounds), halfway: None })
+            .into(),
         ..Geometry::default()
     };
     let nodes = vec![Node { name: String::new(), parent: None, rest: Transform::IDENTITY }; 2];

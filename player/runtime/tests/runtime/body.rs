@@ -106,7 +106,7 @@ fn two_hands_differ_in_height_and_timing() {
 
 #[test]
 fn one_who_waits_shifts_its_weight_and_steps_without_sliding_or_leaving_its_place() {
-    for (seed, character) in (3..).zip(["Ada", "Ben", "Mei"]) {
+    for (seed, character) in (3..).zip(crate::motion::CAST) {
         let (mut player, mut checker) = (Player::seeded(seed, false), Checker::default());
         player.send(&at_once("d", character, r#"<pause dur="200s"/>"#));
         let mut seen = Vec::new();
@@ -148,7 +148,7 @@ fn a_posture_with_a_step_closes_the_habitual_stance_and_gives_it_back() {
 
 #[test]
 fn bent_knees_go_over_the_toes() {
-    for character in ["Ada", "Ben", "Mei"] {
+    for character in crate::motion::CAST {
         let frames = perform(character, 1, true, r#"<animate><posture refId="crouch"/></animate>"#, 2000.0);
         let apart = |left, right| place(&frames[frames.len() - 1], left).x - place(&frames[frames.len() - 1], right).x;
         let (knees, ankles) = (apart(Bone::LeftLowerLeg, Bone::RightLowerLeg), apart(Bone::LeftFoot, Bone::RightFoot));

@@ -9,7 +9,8 @@ use crate::support::FRAME_MS;
 use crate::support::limits::fingertip;
 use crate::support::scene::{Scene, block, prop};
 
-const CAST: [&str; 3] = ["builtin:ada", "builtin:ben", "builtin:mei"];
+const CAST: [&str; 7] =
+    ["builtin:ada", "builtin:ben", "builtin:mei", "builtin:rosa", "builtin:omar", "builtin:lily", "builtin:sam"];
 const ADA: &str = CAST[0];
 const STOP: &str = r#"type="stop""#;
 
@@ -101,7 +102,7 @@ fn other_peoples_avatars_do_every_body_action_within_the_limits() {
 
 #[test]
 fn random_walks_stops_and_gestures_keep_the_limits() {
-    for (seed, src) in (0..6).zip(CAST.iter().cycle()) {
+    for (seed, src) in (0..7).zip(CAST.iter().cycle()) {
         let (mut scene, mut random) = (Scene::new(src, &furniture()), fastrand::Rng::with_seed(seed));
         for count in 0..24 {
             let reach = [0.4, 1.2, 3.5][random.usize(..3)];
@@ -373,7 +374,7 @@ fn two_share_a_bench_and_a_point_on_a_seat_is_a_seat() {
 
 #[test]
 fn at_a_desk_one_sits_facing_it_and_stays_seated_to_handle_a_cup() {
-    for (src, behind) in CAST.into_iter().zip([0.5, 0.8, 1.0]) {
+    for (src, behind) in CAST.into_iter().zip([0.5, 0.8, 1.0].into_iter().cycle()) {
         let desk = r#"<object id="desk" src="builtin:desk" position="2 0 0"/>"#.to_owned()
             + &prop("cup", r#"position="1.85 0.74 -0.15""#);
         let mut scene =

@@ -10,6 +10,7 @@ mod controls;
 mod conversation;
 mod documents;
 mod emotions;
+mod faces;
 mod impacts;
 mod journal;
 mod lateness;
@@ -18,6 +19,7 @@ mod locomotion;
 mod motion;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
 mod shared;
+mod skin;
 mod streaming;
 mod support;
 mod walks;

@@ -10,7 +10,7 @@ use crate::support::body_mesh::BodyMesh;
 use crate::support::limits::{Checker, fingertip};
 use crate::support::{FRAME_MS, Player};
 
-pub const CAST: [&str; 3] = ["Ada", "Ben", "Mei"];
+pub const CAST: [&str; 7] = ["Ada", "Ben", "Mei", "Rosa", "Omar", "Lily", "Sam"];
 
 pub fn player(seed: u64, still: bool) -> Player {
     let mut player = Player::seeded(seed, still);
@@ -78,10 +78,10 @@ fn every_entry_keeps_the_limits_on_every_character() {
 fn random_overlaps_and_stops_keep_the_limits() {
     let entries: Vec<&Entry> =
         Gesticon::bundled().entries().iter().filter(|entry| entry.usage != Usage::Viseme).collect();
-    let seeds = std::env::var("PML_SEEDS").map_or(0..9, |count| 0..count.parse().unwrap());
+    let seeds = std::env::var("PML_SEEDS").map_or(0..14, |count| 0..count.parse().unwrap());
     let mut checkers = Vec::new();
     for seed in seeds {
-        let (character, mut random) = (CAST[seed as usize % 3], fastrand::Rng::with_seed(seed));
+        let (character, mut random) = (CAST[seed as usize % CAST.len()], fastrand::Rng::with_seed(seed));
         let (mut player, mut checker) = (player(seed, false), Checker::default());
         for turn in 0..120_u32 {
             let entry = entries[random.usize(..entries.len())];

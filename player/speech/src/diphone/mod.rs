@@ -1,4 +1,4 @@
-//! The embedded engine: Flite's `kal16` diphones, one man's recordings made into three voices.
+//! The embedded engine: Flite's `kal16` diphones, one man's recordings made into seven voices.
 //!
 //! A shorter vocal tract raises every formant by one factor, and so does playing a recording faster. The women's
 //! voices are therefore synthesised too slow and too low by that factor, and declared to have a higher sample rate.
@@ -36,6 +36,10 @@ fn timbre(speaker: Speaker) -> Timbre {
         Speaker::Ada => Timbre { sample_rate: 18_000, pitch_hz: 178.0, range: 1.35, rate: 0.97 },
         Speaker::Ben => Timbre { sample_rate: 16_000, pitch_hz: 104.0, range: 1.3, rate: 1.0 },
         Speaker::Mei => Timbre { sample_rate: 19_000, pitch_hz: 208.0, range: 1.45, rate: 1.02 },
+        Speaker::Rosa => Timbre { sample_rate: 17_400, pitch_hz: 156.0, range: 1.4, rate: 0.87 },
+        Speaker::Omar => Timbre { sample_rate: 15_400, pitch_hz: 122.0, range: 1.15, rate: 0.88 },
+        Speaker::Lily => Timbre { sample_rate: 21_000, pitch_hz: 268.0, range: 1.4, rate: 0.98 },
+        Speaker::Sam => Timbre { sample_rate: 20_000, pitch_hz: 238.0, range: 1.3, rate: 1.0 },
     }
 }
 

@@ -27,9 +27,10 @@ impl EspeakVoice {
     /// Has it speak once.
     pub fn new(language: &str, speaker: Speaker) -> Result<Self, Error> {
         let variant = match speaker {
-            Speaker::Ada => "+f2",
+            Speaker::Ada | Speaker::Rosa | Speaker::Sam => "+f2",
             Speaker::Ben => "",
-            Speaker::Mei => "+f4",
+            Speaker::Mei | Speaker::Lily => "+f4",
+            Speaker::Omar => "+m3",
         };
         let program = Espeak(Espeak::new(language).0 + variant);
         let (samples, sample_rate) = say(&program, "1 2 3 4 5.", 1.0).map_err(|cause| program.error(NAME, cause))?;

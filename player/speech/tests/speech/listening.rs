@@ -18,7 +18,7 @@ fn sounding(speech: &Speech) -> impl Iterator<Item = &pml_speech::Phoneme> {
 
 #[test]
 fn sounds_of_one_loudness_are_told_apart() {
-    let (truth, samples) = recording("See the far star. Two new shoes. She sees a calm moon. Keep these, Father.", 0.9);
+    let (truth, samples) = recording("See the hot pot. Two new shoes. She sees a calm moon. Keep these, Father.", 0.9);
     let heard = recognise(&samples, truth.sound.rate);
     assert_eq!(heard.iter().map(|it| it.duration_ms).sum::<u32>(), truth.duration_ms);
     for (said, alike) in

@@ -146,6 +146,9 @@ fn respellings_change_the_sound_and_keep_the_spelling() {
 fn the_speakers_differ_in_pitch() {
     let [ada, ben, mei] = [Speaker::Ada, Speaker::Ben, Speaker::Mei].map(|speaker| median_pitch(&Voice::new(speaker)));
     assert!((85.0..135.0).contains(&ben) && (160.0..215.0).contains(&ada) && mei > ada * 1.1, "{ada} {ben} {mei}");
+    let [rosa, omar, lily, sam] =
+        [Speaker::Rosa, Speaker::Omar, Speaker::Lily, Speaker::Sam].map(|it| median_pitch(&Voice::new(it)));
+    assert!(ben < omar && omar < rosa && rosa < ada && mei < sam && sam < lily, "{rosa} {omar} {lily} {sam}");
 }
 
 #[test]

@@ -36,6 +36,23 @@ fn a_speaker_has_its_neural_voice_only_where_that_is_installed() {
 }
 
 #[test]
+fn a_child_speaks_higher_and_an_old_woman_lower_and_slower_than_the_voice_that_they_are_made_from() {
+    let (_folder, synthesizer) = with_toy(Speaker::Ada.model(), "en");
+    let say = |voice: Voice| speak_with(&synthesizer, SENTENCE, &voice);
+    let ada = say(Voice::new(Speaker::Ada));
+    for (speaker, pitch, length) in [(Speaker::Sam, 1.14, 0.98), (Speaker::Rosa, 0.9, 1.11)] {
+        let aged = say(Voice::new(speaker));
+        let ratios = [pitch_of(&aged) / pitch_of(&ada), aged.duration_ms as f32 / ada.duration_ms as f32];
+        assert!((ratios[0] - pitch).abs() < 0.04 && (ratios[1] - length).abs() < 0.06, "{speaker:?}: {ratios:?}");
+        assert_eq!(
+            say(Voice { speaker, ..named(speaker.model()) }).sound.rate,
+            ada.sound.rate,
+            "by name it is as it is"
+        );
+    }
+}
+
+#[test]
 fn the_seed_alone_decides_the_sound() {
     let say = |text: &str, seed| speak_with(&with_toy("toy", "en").1, text, &Voice { seed, ..named("TOY") });
     let (first, again, other) = (say(SENTENCE, 1), say(SENTENCE, 1), say(SENTENCE, 2));
@@ -122,8 +139,9 @@ fn german_is_read_by_its_own_rules_and_keeps_its_marks() {
 #[ignore = "needs Ada's and Ben's voices"]
 fn real_voices_close_their_lips_where_the_sound_stops() {
     let synthesizer = with_real_voices();
-    for speaker in [Speaker::Ada, Speaker::Ben] {
-        check_closures(&speak_with(&synthesizer, "A happy puppy, a paper copy.", &named(speaker.model())));
+    for speaker in [Speaker::Ada, Speaker::Ben, Speaker::Rosa, Speaker::Sam] {
+        synthesizer.load(&named(speaker.model())).unwrap();
+        check_closures(&speak_with(&synthesizer, "A happy puppy, a paper copy.", &Voice::new(speaker)));
     }
 }
 

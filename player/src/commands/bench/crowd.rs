@@ -38,7 +38,7 @@ impl Layout {
     }
 
     pub fn member(index: u32) -> Member {
-        Member::ALL[index as usize % Member::ALL.len()]
+        [Member::Ada, Member::Ben, Member::Mei][index as usize % 3]
     }
 
     /// It keeps to its place, so that the camera stands still.

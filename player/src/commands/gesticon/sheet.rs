@@ -28,7 +28,7 @@ const MOST_PIXELS: u64 = 200_000_000;
 
 #[derive(Args)]
 pub(super) struct Layout {
-    /// Who plays the entries: Ada, Ben, Mei, or a model file
+    /// Who plays the entries: one of the cast, or a model file
     #[arg(long, visible_alias = "model", value_name = "NAME", default_value = "Ada")]
     character: String,
     /// Frames in a strip; one alone shows the stroke

@@ -3,6 +3,7 @@
 mod download;
 mod install;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
@@ -27,7 +28,7 @@ pub(crate) struct Options {
 enum Action {
     /// Download natural voices from huggingface.co; without a name, those of the cast
     Install {
-        /// As in en_US-john-medium or de_DE-thorsten-medium; ada, ben or mei; or kokoro, for all its 54 voices
+        /// As in en_US-john-medium or de_DE-thorsten-medium; one of the cast, such as ada; or kokoro, for all its 54 voices
         #[arg(value_name = "NAME")]
         names: Vec<String>,
     },
@@ -46,7 +47,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     match &options.action {
         None => list(&folders, options.json),
         Some(Action::Install { names }) if names.is_empty() => {
-            install::install(Speaker::ALL.iter().map(|speaker| speaker.model().into()), first()?)
+            let models: BTreeSet<_> = Speaker::ALL.iter().map(|speaker| speaker.model()).collect();
+            install::install(models.into_iter().map(String::from), first()?)
         }
         Some(Action::Install { names }) => install::install(names.iter().map(model), first()?),
         Some(Action::Remove { names }) => names.iter().try_for_each(|name| remove(&model(name), &folders)),
@@ -94,7 +96,7 @@ fn list(folders: &[PathBuf], as_json: bool) -> Result<()> {
         };
         [name.into(), engine.into(), "en".into(), about]
     });
-    let embedded = ["builtin", "embedded", "en", "each character's own, or builtin:ada, builtin:ben, builtin:mei"];
+    let embedded = ["builtin", "embedded", "en", "each character's own, or with its name that one, as in builtin:ben"];
     let espeak = [ESPEAK, "espeak", "any", "your own espeak-ng, for a `lang` that no other voice speaks"];
     let neural = pml_speech::installed(folders).into_iter().map(|voice| {
         let engine = if voice.is_kokoro { KOKORO } else { "piper" }.into();

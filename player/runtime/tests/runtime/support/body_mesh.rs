@@ -81,13 +81,12 @@ impl BodyMesh {
 
     fn posed(&self, instance: &Instance) -> Vec<[Vec3; 3]> {
         let geometry = &instance.model.geometry;
+        let mut world_from_mesh = Vec::new();
+        geometry.place_joints(&instance.world_from_node, &mut world_from_mesh);
         let skin = |vertex: u32| -> Vec3 {
             let vertex = &geometry.vertices[vertex as usize];
             let carried = |(&joint, weight): (&u16, f32)| {
-                let joint = &geometry.joints[usize::from(joint)];
-                instance.world_from_node[joint.node]
-                    .transform_point3(joint.node_from_mesh.transform_point3(vertex.position))
-                    * weight
+                world_from_mesh[usize::from(joint)].transform_point3(vertex.position) * weight
             };
             vertex.joints.iter().zip(vertex.weights).map(carried).sum()
         };

@@ -24,7 +24,7 @@
   </Goals>
   <EventReactions>
     <EmotionalReaction desirability="-2">
-      <Event subject="Luke" action="enter"/>
+      <Event subject="Sam" action="enter"/>
     </EmotionalReaction>
     <EmotionalReaction desirability="-4" praiseworthiness="-3">
       <Event subject="*" action="say" target="[SELF]" parameters="insult"/>

@@ -17,7 +17,7 @@
     <Goal name="GiveUp([victim])" importanceOfSuccess="1" importanceOfFailure="1"/>
     <Goal name="Leave" importanceOfSuccess="1" importanceOfFailure="1"/>
   </Goals>
-  <InterpersonalRelations><Relation target="John" like="-5"/></InterpersonalRelations>
+  <InterpersonalRelations><Relation target="Lily" like="-5"/></InterpersonalRelations>
   <EventReactions>
     <EmotionalReaction desirability="6" desirabilityForOther="-8" praiseworthiness="-5">
       <Event subject="*" action="cry"/>
