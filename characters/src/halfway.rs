@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use glam::{Affine3A, Quat, Vec3};
-use pml_motion::{Bone, Rig, Side, Skeleton, curve::smoothstep};
+use pml_motion::{Bone, Rig, Side, curve::smoothstep};
 
 use crate::{Geometry, Joint, Vertex};
 
@@ -55,12 +55,8 @@ fn bends_far(bone: Bone) -> bool {
 }
 
 /// Gives the weight that a vertex shares across such a bend to a halfway joint. No vertex gains an influence.
-pub(crate) fn add_joints(geometry: &mut Geometry, skeleton: &Skeleton, model_from_node: &[Affine3A], rig: &Rig) {
-    let mut bone_of_node: Vec<Option<Bone>> = Vec::with_capacity(skeleton.nodes.len());
-    for (index, node) in skeleton.nodes.iter().enumerate() {
-        bone_of_node.push(rig.bone(index).or_else(|| bone_of_node[node.parent?]));
-    }
-    let bones: Vec<_> = geometry.joints.iter().map(|joint| bone_of_node[joint.node]).collect();
+pub(crate) fn add_joints(geometry: &mut Geometry, model_from_node: &[Affine3A], rig: &Rig) {
+    let bones: Vec<_> = geometry.joints.iter().map(|joint| rig.owner(joint.node)).collect();
     let bone = |joint: u16| bones.get(usize::from(joint)).copied().flatten();
     // The node at which `to` bends against `from`.
     let hinge = |from: u16, to: u16| {

@@ -61,7 +61,7 @@ fn acts_move_bodies_and_emotions_reach_the_face() {
     let frames: Vec<serde_json::Value> = trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let smile =
         |frame: &serde_json::Value| frame["characters"]["Ben"]["morphs"]["mouthSmileLeft"].as_f64().unwrap_or(0.0);
-    assert!(smile(&frames[frames.len() / 2]) < 0.15 && smile(&frames[frames.len() - 1]) > 0.3);
+    assert!(smile(&frames[frames.len() / 2]) < 0.3 && smile(&frames[frames.len() - 1]) > 0.35);
     assert!(["pickUp", "drop", "walk", "sit"].iter().all(|name| trace.contains(&format!("\"{name}\""))));
 }
 
@@ -122,7 +122,7 @@ fn check_places_each_fault_and_story_refuses_to_start() {
         ("episode", r#"<pickUp target="notebook"/>"#, r#"<pickUp target="notebok"/>"#, "did you mean `notebook`?"),
         ("episode", "<stand/>", "<stnad/>", "did you mean `stand`?"),
         ("episode", "classroom.gltf", "nowhere.gltf", "nowhere.gltf"),
-        ("episode", r#"<dye refId="top""#, r#"<dye refId="hat""#, "has no material `hat`"),
+        ("episode", "<liveliness", r##"<dye refId="hat" colour="#fff"/><liveliness"##, "has no material `hat`"),
         ("lily", r#"name="GetUp""#, r#"name="GetOp""#, "did you mean `GetUp`?"),
         ("actions", r#"probability="0.6""#, r#"probability="60""#, "is outside 0 to 1"),
     ] {

@@ -92,7 +92,7 @@ fn the_cast_speaks_with_the_embedded_voice_and_one_hint_until_its_own_is_install
     assert!(hub.run(&folder, &format!("voices install {ADA}")).succeeds().stdout.contains("already"));
     assert!(hub.requests.try_recv().is_err());
     let listed: serde_json::Value = serde_json::from_str(&hub.run(&folder, "voices --json").succeeds().stdout).unwrap();
-    assert!(listed[0]["engine"] == "piper" && listed[1]["engine"] == "embedded" && listed[5]["name"] == ADA);
+    assert!(listed[0]["engine"] == "piper" && listed[1]["engine"] == "embedded" && listed[9]["name"] == ADA);
 
     let (hints, neural) = record("--seed 1");
     assert!(hints == 0 && neural != embedded && neural == record("--seed 1").1 && neural != record("--seed 2").1);

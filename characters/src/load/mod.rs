@@ -87,7 +87,7 @@ impl Model {
         detail::simplify(&mut geometry, &materials, &at_rest);
         if let Some(rig) = &rig {
             finish::shade_mouths(&mut geometry, &materials, &at_rest, rig);
-            crate::halfway::add_joints(&mut geometry, &nodes.skeleton, &nodes.model_from_node, rig);
+            crate::halfway::add_joints(&mut geometry, &nodes.model_from_node, rig);
         } else {
             finish::find_tops(&mut geometry, &at_rest);
         }

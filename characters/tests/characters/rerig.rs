@@ -11,7 +11,7 @@ use crate::glb::{Glb, node_name};
 
 /// Without her textures, which take most of the time to load, and with no joint that moves by itself.
 pub fn plain(mut glb: Glb) -> Glb {
-    glb.json.as_object_mut().unwrap().remove("extensions");
+    glb.json["extensions"].as_object_mut().unwrap().remove("VRMC_springBone");
     for node in glb.json["nodes"].as_array_mut().unwrap() {
         node["name"] = node["name"].as_str().unwrap().replace("ArmTwist", "Sleeve").into();
     }
@@ -152,9 +152,7 @@ impl Rerig {
                 glb.json["skins"][holder["skin"].as_u64().unwrap() as usize]["joints"].as_array().unwrap().len();
             if bound.len() > 0 {
                 let rebind = |joint: &pml_characters::Joint| {
-                    let (rig, nodes) = (ADA.armature.rig.as_ref().unwrap(), &ADA.armature.skeleton.nodes);
-                    let mut line = std::iter::successors(Some(joint.node), |&node| nodes[node].parent);
-                    let bone = line.find_map(|node| rig.bone(node)).unwrap();
+                    let bone = ADA.armature.rig.as_ref().unwrap().owner(joint.node).unwrap();
                     let taker = |bone| self.joints.iter().rposition(|it| it.has_skin && it.place.unwrap().0 == bone);
                     let new = std::iter::successors(Some(bone), |bone| bone.parent()).find_map(taker).unwrap();
                     (

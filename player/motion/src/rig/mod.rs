@@ -26,6 +26,7 @@ pub struct Rig {
     pub body: Body,
     nodes: PerBone<Option<usize>>,
     bone_of_node: Vec<Option<Bone>>,
+    owners: Vec<Option<Bone>>,
     character_from_model: Affine3A,
     bone_from_node: PerBone<Affine3A>,
     /// Each bone's X and Y in its node's space.
@@ -88,7 +89,17 @@ impl Rig {
             .collect();
         let eye_reach = EyeReach::measure(&body, &straight_surface);
         let bone_axes = PerBone(bone_from_node.0.map(|it| it.matrix3.inverse()).map(|it| [it.x_axis, it.y_axis]));
-        Ok(Rig { body, nodes, bone_of_node, character_from_model, bone_from_node, bone_axes, followers, eye_reach })
+        Ok(Rig {
+            body,
+            nodes,
+            bone_of_node,
+            owners,
+            character_from_model,
+            bone_from_node,
+            bone_axes,
+            followers,
+            eye_reach,
+        })
     }
 
     pub fn node(&self, bone: Bone) -> Option<usize> {
@@ -102,6 +113,11 @@ impl Rig {
 
     pub fn bone(&self, node: usize) -> Option<Bone> {
         self.bone_of_node.get(node).copied().flatten()
+    }
+
+    /// The bone that a node is, follows or hangs from.
+    pub fn owner(&self, node: usize) -> Option<Bone> {
+        self.owners.get(node).copied().flatten()
     }
 
     pub fn character_from_model(&self) -> Affine3A {

@@ -52,7 +52,7 @@ fn a_fault_is_an_error_at_its_place() {
         ("\"books(owner)\"", "\"[x](owner)\"", "episode.xml", "cannot have a variable"),
         ("goal=\"FightBack\"", "goal=\"Flee\"", "episode.xml", "unknown goal"),
         ("\"on[AGENT]\"", "\"on[AGNET]\"", "episode.xml", "did you mean `[AGENT]`?"),
-        ("listener=\"Lily\"", "listener=\"Jon\"", "episode.xml", "did you mean `Lily`?"),
+        ("listener=\"Lily\"", "listener=\"Lilly\"", "episode.xml", "did you mean `Lily`?"),
         ("say(User,pardon)\"/>", "say([x])\"/>", "episode.xml", "cannot have a variable"),
         ("<OneOf>", "<OneOf><Effect/>", "episode.xml", "add up to 2.00"),
         ("in, [target]", "in, [name]", "language.xml", "not a variable of the act"),

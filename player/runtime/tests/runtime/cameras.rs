@@ -51,6 +51,26 @@ fn each_automatic_shot_shows_its_part_of_its_subject_from_the_front() {
     }
 }
 
+#[test]
+fn a_close_up_has_room_under_the_chin_of_a_child_and_of_one_who_stoops() {
+    for character in crate::motion::CAST {
+        let mut player = Player::still();
+        player.send(&define(&format!(
+            r#"<character id="{character}"/><camera id="c" shot="closeUp" lookAt="{character}"/>"#
+        )));
+        player.play_until(100.0);
+        let (view, instance) = (player.frame.view, &player.frame.instances[0]);
+        let (armature, geometry) = (&instance.model.armature, &instance.model.geometry);
+        let jaw = &geometry.morphs[armature.find_morph("jawOpen").unwrap()];
+        let chin = jaw.iter().max_by(|a, b| a.position.length().total_cmp(&b.position.length())).unwrap().vertex;
+        let view_from_world = glam::camera::rh::view::look_at_mat4(view.position, view.look_at, Vec3::Y);
+        let chin = view_from_world.transform_point3(geometry.positions(&instance.world_from_node)[chin as usize]);
+        // From 0 in the middle of the picture to 1 at its bottom.
+        let lowness = chin.y / (chin.z * (view.fov / 2.0).tan());
+        assert!((0.3..0.7).contains(&lowness), "{character}: {lowness}");
+    }
+}
+
 /// A camera that crept would have the studio traced anew for every frame.
 #[test]
 fn the_automatic_camera_stands_perfectly_still_while_someone_talks() {

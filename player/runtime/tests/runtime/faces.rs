@@ -9,7 +9,8 @@ const NEUTRAL: &str = r#"<animate shift="true" onset="0"><face refId="Neutral"/>
 /// The morphs that show, but for those of the lids, which follow the eyes.
 fn shown(player: &Player) -> Vec<(String, f32)> {
     let is_lid = |name: &str| name.starts_with("eyeLook") || name.starts_with("eyeBlink");
-    let morphs = player.first().morphs().filter(|(name, weight)| *weight > 0.001 && !is_lid(name));
+    let state = player.first();
+    let morphs = state.morphs().filter(|(name, weight)| *weight > 0.001 && !is_lid(name));
     morphs.map(|(name, weight)| (name.to_owned(), weight)).collect()
 }
 

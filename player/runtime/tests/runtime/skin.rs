@@ -10,7 +10,10 @@ use crate::support::Player;
 #[test]
 fn a_raised_arm_and_a_bent_elbow_keep_their_girth() {
     for character in CAST {
-        for (gesture, bone) in [("cheer", Bone::RightUpperArm), ("salute", Bone::RightLowerArm)] {
+        // Without halfway joints, Mei's figures are 0.79 for the median at the shoulder and 0.73 for the worst at the elbow.
+        for (gesture, bone, nth, least) in
+            [("cheer", Bone::RightUpperArm, 2, 0.85), ("salute", Bone::RightLowerArm, 50, 0.9)]
+        {
             let mut player = player(1, true);
             player.send(&at_once("d", character, &play(gesture, r#"hold="true""#, "")));
             player.run(2000.0);
@@ -24,7 +27,7 @@ fn a_raised_arm_and_a_bent_elbow_keep_their_girth() {
             let near = rest.iter().zip(posed).filter(|(rest, _)| **rest < 0.08);
             let mut kept: Vec<_> = near.map(|(rest, posed)| posed / rest).collect();
             kept.sort_by(f32::total_cmp);
-            assert!(kept[kept.len() / 10] > 0.8, "{character} {gesture}: {}", kept[kept.len() / 10]);
+            assert!(kept[kept.len() / nth] > least, "{character} {gesture}: {}", kept[kept.len() / nth]);
         }
     }
 }

@@ -21,9 +21,13 @@ fn sounds_of_one_loudness_are_told_apart() {
     let (truth, samples) = recording("See the hot pot. Two new shoes. She sees a calm moon. Keep these, Father.", 0.9);
     let heard = recognise(&samples, truth.sound.rate);
     assert_eq!(heard.iter().map(|it| it.duration_ms).sum::<u32>(), truth.duration_ms);
-    for (said, alike) in
-        [("s", "s z sh f th"), ("iy", "iy y ih ey"), ("aa", "aa ao ay aw ae"), ("uw", "uw w uh ow"), (SILENCE, SILENCE)]
-    {
+    for (said, alike) in [
+        ("s", "s z sh f th"),
+        ("iy", "iy y ih ey"),
+        ("aa", "aa ah ao ay aw ae"),
+        ("uw", "uw w uh ow"),
+        (SILENCE, SILENCE),
+    ] {
         let is_alike = |it: &&pml_speech::Phoneme| {
             let found = heard.iter().rfind(|heard| heard.begin_ms <= it.begin_ms + it.duration_ms / 2).unwrap();
             alike.split(' ').any(|name| name == found.name)

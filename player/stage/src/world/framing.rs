@@ -15,8 +15,8 @@ const LEAD_MS: f64 = 550.0;
 /// The view of the whole stage also makes room for where they will be after this long.
 const FORESIGHT_MS: f64 = 1500.0;
 
-/// The most of a person's height that the head takes, with its hair.
-const HEAD: f32 = 0.17;
+/// The share of an adult's height that the head takes, with its hair.
+const HEAD: f32 = 0.14;
 
 /// Of someone who stands before an object, in metres.
 const EYE_HEIGHT: f32 = 1.6;
@@ -28,7 +28,7 @@ pub(super) struct Subject {
     foot: Vec3,
     height: f32,
     half_width: f32,
-    /// The share of the height that the head takes, if that is more than a person's.
+    /// The share of the height that the head takes, if that is more than an adult's.
     head: f32,
     facing: Quat,
     pub is_character: bool,

@@ -57,12 +57,9 @@ impl BodyMesh {
         let (model, geometry) = (&instance.model, &instance.model.geometry);
         let rig = model.armature.rig.as_ref().unwrap();
         let joint = |vertex: u32| &geometry.joints[usize::from(geometry.vertices[vertex as usize].joints[0])];
-        let nodes = &model.armature.skeleton.nodes;
-        let bone_of =
-            |node| std::iter::successors(Some(node), |&it: &usize| nodes[it].parent).find_map(|it| rig.bone(it));
         let mut triangles = Vec::new();
         for mesh in &geometry.meshes {
-            let is_own = |&vertex: &u32| bone_of(joint(vertex).node).is_some_and(|bone| is_part(bone, mesh.material));
+            let is_own = |&vertex: &u32| rig.owner(joint(vertex).node).is_some_and(|bone| is_part(bone, mesh.material));
             triangles.extend(geometry.triangles(mesh).iter().filter(|corners| corners.iter().all(is_own)));
         }
         let hull = |node: usize| {
