@@ -3,6 +3,7 @@
 use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles, vec3};
 
 use super::bounds;
+use crate::curve::smoothstep;
 use crate::{Bone, PerBone};
 
 const CELLS: usize = 21;
@@ -38,8 +39,9 @@ impl Relief {
         for (point, _) in surface.iter().filter(|(_, bone)| matches!(bone, Bone::Head | Bone::Jaw)) {
             let (direction, reach) = ((*point - centre) / radii).normalize_and_length();
             if (DEEPEST..PROUDEST).contains(&reach) {
-                // Beside and behind the face, what stands proud is hair, which gives way.
-                let reach = if direction.z > 0.1 { reach } else { reach.min(1.04) };
+                // Beside and behind the face, what stands prouder than a skull is hair, which gives way.
+                let skull = 1.04_f32.lerp(1.14, smoothstep(direction.y / 0.5));
+                let reach = if direction.z > 0.1 { reach } else { reach.min(skull) };
                 let at = cell(direction).round();
                 let most = &mut grid[at.y as usize][at.x as usize];
                 *most = most.max(WITHIN_CELL * reach);
@@ -48,10 +50,9 @@ impl Relief {
         // Widening and then narrowing again fills the cells that have no vertex, and keeps the slopes.
         let widened = spread(&grid, f32::max).map(|row| row.map(|reach| if reach > 0.0 { reach } else { 1.0 }));
         let mut grid = spread(&widened, f32::min);
-        // The border stands for the whole back of the head.
+        // The border stands for the whole back of the head, of which only the crown is measured.
         grid[0] = [1.0; CELLS];
-        grid[CELLS - 1] = [1.0; CELLS];
-        for row in &mut grid {
+        for row in &mut grid[..=CELLS / 2] {
             row[0] = 1.0;
             row[CELLS - 1] = 1.0;
         }
@@ -63,7 +64,9 @@ impl Relief {
         let place = cell(direction);
         let low = place.floor().min(Vec2::splat((CELLS - 2) as f32));
         let row = |row: &[f32; CELLS]| row[low.x as usize].lerp(row[low.x as usize + 1], place.x - low.x);
-        row(&self.0[low.y as usize]).lerp(row(&self.0[low.y as usize + 1]), place.y - low.y)
+        let reach = row(&self.0[low.y as usize]).lerp(row(&self.0[low.y as usize + 1]), place.y - low.y);
+        // All sides of the border meet at the very back, and must agree there.
+        reach.lerp(1.0, smoothstep((-direction.z - 0.8) / 0.2))
     }
 }
 
@@ -82,7 +85,7 @@ pub(super) fn measure_head(joint: Vec3, torso_height: f32, surface: &[(Vec3, Bon
     let half_height = (high.y - chin) / 2.0;
     // A ponytail makes the box deeper than any head, and the nose stands proud of the face.
     // But a head that is large for its body is a cartoon's, which may be round or square.
-    let cartoon = crate::curve::smoothstep((2.0 * half_height / torso_height - 0.65) / 0.2);
+    let cartoon = smoothstep((2.0 * half_height / torso_height - 0.65) / 0.2);
     let half_depth = ((high.z - low.z) / 2.0).min(0.92_f32.lerp(1.2, cartoon) * half_height) * 0.95;
     let centre = vec3(joint.x, chin + half_height, high.z - 1.08 * half_depth);
     (centre, vec3(half_width.min(0.75_f32.lerp(1.2, cartoon) * half_height), half_height, half_depth))
