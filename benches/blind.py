@@ -49,10 +49,12 @@ def face(name: str) -> str:
 
 
 SPEAK = '<speak gestures="{gestures}"><text>{speech}</text></speak>'
-PRESENT = '<animate begin="{first}"><gesture refId="reach" target="board"/></animate><animate begin="{second}"><gesture refId="point" target="board"/></animate>'
+PRESENT = '<animate begin="{first}"><gesture refId="reach" target="board"/></animate>'
+POINT = '<animate begin="{second}"><gesture refId="point" target="board"/></animate>'
 ACTIVITIES = [
     Activity("talking", "*_talk*", SPEAK, 9, SPEAK),
-    *[Activity("talking", "*_presentation_*", SPEAK + PRESENT, 9, SPEAK)] * 2,
+    # No two captured takes follow one script, so the player's do not either.
+    *[Activity("talking", "*_presentation_*", SPEAK + showing, 9, SPEAK) for showing in (PRESENT, POINT)],
     Activity("waiting", "*_idle_neutral_*", "", 12),
     Activity("waiting", "*_idle_[nl]*[ld]_0[1-3]", "", 10),
     Activity("listening", "*_gestic_listen_neutral_*", "", 12, after=LISTEN),

@@ -122,7 +122,7 @@ fn check_places_each_fault_and_story_refuses_to_start() {
         ("episode", r#"<pickUp target="notebook"/>"#, r#"<pickUp target="notebok"/>"#, "did you mean `notebook`?"),
         ("episode", "<stand/>", "<stnad/>", "did you mean `stand`?"),
         ("episode", "classroom.gltf", "nowhere.gltf", "nowhere.gltf"),
-        ("episode", "<liveliness", r##"<dye refId="hat" colour="#fff"/><liveliness"##, "has no material `hat`"),
+        ("episode", "<liveliness", r##"<dye refId="hat" colour="#ffffff"/><liveliness"##, "has no material `hat`"),
         ("lily", r#"name="GetUp""#, r#"name="GetOp""#, "did you mean `GetUp`?"),
         ("actions", r#"probability="0.6""#, r#"probability="60""#, "is outside 0 to 1"),
     ] {

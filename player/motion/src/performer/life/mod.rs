@@ -48,6 +48,9 @@ const TOUCHING: ArmOffsets = ArmOffsets { shoulder: vec4(1.5, 1.2, 0.0, 0.0), fo
 /// What captured talkers' arms have on the whole that keys lack: elbows at the ribs, wrists bent back, fingers curled.
 const TALKING_ARM: ArmOffsets =
     ArmOffsets { shoulder: vec4(0.0, -1.5, -2.0, -2.0), forearm: vec4(-3.0, 0.0, -7.0, 14.0) };
+/// A talker's hand that waits while the other gestures sinks, and its fingers close.
+const WAITING_ARM: ArmOffsets =
+    ArmOffsets { shoulder: vec4(-1.0, 0.0, -3.0, 0.0), forearm: vec4(-14.0, 0.0, 8.0, 30.0) };
 /// Degrees by which a hanging arm goes to either side at most: the thigh stops it inward, and its weight outward.
 const MOST_ASIDE: f32 = 3.0;
 /// Degrees by which a hanging arm is turned out, so that its elbow is at the ribs and its hand beside the thigh.
@@ -251,6 +254,7 @@ impl Life {
         let other = &self.arms[side.opposite() as usize];
         let (echo, left_alone) = (other.echo(blended.loose), other.parted_from(&self.arms[side as usize]));
         let (spare, spare_splay) = other.spare(self.talks());
+        let waits = left_alone * (1.0 - other.settled()) * self.talks();
         self.loose[side as usize] = blended.loose;
         let life = &mut self.arms[side as usize];
         self.is_prompted |= life.advance(blended.reach, self.sway.readjusted, dt_ms);
@@ -277,6 +281,9 @@ impl Life {
             + habit.forearm * hangs
             + spare.forearm * unused
             + TALKING_ARM.forearm * talking;
+        let waits = waits * talking * life.settled();
+        let forearm = forearm + WAITING_ARM.forearm * waits;
+        shoulder += WAITING_ARM.shoulder * waits;
         // A hand that touches something keeps its place, but its shoulder eases and its fingers take a new grip.
         let (held, swayed) = (touch * unclipped * life.settled(), self.offsets.arm(side));
         shoulder += swayed.shoulder * TOUCHING.shoulder * held;
