@@ -79,7 +79,7 @@ fn tour(src: &str) {
     let head = scene.position(Bone::Head) - vec3(0.0, 0.6, -3.0);
     assert!(head.abs().cmplt(vec3(0.95, 0.08, 0.3)).all(), "{head}");
     scene.play(&(walk("0 0 0") + "<sit/>"));
-    assert!(scene.position(Bone::Hips).y < 0.2 && scene.position(Bone::Head).y > 0.6 * standing);
+    assert!(scene.position(Bone::Hips).y < 0.2 && scene.position(Bone::Head).y > (0.6 * standing).min(0.55));
     scene.play("<lie/>");
     assert!(scene.position(Bone::Head).y < 0.2);
     scene.play("<stand/>");

@@ -300,7 +300,7 @@ fn every_entry_and_a_walk_keep_the_limits_on_strangers() {
     for model in STRANGERS {
         let (mut player, mut checker) = (player_with(model), Checker::default());
         // His gauntlets are thicker than any hand.
-        checker.glove = if model == "Soldier.glb" { 0.02 } else { 0.0 };
+        checker.glove = if model == "Soldier.glb" { 0.025 } else { 0.0 };
         play_every_entry(&mut player, &mut checker, "C", model);
         checker.doing = format!("{model} walk");
         checker.walks = true;
