@@ -109,7 +109,7 @@ keywords!(
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ActionKind {
-    Speak(Speak),
+    Speak(Box<Speak>),
     Animate(Box<Animate>),
     Complexion {
         ref_id: Name,

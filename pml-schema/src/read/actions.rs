@@ -211,7 +211,7 @@ fn kind(element: &str, f: &mut Fields, children: &[(&'static str, &Element)]) ->
         return ActionKind::Media { kind, ref_id: f.name("refId") };
     }
     match element {
-        "speak" => ActionKind::Speak(speak(f, children)),
+        "speak" => ActionKind::Speak(Box::new(speak(f, children))),
         "animate" => ActionKind::Animate(Box::new(animate(f, children))),
         "complexion" => ActionKind::Complexion {
             ref_id: f.name("refId"),

@@ -48,7 +48,9 @@ pub(crate) fn encode(encoder: &Encoder, document: &Actions, origin: &Origin, rep
 pub(crate) fn with_streamed_speech(encoder: &Encoder, document: &Actions, origin: &Origin) -> Option<Encoded> {
     let actions = document.groups.iter().flat_map(|group| &group.actions);
     let speeches = || {
-        actions.clone().filter_map(|it| if let pml_schema::ActionKind::Speak(it) = &it.kind { Some(it) } else { None })
+        actions
+            .clone()
+            .filter_map(|it| if let pml_schema::ActionKind::Speak(it) = &it.kind { Some(it.as_ref()) } else { None })
     };
     let is_plain = document.start && !document.keep && document.schedule.is_none() && !speeches().any(|it| it.open);
     if !is_plain || !speeches().any(crate::stream::is_long) {

@@ -352,7 +352,7 @@ mod tests {
     fn after_ten_hours_a_stream_is_as_small_and_as_exact_as_at_first() {
         let mut lips = Lips::default();
         // A piece lasts 500.3 ms, which its phonemes cannot say.
-        let starts = (0..72_000).map(|index| f64::from(index) * 500.3);
+        let mut starts = (0..72_000).map(|index| f64::from(index) * 500.3);
         for start_ms in starts.clone() {
             let mut piece = Utterance::default();
             [("aa", 300), ("m", 60), ("aa", 140)].into_iter().for_each(|(id, ms)| piece.push(id, ms, true, None));
@@ -362,7 +362,7 @@ mod tests {
         assert!(lips.turns.len() == 1 && lips.turns[0].utterance.shapes.len() < 40);
         let closing = at(&mut speaking(&[("aa", 300), ("m", 60)]), 265.0, Viseme::Pp);
         assert!((0.2..0.8).contains(&closing));
-        assert!((at(&mut lips, starts.last().unwrap() + 265.0, Viseme::Pp) - closing).abs() < 0.001);
+        assert!((at(&mut lips, starts.next_back().unwrap() + 265.0, Viseme::Pp) - closing).abs() < 0.001);
     }
 
     #[test]
