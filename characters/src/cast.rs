@@ -57,7 +57,7 @@ impl Member {
     }
 
     /// Ada is open and even. Ben stands wide, with fewer and larger gestures. Mei is quick, compact and left-handed.
-    /// Rosa and Omar stoop a little and take their time, and the children are restless.
+    /// Rosa and Omar stoop a little and take their time, and the children are quick and stand on both legs.
     fn style(self) -> Style {
         const FRIENDLY: Style = Style { resting_smile: 0.18, ..Style::USUAL };
         match self {
@@ -95,22 +95,28 @@ impl Member {
             },
             Member::Omar => Style {
                 stance: Habit { width: 2.5, weight: 0.65, ..Habit::WIDE.stooped(10.0) },
-                restlessness: 0.88,
-                pace: 0.84,
+                restlessness: 0.94,
+                pace: 0.86,
                 gesture_rate: 0.85,
                 both_hands: 0.35,
                 left_hand: 0.15,
                 ..FRIENDLY
             },
             Member::Lily => Style {
-                stance: Habit::NARROW,
-                restlessness: 1.08,
-                pace: 1.15,
+                stance: Habit { weight: 0.7, ..Habit::NARROW },
+                restlessness: 0.95,
+                pace: 1.1,
                 head_motion: 1.15,
                 both_hands: 0.7,
                 ..FRIENDLY
             },
-            Member::Sam => Style { restlessness: 1.12, pace: 1.12, head_motion: 1.05, gesture_size: 1.05, ..FRIENDLY },
+            Member::Sam => Style {
+                stance: Habit { weight: 0.65, ..FRIENDLY.stance },
+                restlessness: 0.95,
+                pace: 1.1,
+                head_motion: 1.05,
+                ..FRIENDLY
+            },
         }
     }
 
