@@ -14,6 +14,10 @@ use crate::{Geometry, Joint, Vertex};
 const MOST_JOINTS: usize = 512;
 /// The cosine of half a turn, below which the arc gives way to the chord: at 180 degrees an arc has two middles.
 const NEARLY_OPPOSITE: f32 = 0.15;
+/// An armpit is hollow, and an arc round the joint would blow it up. So a shoulder turns about a point this share of
+/// the upper arm's length lower, and goes only this share of the way from the chord to the arc.
+const ARMPIT: f32 = 0.25;
+const SHOULDER_ROUNDNESS: f32 = 0.85;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Halfway {
@@ -21,6 +25,8 @@ pub struct Halfway {
     pub from: u16,
     /// In mesh space.
     pub pivot: Vec3,
+    /// From 0 for the chord to 1 for the arc.
+    pub roundness: f32,
 }
 
 impl Halfway {
@@ -39,7 +45,7 @@ impl Halfway {
         let half = Quat::IDENTITY.lerp(turn.normalize(), 0.5);
         let arc = from.matrix3
             * Affine3A::from_scale_rotation_translation(scale.midpoint(Vec3::ONE), half, Vec3::ZERO).matrix3;
-        let share = smoothstep(turn.w.abs() / NEARLY_OPPOSITE);
+        let share = self.roundness * smoothstep(turn.w.abs() / NEARLY_OPPOSITE);
         let matrix3 = arc * share + chord.matrix3 * (1.0 - share);
         Affine3A {
             matrix3,
@@ -58,10 +64,17 @@ fn bends_far(bone: Bone) -> bool {
 pub(crate) fn add_joints(geometry: &mut Geometry, model_from_node: &[Affine3A], rig: &Rig) {
     let bones: Vec<_> = geometry.joints.iter().map(|joint| rig.owner(joint.node)).collect();
     let bone = |joint: u16| bones.get(usize::from(joint)).copied().flatten();
-    // The node at which `to` bends against `from`.
+    let place = |bone: Bone| Some(Vec3::from(model_from_node[rig.node(bone)?].translation));
+    let down = rig.character_from_model().inverse().transform_vector3(Vec3::NEG_Y).normalize();
+    // Where in the model `to` bends against `from`, and how roundly.
     let hinge = |from: u16, to: u16| {
         let (above, below) = (bone(from)?, bone(to).filter(|&it| bends_far(it))?);
-        std::iter::successors(below.parent(), |it| it.parent()).find(|&it| it == above).and(rig.node(below))
+        std::iter::successors(below.parent(), |it| it.parent()).find(|&it| it == above)?;
+        let joint = place(below)?;
+        Some(match Side::BOTH.iter().find(|it| it.upper_arm() == below) {
+            Some(side) => (joint + down * (ARMPIT * joint.distance(place(side.lower_arm())?)), SHOULDER_ROUNDNESS),
+            None => (joint, 1.0),
+        })
     };
 
     let Geometry { vertices, joints, .. } = geometry;
@@ -69,13 +82,13 @@ pub(crate) fn add_joints(geometry: &mut Geometry, model_from_node: &[Affine3A], 
     for vertex in vertices.iter_mut().filter(|vertex| vertex.weights[1] > 0.0) {
         for (a, b) in [(0, 1), (1, 0), (0, 2), (2, 0), (1, 2), (2, 1), (0, 3), (3, 0), (1, 3), (3, 1), (2, 3), (3, 2)] {
             let (from, to, shared) = (vertex.joints[a], vertex.joints[b], vertex.weights[a].min(vertex.weights[b]));
-            let Some(hinge) = (shared > 0.0).then(|| hinge(from, to)).flatten() else { continue };
+            let Some((pivot, roundness)) = (shared > 0.0).then(|| hinge(from, to)).flatten() else { continue };
             let halfway = *added.entry((from, to)).or_insert_with(|| {
                 let own = joints[usize::from(to)];
                 let mesh_from_model = (model_from_node[own.node] * own.node_from_mesh).inverse();
-                let pivot = mesh_from_model.transform_point3(model_from_node[hinge].translation.into());
+                let pivot = mesh_from_model.transform_point3(pivot);
                 (pivot.is_finite() && joints.len() < most).then(|| {
-                    joints.push(Joint { halfway: Some(Halfway { from, pivot }), ..own });
+                    joints.push(Joint { halfway: Some(Halfway { from, pivot, roundness }), ..own });
                     (joints.len() - 1) as u16
                 })
             });
@@ -101,7 +114,7 @@ mod tests {
 
     use super::*;
 
-    const ELBOW: Halfway = Halfway { from: 0, pivot: vec3(0.4, 1.2, 0.0) };
+    const ELBOW: Halfway = Halfway { from: 0, pivot: vec3(0.4, 1.2, 0.0), roundness: 1.0 };
 
     fn bent(degrees: f32) -> Affine3A {
         Affine3A::from_translation(ELBOW.pivot)

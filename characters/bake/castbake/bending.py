@@ -32,12 +32,24 @@ def set_sleeves(top: Mesh, rig: Rig) -> Mesh:
         # The sleeve is taken in toward the girth that it has above the elbow.
         girth = np.median(radius[(on_arm > 0.9) & (np.abs(along - 0.7) < 0.1)])
         excess = np.maximum(radius - girth, 0) * ramp(on_arm, 0.25, 0.85) * ramp(along, 0.95, 0.6)
-        positions = positions - relax(unit(spokes) * 0.4 * excess[:, None], top.quads, 8)
+        positions = positions - relax(unit(spokes) * 0.5 * excess[:, None], top.quads, 8)
 
         # Cloth bends more gradually than skin, which also keeps the armpits from crumpling.
         near = ramp(length(top.positions - shoulder - 0.1 * bone) / length(bone), 0.8, 0.5)
         near *= ramp(length(top.positions - rig.position("Neck")), 0.08, 0.14)  # the collar follows the skin
         weights = relax(weights, top.quads, 70, 0.5 * near)
+
+        # Under the arm, the sleeve twists with it and the side stays at the ribs, or they spread like a wing.
+        under = ramp(unit(spokes) @ unit(np.cross(np.cross([0, 1, 0], bone), bone)), 0, 0.7)
+        arm, twist = rig.below(side + "Arm"), rig.names.index(side + "ArmTwist")
+        twisted = 0.75 * under * weights[:, twist]
+        weights[:, rig.names.index(side + "Arm")] += twisted
+        weights[:, twist] -= twisted
+        share = weights[:, arm].sum(axis=1)
+        weights[:, arm] *= (1 - 0.6 * under * ramp(share, 0.75, 0.2))[:, None]
+        weights /= weights.sum(axis=1, keepdims=True)
+        # A fold in the armpit would turn inside out.
+        positions = relax(positions, top.quads, 10, 0.4 * near * under * ramp(np.abs(share - 0.5), 0.45, 0.2))
     return replace(top, positions=positions, weights=weights)
 
 

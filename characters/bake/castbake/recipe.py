@@ -10,7 +10,8 @@ class Skin:
     tone: str
     lips: str
     pallor: str
-    lines: float = 0.15  # how much the lines of expression show at rest
+    lines: float = 0  # how much the lines of expression show at rest
+    creasing: float = 0.55  # and how much an expression adds to them
     aged: float = 0  # 1 at seventy
     make_up: float = 0
     freckles: float = 0

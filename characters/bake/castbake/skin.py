@@ -142,8 +142,7 @@ def paint_face(sources: Sources, figure: Figure, face: Face, recipe: Recipe, ope
     ]
     lasting = skin.lines * sum(channels) + skin.aged * age_lines(points, face.lips) * (1 - hairy)
     shade = relief_shade(canvas, lasting)[..., None] * np.array([0.85, 1, 1.05], np.float32)
-    depth = (1 - 0.6 * skin.lines) * (1 - 0.45 * recipe.ages.get("child", 0))
-    crease_map = np.dstack([relief_shade(canvas, depth * it) for it in channels])
+    crease_map = np.dstack([relief_shade(canvas, skin.creasing * it) for it in channels])
     return Material(
         "face",
         "skin",

@@ -44,8 +44,8 @@ def expression_lines(points: Array, seed: int) -> Lines:
     broken = np.clip(0.85 + 0.3 * noise(points[:, :2], (15, 5), seed + 1), 0.1, 1.3)
 
     arch = 2.6 * bell(x - 24, 17) - 5 * ramp(x, 36, 62)
-    raised = _furrows(y - arch - 33 + 0.9 * wander, 7.2, 0.85) * broken
-    raised *= ramp(y - arch, 26, 32) * ramp(y - arch, 60, 46) * ramp(x, 54, 30)
+    raised = _furrows(y - arch - 33 + 0.6 * wander, 7.8, 1.35) * broken
+    raised *= ramp(y - arch, 26, 32) * ramp(y - arch, 58, 40) * ramp(x, 52, 22)
 
     upright = _furrow(x - 5.2 - 0.018 * (y - 21) ** 2 + 0.4 * wander, 1.0) * ramp(y, 11, 17) * ramp(y, 38, 24)
     knitted = upright * (1 + 0.2 * np.sign(points[:, 0])) + 0.4 * _furrow(x + 0.5 * wander, 0.8) * bell(
@@ -70,7 +70,7 @@ def expression_lines(points: Array, seed: int) -> Lines:
     sneer = 0.9 * slant + 0.7 * _furrows(y - 0.5 + 0.02 * x**2, 4, 0.7) * blob(folded, (0, 1), (8, 4.5))
 
     beyond = x - np.polyval(np.polyfit(FOLD_Y, FOLD_X, 3), y.clip(-90, -25))
-    fold = 0.75 * _furrow(beyond, 1.8 + 0.03 * np.abs(y + 45)) + 0.9 * bell(beyond - 7, 6)
+    fold = 0.7 * _furrow(beyond, 2.5 + 0.03 * np.abs(y + 45)) + 0.9 * bell(beyond - 7, 6)
     fold *= ramp(y, -27, -36) * ramp(y, -80, -52)
     return Lines(
         *(front * it for it in (0.55 * raised, 0.5 * knitted, 0.5 * squint, 0.5 * sneer, 0.55 * fold))

@@ -144,7 +144,7 @@ fn gloss(normal: vec3f, view: vec3f, light: vec3f, spread: f32) -> f32 {
 
 // What a matt surface that faces this way gets from the environment.
 fn environment(way: vec3f, behind: vec3f) -> vec3f {
-    return mix(mix(GROUND, CEILING, way.y * 0.5 + 0.5), 1.25 * behind, saturate(0.6 - 0.6 * way.z));
+    return mix(mix(GROUND, CEILING, way.y * 0.5 + 0.5), 1.25 * behind, saturate(0.5 - 0.6 * way.z) * saturate(1.0 + way.y));
 }
 
 // What a mirror shows of it: a dark floor, a bright horizon, and panels of light above. `blur` is from 0 to 1.
@@ -156,7 +156,7 @@ fn reflection(way: vec3f, behind: vec3f, blur: f32) -> vec3f {
 }
 
 fn rim_light(behind: vec3f) -> vec3f {
-    return RIM + 1.2 * behind;
+    return RIM + 0.6 * behind;
 }
 
 // A band of light across strands that run along `strand`.
@@ -246,7 +246,9 @@ fn light(p: Point) -> vec3f {
         return matt + shine * p.albedo.g * 0.08;
     }
     if SKIN {
-        return matt + shine * (0.06 * p.openness) + mirrored * (0.02 + 0.45 * fresnel) + rim * (0.03 + 0.2 * fresnel);
+        // Skin that faces down mirrors the body, and a bright line there would rub out the jaw.
+        let grazing = 0.25 * fresnel * saturate(1.0 + 2.5 * n.y);
+        return matt + shine * (0.06 * p.openness) + mirrored * (0.02 + grazing) + rim * (0.03 + 0.2 * fresnel);
     }
     var glow = vec3f(0.0);
     if CLOTH {

@@ -248,7 +248,7 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     if CREASE_MAP {
         // A fold in skin is warm, as its shadows are.
         let shade = dot(textureSample(emissive_map, emissive_sampler, uv_of(in, material.uv_sets.w)).rgb - 128.0 / 255.0, in.creases);
-        p.albedo *= max(1.0 + shade * vec3f(1.7, 2.0, 2.1), vec3f(0.1));
+        p.albedo *= max(1.0 + shade * vec3f(1.4, 2.0, 2.1), vec3f(0.1));
     }
 
     p.view = unit(in.to_eye);
