@@ -103,9 +103,9 @@ impl Member {
                 ..FRIENDLY
             },
             Member::Lily => Style {
-                stance: Habit { weight: 0.7, ..Habit::NARROW },
-                restlessness: 0.95,
-                pace: 1.1,
+                stance: Habit { weight: 0.6, ..Habit::NARROW },
+                restlessness: 0.88,
+                pace: 1.08,
                 head_motion: 1.15,
                 both_hands: 0.7,
                 ..FRIENDLY
