@@ -64,7 +64,9 @@ class Browser:
         self.call("/url", {"url": url})
 
     def element(self, selector: str) -> str:
-        self.awaits(f"document.querySelector({json.dumps(selector)}) !== null")
+        """Waits until a user could use it, since a page shows and enables some controls late."""
+        found = f"document.querySelector({json.dumps(selector)})"
+        self.awaits(f"{found}?.checkVisibility() && !{found}.matches(':disabled')")
         (reference,) = self.call("/element", {"using": "css selector", "value": selector}).values()
         return f"/element/{reference}"
 
