@@ -3,6 +3,7 @@
 use pml_motion::{Armature, Bone, FaceControl, FaceUnit, Rig, Side, Viseme};
 
 use crate::Model;
+use crate::face_shapes::GENERATED;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ability {
@@ -31,7 +32,7 @@ impl Model {
             (
                 "body",
                 body(armature),
-                "name its bones with `<bone id=\"leftHand\" refId=\"NODE\"/>` in its `<character>`",
+                if armature.rig.is_some() { "if it has more limbs, name their bones with `<bone id=\"leftHand\" refId=\"NODE\"/>`" } else { "name its bones with `<bone id=\"leftHand\" refId=\"NODE\"/>` in its `<character>`" },
             ),
             (
                 "fingers",
@@ -77,7 +78,11 @@ impl Model {
     /// still is one thing.
     pub fn shortcomings(&self) -> Vec<(String, &'static str)> {
         let mut missing = if self.armature.rig.is_some() { self.abilities() } else { Vec::new() };
-        missing.retain(|it| it.level == Level::Missing);
+        let is_handless = self.armature.rig.as_ref().is_some_and(|rig| hands(rig) == 0);
+        missing.retain(|it| match it.name {
+            "body" | "fingers" if is_handless => it.name == "body",
+            _ => it.level == Level::Missing,
+        });
         let is_faceless = FACE.iter().all(|part| missing.iter().any(|it| it.name == *part));
         missing.retain(|it| !(is_faceless && FACE.contains(&it.name)));
         let faceless = is_faceless.then(|| {
@@ -105,6 +110,17 @@ fn body(armature: &Armature) -> Finding {
         return (Level::Missing, "it is no humanoid, so it plays only its own clips and morphs".into());
     };
     let bones = rig.body.present.iter().count();
+    if !rig.body.is_whole() {
+        let count = |limb: fn(Side) -> Bone| Side::BOTH.into_iter().filter(|&side| rig.node(limb(side)).is_some()).count();
+        let arms = match (count(Side::lower_arm), hands(rig)) {
+            (_, 0) => "it has no arms, so what gestures do with the hands is left out",
+            (0, _) => "it has hands but no arms, so it gestures with those alone",
+            (1, _) => "it has one arm, so what gestures do with the other is left out",
+            _ => "it makes every gesture",
+        };
+        let legs = if count(Side::foot) == 0 { "; without legs, it floats at a person's height" } else { "" };
+        return (Level::Partly, format!("{arms}{legs}"));
+    }
     (
         Level::Works,
         format!(
@@ -115,9 +131,15 @@ fn body(armature: &Armature) -> Finding {
     )
 }
 
+fn hands(rig: &Rig) -> usize {
+    Side::BOTH.into_iter().filter(|side| rig.node(side.hand()).is_some()).count()
+}
+
 fn fingers(rig: Option<&Rig>) -> Finding {
     let knuckles = Side::BOTH.into_iter().flat_map(|side| (0..5).map(move |finger| side.finger(finger)[0]));
     match knuckles.filter(|&bone| rig.is_some_and(|rig| rig.node(bone).is_some())).count() {
+        0 if rig.is_none() => (Level::Missing, "no hands were found".into()),
+        0 if rig.is_some_and(|rig| hands(rig) == 0) => (Level::Missing, "it has no hands".into()),
         0 => (Level::Missing, "it has no finger bones, so its hands keep one shape".into()),
         10 => (Level::Works, "all ten".into()),
         count => (Level::Partly, format!("{count} of ten move")),
@@ -136,6 +158,10 @@ fn lips(armature: &Armature) -> Finding {
     let opener = first(FaceControl::Viseme(Viseme::Aa)).or(first(FaceControl::Unit(FaceUnit::JawOpen)));
     match (sounds, opener) {
         (14, _) => (Level::Works, "a shape for every viseme".into()),
+        (_, Some(morph)) if morph.starts_with(GENERATED) => {
+            (Level::Partly, "the mouth only opens and closes, by a shape that is made from its teeth and lips".into())
+        }
+        (0, None) if armature.moves_jaw() && rounds => (Level::Partly, "the jaw's bone opens the mouth, and the lips round and spread".into()),
         _ if has_jaw && rounds => (Level::Works, format!("{sounds} visemes, and the others made of ARKit's shapes")),
         (3.., _) => (Level::Works, format!("{sounds} visemes, and the others mixed from them")),
         (_, Some(morph)) => (Level::Partly, format!("the mouth only opens and closes, by `{morph}`")),
@@ -156,6 +182,9 @@ fn expressions(armature: &Armature) -> Finding {
     let lacking: Vec<&str> = lacking.map(|&(name, _)| name).collect();
     let count = FaceUnit::ALL.into_iter().filter(|&unit| has(armature, unit)).count();
     match lacking.len() {
+        0 if armature.morphs_for(FaceControl::Unit(MouthSmileLeft)).any(|it| it.starts_with(GENERATED)) => {
+            (Level::Works, format!("{count} of ARKit's {} shapes, made from the bones of its face", FaceUnit::COUNT))
+        }
         0 => (Level::Works, format!("morphs for {count} of ARKit's {} shapes", FaceUnit::COUNT)),
         4 => (Level::Missing, "no morph smiles or moves its brows, so its face shows no emotion".into()),
         _ => (Level::Partly, format!("it cannot {}", lacking.join(" or "))),
@@ -165,9 +194,10 @@ fn expressions(armature: &Armature) -> Finding {
 fn blinks(armature: &Armature) -> Finding {
     let lids = [FaceUnit::EyeBlinkLeft, FaceUnit::EyeBlinkRight];
     match lids.map(|lid| armature.morphs_for(FaceControl::Unit(lid)).next()) {
+        [Some(left), Some(_)] if left.starts_with(GENERATED) => (Level::Works, "by the bones of its lids".into()),
         [Some(left), Some(right)] if left == right => (Level::Works, format!("by `{left}`")),
         [Some(left), Some(right)] => (Level::Works, format!("by `{left}` and `{right}`")),
-        [None, None] => (Level::Missing, "no morph closes its eyes, so it does not blink".into()),
+        [None, None] => (Level::Missing, "no morph or bone closes its eyes, so it does not blink".into()),
         _ => (Level::Partly, "only one eye closes".into()),
     }
 }

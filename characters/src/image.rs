@@ -4,7 +4,9 @@
 use std::{fmt, io::Cursor, sync::OnceLock};
 
 use image::metadata::Orientation;
-use image::{ImageDecoder, ImageReader, Limits, RgbaImage, imageops};
+use image::{ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage, imageops};
+
+use crate::ktx2;
 
 /// The longest side that is decoded, in pixels.
 const MAX_DECODED_SIDE: u32 = 16_384;
@@ -16,7 +18,7 @@ const MAX_SIDE: u32 = 4096;
 /// Why a picture could not be decoded.
 #[derive(Debug, thiserror::Error)]
 pub enum ImageError {
-    #[error("not a readable PNG, JPEG or WebP image: {0}")]
+    #[error("not a readable image: {0}")]
     Unreadable(String),
     #[error(
         "its {0} by {1} pixels are over the limit of {MAX_DECODED_SIDE} a side or {megapixels} megapixels",
@@ -39,10 +41,9 @@ pub struct Image {
 }
 
 impl Image {
-    /// Decodes PNG, JPEG or WebP, told by content, and turns it upright as its Exif data says.
+    /// Decodes PNG, JPEG, WebP, KTX2, TGA, TIFF, BMP, Radiance HDR or OpenEXR, told by content, and turns it upright as its Exif data says.
     pub fn decode(bytes: &[u8]) -> Result<Self, ImageError> {
-        let decoder =
-            ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok().and_then(|it| it.into_decoder().ok());
+        let decoder = reader(bytes).into_decoder().ok();
         Self::decode_turned(
             bytes,
             decoder.and_then(|mut it| it.orientation().ok()).unwrap_or(Orientation::NoTransforms),
@@ -60,14 +61,17 @@ impl Image {
         {
             return Err(ImageError::TooLarge(width, height));
         }
-        let mut reader = ImageReader::new(Cursor::new(bytes))
-            .with_guessed_format()
-            .map_err(|e| ImageError::Unreadable(e.to_string()))?;
+        let mut reader = reader(bytes);
         let mut limits = Limits::default();
         limits.max_image_width = Some(MAX_DECODED_SIDE);
         limits.max_image_height = Some(MAX_DECODED_SIDE);
         reader.limits(limits);
-        let mut picture = reader.decode().map_err(|e| ImageError::Unreadable(e.to_string()))?;
+        let picture = match reader.format() {
+            Some(_) => reader.decode().map_err(|e| e.to_string()),
+            None if ktx2::recognises(bytes) => ktx2::decode(bytes).map(Into::into),
+            None => Err("it is not PNG, JPEG, WebP or another format that the player reads".into()),
+        };
+        let mut picture: image::DynamicImage = picture.map_err(ImageError::Unreadable)?;
         picture.apply_orientation(orientation);
         let pixels = picture.into_rgba8();
         Self::from_rgba(pixels.width(), pixels.height(), pixels.into_raw())
@@ -76,7 +80,10 @@ impl Image {
 
     /// The width and height that the header states, without decoding anything.
     pub(crate) fn declared_size(bytes: &[u8]) -> Option<[u32; 2]> {
-        let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
+        if ktx2::recognises(bytes) {
+            return ktx2::declared_size(bytes);
+        }
+        let mut reader = reader(bytes);
         reader.no_limits();
         reader.into_dimensions().ok().map(Into::into)
     }
@@ -106,12 +113,22 @@ impl Image {
         })
     }
 
+    /// `colours`, or white, at `size`. Its alpha is that of `mask` or, if that has none, the mask's grey.
+    pub(crate) fn masked(colours: Option<&Image>, mask: &Image, [width, height]: [u32; 2]) -> Option<Image> {
+        let texel = |image: &Image, x: u32, y: u32| {
+            let at = y * image.height() / height * image.width() + x * image.width() / width;
+            image.rgba().as_chunks::<4>().0[at as usize]
+        };
+        let joined = RgbaImage::from_fn(width, height, |x, y| {
+            let [red, green, blue, _] = colours.map_or([255; 4], |colours| texel(colours, x, y));
+            image::Rgba([red, green, blue, texel(mask, x, y)[if mask.opaque { 1 } else { 3 }]])
+        });
+        Image::from_rgba(width, height, joined.into_raw())
+    }
+
     /// Reads only the header, of a file that is known to be sound.
     pub(crate) fn packed(bytes: &[u8]) -> Result<Self, ImageError> {
-        let reader = ImageReader::new(Cursor::new(bytes))
-            .with_guessed_format()
-            .map_err(|e| ImageError::Unreadable(e.to_string()))?;
-        let decoder = reader.into_decoder().map_err(|e| ImageError::Unreadable(e.to_string()))?;
+        let decoder = reader(bytes).into_decoder().map_err(|e| ImageError::Unreadable(e.to_string()))?;
         let (size, opaque): ([u32; 2], _) = (decoder.dimensions().into(), !decoder.color_type().has_alpha());
         if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
             return Self::decode_texture(bytes);
@@ -176,6 +193,15 @@ impl Image {
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Image({}x{})", self.width(), self.height())
+    }
+}
+
+fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
+    // TGA has no signature, only a header with few legal values: for the palette, the kind and the depth.
+    let is_tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32));
+    match image::guess_format(bytes).ok().filter(|format| format.reading_enabled()).or(is_tga.then_some(ImageFormat::Tga)) {
+        Some(format) => ImageReader::with_format(Cursor::new(bytes), format),
+        None => ImageReader::new(Cursor::new(bytes)),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Loads glTF characters and props and BVH takes, and maps characters to a normalised humanoid.
+//! Loads glTF and FBX characters and props and BVH takes, and maps characters to a normalised humanoid.
 //!
 //! Nothing here reads a file or knows a GPU: bytes come from the caller, and the result is plain data.
 
@@ -9,9 +9,12 @@ pub mod cast;
 mod complexion;
 mod dye;
 mod error;
+mod face_shapes;
+mod fbx;
 mod halfway;
 mod humanoid;
 mod image;
+mod ktx2;
 mod load;
 mod material;
 mod memory;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use image::ImageFormat;
 use pml_budget::{Budget, OverBudget, Reservation};
 use pml_motion::Clip;
 
@@ -16,10 +17,11 @@ impl Image {
 
     /// Reserves what [`Image::decode`] takes while it works, by the size that the file's header declares.
     pub fn reserve_decoding(file: &[u8], budget: &Budget, what: impl Display) -> Result<Reservation, OverBudget> {
-        /// The decoder's own pixels of up to 8 bytes, and their copy in 8-bit RGBA.
-        const PIXEL_BYTES: usize = 12;
+        let has_floats = matches!(image::guess_format(file), Ok(ImageFormat::Hdr | ImageFormat::OpenExr | ImageFormat::Tiff));
+        // The decoder's own pixels, and their copy in 8-bit RGBA.
+        let pixel_bytes = if has_floats { 36 } else { 12 };
         let [width, height] = Image::declared_size(file).unwrap_or_default();
-        budget.reserve((width as usize).saturating_mul(height as usize).saturating_mul(PIXEL_BYTES), what)
+        budget.reserve((width as usize).saturating_mul(height as usize).saturating_mul(pixel_bytes), what)
     }
 
     /// Charges it and its texture to `budget` for as long as it lives.

@@ -46,7 +46,17 @@ impl Tree {
 
     /// Of namesakes, the first that moves skin: a mesh or a control may be called as a bone is.
     pub fn named(&self, side: Option<Side>, stems: &[&str]) -> Option<usize> {
-        self.all_named(side, stems).min_by_key(|&node| (!self.nodes[node].moves_skin, !self.nodes[node].is_joint))
+        let bones = self.all_named(side, stems).filter(|&node| !self.nodes[node].is_apart);
+        bones.min_by_key(|&node| (!self.nodes[node].moves_skin, !self.nodes[node].is_joint))
+    }
+
+    /// Only one that has skin.
+    pub fn arm(&self, side: Side) -> Option<[usize; 3]> {
+        self.limb(side, &ARM).filter(|arm| self.nodes[arm[0]].moves_skin)
+    }
+
+    pub fn leg(&self, side: Side) -> Option<[usize; 3]> {
+        self.limb(side, &LEG).filter(|leg| self.nodes[leg[0]].moves_skin)
     }
 
     fn limb(&self, side: Side, names: &LimbNames) -> Option<[usize; 3]> {

@@ -8,27 +8,50 @@ use super::tree::{Limbs, Tree, cheapest};
 
 const HIPS: &[&str] = &["hips", "hip", "pelvis"];
 
+struct Head {
+    node: usize,
+    place: Vec3,
+    upward: Vec3,
+    forward: Vec3,
+}
+
 impl Tree {
     /// The error names what is missing.
     pub fn complete(&self, limbs: &Limbs) -> Result<Found, &'static str> {
         let mut found = self.trunk(limbs).ok_or("spine")?;
-        let mut add = |bone, node: Option<usize>| found.extend(node.map(|node| (bone, node)));
-        let eyes = self.eyes(limbs);
         for (index, side) in Side::BOTH.into_iter().enumerate() {
-            let (arm, leg) = (limbs.arms[index], limbs.legs[index]);
-            let bones =
-                [side.upper_arm(), side.lower_arm(), side.hand(), side.upper_leg(), side.lower_leg(), side.foot()];
-            bones.into_iter().zip([arm, leg].concat()).for_each(|(bone, node)| add(bone, Some(node)));
-            add(side.shoulder(), self.shoulder(side, arm[0], limbs.arms[1 - index][0]));
-            add(side.toes(), self.toes(leg, limbs.forward(self)));
-            add(side.eye(), eyes.map(|eyes| eyes[index]));
-            for (finger, joints) in self.fingers(side, arm[1], arm[2]).into_iter().enumerate() {
-                side.finger(finger).into_iter().zip(joints).for_each(|(bone, node)| add(bone, Some(node)));
-            }
+            found.extend(self.arm_bones(side, limbs.arms[index], limbs.arms[1 - index][0]));
+            found.extend(self.leg_bones(side, limbs.legs[index], limbs.forward(self)));
         }
-        let jaw = self.named(None, &["jaw", "jawroot", "lowerjaw", "jawlower"]);
-        add(Bone::Jaw, jaw.filter(|&jaw| self.is_in_head(limbs, jaw)));
+        found.extend(self.face_bones(limbs.head, self.place(limbs.head), limbs.upward(self), limbs.forward(self)));
         Ok(found)
+    }
+
+    /// `apart` is a node that the trunk carries and this shoulder does not.
+    pub fn arm_bones(&self, side: Side, [upper, lower, hand]: [usize; 3], apart: usize) -> Found {
+        let mut found = vec![(side.upper_arm(), upper), (side.lower_arm(), lower)];
+        found.extend(self.hand_bones(side, lower, hand));
+        found.extend(self.shoulder(side, upper, apart).map(|node| (side.shoulder(), node)));
+        found
+    }
+
+    pub fn hand_bones(&self, side: Side, forearm: usize, hand: usize) -> Found {
+        let fingers = self.fingers(side, forearm, hand).into_iter().enumerate();
+        let fingers = fingers.flat_map(|(finger, joints)| side.finger(finger).into_iter().zip(joints));
+        [(side.hand(), hand)].into_iter().chain(fingers).collect()
+    }
+
+    pub fn leg_bones(&self, side: Side, leg: [usize; 3], forward: Vec3) -> Found {
+        let toes = self.toes(leg, forward).map(|node| (side.toes(), node));
+        [side.upper_leg(), side.lower_leg(), side.foot()].into_iter().zip(leg).chain(toes).collect()
+    }
+
+    /// The eyes and the jaw. `place` is that of the head's joint, and `upward` reaches from the feet to there.
+    pub fn face_bones(&self, node: usize, place: Vec3, upward: Vec3, forward: Vec3) -> Found {
+        let head = Head { node, place, upward, forward };
+        let jaw = self.named(None, &["jaw", "jawroot", "lowerjaw", "jawlower"]).filter(|&jaw| self.is_in_head(&head, jaw));
+        let eyes = self.eyes(&head).into_iter().flat_map(|eyes| Side::BOTH.map(Side::eye).into_iter().zip(eyes));
+        eyes.chain(jaw.map(|jaw| (Bone::Jaw, jaw))).collect()
     }
 
     /// The hips, the head, and of any number of bones between them the four that the humanoid has.
@@ -85,28 +108,27 @@ impl Tree {
     }
 
     /// A mesh that is called `Jaw` or `LeftEye` often has its origin elsewhere, and cannot turn about that.
-    fn is_in_head(&self, limbs: &Limbs, node: usize) -> bool {
-        let (size, own) = (limbs.upward(self).length(), &self.nodes[node]);
+    fn is_in_head(&self, head: &Head, node: usize) -> bool {
+        let (size, own) = (head.upward.length(), &self.nodes[node]);
         let is_at_skin =
             own.bounds.is_none_or(|[low, high]| own.place.distance(own.place.clamp(low, high)) < 0.1 * size);
-        own.is_joint && is_at_skin && (1e-3..0.5).contains(&(self.distance(node, limbs.head) / size))
+        own.is_joint && is_at_skin && (1e-3..0.5).contains(&(own.place.distance(head.place) / size))
     }
 
-    fn eyes(&self, limbs: &Limbs) -> Option<[usize; 2]> {
-        let (head, forward) = (self.place(limbs.head), limbs.forward(self));
-        let left = limbs.upward(self).cross(forward).normalize_or_zero();
+    fn eyes(&self, head: &Head) -> Option<[usize; 2]> {
+        let left = head.upward.cross(head.forward).normalize_or_zero();
         let named =
-            |side| self.all_named(Some(side), &["eye", "faceeye", "eyeball"]).find(|&it| self.is_in_head(limbs, it));
+            |side| self.all_named(Some(side), &["eye", "faceeye", "eyeball"]).find(|&it| self.is_in_head(head, it));
         // An eyeball is about as deep as it is wide and high, and lies around its bone.
         let is_ball = |&node: &usize| {
             self.nodes[node].bounds.is_some_and(|[low, high]| {
                 let (size, place) = (high - low, self.place(node));
                 size.min_element() > 0.6 * size.max_element()
                     && place.distance(low.midpoint(high)) < 0.25 * size.max_element()
-                    && (place - head).dot(forward) > size.max_element()
+                    && (place - head.place).dot(head.forward) > size.max_element()
             })
         };
-        let balls = || <[usize; 2]>::try_from(Vec::from_iter(self.below(limbs.head).filter(is_ball))).ok();
+        let balls = || <[usize; 2]>::try_from(Vec::from_iter(self.below(head.node).filter(is_ball))).ok();
         let [a, b] = named(Side::Left).zip(named(Side::Right)).map(Into::into).or_else(balls)?;
         Some(if (self.place(a) - self.place(b)).dot(left) < 0.0 { [b, a] } else { [a, b] })
     }

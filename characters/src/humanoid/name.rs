@@ -118,7 +118,7 @@ impl Name {
 }
 
 /// Splits at separators, at capitals and around digits, into lower-case words.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();
     let mut words: Vec<String> = Vec::new();
     for (i, &letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphanumeric()) {

@@ -22,6 +22,8 @@ pub struct Node {
     pub is_joint: bool,
     /// Whether it or a descendant has any weight, which the markers at the ends of limbs have not.
     pub moves_skin: bool,
+    /// Whether it is no joint and hangs from none that has skin, as the node of a skinned mesh does not.
+    pub is_apart: bool,
     /// The lowest and highest corner of the vertices that follow it most.
     pub bounds: Option<[Vec3; 2]>,
 }
@@ -46,6 +48,7 @@ impl Tree {
             place: model_from_node.translation.into(),
             is_joint: !has_skin,
             moves_skin: !has_skin,
+            is_apart: false,
             bounds: None,
         }));
         geometry.joints.iter().for_each(|joint| nodes[joint.node].is_joint = true);
@@ -62,6 +65,10 @@ impl Tree {
                 nodes[parent].moves_skin |= nodes[node].moves_skin;
                 nodes[parent].children.push(node);
             }
+        }
+        for node in 0..nodes.len() {
+            let hangs_from_skin = nodes[node].parent.is_some_and(|it| nodes[it].bounds.is_some() || !nodes[it].is_apart && !nodes[it].is_joint);
+            nodes[node].is_apart = !nodes[node].is_joint && !hangs_from_skin;
         }
         Tree { nodes, has_skin }
     }
@@ -92,14 +99,20 @@ impl Tree {
         node == top || self.ancestors(node).take_while(|&above| above >= top).any(|above| above == top)
     }
 
+    /// For each node, whether it is one of `tops` or descends from one.
+    pub fn subtrees(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut inside = vec![false; self.nodes.len()];
+        tops.into_iter().for_each(|top| inside[top] = true);
+        for (index, node) in self.nodes.iter().enumerate() {
+            inside[index] |= node.parent.is_some_and(|parent| inside[parent]);
+        }
+        inside
+    }
+
     /// The descendants of `top`, parents first.
     pub fn below(&self, top: usize) -> impl Iterator<Item = usize> {
-        let mut inside = vec![false; self.nodes.len()];
-        inside[top] = true;
-        (top + 1..self.nodes.len()).filter(move |&node| {
-            inside[node] = self.nodes[node].parent.is_some_and(|parent| inside[parent]);
-            inside[node]
-        })
+        let inside = self.subtrees([top]);
+        (top + 1..self.nodes.len()).filter(move |&node| inside[node])
     }
 
     /// How far the feet reach along the unit `direction`, less how far against it, in lengths of a leg.

@@ -1,6 +1,6 @@
 //! What a VRM model or animation says of its skeleton.
 
-use pml_motion::{Bone, EyeReach};
+use pml_motion::{Bone, EyeRange, EyeReach};
 use serde_json::Value;
 
 use super::Found;
@@ -22,19 +22,31 @@ pub fn bones(gltf: &Value, ours_from_file: &[usize]) -> Option<Found> {
 
 /// How far its author lets the eyes' bones turn.
 pub fn eye_reach(gltf: &Value) -> Option<EyeReach> {
+    if looks_by_expressions(gltf) { Some(EyeReach::FIXED) } else { ranges(gltf, 90.0) }
+}
+
+/// How the gaze becomes the weights of its expressions, if it is these that turn the eyes.
+pub fn look_ranges(gltf: &Value) -> Option<EyeReach> {
+    // Expressions know no inward and outward, so both sides take the outer range.
+    ranges(gltf, 10.0).filter(|_| looks_by_expressions(gltf)).map(|it| EyeReach { inward: it.outward, ..it })
+}
+
+fn looks_by_expressions(gltf: &Value) -> bool {
+    let extensions = &gltf["extensions"];
+    extensions["VRMC_vrm"]["lookAt"]["type"] == "expression" || extensions["VRM"]["firstPerson"]["lookAtTypeName"] == "BlendShape"
+}
+
+/// No output is over `most`. A range that is left out is as the first that is given.
+fn ranges(gltf: &Value, most: f64) -> Option<EyeReach> {
     let (new, old) = (&gltf["extensions"]["VRMC_vrm"]["lookAt"], &gltf["extensions"]["VRM"]["firstPerson"]);
-    if new["type"] == "expression" || old["lookAtTypeName"] == "BlendShape" {
-        return Some(EyeReach::FIXED);
-    }
-    let degrees = |way: &str| {
-        let stated =
-            new[format!("rangeMap{way}")]["outputScale"].as_f64().or(old[format!("lookAt{way}")]["yRange"].as_f64());
-        stated.map(|degrees| degrees.clamp(0.0, 90.0) as f32)
+    let range = |way: &str| {
+        let (new, old) = (&new[format!("rangeMap{way}")], &old[format!("lookAt{way}")]);
+        let output = new["outputScale"].as_f64().or(old["yRange"].as_f64())?.clamp(0.0, most) as f32;
+        let gaze = new["inputMaxValue"].as_f64().or(old["xRange"].as_f64()).unwrap_or(90.0).clamp(1.0, 180.0) as f32;
+        Some(EyeRange { gaze, output })
     };
-    Some(EyeReach {
-        inward: degrees("HorizontalInner")?,
-        outward: degrees("HorizontalOuter")?,
-        down: degrees("VerticalDown")?,
-        up: degrees("VerticalUp")?,
-    })
+    let given = ["HorizontalOuter", "HorizontalInner", "VerticalDown", "VerticalUp"].map(range);
+    let first = given.into_iter().flatten().next()?;
+    let [outward, inward, down, up] = given.map(|range| range.unwrap_or(first));
+    Some(EyeReach { inward, outward, down, up })
 }

@@ -1,9 +1,11 @@
 //! Holds what a file says of its sizes against the limits, before any buffer is read or decompressed.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::{
-    compression, limits,
+    compression, draco, limits,
     values::{index, list},
 };
 use crate::LoadError;
@@ -33,10 +35,13 @@ pub fn check(gltf: &Value) -> Result<(), LoadError> {
     limits::NODES.check(list(&gltf["nodes"]).len() as u64)?;
     limits::BUFFER_BYTES.check(total(list(&gltf["buffers"]).iter().map(|buffer| size(&buffer["byteLength"]))))?;
     limits::BUFFER_BYTES.check(decompressed_bytes(gltf))?;
-    for accessor in list(&gltf["accessors"]) {
+    let primitives = list(&gltf["meshes"]).iter().flat_map(|mesh| list(&mesh["primitives"]));
+    let in_draco = primitives.filter(|it| it["extensions"].get(draco::EXTENSION).is_some());
+    let draco_indices: HashSet<usize> = in_draco.filter_map(|it| index(&it["indices"])).collect();
+    for (number, accessor) in list(&gltf["accessors"]).iter().enumerate() {
         limits::ELEMENTS.check(size(&accessor["count"]))?;
         // Nothing in the file vouches for the size of an accessor without data.
-        if accessor.get("bufferView").is_none() {
+        if accessor.get("bufferView").is_none() && !draco_indices.contains(&number) {
             limits::EMPTY_ELEMENTS.check(size(&accessor["count"]))?;
         }
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::values::{index, list};
 use super::{geometry::Morphs, limits, nodes::Nodes};
-use crate::{Geometry, LoadError, MaterialMorph};
+use crate::{Geometry, LoadError, Material, MaterialMorph};
 
 /// The presets that 1.0 has renamed.
 const RENAMED: [(&str, &str); 14] = [
@@ -34,6 +34,9 @@ const KINDS: [&[&str]; 3] = [
 ];
 const OVERRIDES: [&str; 3] = ["overrideMouth", "overrideBlink", "overrideLookAt"];
 
+/// Linear, and black in eight bits.
+const DARKEST: f32 = 1e-4;
+
 /// Adds to the morphs. An expression that moves nothing is left out, as exporters write every preset.
 pub fn read(
     gltf: &Value,
@@ -42,11 +45,12 @@ pub fn read(
     geometry: &mut Geometry,
     warnings: &mut Vec<String>,
 ) -> Result<FaceHints, LoadError> {
-    let (mut hints, mut damaged) = (FaceHints::default(), Vec::new());
+    let mut hints = FaceHints { look_ranges: crate::humanoid::look_ranges(gltf), ..FaceHints::default() };
+    let mut damaged = Vec::new();
     for (name, it) in listed(gltf) {
         let (morph, mut is_damaged) = (morphs.named.len(), false);
         let mut parts: Vec<(usize, f32)> = Vec::new();
-        for bind in list(&it["morphTargetBinds"]).iter().chain(list(&it["binds"])) {
+        for bind in binds(it) {
             let bound = bound_morphs(gltf, nodes, morphs, bind);
             is_damaged |= bound.is_empty();
             // Targets of one name on several meshes are one morph, which must not be counted twice.
@@ -86,7 +90,7 @@ pub fn read(
 }
 
 /// Each expression with its name.
-fn listed(gltf: &Value) -> Vec<(&str, &Value)> {
+pub fn listed(gltf: &Value) -> Vec<(&str, &Value)> {
     let extensions = &gltf["extensions"];
     if let Some(new) = extensions.get("VRMC_vrm") {
         let all = ["preset", "custom"].into_iter().filter_map(|kind| new["expressions"][kind].as_object()).flatten();
@@ -100,18 +104,34 @@ fn listed(gltf: &Value) -> Vec<(&str, &Value)> {
     groups.collect()
 }
 
-/// 1.0 names a node and weighs from 0 to 1; 0.x names a mesh and weighs to 100.
-fn bound_morphs(gltf: &Value, nodes: &Nodes, morphs: &Morphs, bind: &Value) -> Vec<(usize, f32)> {
+pub fn binds(expression: &Value) -> impl Iterator<Item = &Value> {
+    list(&expression["morphTargetBinds"]).iter().chain(list(&expression["binds"]))
+}
+
+/// The file's nodes, and the weight. 1.0 names a node and weighs from 0 to 1; 0.x names a mesh and weighs to 100.
+pub fn bound_nodes(gltf: &Value, bind: &Value) -> (Vec<usize>, f32) {
     let (users, whole) = match index(&bind["node"]) {
         Some(node) => (vec![node], 1.0),
         None => {
             let shows_mesh = |&node: &usize| bind["mesh"].is_u64() && gltf["nodes"][node]["mesh"] == bind["mesh"];
-            (nodes.shown.iter().copied().filter(shows_mesh).collect(), 100.0)
+            ((0..list(&gltf["nodes"]).len()).filter(shows_mesh).collect(), 100.0)
         }
     };
-    let weight = (bind["weight"].as_f64().unwrap_or(whole) / whole).clamp(0.0, 1.0) as f32;
+    (users, (bind["weight"].as_f64().unwrap_or(whole) / whole).clamp(0.0, 1.0) as f32)
+}
+
+fn bound_morphs(gltf: &Value, nodes: &Nodes, morphs: &Morphs, bind: &Value) -> Vec<(usize, f32)> {
+    let (users, weight) = bound_nodes(gltf, bind);
     let morph = |node: usize| morphs.of_node.get(nodes.ours_from_file.get(node)?)?.get(index(&bind["index"])?).copied();
     users.into_iter().filter_map(morph).map(|morph| (morph, weight)).collect()
+}
+
+/// An expression multiplies a colour, so no channel of one that it changes may be zero.
+pub fn lift_bound_colours(geometry: &Geometry, materials: &mut [Material]) {
+    for bind in geometry.material_morphs.iter().filter(|bind| bind.colour != glam::Vec3::ZERO) {
+        let colour = &mut materials[bind.material].base_colour;
+        *colour = colour.truncate().max(glam::Vec3::splat(DARKEST)).extend(colour.w);
+    }
 }
 
 fn numbers<const N: usize>(list: &Value, otherwise: [f32; N]) -> [f32; N] {
@@ -123,7 +143,7 @@ fn material_morphs(gltf: &Value, expression: &Value, morph: usize) -> Vec<Materi
     let count = list(&gltf["materials"]).len();
     let base = |material: usize| &gltf["materials"][material]["pbrMetallicRoughness"];
     let coloured = |material: usize, target: Vec4| {
-        let colour = target / Vec4::from(numbers(&base(material)["baseColorFactor"], [1.0; 4])).max(Vec4::splat(1e-3));
+        let colour = target / Vec4::from(numbers(&base(material)["baseColorFactor"], [1.0; 4])).max(Vec4::splat(DARKEST));
         MaterialMorph { morph, material, uv: Vec4::ZERO, colour: colour.truncate() - 1.0 }
     };
     // The vertices hold their coordinates with the material's own transform applied.

@@ -30,6 +30,7 @@ pub struct File<'a> {
     pub numbers_read: Cell<u64>,
     /// Then its images are known to be sound, and stay packed.
     pub is_bundled: bool,
+    pub warnings: Vec<String>,
     pub budget: Budget,
     /// For all that is needed only until the model is made.
     working: RefCell<Reservation>,
@@ -37,12 +38,24 @@ pub struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn open(bytes: &'a [u8], resolve: &mut Resolve, budget: &Budget) -> Result<Self, LoadError> {
-        let (text, mut binary) = container::open(bytes)?;
+        let (text, binary) = container::open(bytes)?;
         // The text is parsed twice over, and the shortest value takes as much as any other.
         let values = text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
-        let mut working = budget.reserve(4 * text.len() + 512 * values, "it")?;
-        let mut raw = loose_json::read(&text)?;
-        extensions::check(&raw)?;
+        let working = budget.reserve(4 * text.len() + 512 * values, "it")?;
+        Self::of_json(loose_json::read(&text)?, binary, Vec::new(), working, resolve, budget)
+    }
+
+    /// `working` is what has been reserved for `raw` and `binary`.
+    pub fn of_json(
+        mut raw: Value,
+        mut binary: Option<Cow<'a, [u8]>>,
+        mut warnings: Vec<String>,
+        mut working: Reservation,
+        resolve: &mut Resolve,
+        budget: &Budget,
+    ) -> Result<Self, LoadError> {
+        extensions::check(&raw, &mut warnings)?;
+        loose_json::forgive(&mut raw);
         declared::check(&raw)?;
         working.grow(declared::unpacked_bytes(&raw), "it")?;
         unity_materials::upgrade(&mut raw);
@@ -77,7 +90,27 @@ impl<'a> File<'a> {
             decompressed.push(data);
         }
         let (budget, working) = (budget.clone(), RefCell::new(working));
-        Ok(Self { root, raw, buffers, decompressed, numbers_read: Cell::new(0), is_bundled: false, budget, working })
+        let numbers_read = Cell::new(0);
+        let mut file = Self { root, raw, buffers, decompressed, numbers_read, is_bundled: false, warnings, budget, working };
+        file.decode_draco()?;
+        Ok(file)
+    }
+
+    /// Adds a buffer view of decompressed bytes.
+    pub(super) fn add_view(&mut self, data: Vec<u8>) -> Result<Index<json::buffer::View>, LoadError> {
+        self.reserve(2 * data.len() + 1024)?;
+        let view = json::buffer::View {
+            buffer: Index::new(0),
+            byte_length: data.len().into(),
+            byte_offset: None,
+            byte_stride: None,
+            name: None,
+            target: None,
+            extensions: None,
+            extras: None,
+        };
+        self.decompressed.push(Some(data));
+        Ok(self.root.push(view))
     }
 
     /// Reserves `bytes` more until the model is made.

@@ -8,9 +8,11 @@ use gltf::json::{self, Index};
 use super::{
     file::{File, item},
     limits,
+    morph_uses::{MorphUses, Target},
     nodes::Nodes,
     primitive::{self, Primitive},
     textures::Mapping,
+    values::list,
 };
 use crate::{Geometry, Joint, LoadError, Mesh, MorphDelta};
 
@@ -35,6 +37,9 @@ struct Builder<'a> {
     geometry: Geometry,
     morphs: Morphs,
     deltas: u64,
+    uses: MorphUses,
+    /// For each morph, the first target that became it and the name that the file gives that.
+    firsts: Vec<(Target, Option<&'a str>)>,
 }
 
 /// `mappings` has an entry for each of the file's materials, and last for the default one.
@@ -44,7 +49,8 @@ pub fn read(
     mappings: &[Vec<Mapping>],
     warnings: &mut Vec<String>,
 ) -> Result<(Geometry, Morphs), LoadError> {
-    let mut builder = Builder { file, nodes, geometry: Geometry::default(), morphs: Morphs::default(), deltas: 0 };
+    let (geometry, morphs, deltas, firsts) = Default::default();
+    let mut builder = Builder { file, nodes, geometry, morphs, deltas, uses: MorphUses::of(file), firsts };
     let mut skins = HashMap::new();
     let (mut primitives, mut without_triangles) = (0, 0);
     for &index in &nodes.shown {
@@ -57,7 +63,7 @@ pub fn read(
             None => None,
         };
         let node = nodes.ours_from_file[index];
-        let morphs = builder.add_morphs(node, source, mesh_index)?;
+        let morphs = builder.add_morphs(index, mesh_index)?;
         let (copies, mut targets) = (copies(file, index)?, primitive::Targets::default());
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             primitives += 1;
@@ -91,6 +97,13 @@ pub fn read(
             .push(format!("primitives without triangles, such as points or lines, are not drawn: {without_triangles}"));
     }
     Ok((builder.geometry, builder.morphs))
+}
+
+/// Exporters number the targets that have no name. Exactly 0 to 21 are the visemes of Azure's speech service.
+fn has_azure_visemes(names: &serde_json::Value) -> bool {
+    let mut numbers: Vec<u32> = list(names).iter().filter_map(|name| name.as_str()?.parse().ok()).collect();
+    numbers.sort_unstable();
+    numbers.into_iter().eq(0..22)
 }
 
 /// Where a node shows its mesh: once, or as `EXT_mesh_gpu_instancing` says.
@@ -135,32 +148,41 @@ impl Builder<'_> {
         Ok(Skin { first, count: skin.joints.len() })
     }
 
-    /// Targets that share a name share a morph. One without a name is named after its node.
-    fn add_morphs(
-        &mut self,
-        node: usize,
-        source: &json::Node,
-        mesh: Index<json::Mesh>,
-    ) -> Result<Vec<usize>, LoadError> {
+    /// Targets that share a name share a morph if the file treats them alike. Otherwise the node's name comes before
+    /// the later one's, and a target without a name is named after its node.
+    fn add_morphs(&mut self, node: usize, mesh: Index<json::Mesh>) -> Result<Vec<usize>, LoadError> {
         let raw = &self.file.raw["meshes"][mesh.value()];
         let names = raw["extras"].get("targetNames").unwrap_or(&raw["primitives"][0]["extras"]["targetNames"]);
         let mesh = &self.file.root.meshes[mesh.value()];
         let count = mesh.primitives.iter().filter_map(|primitive| primitive.targets.as_ref()).map(Vec::len).max();
-        let weights = source.weights.as_ref().or(mesh.weights.as_ref());
+        let weights = self.file.root.nodes[node].weights.as_ref().or(mesh.weights.as_ref());
+        let node_name = &self.nodes.skeleton.nodes[self.nodes.ours_from_file[node]].name;
+        let is_azure = has_azure_visemes(names);
         let mut morphs = Vec::new();
         for target in 0..count.unwrap_or(0) {
-            let given = names[target].as_str().filter(|name| !name.is_empty() && name.parse::<u32>().is_err());
-            let known = self.morphs.named.iter().position(|(name, _)| Some(name.as_str()) == given);
-            if let Some(known) = known.filter(|known| !morphs.contains(known)) {
+            let name = names[target].as_str().filter(|name| !name.is_empty());
+            let is_number = name.is_some_and(|name| name.parse::<u32>().is_ok());
+            let given = name.filter(|_| is_azure || !is_number);
+            let weight =
+                weights.and_then(|weights| weights.get(target)).map_or(0.0, |weight| weight.clamp(-10.0, 10.0));
+            let namesakes = || (0..self.firsts.len()).filter(|&morph| given.is_some() && self.firsts[morph].1 == given);
+            let is_alike = |&morph: &usize| {
+                let is_used_alike = self.uses.agree(self.firsts[morph].0, (node, target));
+                self.morphs.named[morph].1 == weight && is_used_alike && !morphs.contains(&morph)
+            };
+            if let Some(known) = namesakes().find(is_alike) {
                 morphs.push(known);
                 continue;
             }
-            let own_name = || format!("{:.256}_{target}", self.nodes.skeleton.nodes[node].name);
-            let name = given.filter(|_| known.is_none()).map_or_else(own_name, str::to_owned);
-            let weight =
-                weights.and_then(|weights| weights.get(target)).map_or(0.0, |weight| weight.clamp(-10.0, 10.0));
+            let own = given.map(|name| if is_number { format!("azure_{name}") } else { name.to_owned() });
+            let name = match own {
+                Some(own) if namesakes().next().is_none() => own,
+                Some(own) if !namesakes().any(|morph| morphs.contains(&morph)) => format!("{node_name:.256}.{own}"),
+                _ => format!("{node_name:.256}_{target}"),
+            };
             morphs.push(self.morphs.named.len());
             self.morphs.named.push((name, weight));
+            self.firsts.push(((node, target), given));
             self.geometry.morphs.push(Vec::new());
             limits::MORPHS.check(self.morphs.named.len() as u64)?;
         }

@@ -5,9 +5,8 @@ use serde_json::Value;
 use crate::LoadError;
 
 pub fn read(text: &str) -> Result<Value, LoadError> {
-    let mut raw = parse(text)?;
+    let raw = parse(text)?;
     check_version(&raw)?;
-    forgive(&mut raw);
     Ok(raw)
 }
 
@@ -36,7 +35,7 @@ fn check_version(raw: &Value) -> Result<(), LoadError> {
 }
 
 /// Rewrites what is legal or common, but which `gltf::json` refuses.
-fn forgive(raw: &mut Value) {
+pub fn forgive(raw: &mut Value) {
     fn each<'a>(parent: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> {
         parent.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
     }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{
     file::{File, Resolve},
+    surfaces,
     textures::{Mapping, Textures},
     toon,
     values::{floats, number},
@@ -27,6 +28,7 @@ pub fn read(file: &File, resolve: &mut Resolve, warnings: &mut Vec<String>) -> R
     let (mut materials, mut mappings) = (Vec::new(), Vec::new());
     let primitives = || file.root.meshes.iter().flat_map(|mesh| mesh.primitives.iter().map(move |p| (mesh, p)));
     let has_morphs = primitives().any(|(_, primitive)| primitive.targets.is_some());
+    let guess = |name: &str| surfaces::guess(name, !file.root.skins.is_empty(), has_morphs);
     let mesh_names: HashMap<_, _> = primitives()
         .filter_map(|(mesh, primitive)| Some((primitive.material?.value(), mesh.name.as_deref()?)))
         .collect();
@@ -35,8 +37,8 @@ pub fn read(file: &File, resolve: &mut Resolve, warnings: &mut Vec<String>) -> R
         let mut mapping = Vec::new();
         let mut material = read_one(source, raw, &mut textures, &mut mapping)?;
         material.surface = stated_surface(raw)
-            .or_else(|| guess_surface(&material.name, has_morphs))
-            .or_else(|| guess_surface(mesh_names.get(&index)?, has_morphs))
+            .or_else(|| guess(&material.name))
+            .or_else(|| guess(mesh_names.get(&index)?))
             .unwrap_or(Surface::Plain);
         materials.push(material);
         mappings.push(mapping);
@@ -92,6 +94,10 @@ fn read_one(
         material.alpha = Alpha::Blend;
     }
     material.base_colour_texture = textures.read(base, mappings)?;
+    if let Some(opacity) = textures.read(&raw["extras"]["opacityTexture"], mappings)? {
+        let (texture, alpha) = textures.with_opacity(material.base_colour_texture, opacity)?;
+        (material.base_colour_texture, material.alpha) = (Some(texture), alpha);
+    }
     if mappings.is_empty() {
         mappings.push(Mapping { set: 0, texture_from_mesh: Affine2::IDENTITY });
     }
@@ -129,45 +135,3 @@ fn stated_surface(raw: &Value) -> Option<Surface> {
     }
 }
 
-/// "Body" and "head" mean skin only on a model with morphs: on others they are as likely a robot's or a car's.
-fn guess_surface(name: &str, has_morphs: bool) -> Option<Surface> {
-    let name = name.to_lowercase().replace("surface", "").replace("skinned", "");
-    let says = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    Some(if says(&["glass", "wear", "visor", "chair", "flash", "brown", "occlusion", "tearline", "highlight"]) {
-        Surface::Plain
-    } else if says(&["hair", "brow", "lash", "beard", "moustache", "eyeline", "scalp"]) {
-        Surface::Hair
-    } else if says(&["teeth", "tooth", "tongue", "mouth", "gums"]) {
-        Surface::Mouth
-    } else if says(&["eye", "iris", "cornea", "sclera"]) {
-        Surface::Eye
-    } else if says(&["cloth", "outfit", "shirt", "suit", "dress", "skirt", "pants", "trouser", "jacket", "jeans"]) {
-        Surface::Cloth
-    } else if says(&["skin", "face"]) || has_morphs && says(&["body", "head"]) {
-        Surface::Skin
-    } else {
-        return None;
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_tell_the_surface() {
-        for (name, surface) in [
-            ("Wolf3D_Skin", Some(Surface::Skin)),
-            ("N00_000_00_FaceBrow_00_FACE", Some(Surface::Hair)),
-            ("N00_000_00_FaceMouth_00_FACE", Some(Surface::Mouth)),
-            ("Eyelashes", Some(Surface::Hair)),
-            ("Std_Eye_L", Some(Surface::Eye)),
-            ("Eyeglasses", Some(Surface::Plain)),
-            ("Armchair", Some(Surface::Plain)),
-            ("standardSurface1", None),
-            ("CarBody", None),
-        ] {
-            assert_eq!(guess_surface(name, false), surface, "{name}");
-        }
-    }
-}

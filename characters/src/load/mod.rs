@@ -1,4 +1,4 @@
-//! From the bytes of a glTF, GLB or VRM file to a [`Model`].
+//! From the bytes of a glTF, GLB, VRM or FBX file to a [`Model`].
 
 mod accessor;
 mod clips;
@@ -6,17 +6,20 @@ mod compression;
 pub(crate) mod container;
 mod declared;
 pub(crate) mod detail;
+mod draco;
 mod expressions;
 mod extensions;
-mod file;
+pub(crate) mod file;
 pub(crate) mod finish;
 mod geometry;
 pub(crate) mod limits;
 mod loose_json;
 mod materials;
+mod morph_uses;
 mod nodes;
 mod primitive;
 mod secondary;
+mod surfaces;
 mod textures;
 mod toon;
 mod unity_materials;
@@ -28,10 +31,10 @@ use std::sync::Arc;
 use pml_budget::Budget;
 use pml_motion::Armature;
 
-use crate::{LoadError, Model, bvh, humanoid};
+use crate::{LoadError, Model, bvh, face_shapes, fbx, humanoid};
 
 impl Model {
-    /// Loads a glTF, GLB, VRM, VRMA or BVH file, told by content. The last two have clips but nothing to draw.
+    /// Loads a glTF, GLB, VRM, FBX, VRMA or BVH file, told by content. The last two have clips but nothing to draw.
     ///
     /// `resolve` reads a buffer or image that the file names, given its percent-decoded URI, or says why it cannot.
     /// Nothing else is read.
@@ -45,6 +48,8 @@ impl Model {
             // Two bytes of text may be a number that becomes a rotation and its time.
             let _working = budget.reserve(16 * bytes.len(), "it")?;
             bvh::load(bytes)?
+        } else if fbx::recognises(bytes) {
+            Self::read(fbx::open(bytes, resolve, budget)?, resolve)?
         } else {
             Self::read(file::File::open(bytes, resolve, budget)?, resolve)?
         };
@@ -59,14 +64,15 @@ impl Model {
         Self::read(file, resolve)
     }
 
-    fn read(file: file::File, resolve: &mut file::Resolve) -> Result<Model, LoadError> {
-        let mut warnings = Vec::new();
+    fn read(mut file: file::File, resolve: &mut file::Resolve) -> Result<Model, LoadError> {
+        let mut warnings = std::mem::take(&mut file.warnings);
         let mut nodes = nodes::read(&file)?;
         let materials::Materials { mut materials, mappings, images } = materials::read(&file, resolve, &mut warnings)?;
         let (mut geometry, mut morphs) = geometry::read(&file, &nodes, &mappings, &mut warnings)?;
         let mut clips = clips::read(&file, &nodes, &morphs.of_node, &mut warnings)?;
         vrma::read_expressions(&file.raw, &nodes, &mut clips, &mut morphs.named, &mut geometry)?;
         let face = expressions::read(&file.raw, &nodes, &mut morphs, &mut geometry, &mut warnings)?;
+        expressions::lift_bound_colours(&geometry, &mut materials);
         if let Some(bound) = humanoid::straighter_bind_pose(&nodes.skeleton, &geometry) {
             (nodes.model_from_node, nodes.skeleton) = (bound.rest_matrices(), bound);
         }
@@ -78,23 +84,30 @@ impl Model {
         if !is_placed || at_rest.iter().any(|position| !position.is_finite() || position.abs().max_element() > 1e9) {
             return Err(LoadError::invalid("the scene", "its transforms put vertices out of all range"));
         }
-        let rig = humanoid::find_rig(&file.raw, &nodes.ours_from_file, &nodes.skeleton, &geometry, &at_rest)
-            .unwrap_or_else(|reason| {
-                warnings.push(format!("{}: {reason}", humanoid::NO_HUMANOID));
-                None
-            });
+        let mut armature = Armature::new(nodes.skeleton, morphs.named, None).with_face(face.clone());
+        let rig = humanoid::find_rig(&file.raw, &nodes.ours_from_file, &mut armature, &mut geometry, &at_rest, &clips);
+        armature.rig = rig.unwrap_or_else(|reason| {
+            warnings.push(format!("{}: {reason}", humanoid::NO_HUMANOID));
+            None
+        });
+        armature = armature.with_face(face.clone());
+        if !file.is_bundled {
+            let generated = face_shapes::generate(&armature, &mut geometry, &materials, &at_rest);
+            armature.rest_morph_weights.resize(geometry.morphs.len(), 0.0);
+            armature.morph_names.extend(generated);
+            armature = armature.with_face(face);
+        }
         finish::drop_needless_alpha(&mut materials, &images, &geometry);
         detail::simplify(&mut geometry, &materials, &at_rest);
-        if let Some(rig) = &rig {
+        if let Some(rig) = &armature.rig {
             finish::shade_mouths(&mut geometry, &materials, &at_rest, rig);
-            crate::halfway::add_joints(&mut geometry, &nodes.model_from_node, rig);
+            crate::halfway::add_joints(&mut geometry, &armature.skeleton.rest_matrices(), rig);
         } else {
             finish::find_tops(&mut geometry, &at_rest);
         }
         finish::find_centres_and_bounds(&mut geometry, &at_rest);
         geometry.vertices.shrink_to_fit();
         geometry.indices.shrink_to_fit();
-        let mut armature = Armature::new(nodes.skeleton, morphs.named, rig).with_face(face);
         (armature.secondary, armature.look_node) = (secondary, look_node);
         let mut model = Model {
             armature: Arc::new(armature),
@@ -111,12 +124,15 @@ impl Model {
 
     /// Whether the file is meant to be one that [`Model::load`] reads.
     pub fn recognises(bytes: &[u8]) -> bool {
-        container::recognises(bytes) || bvh::recognises(bytes)
+        container::recognises(bytes) || bvh::recognises(bytes) || fbx::recognises(bytes)
     }
 
-    /// Whether the file is a BVH take or a VRM animation, which is of use only on a character.
+    /// Whether the file has clips and nothing to draw, and so is of use only on a character.
     pub fn is_motion(bytes: &[u8]) -> bool {
-        bvh::recognises(bytes) || container::open(bytes).is_ok_and(|(json, _)| json.contains("\"VRMC_vrm_animation\""))
+        let says = |json: &str| {
+            json.contains("\"VRMC_vrm_animation\"") || json.contains("\"animations\"") && !json.contains("\"POSITION\"")
+        };
+        bvh::recognises(bytes) || fbx::is_motion(bytes) || container::open(bytes).is_ok_and(|(json, _)| says(&json))
     }
 
     /// Loads a file that holds all its own data, as a GLB usually does.

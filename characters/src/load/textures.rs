@@ -15,7 +15,7 @@ use super::{
     limits,
     values::floats,
 };
-use crate::{Image, LoadError, Texture, Wrap};
+use crate::{Alpha, Image, LoadError, Texture, Wrap, ktx2};
 
 /// Which of a mesh's UV sets a texture reads, and through what transform.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,8 +51,9 @@ impl<'a, 'r> Textures<'a, 'r> {
         let texture = item(&self.file.root.textures, Index::new(index), "texture")?;
         let raw = &self.file.raw["textures"][index as usize];
         let source = raw["extensions"]["EXT_texture_webp"]["source"].as_u64().or(raw["source"].as_u64());
+        let source = source.or(raw["extensions"]["KHR_texture_basisu"]["source"].as_u64());
         let Some(source) = source.and_then(|source| u32::try_from(source).ok()) else {
-            self.warnings.push(format!("texture {index} has no PNG, JPEG or WebP image and is left out"));
+            self.warnings.push(format!("texture {index} has no image in a format that the player reads, and is left out"));
             return Ok(None);
         };
         let Some(image) = self.image(source)? else { return Ok(None) };
@@ -79,6 +80,27 @@ impl<'a, 'r> Textures<'a, 'r> {
         }))
     }
 
+    /// The colours of `base`, or white, with `opacity` as their alpha, and how that is best drawn.
+    pub fn with_opacity(&mut self, base: Option<Texture>, opacity: Texture) -> Result<(Texture, Alpha), LoadError> {
+        let mut texture = base.unwrap_or(opacity);
+        let (colours, mask) = (base.map(|base| &*self.images[base.image]), &self.images[opacity.image]);
+        if base.is_none_or(|base| base.image != opacity.image) {
+            let larger = colours.filter(|it| it.width() > mask.width()).unwrap_or(mask);
+            self.pixels += u64::from(larger.width()) * u64::from(larger.height());
+            limits::PIXELS.check(self.pixels)?;
+            let _working = self.file.budget.reserve(3 * larger.bytes(), "a texture")?;
+            let Some(joined) = Image::masked(colours, mask, [larger.width(), larger.height()]) else {
+                return Ok((texture, Alpha::Opaque));
+            };
+            self.images.push(joined.charged(&self.file.budget, "a texture")?);
+            texture.image = self.images.len() - 1;
+        }
+        // What is mostly solid, such as hair, must hide what is behind it. Lashes and films are blended.
+        let alphas = || self.images[texture.image].rgba().iter().skip(3).step_by(4);
+        let is_solid = 4 * alphas().filter(|&&it| it > 240).count() > alphas().filter(|&&it| it > 15).count();
+        Ok((texture, if is_solid { Alpha::Mask(0.4) } else { Alpha::Blend }))
+    }
+
     fn image(&mut self, index: u32) -> Result<Option<usize>, LoadError> {
         if let Some(&known) = self.decoded.get(&index) {
             return Ok(known);
@@ -96,14 +118,18 @@ impl<'a, 'r> Textures<'a, 'r> {
         }
         let decoding = Image::reserve_decoding(bytes.as_deref().unwrap_or_default(), &self.file.budget, "a texture")?;
         let read = if self.file.is_bundled { Image::packed } else { Image::decode_texture };
+        let is_ktx2 = bytes.as_deref().is_ok_and(ktx2::recognises);
+        let part = || source.name.as_ref().map_or(format!("image {index}"), |name| format!("image {index} ({name:.80})"));
         let ours = match bytes.and_then(|bytes| read(&bytes).map_err(|e| e.to_string())) {
             Ok(image) => {
                 drop(decoding);
                 self.images.push(image.charged(&self.file.budget, "a texture")?);
                 Some(self.images.len() - 1)
             }
+            // A file with these has nothing to fall back on, and says that it needs them.
+            Err(reason) if is_ktx2 => return Err(LoadError::invalid(part(), reason)),
             Err(reason) => {
-                self.warnings.push(format!("image {index} is left out: {reason}"));
+                self.warnings.push(format!("{} is left out: {reason}", part()));
                 None
             }
         };

@@ -181,7 +181,7 @@ fn a_mapping_names_a_few_bones_and_the_search_finds_the_rest() {
     let model = load(&rerig.glb());
     assert!(model.warnings[0].contains("no bones are named as its hands"), "{:?}", model.warnings);
     let node = |name| model.armature.skeleton.find(name);
-    let mut mapping = Mapping { bones: vec![(Bone::LeftHand, node("left_paw"))], morphs: Vec::new() };
+    let mut mapping = Mapping { bones: vec![(Bone::LeftHand, node("left_paw"))], morphs: Vec::new(), is_prop: false };
     assert!(model.mapped(&mapping).unwrap_err().contains("rightHand"));
     mapping.bones.push((Bone::RightHand, node("right_paw")));
     let mapped = model.mapped(&mapping).unwrap();

@@ -95,6 +95,26 @@ impl Origin {
         })
     }
 
+    /// The names of the files in the folder `src` that have one of these extensions, in order. Hidden ones are left
+    /// out, such as the `._` files of macOS.
+    pub fn list<'a>(
+        &self,
+        src: &str,
+        extensions: &[&str],
+        repositories: impl Fn(&str) -> Option<&'a Repository>,
+    ) -> Result<Vec<String>, Error> {
+        let folder = self.repository(src, repositories)?.folders.swap_remove(0);
+        let entries = fs::read_dir(folder).map_err(|cause| Error::Unreadable { src: src.into(), cause })?;
+        let is_wanted = |path: &PathBuf| {
+            let is_of_kind = path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
+            is_of_kind && !is_hidden(path) && path.is_file()
+        };
+        let paths = entries.flatten().map(|entry| entry.path()).filter(is_wanted);
+        let mut names = Vec::from_iter(paths.filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned())));
+        names.sort();
+        Ok(names)
+    }
+
     /// The repository of one `<path src>`. The folder need not exist: a repository may list one for each machine.
     pub fn repository<'a>(
         &self,

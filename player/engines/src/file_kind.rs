@@ -14,12 +14,16 @@ pub enum FileKind {
     Story(pml_planner::FileKind),
     Journal,
     Model,
-    /// A BVH take or a VRM animation.
+    /// Clips with nothing to draw.
     Motion,
     Scripts(Source),
     Repertoire(Source),
     Gesticon,
     DisplayRules,
+    /// A Piper model's `.onnx.json`.
+    Voice,
+    /// Any other JSON.
+    Json,
     /// Text of no kind that the player reads.
     Unknown,
 }
@@ -37,7 +41,9 @@ impl FileKind {
             return Ok(if Model::is_motion(bytes) { Self::Motion } else { Self::Model });
         }
         let source = Source::decode(name, bytes)?;
-        Ok(if Repertoire::recognises(&source) {
+        Ok(if source.text().trim_start().starts_with('{') {
+            if source.text().contains("\"phoneme_id_map\"") { Self::Voice } else { Self::Json }
+        } else if Repertoire::recognises(&source) {
             Self::Repertoire(source)
         } else if Library::recognises(&source) {
             Self::Scripts(source)
@@ -58,6 +64,8 @@ impl FileKind {
             Self::Journal => Some("a journal, which `play` plays alone"),
             Self::Model => Some("a model, which a `src` or `say --model` names"),
             Self::Motion => Some("a clip, which `<multiPoses src>` names"),
+            Self::Voice => Some("the settings of a Piper voice, whose .onnx file `--voice` names"),
+            Self::Json => Some("JSON, but neither a glTF model, a journal nor a voice's settings"),
             Self::Repertoire(_) => Some("a repertoire, which `<liveliness>` names"),
             Self::Gesticon => Some("a gesticon, which `<liveliness>` names"),
             Self::DisplayRules => Some("a list of display rules, which `<liveliness>` names"),

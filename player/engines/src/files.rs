@@ -162,6 +162,15 @@ pub fn define_guest(model: &Path) -> Result<String> {
     Ok(Element::new("definitions").with_children([character]).to_line())
 }
 
+/// As [`src`], for a file of clips that `#NAME` may follow.
+pub fn clip_src(path: &Path) -> Result<String> {
+    let text = path.to_string_lossy();
+    match text.rsplit_once('#').filter(|_| !path.exists()) {
+        Some((file, name)) => Ok(format!("{}#{name}", src(file.as_ref())?)),
+        None => src(path),
+    }
+}
+
 /// `path` as the value of a `src` attribute, in which some characters of file names have a meaning.
 pub fn src(path: &Path) -> Result<String> {
     let whole = path.metadata().and_then(|_| std::path::absolute(path));

@@ -17,6 +17,8 @@ pub struct Body {
     /// The bones that the model has.
     pub present: BoneSet,
     pub shape: Shape,
+    /// Y at which a bust ends. It is 0 for a body with legs.
+    pub bottom: f32,
 }
 
 impl Body {
@@ -36,7 +38,22 @@ impl Body {
                 filled[side.eye()] = shape.head_centre + shape.head_radii * vec3(0.4 * side.sign(), 0.0, 0.7);
             }
         }
-        Body { joints: filled, present, shape }
+        Body { joints: filled, present, shape, bottom: 0.0 }
+    }
+
+    /// Of the bones that it was made with, the others only stand in for what a bust lacks.
+    pub(crate) fn keep_only(&mut self, is_real: impl Fn(Bone) -> bool, surface: &[(Vec3, Bone)]) {
+        self.present = BoneSet::EMPTY;
+        Bone::ALL.into_iter().filter(|&bone| is_real(bone)).for_each(|bone| self.present.insert(bone));
+        if (self.present & BoneSet::LEGS).is_empty() {
+            let trunk = surface.iter().filter(|(_, bone)| *bone <= Bone::Jaw);
+            self.bottom = trunk.map(|(point, _)| point.y).reduce(f32::min).unwrap_or(0.0).max(0.0);
+        }
+    }
+
+    /// Whether it has every required bone, which a bust has not.
+    pub fn is_whole(&self) -> bool {
+        Bone::ALL.into_iter().all(|bone| !bone.is_required() || self.present.contains(bone))
     }
 
     /// An adult of 1.72 m, for when there is no model at hand.

@@ -51,7 +51,7 @@ pub use performer::{Liveliness, Performer, Surroundings, Utterance, Voice, seed_
 pub use phases::Phases;
 pub use pose::{Joints, Pose};
 pub use retarget::{BoundClip, NothingToMove};
-pub use rig::{EyeReach, Rig, RigError};
+pub use rig::{EyeRange, EyeReach, Rig, RigError};
 pub use secondary::{Collider, Constraint, Secondary, Solid, SpringJoint, Tie};
 pub use shape::{Shape, Slice};
 pub use skeleton::{Node, Skeleton, Transform};

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 #[derive(Args)]
 pub(crate) struct Options {
-    /// A glTF, GLB or VRM file, or a file of clips
+    /// A glTF, GLB, VRM or FBX file, or a file of clips
     #[arg(value_name = "MODEL")]
     model: PathBuf,
     /// Print JSON in place of a report
@@ -73,7 +73,7 @@ fn as_json(model: &Model) -> Value {
         .map(|&(name, control)| (name, Value::from_iter(armature.morphs_for(control))));
     json!({
         "humanoid": armature.rig.is_some(),
-        "height": armature.rig.as_ref().map(|rig| (f64::from(rig.body.height()) * 1000.0).round() / 1000.0),
+        "height": armature.rig.as_ref().map(|rig| (f64::from(rig.body.height() - rig.body.bottom) * 1000.0).round() / 1000.0),
         "triangles": model.geometry.triangle_count(),
         "bones": Value::from_iter(bones(model)),
         "visemes": count(&visemes),
@@ -94,6 +94,7 @@ fn report(name: &str, model: &Model) -> Vec<String> {
     let armature = &model.armature;
     let kind = match (is_motion_only(model), armature.rig.is_some()) {
         (true, _) => "motion only, for `<multiPoses src>`",
+        (_, true) if armature.rig.as_ref().is_some_and(|rig| !rig.body.is_whole()) => "a bust or another part of a humanoid",
         (_, true) => "a humanoid",
         (_, false) => "no humanoid",
     };

@@ -34,25 +34,7 @@ pub(crate) enum LogFormat {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Have a character speak a text or a recording, with automatic gestures
-    Say {
-        /// What to say; - reads it from standard input
-        #[arg(required_unless_present = "audio")]
-        text: Vec<String>,
-        /// A recording to play in place of the voice; a text then gives its words
-        #[arg(long, value_name = "FILE")]
-        audio: Option<PathBuf>,
-        /// Who speaks: Ada, Ben, Mei, Rosa, Omar, Lily or Sam
-        #[arg(long, value_name = "NAME", default_value = "Ada")]
-        character: String,
-        /// A glTF, GLB or VRM avatar that speaks in place of the bundled cast
-        #[arg(long, value_name = "FILE", conflicts_with = "character")]
-        model: Option<PathBuf>,
-        /// The text's language, such as de or pt-BR; a voice that speaks it is chosen
-        #[arg(long, value_name = "TAG")]
-        lang: Option<String>,
-        #[command(flatten)]
-        stage: StageOptions,
-    },
+    Say(super::say::Options),
     /// Run the files' documents in order, and print the player's messages
     Play {
         /// PML, BML and AffectML files, or one journal; - is standard input
@@ -104,7 +86,7 @@ pub(crate) enum Command {
     },
     /// Report every error and warning in the files; play nothing
     Check {
-        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, glTF models, gesticons, journals and the files of stories. A folder stands for the .xml files in and below it
+        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, models, clips, gesticons, journals and the files of stories. A folder stands for the .xml files in and below it
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]

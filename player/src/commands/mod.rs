@@ -11,6 +11,7 @@ mod line;
 mod mcp;
 mod play;
 mod replay;
+pub(crate) mod say;
 mod serve;
 pub(crate) mod story;
 pub(crate) mod voices;
@@ -36,9 +37,8 @@ pub(crate) fn run(cli: Cli) -> Result<()> {
 fn claim_outputs(cli: &Cli) -> Result<()> {
     match &cli.command {
         None => Capture::claim_outputs(&cli.stage),
-        Some(Command::Say { stage, .. } | Command::Play { stage, .. } | Command::Mcp { stage, .. }) => {
-            Capture::claim_outputs(stage)
-        }
+        Some(Command::Say(options)) => Capture::claim_outputs(&options.stage),
+        Some(Command::Play { stage, .. } | Command::Mcp { stage, .. }) => Capture::claim_outputs(stage),
         Some(Command::Serve { journal, stage, .. }) => {
             Capture::claim_outputs(stage)?;
             journal.iter().try_for_each(|path| output::claim(path, Kind::Journal))
@@ -61,9 +61,7 @@ fn claim_outputs(cli: &Cli) -> Result<()> {
 fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
         None => serve::demo(&cli.stage, &cli.network),
-        Some(Command::Say { text, audio, character, model, lang, stage }) => {
-            play::say(&text.join(" "), audio.as_deref(), &character, model.as_deref(), lang.as_deref(), &stage)
-        }
+        Some(Command::Say(options)) => say::run(&options),
         Some(Command::Play { files, stage }) => play::play_files(&files, stage),
         Some(Command::Serve { files, stdio, end_with_stdin, journal, stage, network }) => {
             let input = match (stdio, end_with_stdin) {

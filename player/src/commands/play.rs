@@ -1,55 +1,15 @@
-//! `play` and `say`.
+//! `play`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use pml_characters::cast::Member;
 use pml_console::{Error, Result};
 use pml_engines::files::{self, Contents, Entry, Files};
 use pml_engines::{Engine, Playlist, Status};
 use pml_runtime::{Client, Hub};
-use pml_schema::Source;
-use pml_schema::xml::Element;
 
 use crate::cli::StageOptions;
 use crate::output::NamedFiles;
 use crate::run;
-
-pub(super) fn say(
-    text: &str,
-    audio: Option<&Path>,
-    character: &str,
-    model: Option<&Path>,
-    lang: Option<&str>,
-    options: &StageOptions,
-) -> Result<()> {
-    let Some(member) = Member::from_name(character.trim()) else {
-        let names = Member::ALL.map(Member::name).join(", ");
-        return Err(Error::Usage(format!("--character {character} is not one of the bundled cast: {names}")));
-    };
-    let text = match text {
-        "-" => Source::decode("standard input", &files::load("-".as_ref())?)?.text().to_owned(),
-        _ => text.to_owned(),
-    };
-    // What another program prints may hold a terminal's colour codes.
-    let text = anstream::adapter::strip_str(&text)
-        .to_string()
-        .replace('\r', "")
-        .replace(|c: char| c.is_control() && c != '\n', " ");
-    let mut speak = Element::new("speak").with("gestures", "auto").with_some("lang", lang);
-    if audio.is_none() || !text.trim().is_empty() {
-        speak = speak.with_children([Element::new("text").with_text(&text)]);
-    }
-    if let Some(path) = audio {
-        speak = speak.with_children([Element::new("audio").with("src", files::src(path)?)]);
-    }
-    let (speaker, definitions) = match model {
-        Some(model) => (files::GUEST, files::define_guest(model)?),
-        None => (member.name(), String::new()),
-    };
-    let group = Element::new("character").with("refId", speaker).with_children([speak]);
-    let actions = Element::new("actions").with("id", "say").with("start", "true").with_children([group]);
-    play(Files::default().read_text("say", &(definitions + &actions.to_line())), options, false)
-}
 
 pub(super) fn play_files(paths: &[PathBuf], options: StageOptions) -> Result<()> {
     let (mut reader, mut entries) = (Files::default(), Vec::new());
@@ -66,11 +26,7 @@ pub(super) fn play_files(paths: &[PathBuf], options: StageOptions) -> Result<()>
             }
         }
     }
-    play(entries, &options, true)
-}
-
-fn play(entries: Vec<Entry>, options: &StageOptions, prints: bool) -> Result<()> {
-    play_from(|_| Ok(entries), options, prints)
+    play_from(|_| Ok(entries), &options, true)
 }
 
 pub(super) fn play_from(

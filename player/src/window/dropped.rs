@@ -96,7 +96,7 @@ fn read(paths: &[PathBuf]) -> Result<Vec<Entry>> {
         }
         let bytes = files::load(path)?;
         let name = files::name(path);
-        let unknown = format!("{name} is neither PML, BML, AffectML, a script nor a glTF model");
+        let unknown = format!("{name} is neither PML, BML, AffectML, a script nor a model");
         entries.extend(match FileKind::of(&name, &bytes) {
             Ok(FileKind::Motion) => reader.read_text(&name, &audition(path)?),
             Ok(FileKind::Model) => reader.read_text(&name, &introduction(path)?),

@@ -81,6 +81,8 @@ pub struct CharacterDefinition {
     pub dyes: Vec<(Name, [u8; 3])>,
     pub visemes: Vec<VisemeOverride>,
     pub complexions: Vec<ComplexionDefinition>,
+    /// `<clips src>`.
+    pub clip_folders: Vec<Name>,
     pub poses: Vec<PoseDefinition>,
     pub idle_lists: Vec<IdleListDefinition>,
     pub liveliness: Option<LivelinessDefinition>,
@@ -90,6 +92,7 @@ pub struct CharacterDefinition {
 pub struct ObjectDefinition {
     pub src: Name,
     pub placement: Placement,
+    pub clip_folders: Vec<Name>,
     /// Only `multiPoses`.
     pub poses: Vec<PoseDefinition>,
     pub idle_lists: Vec<IdleListDefinition>,

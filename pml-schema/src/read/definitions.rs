@@ -22,7 +22,7 @@ const ELEMENTS: [&str; 13] = [
     "undefine",
 ];
 
-const CHARACTER_PARTS: [&str; 13] = [
+const CHARACTER_PARTS: [&str; 14] = [
     "voice",
     "pronounce",
     "bone",
@@ -30,6 +30,7 @@ const CHARACTER_PARTS: [&str; 13] = [
     "dye",
     "viseme",
     "complexion",
+    "clips",
     "multiPoses",
     "singlePose",
     "createSinglePose",
@@ -38,7 +39,7 @@ const CHARACTER_PARTS: [&str; 13] = [
     "liveliness",
 ];
 
-const POSES: [&str; 5] = ["multiPoses", "singlePose", "createSinglePose", "implicitPose", "idlePoses"];
+const POSES: [&str; 6] = ["clips", "multiPoses", "singlePose", "createSinglePose", "implicitPose", "idlePoses"];
 
 pub(super) fn read(context: &Context, root: &Element, id: String) -> Definitions {
     context.element(root, |f| {
@@ -118,6 +119,7 @@ fn character(f: &mut Fields) -> CharacterDefinition {
                 material: f.optional_name("refId"),
                 src: f.src(),
             }),
+            "clips" => it.clip_folders.push(f.src()),
             "idlePoses" => it.idle_lists.push(idle_list(f)),
             "liveliness" => once(&mut it.liveliness, liveliness(f), f),
             _ => it.poses.push(pose(name, f)),
@@ -129,8 +131,9 @@ fn character(f: &mut Fields) -> CharacterDefinition {
 fn object(f: &mut Fields) -> ObjectDefinition {
     let mut it = ObjectDefinition { src: f.src(), placement: placement(f), ..Default::default() };
     f.exceeds(limits::POSES, &POSES, "poses and idle lists in an object");
-    for (name, child) in f.children(&["multiPoses", "idlePoses"]) {
+    for (name, child) in f.children(&["clips", "multiPoses", "idlePoses"]) {
         f.context.element(child, |f| match name {
+            "clips" => it.clip_folders.push(f.src()),
             "idlePoses" => it.idle_lists.push(idle_list(f)),
             _ => it.poses.push(pose(name, f)),
         });

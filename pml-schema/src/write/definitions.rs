@@ -18,6 +18,7 @@ fn definition(Definition { id, kind }: &Definition) -> Element {
         DefinitionKind::Object(it) => element
             .with("src", &it.src)
             .with_placement(&it.placement)
+            .with_children(it.clip_folders.iter().map(clip_folder))
             .with_children(it.poses.iter().map(pose))
             .with_children(it.idle_lists.iter().map(idle_list)),
         DefinitionKind::Target { position } => element.with("position", vector(*position)),
@@ -68,9 +69,14 @@ fn character(element: Element, it: &CharacterDefinition) -> Element {
         .with_children(it.dyes.iter().map(dye))
         .with_children((!it.visemes.is_empty()).then_some(visemes))
         .with_children(it.complexions.iter().map(complexion))
+        .with_children(it.clip_folders.iter().map(clip_folder))
         .with_children(it.poses.iter().map(pose))
         .with_children(it.idle_lists.iter().map(idle_list))
         .with_children(it.liveliness.iter().map(liveliness))
+}
+
+fn clip_folder(src: &Name) -> Element {
+    Element::new("clips").with("src", src)
 }
 
 fn pose(PoseDefinition { id, kind }: &PoseDefinition) -> Element {

@@ -12,6 +12,7 @@
       <dye refId="top" colour="#a02818"/>
       <viseme><phoneme id="aa" refId="open" intensity="0.8"/></viseme>
       <complexion id="tan" refId="face" src="rep://media/tan.png"/>
+      <clips src="rep://media/clips"/>
       <multiPoses id="fold" src="rep://media/clips.glb#Fold" dur="6166"/>
       <singlePose id="open" src="#jawOpen" dur="2s"/>
       <createSinglePose id="agape" dur="900">
@@ -26,6 +27,7 @@
       </liveliness>
     </character>
     <object id="Fan" src="fan.glb" scale="1 2 1">
+      <clips src="fan"/>
       <multiPoses id="spin" src="#Spin"/>
       <idlePoses id="running"><multiPoses refId="spin"/></idlePoses>
     </object>

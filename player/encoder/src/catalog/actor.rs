@@ -31,6 +31,8 @@ pub(crate) struct Actor {
     /// Whether a client has named its model or its gesticon, whose names must then not show in errors.
     pub is_private: bool,
     pub poses: Table<Motion>,
+    /// Those of `<clips>`. Their names may come from a client's files.
+    pub folder_clips: Table<Motion>,
     pub complexions: Table<Arc<Complexion>>,
     pub idle_lists: Table<Arc<IdleList>>,
     /// For what is made only when it is first asked for.
@@ -94,7 +96,7 @@ fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 
 impl Actor {
     pub fn new(id: &str, look: Arc<Look>, voice: Voice, budget: Budget) -> Actor {
-        let (poses, complexions, idle_lists) = Default::default();
+        let (poses, folder_clips, complexions, idle_lists) = Default::default();
         Actor {
             id: id.into(),
             look,
@@ -102,6 +104,7 @@ impl Actor {
             own_gesticon: None,
             is_private: false,
             poses,
+            folder_clips,
             complexions,
             idle_lists,
             budget,
@@ -122,7 +125,7 @@ impl Actor {
         // A fox's own `Walk` must not lose to a gesture that it has no body for.
         let entry = || if self.is_humanoid() || !has_own_clip() { self.entry(name) } else { None };
         let neutral = || name.eq_ignore_ascii_case(NEUTRAL).then(|| Motion::face(NEUTRAL, Expression::default()));
-        let found = self.poses.get(name).cloned().or_else(entry).or_else(|| Motion::procedural(name));
+        let found = self.defined(name).or_else(entry).or_else(|| Motion::procedural(name));
         let motion = match found.or_else(|| self.morph(name)).or_else(neutral) {
             Some(motion) => motion,
             None => self
@@ -137,7 +140,7 @@ impl Actor {
     /// Whether [`Self::motion`] knows the name. This is quick, and loads nothing.
     pub fn has_motion(&self, name: &str) -> bool {
         let gesticon = self.gesticon();
-        self.poses.get(name).is_some()
+        self.poses.get(name).or_else(|| self.folder_clips.get(name)).is_some()
             || gesticon.get(name).or_else(|| gesticon.by_alias(name)).is_some()
             || name.eq_ignore_ascii_case(NEUTRAL)
             || find_name(name, self.clip_names()).is_some()
@@ -147,7 +150,11 @@ impl Actor {
 
     fn by_alias(&self, word: &str) -> Option<Motion> {
         let name = &self.gesticon().by_alias(word)?.name;
-        self.poses.get(name).cloned().or_else(|| self.entry(name))
+        self.defined(name).or_else(|| self.entry(name))
+    }
+
+    fn defined(&self, name: &str) -> Option<Motion> {
+        self.poses.get(name).or_else(|| self.folder_clips.get(name)).cloned()
     }
 
     /// Refuses what needs a body that the model has not.
@@ -206,7 +213,7 @@ impl Actor {
     fn unknown_motion(&self, name: &Name) -> Fault {
         let entries = self.gesticon().entries().iter().map(|entry| &*entry.name).filter(|_| self.is_humanoid());
         let morphs = self.look.model.armature.morph_names.iter().map(String::as_str);
-        let names = self.poses.ids().chain(entries).chain(self.clip_names()).chain(morphs);
+        let names = self.poses.ids().chain(self.folder_clips.ids()).chain(entries).chain(self.clip_names()).chain(morphs);
         self.unknown(name, format_args!("`{}` has no gesture, face, posture or clip `{name}`", self.id), names)
     }
 
@@ -214,7 +221,7 @@ impl Actor {
     pub(crate) fn motion_for(&self, function: &Name, seed: u64, suits: impl Fn(&Motion) -> bool) -> Result<Motion> {
         let gesticon = self.gesticon();
         let entries = gesticon.choose(function, seed).into_iter().chain(gesticon.by_function(function));
-        let motion = |name: &str| self.poses.get(name).cloned().or_else(|| self.entry(name));
+        let motion = |name: &str| self.defined(name).or_else(|| self.entry(name));
         let motions: Vec<Motion> = entries.filter_map(|entry| motion(&entry.name)).collect();
         let chosen = motions.iter().find(|motion| suits(motion)).or(motions.first()).ok_or_else(|| {
             let message = format!("the gesticon has no entry with the function `{function}`");

@@ -29,7 +29,7 @@ impl Definer<'_, '_> {
             None if Speaker::named(id).is_some() => ((files::builtin(id)?, None), Speaker::named(id)),
             None => {
                 let fault = Fault::new(id.at, format_args!("`{id}` needs a `src`"));
-                return Err(fault.with_help("name a glTF, GLB or VRM file, or one of the cast, such as builtin:ada"));
+                return Err(fault.with_help("name a glTF, GLB, VRM or FBX file, or one of the cast, such as builtin:ada"));
             }
         };
         let words = it.pronunciations.iter().map(|it| 128 + it.word.len() + it.respelling.len());
@@ -50,6 +50,7 @@ impl Definer<'_, '_> {
             self.report.warn(fault.with_help("to play it, name it in the `src` of a character's `<multiPoses>`"));
         }
         let liveliness = it.liveliness.as_ref().map(|it| self.liveliness(&mut actor, it)).unwrap_or_default();
+        self.add_clip_folders(&mut actor, &it.clip_folders);
         self.add_poses(&mut actor, &it.poses);
         self.add_idle_lists(&mut actor, &it.idle_lists);
         for definition in &it.complexions {

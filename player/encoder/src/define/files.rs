@@ -36,6 +36,13 @@ impl<'a> Files<'a> {
         crate::find_file(origin, &self.repositories, src)
     }
 
+    /// The names of the files of models and clips in a folder.
+    pub fn list_models(&self, src: &Name) -> Result<Vec<String>> {
+        let repositories = |id: &str| self.repositories.get(id).map(Arc::as_ref);
+        let names = self.origin.list(src, &["fbx", "glb", "gltf", "vrma", "bvh"], repositories);
+        names.map_err(|cause| Fault::new(src.at, cause))
+    }
+
     /// A model, and its file unless it is bundled. Its warnings are left to [`warn`], since a mapping may yet mend them.
     pub fn look(&mut self, src: &Name) -> Result<(Arc<Look>, Option<File>)> {
         if let Src::Builtin(name) = Src::parse(src) {

@@ -1,6 +1,7 @@
 //! A definitions document to entries of the catalog and changes to the scene.
 
 mod character;
+mod clip_folders;
 mod files;
 mod load;
 mod mapping;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use pml_assets::{Origin, Repository};
 use pml_budget::Reservation;
+use pml_characters::Mapping;
 use pml_characters::cast::Member;
 use pml_characters::props::Prop;
 use pml_messages::{Camera, Element, ElementKind, Figure, Framing, Id, Liveliness, SceneChange, Shot, Target};
@@ -160,10 +162,15 @@ impl Definer<'_, '_> {
     }
 
     fn object(&mut self, id: &Name, it: &ObjectDefinition) -> Result<(Actor, Figure)> {
-        let (look, file) = self.files.look(&it.src)?;
+        let (mut look, file) = self.files.look(&it.src)?;
         files::warn(&look, &[], file.as_ref(), &it.src, self.report);
+        // Only as a character is a bust raised to a person's height.
+        if look.model.armature.rig.as_ref().is_some_and(|rig| !rig.body.is_whole()) {
+            look = look.mapped(&Mapping { is_prop: true, ..Mapping::default() }, id, &self.store.budget)?;
+        }
         let mut actor = self.actor(id, look, Voice::default(), it.poses.len())?;
         actor.is_private = file.is_some_and(|file| file.is_private());
+        self.add_clip_folders(&mut actor, &it.clip_folders);
         self.add_poses(&mut actor, &it.poses);
         self.add_idle_lists(&mut actor, &it.idle_lists);
         let model = actor.look.model.clone();

@@ -1,6 +1,7 @@
 //! Checks a body action's target. Its length depends on where the character is, and is left open.
 
 use pml_messages::ActionKind;
+use pml_motion::Side;
 use pml_schema::{BodyAction, Name, Span};
 
 use super::pace::{BodyPace, Pace};
@@ -20,6 +21,11 @@ pub(super) fn refine(
             at,
             format_args!("`<{kind}>` needs a humanoid, and the model of `{}` is none", actor.id),
         ));
+    }
+    let present = actor.look.model.armature.rig.as_ref().map(|rig| rig.body.present).unwrap_or_default();
+    let needs_hands = matches!(kind, BodyAction::PickUp | BodyAction::Push | BodyAction::Sweep);
+    if needs_hands && !Side::BOTH.into_iter().any(|side| present.contains(side.hand())) {
+        return Err(Fault::new(at, format_args!("`<{kind}>` needs hands, and the model of `{}` has none", actor.id)));
     }
     let is_blow = matches!(kind, BodyAction::Push | BodyAction::Sweep);
     let pace = Pace::Body(BodyPace::new(is_blow));

@@ -22,7 +22,7 @@ pub(super) static DIALECTS: LazyLock<Vec<Vec<Meaning>>> = LazyLock::new(|| {
         let lines = text.lines().filter(|line| !line.starts_with(';') && !line.is_empty());
         let sided = |line: &str| {
             let sides = &["Left", "Right"][..if line.contains('#') { 2 } else { 1 }];
-            Vec::from_iter(sides.iter().map(|side| meaning(&line.replace('#', side))))
+            Vec::from_iter(sides.iter().map(|side| meaning(&line.replace('#', side).replace('%', &side[..1]))))
         };
         lines.flat_map(sided).collect()
     };
@@ -80,6 +80,8 @@ fn term(word: &str) -> Terms {
 
 /// In lower case, with sides spelt out.
 fn words(name: &str) -> Vec<String> {
+    // Daz marks its finer meshes' shapes so.
+    let name = name.trim_end_matches("_div2").trim_end_matches("_HD");
     let stem = name.strip_suffix(['L', 'R']).filter(|stem| stem.ends_with(char::is_lowercase)).unwrap_or(name);
     let words = stem.split(|letter: char| !letter.is_alphanumeric()).chain([&name[stem.len()..]]);
     let spelt = |word: &str| match word {
@@ -90,6 +92,16 @@ fn words(name: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty()).map(spelt).collect()
 }
 
+/// `au12left` for `AU12L`, `AU_12_L_LipCornerPuller` or `FACS AU 12 (left)`.
+fn action_unit(words: &[String]) -> Option<String> {
+    let start = words.iter().position(|word| word.strip_prefix("au").is_some_and(|rest| rest.starts_with(char::is_numeric) || rest.is_empty()))?;
+    let word = if words[start] == "au" { words.get(start + 1)? } else { &words[start][2..] };
+    let (number, rest) = word.split_at(word.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(word.len()));
+    let is = |side: &str| rest == &side[..1] || rest.ends_with(side) || words.iter().any(|word| word == side);
+    let side = ["left", "right"].into_iter().find(|side| is(side)).unwrap_or("");
+    Some(format!("au{}{side}", number.parse::<u8>().ok()?))
+}
+
 /// A model's morphs, by every key that they answer to.
 pub(super) struct Lookup<'a>(HashMap<String, Vec<Match<'a>>>);
 
@@ -98,7 +110,7 @@ struct Match<'a> {
     /// The lowest is the best.
     rank: (bool, usize),
     morph: usize,
-    /// What comes before the dot in `blendShape1.jawOpen`, which tells one mesh's shapes from another's.
+    /// The start of `blendShape1.jawOpen` or `head__jawOpen`, which tells one mesh's shapes from another's.
     deformer: &'a str,
 }
 
@@ -109,8 +121,14 @@ impl<'a> Lookup<'a> {
         let mut matches: HashMap<String, Vec<Match>> = HashMap::new();
         for (morph, name) in names.iter().enumerate() {
             let is_side = |end: &str| matches!(words(end).concat().as_str(), "left" | "right");
-            let (deformer, own) = name.rsplit_once('.').filter(|(_, end)| !is_side(end)).unwrap_or(("", name));
+            let unsided = name.rsplit_once('.').filter(|(_, end)| is_side(end)).map_or(&**name, |(start, _)| start);
+            let end_of_deformer = unsided.rfind('.').map(|at| at + 1).max(unsided.rfind("__").map(|at| at + 2));
+            let (deformer, own) = name.split_at(end_of_deformer.unwrap_or(0));
             let words = words(own);
+            if let Some(key) = action_unit(&words) {
+                matches.entry(key).or_default().push(Match { rank: (!is_preferred(morph), 0), morph, deformer });
+                continue;
+            }
             for skipped in 0..words.len().min(8) {
                 let key = words[skipped..].concat();
                 if skipped == 0 || key.len() >= SHORTEST_END {

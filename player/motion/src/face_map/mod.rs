@@ -7,7 +7,7 @@ mod stand_in;
 pub use compound::{Compound, Override};
 
 use self::dialect::{DIALECTS, Lookup, Terms};
-use crate::{FaceControl, FaceUnit, Viseme};
+use crate::{EyeReach, FaceControl, FaceUnit, Viseme};
 
 /// Where the visemes and the model's other morphs begin, in a list with a weight for every control.
 pub(crate) const VISEMES: usize = FaceUnit::COUNT;
@@ -35,6 +35,8 @@ pub struct FaceHints {
     pub compounds: Vec<Compound>,
     /// Morphs that show a control whatever they are called, each with its gain.
     pub assigned: Vec<(FaceControl, usize, f32)>,
+    /// For eyes that turn by morphs, if the file says how far.
+    pub look_ranges: Option<EyeReach>,
 }
 
 /// A morph that follows a sum of controls.

@@ -8,7 +8,7 @@ use super::layer::{Layer, Playback};
 use super::lips::Voicing;
 use crate::FaceUnit::*;
 use crate::face_map::{MORPHS, VISEMES, slot};
-use crate::{Armature, Bone, Expression, FaceControl, FaceUnit, Joints, Role, Viseme};
+use crate::{Armature, Bone, Expression, EyeReach, FaceControl, FaceUnit, Joints, Role, Viseme};
 
 /// That of the animations which show an emotion.
 pub(super) const EMOTION_TRACK: u8 = 4;
@@ -24,6 +24,7 @@ pub(super) struct Face {
     /// How far speech has the mouth, from 0 to 1.
     speaking: f32,
     has_eye_bones: bool,
+    look_ranges: EyeReach,
     resting_smile: f32,
 }
 
@@ -40,6 +41,7 @@ impl Face {
             rest,
             speaking: 0.0,
             resting_smile: armature.style.resting_smile,
+            look_ranges: armature.face.hints.look_ranges.unwrap_or(EyeReach::MORPHS),
             has_eye_bones: armature.rig.as_ref().is_some_and(|rig| rig.turns_eyes()),
         }
     }
@@ -166,8 +168,8 @@ impl Face {
 
     /// `eyes` is degrees down and to the left. Eyes without bones turn by morphs, which bring the lids along.
     pub(crate) fn move_lids(&mut self, eyes: Vec2, blink: f32) {
-        let [down, up, left, right] =
-            [eyes.x, -eyes.x, eyes.y, -eyes.y].map(|degrees| (degrees / 35.0).clamp(0.0, 1.0));
+        let EyeReach { down, up, outward, .. } = self.look_ranges;
+        let [down, up, left, right] = [down.show(eyes.x), up.show(-eyes.x), outward.show(eyes.y), outward.show(-eyes.y)];
         let mut lowered = 0.0;
         if self.has_eye_bones {
             lowered = 0.48 * down;

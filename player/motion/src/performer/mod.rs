@@ -300,7 +300,8 @@ impl Performer {
             let left_ms = if layer.held { UNFOLD_MS } else { phases.relax as f32 - elapsed };
             let weight = layer.weight(Part::arm(gesture.lead), now_ms);
             let size = ((elapsed - phases.ready as f32).min(left_ms) / UNFOLD_MS).min(weight * weight);
-            (size > 0.01).then_some((name, gesture.lead, size))
+            let has_hand = self.armature.rig.as_ref()?.node(gesture.lead.hand()).is_some();
+            (size > 0.01 && has_hand).then_some((name, gesture.lead, size))
         })
     }
 

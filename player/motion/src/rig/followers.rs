@@ -13,6 +13,12 @@ pub(super) struct Tie {
     twist: Option<(Bone, f32)>,
 }
 
+impl Tie {
+    pub fn to(bone: Bone) -> Tie {
+        Tie { bone, twist: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Follower {
     pub tie: Tie,
@@ -61,7 +67,7 @@ pub(super) fn find(
             (is_named || is_split_forearm).then(|| twist(joints, side, origin, middle))?
         });
         let is_loose = above[node].is_none() && (below[node].is_none() || points > 0.0);
-        twisting.or_else(|| is_loose.then(|| nearest_bone(joints, middle))?.map(|bone| Tie { bone, twist: None }))
+        twisting.or_else(|| is_loose.then(|| nearest_bone(joints, middle))?.map(Tie::to))
     };
     (0..count).map(|node| bone_of_node[node].is_none().then(|| tie(node))?).collect()
 }

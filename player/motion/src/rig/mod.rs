@@ -7,7 +7,7 @@ mod t_pose;
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
-pub use self::eyes::EyeReach;
+pub use self::eyes::{EyeRange, EyeReach};
 use self::followers::Follower;
 use crate::{Body, Bone, Joints, Locals, PerBone, Pose, Side, Skeleton};
 
@@ -25,6 +25,7 @@ pub enum RigError {
 pub struct Rig {
     pub body: Body,
     nodes: PerBone<Option<usize>>,
+    places: Vec<(Bone, Vec3)>,
     bone_of_node: Vec<Option<Bone>>,
     owners: Vec<Option<Bone>>,
     character_from_model: Affine3A,
@@ -43,6 +44,17 @@ impl Rig {
     /// `bones` pairs each bone found with its node. `surface` is the mesh's vertices at rest, in model space, each with
     /// the node that moves it most; it gives the body's volume and may be empty.
     pub fn new(skeleton: &Skeleton, bones: &[(Bone, usize)], surface: &[(Vec3, usize)]) -> Result<Rig, RigError> {
+        Rig::with_places(skeleton, bones, &[], surface)
+    }
+
+    /// The same for a bust. `places`, in model space, stand in for the required bones that it lacks, and go before the
+    /// origins of its nodes.
+    pub fn with_places(
+        skeleton: &Skeleton,
+        bones: &[(Bone, usize)],
+        places: &[(Bone, Vec3)],
+        surface: &[(Vec3, usize)],
+    ) -> Result<Rig, RigError> {
         let mut nodes = PerBone::splat(None);
         let mut bone_of_node = vec![None; skeleton.nodes.len()];
         for &(bone, node) in bones {
@@ -50,22 +62,27 @@ impl Rig {
                 (nodes[bone], bone_of_node[node]) = (Some(node), Some(bone));
             }
         }
-        let missing: Vec<Bone> = Bone::ALL.into_iter().filter(|&b| b.is_required() && nodes[b].is_none()).collect();
+        let model_from_node = skeleton.rest_matrices();
+        let mut in_model = PerBone(nodes.0.map(|node| node.map(|node| Vec3::from(model_from_node[node].translation))));
+        places.iter().for_each(|&(bone, place)| in_model[bone] = Some(place));
+        let missing: Vec<Bone> = Bone::ALL.into_iter().filter(|&b| b.is_required() && in_model[b].is_none()).collect();
         if !missing.is_empty() {
             return Err(RigError::MissingBones(missing));
         }
 
-        let model_from_node = skeleton.rest_matrices();
-        let in_model = PerBone(nodes.0.map(|node| node.map(|node| Vec3::from(model_from_node[node].translation))));
         let above_hips = std::iter::successors(nodes[Bone::Hips], |&node| skeleton.nodes[node].parent).skip(1);
         let frames: Vec<Mat3A> = above_hips.map(|node| model_from_node[node].matrix3).collect();
-        let character_from_model = t_pose::stand_upright(&in_model, &frames, surface)?;
+        let character_from_model = t_pose::stand_upright(&in_model, &frames, surface, nodes[Bone::LeftFoot].or(nodes[Bone::RightFoot]).is_some())?;
         let at_rest = PerBone(in_model.0.map(|joint| joint.map(|joint| character_from_model.transform_point3(joint))));
         let straight_from_rest = t_pose::straighten(&at_rest);
 
         let character_from_node: Vec<_> = model_from_node.iter().map(|&it| character_from_model * it).collect();
         let skin = surface.iter().map(|&(point, node)| (character_from_model.transform_point3(point), node));
-        let ties = followers::find(skeleton, &bone_of_node, &at_rest, &character_from_node, skin);
+        let mut ties = followers::find(skeleton, &bone_of_node, &at_rest, &character_from_node, skin);
+        // Nothing follows a limb that is not there.
+        for tie in ties.iter_mut().flatten().filter(|tie| tie.bone > Bone::Head && nodes[tie.bone].is_none()) {
+            *tie = followers::Tie::to(Bone::Spine);
+        }
         let mut owners: Vec<Option<Bone>> = Vec::with_capacity(skeleton.nodes.len());
         for ((node, bone), tie) in skeleton.nodes.iter().zip(&bone_of_node).zip(&ties) {
             owners.push(bone.or(tie.map(|tie| tie.bone)).or_else(|| owners[node.parent?]));
@@ -79,7 +96,8 @@ impl Rig {
             .collect();
         let straight =
             PerBone(Bone::ALL.map(|b| at_rest[b].map(|joint| straight_from_rest[b].transform_point3(joint))));
-        let body = Body::new(&straight, &straight_surface);
+        let mut body = Body::new(&straight, &straight_surface);
+        body.keep_only(|bone| nodes[bone].is_some(), &straight_surface);
         let bone_from_rest = |bone| Affine3A::from_translation(-body.joints[bone]) * straight_from_rest[bone];
         let bone_from_node = PerBone(Bone::ALL.map(|bone| {
             bone_from_rest(bone) * nodes[bone].map_or(character_from_model, |node| character_from_node[node])
@@ -92,6 +110,7 @@ impl Rig {
         Ok(Rig {
             body,
             nodes,
+            places: places.to_vec(),
             bone_of_node,
             owners,
             character_from_model,
@@ -104,6 +123,11 @@ impl Rig {
 
     pub fn node(&self, bone: Bone) -> Option<usize> {
         self.nodes[bone]
+    }
+
+    /// As given to [`Rig::with_places`].
+    pub fn places(&self) -> &[(Bone, Vec3)] {
+        &self.places
     }
 
     /// Each bone that the model has, with its node.

@@ -15,6 +15,7 @@ pub(super) fn stand_upright(
     joints: &RestJoints,
     frames: &[Mat3A],
     surface: &[(Vec3, usize)],
+    has_feet: bool,
 ) -> Result<Affine3A, RigError> {
     let at = |bone| joints[bone].unwrap_or_default();
     if let Some(bone) = Bone::ALL.into_iter().find(|&bone| !at(bone).is_finite()) {
@@ -47,12 +48,14 @@ pub(super) fn stand_upright(
         ..0.04 => 2,
         _ => 0,
     });
+    // A head by itself is modelled at any size.
+    let scale = if has_feet || (0.9..2.2).contains(&(size * scale)) { scale } else { 1.5 / size };
     let turned = Affine3A::from_mat3(Mat3::from_cols(left, up, left.cross(up)).transpose() * scale);
 
     let ankle = turned.transform_point3(feet).y;
     let lowest = surface.iter().map(|(point, _)| turned.transform_point3(*point).y).fold(f32::INFINITY, f32::min);
     let is_sole = |y: f32| (0.0..0.22 * size * scale).contains(&(ankle - y));
-    let floor = [lowest, 0.0].into_iter().find(|&y| is_sole(y)).unwrap_or(ankle - 0.05 * size * scale);
+    let floor = [lowest, 0.0].into_iter().find(|&y| has_feet && is_sole(y)).unwrap_or(ankle - 0.05 * size * scale);
     let hips = turned.transform_point3(at(Bone::Hips));
     Ok(Affine3A::from_translation(-hips.with_y(floor)) * turned)
 }

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use image::{DynamicImage, ImageFormat};
 use pml_console::{self as console, Context, Error, Result};
-use pml_gesticon::{Entry, Gesticon};
+use pml_gesticon::{Entry, Gesticon, Source, Usage};
 use pml_schema::Diagnostic;
+use pml_schema::xml::Element;
 use serde_json::json;
 
 use crate::output::{self, Kind};
@@ -25,7 +26,7 @@ pub(crate) struct Options {
     /// Add the entries of your own gesticon file
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
-    /// Draw these entries, each as a strip of frames
+    /// Draw these entries or files of clips, each as a strip of frames
     #[arg(long, value_name = "NAME", num_args = 1.., requires = "out")]
     sheet: Vec<String>,
     /// The PNG or JPEG file to draw the sheet in
@@ -51,9 +52,13 @@ fn format(path: &Path) -> (ImageFormat, Kind) {
 pub(crate) fn run(options: &Options) -> Result<()> {
     let gesticon = options.file.as_deref().map_or_else(|| Ok(Gesticon::bundled().clone()), extended)?;
     if let Some(out) = &options.out {
-        let entries = options.sheet.iter().map(|name| find(&gesticon, name)).collect::<Result<Vec<_>>>()?;
+        let (mut entries, mut clips) = (Vec::new(), Vec::new());
+        for name in &options.sheet {
+            let known = gesticon.get(name).or_else(|| gesticon.by_alias(name));
+            entries.push(known.cloned().map_or_else(|| clip_entry(&gesticon, name, &mut clips), Ok)?);
+        }
         output::check()?;
-        let sheet = sheet::draw(&entries, options.file.as_deref(), &options.layout)?;
+        let sheet = sheet::draw(&entries, clips, options.file.as_deref(), &options.layout)?;
         return output::save_picture(&DynamicImage::from(sheet).into_rgb8(), out, format(out).0);
     }
     if options.prompt {
@@ -84,11 +89,17 @@ fn extended(file: &Path) -> Result<Gesticon> {
         .map_err(|diagnostics| report(&diagnostics))
 }
 
-fn find<'a>(gesticon: &'a Gesticon, name: &str) -> Result<&'a Entry> {
-    gesticon.get(name).or_else(|| gesticon.by_alias(name)).ok_or_else(|| {
+/// An entry for a name that is a file of clips. Adds its definition to `clips`.
+fn clip_entry(gesticon: &Gesticon, name: &str, clips: &mut Vec<Element>) -> Result<Entry> {
+    if !name.contains(['.', '/', '\\']) {
         let names = gesticon.entries().iter().map(|entry| entry.name.as_str());
-        report(&[Diagnostic::unplaced(format!("the gesticon has no entry `{name}`")).suggesting(name, names)])
-    })
+        return Err(report(&[Diagnostic::unplaced(format!("the gesticon has no entry `{name}`")).suggesting(name, names)]));
+    }
+    let src = pml_engines::files::clip_src(name.as_ref())?;
+    let name = Path::new(name).file_name().map_or(name.into(), |name| name.to_string_lossy().into_owned());
+    clips.push(Element::new("multiPoses").with("id", &name).with("src", &src));
+    let (aliases, meaning, functions, cues, track) = Default::default();
+    Ok(Entry { name, aliases, usage: Usage::Gesture, meaning, functions, cues, track, source: Source::Clip(src) })
 }
 
 fn report(diagnostics: &[Diagnostic]) -> Error {

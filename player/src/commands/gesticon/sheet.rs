@@ -8,7 +8,7 @@ use image::RgbaImage;
 use pml_console::{Error, Result};
 use pml_gesticon::{Entry, Source, Usage};
 use pml_messages::{Frame, Subtitle, View};
-use pml_motion::Movement;
+use pml_motion::{Movement, Phases};
 use pml_schema::xml::Element;
 
 use crate::painter::Painter;
@@ -17,8 +17,6 @@ use crate::session::{Session, Settings};
 const STEP_MS: f64 = 1000.0 / 60.0;
 /// Longer than any retraction.
 const PAUSE_MS: f64 = 1500.0;
-/// What is shown of a clip whose length is not known before it plays.
-const CLIP_MS: u32 = 3000;
 /// A frame's height over its width.
 const TALLNESS: f32 = 7.0 / 6.0;
 /// The studio would distract.
@@ -54,7 +52,8 @@ enum Viewpoint {
     Oblique,
 }
 
-pub(super) fn draw(entries: &[&Entry], file: Option<&Path>, layout: &Layout) -> Result<RgbaImage> {
+/// `clips` define the entries that are in no gesticon.
+pub(super) fn draw(entries: &[Entry], clips: Vec<Element>, file: Option<&Path>, layout: &Layout) -> Result<RgbaImage> {
     let size = [layout.width, (layout.width as f32 * TALLNESS).round() as u32];
     let cells = entries.len() as u64 * layout.views.len() as u64 * u64::from(layout.frames);
     let (columns, rows) = (cells.min(layout.columns.into()), cells.div_ceil(layout.columns.into()));
@@ -64,7 +63,7 @@ pub(super) fn draw(entries: &[&Entry], file: Option<&Path>, layout: &Layout) -> 
         )));
     }
     let mut session = Session::new(Settings { still: true, background: Some(BACKGROUND), ..Settings::default() })?;
-    session.send(&definitions(&layout.character, file))?;
+    session.send(&definitions(&layout.character, clips, file))?;
     let mut painter = Painter::new(size, Default::default())?;
     let mut sheet = RgbaImage::from_pixel(columns as u32 * size[0], rows as u32 * size[1], BLANK);
     let mut places =
@@ -82,12 +81,12 @@ pub(super) fn draw(entries: &[&Entry], file: Option<&Path>, layout: &Layout) -> 
     Ok(sheet)
 }
 
-fn definitions(character: &str, file: Option<&Path>) -> String {
+fn definitions(character: &str, clips: Vec<Element>, file: Option<&Path>) -> String {
     let is_cast = pml_characters::cast::Member::from_name(character).is_some();
     let src = if is_cast { format!("builtin:{}", character.to_lowercase()) } else { character.into() };
     let aim = Element::new("target").with("id", "aim").with("position", "-0.7 1.25 0.75");
     let liveliness = Element::new("liveliness").with("variation", 0).with_some("gesticon", file.map(Path::display));
-    let model = Element::new("character").with("id", "model").with("src", src).with_children([liveliness]);
+    let model = Element::new("character").with("id", "model").with("src", src).with_children(clips).with_children([liveliness]);
     Element::new("definitions").with_children([aim, model]).to_xml()
 }
 
@@ -100,7 +99,16 @@ fn play(session: &mut Session, entry: &Entry, count: u32) -> Result<Vec<Frame>> 
             frames.extend(play_once(session, entry, intensity, &[1000], |_| format!("{intensity:.2}"))?);
         }
     } else {
-        frames = play_once(session, entry, 1.0, &moments(entry, count as usize), |ms| format!("{ms} ms"))?;
+        let phases = match entry.animation() {
+            Some(animation) => animation.phases,
+            None => {
+                // A clip's length is known only once it has played.
+                let start_ms = session.frame().time_ms;
+                play_once(session, entry, 1.0, &[], |_| String::new())?;
+                Phases::even((session.frame().time_ms - start_ms - PAUSE_MS) as u32)
+            }
+        };
+        frames = play_once(session, entry, 1.0, &moments(entry, phases, count as usize), |ms| format!("{ms} ms"))?;
     }
     if let Some(Subtitle { text, .. }) = frames[0].subtitles.first_mut() {
         *text = if count == 1 { entry.name.as_str().into() } else { format!("{} {text}", entry.name).into() };
@@ -122,9 +130,11 @@ fn play_once(
     };
     let target = (entry.kind() == "implicitPose").then_some("aim");
     let pose = Element::new(element).with("refId", &entry.name).with("intensity", intensity);
+    // A clip may have left the character elsewhere.
+    let home = if matches!(entry.source, Source::Clip(_)) { r#"<transform position="0 0 0" rotation="0 0 0"/>"# } else { "" };
     let pose = pose.with_some("target", target).to_line();
     session.send(&format!(
-        r#"<actions start="true"><character refId="model"><animate>{pose}</animate></character></actions>"#
+        r#"<actions start="true"><character refId="model">{home}<animate>{pose}</animate></character></actions>"#
     ))?;
     let start_ms = session.step(0.0).time_ms;
     let mut frames = Vec::new();
@@ -152,8 +162,7 @@ fn is_face(entry: &Entry) -> bool {
 }
 
 /// The stroke first, then the other keys, then the middles of the widest gaps: even steps would miss a wave's turns.
-fn moments(entry: &Entry, count: usize) -> Vec<u32> {
-    let phases = entry.animation().map_or(pml_motion::Phases::even(CLIP_MS), |animation| animation.phases);
+fn moments(entry: &Entry, phases: Phases, count: usize) -> Vec<u32> {
     let mut keys: Vec<u32> = match &entry.source {
         Source::Movement(Movement::Form(form)) if form.arm.is_empty() => {
             form.head.iter().chain(&form.torso).map(|key| key.time_ms).collect()

@@ -30,6 +30,8 @@ pub(super) struct Subject {
     half_width: f32,
     /// The share of the height that the head takes, if that is more than an adult's.
     head: f32,
+    /// The share of the height at which a bust ends, or 0.
+    bottom: f32,
     facing: Quat,
     pub is_character: bool,
     /// For a character that does anything but stand.
@@ -81,6 +83,7 @@ impl Subject {
             height: (height * scale.y).max(0.01),
             half_width: (half_width * scale.x.max(scale.z)).max(0.01),
             head: rig.map_or(HEAD, |rig| (2.0 * rig.body.shape.head_radii.y / height).clamp(HEAD, 0.7)),
+            bottom: rig.map_or(0.0, |rig| rig.body.bottom / height),
             facing: thing.placement.front,
             is_character,
             astir: Astir::of(thing, now_ms),
@@ -93,6 +96,7 @@ impl Subject {
             height: 0.5,
             half_width: 0.25,
             head: HEAD,
+            bottom: 0.0,
             facing: Quat::IDENTITY,
             is_character: false,
             astir: None,
@@ -123,7 +127,7 @@ impl Subject {
     /// The lowest and highest corner of what `crop` shows, in the space that `turn` takes the world to.
     fn extent(&self, crop: Crop, turn: Quat) -> (Vec3, Vec3) {
         let (true, Some(Astir { outlines, is_under_way })) = (self.is_character, self.astir) else {
-            let Crop(from, to, width) = if self.is_character { crop.for_head(self.head) } else { Crop::WHOLE };
+            let Crop(from, to, width) = if self.is_character { crop.above(self.bottom).for_head(self.head) } else { Crop::WHOLE };
             let (foot, depth) = (turn * self.foot, if self.is_character { 0.0 } else { 0.5 * self.half_width });
             let corner =
                 |side: f32, share: f32| foot + vec3(side * width * self.half_width, share * self.height, side * depth);
@@ -138,6 +142,7 @@ impl Subject {
             Crop(from, to, width) if is_under_way => Crop(from - 0.02, to + 0.02, width),
             crop => crop,
         }
+        .above(self.bottom)
         .for_head(self.head);
         let shown = &outlines[..if is_free { 2 } else { 1 }];
         let points =
@@ -174,6 +179,13 @@ impl Crop {
     const WHOLE: Crop = Crop(-0.07, 1.09, 1.1);
     /// From the thighs up: all that hands do, with a face large enough to read.
     pub(crate) const TALKING: Crop = Crop(0.43, 1.06, 0.9);
+
+    /// Narrowed for a bust that ends at this share of the height, so that its edge is just out of the picture.
+    fn above(self, bottom: f32) -> Crop {
+        let Crop(chin, crown, width) = Crop::of(Shot::CloseUp);
+        let from = (bottom + 0.02).min(chin);
+        if bottom <= 0.0 || from <= self.0 { self } else { Crop(from, crown + 0.09 * (chin - from), width + 1.7 * (chin - from)) }
+    }
 
     /// Widened for a head that takes this share of the height.
     fn for_head(self, head: f32) -> Crop {
