@@ -32,7 +32,11 @@ impl Model {
             (
                 "body",
                 body(armature),
-                if armature.rig.is_some() { "if it has more limbs, name their bones with `<bone id=\"leftHand\" refId=\"NODE\"/>`" } else { "name its bones with `<bone id=\"leftHand\" refId=\"NODE\"/>` in its `<character>`" },
+                if armature.rig.is_some() {
+                    "if it has more limbs, name their bones with `<bone id=\"leftHand\" refId=\"NODE\"/>`"
+                } else {
+                    "name its bones with `<bone id=\"leftHand\" refId=\"NODE\"/>` in its `<character>`"
+                },
             ),
             (
                 "fingers",
@@ -111,7 +115,8 @@ fn body(armature: &Armature) -> Finding {
     };
     let bones = rig.body.present.iter().count();
     if !rig.body.is_whole() {
-        let count = |limb: fn(Side) -> Bone| Side::BOTH.into_iter().filter(|&side| rig.node(limb(side)).is_some()).count();
+        let count =
+            |limb: fn(Side) -> Bone| Side::BOTH.into_iter().filter(|&side| rig.node(limb(side)).is_some()).count();
         let arms = match (count(Side::lower_arm), hands(rig)) {
             (_, 0) => "it has no arms, so what gestures do with the hands is left out",
             (0, _) => "it has hands but no arms, so it gestures with those alone",
@@ -157,11 +162,14 @@ fn lips(armature: &Armature) -> Finding {
     let first = |control| armature.morphs_for(control).next();
     let opener = first(FaceControl::Viseme(Viseme::Aa)).or(first(FaceControl::Unit(FaceUnit::JawOpen)));
     match (sounds, opener) {
-        (14, _) => (Level::Works, "a shape for every viseme".into()),
+        (14, _) => (Level::Works, "morphs for every viseme".into()),
         (_, Some(morph)) if morph.starts_with(GENERATED) => {
             (Level::Partly, "the mouth only opens and closes, by a shape that is made from its teeth and lips".into())
         }
-        (0, None) if armature.moves_jaw() && rounds => (Level::Partly, "the jaw's bone opens the mouth, and the lips round and spread".into()),
+        (0, None) if armature.moves_jaw() && rounds => {
+            (Level::Partly, "the jaw's bone opens the mouth, and the lips round and spread".into())
+        }
+        (0, _) if has_jaw && rounds => (Level::Works, "every viseme, made of ARKit's shapes".into()),
         _ if has_jaw && rounds => (Level::Works, format!("{sounds} visemes, and the others made of ARKit's shapes")),
         (3.., _) => (Level::Works, format!("{sounds} visemes, and the others mixed from them")),
         (_, Some(morph)) => (Level::Partly, format!("the mouth only opens and closes, by `{morph}`")),

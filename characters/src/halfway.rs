@@ -72,7 +72,12 @@ pub(crate) fn add_joints(geometry: &mut Geometry, model_from_node: &[Affine3A], 
         std::iter::successors(below.parent(), |it| it.parent()).find(|&it| it == above)?;
         let joint = place(below)?;
         Some(match Side::BOTH.iter().find(|it| it.upper_arm() == below) {
-            Some(side) => (joint + down * (ARMPIT * joint.distance(place(side.lower_arm())?)), SHOULDER_ROUNDNESS),
+            Some(side) => {
+                let arm = place(side.lower_arm())? - joint;
+                // A shoulder that is bound in a T-pose is drawn to look right when it has lost volume, and would bulge.
+                (arm.normalize_or_zero().dot(down) > 0.3)
+                    .then(|| (joint + down * (ARMPIT * arm.length()), SHOULDER_ROUNDNESS))?
+            }
             None => (joint, 1.0),
         })
     };

@@ -198,8 +198,13 @@ impl fmt::Debug for Image {
 
 fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
     // TGA has no signature, only a header with few legal values: for the palette, the kind and the depth.
-    let is_tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32));
-    match image::guess_format(bytes).ok().filter(|format| format.reading_enabled()).or(is_tga.then_some(ImageFormat::Tga)) {
+    let is_tga =
+        matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32));
+    match image::guess_format(bytes)
+        .ok()
+        .filter(|format| format.reading_enabled())
+        .or(is_tga.then_some(ImageFormat::Tga))
+    {
         Some(format) => ImageReader::with_format(Cursor::new(bytes), format),
         None => ImageReader::new(Cursor::new(bytes)),
     }

@@ -17,7 +17,8 @@ impl Image {
 
     /// Reserves what [`Image::decode`] takes while it works, by the size that the file's header declares.
     pub fn reserve_decoding(file: &[u8], budget: &Budget, what: impl Display) -> Result<Reservation, OverBudget> {
-        let has_floats = matches!(image::guess_format(file), Ok(ImageFormat::Hdr | ImageFormat::OpenExr | ImageFormat::Tiff));
+        let has_floats =
+            matches!(image::guess_format(file), Ok(ImageFormat::Hdr | ImageFormat::OpenExr | ImageFormat::Tiff));
         // The decoder's own pixels, and their copy in 8-bit RGBA.
         let pixel_bytes = if has_floats { 36 } else { 12 };
         let [width, height] = Image::declared_size(file).unwrap_or_default();

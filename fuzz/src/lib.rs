@@ -150,8 +150,15 @@ pub fn model(bytes: &[u8]) -> bool {
     true
 }
 
-/// The model loader tells the two apart, and only the samples differ.
-pub use model as bvh;
+/// The model loader tells these apart, and only the samples differ.
+pub use {model as bvh, model as draco, model as fbx};
+
+/// What decodes has all its pixels.
+pub fn ktx2(bytes: &[u8]) -> bool {
+    let Ok(image) = pml_characters::Image::decode(bytes) else { return false };
+    assert_eq!(image.rgba().len(), 4 * (image.width() * image.height()) as usize);
+    true
+}
 
 /// Every sample is from -1 to 1.
 pub fn sound(bytes: &[u8]) -> bool {

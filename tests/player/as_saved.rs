@@ -285,7 +285,10 @@ fn standard_input_is_refused_at_a_stray_byte() {
 #[test]
 fn a_file_that_is_no_document_is_called_by_its_kind() {
     let folder = Folder::new();
-    folder.write("a.fbx", b"Kaydara FBX Binary  \0\x1a\0\xff -> b").run("check a.fbx", "").fails(1, "an FBX file");
+    folder
+        .write("a.fbx", b"Kaydara FBX Binary  \0\x1a\0\xff -> b")
+        .run("check a.fbx", "")
+        .fails(1, "the FBX file is damaged");
     folder.write("a.toml", "[gesture.a]").run("play a.toml --headless", "").fails(1, "a.toml is a gesticon");
 }
 

@@ -35,9 +35,9 @@ fn inspect_says_what_works_and_how_to_mend_the_rest() {
     assert_eq!((&found["visemes"], &found["face"]["O"][0]), (&5.into(), &"oh".into()));
     assert!(found["warnings"].as_array().unwrap().is_empty() && found["clips"].is_array());
 
-    assert_eq!(inspect(&folder, "blank.glb")["warnings"].as_array().unwrap().len(), 3);
+    assert_eq!(inspect(&folder, "blank.glb")["warnings"].as_array().unwrap().len(), 2);
     let report = folder.run("inspect blank.glb", "").succeeds().stdout;
-    for part in ["lips         missing", r#"<morph id="aa""#, "eyes         works", "hips=Hips", "Gape"] {
+    for part in ["lips         partly", r#"<morph id="aa""#, "eyes         works", "hips=Hips", "Gape"] {
         assert!(report.contains(part), "{part}: {report}");
     }
     folder.run("inspect cut.glb", "").fails(1, "cut short");
@@ -55,7 +55,7 @@ fn say_tries_a_model_in_one_step() {
     assert!(trace.at("Guest", 0.0).position("leftHand").x > 0.1, "VRM 0.x is turned to face the front");
 
     let warned = folder.run("say Hi --model blank.glb --headless", "").succeeds().stderr;
-    assert_eq!(warned.matches("so it has no lip sync").count(), 1, "{warned}");
+    assert_eq!(warned.matches("so it does not blink").count(), 1, "{warned}");
     folder.run("say Hi --model none.glb --headless", "").fails(1, "cannot read none.glb");
     folder.run("say Hi --model blank.glb --character Ben", "").fails(2, "cannot be used with");
 }

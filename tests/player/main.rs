@@ -13,6 +13,7 @@ mod daemon;
 mod definitions;
 mod endurance;
 mod guards;
+mod imports;
 mod interaction;
 mod journal;
 mod limits;

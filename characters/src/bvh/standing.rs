@@ -74,7 +74,8 @@ fn resting(skeleton: &Skeleton, locals: &[Transform]) -> Skeleton {
 
 fn find_bones(skeleton: Skeleton) -> Option<Vec<(Bone, usize)>> {
     let mut armature = pml_motion::Armature::new(skeleton, Vec::new(), None);
-    let rig = humanoid::find_rig(&serde_json::Value::Null, &[], &mut armature, &mut Geometry::default(), &[], &[]).ok()??;
+    let rig =
+        humanoid::find_rig(&serde_json::Value::Null, &[], &mut armature, &mut Geometry::default(), &[], &[]).ok()??;
     Some(rig.bones().collect())
 }
 

@@ -31,7 +31,8 @@ pub fn shapes(face: &Face, lacks: impl Fn(FaceUnit) -> bool) -> Vec<(FaceUnit, V
         None if lacks(unit) => shapes.push((unit, moves.collect())),
         None => {}
     };
-    let [brows, cheeks, lids, mouth] = [BROWS, CHEEKS, LIDS, AROUND_MOUTH].map(|words| face.skin_of(&face.bones(words)));
+    let [brows, cheeks, lids, mouth] =
+        [BROWS, CHEEKS, LIDS, AROUND_MOUTH].map(|words| face.skin_of(&face.bones(words)));
     for (index, side) in Side::BOTH.into_iter().enumerate() {
         let shifted = |skin, by: Vec3, share: fn(f32) -> f32| {
             face.on_side(skin, side).map(move |(vertex, weight)| {
@@ -42,19 +43,28 @@ pub fn shapes(face: &Face, lacks: impl Fn(FaceUnit) -> bool) -> Vec<(FaceUnit, V
         let (inner, outer) = (|x| 1.0 - smoothstep(x / 0.9), |x| smoothstep(x / 0.7));
         add(BrowInnerUp, &mut shifted(&brows, Vec3::Y * 0.15, inner));
         add([BrowOuterUpLeft, BrowOuterUpRight][index], &mut shifted(&brows, Vec3::Y * 0.11, outer));
-        add([BrowDownLeft, BrowDownRight][index], &mut shifted(&brows, vec3(-0.03, -0.09, 0.0), |x| (1.2 - 0.7 * x).min(1.0)));
+        add(
+            [BrowDownLeft, BrowDownRight][index],
+            &mut shifted(&brows, vec3(-0.03, -0.09, 0.0), |x| (1.2 - 0.7 * x).min(1.0)),
+        );
         add([CheekSquintLeft, CheekSquintRight][index], &mut shifted(&cheeks, vec3(0.0, 0.04, 0.02), |_| 1.0));
         add([EyeBlinkLeft, EyeBlinkRight][index], &mut face.blink(&lids, side).into_iter());
 
         let is_on_side = |place: &Vec3| place.x * side.sign() > 0.0;
-        let Some(corner) = face.bones(CORNERS).into_iter().map(|bone| face.middle_of(bone)).find(is_on_side) else { continue };
+        let Some(corner) = face.bones(CORNERS).into_iter().map(|bone| face.middle_of(bone)).find(is_on_side) else {
+            continue;
+        };
         for (units, by) in OF_CORNERS {
             // A corner's own bone holds too little skin for a smile.
             let near = |(vertex, weight): (usize, f32)| {
                 let point = face.points[vertex];
                 let share = (2.0 * weight).min(1.0) * (1.0 - smoothstep(point.distance(corner) / 0.65));
                 let by = by * vec3(side.sign() * (point.x / corner.x).min(1.0), 1.0, 1.0);
-                (share > 0.0).then_some((vertex, by * share * smoothstep(point.x / corner.x * 0.7 + 0.3), Quat::IDENTITY))
+                (share > 0.0).then_some((
+                    vertex,
+                    by * share * smoothstep(point.x / corner.x * 0.7 + 0.3),
+                    Quat::IDENTITY,
+                ))
             };
             add(units[index], &mut face.on_side(&mouth, side).filter_map(near));
         }
@@ -69,7 +79,8 @@ type Skin = Vec<(usize, f32)>;
 impl Face<'_> {
     /// The nodes of the head that have one of these words in their names.
     fn bones(&self, words: &[&str]) -> Vec<usize> {
-        let is_in_head = |node| self.rig.bone(node).is_none() && matches!(self.rig.owner(node), Some(Bone::Head | Bone::Jaw));
+        let is_in_head =
+            |node| self.rig.bone(node).is_none() && matches!(self.rig.owner(node), Some(Bone::Head | Bone::Jaw));
         let is_named = |node: usize| {
             let stem = Name::parse(&self.armature.skeleton.nodes[node].name).stem;
             words.iter().any(|word| stem.contains(word))

@@ -12,7 +12,7 @@ use super::{Face, Move, swing};
 use crate::load::finish::{bounds, vertices_of};
 use crate::{Material, Surface};
 
-const OPEN_DEGREES: f32 = 17.0;
+const OPEN_DEGREES: f32 = 14.0;
 /// From between the front teeth to the jaw's hinge.
 const HINGE: Vec3 = vec3(0.0, 0.55, -1.35);
 /// Points are whole numbers of this, so that the two sides of a seam are one.
@@ -72,13 +72,18 @@ pub fn opening(face: &Face, materials: &[Material]) -> Option<Vec<Move>> {
             return f32::from(lower_teeth.get(&key).copied().unwrap_or(offset.y < 0.0));
         }
         let below = match from_chin.get(&key).zip(from_nose.get(&key)) {
-            Some((chin, nose)) => smoothstep(0.5 + (nose.1 as f32 - chin.1 as f32) * GRAIN / 0.9),
+            Some((chin, nose)) => smoothstep(0.5 + (nose.1 as f32 - chin.1 as f32) * GRAIN / 0.65),
             // Such as a beard.
             None => smoothstep(-offset.y / 0.15) * smoothstep((1.1 - offset.x.abs()) / 0.3),
         };
-        below * smoothstep((offset.z - HINGE.z) / 0.8) * smoothstep((offset.y + 1.4) / 0.6) * smoothstep((0.6 - offset.y) / 0.5)
+        below
+            * smoothstep((offset.z - HINGE.z) / 0.8)
+            * smoothstep((offset.y + 1.4) / 0.6)
+            * smoothstep((0.6 - offset.y) / 0.5)
     };
     let shares = (0..face.points.len()).filter(|&vertex| is_near(vertex)).map(|vertex| (vertex, share(vertex)));
-    let opened = |(vertex, share): (usize, f32)| swing(vertex, face.points[vertex], mouth + HINGE, share * OPEN_DEGREES.to_radians());
+    let opened = |(vertex, share): (usize, f32)| {
+        swing(vertex, face.points[vertex], mouth + HINGE, share * OPEN_DEGREES.to_radians())
+    };
     Some(shares.filter(|it| it.1 > 0.0).map(opened).collect())
 }

@@ -48,10 +48,15 @@ impl<'a> Face<'a> {
         let rig = armature.rig.as_ref().filter(|_| !at_rest.is_empty())?;
         let [left, right] = [Bone::LeftEye, Bone::RightEye].map(|eye| rig.body.joints[eye]);
         let apart = Some(left.distance(right)).filter(|apart| *apart > 1e-4)?;
+        let model_from_node = armature.skeleton.rest_matrices();
+        // The T-pose may stand higher than the pose at rest.
+        let head =
+            rig.character_from_model().transform_point3(model_from_node[rig.node(Bone::Head)?].translation.into());
+        let lift = if rig.body.bottom > 0.0 { Vec3::ZERO } else { rig.body.joints[Bone::Head] - head };
         let face_from_model = Affine3A::from_scale(Vec3::splat(1.0 / apart))
-            * Affine3A::from_translation(-left.midpoint(right))
+            * Affine3A::from_translation(lift - left.midpoint(right))
             * rig.character_from_model();
-        let face_from_node = armature.skeleton.rest_matrices().into_iter().map(|it| face_from_model * it).collect();
+        let face_from_node = model_from_node.into_iter().map(|it| face_from_model * it).collect();
         let points = at_rest.iter().map(|&point| face_from_model.transform_point3(point)).collect();
         Some(Face { geometry, armature, rig, face_from_node, points })
     }
@@ -62,7 +67,8 @@ impl<'a> Face<'a> {
         let face_from_mesh = (self.face_from_node[joint.node] * joint.node_from_mesh).matrix3;
         let mesh_from_face = face_from_mesh.inverse();
         let normal = (mesh_from_face * (turn * (face_from_mesh * vertex.normal))).normalize_or(vertex.normal);
-        let delta = MorphDelta { vertex: index as u32, position: mesh_from_face * shift, normal: normal - vertex.normal };
+        let delta =
+            MorphDelta { vertex: index as u32, position: mesh_from_face * shift, normal: normal - vertex.normal };
         delta.position.is_finite().then_some(delta)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use ufbx::{BakedAnim, BakedVec3, Scene};
+use ufbx::{AnimStack, BakedAnim, BakedVec3, Scene};
 
 use super::{Document, allocator, meshes, quaternion, vector, within_budget};
 use crate::LoadError;
@@ -22,7 +22,7 @@ pub fn convert(scene: &Scene, document: &mut Document) -> Result<(), LoadError> 
         };
         let likely = scene.metadata.result_memory_used / scene.anim_stacks.len();
         let (baked, _held) = within_budget(likely, usize::MAX, &document.budget, bake)?;
-        let mut take = Take::new(&baked);
+        let mut take = Take::new(stack);
         take.add_nodes(&baked, document)?;
         take.add_blend_shapes(scene, &baked, document)?;
         if !take.channels.is_empty() {
@@ -42,15 +42,19 @@ struct Take {
 
 impl Take {
     /// A take may be a part of its curves, as when one timeline holds several. It lasts no longer than they do.
-    fn new(baked: &BakedAnim) -> Take {
-        let keys = [baked.key_time_min, baked.key_time_max];
-        let played = [baked.playback_time_begin.max(keys[0]), baked.playback_time_end.min(keys[1])];
+    fn new(stack: &AnimStack) -> Take {
+        let values = stack.layers.iter().flat_map(|layer| &layer.anim_values);
+        let curves = values.flat_map(|value| value.curves.iter().flatten());
+        let times = curves.flat_map(|it| it.keyframes.first().into_iter().chain(it.keyframes.last())).map(|it| it.time);
+        let keys = times.map(|time| [time; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+        let played = [stack.time_begin.max(keys[0]), stack.time_end.min(keys[1])];
         Take { span: if played[0] < played[1] { played } else { keys }, samplers: Vec::new(), channels: Vec::new() }
     }
 
     /// The ends of the span, and those of `keys` between them.
     fn times(&self, keys: impl Iterator<Item = f64>) -> Vec<f64> {
-        let mut times = Vec::from_iter(keys.filter(|&time| self.span[0] < time && time < self.span[1]).chain(self.span));
+        let mut times =
+            Vec::from_iter(keys.filter(|&time| self.span[0] < time && time < self.span[1]).chain(self.span));
         times.sort_by(f64::total_cmp);
         times.dedup();
         times
@@ -82,7 +86,8 @@ impl Take {
                 self.add((node.typed_id, path), &times, values, document)?;
             }
             if !node.rotation_keys.is_empty() {
-                let times = self.times(node.rotation_keys.iter().filter(|_| !node.constant_rotation).map(|key| key.time));
+                let times =
+                    self.times(node.rotation_keys.iter().filter(|_| !node.constant_rotation).map(|key| key.time));
                 let values = times.iter().map(|&time| quaternion(ufbx::evaluate_baked_quat(&node.rotation_keys, time)));
                 self.add((node.typed_id, "rotation"), &times, values, document)?;
             }
@@ -97,7 +102,8 @@ impl Take {
             .filter(|(_, keys)| !keys.is_empty())
             .collect();
         for (node, mesh) in meshes::shown(scene).filter(|_| !percents.is_empty()) {
-            let curves = Vec::from_iter(meshes::channels(mesh).map(|it| (it, percents.get(&it.element.element_id).copied())));
+            let curves =
+                Vec::from_iter(meshes::channels(mesh).map(|it| (it, percents.get(&it.element.element_id).copied())));
             if curves.iter().all(|(_, keys)| keys.is_none()) {
                 continue;
             }

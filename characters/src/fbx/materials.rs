@@ -1,6 +1,7 @@
 //! The shaders of the tools that write FBX as metallic-roughness materials, with their textures found and embedded.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use serde_json::{Value, json};
 use ufbx::{Material, MaterialMap, Scene, ShaderType, Texture};
@@ -15,8 +16,8 @@ const FOLDERS: [&str; 5] = ["", "textures/", "Textures/", "../textures/", "../Te
 struct Converter<'a, 'r> {
     document: &'a mut Document,
     resolve: &'a mut Resolve<'r>,
-    /// By the path in the file; `None` for one that is missing.
-    images: HashMap<String, Option<usize>>,
+    /// By the path in the file or else by an id; `None` for one that is missing.
+    images: HashMap<Result<String, u32>, Option<usize>>,
     missing: Vec<String>,
     /// Blender writes linear colours, and other tools what their colour pickers show.
     is_linear: bool,
@@ -60,15 +61,22 @@ fn value(map: &MaterialMap) -> Option<f32> {
 impl Converter<'_, '_> {
     fn material(&mut self, material: &Material) -> Result<Value, LoadError> {
         let (pbr, fbx) = (&material.pbr, &material.fbx);
-        let is_phong = matches!(material.shader_type, ShaderType::Unknown | ShaderType::FbxLambert | ShaderType::FbxPhong);
+        let is_phong =
+            matches!(material.shader_type, ShaderType::Unknown | ShaderType::FbxLambert | ShaderType::FbxPhong);
         let base = self.texture(picture(&pbr.base_color))?;
         // A texture takes the place of the colour, and does not multiply it.
-        let [red, green, blue] = if base.is_null() { self.colour(&pbr.base_color, 0.7) } else { [1.0; 3] };
+        let [red, green, blue] = match (base.is_null(), picture(&pbr.base_color)) {
+            (true, None) => self.colour(&pbr.base_color, 0.7),
+            // In white, a face without its texture could not be read.
+            (true, Some(_)) => self.colour(&pbr.base_color, 0.7).map(|part| 0.4 * part),
+            (false, _) => [1.0; 3],
+        };
         let opacity = [&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor].into_iter().find_map(picture);
         let opacity = self.texture(opacity)?;
         let alpha = if opacity.is_null() { alpha(material, is_phong) } else { 1.0 };
         // Some tools have only the slot for heights, and put normals there.
-        let is_of_normals = |it: &&Texture| ["normal", "nrm"].iter().any(|word| it.filename.to_lowercase().contains(word));
+        let is_of_normals =
+            |it: &&Texture| ["normal", "nrm"].iter().any(|word| it.filename.to_lowercase().contains(word));
         let normals = self.texture(picture(&pbr.normal_map).or(picture(&fbx.bump).filter(is_of_normals)))?;
         // A grey picture has its roughness in green too.
         let roughness_map = self.texture(picture(&pbr.roughness).filter(|_| !is_phong))?;
@@ -114,7 +122,8 @@ impl Converter<'_, '_> {
         let Some(texture) = texture else { return Ok(Value::Null) };
         let Some(image) = self.image(texture)? else { return Ok(Value::Null) };
         let wrap = |mode| if mode == ufbx::WrapMode::Clamp { 33071 } else { 10497 };
-        let sampler = self.document.add("samplers", json!({"wrapS": wrap(texture.wrap_u), "wrapT": wrap(texture.wrap_v)}))?;
+        let sampler =
+            self.document.add("samplers", json!({"wrapS": wrap(texture.wrap_u), "wrapT": wrap(texture.wrap_v)}))?;
         let index = self.document.add("textures", json!({"source": image, "sampler": sampler}))?;
         let ufbx::Transform { translation, scale, .. } = texture.uv_transform;
         let transform = json!({"scale": [scale.x, scale.y], "offset": [translation.x, 1.0 - translation.y - scale.y]});
@@ -122,11 +131,17 @@ impl Converter<'_, '_> {
     }
 
     fn image(&mut self, texture: &Texture) -> Result<Option<usize>, LoadError> {
-        let given = [&texture.relative_filename, &texture.absolute_filename].into_iter().find(|it| !it.is_empty());
-        let path = given.map_or_else(|| texture.element.name.to_string(), |path| path.replace('\\', "/"));
-        if let Some(&known) = self.images.get(&path) {
+        // For a picture that was never saved, Blender writes the path of a folder.
+        let mut paths =
+            [&texture.relative_filename, &texture.absolute_filename].into_iter().map(|it| it.replace('\\', "/"));
+        let given = paths.find(|path| Path::new(path).extension().is_some());
+        let key =
+            given.clone().ok_or(texture.video.as_ref().map_or(texture.element.element_id, |it| it.element.element_id));
+        if let Some(&known) = self.images.get(&key) {
             return Ok(known);
         }
+        let path = given
+            .unwrap_or_else(|| texture.video.as_ref().map_or(&texture.element.name, |it| &it.element.name).to_string());
         let name = path.rsplit('/').next().unwrap_or_default();
         let view = if texture.content.is_empty() {
             // A path from the root is one on its author's machine.
@@ -143,7 +158,7 @@ impl Converter<'_, '_> {
         if image.is_none() && !self.missing.iter().any(|known| known == name) {
             self.missing.push(name.to_owned());
         }
-        self.images.insert(path, image);
+        self.images.insert(key, image);
         Ok(image)
     }
 }

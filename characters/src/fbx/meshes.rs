@@ -160,7 +160,10 @@ fn add_skin(
 
     let bones = skin.clusters.iter().map(|cluster| cluster.bone_node.as_ref().map_or(0, |bone| bone.element.typed_id));
     let columns = |it: ufbx::Matrix| {
-        [it.m00, it.m10, it.m20, 0.0, it.m01, it.m11, it.m21, 0.0, it.m02, it.m12, it.m22, 0.0, it.m03, it.m13, it.m23, 1.0]
+        [
+            it.m00, it.m10, it.m20, 0.0, it.m01, it.m11, it.m21, 0.0, it.m02, it.m12, it.m22, 0.0, it.m03, it.m13,
+            it.m23, 1.0,
+        ]
     };
     let matrices = skin.clusters.iter().map(|cluster| columns(cluster.geometry_to_bone).map(|part| part as f32));
     let matrices = document.floats(&Vec::from_iter(matrices))?;

@@ -81,6 +81,7 @@ fn whole_text(bytes: &[u8]) -> Result<Cow<'_, [u8]>, LoadError> {
     let bytes = match text::decode(bytes) {
         Ok(Cow::Owned(text)) => Cow::Owned(text.into_bytes()),
         Ok(Cow::Borrowed(text)) => Cow::Borrowed(text.as_bytes()),
+        Err(_) if bytes.contains(&0) => return Err(damaged("it has a NUL byte in its text")),
         Err(_) => Cow::Borrowed(bytes),
     };
     let starts = |word: &str| bytes.split(|&byte| byte == b'\n').any(|line| line.starts_with(word.as_bytes()));
@@ -124,7 +125,7 @@ fn within_budget<T>(
 fn explain(error: &ufbx::Error) -> LoadError {
     match error.type_ {
         ErrorType::TruncatedFile | ErrorType::Io => damaged("it is cut short"),
-        ErrorType::BadIndex => damaged("a mesh uses a vertex that it does not have"),
+        ErrorType::BadIndex => damaged("a mesh has an index past the end of its data"),
         ErrorType::NodeDepthLimit => LoadError::TooLarge { what: "nodes within one another", limit: 1000 },
         ErrorType::Unknown => damaged("its data does not have the structure of FBX"),
         _ => damaged(format!("{} {}", error.description, error.info()).trim_end()),

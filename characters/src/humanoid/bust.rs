@@ -62,19 +62,22 @@ impl Tree {
             .find_map(|[left, right]| Some(self.place(left?) - self.place(right?)));
         let mut template = Template::new(self.place(head), across.unwrap_or(Vec3::X), 1.0);
 
-        let (in_head, in_limb) = (self.subtrees([head]), self.subtrees(arms.iter().chain(&legs).flatten().map(|it| it[0])));
+        let (in_head, in_limb) =
+            (self.subtrees([head]), self.subtrees(arms.iter().chain(&legs).flatten().map(|it| it[0])));
         let in_hand = self.subtrees(hands.into_iter().flatten());
         let skull = skin.iter().filter(|(point, node)| in_head[*node] && point.y > template.head.y);
         let [low, high] = bounds(skull.map(|(point, _)| template.on_body(*point)))?;
         let length = |&[root, middle, end]: &[usize; 3]| self.distance(root, middle) + self.distance(middle, end);
         let by_arm = arms.iter().flatten().next().map(|arm| length(arm) / template.body.arm_length());
         let by_leg = legs.iter().flatten().next().map(|leg| length(leg) / template.body.leg_length());
-        template.scale = Some(by_leg.or(by_arm).unwrap_or((high.x - low.x) / HEAD_WIDTH)).filter(|it| it.is_normal())?;
+        template.scale =
+            Some(by_leg.or(by_arm).unwrap_or((high.x - low.x) / HEAD_WIDTH)).filter(|it| it.is_normal())?;
 
         // An animal reaches further, and so does a person whose limbs have merely gone unrecognised.
         let trunk = skin.iter().filter(|(_, node)| !in_head[*node] && !in_limb[*node] && !in_hand[*node]);
         let is_in_trunk = |point: Vec3| point.x.abs() < 0.42 && point.z.abs() < 0.35 && (0.5..1.8).contains(&point.y);
-        let (inside, all) = trunk.fold((0, 0), |sum, it| (sum.0 + usize::from(is_in_trunk(template.on_body(it.0))), sum.1 + 1));
+        let (inside, all) =
+            trunk.fold((0, 0), |sum, it| (sum.0 + usize::from(is_in_trunk(template.on_body(it.0))), sum.1 + 1));
         let is_person = has_face_morphs || [eyes, hands].iter().flatten().any(Option::is_some) || by_leg.is_some();
         if 100 * inside < 97 * all || !is_person {
             return None;
@@ -84,7 +87,9 @@ impl Tree {
         for (index, side) in Side::BOTH.into_iter().enumerate() {
             match (arms[index], hands[index]) {
                 (Some(arm), _) => bones.extend(self.arm_bones(side, arm, head)),
-                (None, Some(hand)) => bones.extend(self.hand_bones(side, self.nodes[hand].parent.unwrap_or(hand), hand)),
+                (None, Some(hand)) => {
+                    bones.extend(self.hand_bones(side, self.nodes[hand].parent.unwrap_or(hand), hand))
+                }
                 (None, None) => {}
             }
             bones.extend(legs[index].into_iter().flat_map(|leg| self.leg_bones(side, leg, template.axes.z_axis)));

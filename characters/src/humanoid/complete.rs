@@ -49,7 +49,8 @@ impl Tree {
     /// The eyes and the jaw. `place` is that of the head's joint, and `upward` reaches from the feet to there.
     pub fn face_bones(&self, node: usize, place: Vec3, upward: Vec3, forward: Vec3) -> Found {
         let head = Head { node, place, upward, forward };
-        let jaw = self.named(None, &["jaw", "jawroot", "lowerjaw", "jawlower"]).filter(|&jaw| self.is_in_head(&head, jaw));
+        let jaw =
+            self.named(None, &["jaw", "jawroot", "lowerjaw", "jawlower"]).filter(|&jaw| self.is_in_head(&head, jaw));
         let eyes = self.eyes(&head).into_iter().flat_map(|eyes| Side::BOTH.map(Side::eye).into_iter().zip(eyes));
         eyes.chain(jaw.map(|jaw| (Bone::Jaw, jaw))).collect()
     }

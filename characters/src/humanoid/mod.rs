@@ -1,6 +1,7 @@
 //! Maps a model's nodes to the humanoid's bones.
 
 mod bind_pose;
+mod biped;
 mod bust;
 mod by_name;
 mod by_shape;
@@ -16,6 +17,7 @@ mod vrm;
 use std::sync::Arc;
 
 pub(crate) use bind_pose::straighter_bind_pose;
+pub(crate) use biped::stand_at_ease;
 use glam::Vec3;
 pub use mapping::Mapping;
 pub(crate) use name::{Name, words};
@@ -58,7 +60,8 @@ pub(crate) fn find_rig(
     let table = vrm::bones(gltf, ours_from_file).map(Anatomy::from);
     let find = |armature: &Armature, geometry: &Geometry| {
         let fitted = |anatomy: &Anatomy| fit(&armature.skeleton, anatomy, geometry, at_rest);
-        let searched = || fitted(&search(&Tree::new(&armature.skeleton, geometry, at_rest), armature, geometry, at_rest)?);
+        let searched =
+            || fitted(&search(&Tree::new(&armature.skeleton, geometry, at_rest), armature, geometry, at_rest)?);
         let Some(table) = &table else { return searched() };
         let mut rig = fitted(table).or_else(|reason| searched().map_err(|_| reason))?;
         rig.eye_reach = vrm::eye_reach(gltf).or(rig.eye_reach);

@@ -22,7 +22,8 @@ pub fn rig(armature: &mut Armature, geometry: &mut Geometry, at_rest: &[Vec3]) -
     let mouth = moved(&[FaceControl::Unit(FaceUnit::JawOpen), FaceControl::Viseme(Viseme::Aa)]);
     let lids = [FaceUnit::EyeBlinkLeft, FaceUnit::EyeBlinkRight].map(|lid| moved(&[FaceControl::Unit(lid)]));
     let [low, high] = bounds(mouth.iter().map(|&vertex| at_rest[vertex]))?;
-    let middle = |vertices: &Vec<usize>| bounds(vertices.iter().map(|&it| at_rest[it])).map(|[low, high]| low.midpoint(high));
+    let middle =
+        |vertices: &Vec<usize>| bounds(vertices.iter().map(|&it| at_rest[it])).map(|[low, high]| low.midpoint(high));
     let (eyes, across) = match lids.each_ref().map(middle) {
         [Some(left), Some(right)] if lids[0] != lids[1] => (left.midpoint(right), left - right),
         // One morph closes both, and each lid is nearly half as wide as they are apart.

@@ -67,7 +67,9 @@ impl Tree {
             }
         }
         for node in 0..nodes.len() {
-            let hangs_from_skin = nodes[node].parent.is_some_and(|it| nodes[it].bounds.is_some() || !nodes[it].is_apart && !nodes[it].is_joint);
+            let hangs_from_skin = nodes[node]
+                .parent
+                .is_some_and(|it| nodes[it].bounds.is_some() || !nodes[it].is_apart && !nodes[it].is_joint);
             nodes[node].is_apart = !nodes[node].is_joint && !hangs_from_skin;
         }
         Tree { nodes, has_skin }

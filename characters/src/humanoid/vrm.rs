@@ -33,7 +33,8 @@ pub fn look_ranges(gltf: &Value) -> Option<EyeReach> {
 
 fn looks_by_expressions(gltf: &Value) -> bool {
     let extensions = &gltf["extensions"];
-    extensions["VRMC_vrm"]["lookAt"]["type"] == "expression" || extensions["VRM"]["firstPerson"]["lookAtTypeName"] == "BlendShape"
+    extensions["VRMC_vrm"]["lookAt"]["type"] == "expression"
+        || extensions["VRM"]["firstPerson"]["lookAtTypeName"] == "BlendShape"
 }
 
 /// No output is over `most`. A range that is left out is as the first that is given.

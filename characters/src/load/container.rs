@@ -27,7 +27,9 @@ pub fn open(bytes: &[u8]) -> Result<Chunks<'_>, LoadError> {
         }
         return match text::preview(bytes, 1024).trim_start().chars().next() {
             Some('{') => Ok((decode(bytes)?, None)),
-            Some(_) => Err(LoadError::NotGltf("it starts with neither a GLB header nor a JSON object, and is no FBX or BVH file".into())),
+            Some(_) => Err(LoadError::NotGltf(
+                "it starts with neither a GLB header nor a JSON object, and is no FBX or BVH file".into(),
+            )),
             None => Err(LoadError::NotGltf("it is empty".into())),
         };
     }
@@ -43,9 +45,9 @@ pub fn open(bytes: &[u8]) -> Result<Chunks<'_>, LoadError> {
     let (mut json, mut binary, mut rest) = (None, None, &whole[12..]);
     // Chunks of other kinds are passed over, as glTF asks.
     while let Some((&[a, b, c, d, ref kind @ ..], after)) = rest.split_first_chunk::<8>() {
-        let (data, next) = after.split_at_checked(u32::from_le_bytes([a, b, c, d]) as usize).ok_or_else(|| {
-            LoadError::invalid("the GLB container", "a chunk is longer than the file")
-        })?;
+        let (data, next) = after
+            .split_at_checked(u32::from_le_bytes([a, b, c, d]) as usize)
+            .ok_or_else(|| LoadError::invalid("the GLB container", "a chunk is longer than the file"))?;
         match kind {
             b"JSON" => json = json.or(Some(data)),
             b"BIN\0" => binary = binary.or(Some(Cow::Borrowed(data))),
@@ -55,7 +57,8 @@ pub fn open(bytes: &[u8]) -> Result<Chunks<'_>, LoadError> {
     }
     let json = json.ok_or_else(|| LoadError::invalid("the GLB container", "it has no JSON chunk"))?;
     // Converting the file as text would ruin its binary chunk.
-    let json = decode(json).map_err(|cause| LoadError::invalid("the model's JSON", format!("{cause}; export it again")))?;
+    let json =
+        decode(json).map_err(|cause| LoadError::invalid("the model's JSON", format!("{cause}; export it again")))?;
     Ok((json, binary))
 }
 

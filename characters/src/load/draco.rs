@@ -31,6 +31,11 @@ impl File<'_> {
             for number in 0..self.root.meshes[mesh].primitives.len() {
                 let raw = &self.raw["meshes"][mesh]["primitives"][number];
                 let Some(packed) = raw["extensions"].get(EXTENSION).cloned() else { continue };
+                let positions = index(&raw["attributes"]["POSITION"]).and_then(|it| self.root.accessors.get(it));
+                // A file may hold the plain data too, for other readers.
+                if positions.is_some_and(|it| it.buffer_view.is_some()) {
+                    continue;
+                }
                 let part = format!("the Draco data of primitive {number} of mesh {mesh}");
                 let view = index(&packed["bufferView"]).and_then(|view| u32::try_from(view).ok());
                 let view = view.ok_or_else(|| LoadError::invalid(&part, "it names no buffer view"))?;
@@ -81,13 +86,19 @@ impl File<'_> {
             let Some(id) = index(&ids[&name]) else { continue };
             let plain = u32::try_from(id).ok().and_then(|id| decoded.attributes.get(&id));
             let plain = *plain.ok_or_else(|| LoadError::invalid(part, format!("it lacks {name}")))?;
-            self.root.accessors[plain.value()].normalized = item(&self.root.accessors, *accessor, "accessor")?.normalized;
+            self.root.accessors[plain.value()].normalized =
+                item(&self.root.accessors, *accessor, "accessor")?.normalized;
             *accessor = plain;
         }
         Ok(())
     }
 
-    fn add_accessor(&mut self, data: Vec<u8>, component: ComponentType, kind: Type) -> Result<Index<Accessor>, LoadError> {
+    fn add_accessor(
+        &mut self,
+        data: Vec<u8>,
+        component: ComponentType,
+        kind: Type,
+    ) -> Result<Index<Accessor>, LoadError> {
         let accessor = Accessor {
             count: (data.len() / (component.size() * kind.multiplicity())).into(),
             buffer_view: Some(self.add_view(data)?),

@@ -143,7 +143,8 @@ fn material_morphs(gltf: &Value, expression: &Value, morph: usize) -> Vec<Materi
     let count = list(&gltf["materials"]).len();
     let base = |material: usize| &gltf["materials"][material]["pbrMetallicRoughness"];
     let coloured = |material: usize, target: Vec4| {
-        let colour = target / Vec4::from(numbers(&base(material)["baseColorFactor"], [1.0; 4])).max(Vec4::splat(DARKEST));
+        let colour =
+            target / Vec4::from(numbers(&base(material)["baseColorFactor"], [1.0; 4])).max(Vec4::splat(DARKEST));
         MaterialMorph { morph, material, uv: Vec4::ZERO, colour: colour.truncate() - 1.0 }
     };
     // The vertices hold their coordinates with the material's own transform applied.

@@ -39,7 +39,8 @@ pub fn check(gltf: &Value, warnings: &mut Vec<String>) -> Result<(), LoadError> 
     let mut used = HashSet::new();
     gather(gltf, &mut used);
     if used.remove(ANIMATION_POINTER) {
-        warnings.push(format!("what its clips do through {ANIMATION_POINTER}, such as changing a material, is left out"));
+        warnings
+            .push(format!("what its clips do through {ANIMATION_POINTER}, such as changing a material, is left out"));
     }
     let required = list(&gltf["extensionsRequired"]).iter().filter_map(Value::as_str);
     let missing: Vec<&str> = required.filter(|name| !SUPPORTED.contains(name) && used.contains(name)).take(8).collect();

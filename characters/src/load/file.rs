@@ -91,7 +91,8 @@ impl<'a> File<'a> {
         }
         let (budget, working) = (budget.clone(), RefCell::new(working));
         let numbers_read = Cell::new(0);
-        let mut file = Self { root, raw, buffers, decompressed, numbers_read, is_bundled: false, warnings, budget, working };
+        let mut file =
+            Self { root, raw, buffers, decompressed, numbers_read, is_bundled: false, warnings, budget, working };
         file.decode_draco()?;
         Ok(file)
     }

@@ -134,4 +134,3 @@ fn stated_surface(raw: &Value) -> Option<Surface> {
         _ => None,
     }
 }
-

@@ -76,6 +76,9 @@ impl Model {
         if let Some(bound) = humanoid::straighter_bind_pose(&nodes.skeleton, &geometry) {
             (nodes.model_from_node, nodes.skeleton) = (bound.rest_matrices(), bound);
         }
+        if geometry.vertices.is_empty() && humanoid::stand_at_ease(&mut nodes.skeleton, &mut clips).is_some() {
+            nodes.model_from_node = nodes.skeleton.rest_matrices();
+        }
         let (secondary, look_node) =
             (secondary::read(&file.raw, &nodes, &mut warnings)?, vrma::look_node(&file.raw, &nodes));
 

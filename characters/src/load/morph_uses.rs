@@ -40,7 +40,8 @@ impl MorphUses {
     /// A damaged channel gets its warning when the clips are read.
     fn read_clips(&mut self, file: &File) -> Option<()> {
         for (number, clip) in file.root.animations.iter().enumerate() {
-            let of_weights = clip.channels.iter().filter(|it| it.target.path == Checked::Valid(Property::MorphTargetWeights));
+            let of_weights =
+                clip.channels.iter().filter(|it| it.target.path == Checked::Valid(Property::MorphTargetWeights));
             for channel in of_weights {
                 let node = channel.target.node.value();
                 let mesh = file.root.meshes.get(file.root.nodes.get(node)?.mesh?.value())?;

@@ -14,7 +14,8 @@ const KINDS: [(Surface, &str); 6] = [
 ];
 
 /// What may be joined to one of those words without a capital or a separator.
-const BEFORE: &str = "eye sun head foot under upper lower left right l r t m mat male female front back body sweat swim";
+const BEFORE: &str =
+    "eye sun head foot under upper lower left right l r t m mat male female front back body sweat swim";
 const AFTER: &str = "s es ball balls white style mat material mtl sg shader tex color colour l r left right upper lower \
     front back base";
 
@@ -44,7 +45,10 @@ mod tests {
             (Some(Surface::Eye), "Std_Eye_L EyeWhite eyeballs BrownEyes"),
             (Some(Surface::Cloth), "Clothes tshirt Wolf3D_Outfit_Top"),
             (Some(Surface::Plain), "Eyeglasses Wolf3D_Outfit_Footwear"),
-            (None, "Armchair standardSurface1 CarBody ClockFace Dresser Bluetooth Splash Suitcase Address Skinned Irish"),
+            (
+                None,
+                "Armchair standardSurface1 CarBody ClockFace Dresser Bluetooth Splash Suitcase Address Skinned Irish",
+            ),
         ] {
             names.split(' ').for_each(|name| assert_eq!(guess(name, false, false), surface, "{name}"));
         }

@@ -53,7 +53,8 @@ impl<'a, 'r> Textures<'a, 'r> {
         let source = raw["extensions"]["EXT_texture_webp"]["source"].as_u64().or(raw["source"].as_u64());
         let source = source.or(raw["extensions"]["KHR_texture_basisu"]["source"].as_u64());
         let Some(source) = source.and_then(|source| u32::try_from(source).ok()) else {
-            self.warnings.push(format!("texture {index} has no image in a format that the player reads, and is left out"));
+            self.warnings
+                .push(format!("texture {index} has no image in a format that the player reads, and is left out"));
             return Ok(None);
         };
         let Some(image) = self.image(source)? else { return Ok(None) };
@@ -119,7 +120,8 @@ impl<'a, 'r> Textures<'a, 'r> {
         let decoding = Image::reserve_decoding(bytes.as_deref().unwrap_or_default(), &self.file.budget, "a texture")?;
         let read = if self.file.is_bundled { Image::packed } else { Image::decode_texture };
         let is_ktx2 = bytes.as_deref().is_ok_and(ktx2::recognises);
-        let part = || source.name.as_ref().map_or(format!("image {index}"), |name| format!("image {index} ({name:.80})"));
+        let part =
+            || source.name.as_ref().map_or(format!("image {index}"), |name| format!("image {index} ({name:.80})"));
         let ours = match bytes.and_then(|bytes| read(&bytes).map_err(|e| e.to_string())) {
             Ok(image) => {
                 drop(decoding);

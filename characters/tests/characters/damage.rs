@@ -81,9 +81,6 @@ fn each_fault_is_named() {
         assert_eq!(gltf.error(), message);
     }
     let mut gltf = sample();
-    gltf.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    assert!(gltf.error().starts_with("the model needs the extension KHR_draco_mesh_compression"));
-    let mut gltf = sample();
     gltf.binary[..4].copy_from_slice(&f32::NAN.to_le_bytes());
     assert_eq!(gltf.error(), "accessor 0 is damaged: it holds a number that is out of range");
 }

@@ -114,7 +114,37 @@ fn each_extension_that_is_needed_in_vain_is_named() {
     gltf.primitive()["extensions"] = json!({"KHR_draco_mesh_compression": {}});
     assert_eq!(corners(&gltf.load()), CORNERS, "what is only used has a fallback");
 
-    gltf.json["extensionsRequired"] = json!(["KHR_texture_transform", "KHR_materials_sheen"]);
-    gltf.json["accessors"][0]["bufferView"] = json!(null);
-    assert!(gltf.error().contains("extension KHR_materials_sheen and KHR_draco_mesh_compression,"), "{}", gltf.error());
+    gltf.json["extensionsRequired"] = json!(["KHR_texture_transform", "KHR_materials_sheen", "EXT_texture_avif"]);
+    assert_eq!(corners(&gltf.load()), CORNERS, "what is only declared is not needed");
+    gltf.add("materials", json!({"extensions": {"KHR_materials_sheen": {}}}));
+    gltf.add("textures", json!({"extensions": {"EXT_texture_avif": {}}}));
+    assert!(gltf.error().contains("extension KHR_materials_sheen and EXT_texture_avif,"), "{}", gltf.error());
+}
+
+#[test]
+fn an_animation_pointer_is_a_warning() {
+    let mut gltf = Gltf::triangle();
+    let target =
+        json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": "/materials/0/alphaCutoff"}}});
+    gltf.add(
+        "animations",
+        json!({"samplers": [{"input": 0, "output": 0}], "channels": [{"sampler": 0, "target": target}]}),
+    );
+    gltf.json["extensionsRequired"] = json!(["KHR_animation_pointer"]);
+    assert!(gltf.load().warnings[0].contains("KHR_animation_pointer"));
+}
+
+#[test]
+fn targets_of_one_name_are_one_morph_unless_a_clip_moves_them_differently() {
+    for (second, names) in [(1.0, &["Key 1"][..]), (0.5, &["Key 1", "other.Key 1"])] {
+        let mut gltf = Gltf::triangle();
+        gltf.primitive()["targets"] = json!([{"POSITION": 0}]);
+        gltf.json["meshes"][0]["extras"] = json!({"targetNames": ["Key 1"]});
+        gltf.json["scenes"][0]["nodes"] = json!([0, gltf.add("nodes", json!({"name": "other", "mesh": 0}))]);
+        let samplers = [1.0, second]
+            .map(|it| json!({"input": gltf.floats("SCALAR", &[0.0]), "output": gltf.floats("SCALAR", &[it])}));
+        let channels = [0, 1].map(|node| json!({"sampler": node, "target": {"node": node, "path": "weights"}}));
+        gltf.add("animations", json!({"samplers": samplers, "channels": channels}));
+        assert_eq!(gltf.load().armature.morph_names, names);
+    }
 }

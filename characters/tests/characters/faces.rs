@@ -131,11 +131,22 @@ fn vrm_eyes_turn_as_their_author_allows_or_by_expressions() {
     let free = eye_turn(&load(glb.clone()));
     assert!(free > 10.0 && (free - eye_turn(&ADA)).abs() < 0.1, "{free}");
     glb.json["extensions"]["VRMC_vrm"]["lookAt"]["rangeMapHorizontalInner"]["outputScale"] = 10.into();
-    assert!((eye_turn(&load(glb.clone())) - free / 4.0).abs() < 1.0);
+    for range in ["rangeMapVerticalDown", "rangeMapVerticalUp"] {
+        glb.json["extensions"]["VRMC_vrm"]["lookAt"][range]["outputScale"] = 10.into();
+    }
+    assert!((eye_turn(&load(glb.clone())) - free / 9.0).abs() < 0.3, "{free} {}", eye_turn(&load(glb)));
+    glb.json["extensions"]["VRMC_vrm"]["lookAt"]["rangeMapHorizontalInner"]["inputMaxValue"] = 5.into();
+    assert!((eye_turn(&load(glb.clone())) - 10.0).abs() < 0.5);
+    glb.json["extensions"]["VRMC_vrm"]["lookAt"]["rangeMapHorizontalOuter"] =
+        json!({"inputMaxValue": 5, "outputScale": 0.6});
     glb.json["extensions"]["VRMC_vrm"]["lookAt"]["type"] = "expression".into();
     let model = load(glb);
     let looking = Moment::of(&model, "", &[], true);
-    assert!(eye_turn(&model) < 0.1 && looking.weight("eyeLookOutLeft") > 0.2 && looking.weight("lookRight") == 0.0);
+    assert!(
+        eye_turn(&model) < 0.1
+            && (looking.weight("eyeLookOutLeft") - 0.6).abs() < 0.01
+            && looking.weight("lookRight") == 0.0
+    );
 }
 
 #[test]
@@ -172,11 +183,17 @@ fn each_thing_that_is_missing_has_one_warning() {
     assert_eq!(warnings(&ADA), "");
     let mut glb = mixamo("", 5).glb();
     glb.rename_morphs(|name| (!name.starts_with("eyeBlink")).then(|| name.into()));
-    assert_eq!(warnings(&load(glb)), "no morph closes its eyes, so it does not blink");
+    assert_eq!(warnings(&load(glb)), "no morph or bone closes its eyes, so it does not blink");
 
     let eyes_by_morphs = load(sparse().glb());
     assert_eq!(warnings(&eyes_by_morphs), "it has no finger bones, so its hands keep one shape");
     assert!(Moment::of(&eyes_by_morphs, "", &[], true).weight("eyeLookOutLeft") > 0.2);
-    let faceless = with_morphs(sparse().glb(), &[]);
+    let mut toothless = sparse().glb();
+    toothless.json["materials"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|it| it["extras"]["surface"] = "plain".into());
+    let faceless = with_morphs(toothless, &[]);
     assert!(faceless.shortcomings().len() == 2 && warnings(&faceless).contains("moves its face"));
 }

@@ -1,6 +1,7 @@
 //! The loader from outside: made-up files, the bundled cast, and other people's models.
 
 mod builder;
+mod busts;
 mod bvh;
 mod cast;
 mod clips;
@@ -9,8 +10,10 @@ mod damage;
 mod exporters;
 mod faces;
 mod families;
+mod formats;
 mod geometry;
 mod glb;
+mod imports;
 mod materials;
 mod rerig;
 mod secondary;

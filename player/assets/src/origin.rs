@@ -106,7 +106,8 @@ impl Origin {
         let folder = self.repository(src, repositories)?.folders.swap_remove(0);
         let entries = fs::read_dir(folder).map_err(|cause| Error::Unreadable { src: src.into(), cause })?;
         let is_wanted = |path: &PathBuf| {
-            let is_of_kind = path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
+            let is_of_kind =
+                path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
             is_of_kind && !is_hidden(path) && path.is_file()
         };
         let paths = entries.flatten().map(|entry| entry.path()).filter(is_wanted);

@@ -109,18 +109,28 @@ mod tests {
             ("PP", "viseme_PP vrc.v_pp AA_VI_01_PP V_Explosive B_M_P"),
             ("O", "viseme_O vrc.v_oh Face.M_F00_000_00_Fcl_MTH_O Tight-O お"),
             ("eyeLookInLeft", "Eye_L_Look_R lookRight"),
-            ("jawOpen", "Jaw_Open mouthOpen MouthOpen"),
+            ("jawOpen", "Jaw_Open mouthOpen MouthOpen h_teeth.t_MouthOpen_h facs_jnt_JawOpen AU_26_JawDrop AU27"),
+            (
+                "mouthSmileLeft",
+                "h_expressions.LsmileOpen_h Genesis8Female__eCTRLMouthSmile facs_bs_MouthSmileLeft_div2",
+            ),
+            ("mouthSmileLeft", "AU12 AU12L AU_12_L_LipCornerPuller au12_left FACS_AU12_Lip_Corner_Puller 口角上げ"),
+            ("eyeBlinkRight", "head.eCTRLEyesClosedR head__PHMEyesClosedR ReyeClose_h AU45_R AU43 ｳｨﾝｸ２右"),
+            ("FF", "head__eCTRLvF facs_ctrl_vF FV_h azure_18"),
         ];
         for (control, names) in spellings {
             names.split(' ').for_each(|name| assert_eq!(showing(control, name), name, "{control}"));
         }
         assert_eq!(showing("aa", "Key_A Tongue_Open"), "");
+        assert_eq!(showing("mouthSmileLeft", "AU12R AU1 AU120 Author_12 RsmileOpen_h"), "");
     }
 
     #[test]
     fn a_shape_under_several_names_moves_once_on_each_mesh() {
         assert_eq!(showing("jawOpen", "mouthOpen AK_25_JawOpen SR_21_Jaw_Open"), "AK_25_JawOpen");
         assert_eq!(showing("jawOpen", "head.jawOpen teeth.jawOpen"), "head.jawOpen teeth.jawOpen");
+        assert_eq!(showing("aa", "body__eCTRLvAA lashes__eCTRLvAA"), "body__eCTRLvAA lashes__eCTRLvAA");
+        assert_eq!(showing("mouthSmileLeft", "AU12 AU12_L AU12_R"), "AU12_L");
         assert_eq!(showing("mouthSmileLeft", "Fcl_ALL_Joy Fcl_MTH_Fun happy"), "Fcl_MTH_Fun");
         assert_eq!(showing("browInnerUp", "Brow_Raise_Inner_L Brow_Raise_Inner_R").split(' ').count(), 2);
     }

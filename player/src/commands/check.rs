@@ -154,7 +154,8 @@ fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Revi
             }
             return Ok(());
         }
-        kind @ (Ok(FileKind::Documents | FileKind::Journal | FileKind::Voice | FileKind::Json | FileKind::Unknown) | Err(_)) => {
+        kind @ (Ok(FileKind::Documents | FileKind::Journal | FileKind::Voice | FileKind::Json | FileKind::Unknown)
+        | Err(_)) => {
             for entry in files.read_as(kind, path, &bytes) {
                 review.validate(entry, true);
             }

@@ -94,7 +94,9 @@ fn report(name: &str, model: &Model) -> Vec<String> {
     let armature = &model.armature;
     let kind = match (is_motion_only(model), armature.rig.is_some()) {
         (true, _) => "motion only, for `<multiPoses src>`",
-        (_, true) if armature.rig.as_ref().is_some_and(|rig| !rig.body.is_whole()) => "a bust or another part of a humanoid",
+        (_, true) if armature.rig.as_ref().is_some_and(|rig| !rig.body.is_whole()) => {
+            "a bust or another part of a humanoid"
+        }
         (_, true) => "a humanoid",
         (_, false) => "no humanoid",
     };

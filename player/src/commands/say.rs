@@ -46,7 +46,10 @@ pub(super) fn run(options: &Options) -> Result<()> {
     let (mut camera, mut actions) = (None, Vec::new());
     match options.clip.as_deref() {
         Some(folder) if folder.is_dir() && options.text.is_empty() => {
-            return Err(Error::Usage(format!("{} is a folder: give a text with cues that name its files", folder.display())));
+            return Err(Error::Usage(format!(
+                "{} is a folder: give a text with cues that name its files",
+                folder.display()
+            )));
         }
         Some(folder) if folder.is_dir() => {
             character = character.with_children([Element::new("clips").with("src", files::src(folder)?)]);
@@ -97,7 +100,9 @@ fn refuse_file_name(text: &str) -> Result<()> {
     let advice = match extension.as_str() {
         "wav" | "mp3" | "ogg" | "opus" | "flac" | "m4a" => format!("to play it, write `pml-player say --audio {text}`"),
         "xml" | "pml" | "bml" => format!("to play it, write `pml-player play {text}`"),
-        "md" => format!("to speak what it holds, write `pml-player say - < {text}`, or `pml-player present {text}` for slides"),
+        "md" => format!(
+            "to speak what it holds, write `pml-player say - < {text}`, or `pml-player present {text}` for slides"
+        ),
         _ => format!("to speak what it holds, write `pml-player say - < {text}`"),
     };
     Err(Error::Usage(format!("{text} is a file: {advice}. To say its name, give that on standard input")))

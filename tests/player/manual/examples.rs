@@ -47,9 +47,11 @@ fn setting(page: &str) -> String {
 /// Writes a stand-in for each file of the reader's own that the page names.
 fn furnish(folder: &Folder, page: &Page) {
     let copy = |path| std::fs::read(repository(path)).unwrap();
-    let files: [(&str, &dyn Fn() -> Vec<u8>); 11] = [
+    let files: [(&str, &dyn Fn() -> Vec<u8>); 13] = [
         ("guest.glb", &|| oddly_named().bytes()),
         ("library.glb", &|| with_clip("Greeting").bytes()),
+        ("dance.fbx", &|| with_clip("mixamo.com").bytes()),
+        ("moves/Standing Greeting.fbx", &|| with_clip("mixamo.com").bytes()),
         ("Fox.glb", &|| with_clip("Survey").bytes()),
         ("cheer.vrma", &|| takes::vrma().into()),
         ("takes/01_01.bvh", &|| Style::PLAIN.bvh().into()),
@@ -61,7 +63,7 @@ fn furnish(folder: &Folder, page: &Page) {
         ("tutor.script", &|| Page::read("docs/scripts.md").blocks_in("text")[0].into()),
     ];
     let examples = page.blocks_in("xml").concat();
-    for (name, contents) in files.into_iter().filter(|(name, _)| examples.contains(name)) {
+    for (name, contents) in files.into_iter().filter(|(name, _)| examples.contains(name.split('/').next().unwrap())) {
         folder.write(name, contents());
     }
 }

@@ -213,7 +213,8 @@ impl Actor {
     fn unknown_motion(&self, name: &Name) -> Fault {
         let entries = self.gesticon().entries().iter().map(|entry| &*entry.name).filter(|_| self.is_humanoid());
         let morphs = self.look.model.armature.morph_names.iter().map(String::as_str);
-        let names = self.poses.ids().chain(self.folder_clips.ids()).chain(entries).chain(self.clip_names()).chain(morphs);
+        let names =
+            self.poses.ids().chain(self.folder_clips.ids()).chain(entries).chain(self.clip_names()).chain(morphs);
         self.unknown(name, format_args!("`{}` has no gesture, face, posture or clip `{name}`", self.id), names)
     }
 

@@ -29,7 +29,9 @@ impl Definer<'_, '_> {
             None if Speaker::named(id).is_some() => ((files::builtin(id)?, None), Speaker::named(id)),
             None => {
                 let fault = Fault::new(id.at, format_args!("`{id}` needs a `src`"));
-                return Err(fault.with_help("name a glTF, GLB, VRM or FBX file, or one of the cast, such as builtin:ada"));
+                return Err(
+                    fault.with_help("name a glTF, GLB, VRM or FBX file, or one of the cast, such as builtin:ada")
+                );
             }
         };
         let words = it.pronunciations.iter().map(|it| 128 + it.word.len() + it.respelling.len());

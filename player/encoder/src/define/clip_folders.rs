@@ -13,10 +13,13 @@ impl Definer<'_, '_> {
             let names = self.files.list_models(folder).and_then(|names| {
                 count += names.len();
                 match names.len() {
-                    0 => Err(Fault::new(folder.at, format_args!("`{folder}` holds no FBX, glTF, GLB, VRMA or BVH file"))),
-                    _ if count > limits::POSES => {
-                        Err(Fault::new(folder.at, format_args!("`{folder}` is over the limit of {} files of clips", limits::POSES)))
+                    0 => {
+                        Err(Fault::new(folder.at, format_args!("`{folder}` holds no FBX, glTF, GLB, VRMA or BVH file")))
                     }
+                    _ if count > limits::POSES => Err(Fault::new(
+                        folder.at,
+                        format_args!("`{folder}` is over the limit of {} files of clips", limits::POSES),
+                    )),
                     _ => Ok(names),
                 }
             });
@@ -43,8 +46,10 @@ impl Definer<'_, '_> {
         for (index, clip) in clips.iter().enumerate() {
             let id = if clips.len() == 1 { stem.trim() } else { &clip.name };
             if actor.folder_clips.get(id).is_some_and(|known| known.animation.name.eq_ignore_ascii_case(id)) {
-                let which = if clips.len() == 1 || file.is_private() { "a clip".into() } else { format!("the clip `{id}`") };
-                self.report.warn(Fault::new(src.at, format_args!("{which} of `{src}` is left out, since its name is taken")));
+                let which =
+                    if clips.len() == 1 || file.is_private() { "a clip".into() } else { format!("the clip `{id}`") };
+                self.report
+                    .warn(Fault::new(src.at, format_args!("{which} of `{src}` is left out, since its name is taken")));
                 continue;
             }
             self.reserve(folder, 2 * ANIMATION_BYTES)?;

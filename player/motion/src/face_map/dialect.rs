@@ -94,7 +94,9 @@ fn words(name: &str) -> Vec<String> {
 
 /// `au12left` for `AU12L`, `AU_12_L_LipCornerPuller` or `FACS AU 12 (left)`.
 fn action_unit(words: &[String]) -> Option<String> {
-    let start = words.iter().position(|word| word.strip_prefix("au").is_some_and(|rest| rest.starts_with(char::is_numeric) || rest.is_empty()))?;
+    let start = words.iter().position(|word| {
+        word.strip_prefix("au").is_some_and(|rest| rest.starts_with(char::is_numeric) || rest.is_empty())
+    })?;
     let word = if words[start] == "au" { words.get(start + 1)? } else { &words[start][2..] };
     let (number, rest) = word.split_at(word.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(word.len()));
     let is = |side: &str| rest == &side[..1] || rest.ends_with(side) || words.iter().any(|word| word == side);

@@ -169,7 +169,8 @@ impl Face {
     /// `eyes` is degrees down and to the left. Eyes without bones turn by morphs, which bring the lids along.
     pub(crate) fn move_lids(&mut self, eyes: Vec2, blink: f32) {
         let EyeReach { down, up, outward, .. } = self.look_ranges;
-        let [down, up, left, right] = [down.show(eyes.x), up.show(-eyes.x), outward.show(eyes.y), outward.show(-eyes.y)];
+        let [down, up, left, right] =
+            [down.show(eyes.x), up.show(-eyes.x), outward.show(eyes.y), outward.show(-eyes.y)];
         let mut lowered = 0.0;
         if self.has_eye_bones {
             lowered = 0.48 * down;

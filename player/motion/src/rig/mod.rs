@@ -72,7 +72,12 @@ impl Rig {
 
         let above_hips = std::iter::successors(nodes[Bone::Hips], |&node| skeleton.nodes[node].parent).skip(1);
         let frames: Vec<Mat3A> = above_hips.map(|node| model_from_node[node].matrix3).collect();
-        let character_from_model = t_pose::stand_upright(&in_model, &frames, surface, nodes[Bone::LeftFoot].or(nodes[Bone::RightFoot]).is_some())?;
+        let character_from_model = t_pose::stand_upright(
+            &in_model,
+            &frames,
+            surface,
+            nodes[Bone::LeftFoot].or(nodes[Bone::RightFoot]).is_some(),
+        )?;
         let at_rest = PerBone(in_model.0.map(|joint| joint.map(|joint| character_from_model.transform_point3(joint))));
         let straight_from_rest = t_pose::straighten(&at_rest);
 

@@ -93,7 +93,9 @@ fn extended(file: &Path) -> Result<Gesticon> {
 fn clip_entry(gesticon: &Gesticon, name: &str, clips: &mut Vec<Element>) -> Result<Entry> {
     if !name.contains(['.', '/', '\\']) {
         let names = gesticon.entries().iter().map(|entry| entry.name.as_str());
-        return Err(report(&[Diagnostic::unplaced(format!("the gesticon has no entry `{name}`")).suggesting(name, names)]));
+        return Err(report(&[
+            Diagnostic::unplaced(format!("the gesticon has no entry `{name}`")).suggesting(name, names)
+        ]));
     }
     let src = pml_engines::files::clip_src(name.as_ref())?;
     let name = Path::new(name).file_name().map_or(name.into(), |name| name.to_string_lossy().into_owned());

@@ -86,7 +86,8 @@ fn definitions(character: &str, clips: Vec<Element>, file: Option<&Path>) -> Str
     let src = if is_cast { format!("builtin:{}", character.to_lowercase()) } else { character.into() };
     let aim = Element::new("target").with("id", "aim").with("position", "-0.7 1.25 0.75");
     let liveliness = Element::new("liveliness").with("variation", 0).with_some("gesticon", file.map(Path::display));
-    let model = Element::new("character").with("id", "model").with("src", src).with_children(clips).with_children([liveliness]);
+    let model =
+        Element::new("character").with("id", "model").with("src", src).with_children(clips).with_children([liveliness]);
     Element::new("definitions").with_children([aim, model]).to_xml()
 }
 
@@ -131,7 +132,8 @@ fn play_once(
     let target = (entry.kind() == "implicitPose").then_some("aim");
     let pose = Element::new(element).with("refId", &entry.name).with("intensity", intensity);
     // A clip may have left the character elsewhere.
-    let home = if matches!(entry.source, Source::Clip(_)) { r#"<transform position="0 0 0" rotation="0 0 0"/>"# } else { "" };
+    let home =
+        if matches!(entry.source, Source::Clip(_)) { r#"<transform position="0 0 0" rotation="0 0 0"/>"# } else { "" };
     let pose = pose.with_some("target", target).to_line();
     session.send(&format!(
         r#"<actions start="true"><character refId="model">{home}<animate>{pose}</animate></character></actions>"#

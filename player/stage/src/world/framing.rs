@@ -3,6 +3,7 @@
 
 use glam::{Quat, Vec3, vec3};
 use pml_messages::{Shot, View};
+use pml_motion::Side;
 use pml_timeline::Whereabouts;
 
 use super::Thing;
@@ -32,6 +33,7 @@ pub(super) struct Subject {
     head: f32,
     /// The share of the height at which a bust ends, or 0.
     bottom: f32,
+    has_hands: bool,
     facing: Quat,
     pub is_character: bool,
     /// For a character that does anything but stand.
@@ -84,6 +86,7 @@ impl Subject {
             half_width: (half_width * scale.x.max(scale.z)).max(0.01),
             head: rig.map_or(HEAD, |rig| (2.0 * rig.body.shape.head_radii.y / height).clamp(HEAD, 0.7)),
             bottom: rig.map_or(0.0, |rig| rig.body.bottom / height),
+            has_hands: rig.is_some_and(|rig| Side::BOTH.into_iter().any(|side| rig.node(side.hand()).is_some())),
             facing: thing.placement.front,
             is_character,
             astir: Astir::of(thing, now_ms),
@@ -97,6 +100,7 @@ impl Subject {
             half_width: 0.25,
             head: HEAD,
             bottom: 0.0,
+            has_hands: false,
             facing: Quat::IDENTITY,
             is_character: false,
             astir: None,
@@ -127,7 +131,11 @@ impl Subject {
     /// The lowest and highest corner of what `crop` shows, in the space that `turn` takes the world to.
     fn extent(&self, crop: Crop, turn: Quat) -> (Vec3, Vec3) {
         let (true, Some(Astir { outlines, is_under_way })) = (self.is_character, self.astir) else {
-            let Crop(from, to, width) = if self.is_character { crop.above(self.bottom).for_head(self.head) } else { Crop::WHOLE };
+            let Crop(from, to, width) = if self.is_character {
+                crop.above(self.bottom, self.has_hands).for_head(self.head)
+            } else {
+                Crop::WHOLE
+            };
             let (foot, depth) = (turn * self.foot, if self.is_character { 0.0 } else { 0.5 * self.half_width });
             let corner =
                 |side: f32, share: f32| foot + vec3(side * width * self.half_width, share * self.height, side * depth);
@@ -142,7 +150,7 @@ impl Subject {
             Crop(from, to, width) if is_under_way => Crop(from - 0.02, to + 0.02, width),
             crop => crop,
         }
-        .above(self.bottom)
+        .above(self.bottom, self.has_hands)
         .for_head(self.head);
         let shown = &outlines[..if is_free { 2 } else { 1 }];
         let points =
@@ -180,11 +188,19 @@ impl Crop {
     /// From the thighs up: all that hands do, with a face large enough to read.
     pub(crate) const TALKING: Crop = Crop(0.43, 1.06, 0.9);
 
-    /// Narrowed for a bust that ends at this share of the height, so that its edge is just out of the picture.
-    fn above(self, bottom: f32) -> Crop {
+    /// Narrowed for a bust that ends at this share of the height, so that its edge is just out of the picture. Hands
+    /// keep their room.
+    fn above(self, bottom: f32, has_hands: bool) -> Crop {
+        if has_hands && bottom > 0.0 {
+            return Crop(self.0.max((bottom + 0.02).min(Crop::of(Shot::Bust).0)), self.1, self.2);
+        }
         let Crop(chin, crown, width) = Crop::of(Shot::CloseUp);
         let from = (bottom + 0.02).min(chin);
-        if bottom <= 0.0 || from <= self.0 { self } else { Crop(from, crown + 0.09 * (chin - from), width + 1.7 * (chin - from)) }
+        if bottom <= 0.0 || from <= self.0 {
+            self
+        } else {
+            Crop(from, crown + 0.09 * (chin - from), width + 1.7 * (chin - from))
+        }
     }
 
     /// Widened for a head that takes this share of the height.
