@@ -43,4 +43,18 @@ impl Model {
         let has_size = sides.iter().all(|side| side.length().is_normal());
         has_size.then_some(Canvas { material, uv_bounds: [low, high], sides, joint })
     }
+
+    /// The middle of the canvas and its sides across and down, in model space. A curved one counts as flat.
+    pub fn canvas_plane(&self) -> Option<[Vec3; 3]> {
+        let (Canvas { material, uv_bounds: [low, high], .. }, places) = (self.canvas()?, self.rest_positions());
+        let uvs = |triangle: &[u32; 3]| triangle.map(|corner| self.geometry.vertices[corner as usize].uv[0]);
+        let area = |[a, b, c]: [Vec2; 3]| (b - a).perp_dot(c - a);
+        let largest =
+            self.geometry.triangles_of(material).max_by(|a, b| area(uvs(a)).abs().total_cmp(&area(uvs(b)).abs()))?;
+        let ([a, b, c], [p, q, r]) = (uvs(largest), largest.map(|corner| places[corner as usize]));
+        let along_u = ((q - p) * (c - a).y - (r - p) * (b - a).y) / area([a, b, c]);
+        let along_v = ((r - p) * (b - a).x - (q - p) * (c - a).x) / area([a, b, c]);
+        let (to_middle, size) = (low.midpoint(high) - a, high - low);
+        Some([p + along_u * to_middle.x + along_v * to_middle.y, along_u * size.x, along_v * size.y])
+    }
 }

@@ -4,9 +4,9 @@
 use std::{fmt, io::Cursor, sync::OnceLock};
 
 use image::metadata::Orientation;
-use image::{ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage, imageops};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage, imageops};
 
-use crate::ktx2;
+use crate::{ktx2, srgb};
 
 /// The longest side that is decoded, in pixels.
 const MAX_DECODED_SIDE: u32 = 16_384;
@@ -56,26 +56,21 @@ impl Image {
     }
 
     fn decode_turned(bytes: &[u8], orientation: Orientation) -> Result<Self, ImageError> {
-        if let Some([width, height]) = Self::declared_size(bytes)
-            && (width.max(height) > MAX_DECODED_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS)
-        {
-            return Err(ImageError::TooLarge(width, height));
+        let mut picture = read(bytes)?;
+        if is_linear(&picture) {
+            let mut pixels = picture.into_rgba32f();
+            pixels.pixels_mut().flat_map(|pixel| &mut pixel.0[..3]).for_each(|value| *value = srgb::encode(*value));
+            picture = pixels.into();
         }
-        let mut reader = reader(bytes);
-        let mut limits = Limits::default();
-        limits.max_image_width = Some(MAX_DECODED_SIDE);
-        limits.max_image_height = Some(MAX_DECODED_SIDE);
-        reader.limits(limits);
-        let picture = match reader.format() {
-            Some(_) => reader.decode().map_err(|e| e.to_string()),
-            None if ktx2::recognises(bytes) => ktx2::decode(bytes).map(Into::into),
-            None => Err("it is not PNG, JPEG, WebP or another format that the player reads".into()),
-        };
-        let mut picture: image::DynamicImage = picture.map_err(ImageError::Unreadable)?;
         picture.apply_orientation(orientation);
         let pixels = picture.into_rgba8();
         Self::from_rgba(pixels.width(), pixels.height(), pixels.into_raw())
             .ok_or_else(|| ImageError::Unreadable("it has no pixels".into()))
+    }
+
+    /// Whether a file that begins with `start` is in one of these formats.
+    pub fn recognises(start: &[u8]) -> bool {
+        reader(start).format().is_some() || ktx2::recognises(start)
     }
 
     /// The width and height that the header states, without decoding anything.
@@ -194,6 +189,31 @@ impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Image({}x{})", self.width(), self.height())
     }
+}
+
+/// The pixels as the file has them, within the limits.
+pub(crate) fn read(bytes: &[u8]) -> Result<DynamicImage, ImageError> {
+    if let Some([width, height]) = Image::declared_size(bytes)
+        && (width.max(height) > MAX_DECODED_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS)
+    {
+        return Err(ImageError::TooLarge(width, height));
+    }
+    let mut reader = reader(bytes);
+    let mut limits = Limits::default();
+    limits.max_image_width = Some(MAX_DECODED_SIDE);
+    limits.max_image_height = Some(MAX_DECODED_SIDE);
+    reader.limits(limits);
+    let picture = match reader.format() {
+        Some(_) => reader.decode().map_err(|e| e.to_string()),
+        None if ktx2::recognises(bytes) => ktx2::decode(bytes).map(Into::into),
+        None => Err("it is not PNG, JPEG, WebP or another format that the player reads".into()),
+    };
+    picture.map_err(ImageError::Unreadable)
+}
+
+/// Pixels of floats, as in Radiance HDR and OpenEXR, are not sRGB.
+pub(crate) fn is_linear(picture: &DynamicImage) -> bool {
+    matches!(picture, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
 }
 
 fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {

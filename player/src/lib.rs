@@ -16,6 +16,7 @@ mod monitors;
 mod output;
 mod painter;
 mod player;
+mod progress;
 mod projector;
 mod run;
 mod session;

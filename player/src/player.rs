@@ -13,7 +13,7 @@ use pml_messages::{self as messages, Frame};
 use pml_runtime::journal::{self, Entry, Exact, Kind};
 use pml_runtime::{Hub, Scheduler, StageInput, UserInput};
 use pml_stage::Stage;
-use pml_timeline::Direction;
+use pml_timeline::{Direction, Order};
 use pml_video::Stream;
 
 use crate::capture::Capture;
@@ -74,6 +74,8 @@ pub(crate) struct Player {
     hearing: Hearing,
     is_hearing_new: bool,
     directions_so_far: u64,
+    /// When the last of the plans so far ends.
+    planned_ms: f64,
     viewer: Option<glam::Vec3>,
 }
 
@@ -120,6 +122,7 @@ impl Player {
             hearing: Hearing::default(),
             is_hearing_new: false,
             directions_so_far: 0,
+            planned_ms: 0.0,
             viewer: None,
         }
     }
@@ -167,6 +170,9 @@ impl Player {
             }
             if self.feed.is_some() && self.scheduler().is_some() {
                 direction.cue(|cue| self.tap.cue(cue));
+            }
+            if let Order::Perform { plan, .. } = &direction.order {
+                self.planned_ms = self.planned_ms.max(direction.time_ms + f64::from(plan.duration_ms()));
             }
             self.stage.direct(direction);
             self.directions_so_far += 1;
@@ -279,6 +285,13 @@ impl Player {
             Scheduling::Live(_, engine) => engine.as_ref().map_or(Status::Running, EngineThread::status),
             Scheduling::Ended => Status::Abort,
         }
+    }
+
+    /// On virtual time: when the run will end, as far as that can be told.
+    pub fn likely_end_ms(&self) -> Option<f64> {
+        let Scheduling::InTurn(_, Some(engine)) = &self.scheduling else { return None };
+        self.duration_ms
+            .or_else(|| engine.end_ms(self.planned_ms).filter(|_| self.planned_ms < f64::from(messages::UNKNOWN_MS)))
     }
 
     /// Whether there is to be no frame at `now_ms`. `is_idle` says that no document plays or is to come.

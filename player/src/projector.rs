@@ -27,7 +27,8 @@ pub(crate) struct Projector {
 }
 
 struct Playback {
-    canvas: Id,
+    /// `None` is the background.
+    canvas: Option<Id>,
     video: Arc<Video>,
     start_ms: f64,
     decoder: Option<Decoder>,
@@ -82,9 +83,12 @@ impl Projector {
                     format!("the video `{src}` stands still, over the limit of {DECODER_LIMIT} that move at once");
                 outcome = outcome.and(Err(Error::Failed(limit)));
             }
-            let instance = frame.instances.iter_mut().find(|instance| instance.id == screening.canvas);
+            let picture = match &screening.canvas {
+                Some(id) => frame.instances.iter_mut().find(|it| it.id == *id).and_then(|it| it.picture.as_mut()),
+                None => frame.picture.as_mut(),
+            };
             if screening.position_ms >= 0.0
-                && let Some(picture) = instance.and_then(|it| it.picture.as_mut())
+                && let Some(picture) = picture
                 && let Some((_, image)) = &playback.shown
             {
                 picture.image = image.clone();

@@ -14,6 +14,7 @@ use crate::cli::StageOptions;
 use crate::monitors::Monitors;
 use crate::painter::CANNOT_DRAW;
 use crate::player::Player;
+use crate::progress::Progress;
 use crate::window::{self, MakeWay};
 
 /// Without `--fps`.
@@ -29,8 +30,21 @@ pub(crate) fn open(
     if options.stream.is_some() {
         return open_with(crate::live::feed(options, scheduler.hub()), scheduler, engine, options);
     }
+    open_player(scheduler, engine, options, is_live)
+}
+
+fn open_player(
+    scheduler: Scheduler,
+    engine: impl Engine + 'static,
+    options: &StageOptions,
+    is_live: bool,
+) -> Result<Player> {
+    let background = options.look.load_background(scheduler.hub())?;
     signals::catch_signals();
-    Ok(Player::new(scheduler, Some(Box::new(engine)), Capture::new(options, is_live)?, options, is_live))
+    let capture = Capture::new(options, scheduler.logged_events(), is_live)?;
+    let mut player = Player::new(scheduler, Some(Box::new(engine)), capture, options, is_live);
+    player.stage.background = background;
+    Ok(player)
 }
 
 /// As [`open`], for a live run whose pictures and sound go to the viewers of `feed`, and to `--stream`.
@@ -40,8 +54,7 @@ pub(crate) fn open_with(
     engine: impl Engine + 'static,
     options: &StageOptions,
 ) -> Result<Player> {
-    signals::catch_signals();
-    let mut player = Player::new(scheduler, Some(Box::new(engine)), Capture::new(options, true)?, options, true);
+    let mut player = open_player(scheduler, engine, options, true)?;
     if let Some(target) = &options.stream {
         // Without an adapter there will never be a picture, which is no fault of the receiver.
         pml_render::Gpu::headless().context(CANNOT_DRAW)?;
@@ -60,6 +73,7 @@ pub(crate) fn play(player: Player, monitors: Monitors, options: &StageOptions) -
 /// Frame `n` is at `n` frame lengths, and each waits for all work that is due.
 fn virtually(mut player: Player, options: &StageOptions) -> Result<()> {
     let (mut now_ms, mut frames) = (0.0, 0u64);
+    let mut progress = Progress::new(options);
     let outcome = loop {
         player.schedule(now_ms);
         if player.status() == Status::Abort
@@ -70,6 +84,7 @@ fn virtually(mut player: Player, options: &StageOptions) -> Result<()> {
         }
         player.animate(now_ms, player.aspect);
         let captured = player.capture();
+        progress.update(now_ms, || player.likely_end_ms());
         frames += 1;
         let is_last = player.is_over(now_ms, player.status() == Status::Done);
         now_ms = frames as f64 * 1000.0 / options.fps();

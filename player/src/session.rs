@@ -91,7 +91,10 @@ impl Session {
         options.subtitles = if settings.subtitles { Switch::On } else { Switch::Off };
         options.size = settings.size;
         options.look.background = Background::of(settings.background, settings.transparent);
-        let scheduler = Scheduler::new(options.encoding.encoder_for(None, true)?, options.runtime(Default::default()));
+        let scheduler = Scheduler::new(
+            options.encoding.encoder_for(None, Some(settings.size), true)?,
+            options.runtime(Default::default()),
+        );
         let client = Client::connect(scheduler.hub());
         let mut player = Player::new(scheduler, None, Capture::default(), &options, false);
         player.stage.set_waits_for_sound(true);

@@ -72,7 +72,7 @@ fn a_steady_frame_allocates_nothing() {
         options.threads = Some(threads);
         let scheduler = pml_runtime::Scheduler::new(options.encoder().unwrap(), Default::default());
         let mut client = pml_runtime::Client::connect(scheduler.hub());
-        let mut player = Player::new(scheduler, None, Capture::new(&options, false).unwrap(), &options, false);
+        let mut player = Player::new(scheduler, None, Capture::new(&options, None, false).unwrap(), &options, false);
         for entry in Files::default().read_text("scene", &scene(extras)) {
             let diagnostics = client.submit(entry.reading, &entry.origin);
             assert!(diagnostics.is_empty(), "{diagnostics:?}");

@@ -32,7 +32,10 @@ pub use read::{Provenance, Reader, Reading, read};
 pub use {
     names::{Keyword, Name, find_name},
     pml::*,
-    read::{read_colour, read_number, read_point, read_tag, read_time, read_tree, values},
+    read::{
+        read_colour, read_named_colour, read_number, read_picture_target, read_point, read_tag, read_time, read_tree,
+        values,
+    },
     source::{Source, Span},
 };
 

@@ -74,7 +74,8 @@ pub fn studio() -> Model {
     }
 }
 
-pub fn screen() -> Model {
+/// The picture, which is unlit, before its case.
+fn display(case: Slab) -> ModelBuilder {
     let mut builder = ModelBuilder::default();
     let canvas = Material { surface: Surface::Unlit, ..paint("screen", Vec3::ONE, 1.0) };
     let canvas = textured(&mut builder, canvas, [128, 72], standby);
@@ -82,8 +83,19 @@ pub fn screen() -> Model {
     builder.pane(Vec3::ZERO, PICTURE);
 
     builder.use_material(paint("case", GRAPHITE, 0.45));
+    builder.slab(case, |point| upright(point) - Vec3::Z * (case.size.y / 2.0 + 0.002));
+    builder
+}
+
+pub fn panel() -> Model {
+    let case = Slab { size: vec3(PICTURE.x + 0.016, 0.02, PICTURE.y + 0.016), corner: 0.008, edge: 0.003 };
+    let half = vec3(case.size.x, case.size.z, 0.044) / 2.0;
+    Model { bounds: (-half, half), ..display(case).finish(&[("panel", Vec3::ZERO)]) }
+}
+
+pub fn screen() -> Model {
     let case = Slab { size: vec3(PICTURE.x + 0.05, 0.05, PICTURE.y + 0.05), corner: 0.02, edge: 0.008 };
-    builder.slab(case, |point| upright(point) - Vec3::Z * 0.027);
+    let mut builder = display(case);
     let foot = Slab { size: vec3(1.0, 0.03, 0.44), corner: 0.1, edge: 0.012 };
     builder.slab(foot, |point| point + vec3(0.0, 0.015 - SCREEN_HEIGHT, -0.08));
 

@@ -17,6 +17,8 @@ pub enum Prop {
     Studio,
     /// Its origin is the middle of the picture, and its bounds leave out the stand.
     Screen,
+    /// A screen without a stand, which takes the shape of its picture.
+    Panel,
     Desk,
     Chair,
     Plant,
@@ -29,9 +31,10 @@ pub enum Prop {
 static MODELS: [OnceLock<Arc<Model>>; Prop::ALL.len()] = [const { OnceLock::new() }; Prop::ALL.len()];
 
 impl Prop {
-    pub const ALL: [Prop; 9] = [
+    pub const ALL: [Prop; 10] = [
         Prop::Studio,
         Prop::Screen,
+        Prop::Panel,
         Prop::Desk,
         Prop::Chair,
         Prop::Plant,
@@ -47,6 +50,7 @@ impl Prop {
         match self {
             Prop::Studio => "studio",
             Prop::Screen => "screen",
+            Prop::Panel => "panel",
             Prop::Desk => "desk",
             Prop::Chair => "chair",
             Prop::Plant => "plant",
@@ -71,6 +75,7 @@ impl Prop {
         let build = match self {
             Prop::Studio => furniture::studio,
             Prop::Screen => furniture::screen,
+            Prop::Panel => furniture::panel,
             Prop::Desk => furniture::desk,
             Prop::Chair => furniture::chair,
             Prop::Plant => belongings::plant,
@@ -82,8 +87,17 @@ impl Prop {
         MODELS[self as usize].get_or_init(|| Arc::new(build())).clone()
     }
 
-    /// Where it stands when a definition gives no position.
-    pub fn home(self) -> Vec3 {
-        if self == Prop::Screen { Vec3::new(0.0, furniture::SCREEN_HEIGHT, -2.0) } else { Vec3::ZERO }
+    pub fn is_screen(self) -> bool {
+        matches!(self, Prop::Screen | Prop::Panel)
+    }
+
+    /// Its position and scale when a definition gives no position. A screen is beside whoever stands in the middle of
+    /// the stage, or in an upright picture above them.
+    pub fn home(self, is_portrait: bool) -> (Vec3, f32) {
+        match (self.is_screen(), is_portrait) {
+            (true, false) => (Vec3::new(-1.65, 1.4, -0.3), 1.0),
+            (true, true) => (Vec3::new(0.0, 2.32, -0.7), 0.7),
+            (false, _) => (Vec3::ZERO, 1.0),
+        }
     }
 }

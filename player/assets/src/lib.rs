@@ -7,6 +7,7 @@ mod ffmpeg;
 mod mp4;
 mod origin;
 mod partial;
+mod pdf;
 mod privacy;
 mod reel;
 mod reserved;
@@ -21,6 +22,7 @@ pub use decode::{Damage, StreamDecoder};
 pub use ffmpeg::{file_argument, spawn_shielded};
 pub use origin::{File, Origin};
 pub use partial::PartialFile;
+pub use pdf::is_pdf;
 pub use privacy::withhold;
 pub use reel::Reel;
 pub use reserved::{ReservedPath, note_input, note_standard_input};
@@ -65,6 +67,8 @@ pub enum Error {
     NotVideo { src: String, cause: String },
     #[error("the video `{src}` needs ffmpeg, which is not on the PATH: install the package `ffmpeg`")]
     NoFfmpeg { src: String },
+    #[error("cannot show page {page} of `{src}`: {cause}")]
+    NoPage { src: String, page: u32, cause: String },
     #[error(transparent)]
     OverBudget(#[from] pml_budget::OverBudget),
 }

@@ -247,6 +247,13 @@ impl File {
         self.read_up_to(FILE_BYTES)
     }
 
+    /// Its first bytes, by which its kind is told. Empty if it cannot be read.
+    pub fn start(&self) -> Vec<u8> {
+        let mut start = Vec::new();
+        fs::File::open(&self.path).and_then(|file| file.take(64).read_to_end(&mut start)).ok();
+        start
+    }
+
     /// The bytes of a file that people write by hand, whose limit is lower.
     pub fn read_authored(&self) -> Result<Vec<u8>, Error> {
         self.read_up_to(TEXT_BYTES)

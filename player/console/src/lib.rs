@@ -6,8 +6,10 @@ pub mod signals;
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
+use indicatif::ProgressBar;
 use pml_schema::Diagnostic;
 use serde_json::{Value, json};
 
@@ -15,6 +17,33 @@ pub use crate::error::{Context, Error, Result};
 
 static LOGS_JSON: AtomicBool = AtomicBool::new(false);
 static HAS_YIELDED: AtomicBool = AtomicBool::new(false);
+static PROGRESS_BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+/// Names the bar that is to make way for each line that is printed.
+pub fn set_progress_bar(bar: Option<ProgressBar>) {
+    *PROGRESS_BAR.lock().unwrap_or_else(PoisonError::into_inner) = bar;
+}
+
+fn above_progress_bar<T>(print: impl FnOnce() -> T) -> T {
+    let bar = PROGRESS_BAR.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    match bar {
+        Some(bar) => bar.suspend(print),
+        None => print(),
+    }
+}
+
+/// Standard error, for whole lines.
+struct Log;
+
+impl Write for Log {
+    fn write(&mut self, line: &[u8]) -> std::io::Result<usize> {
+        above_progress_bar(|| std::io::stderr().write_all(line)).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
 
 /// Leaves standard output to a stream of video. Results go to standard error from now on.
 pub fn yield_standard_output() {
@@ -27,7 +56,7 @@ pub fn result(line: impl Display) -> Result<()> {
         info(line);
         return Ok(());
     }
-    match writeln!(std::io::stdout(), "{line}") {
+    match above_progress_bar(|| writeln!(std::io::stdout(), "{line}")) {
         Err(error)
             if error.kind() == ErrorKind::BrokenPipe
                 || (signals::is_interrupted() && error.kind() != ErrorKind::StorageFull) =>
@@ -84,7 +113,7 @@ pub fn report(diagnostic: &Diagnostic) {
 /// Unlike `eprintln!`, it does not panic when standard error is closed. A line goes out in one write.
 fn log_either(text: impl Display, entry: impl FnOnce() -> Value) {
     let line = if LOGS_JSON.load(Ordering::Relaxed) { format!("{}\n", entry()) } else { format!("{text}\n") };
-    std::io::stderr().write_all(line.as_bytes()).ok();
+    Log.write_all(line.as_bytes()).ok();
 }
 
 fn entry(level: &str, message: impl Display) -> Value {
@@ -107,7 +136,7 @@ pub fn start_log(is_json: bool) {
             true => writeln!(out, "{}", entry(&level, record.args())),
         }
     });
-    builder.try_init().ok();
+    builder.target(env_logger::Target::Pipe(Box::new(Log))).try_init().ok();
     if is_json {
         std::panic::set_hook(Box::new(|panic| log_either(panic, || entry("error", panic))));
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pml_budget::Budget;
-use pml_messages::{ActionKind, Anchor, Control, ControlAction, ControlKind, Scale};
+use pml_messages::{ActionKind, Control, ControlAction, ControlKind, Scale};
 use pml_schema::{ActionKind as Written, ControlDefinition, ControlKind as WrittenKind, Name, Span, limits};
 
 use crate::catalog::{Catalog, Defined};
@@ -33,7 +33,7 @@ pub(crate) fn text_bytes(control: &Control) -> usize {
 pub(crate) fn define(id: &Name, it: &ControlDefinition) -> Result<Arc<Control>> {
     // The decimal that the document wrote, not the binary fraction nearest to it.
     let exact = |number: f32| number.to_string().parse().unwrap_or(f64::from(number));
-    let (kind, value, place) = match &it.kind {
+    let (kind, value) = match &it.kind {
         WrittenKind::Menu { items } if items.len() > limits::MENU_ITEMS => {
             return Err(Fault::new(
                 id.at,
@@ -42,20 +42,20 @@ pub(crate) fn define(id: &Name, it: &ControlDefinition) -> Result<Arc<Control>> 
         }
         WrittenKind::Menu { items } => {
             items.iter().flat_map(|item| [&item.label, &item.value]).try_for_each(|text| check_length(text, id.at))?;
-            (ControlKind::Menu(items.clone()), None, Anchor::Right)
+            (ControlKind::Menu(items.clone()), None)
         }
         &WrittenKind::Slider { min, max, value, step } => {
             let scale = Scale::new(exact(min), exact(max), step.map(exact));
-            (ControlKind::Slider(scale), Some(value.to_string()), Anchor::Right)
+            (ControlKind::Slider(scale), Some(value.to_string()))
         }
-        WrittenKind::TextInput { value } => (ControlKind::TextInput, value.clone(), Anchor::Bottom),
-        WrittenKind::Label { value } => (ControlKind::Label, value.clone(), Anchor::TopLeft),
+        WrittenKind::TextInput { value } => (ControlKind::TextInput, value.clone()),
+        WrittenKind::Label { value } => (ControlKind::Label, value.clone()),
     };
     it.title.iter().chain(&value).try_for_each(|text| check_length(text, id.at))?;
     Ok(Arc::new(Control {
         id: (**id).into(),
         title: it.title.clone().filter(|title| !title.trim().is_empty()),
-        place: it.place.unwrap_or(place),
+        place: it.place,
         kind,
         value: value.unwrap_or_default().into(),
         is_visible: it.visible.unwrap_or(true),
@@ -77,8 +77,10 @@ pub(crate) fn act(action: &Written, owner: Option<&Defined>, catalog: &Catalog) 
     match (name, name.as_ref().map_or(owner, |name| catalog.elements.get(name))) {
         (_, Some(Defined::Control(control))) => Ok(Some(ActionKind::Control(control.id.clone(), action))),
         (Some(name), None) => {
-            let shown =
-                catalog.elements.iter().filter(|(_, it)| matches!(it, Defined::Control(_) | Defined::Medium(_)));
+            let shown = catalog
+                .elements
+                .iter()
+                .filter(|(_, it)| matches!(it, Defined::Control(_) | Defined::Medium(_) | Defined::Decor(_)));
             let message = format!("`{name}` is not defined as an image, a video or a control");
             Err(Fault::unknown(name, message, shown.map(|(id, _)| id)))
         }
@@ -115,7 +117,7 @@ fn accept(control: &Control, value: &str, at: Span) -> Result<String> {
     }
 }
 
-fn check_length(text: &str, at: Span) -> Result<()> {
+pub(crate) fn check_length(text: &str, at: Span) -> Result<()> {
     let limit = limits::CONTROL_CHARACTERS;
     match text.chars().nth(limit) {
         Some(_) => {

@@ -38,7 +38,7 @@ use std::sync::Arc;
 use pml_assets::{File, Repository};
 pub use pml_assets::{Origin, withhold};
 pub use pml_budget::{Budget, OverBudget, Reservation};
-use pml_messages::{Plan, SceneChange};
+use pml_messages::{Plan, SceneChange, TitleSlide};
 use pml_schema::{Actions, Definitions, Diagnostic, Name};
 
 use catalog::Catalog;
@@ -70,6 +70,10 @@ pub struct Options {
     pub seed: u64,
     /// What everything that is loaded, voiced or planned is charged to.
     pub budget: Budget,
+    /// Whether pictures are higher than wide, which decides where a screen stands by default.
+    pub is_portrait: bool,
+    /// Gives the RGBA pixels of a title slide. Without it, such a slide is blank.
+    pub draw_title: Option<fn(&TitleSlide) -> Vec<u8>>,
 }
 
 /// What became of a document.
@@ -106,6 +110,8 @@ pub struct Encoder {
     voices: Arc<Voices>,
     audio_dir: Option<Arc<Path>>,
     seed: u64,
+    is_portrait: bool,
+    draw_title: Option<fn(&TitleSlide) -> Vec<u8>>,
     store: Arc<Store>,
     catalog: Arc<Catalog>,
     streams_long_speech: bool,
@@ -122,6 +128,8 @@ impl Encoder {
             voices,
             audio_dir: options.audio_dir.map(Into::into),
             seed: options.seed,
+            is_portrait: options.is_portrait,
+            draw_title: options.draw_title,
             store: Arc::new(Store::new(options.budget)),
             catalog: Arc::default(),
             streams_long_speech: false,

@@ -49,6 +49,11 @@ pub trait Engine: Send {
 
     fn status(&self) -> Status;
 
+    /// When it is likely to be done, if what has started so far lasts until `planned_ms`.
+    fn end_ms(&self, _planned_ms: f64) -> Option<f64> {
+        None
+    }
+
     /// Takes its last replies, and says how it went.
     fn finish(self: Box<Self>) -> Result<()>;
 }

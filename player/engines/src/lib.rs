@@ -1,8 +1,9 @@
-//! The dialogue engines within the player, which send documents as any client does: files in order, and stories.
+//! The dialogue engines within the player, which send documents as any client does: files in order, lessons and stories.
 
 mod engine;
 mod file_kind;
 pub mod files;
+pub mod lesson;
 mod playlist;
 pub mod story;
 

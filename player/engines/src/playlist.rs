@@ -7,7 +7,7 @@ use pml_console::{self as console, Error, Result};
 use pml_messages::{Event, EventKind, Id, has_errors};
 use pml_runtime::{Client, Reply, ReplyWriter, Scheduler};
 use pml_schema::affect::{AffectMl, Body};
-use pml_schema::{Diagnostic, Document};
+use pml_schema::{Action, ActionKind, Diagnostic, Document, TextPart};
 
 use crate::engine::{Engine, Status};
 use crate::files::Entry;
@@ -147,6 +147,10 @@ impl Engine for Playlist {
         true
     }
 
+    fn end_ms(&self, planned_ms: f64) -> Option<f64> {
+        Some(planned_ms + self.entries.iter().map(likely_ms).sum::<f64>())
+    }
+
     fn replies(&self) -> Option<&Receiver<Reply>> {
         Some(&self.client.replies)
     }
@@ -154,4 +158,30 @@ impl Engine for Playlist {
     fn status(&self) -> Status {
         Status::of(self.failure.is_some(), self.is_over())
     }
+}
+
+/// A guess at how long a document plays, without voicing it: its speeches in a row, or else its longest action.
+fn likely_ms(entry: &Entry) -> f64 {
+    const LETTER_MS: usize = 68;
+    const ANIMATION_MS: u32 = 1500;
+    let Some(Document::Actions(document)) = &entry.reading.document else { return 0.0 };
+    let length = |Action { kind, begin, .. }: &Action| {
+        let letters = |part: &TextPart| if let TextPart::Words(words) = part { words.trim().len() } else { 0 };
+        let dur_ms = match kind {
+            ActionKind::Speak(it) => {
+                it.dur.unwrap_or((it.text.iter().flatten().map(letters).sum::<usize>() * LETTER_MS) as u32)
+            }
+            ActionKind::Animate(it) => it.dur.unwrap_or(ANIMATION_MS),
+            ActionKind::Pause { dur } | ActionKind::Transform { dur, .. } => dur.unwrap_or(0),
+            _ => 0,
+        };
+        f64::from(begin.unwrap_or(0)) + f64::from(dur_ms)
+    };
+    let actions = document.groups.iter().flat_map(|group| &group.actions);
+    let spoken = actions
+        .clone()
+        .filter(|it| matches!(it.kind, ActionKind::Speak(_) | ActionKind::Pause { .. }))
+        .map(length)
+        .sum();
+    actions.map(length).fold(spoken, f64::max)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_messages::{ControlKind, Frame, Id, ShownControl, Subtitle};
+use pml_messages::{ControlKind, DEFAULT_THEME, Frame, Id, Rgba, ShownControl, Subtitle, Theme};
 use serde_json::{Value, json};
 
 use crate::packet::{Content, Packet};
@@ -13,6 +13,7 @@ pub(crate) struct OverlayData {
     subtitles: Vec<Subtitle>,
     controls: Vec<ShownControl>,
     characters: Vec<Id>,
+    theme: Option<Arc<Theme>>,
 }
 
 fn controls(frame: &Frame) -> impl Iterator<Item = &ShownControl> {
@@ -30,6 +31,7 @@ impl OverlayData {
             subtitles: frame.subtitles.clone(),
             controls: controls(frame).cloned().collect(),
             characters: characters(frame).cloned().collect(),
+            theme: frame.theme.clone(),
         }
     }
 
@@ -39,20 +41,25 @@ impl OverlayData {
         self.subtitles == frame.subtitles
             && self.controls.iter().map(identity).eq(controls(frame).map(identity))
             && self.characters.iter().eq(characters(frame))
+            && self.theme.as_ref().map(Arc::as_ptr) == frame.theme.as_ref().map(Arc::as_ptr)
     }
 
     pub fn packet(&self) -> Packet {
         let subtitle = |it: &Subtitle| json!({ "speaker": *it.speaker, "text": *it.text });
-        let all = json!({
+        let own = self.theme.as_deref().unwrap_or(&DEFAULT_THEME);
+        let mut all = json!({
             "characters": self.characters.iter().map(|id| &**id).collect::<Vec<&str>>(),
             "subtitles": self.subtitles.iter().map(subtitle).collect::<Vec<_>>(),
-            "controls": self.controls.iter().map(control).collect::<Vec<_>>(),
+            "controls": self.controls.iter().map(|it| control(it, own)).collect::<Vec<_>>(),
         });
+        if self.theme.is_some() {
+            all["theme"] = theme(own);
+        }
         Packet { content: Content::Overlay, time_ms: self.time_ms, payload: Arc::new(all.to_string().into_bytes()) }
     }
 }
 
-fn control(ShownControl { control, value, .. }: &ShownControl) -> Value {
+fn control(ShownControl { control, value, .. }: &ShownControl, theme: &Theme) -> Value {
     let mut all = match &control.kind {
         ControlKind::Menu(items) => {
             let items: Vec<_> = items.iter().map(|item| json!({ "value": item.value, "label": item.label })).collect();
@@ -66,7 +73,19 @@ fn control(ShownControl { control, value, .. }: &ShownControl) -> Value {
     };
     all["id"] = json!(*control.id);
     all["title"] = json!(control.title);
-    all["place"] = json!(control.place.to_string());
+    all["place"] = json!(control.place_in(theme, false).to_string());
+    all["portraitPlace"] = json!(control.place_in(theme, true).to_string());
     all["value"] = json!(**value);
     all
+}
+
+fn theme(Theme { palette, size, subtitles, .. }: &Theme) -> Value {
+    let hex = |colour: Rgba| format!("#{:08x}", u32::from_be_bytes(colour));
+    let colours = palette.map(hex);
+    json!({
+        "card": colours.card, "button": colours.button, "hovered": colours.hovered, "ink": colours.ink, "faint": colours.faint,
+        "accent": colours.accent, "accentInk": colours.accent_ink, "onAccent": colours.on_accent, "size": size,
+        "subtitlePlate": hex(subtitles.plate), "subtitleInk": hex(subtitles.ink), "subtitleSpeaker": hex(subtitles.speaker),
+        "subtitleSize": subtitles.size, "subtitlePlace": if subtitles.is_at_top { "top" } else { "bottom" },
+    })
 }

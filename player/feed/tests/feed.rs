@@ -241,8 +241,14 @@ fn a_single_picture_comes_or_says_why_not() {
 #[test]
 fn controls_are_described_when_they_change_and_take_only_what_they_offer() {
     let shown = |id: &str, kind| {
-        let control =
-            Control { id: id.into(), title: None, place: Anchor::Right, kind, value: "".into(), is_visible: true };
+        let control = Control {
+            id: id.into(),
+            title: None,
+            place: Some(Anchor::Right),
+            kind,
+            value: "".into(),
+            is_visible: true,
+        };
         ShownControl { control: Arc::new(control), value: "".into(), opacity: 1.0, is_leaving: false }
     };
     let controls = vec![

@@ -10,11 +10,23 @@ use crate::Id;
 pub struct Control {
     pub id: Id,
     pub title: Option<String>,
-    pub place: Anchor,
+    pub place: Option<Anchor>,
     pub kind: ControlKind,
     /// Its value, and whether it is shown, when it is defined.
     pub value: Arc<str>,
     pub is_visible: bool,
+}
+
+impl Control {
+    /// In an upright picture there is no room beside the character, so what takes input goes to the bottom.
+    pub fn place_in(&self, theme: &crate::Theme, is_portrait: bool) -> Anchor {
+        self.place.unwrap_or(match (&self.kind, theme.place) {
+            (ControlKind::Label, _) => Anchor::TopLeft,
+            (_, Some(place)) => place,
+            (ControlKind::Menu(_) | ControlKind::Slider(_), None) if !is_portrait => Anchor::Right,
+            (_, None) => Anchor::Bottom,
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

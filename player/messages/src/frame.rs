@@ -21,6 +21,14 @@ pub struct Frame {
     pub is_transparent: bool,
     #[doc(hidden)]
     pub backdrop: Backdrop,
+    /// Present with [`Backdrop::Picture`].
+    #[doc(hidden)]
+    pub picture: Option<Picture>,
+    /// `None` is the usual one, for both.
+    #[doc(hidden)]
+    pub lighting: Option<crate::Lighting>,
+    #[doc(hidden)]
+    pub theme: Option<Arc<crate::Theme>>,
     #[doc(hidden)]
     pub instances: Vec<Instance>,
     /// Until these have been decoded, their canvases' pictures are the videos' first frames.
@@ -57,8 +65,10 @@ pub enum Backdrop {
     /// A floor that melts into a wall.
     #[default]
     Seamless,
-    /// The bundled studio, with its `world_from_studio`.
-    Studio(Affine3A),
+    /// A bundled room, with its `world_from_room`.
+    Room(crate::Room, Affine3A),
+    /// The frame's picture, which fills the view. With its mean colour in sRGB, or that of a video's first frame.
+    Picture(Vec3),
 }
 
 /// Where the picture is taken from, in world space. Y is up.

@@ -3,6 +3,7 @@
 //! Plain data only. Stage times are `f64` milliseconds; times within a document are whole milliseconds.
 
 mod control;
+mod decor;
 mod diagnostics;
 mod display;
 mod event;
@@ -15,6 +16,9 @@ mod speech;
 mod stream;
 
 pub use control::{Anchor, Control, ControlAction, ControlKind, Entry, MenuItem, Scale, ShownControl};
+pub use decor::{
+    Background, DEFAULT_THEME, Decor, DecorKind, Lamp, Lighting, Palette, Rgba, Room, SubtitleStyle, Theme, TitleSlide,
+};
 pub use diagnostics::{apply_strict, has_errors, join_errors};
 pub use display::Display;
 pub use event::{ClientId, Cue, Delay, Emitter, Event, EventKind, Point, Request, SoundPosition};

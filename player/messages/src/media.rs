@@ -38,6 +38,13 @@ pub struct Picture {
     pub aspect: f32,
 }
 
+impl Picture {
+    /// Of square pixels.
+    pub fn new(image: Arc<Image>) -> Picture {
+        Picture { aspect: image.width() as f32 / image.height() as f32, image }
+    }
+}
+
 /// A video file that has been checked. Its frames are decoded as they are needed.
 #[derive(Clone, Debug)]
 pub struct Video {
@@ -69,7 +76,8 @@ pub enum MediumAction {
 /// A video that is on a canvas, or is about to be.
 #[derive(Clone, Debug)]
 pub struct Screening {
-    pub canvas: Id,
+    /// `None` is the background.
+    pub canvas: Option<Id>,
     pub video: Arc<Video>,
     /// On the stage clock.
     pub start_ms: f64,

@@ -124,6 +124,7 @@ pub enum ActionKind {
     Body(BodyAction, Option<Target>),
     /// A cut, or a move over the action's duration.
     SetCamera(Id),
+    /// Also shows or hides a background, a lighting or a theme.
     Control(Id, crate::ControlAction),
     Medium(crate::MediumAction, Arc<crate::Medium>),
 }
@@ -138,13 +139,11 @@ impl ActionKind {
     pub fn names(&self) -> Option<&Id> {
         use ActionKind::*;
         match self {
-            Animate(_, target) | Body(_, target) => {
-                if let Some(Target::Element(id)) = target {
-                    Some(id)
-                } else {
-                    None
-                }
-            }
+            Animate(_, target) | Body(_, target) => match target {
+                Some(Target::Element(id)) => Some(id),
+                Some(Target::Picture(place)) => Some(&place.object),
+                Some(Target::ActiveCamera | Target::Point(_)) | None => None,
+            },
             SetCamera(id) | Control(id, _) => Some(id),
             Speak(_) | Complexion { .. } | Release(_) | Liveliness(_) | Affect { .. } | StartIdleList(_) => None,
             StopIdleList(_) | Pause | Show | Hide | Transform { .. } | Medium(..) => None,

@@ -31,11 +31,12 @@ pub enum ElementKind {
     Character(Arc<Figure>),
     Object(Arc<Figure>),
     Target,
-    /// An image, video or sound. Plans bring it along, and it takes no place on stage.
+    /// An image, a video, a sound or a target on a picture. Plans bring it along, and it takes no place on stage.
     Medium,
     /// The camera defined last is the active one.
     Camera(Camera),
     Control(Arc<crate::Control>),
+    Decor(Arc<crate::Decor>),
 }
 
 /// A model and how it behaves when left alone.

@@ -46,7 +46,7 @@ pub use ik::Limb;
 pub use keyframes::Keyframes;
 pub use locals::Locals;
 pub use locomotion::{Carriage, FOLLOW_THROUGH_MS, Grasp, Journey, Repose, Seat, Situation, Spot};
-pub use movement::{Animation, Influence, Movement, Role, Target};
+pub use movement::{Animation, Influence, Movement, PictureTarget, Role, Target};
 pub use performer::{Liveliness, Performer, Surroundings, Utterance, Voice, seed_of};
 pub use phases::Phases;
 pub use pose::{Joints, Pose};

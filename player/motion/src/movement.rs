@@ -52,6 +52,31 @@ pub enum Target {
     ActiveCamera,
     /// World space.
     Point(Vec3),
+    Picture(Arc<PictureTarget>),
+}
+
+/// A place on the picture that an object shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PictureTarget {
+    pub object: Arc<str>,
+    /// The middle of its canvas, and the canvas's sides across and down, in the space of its model.
+    pub canvas: [Vec3; 3],
+    /// Fractions across and down the picture.
+    pub at: [f32; 2],
+    /// The picture's width over its height. `None` stands for whichever is shown.
+    pub aspect: Option<f32>,
+}
+
+impl PictureTarget {
+    /// In world space. `shown` is the aspect of the picture that the object shows now.
+    pub fn locate(&self, world_from_object: glam::Affine3A, shown: Option<f32>) -> Vec3 {
+        let [across, down] = [self.canvas[1], self.canvas[2]].map(|side| world_from_object.transform_vector3(side));
+        // A picture of another shape is fitted into the canvas.
+        let wider = self.aspect.or(shown).map_or(1.0, |aspect| aspect * down.length() / across.length());
+        world_from_object.transform_point3(self.canvas[0])
+            + across * (self.at[0] - 0.5) * wider.min(1.0)
+            + down * (self.at[1] - 0.5) / wider.max(1.0)
+    }
 }
 
 /// What an animation is to the character: `release` and `hold` go by this.

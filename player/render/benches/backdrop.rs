@@ -13,7 +13,8 @@ fn main() -> Result<(), RenderError> {
     let target = Offscreen::new(&gpu, [1280, 720])?;
     println!("{}: the median of {FRAMES} frames, in ms", gpu.name());
     for quality in [Quality::Low, Quality::High] {
-        let studio = Frame { backdrop: Backdrop::Studio(Affine3A::IDENTITY), ..Frame::default() };
+        let studio =
+            Frame { backdrop: Backdrop::Room(pml_messages::Room::Studio, Affine3A::IDENTITY), ..Frame::default() };
         let mut cases = [
             ("one colour", Frame { background: Some([0.5; 3]), ..Frame::default() }, 0.0),
             ("seamless", Frame::default(), 0.0),

@@ -126,7 +126,11 @@ impl Crowd {
             2..=4 => View { position: vec3(0.0, 1.2, 4.4), look_at: vec3(0.0, 0.92, 0.0), fov: 0.45 },
             _ => View { position: vec3(0.2, 3.0, 1.1 * columns as f32), look_at: vec3(0.2, 0.8, -1.0), fov: 0.45 },
         };
-        let frame = Frame { view, backdrop: Backdrop::Studio(Affine3A::IDENTITY), ..Frame::default() };
+        let frame = Frame {
+            view,
+            backdrop: Backdrop::Room(pml_messages::Room::Studio, Affine3A::IDENTITY),
+            ..Frame::default()
+        };
         let mut crowd = Crowd { frame, performers: Vec::new() };
         for (index, model) in models.iter().cycle().take(count).enumerate() {
             let (row, column) = (index / columns, index % columns);

@@ -7,7 +7,8 @@ use wgpu::{LoadOp, TextureUsages, TextureView};
 
 use crate::{
     Gpu, passes,
-    pipelines::{self, Pipelines},
+    picture::FittedPicture,
+    pipelines,
     scene::Shared,
     set::Set,
     studio::{Camera, Studio},
@@ -20,6 +21,7 @@ pub enum Behind {
     Colour(wgpu::Color),
     Seamless,
     Set,
+    Picture,
     /// The picture holds the backdrop already.
     Nothing,
 }
@@ -28,7 +30,7 @@ impl Behind {
     pub fn load(self) -> LoadOp<wgpu::Color> {
         match self {
             Behind::Colour(colour) => LoadOp::Clear(colour),
-            Behind::Seamless | Behind::Set => LoadOp::Clear(wgpu::Color::BLACK),
+            Behind::Seamless | Behind::Set | Behind::Picture => LoadOp::Clear(wgpu::Color::BLACK),
             Behind::Nothing => LoadOp::Load,
         }
     }
@@ -36,11 +38,14 @@ impl Behind {
 
 pub struct Backdrops {
     set: Set,
+    /// Present while there is one.
+    picture: Option<FittedPicture>,
+    bilinear: wgpu::Sampler,
     /// Whether pictures can begin as a copy.
     can_copy: bool,
     kept: Option<TextureView>,
-    /// The last frame's backdrop and camera, and whether `kept` shows that.
-    last: Option<(Backdrop, Camera)>,
+    /// The last frame's backdrop and, unless that is a picture, its camera; and whether `kept` shows that.
+    last: Option<(Backdrop, Option<Camera>)>,
     is_kept: bool,
 }
 
@@ -55,6 +60,8 @@ impl Backdrops {
     ) -> Backdrops {
         Backdrops {
             set: Set::new(gpu, &shared.layouts, bilinear, textures::size(target)),
+            picture: None,
+            bilinear: bilinear.clone(),
             can_copy: !is_resolved && target.texture().usage().contains(TextureUsages::COPY_DST),
             kept: None,
             last: None,
@@ -67,7 +74,7 @@ impl Backdrops {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        pipelines: &Pipelines,
+        shared: &Shared,
         (studio, lit_studio): (&Studio, &wgpu::BindGroup),
         frame: &Frame,
         target: &TextureView,
@@ -81,13 +88,22 @@ impl Backdrops {
             let [r, g, b] = colour.map(f64::from);
             return Behind::Colour(wgpu::Color { r, g, b, a: 1.0 });
         }
-        let behind = if frame.backdrop == Backdrop::Seamless { Behind::Seamless } else { Behind::Set };
-        let now = Some((frame.backdrop, studio.camera()));
-        if std::mem::replace(&mut self.last, now) != now {
+        self.picture.take_if(|_| frame.picture.is_none());
+        let has_changed = frame.picture.as_ref().is_some_and(|picture| {
+            let new = || FittedPicture::new(gpu, shared, &self.bilinear, textures::size(target));
+            self.picture.get_or_insert_with(new).update(gpu, encoder, shared, picture)
+        });
+        let behind = match frame.backdrop {
+            Backdrop::Seamless => Behind::Seamless,
+            Backdrop::Room(..) => Behind::Set,
+            Backdrop::Picture(_) => Behind::Picture,
+        };
+        let now = Some((frame.backdrop, (behind != Behind::Picture).then(|| studio.camera())));
+        if std::mem::replace(&mut self.last, now) != now || has_changed {
             self.is_kept = false;
-            if let Backdrop::Studio(world_from_set) = frame.backdrop {
+            if let Backdrop::Room(room, world_from_set) = frame.backdrop {
                 let set_from_world = Some(world_from_set.inverse()).filter(Affine3A::is_finite).unwrap_or_default();
-                self.set.trace(gpu, encoder, pipelines, studio, set_from_world);
+                self.set.trace(gpu, encoder, shared.pipelines.room(gpu, &shared.layouts, room), studio, set_from_world);
             }
             return behind;
         }
@@ -99,7 +115,7 @@ impl Backdrops {
         let kept = self.kept.get_or_insert_with(make).clone();
         if !std::mem::replace(&mut self.is_kept, true) {
             let mut pass = passes::paint_on(encoder, "backdrop", &kept, behind.load());
-            self.draw(&mut pass, &pipelines.alone, lit_studio, behind);
+            self.draw(&mut pass, &shared.pipelines.alone, lit_studio, behind);
         }
         let [from, to] = [&kept, target].map(|view| view.texture().as_image_copy());
         encoder.copy_texture_to_texture(from, to, target.texture().size());
@@ -117,6 +133,7 @@ impl Backdrops {
         match behind {
             Behind::Seamless => passes::fill(pass, &pipelines.seamless, lit_studio),
             Behind::Set => passes::fill(pass, &pipelines.set, &self.set.traced_group),
+            Behind::Picture => self.picture.iter().for_each(|it| passes::fill(pass, &pipelines.set, &it.group)),
             Behind::Colour(_) | Behind::Nothing => {}
         }
         pass.set_bind_group(0, lit_studio, &[]);

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use glam::{Affine3A, Vec2, Vec4, vec2, vec4};
-use pml_characters::{Canvas, Image};
+use pml_characters::{Canvas, Image, Model, props::Prop};
 use pml_messages::Picture;
 use wgpu::{BindingResource, BufferUsages};
 
@@ -27,6 +27,7 @@ impl CanvasTexture {
         canvas: &Canvas,
         picture: &Picture,
         canvas_aspect: f32,
+        model: &Arc<Model>,
     ) -> CanvasTexture {
         let (image, fit) = (&picture.image, fit(canvas, canvas_aspect / picture.aspect));
         let is_alike = |last: &CanvasTexture| {
@@ -41,7 +42,9 @@ impl CanvasTexture {
         }
         let (view, sampler) =
             (textures::upload(gpu, image, 0), shared.textures.sampler(gpu, None, shared.look.quality));
-        let buffer = gpu.buffer_with("canvas", bytemuck::bytes_of(&fit), BufferUsages::UNIFORM);
+        // Diagrams are drawn for white paper.
+        let paper = Vec4::splat(f32::from(Prop::of(model) == Some(Prop::Panel)));
+        let buffer = gpu.buffer_with("canvas", bytemuck::bytes_of(&[fit, paper]), BufferUsages::UNIFORM);
         let resources =
             [buffer.as_entire_binding(), BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
         let group = bind::group(gpu, &shared.layouts.canvas, resources);

@@ -32,6 +32,7 @@ mod mip_streaming;
 mod model;
 mod offscreen;
 mod passes;
+mod picture;
 mod pipelines;
 mod quality;
 mod renderer;

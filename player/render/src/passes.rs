@@ -62,8 +62,8 @@ struct Drawing<'a> {
 }
 
 impl Passes {
-    pub fn new(gpu: &Gpu, format: TextureFormat, look: Look, textures: Textures) -> Passes {
-        let scene = Scene::new(gpu, format, look, textures);
+    pub fn new(gpu: &Gpu, format: TextureFormat, look: Look, has_own_lights: bool, textures: Textures) -> Passes {
+        let scene = Scene::new(gpu, format, look, has_own_lights, textures);
         let layouts = &scene.shared.layouts;
         let floor = Floor::new(gpu, &layouts.image);
         let side = if look.shadows { look.quality.shadow_side() } else { 1 };
@@ -155,7 +155,8 @@ impl Passes {
         });
         let target = attachments.upscaling.as_ref().map_or(picture, |it| &it.small).clone();
         let encoder = gpu.device.create_command_encoder(&Default::default());
-        Drawing { frame, studio: Studio::new(&frame.view, size).lit_by(frame), encoder, target, attachments }
+        let lighting = frame.lighting.filter(|_| shared.pipelines.has_own_lights).unwrap_or_default();
+        Drawing { frame, studio: Studio::new(frame, &lighting, size), encoder, target, attachments }
     }
 
     fn skin(&mut self, Drawing { frame, studio, encoder, .. }: &mut Drawing, timer: Option<&Timer>, jobs: &Jobs) {
@@ -195,7 +196,7 @@ impl Passes {
     /// Returns what the models' pass has still to draw behind them.
     fn draw_backdrop(&self, Drawing { frame, studio, encoder, target, attachments }: &mut Drawing) -> Behind {
         let (pipelines, lit) = (&self.scene.shared.pipelines, (&*studio, &self.lit_studio));
-        let behind = attachments.backdrops.prepare(&self.gpu, encoder, pipelines, lit, frame, target);
+        let behind = attachments.backdrops.prepare(&self.gpu, encoder, &self.scene.shared, lit, frame, target);
         if !matches!(attachments.edges, Edges::Overlaid(_)) {
             return behind;
         }

@@ -1,8 +1,12 @@
-//! Every pipeline. Those for surfaces are built when a material first needs them, and shared from then on.
+//! Every pipeline. Those for surfaces and backdrops are built when they are first needed, and shared from then on.
 
-use std::{collections::HashMap, sync::Mutex};
+use std::{
+    collections::HashMap,
+    sync::{Mutex, OnceLock},
+};
 
 use pml_characters::Surface;
+use pml_messages::Room;
 use wgpu::{
     BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, RenderPipeline, TextureFormat,
     vertex_attr_array,
@@ -62,7 +66,9 @@ pub struct Background {
 pub struct Pipelines {
     /// `None` where the CPU skins.
     pub skinning: Option<wgpu::ComputePipeline>,
-    pub set: RenderPipeline,
+    /// For each room, and for a picture behind the stage.
+    rooms: [OnceLock<RenderPipeline>; 4],
+    picture: OnceLock<RenderPipeline>,
     /// In the picture's pass, and in a pass of its own.
     pub behind: Background,
     pub alone: Background,
@@ -82,6 +88,8 @@ pub struct Pipelines {
     toon: [wgpu::PipelineLayout; 2],
     format: TextureFormat,
     look: Look,
+    /// Whether surfaces are lit by the frame's lighting, or always by the usual one.
+    pub has_own_lights: bool,
 }
 
 #[derive(Default)]
@@ -107,12 +115,8 @@ macro_rules! shader {
 }
 
 impl Pipelines {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, format: TextureFormat, look: Look) -> Pipelines {
-        let layout = |groups: &[&wgpu::BindGroupLayout]| {
-            let groups: Vec<_> = groups.iter().copied().map(Some).collect();
-            let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
-            gpu.device.create_pipeline_layout(&descriptor)
-        };
+    pub fn new(gpu: &Gpu, layouts: &Layouts, format: TextureFormat, look: Look, has_own_lights: bool) -> Pipelines {
+        let layout = |groups: &[&wgpu::BindGroupLayout]| layout(gpu, groups);
         let skinning = (!gpu.shortcuts.cpu_geometry).then(|| {
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some("skinning"),
@@ -174,8 +178,6 @@ impl Pipelines {
             Antialiasing::Smoothing => Some(finish(shader!(gpu, "rectangles", "smoothing"), &layouts.image, None)),
             _ => is_overlaid.then(|| finish(shader!(gpu, "rectangles", "overlay"), &layouts.sheet, over)),
         };
-        let target = Some(crate::set::FORMAT.into());
-        let trace = Spec { vertex: "aim", fragment: Some("trace"), target, ..Spec::default() };
         let target = Some(format.into());
         let enlarge = Spec { vertex: "stretch", fragment: Some("enlarge"), target, ..Spec::default() };
         let canvas = Spec {
@@ -191,7 +193,8 @@ impl Pipelines {
         let on_canvas = layout(&[&layouts.lit_studio, &layouts.canvas]);
         Pipelines {
             skinning,
-            set: build(gpu, &shader!(gpu, "colour", "set"), &layout(&[&layouts.studio]), trace),
+            rooms: Default::default(),
+            picture: OnceLock::new(),
             behind: background(true),
             alone: background(false),
             enlarge_stage: build(gpu, &enlarging, &layout(&[&layouts.sampled]), enlarge),
@@ -209,7 +212,23 @@ impl Pipelines {
             ],
             format,
             look,
+            has_own_lights,
         }
+    }
+
+    pub fn room(&self, gpu: &Gpu, layouts: &Layouts, room: Room) -> &RenderPipeline {
+        self.rooms[room as usize].get_or_init(|| {
+            let shader = match room {
+                Room::Studio | Room::Plain => shader!(gpu, "colour", "set", "studio"),
+                Room::Office => shader!(gpu, "colour", "set", "office"),
+                Room::Library => shader!(gpu, "colour", "set", "library"),
+            };
+            tracing(gpu, &shader, &layouts.studio)
+        })
+    }
+
+    pub fn picture(&self, gpu: &Gpu, layouts: &Layouts) -> &RenderPipeline {
+        self.picture.get_or_init(|| tracing(gpu, &shader!(gpu, "picture"), &layouts.canvas))
     }
 
     pub fn surface(&self, gpu: &Gpu, pass: Pass, shading: Shading) -> RenderPipeline {
@@ -241,6 +260,7 @@ impl Pipelines {
         let is = |surface| shading.surface == surface;
         let switches = [
             ("LINEAR_TARGET", wants_linear(self.format)),
+            ("OWN_LIGHTS", self.has_own_lights),
             ("SKIN", is(Surface::Skin)),
             ("EYE", is(Surface::Eye)),
             ("HAIR", is(Surface::Hair)),
@@ -292,6 +312,19 @@ impl Pipelines {
         let [lit, unlit] = if shading.toon.is_some() { self.toon.each_ref() } else { [&self.lit, &self.unlit] };
         build(gpu, &self.shader, if seen { lit } else { unlit }, spec)
     }
+}
+
+fn layout(gpu: &Gpu, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+    let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+    gpu.device
+        .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() })
+}
+
+/// Fills a texture with what is behind the stage.
+fn tracing(gpu: &Gpu, shader: &wgpu::ShaderModule, group: &wgpu::BindGroupLayout) -> RenderPipeline {
+    let spec =
+        Spec { vertex: "aim", fragment: Some("trace"), target: Some(crate::set::FORMAT.into()), ..Spec::default() };
+    build(gpu, shader, &layout(gpu, &[group]), spec)
 }
 
 /// Whether the target does the sRGB encoding itself.

@@ -29,6 +29,8 @@ pub struct Renderer {
     timer: Option<Timer>,
     /// How many sizes of picture are drawn in turn.
     sizes: usize,
+    /// Whether any frame has had a lighting of its own, which takes slower pipelines.
+    has_own_lights: bool,
 }
 
 impl Renderer {
@@ -40,7 +42,7 @@ impl Renderer {
 
     fn with(gpu: &Gpu, format: TextureFormat, look: Look, auto_quality: Option<AutoQuality>) -> Renderer {
         let textures = Textures::new(gpu, auto_quality.is_some() && gpu.shortcuts.small_textures);
-        let passes = Passes::new(gpu, format, look, textures.clone());
+        let passes = Passes::new(gpu, format, look, false, textures.clone());
         let gpu = gpu.clone();
         Renderer {
             gpu,
@@ -53,6 +55,7 @@ impl Renderer {
             jobs: Jobs::default(),
             timer: None,
             sizes: 1,
+            has_own_lights: false,
         }
     }
 
@@ -104,13 +107,17 @@ impl Renderer {
         let look = look.into();
         self.next = None;
         self.look.resolution = look.resolution;
-        if look == self.look {
-            return;
+        if look != self.look {
+            self.rebuild(look);
         }
+    }
+
+    fn rebuild(&mut self, look: Look) {
+        let has_own_lights = self.has_own_lights;
         let (gpu, format, textures) = (self.gpu.clone(), self.format, self.textures.clone());
         let models = self.passes.scene.sources();
         let passes = self.jobs.spawn(move || {
-            let mut passes = Passes::new(&gpu, format, look, textures);
+            let mut passes = Passes::new(&gpu, format, look, has_own_lights, textures);
             models.iter().for_each(|model| passes.scene.upload(&gpu, model));
             passes
         });
@@ -181,6 +188,10 @@ impl Renderer {
     /// Submits the frame, all but its subtitles, and does not wait for it. `picture` may change size at any time.
     pub fn draw(&mut self, frame: &Frame, picture: &TextureView) {
         self.take_next_look();
+        self.has_own_lights |= frame.lighting.is_some();
+        if self.has_own_lights != self.passes.scene.shared.pipelines.has_own_lights && self.next.is_none() {
+            self.rebuild(self.look);
+        }
         self.textures.free_unused();
         self.passes.scene.admit(&self.gpu, frame, &self.jobs);
         self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref(), &self.jobs);

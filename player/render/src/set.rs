@@ -1,4 +1,4 @@
-//! The bundled studio behind the picture.
+//! A bundled room behind the picture.
 //!
 //! It is traced at a fraction of the picture's size, since it is out of focus anyway, and only when the view has changed.
 
@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec4};
 use wgpu::{BufferUsages, TextureFormat, TextureView};
 
-use crate::{Gpu, bind, bind::Layouts, passes, pipelines::Pipelines, studio::Studio, textures};
+use crate::{Gpu, bind, bind::Layouts, passes, studio::Studio, textures};
 
 pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 /// The most rows or columns that are traced along the picture's shorter side.
@@ -46,7 +46,7 @@ impl Set {
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        pipelines: &Pipelines,
+        room: &wgpu::RenderPipeline,
         studio: &Studio,
         set_from_world: Affine3A,
     ) {
@@ -57,6 +57,6 @@ impl Set {
         let lens = Lens { eye: eye.extend(eye.distance(focus).max(0.6)), ray };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&lens));
         let mut pass = passes::paint_on(encoder, "set", &self.traced, Default::default());
-        passes::fill(&mut pass, &pipelines.set, &self.lens_group);
+        passes::fill(&mut pass, room, &self.lens_group);
     }
 }

@@ -2,21 +2,18 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{
-    Affine3A, BVec3A, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
+    Affine3A, BVec3A, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
     camera::rh::{proj::directx, view},
     vec3, vec4,
 };
-use pml_messages::{Backdrop, Frame, View};
+use pml_characters::srgb;
+use pml_messages::{Backdrop, Frame, Lighting, Room, View};
 
 use crate::{
     Quality,
     bounds::{Bounds, Frustum},
     floor,
 };
-
-/// Toward the key light, as degrees to the camera's right and degrees up; `lighting.wgsl` has it as a vector. The lights
-/// turn with the camera, so that whoever it faces gets a portrait's light.
-const KEY: (f32, f32) = (-36.0, 29.0);
 
 /// How far a shadow on the floor reaches for each metre of height, away from the key light.
 const FLOOR_SHADOW_LENGTH: f32 = 0.55;
@@ -36,6 +33,25 @@ pub struct Uniforms {
     floor_region: Vec4,
     floor_shear: Vec4,
     behind: Vec4,
+    lights: [Vec4; 12],
+}
+
+/// `Lights` in `common.wgsl`.
+fn lights(lighting: &Lighting) -> [Vec4; 12] {
+    let [key, fill, rim] = lighting.lamps;
+    let across = Vec3::Y.cross(key.direction).normalize();
+    let on_face = |it: &Lighting| {
+        it.lamps
+            .iter()
+            .map(|lamp| lamp.colour * (0.6 + 0.4 * lamp.direction.z) * f32::from(lamp.direction.z > -0.5))
+            .sum::<Vec3>()
+            + it.ceiling
+    };
+    let exposure = (on_face(lighting) / on_face(&Lighting::default())).min(Vec3::ONE);
+    let (directions, colours) = ([key, fill, rim].map(|it| it.direction), [key, fill, rim].map(|it| it.colour));
+    let rest = [across, across.cross(key.direction), lighting.ceiling, lighting.ground, lighting.sideways, exposure];
+    let mut all = directions.into_iter().chain(colours).chain(rest);
+    std::array::from_fn(|_| all.next().unwrap_or_default().extend(0.0))
 }
 
 /// The eye, what it looks at, and the axes of its rays: right and up to the picture's edge, and forward.
@@ -51,7 +67,9 @@ pub struct Studio {
 }
 
 impl Studio {
-    pub fn new(view: &View, [width, height]: [u32; 2]) -> Studio {
+    /// The lights turn with the camera, so that whoever it faces gets a portrait's light.
+    pub fn new(frame: &Frame, lighting: &Lighting, [width, height]: [u32; 2]) -> Studio {
+        let view = &frame.view;
         let sane = view.position.is_finite() && view.look_at.is_finite() && view.fov.is_finite();
         let view = if sane { *view } else { View::default() };
         let (fov, aspect) = (view.fov.clamp(0.005, 3.0), width as f32 / height as f32);
@@ -62,8 +80,7 @@ impl Studio {
         let clip_from_world =
             directx::perspective_infinite_reverse(fov, aspect, 0.02) * view::look_to_mat4(view.position, forward, up);
 
-        let (across, above) = (KEY.0.to_radians(), KEY.1.to_radians());
-        let key = Quat::from_rotation_y(across) * -level * above.cos() + Vec3::Y * above.sin();
+        let key = Mat3::from_cols(right, Vec3::Y, -level) * lighting.lamps[0].direction;
         let shear = -key.xz().normalize() * FLOOR_SHADOW_LENGTH;
         let reach = (fov / 2.0).tan();
         let uniforms = Uniforms {
@@ -72,6 +89,8 @@ impl Studio {
             ray: [right * reach * aspect, up * reach, forward].map(|axis| axis.extend(0.0)),
             focus: view.look_at.extend(aspect),
             floor_shear: vec4(shear.x, shear.y, 0.0, 0.0),
+            behind: (light_from_behind(frame) * lighting.spill + lighting.behind).extend(0.0),
+            lights: lights(lighting),
             ..Uniforms::zeroed()
         };
         Studio {
@@ -81,16 +100,6 @@ impl Studio {
             light_from_world: view::look_to_affine3a(Vec3::ZERO, -key, Vec3::Y),
             floor_from_world: Affine3A::from_mat3(Mat3::from_cols(Vec3::X, vec3(shear.x, 0.0, shear.y), Vec3::Z)),
         }
-    }
-
-    /// Takes light from what is behind the stage. A plain colour gives grey light, so that it can be keyed out.
-    pub fn lit_by(mut self, frame: &Frame) -> Studio {
-        self.uniforms.behind = match frame.backdrop {
-            _ if frame.is_transparent || frame.background.is_some() => vec4(0.17, 0.17, 0.17, 0.0),
-            Backdrop::Seamless => vec4(0.12, 0.165, 0.235, 0.0),
-            Backdrop::Studio(_) => vec4(0.16, 0.2, 0.42, 0.0),
-        };
-        self
     }
 
     pub fn camera(&self) -> Camera {
@@ -175,6 +184,19 @@ impl Studio {
         self.uniforms.floor_region = vec4(corner.x, corner.y, used.x * texel, used.y * texel);
         self.uniforms.floor_shear.z = 1.0 / (texel * side);
         (used.as_uvec2().to_array(), texel)
+    }
+}
+
+/// Linear. The command line's plain colour gives grey light, so that it can be keyed out.
+fn light_from_behind(frame: &Frame) -> Vec3 {
+    const GREY: Vec3 = Vec3::splat(0.17);
+    match frame.backdrop {
+        _ if frame.is_transparent || frame.background.is_some() => GREY,
+        Backdrop::Seamless | Backdrop::Room(Room::Plain, _) => vec3(0.12, 0.165, 0.235),
+        Backdrop::Room(Room::Studio, _) => vec3(0.16, 0.2, 0.42),
+        Backdrop::Room(Room::Office, _) => vec3(0.3, 0.33, 0.31),
+        Backdrop::Room(Room::Library, _) => vec3(0.15, 0.115, 0.075),
+        Backdrop::Picture(mean) => GREY.lerp(mean.map(srgb::decode), 0.25),
     }
 }
 

@@ -10,6 +10,7 @@ use pml_timeline::{Notice, Timeline};
 
 use crate::affect::{self, Affect};
 use crate::client_state::ClientState;
+use crate::event_log::EventLog;
 use crate::hub::Hub;
 use crate::input::{ClientInput, Effect, Input, StageInput, UserInput};
 use crate::journal::{self, Entry, Kind};
@@ -31,6 +32,8 @@ pub struct Options {
     /// A document with a warning fails.
     pub is_strict: bool,
     pub journal: Option<journal::Sink>,
+    /// Whether [`Scheduler::logged_events`](crate::Scheduler::logged_events) has any.
+    pub logs_events: bool,
     pub observers: Observers,
 }
 
@@ -61,6 +64,7 @@ pub(crate) struct Runtime {
     clients: BTreeMap<ClientId, ClientState>,
     journal: Option<journal::Sink>,
     event_observer: Option<EventObserver>,
+    pub event_log: Option<EventLog>,
 }
 
 impl Runtime {
@@ -77,6 +81,7 @@ impl Runtime {
             clients: BTreeMap::new(),
             journal: options.journal,
             event_observer: options.observers.events,
+            event_log: options.logs_events.then(EventLog::new),
             hub,
         }
     }
@@ -152,6 +157,9 @@ impl Runtime {
 
     fn pass_notices(&mut self) {
         while let Some((time_ms, notice)) = self.timeline.pop_notice() {
+            if let (Some(log), Notice::Started(client, plan)) = (&mut self.event_log, &notice) {
+                log.note_start(time_ms, *client, plan);
+            }
             self.affect.notice(time_ms, &notice, &self.timeline);
             self.liveliness.notice(time_ms, &notice, &mut self.timeline);
         }
@@ -268,7 +276,12 @@ impl Runtime {
                 self.pass_notices();
                 self.affect.take_document(client, document, &mut self.timeline);
             }
-            Effect::Facts(message, facts) => self.liveliness.hear(client, message, facts, self.now_ms),
+            Effect::Facts(message, facts) => {
+                for (name, value) in facts.iter().filter(|_| self.event_log.is_some()).cloned() {
+                    self.timeline.report(ClientId::MINDS, &message, EventKind::Fact { name, value });
+                }
+                self.liveliness.hear(client, message, facts, self.now_ms);
+            }
             Effect::Scripts(file, entrance) => {
                 let changes = if self.liveliness.has_characters() { Vec::new() } else { entrance };
                 self.request(client, Request::Define { document: file.name.clone(), changes });
@@ -322,6 +335,9 @@ impl Runtime {
             }
             if let Some(observer) = &self.event_observer {
                 observer(&event);
+            }
+            if let Some(log) = &mut self.event_log {
+                log.note(&event, &self.timeline);
             }
             let (client, time_ms) = (event.client, event.time_ms);
             let Some(state) = self.clients.get_mut(&client) else { continue };

@@ -37,6 +37,11 @@ impl Scheduler {
         &self.runtime.hub
     }
 
+    /// Each comes when its client is told of it.
+    pub fn logged_events(&self) -> Option<Receiver<crate::LoggedEvent>> {
+        self.runtime.event_log.as_ref().map(|log| log.rows.1.clone())
+    }
+
     pub fn is_replay(&self) -> bool {
         self.replay.is_some()
     }

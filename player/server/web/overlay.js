@@ -25,7 +25,11 @@ class Overlay {
     this.#places.bottom.append(this.#subtitles);
   }
 
-  show({ characters, subtitles, controls }) {
+  show({ characters, subtitles, controls, theme = {} }) {
+    this.element.removeAttribute("style");
+    for (const [name, value] of Object.entries(theme)) this.element.style.setProperty(`--${name}`, value);
+    this.element.classList.toggle("subtitles-at-top", theme.subtitlePlace === "top");
+    const isPortrait = this.element.clientHeight > this.element.clientWidth;
     const shown = JSON.stringify(subtitles);
     if (shown !== this.#shownSubtitles) {
       const lead = (speaker) => (characters.length > 1 ? [html("b", {}, `${speaker}: `)] : []);
@@ -34,7 +38,7 @@ class Overlay {
       this.#shownSubtitles = shown;
     }
     // A card that stays is not touched, so that it keeps the keyboard and what has been typed.
-    const values = new Map(controls.map(({ value, ...definition }) => [JSON.stringify(definition), value]));
+    const values = new Map(controls.map(({ value, place, portraitPlace, ...rest }) => [JSON.stringify({ ...rest, place: isPortrait ? portraitPlace : place }), value]));
     for (const [key, card] of this.#cards) {
       if (values.has(key)) continue;
       card.element.remove();

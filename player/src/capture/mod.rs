@@ -1,5 +1,6 @@
-//! What a run leaves in files: the recording, its subtitles, the shots and the trace. Each is a [`Sink`].
+//! What a run leaves in files: the recording, its subtitles, the shots, the events and the trace. Each is a [`Sink`].
 
+pub(crate) mod events;
 mod shots;
 mod sound;
 mod subtitles;
@@ -7,10 +8,13 @@ mod trace;
 mod trimmer;
 mod video;
 
+use crossbeam_channel::Receiver;
+use events::Events;
 use image::RgbaImage;
 use pml_audio::Hearing;
 use pml_console::{Error, Result};
 use pml_messages::Frame;
+use pml_runtime::LoggedEvent;
 use pml_stage::Stage;
 use pml_timeline::Direction;
 use pml_video::Container;
@@ -98,11 +102,12 @@ impl Capture {
             output::claim("/dev/stdout".as_ref(), Kind::Matroska)?;
         }
         options.shot.iter().try_for_each(|shot| output::claim(&shot.path, Kind::Png))?;
+        options.events.iter().try_for_each(|path| output::claim(path, Kind::Events))?;
         options.trace.iter().try_for_each(|path| output::claim(path, Kind::Trace))
     }
 
     /// The outputs that `options` name must have been claimed. `is_live` says that the run is on the wall clock.
-    pub fn new(options: &StageOptions, is_live: bool) -> Result<Self> {
+    pub fn new(options: &StageOptions, events: Option<Receiver<LoggedEvent>>, is_live: bool) -> Result<Self> {
         let recordings = options.record.iter().filter(|it| !matches!(it, Recording::Subtitles(_)));
         if recordings.count() > 1 {
             return Err(Error::Usage(
@@ -115,6 +120,9 @@ impl Capture {
             vec![Box::new(Shots::new(options, has_live_video)?), Box::<Trimmer>::default()];
         if let Some(path) = &options.trace {
             sinks.push(Box::new(Trace::create(path)?));
+        }
+        if let (Some(path), Some(events)) = (&options.events, events) {
+            sinks.push(Box::new(Events::create(path, events, options.fps())?));
         }
         for recording in &options.record {
             match recording {

@@ -34,15 +34,17 @@ pub(crate) struct EncodingOptions {
 
 impl EncodingOptions {
     pub fn encoder(&self, audio_dir: Option<PathBuf>) -> Result<Encoder> {
-        self.encoder_for(audio_dir, false)
+        self.encoder_for(audio_dir, None, false)
     }
 
-    /// If the stage `is_drawn`, the graphics adapter's copies count against the memory limit too.
-    pub fn encoder_for(&self, audio_dir: Option<PathBuf>, is_drawn: bool) -> Result<Encoder> {
+    /// `size` is that of the stage's pictures. If it `is_drawn`, the graphics adapter's copies count against the memory limit too.
+    pub fn encoder_for(&self, audio_dir: Option<PathBuf>, size: Option<[u32; 2]>, is_drawn: bool) -> Result<Encoder> {
         let mut options = pml_encoder::Options::default();
         let limit = self.memory_limit.unwrap_or_else(|| crate::memory::default_limit(is_drawn));
         options.budget = Budget::with_graphics(usize::try_from(limit).unwrap_or(usize::MAX), is_drawn);
         options.strict = self.strict;
+        options.is_portrait = size.is_some_and(|[width, height]| height > width);
+        options.draw_title = size.and(Some(pml_ui::draw_title));
         (options.voice, options.seed, options.audio_dir) = (self.voice.clone(), self.seed, audio_dir);
         (options.voice_folders, options.on_missing_voice) = (self.voices.all(), self.voices.hint());
         options.on_hint = Some(|hint| pml_console::info(format_args!("hint: {hint}")));
@@ -67,6 +69,9 @@ pub(crate) struct StageOptions {
     /// Write the state of every frame, as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
+    /// Write every document, action, phase, word, mark and fact with its time, as CSV
+    #[arg(long, value_name = "FILE.csv")]
+    pub events: Option<PathBuf>,
     /// Run exactly this long, idling after the last document
     #[arg(long, value_name = "MS", value_parser = values::milliseconds)]
     pub duration: Option<u32>,
@@ -103,6 +108,9 @@ pub(crate) struct StageOptions {
     /// Whether a journal is replayed, which no dropped file may disturb.
     #[arg(skip)]
     pub is_replay: bool,
+    /// The `--size` of a replayed session, by which things take their default places again.
+    #[arg(skip)]
+    pub played_size: Option<[u32; 2]>,
     /// How many pose a crowd, if not one for each core.
     #[arg(skip)]
     pub threads: Option<usize>,
@@ -130,12 +138,23 @@ impl StageOptions {
 
     pub fn encoder(&self) -> Result<Encoder> {
         let has_video = self.record.iter().any(|recording| matches!(recording, Recording::Video(..)));
-        self.encoding.encoder_for(None, !self.headless || has_video || !self.shot.is_empty())
+        self.encoding.encoder_for(
+            None,
+            Some(self.played_size.unwrap_or(self.size)),
+            !self.headless || has_video || !self.shot.is_empty(),
+        )
     }
 
     pub fn runtime(&self, observers: pml_runtime::Observers) -> pml_runtime::Options {
         let EncodingOptions { seed, strict, .. } = self.encoding;
-        pml_runtime::Options { seed, is_still: self.still, is_strict: strict, journal: None, observers }
+        pml_runtime::Options {
+            seed,
+            is_still: self.still,
+            is_strict: strict,
+            journal: None,
+            logs_events: self.events.is_some(),
+            observers,
+        }
     }
 
     /// Whether a command that could run on virtual time must keep to the wall clock.

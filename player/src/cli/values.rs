@@ -75,25 +75,9 @@ pub(crate) fn size(text: &str) -> Result<[u32; 2], String> {
     size.ok_or_else(|| format!("expected WIDTHxHEIGHT, as in 1280x720, each from 1 to {LONGEST_SIDE}"))
 }
 
-/// sRGB from 0 to 1. Names and `#rgb` are short for PML's `#rrggbb`.
-pub(super) fn colour(text: &str) -> Result<[f32; 3], String> {
-    let text = text.trim().to_ascii_lowercase();
-    // Green and blue are the pure ones, for chroma keys.
-    let digits = match text.as_str() {
-        "black" => "000",
-        "white" => "fff",
-        "grey" | "gray" => "808080",
-        "red" => "f00",
-        "green" => "0f0",
-        "blue" => "00f",
-        "magenta" => "f0f",
-        other => other.strip_prefix('#').unwrap_or(other),
-    };
-    let digits: String =
-        if digits.len() == 3 { digits.chars().flat_map(|it| [it, it]).collect() } else { digits.into() };
-    let channels = pml_schema::read_colour(&format!("#{digits}"))
-        .ok_or("expected transparent, #rrggbb, #rgb, black, white, grey, red, green, blue or magenta")?;
-    Ok(channels.map(|channel| f32::from(channel) / 255.0))
+/// sRGB from 0 to 1.
+pub(super) fn colour(text: &str) -> Option<[f32; 3]> {
+    Some(pml_schema::read_named_colour(text)?.map(|channel| f32::from(channel) / 255.0))
 }
 
 #[cfg(test)]
@@ -109,7 +93,7 @@ mod tests {
         assert_eq!(["1.5ms", "2", "33.4"].map(milliseconds), [Ok(2), Ok(2), Ok(33)]);
         assert_eq!(milliseconds("172800s"), Ok(172_800_000));
         assert_eq!(["#00FF00", "0f0", "Green"].map(|text| colour(text).unwrap()), [[0.0, 1.0, 0.0]; 3]);
-        assert!(["", "#12", "ggg", "ééé"].iter().all(|text| colour(text).is_err()));
+        assert!(["", "#12", "ggg", "ééé"].iter().all(|text| colour(text).is_none()));
         assert_eq!(size("640X360"), Ok([640, 360]));
         assert!(["0x1", "640", "9000x9", "-1x2"].iter().all(|text| size(text).is_err()));
     }

@@ -43,6 +43,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         stage: StageOptions,
     },
+    /// Present a page of Markdown: its images are slides, and its text is spoken
+    Present(super::present::Options),
     /// Load the files, then take documents from TCP, WebSocket or standard input
     Serve {
         /// Start-up files, whose documents belong to every client

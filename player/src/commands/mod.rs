@@ -10,6 +10,7 @@ pub(crate) mod inspect;
 mod line;
 mod mcp;
 mod play;
+pub(crate) mod present;
 mod replay;
 pub(crate) mod say;
 mod serve;
@@ -43,6 +44,7 @@ fn claim_outputs(cli: &Cli) -> Result<()> {
             Capture::claim_outputs(stage)?;
             journal.iter().try_for_each(|path| output::claim(path, Kind::Journal))
         }
+        Some(Command::Present(options)) => Capture::claim_outputs(&options.stage),
         Some(Command::Story(options)) => Capture::claim_outputs(&options.stage),
         Some(Command::Gesticon(options)) => options.claim_outputs(),
         Some(Command::Affect(options)) => options.claim_outputs(),
@@ -62,6 +64,7 @@ fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
         None => serve::demo(&cli.stage, &cli.network),
         Some(Command::Say(options)) => say::run(&options),
+        Some(Command::Present(options)) => present::run(options),
         Some(Command::Play { files, stage }) => play::play_files(&files, stage),
         Some(Command::Serve { files, stdio, end_with_stdin, journal, stage, network }) => {
             let input = match (stdio, end_with_stdin) {

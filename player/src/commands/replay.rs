@@ -15,6 +15,7 @@ use pml_schema::Diagnostic;
 use crate::cli::{Background, StageOptions, Switch, values};
 use crate::monitors::Monitors;
 use crate::player::Player;
+use crate::progress::Progress;
 use crate::run;
 
 /// Live, the timeline is never further ahead of a frame than this, in milliseconds.
@@ -32,7 +33,7 @@ pub(super) fn replay(path: &Path, file: File, mut options: StageOptions) -> Resu
     let runtime = pml_runtime::Options { is_strict: journal.header.settings.strict, ..options.runtime(observers) };
     let (scheduler, events) = Scheduler::replaying(&journal, options.encoder()?, runtime);
     options.encoding.strict = is_strict;
-    let audience = Printer { events, is_strict, next_ms: None, is_over: false, failure: None };
+    let audience = Printer { events, is_strict, end_ms: journal.end_ms, next_ms: None, is_over: false, failure: None };
     let mut player = run::open(scheduler, audience, &options, options.is_live())?;
     player.replayed_values = journal.has_values.then(|| {
         let values = journal.entries().filter(|entry| matches!(entry.kind, Kind::Value { .. }));
@@ -42,7 +43,7 @@ pub(super) fn replay(path: &Path, file: File, mut options: StageOptions) -> Resu
     if options.is_live() || !has_frames || has_own_rate || options.duration.is_some() {
         return run::play(player, monitors, &options);
     }
-    let outcome = repeat_frames(&journal, &mut player);
+    let outcome = repeat_frames(&journal, &mut player, Progress::new(&options));
     let is_whole = outcome.is_ok() && player.status() != Status::Abort && !signals::is_interrupted();
     let end_ms = if is_whole { journal.end_ms } else { player.frame.time_ms };
     player.decide(end_ms);
@@ -75,6 +76,7 @@ pub(super) fn settings(options: &StageOptions) -> Settings {
         subtitles: options.subtitles == Switch::On,
         background: options.look.colour(),
         transparent: options.look.is_transparent(),
+        background_src: options.look.background_src().map(Into::into),
     }
 }
 
@@ -109,7 +111,10 @@ fn impose(settings: &Settings, options: &mut StageOptions) -> Result<()> {
     options.is_replay = true;
     options.still = settings.still;
     options.fps = options.fps.or(settings.fps);
-    options.look.background = options.look.background.or(Background::of(settings.background, settings.transparent));
+    let background = Background::of(settings.background, settings.transparent)
+        .or(settings.background_src.clone().map(Background::Src));
+    options.look.background = options.look.background.take().or(background);
+    options.played_size = Some(settings.size);
     if options.size == values::USUAL_SIZE {
         options.size = settings.size;
     }
@@ -120,7 +125,7 @@ fn impose(settings: &Settings, options: &mut StageOptions) -> Result<()> {
 }
 
 /// Works out the very frames that the session had, each knowing no more of the timeline than it did then.
-fn repeat_frames(journal: &Journal, player: &mut Player) -> Result<()> {
+fn repeat_frames(journal: &Journal, player: &mut Player, mut progress: Progress) -> Result<()> {
     let (mut ready, mut given) = (VecDeque::new(), 0);
     for entry in journal.entries() {
         let Kind::Frame { exactly, directions, aspect, viewer } = entry.kind else { continue };
@@ -139,6 +144,7 @@ fn repeat_frames(journal: &Journal, player: &mut Player) -> Result<()> {
         player.set_viewer(viewer.map(Into::into));
         player.animate(exactly.0, aspect);
         player.capture()?;
+        progress.update(exactly.0, || player.likely_end_ms());
     }
     Ok(())
 }
@@ -147,6 +153,7 @@ fn repeat_frames(journal: &Journal, player: &mut Player) -> Result<()> {
 struct Printer {
     events: Receiver<ReplayEvent>,
     is_strict: bool,
+    end_ms: f64,
     /// Present on the wall clock.
     next_ms: Option<f64>,
     is_over: bool,
@@ -170,6 +177,10 @@ impl Engine for Printer {
             }
         }
         false
+    }
+
+    fn end_ms(&self, _: f64) -> Option<f64> {
+        Some(self.end_ms)
     }
 
     fn next_due_ms(&self) -> Option<f64> {

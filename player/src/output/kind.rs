@@ -16,6 +16,7 @@ pub(crate) enum Kind {
     Png,
     Jpeg,
     Trace,
+    Events,
     Journal,
 }
 
@@ -32,6 +33,7 @@ impl Kind {
             Kind::Png => "PNG picture",
             Kind::Jpeg => "JPEG picture",
             Kind::Trace => "trace",
+            Kind::Events => "table of events",
             Kind::Journal => "journal",
         }
     }
@@ -59,6 +61,7 @@ impl Kind {
             Kind::Png => has(0, b"\x89PNG"),
             Kind::Jpeg => has(0, b"\xff\xd8\xff"),
             Kind::Trace => text.starts_with("{\"t\":") && text.contains("\"characters\":"),
+            Kind::Events => has(0, crate::capture::events::HEADER.as_bytes()),
             Kind::Journal => pml_runtime::journal::recognises(&start),
         };
         Ok(matches || start.is_empty())

@@ -48,7 +48,7 @@ impl Interface {
         monitors: Monitors,
         make_way: Option<MakeWay>,
     ) -> Self {
-        let (ui, input) = open_ui(screen, window);
+        let (ui, input) = open_ui(screen, window, options.kiosk);
         Self {
             ui,
             viewing: Viewing::new(!options.kiosk),
@@ -67,7 +67,7 @@ impl Interface {
 
     /// Moves to a new device, with its panels and its view as they are.
     pub fn renew(&mut self, screen: &Screen, window: &Window) {
-        (self.ui, self.input) = open_ui(screen, window);
+        (self.ui, self.input) = open_ui(screen, window, self.is_kiosk);
     }
 
     /// `frame` is the one on the screen.
@@ -161,9 +161,12 @@ impl Interface {
     }
 }
 
-fn open_ui(screen: &Screen, window: &Window) -> (Ui, egui_winit::State) {
+fn open_ui(screen: &Screen, window: &Window, is_kiosk: bool) -> (Ui, egui_winit::State) {
     let gpu = screen.gpu();
-    let ui = Ui::new(&gpu.device, &gpu.queue, screen.format());
+    let mut ui = Ui::new(&gpu.device, &gpu.queue, screen.format());
+    if is_kiosk {
+        ui.offer_keyboard();
+    }
     let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096));
     let (context, viewport) = (ui.context().clone(), egui::ViewportId::ROOT);
     let mut input = egui_winit::State::new(context, viewport, window, Some(scale), None, Some(side as usize));

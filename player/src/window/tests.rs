@@ -90,7 +90,7 @@ fn lose_the_device() {
         wait_until_middle_is_green(false);
     });
     let event_loop = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
-    let capture = crate::capture::Capture::new(&options, true).unwrap();
+    let capture = crate::capture::Capture::new(&options, None, true).unwrap();
     let mut player = Player::new(scheduler, None, capture, &options, true);
     let mut saboteur = Saboteur { app: App::new(&mut player, Monitors::default(), &options, None), orders };
     event_loop.run_app(&mut saboteur).unwrap();

@@ -1,4 +1,4 @@
-//! The controls: which are shown, and their values.
+//! What has no place on stage: the controls, with their values, and the decor.
 
 use std::sync::Arc;
 
@@ -7,12 +7,15 @@ use pml_messages::{
 };
 use pml_timeline::Agenda;
 
+use crate::decor::Decors;
+
 const FADE_MS: f64 = 180.0;
 
 #[derive(Default)]
 pub(crate) struct Board {
     /// In order of definition. One that is defined again keeps its turn.
     posts: Vec<Post>,
+    pub decors: Decors,
     due: Agenda<Due>,
 }
 
@@ -46,13 +49,18 @@ impl Post {
 impl Board {
     pub fn change(&mut self, change: &SceneChange, time_ms: f64) {
         self.advance(time_ms);
-        match change {
-            SceneChange::Define(Element { kind: ElementKind::Control(control), .. }) => self.define(control, time_ms),
-            SceneChange::Define(Element { id, .. }) | SceneChange::Undefine(id) => {
-                self.posts.retain(|post| post.control.id != *id);
-            }
-            SceneChange::Enter(_) => {}
+        let (id, kind) = match change {
+            SceneChange::Define(Element { id, kind, .. }) => (id, Some(kind)),
+            SceneChange::Undefine(id) => (id, None),
+            SceneChange::Enter(_) => return,
+        };
+        self.decors.remove(id);
+        match kind {
+            Some(ElementKind::Control(control)) => return self.define(control, time_ms),
+            Some(ElementKind::Decor(decor)) => self.decors.define(decor, time_ms),
+            _ => {}
         }
+        self.posts.retain(|post| post.control.id != *id);
     }
 
     fn define(&mut self, control: &Arc<Control>, time_ms: f64) {
@@ -117,7 +125,7 @@ impl Board {
             match (self.post(&control), action) {
                 (Some(post), ControlAction::Set(value)) => post.value = value,
                 (Some(post), action) => post.set_visible(action == ControlAction::Show, time_ms),
-                (None, _) => {}
+                (None, action) => self.decors.set_visible(&control, action == ControlAction::Show, time_ms),
             }
         }
     }

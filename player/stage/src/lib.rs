@@ -5,6 +5,7 @@
 
 mod board;
 mod captions;
+mod decor;
 mod stage;
 mod trace;
 mod world;

@@ -17,6 +17,8 @@ pub struct Stage {
 
     captions: Captions,
     board: Board,
+    /// Behind the stage while documents name no background.
+    pub background: Option<std::sync::Arc<pml_messages::Decor>>,
     ahead: VecDeque<Direction>,
     now_ms: f64,
 }
@@ -29,6 +31,7 @@ impl Stage {
 
             captions: Captions::default(),
             board: Board::default(),
+            background: None,
             ahead: VecDeque::new(),
             now_ms: 0.0,
         }
@@ -51,7 +54,7 @@ impl Stage {
         self.ahead.push_back(direction);
     }
 
-    /// Refills `frame`, all but its background, for a picture `aspect` times as wide as high. Time never goes back.
+    /// Refills `frame`, all but its plain `background`, for a picture `aspect` times as wide as high. Time never goes back.
     pub fn step(&mut self, now_ms: f64, aspect: f32, frame: &mut Frame) {
         self.now_ms = self.now_ms.max(now_ms);
         while let Some(direction) = self.ahead.pop_front_if(|direction| direction.time_ms <= self.now_ms) {
@@ -60,6 +63,7 @@ impl Stage {
         self.world.step(self.now_ms, aspect, frame);
         self.captions.show(self.now_ms, &mut frame.subtitles);
         self.board.show(self.now_ms, &mut frame.controls);
+        self.board.decors.show(self.background.as_deref(), self.now_ms, frame);
         frame.time_ms = self.now_ms;
     }
 

@@ -15,15 +15,19 @@ mod subtitles;
 mod text;
 mod time_plot;
 pub mod timeline;
+mod title_slide;
 pub mod why;
+
+use std::sync::Arc;
 
 use egui::{ClippedPrimitive, Event, PlatformOutput, Pos2, RawInput, Rect, ViewportId, vec2};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 pub use frame_times::FrameTimes;
 pub use notice::show_notice;
-use pml_messages::{Entry, Frame, ShownControl, Subtitle};
+use pml_messages::{DEFAULT_THEME, Entry, Frame, ShownControl, Subtitle, Theme};
 pub use text::fonts::list_system_fonts;
 pub use time_plot::TimePlot;
+pub use title_slide::draw_title;
 
 use crate::controls::Controls;
 use crate::inset::Inset;
@@ -43,6 +47,8 @@ pub struct Ui {
     room: Rect,
     format: wgpu::TextureFormat,
     inset: Option<Inset>,
+    /// The last frame's.
+    theme: Option<Arc<Theme>>,
 }
 
 struct Content {
@@ -76,7 +82,7 @@ impl Ui {
     /// `format` is that of the pictures to draw on.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Ui {
         let context = egui::Context::default();
-        text::fonts::install(&context);
+        text::fonts::install(&context, None);
         context.set_theme(egui::Theme::Dark);
         context.options_mut(|options| options.zoom_with_keyboard = false);
         context.style_mut_of(egui::Theme::Dark, |style| {
@@ -97,12 +103,18 @@ impl Ui {
             room: Rect::EVERYTHING,
             format,
             inset: None,
+            theme: None,
         }
     }
 
     /// The context that input must be gathered for.
     pub fn context(&self) -> &egui::Context {
         &self.context
+    }
+
+    /// From now on a tap on a text input brings up a keyboard.
+    pub fn offer_keyboard(&mut self) {
+        self.controls.offers_keyboard = true;
     }
 
     /// Where to draw the stage in place of a picture of `size`, while panels take a part of that.
@@ -146,6 +158,10 @@ impl Ui {
         let size = [target.texture().width(), target.texture().height()];
         let names_speakers = frame.instances.iter().filter(|instance| instance.is_character).count() > 1;
         let conditions = Conditions { screen_rect: input.screen_rect, size, names_speakers };
+        if self.theme.as_ref().map(Arc::as_ptr) != frame.theme.as_ref().map(Arc::as_ptr) {
+            (self.theme, self.stale_at) = (frame.theme.clone(), f64::NEG_INFINITY);
+            text::fonts::set_font(&self.context, self.theme.as_ref().and_then(|theme| theme.font.as_ref()));
+        }
         let is_current = |last: &Content| {
             last.conditions == conditions && last.subtitles == frame.subtitles && last.controls == frame.controls
         };
@@ -189,13 +205,15 @@ impl Ui {
                 panels.iter_mut().for_each(|panels| panels(ui));
                 self.room = ui.available_rect_before_wrap();
                 self.inset.iter().for_each(|inset| inset.paint(ui.painter(), self.room));
-                self.controls.show(ui, self.room, &content.controls, &mut entries);
+                let theme = self.theme.as_deref().unwrap_or(&DEFAULT_THEME);
+                self.controls.show(ui, self.room, &content.controls, theme, &mut entries);
                 subtitles::paint(
                     ui.painter(),
                     self.room,
                     &self.controls.covered,
                     &content.subtitles,
                     content.conditions.names_speakers,
+                    &theme.subtitles,
                 );
             });
             for (id, deltas) in output.textures_delta.set.drain() {

@@ -1,7 +1,7 @@
 //! `<definitions>`: what is on the stage.
 
 use crate::names::keywords;
-use crate::{Name, Prosody, Source};
+use crate::{DecorDefinition, DecorKind, Name, Prosody, Source};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Definitions {
@@ -29,6 +29,11 @@ pub enum DefinitionKind {
     Target {
         position: [f32; 3],
     },
+    /// A `<target>` on an image, a video or a canvas, in fractions from its top left.
+    PictureTarget {
+        picture: Name,
+        at: [f32; 2],
+    },
     Camera(CameraDefinition),
     /// `object` is the canvas of an image or video, or where a sound comes from.
     Medium {
@@ -36,7 +41,14 @@ pub enum DefinitionKind {
         src: Name,
         object: Option<Name>,
     },
+    /// An `<image>` with a `title` in place of a `src`.
+    TitleSlide {
+        title: String,
+        subtitle: Option<String>,
+        object: Option<Name>,
+    },
     Control(ControlDefinition),
+    Decor(Box<DecorDefinition>),
     Undefine,
 }
 
@@ -47,7 +59,13 @@ impl DefinitionKind {
             Self::Repository { .. } => "repository",
             Self::Character(_) => "character",
             Self::Object(_) => "object",
-            Self::Target { .. } => "target",
+            Self::Target { .. } | Self::PictureTarget { .. } => "target",
+            Self::TitleSlide { .. } => "image",
+            Self::Decor(it) => match it.kind {
+                DecorKind::Background(_) => "background",
+                DecorKind::Lighting(_) => "lighting",
+                DecorKind::Theme(_) => "theme",
+            },
             Self::Camera(_) => "camera",
             Self::Medium { kind, .. } => crate::Keyword::as_str(*kind),
             Self::Control(ControlDefinition { kind: ControlKind::Menu { .. }, .. }) => "menu",

@@ -1,11 +1,13 @@
 //! The documents of PML as data. Times are milliseconds, lengths metres, angles degrees.
 
 mod actions;
+mod decor;
 mod definitions;
 mod message;
 mod speech;
 
 pub use actions::*;
+pub use decor::*;
 pub use definitions::*;
 pub use message::*;
 pub use speech::*;

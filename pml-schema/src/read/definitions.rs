@@ -6,7 +6,7 @@ use super::values::{self, amount, intensity, keyword, number, position, share, t
 use crate::xml::Element;
 use crate::*;
 
-const ELEMENTS: [&str; 13] = [
+const ELEMENTS: [&str; 16] = [
     "repository",
     "character",
     "object",
@@ -19,6 +19,9 @@ const ELEMENTS: [&str; 13] = [
     "slider",
     "textInput",
     "label",
+    "background",
+    "lighting",
+    "theme",
     "undefine",
 ];
 
@@ -57,6 +60,11 @@ pub(super) fn read(context: &Context, root: &Element, id: String) -> Definitions
 fn definition(element: &str, f: &mut Fields) -> Definition {
     let id = f.name(if element == "undefine" { "refId" } else { "id" });
     let kind = match (element, MediumKind::from_word(element)) {
+        ("image", _) if f.has("title") && !f.has("src") => DefinitionKind::TitleSlide {
+            title: f.required_string("title"),
+            subtitle: f.string("subtitle"),
+            object: f.optional_name("refId"),
+        },
         (_, Some(kind)) => DefinitionKind::Medium { kind, src: f.src(), object: f.optional_name("refId") },
         ("repository", _) => {
             f.exceeds(limits::PATHS, &[], "paths in a repository");
@@ -68,6 +76,11 @@ fn definition(element: &str, f: &mut Fields) -> Definition {
         }
         ("character", _) => DefinitionKind::Character(Box::new(character(f))),
         ("object", _) => DefinitionKind::Object(object(f)),
+        ("target", _) if f.has("refId") || f.has("at") => DefinitionKind::PictureTarget {
+            picture: f.name("refId"),
+            at: f.required("at", values::fractions).unwrap_or_default(),
+        },
+        ("background" | "lighting" | "theme", _) => DefinitionKind::Decor(Box::new(super::decor::read(element, f))),
         ("target", _) => DefinitionKind::Target { position: f.required("position", position).unwrap_or_default() },
         ("camera", _) => DefinitionKind::Camera(camera(f)),
         ("undefine", _) => DefinitionKind::Undefine,

@@ -3,6 +3,7 @@
 mod actions;
 mod affect;
 mod attributes;
+mod decor;
 mod definitions;
 mod fields;
 mod message;
@@ -60,9 +61,26 @@ pub fn read_time(text: &str) -> Result<u64, String> {
     values::missing_unit(text.trim()).map_or(Ok(time_ms), Err)
 }
 
-/// sRGB, written `#rrggbb`.
+/// sRGB, written `#rrggbb` or `#rgb`.
 pub fn read_colour(text: &str) -> Option<[u8; 3]> {
     values::colour(text).ok()
+}
+
+/// As [`read_colour`], but the `#` may be left out, and a few colours have names. Green and blue are the pure ones, for
+/// chroma keys.
+pub fn read_named_colour(text: &str) -> Option<[u8; 3]> {
+    let text = text.trim().to_ascii_lowercase();
+    let digits = match text.as_str() {
+        "black" => "000",
+        "white" => "fff",
+        "grey" | "gray" => "808080",
+        "red" => "f00",
+        "green" => "0f0",
+        "blue" => "00f",
+        "magenta" => "f0f",
+        other => other.strip_prefix('#').unwrap_or(other),
+    };
+    read_colour(&format!("#{digits}"))
 }
 
 /// Reads a `target` that is written as a point, in any of the ways of a `position`. `None` if it is a name; an error
@@ -72,6 +90,15 @@ pub fn read_point(text: &str) -> Option<Result<[f32; 3], String>> {
     let is_number = |word: &str| word.trim().replace('\u{2212}', "-").parse::<f64>().is_ok();
     let is_point = words.clone().count() > 1 && words.all(is_number);
     is_point.then(|| values::position(text).map_err(|invalid| invalid.reason))
+}
+
+/// Reads a `target` such as `chart 0.7 0.4`: a name, and a place on that picture. `None` if it does not end in two
+/// numbers; an error follows "which".
+pub fn read_picture_target(text: &str) -> Option<(&str, Result<[f32; 2], String>)> {
+    let (name, _) = text.trim_end().rsplit_once(' ')?.0.trim_end().rsplit_once(' ')?;
+    let is_number = |word: &str| values::finite(word.trim_end_matches([',', '%'])).is_ok();
+    let place = Some(&text[name.len()..]).filter(|place| place.split_whitespace().all(is_number))?;
+    Some((name.trim(), values::fractions(place).map_err(|invalid| invalid.reason)))
 }
 
 /// Reads a tree that a program has made. Diagnostics point wherever its spans do.

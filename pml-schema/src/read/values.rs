@@ -227,11 +227,30 @@ pub(super) fn level(steps: Steps, range: RangeInclusive<f32>) -> impl Fn(&str) -
     }
 }
 
+/// Across and down a picture, each from 0 to 1 or a percentage.
+pub(super) fn fractions(text: &str) -> Result<[f32; 2], Invalid> {
+    let parts = Vec::from_iter(text.split_whitespace().take(3).map(|part| part.trim_end_matches(',')));
+    let [across, down] = parts[..] else { return invalid("is not two fractions of a picture, such as `0.7 0.4`") };
+    Ok([share(0.0..=1.0)(across)?, share(0.0..=1.0)(down)?])
+}
+
 /// sRGB.
 pub(super) fn colour(text: &str) -> Result<[u8; 3], Invalid> {
-    let digits = text.strip_prefix('#').filter(|it| it.len() == 6 && it.bytes().all(|digit| digit.is_ascii_hexdigit()));
-    match digits.and_then(|it| u32::from_str_radix(it, 16).ok()).map(u32::to_be_bytes) {
-        Some([_, red, green, blue]) => Ok([red, green, blue]),
-        None => invalid("is no colour of the form #rrggbb"),
+    match colour_with_alpha(text) {
+        Ok([red, green, blue, 255]) => Ok([red, green, blue]),
+        _ => invalid("is no colour of the form #rrggbb"),
+    }
+}
+
+/// `#rrggbb` or `#rrggbbaa`, or either with one digit a channel.
+pub(super) fn colour_with_alpha(text: &str) -> Result<[u8; 4], Invalid> {
+    let digits =
+        text.strip_prefix('#').and_then(|it| it.chars().map(|digit| digit.to_digit(16)).collect::<Option<Vec<_>>>());
+    let channels = digits.filter(|it| matches!(it.len(), 3 | 4 | 6 | 8)).map(|digits| {
+        Vec::from_iter(digits.chunks(1 + digits.len() / 6).map(|it| (16 * it[0] + it[it.len() - 1]) as u8))
+    });
+    match channels {
+        Some(channels) => Ok(std::array::from_fn(|at| channels.get(at).copied().unwrap_or(255))),
+        None => invalid("is no colour of the form #rrggbb or #rrggbbaa"),
     }
 }

@@ -1,6 +1,6 @@
 //! Writes `<definitions>`.
 
-use super::vector;
+use super::{colour, vector};
 use crate::xml::Element;
 use crate::*;
 
@@ -22,6 +22,13 @@ fn definition(Definition { id, kind }: &Definition) -> Element {
             .with_children(it.poses.iter().map(pose))
             .with_children(it.idle_lists.iter().map(idle_list)),
         DefinitionKind::Target { position } => element.with("position", vector(*position)),
+        DefinitionKind::PictureTarget { picture, at: [across, down] } => {
+            element.with("refId", picture).with("at", format!("{across} {down}"))
+        }
+        DefinitionKind::TitleSlide { title, subtitle, object } => {
+            element.with("title", title).with_some("subtitle", subtitle.as_ref()).with_some("refId", object.as_ref())
+        }
+        DefinitionKind::Decor(it) => super::decor::decor(element, it),
         DefinitionKind::Camera(it) => {
             let look_at = it.look_at.as_ref().map(|look_at| match look_at {
                 LookAt::Target(name) => name.to_string(),
@@ -49,8 +56,8 @@ fn character(element: Element, it: &CharacterDefinition) -> Element {
     let morph = |it: &MorphMapping| {
         Element::new("morph").with("id", &it.shape).with("refId", &it.morph).with_some("intensity", it.intensity)
     };
-    let dye = |(material, [r, g, b]): &(crate::Name, [u8; 3])| {
-        Element::new("dye").with("refId", material).with("colour", format!("#{r:02x}{g:02x}{b:02x}"))
+    let dye = |(material, dye): &(crate::Name, [u8; 3])| {
+        Element::new("dye").with("refId", material).with("colour", colour(*dye))
     };
     let phoneme = |it: &VisemeOverride| {
         Element::new("phoneme").with("id", &it.phoneme).with("refId", &it.pose).with_some("intensity", it.intensity)

@@ -2,6 +2,7 @@
 
 mod actions;
 mod affect;
+mod decor;
 mod definitions;
 mod message;
 mod ssml;
@@ -40,6 +41,10 @@ fn document(document: &Document) -> Element {
 
 fn vector([x, y, z]: [f32; 3]) -> String {
     format!("{x} {y} {z}")
+}
+
+fn colour<const N: usize>(channels: [u8; N]) -> String {
+    format!("#{}", channels.map(|channel| format!("{channel:02x}")).concat())
 }
 
 impl Element {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use pml_characters::cast::Member;
-use pml_messages::{ActionKind, Medium, MediumAction};
+use pml_messages::{ActionKind, ControlAction, Medium, MediumAction, Target};
+use pml_motion::PictureTarget;
 use pml_schema::{MediaAction, Name, Span};
 
 use super::{Catalog, Defined};
@@ -33,8 +34,29 @@ impl Catalog {
         })
     }
 
-    /// `show` or `hide` of an image or video.
-    pub(crate) fn show_medium(&self, name: &Name, shows: bool) -> Result<ActionKind> {
+    /// The place `at` on an image, on a video, or on whatever an object shows.
+    pub(crate) fn picture_target(&self, name: &Name, at: [f32; 2]) -> Result<Target> {
+        let (object, aspect) = match self.elements.find(name) {
+            Some((id, Defined::Object(_))) => (Some(id.clone()), None),
+            _ => {
+                let medium = self.medium(name, "an image or a video", |medium| medium.picture.is_some())?;
+                (medium.object.clone(), medium.picture.as_ref().map(|picture| picture.aspect))
+            }
+        };
+        let target = object.and_then(|object| {
+            let Defined::Object(actor) = self.elements.get(&object)? else { return None };
+            Some(PictureTarget { canvas: actor.look.model.canvas_plane()?, object, at, aspect })
+        });
+        let target =
+            target.ok_or_else(|| Fault::new(name.at, format_args!("`{name}` has no canvas to show a picture on")));
+        Ok(Target::Picture(Arc::new(target?)))
+    }
+
+    /// `show` or `hide` of an image, a video, a background, a lighting or a theme.
+    pub(crate) fn show(&self, name: &Name, shows: bool) -> Result<ActionKind> {
+        if let Some((id, Defined::Decor(_))) = self.elements.find(name) {
+            return Ok(ActionKind::Control(id.clone(), if shows { ControlAction::Show } else { ControlAction::Hide }));
+        }
         let medium = self.medium(name, "an image or a video", |medium| medium.picture.is_some())?;
         Ok(ActionKind::Medium(if shows { MediumAction::Show } else { MediumAction::Hide }, medium))
     }

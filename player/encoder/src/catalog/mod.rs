@@ -5,14 +5,14 @@ mod cast;
 mod look;
 mod media;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 pub(crate) use actor::{ANIMATION_BYTES, Actor, Motion, idle_item};
 pub(crate) use cast::standing_in;
 pub(crate) use look::{Dyes, Look};
 use pml_assets::Repository;
 use pml_characters::cast::Member;
-use pml_messages::{Element, Id, Target};
+use pml_messages::{Decor, DecorKind, Element, Id, Target, Theme};
 use pml_schema::Name;
 
 use crate::report::{Fault, Result};
@@ -25,6 +25,8 @@ pub(crate) const ACTIVE_CAMERA: &str = "camera";
 pub(crate) struct Catalog {
     pub repositories: Table<Arc<Repository>>,
     pub elements: Table<Defined>,
+    /// The one that was defined last.
+    pub theme: Weak<Theme>,
 }
 
 #[derive(Clone)]
@@ -32,6 +34,9 @@ pub(crate) enum Defined {
     Character(Arc<Actor>),
     Object(Arc<Actor>),
     Target,
+    /// The name of its picture, and its place on that.
+    PictureTarget(Id, [f32; 2]),
+    Decor(Arc<Decor>),
     Camera,
     Control(Arc<pml_messages::Control>),
     Medium(Arc<pml_messages::Medium>),
@@ -43,6 +48,12 @@ impl Defined {
             Defined::Character(_) => "a character",
             Defined::Object(_) => "an object",
             Defined::Target => "a target",
+            Defined::PictureTarget(..) => "a target on a picture",
+            Defined::Decor(decor) => match decor.kind {
+                DecorKind::Background(_) => "a background",
+                DecorKind::Lighting(_) => "a lighting",
+                DecorKind::Theme(_) => "a theme",
+            },
             Defined::Camera => "a camera",
             Defined::Control(control) => crate::controls::noun(control),
             Defined::Medium(medium) => media::noun(medium),
@@ -73,17 +84,24 @@ impl Catalog {
             if name.eq_ignore_ascii_case(ACTIVE_CAMERA) {
                 return Ok(Target::ActiveCamera);
             }
+            let unsound = |reason| Fault::new(name.at, format_args!("the target is `{name}`, which {reason}"));
             if let Some(point) = pml_schema::read_point(name) {
-                let unsound = |reason| Fault::new(name.at, format_args!("the target is `{name}`, which {reason}"));
                 return point.map(|point| Target::Point(point.into())).map_err(unsound);
+            }
+            if let Some((picture, at)) = pml_schema::read_picture_target(name) {
+                return self.picture_target(&Name { text: picture.into(), at: name.at }, at.map_err(unsound)?);
             }
         }
         match self.element(name, entrances)? {
+            (_, Defined::PictureTarget(picture, at)) => {
+                self.picture_target(&Name { text: picture.to_string(), at: name.at }, at)
+            }
+            (_, Defined::Medium(medium)) if medium.picture.is_some() => self.picture_target(name, [0.5; 2]),
             (id, medium @ Defined::Medium(_)) => Err(Fault::new(
                 name.at,
                 format_args!("`{id}` is {}, which has no place; name its object", medium.noun()),
             )),
-            (id, control @ Defined::Control(_)) => {
+            (id, control @ (Defined::Control(_) | Defined::Decor(_))) => {
                 Err(Fault::new(name.at, format_args!("`{id}` is {}, which has no place on stage", control.noun())))
             }
             (id, _) => Ok(Target::Element(id)),

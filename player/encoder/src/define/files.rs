@@ -36,6 +36,17 @@ impl<'a> Files<'a> {
         crate::find_file(origin, &self.repositories, src)
     }
 
+    /// For a picture, whose name `#3` or `#page=3` may follow.
+    pub fn find_page(&self, src: &Name) -> Result<(File, Option<u32>)> {
+        let paged =
+            src.rsplit_once('#').and_then(|(path, page)| Some((path, page.trim_start_matches("page=").parse().ok()?)));
+        match (self.find(src), paged) {
+            (Err(_), Some((_, 0))) => Err(Fault::new(src.at, "pages count from 1")),
+            (Err(_), Some((path, page))) => Ok((self.find(&Name { text: path.into(), at: src.at })?, Some(page))),
+            (found, _) => Ok((found?, None)),
+        }
+    }
+
     /// The names of the files of models and clips in a folder.
     pub fn list_models(&self, src: &Name) -> Result<Vec<String>> {
         let repositories = |id: &str| self.repositories.get(id).map(Arc::as_ref);
@@ -62,7 +73,8 @@ impl<'a> Files<'a> {
     }
 
     pub fn image(&self, src: &Name) -> Result<Arc<Image>> {
-        self.store.image(&self.find(src)?, src.at)
+        let (file, page) = self.find_page(src)?;
+        self.store.page(&file, page, src.at)
     }
 }
 

@@ -2,11 +2,14 @@
 
 mod character;
 mod clip_folders;
+mod decor;
 mod files;
+mod lighting;
 mod load;
 mod mapping;
 mod media;
 mod poses;
+mod theme;
 
 use std::sync::Arc;
 
@@ -15,7 +18,9 @@ use pml_budget::Reservation;
 use pml_characters::Mapping;
 use pml_characters::cast::Member;
 use pml_characters::props::Prop;
-use pml_messages::{Camera, Element, ElementKind, Figure, Framing, Id, Liveliness, SceneChange, Shot, Target};
+use pml_messages::{
+    Camera, DecorKind, Element, ElementKind, Figure, Framing, Id, Liveliness, SceneChange, Shot, Target, TitleSlide,
+};
 use pml_schema::{
     CameraDefinition, Definition, DefinitionKind, Definitions, LookAt, Name, ObjectDefinition, Placement,
 };
@@ -55,6 +60,8 @@ pub(crate) fn apply(
         voices: &encoder.voices,
         files: Files::new(origin, catalog.repositories.clone(), &encoder.store),
         store: &encoder.store,
+        is_portrait: encoder.is_portrait,
+        draw_title: encoder.draw_title,
         held: encoder.budget().empty(),
         announced: others.filter(|it| it.kind != DefinitionKind::Undefine).map(|it| (&*it.id, ())).collect(),
         changes: Vec::new(),
@@ -74,10 +81,16 @@ pub(crate) fn apply(
         }
     }
     for Definition { id, kind } in &document.items {
-        if let DefinitionKind::Medium { object: Some(object), .. } = kind {
-            let result = definer.check_host(id, object);
-            definer.report.check(result);
-        }
+        let result = match kind {
+            DefinitionKind::Medium { object: Some(object), .. }
+            | DefinitionKind::TitleSlide { object: Some(object), .. } => definer.check_host(id, object),
+            // A picture that is missing after an error has one of its own.
+            DefinitionKind::PictureTarget { picture, at } if !definer.report.has_failed() => {
+                definer.catalog.picture_target(picture, *at).map(drop)
+            }
+            _ => Ok(()),
+        };
+        definer.report.check(result);
     }
     definer.changes
 }
@@ -95,6 +108,8 @@ struct Definer<'a, 'source> {
     voices: &'a Voices,
     files: Files<'a>,
     store: &'a Store,
+    is_portrait: bool,
+    draw_title: Option<fn(&TitleSlide) -> Vec<u8>>,
     /// For the definition at hand.
     held: Reservation,
     /// Every element that the document defines, so that one may refer to a later one.
@@ -117,14 +132,32 @@ impl Definer<'_, '_> {
             }
             DefinitionKind::Object(it) => {
                 let (actor, figure) = self.object(id, it)?;
-                let position = it.placement.position.or(Prop::of(&figure.model).map(|prop| prop.home().into()));
-                let placement = Placement { position, ..it.placement };
+                let mut placement = it.placement;
+                if let (None, Some(prop)) = (placement.position, Prop::of(&figure.model)) {
+                    let (position, scale) = prop.home(self.is_portrait);
+                    (placement.position, placement.scale) =
+                        (Some(position.into()), placement.scale.or(Some([scale; 3])));
+                }
                 (Defined::Object(Arc::new(actor)), ElementKind::Object(Arc::new(figure)), Some(placement))
             }
             DefinitionKind::Medium { kind, src, object } => {
                 (Defined::Medium(Arc::new(self.medium(id, *kind, src, object.as_ref())?)), ElementKind::Medium, None)
             }
             DefinitionKind::Target { position } => (Defined::Target, ElementKind::Target, Some(at_position(*position))),
+            DefinitionKind::PictureTarget { picture, at } => {
+                (Defined::PictureTarget(picture.text.as_str().into(), *at), ElementKind::Medium, None)
+            }
+            DefinitionKind::TitleSlide { title, subtitle, object } => {
+                let slide = self.title_slide(id, title, subtitle.as_deref(), object.as_ref())?;
+                (Defined::Medium(Arc::new(slide)), ElementKind::Medium, None)
+            }
+            DefinitionKind::Decor(it) => {
+                let decor = Arc::new(self.decor(id, it)?);
+                if let DecorKind::Theme(theme) = &decor.kind {
+                    self.catalog.theme = Arc::downgrade(theme);
+                }
+                (Defined::Decor(decor.clone()), ElementKind::Decor(decor), None)
+            }
             DefinitionKind::Camera(it) => {
                 (Defined::Camera, ElementKind::Camera(self.camera(id, it)?), it.position.map(at_position))
             }
@@ -140,7 +173,7 @@ impl Definer<'_, '_> {
         match &kind {
             ElementKind::Character(figure) | ElementKind::Object(figure) => self.store.budget.attach(figure, held),
             ElementKind::Control(control) => self.store.budget.attach(control, held),
-            ElementKind::Target | ElementKind::Medium | ElementKind::Camera(_) => {}
+            ElementKind::Target | ElementKind::Medium | ElementKind::Camera(_) | ElementKind::Decor(_) => {}
         }
         self.load.add(&defined);
         self.remove(id);
@@ -215,7 +248,9 @@ impl Definer<'_, '_> {
     }
 
     fn target(&mut self, name: &Name) -> Result<Target> {
-        if let Some((id, ())) = self.announced.find(name) {
+        let is_on_picture =
+            matches!(self.catalog.elements.get(name), Some(Defined::PictureTarget(..) | Defined::Medium(_)));
+        if let Some((id, ())) = self.announced.find(name).filter(|_| !is_on_picture) {
             return Ok(Target::Element(id.clone()));
         }
         let mut entrances = Entrances::default();

@@ -38,6 +38,7 @@ pub(super) fn refine(
         pml_messages::Target::Element(_) => catalog.element(name, entrances)?.1,
         pml_messages::Target::ActiveCamera => Defined::Camera,
         pml_messages::Target::Point(_) => Defined::Target,
+        pml_messages::Target::Picture(place) => Defined::PictureTarget(place.object.clone(), place.at),
     };
     let needed = match (kind, &defined) {
         (BodyAction::Push, Defined::Character(_)) => None,

@@ -122,7 +122,7 @@ impl<'a> Refiner<'a> {
             Some(Defined::Character(actor) | Defined::Object(actor)) => Ok(actor),
             _ => Err(unfit()),
         };
-        let is_medium = matches!(defined, Some(Defined::Medium(_)));
+        let is_medium = matches!(defined, Some(Defined::Medium(_) | Defined::Decor(_)));
         let own_name = || Name { text: owner.to_string(), at };
         self.held.grow(ACTION_BYTES + 4 * action.id.len(), "the document").at(at)?;
         if let Some(kind) = controls::act(&action.kind, defined, catalog)? {
@@ -176,16 +176,18 @@ impl<'a> Refiner<'a> {
                 let list = ref_id.as_ref().map(|name| actor.idle_list(name)).transpose()?;
                 instant(ActionKind::StopIdleList(list.map(|list| list.id.clone())))
             }
-            Written::Show { ref_id: Some(name) } => instant(catalog.show_medium(name, true)?),
-            Written::Hide { ref_id: Some(name) } => instant(catalog.show_medium(name, false)?),
-            Written::Show { ref_id: None } if is_medium => instant(catalog.show_medium(&own_name(), true)?),
-            Written::Hide { ref_id: None } if is_medium => instant(catalog.show_medium(&own_name(), false)?),
+            Written::Show { ref_id: Some(name) } => instant(catalog.show(name, true)?),
+            Written::Hide { ref_id: Some(name) } => instant(catalog.show(name, false)?),
+            Written::Show { ref_id: None } if is_medium => instant(catalog.show(&own_name(), true)?),
+            Written::Hide { ref_id: None } if is_medium => instant(catalog.show(&own_name(), false)?),
             Written::Show { ref_id: None } => instant(actor().map(|_| ActionKind::Show)?),
             Written::Hide { ref_id: None } => instant(actor().map(|_| ActionKind::Hide)?),
             Written::Media { kind, ref_id } => {
                 catalog.play_medium(*kind, ref_id).map(|(kind, dur_ms)| (kind, Pace::Rigid(dur_ms)))?
             }
-            Written::Transform { .. } if is_medium || matches!(defined, None | Some(Defined::Control(_))) => {
+            Written::Transform { .. }
+                if is_medium || matches!(defined, None | Some(Defined::Control(_) | Defined::PictureTarget(..))) =>
+            {
                 return Err(unfit());
             }
             Written::Transform { to, dur } => {

@@ -23,7 +23,8 @@ pub(crate) struct Store {
     pub budget: Budget,
     contents: Contents,
     models: WeakCache<Content, Look>,
-    images: WeakCache<Content, Image>,
+    /// By the number of a PDF's page.
+    images: WeakCache<(Content, u32), Image>,
     /// By whether they keep their stereo.
     sounds: WeakCache<(Content, bool), Channels>,
     /// These are played from their files, which are too large to hash.
@@ -115,10 +116,19 @@ impl Store {
         })
     }
 
-    pub fn image(&self, file: &File, at: Span) -> Result<Arc<Image>> {
-        let (version, content) = self.identify(file, at)?;
-        self.images.get_or_make(content, || {
-            let (what, (bytes, _held)) = (format!("the picture `{}`", file.src()), self.read(file, &version, at)?);
+    /// An image, or that page of a PDF. `None` is its first.
+    pub fn page(&self, file: &File, page: Option<u32>, at: Span) -> Result<Arc<Image>> {
+        let ((version, content), is_pdf) = (self.identify(file, at)?, pml_assets::is_pdf(&file.start()));
+        if page.is_some() && !is_pdf {
+            return Err(Fault::new(at, format_args!("`{}` is no PDF, so it has no pages", file.src())));
+        }
+        let page = page.unwrap_or(1);
+        self.images.get_or_make((content, page), || {
+            let what = format!("the picture `{}`", file.src());
+            let (bytes, _held) = match is_pdf {
+                true => (file.read_page(page).map_err(|cause| unusable(at, cause))?, self.budget.empty()),
+                false => self.read(file, &version, at)?,
+            };
             let decoding = Image::reserve_decoding(&bytes, &self.budget, &what).at(at)?;
             let image = Image::decode(&bytes);
             drop(decoding);
@@ -126,6 +136,11 @@ impl Store {
                 .map_err(|cause| Fault::in_file(file, at, format_args!("cannot load `{}`: {cause}", file.src())))?;
             image.charged(&self.budget, &what).at(at)
         })
+    }
+
+    /// For a file that is not shared.
+    pub fn bytes(&self, file: &File, at: Span) -> Result<(Vec<u8>, Reservation)> {
+        self.read(file, &version(file, at)?, at)
     }
 
     pub fn sound(&self, file: &File, keeps_stereo: bool, at: Span) -> Result<Arc<Channels>> {

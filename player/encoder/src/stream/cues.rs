@@ -31,6 +31,7 @@ impl Speaker {
                     || Member::from_name(target).is_some()
                     || target.eq_ignore_ascii_case(ACTIVE_CAMERA)
                     || pml_schema::read_point(target).is_some()
+                    || pml_schema::read_picture_target(target).is_some()
             }
         })
     }
@@ -111,7 +112,7 @@ impl Cues {
     fn perform(&mut self, cue: &Cue, speaker: &Speaker, words: &[Word], cued: &mut Cued) -> Result<()> {
         let (begin_ms, end_ms) = words.first().map_or((0, 0), |word| (word.begin_ms, word.end_ms));
         if let ("show" | "hide", Some(medium)) = (cue.name.as_str(), &cue.target) {
-            let kind = speaker.catalog.show_medium(&medium.as_str().into(), cue.name == "show")?;
+            let kind = speaker.catalog.show(&medium.as_str().into(), cue.name == "show")?;
             let (id, actor) = (cue.name.as_str().into(), speaker.actor.id.clone());
             let begin_ms = if cue.is_trailing { end_ms } else { begin_ms };
             cued.effects.push(Action { id, actor, begin_ms, dur_ms: 0, kind });

@@ -75,7 +75,8 @@ impl Scene {
                 && let Some(canvas) = model.canvas.get_or_init(|| instance.model.canvas())
             {
                 let (last, aspect) = (actor.shown.take(), canvas::aspect(canvas, &actor.world_from_mesh));
-                actor.shown = Some(CanvasTexture::update(last, gpu, &self.shared, canvas, picture, aspect));
+                actor.shown =
+                    Some(CanvasTexture::update(last, gpu, &self.shared, canvas, picture, aspect, &instance.model));
             }
 
             let distance = if actor.casts_shadows { eye.distance(actor.bounds.centre()) } else { f32::MAX };

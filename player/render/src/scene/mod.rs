@@ -93,12 +93,12 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, look: Look, textures: Textures) -> Scene {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, look: Look, has_own_lights: bool, textures: Textures) -> Scene {
         let layouts = Layouts::new(gpu);
         Scene {
             shared: Arc::new(Shared {
                 look,
-                pipelines: Pipelines::new(gpu, &layouts, format, look),
+                pipelines: Pipelines::new(gpu, &layouts, format, look, has_own_lights),
                 layouts,
                 textures,
                 geometries: WeakCache::default(),

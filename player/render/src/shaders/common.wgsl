@@ -18,6 +18,19 @@ struct Studio {
     floor_shear: vec4f,
     // The mean colour of what is behind the stage.
     behind: vec4f,
+    lights: Lights,
+}
+
+// As `Lighting` has them, in studio space. Key, fill and rim are in that order.
+struct Lights {
+    directions: array<vec4f, 3>,
+    colours: array<vec4f, 3>,
+    // Across and down the shadow map.
+    map_axes: array<vec4f, 2>,
+    ceiling: vec4f,
+    ground: vec4f,
+    sideways: vec4f,
+    exposure: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> studio: Studio;

@@ -1,8 +1,10 @@
 // Three soft lights and an environment, on each kind of surface. Colours are linear.
 //
 // Directions are in studio space, which turns with the camera about the vertical: x is to its right, y up, and z toward
-// it. The lights stand still there, so they are constants.
+// it. The usual lights stand still there, so they are constants.
 
+// Whether the lights are those in `studio.lights`, which are slower to read.
+override OWN_LIGHTS = false;
 override SKIN = false;
 override EYE = false;
 override HAIR = false;
@@ -31,6 +33,63 @@ const CEILING = vec3f(0.225, 0.23, 0.245);
 const GROUND = vec3f(0.105, 0.085, 0.07);
 // The colour of the sheen on hair.
 const SHEEN = vec3f(1.0, 0.8, 0.62);
+
+fn to_key() -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.directions[0].xyz;
+    }
+    return TO_KEY;
+}
+
+fn to_fill() -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.directions[1].xyz;
+    }
+    return TO_FILL;
+}
+
+fn to_rim() -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.directions[2].xyz;
+    }
+    return TO_RIM;
+}
+
+fn map_across() -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.map_axes[0].xyz;
+    }
+    return MAP_ACROSS;
+}
+
+fn map_down() -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.map_axes[1].xyz;
+    }
+    return MAP_DOWN;
+}
+
+fn key_light() -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.colours[0].rgb;
+    }
+    return KEY;
+}
+
+fn fill_light() -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.colours[1].rgb;
+    }
+    return FILL;
+}
+
+// How the light on a face compares with the usual one, for what is not lit lamp by lamp.
+fn exposure() -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.exposure.rgb;
+    }
+    return vec3f(1.0);
+}
 
 struct Point {
     // Toward the camera.
@@ -75,10 +134,10 @@ fn key_visibility(place: vec4f, normal: vec3f) -> f32 {
         return 1.0;
     }
     // Stepping off the surface, further where it slopes, keeps it from shading itself under so wide a filter.
-    let facing = dot(normal, TO_KEY);
+    let facing = dot(normal, to_key());
     let lift = 0.6 + (0.5 + 0.55 * f32(SHADOW_TAPS)) * sqrt(saturate(1.0 - facing * facing));
     let depth = min(place.z - (1.0 + lift * facing) * place.w, 1.0);
-    let texel = place.xy + lift * vec2f(dot(normal, MAP_ACROSS), dot(normal, MAP_DOWN));
+    let texel = place.xy + lift * vec2f(dot(normal, map_across()), dot(normal, map_down()));
     let f = fract(texel);
     let corner = texel - f + 0.5;
     if SHADOW_TAPS == 2 {
@@ -105,8 +164,8 @@ fn key_visibility(place: vec4f, normal: vec3f) -> f32 {
 fn wide_key_visibility(place: vec4f, normal: vec3f, pixel: vec2f) -> f32 {
     let taps = SHADOW_TAPS * SHADOW_TAPS;
     let radius = select(2.6, 4.6, SHADOW_TAPS == 3);
-    let facing = dot(normal, TO_KEY);
-    let tilt = vec2f(dot(normal, MAP_ACROSS), dot(normal, MAP_DOWN));
+    let facing = dot(normal, to_key());
+    let tilt = vec2f(dot(normal, map_across()), dot(normal, map_down()));
     let middle = (place.xy + 0.5 + 1.6 * tilt) * (1.0 / SHADOW_SIDE);
     let depth = place.z - 2.6 * place.w;
     // Each tap is compared with the surface's own plane there.
@@ -144,7 +203,12 @@ fn gloss(normal: vec3f, view: vec3f, light: vec3f, spread: f32) -> f32 {
 
 // What a matt surface that faces this way gets from the environment.
 fn environment(way: vec3f, behind: vec3f) -> vec3f {
-    return mix(mix(GROUND, CEILING, way.y * 0.5 + 0.5), 1.25 * behind, saturate(0.5 - 0.6 * way.z) * saturate(1.0 + way.y));
+    var around = mix(GROUND, CEILING, way.y * 0.5 + 0.5);
+    if OWN_LIGHTS {
+        around = mix(studio.lights.ground.rgb, studio.lights.ceiling.rgb, way.y * 0.5 + 0.5);
+        around = max(around + studio.lights.sideways.rgb * (0.5 * way.x), vec3f(0.0));
+    }
+    return mix(around, 1.25 * behind, saturate(0.5 - 0.6 * way.z) * saturate(1.0 + way.y));
 }
 
 // What a mirror shows of it: a dark floor, a bright horizon, and panels of light above. `blur` is from 0 to 1.
@@ -152,10 +216,17 @@ fn reflection(way: vec3f, behind: vec3f, blur: f32) -> vec3f {
     let edge = 0.03 + blur;
     let wall = mix(vec3f(0.3, 0.29, 0.28), 1.6 * behind, ramp(0.3, -0.3, way.z)) * (1.35 - way.y);
     let panels = ramp(0.62 - edge, 0.62 + edge, way.y) * ramp(-edge, edge, abs(fract(way.x * 1.5) - 0.5) - 0.22);
-    return mix(GROUND * (1.0 + 0.7 * way.y) + 0.2 * behind, wall + 1.1 * panels, ramp(-0.08 - edge, -0.08 + edge, way.y));
+    let room = mix(GROUND * (1.0 + 0.7 * way.y) + 0.2 * behind, wall + 1.1 * panels, ramp(-0.08 - edge, -0.08 + edge, way.y));
+    if OWN_LIGHTS {
+        return room * environment(way, behind) / mix(GROUND, CEILING, way.y * 0.5 + 0.5);
+    }
+    return room;
 }
 
 fn rim_light(behind: vec3f) -> vec3f {
+    if OWN_LIGHTS {
+        return studio.lights.colours[2].rgb + 0.6 * behind;
+    }
     return RIM + 0.6 * behind;
 }
 
@@ -169,17 +240,17 @@ fn strand_gloss(strand: vec3f, halfway: vec3f, narrowness: f32) -> f32 {
 // The light from within the hair, and in alpha the sheen on it, which is to be scaled by the root of the albedo.
 fn light_hair(p: Point, view: vec3f) -> vec4f {
     let n = p.normal;
-    let facing = dot(n, TO_KEY);
-    let rim = saturate(dot(n, TO_RIM) + 0.25) * (1.0 - saturate(dot(n, view))) * p.openness;
-    let soft = FILL * diffuse(dot(n, TO_FILL), vec3f(0.7)) + environment(n, p.behind);
+    let facing = dot(n, to_key());
+    let rim = saturate(dot(n, to_rim()) + 0.25) * (1.0 - saturate(dot(n, view))) * p.openness;
+    let soft = fill_light() * diffuse(dot(n, to_fill()), vec3f(0.7)) + environment(n, p.behind);
 
     // Strands are taken to run down from the crown. One band is off the surface, one tinted from within.
     let strand = unit(p.head_up - n * dot(n, p.head_up) * 0.97);
-    let halfway = unit(view + TO_KEY);
+    let halfway = unit(view + to_key());
     let direct = (0.25 + 0.75 * p.visible) * saturate(facing + 0.2) * p.openness;
     let key = (0.3 + 0.7 * p.visible) * diffuse(facing, vec3f(0.7)) * 0.8 + 0.6 * direct * strand_gloss(strand - 0.1 * n, halfway, 12.0);
-    let sheen = 0.7 * direct * strand_gloss(strand + 0.08 * n, halfway, 110.0) + 0.45 * rim;
-    return vec4f(p.albedo * (KEY * key + soft + rim_light(p.behind) * rim), sheen);
+    let sheen = (0.7 * direct * strand_gloss(strand + 0.08 * n, halfway, 110.0) + 0.45 * rim) * exposure().g;
+    return vec4f(p.albedo * (key_light() * key + soft + rim_light(p.behind) * rim), sheen);
 }
 
 fn light_eye(p: Point, view: vec3f) -> vec3f {
@@ -187,16 +258,16 @@ fn light_eye(p: Point, view: vec3f) -> vec3f {
     let up = dot(p.smooth_normal, p.head_up);
     let across = abs(dot(p.smooth_normal, p.head_left));
     let open = (1.0 - 0.68 * ramp(-0.02, 0.42, up + 0.3 * across * across)) * (1.0 - 0.5 * ramp(0.45, 0.95, across));
-    let lit = KEY * (0.36 + 0.36 * saturate(dot(p.normal, TO_KEY))) + FILL * 0.5 + environment(p.normal, p.behind) * 0.8;
+    let lit = key_light() * (0.36 + 0.36 * saturate(dot(p.normal, to_key()))) + fill_light() * 0.5 + environment(p.normal, p.behind) * 0.8;
 
     // The catchlight lies lower than the key light would put it, where the upper lid does not hide it.
     let mirrored = reflect(-view, p.smooth_normal);
-    let catchlight = distance(mirrored, unit(TO_KEY + view * 0.55));
+    let catchlight = distance(mirrored, unit(to_key() + view * 0.55));
     let blur = 0.03 + 0.6 * fwidth(catchlight);
     let glint = ramp(0.16 + blur, 0.16 - blur, catchlight) * min(0.2 / blur, 1.0);
     let fill = ramp(0.13 + blur, 0.13 - blur, distance(mirrored, vec3f(0.7, -0.32, 0.64))) * min(0.15 / blur, 1.0);
     let wet = reflection(mirrored, p.behind, 0.15 + blur) * (0.045 * open);
-    return p.albedo * lit * open + wet + vec3f(1.9 * glint + 0.16 * fill);
+    return p.albedo * lit * open + wet + exposure().g * (1.9 * glint + 0.16 * fill);
 }
 
 fn light(p: Point) -> vec3f {
@@ -214,33 +285,33 @@ fn light(p: Point) -> vec3f {
 
     var wrap = vec3f(0.25);
     // Some of the key light always comes round by way of the room.
-    var key = KEY * (0.14 + 0.86 * p.visible);
+    var key = key_light() * (0.14 + 0.86 * p.visible);
     var bounce = vec3f(1.0);
     if SKIN {
         // Light that has travelled under the skin comes out red, at the edges of shadows and within them.
         wrap = vec3f(0.58, 0.38, 0.32);
-        key = KEY * mix(vec3f(0.17, 0.105, 0.09), vec3f(1.0), p.visible + p.visible * (1.0 - p.visible) * vec3f(0.45, 0.05, 0.0));
+        key = key_light() * mix(vec3f(0.17, 0.105, 0.09), vec3f(1.0), p.visible + p.visible * (1.0 - p.visible) * vec3f(0.45, 0.05, 0.0));
         bounce = vec3f(1.08, 0.98, 0.94);
     } else if MOUTH {
         wrap = vec3f(0.7);
-        key = KEY * (0.35 + 0.5 * p.visible);
+        key = key_light() * (0.35 + 0.5 * p.visible);
     } else if CLOTH {
         wrap = vec3f(0.4);
-        key = KEY * (0.22 + 0.78 * p.visible);
+        key = key_light() * (0.22 + 0.78 * p.visible);
     }
     // The rim light has no shadows, so it is kept to the outline, where nothing is likely to be in its way.
-    var rim = rim_light(p.behind) * (saturate(dot(n, TO_RIM)) * edge * p.openness);
+    var rim = rim_light(p.behind) * (saturate(dot(n, to_rim())) * edge * p.openness);
     if MOUTH {
         rim = vec3f(0.0);
     }
-    let soft = (FILL * diffuse(dot(n, TO_FILL), wrap) + environment(n, p.behind)) * bounce * p.openness;
-    let matt = p.albedo * (key * diffuse(dot(n, TO_KEY), wrap) + soft + rim);
+    let soft = (fill_light() * diffuse(dot(n, to_fill()), wrap) + environment(n, p.behind)) * bounce * p.openness;
+    let matt = p.albedo * (key * diffuse(dot(n, to_key()), wrap) + soft + rim);
 
     // The lights are large, so even a mirror shows them wide.
     let alpha = p.roughness * p.roughness;
     let spread = alpha * alpha + 0.004;
     var reflectance = mix(vec3f(0.04), p.albedo, p.metal);
-    var shine = KEY * (p.visible * gloss(n, view, TO_KEY, spread)) + FILL * gloss(n, view, TO_FILL, spread);
+    var shine = key_light() * (p.visible * gloss(n, view, to_key(), spread)) + fill_light() * gloss(n, view, to_fill(), spread);
     var mirrored = environment(reflect(-view, n), p.behind) * p.openness;
     if MOUTH {
         return matt + shine * p.albedo.g * 0.08;

@@ -34,7 +34,7 @@ fn running_tears(layer: vec4f, place: vec2f, seconds: f32) -> Tears {
 fn tear_glint(depth: f32, pixel: f32, normal: vec3f, view: vec3f) -> f32 {
     let slope = vec2f(dpdx(depth), -dpdy(depth)) * (0.007 / max(pixel, 0.007));
     let surface = unit(normal - vec3f(slope, 0.0) * 1.4);
-    let glint = gloss(surface, view, TO_KEY, 0.02) + 0.3 * gloss(surface, view, TO_FILL, 0.03);
+    let glint = gloss(surface, view, to_key(), 0.02) + 0.3 * gloss(surface, view, to_fill(), 0.03);
     // The whole track shines a little, or it would vanish in any shot but a close-up.
     return saturate(2.0 * depth) * (0.025 + min(0.07 * glint, 0.7)) + 0.12 * saturate(depth - 1.4);
 }

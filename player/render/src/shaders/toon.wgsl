@@ -1,4 +1,4 @@
-// VRM's MToon. The light is white and nothing is tone-mapped, so that the author's two colours show as painted.
+// VRM's MToon. The usual light is white and nothing is tone-mapped, so that the author's two colours show as painted.
 // The shade's map is bound as `metal_rough_map` and the matcap as `occlusion_map`. Vertex colours are ignored.
 
 override TOON_RIM = false;
@@ -41,7 +41,7 @@ fn toon_light(in: Fragment, normal: vec3f) -> f32 {
     if SHIFT_MAP {
         shift += toon.border.y * textureSample(shift_map, base_sampler, toon_uv(in.uv, toon.uv_sets.x)).r;
     }
-    let light = saturate((dot(normal, TO_KEY) + shift) * toon.border.z + 0.5);
+    let light = saturate((dot(normal, to_key()) + shift) * toon.border.z + 0.5);
     if EYE || MOUTH || BLENDED {
         return light;
     }
@@ -92,7 +92,7 @@ fn shade_toon(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) 
         lit = mix(tinted.rgb, vec3f(0.85, 0.93, 1.0), 0.25 * tinted.a);
         shade *= (lit + 0.01) / (plain + 0.01);
     }
-    let colour = mix(shade, lit, toon_light(in, normal)) + toon_glow(in, normal);
+    let colour = mix(shade, lit, toon_light(in, normal)) * exposure() + toon_glow(in, normal);
     return vec4f(for_target(srgb_from_linear(saturate(colour))), cover(coverage(texel.a * material.base_colour.a)));
 }
 

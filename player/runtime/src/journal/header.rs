@@ -49,6 +49,9 @@ pub struct Settings {
     pub background: Option<[f32; 3]>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub transparent: bool,
+    /// A background that is no colour, as the `src` of a `<background>`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background_src: Option<String>,
 }
 
 impl Header {

@@ -26,6 +26,7 @@ fn writer(path: &Path, token: Option<&str>) -> Writer {
         subtitles: true,
         background: None,
         transparent: false,
+        background_src: None,
     };
     Writer::create(path, Header::new(settings, Vec::new(), true), token, |_| {}).unwrap()
 }

@@ -48,6 +48,7 @@ pub(super) fn bench(options: &Options) -> Result<()> {
         measured.get().cloned().ok_or(Error::Reported)?
     } else {
         let mut player = Player::new(scheduler, None, Capture::default(), &stage, false);
+        player.stage.background = stage.look.load_background(&player.hub)?;
         player.meter = meter;
         run_virtually(player, crowd, options, &log)?
     };

@@ -1,6 +1,7 @@
 //! Where things are to one who looks at them, and whom a character looks at when nobody has told it.
 
 use glam::{Vec3, Vec3Swizzles};
+use pml_motion::{PictureTarget, Transform};
 use pml_timeline::Whereabouts;
 
 use super::Thing;
@@ -17,6 +18,8 @@ const TALKING_RANGE: f32 = 2.5;
 #[derive(Default)]
 pub(super) struct Sights {
     foci: Vec<Vec3>,
+    /// Where each is, and the aspect of the picture that it shows.
+    canvases: Vec<(Transform, Option<f32>)>,
     /// Those of the visible characters, in order of X.
     eyes: Vec<(Vec3, usize)>,
 }
@@ -25,6 +28,8 @@ impl Sights {
     pub fn update(&mut self, things: &[Thing]) {
         self.foci.clear();
         self.eyes.clear();
+        self.canvases.clear();
+        self.canvases.extend(things.iter().map(|thing| (thing.placement.now, thing.shows)));
         for (index, thing) in things.iter().enumerate() {
             self.foci.push(thing.focus());
             if thing.actor().is_some_and(|actor| actor.is_character && actor.is_visible) {
@@ -36,6 +41,11 @@ impl Sights {
 
     pub fn focus(&self, thing: usize) -> Vec3 {
         self.foci[thing]
+    }
+
+    pub fn on_picture(&self, thing: usize, place: &PictureTarget) -> Vec3 {
+        let (placement, shown) = self.canvases[thing];
+        place.locate(placement.to_affine(), shown)
     }
 
     /// The viewer, as far as the head turns.

@@ -1,10 +1,12 @@
 //! The active camera: cuts, moves, and the view of whoever is on stage when there is no camera.
 
 use glam::Vec3;
+use pml_characters::props::Prop;
 use pml_messages::{Camera, Framing, Id, Shot, Target, View};
 use pml_motion::curve::{Spring, progress, smoothstep};
 
 use super::framing::{Crop, PORTRAIT_FOV, Subject, frame};
+use super::scenery::SET_SIZE;
 use super::{Kind, Thing};
 
 /// Of a camera with a position but no `fov`, in degrees.
@@ -75,7 +77,13 @@ impl Director {
             Some(Thing { kind: Kind::Camera(camera), placement, .. }) => {
                 Some(shoot(camera, placement.now.translation, things, now_ms, aspect))
             }
-            _ => frame(on_stage(things, now_ms), Crop::TALKING, false, PORTRAIT_FOV, aspect),
+            _ => frame(
+                on_stage(things, now_ms).chain(screens(things, now_ms)),
+                Crop::TALKING,
+                false,
+                PORTRAIT_FOV,
+                aspect,
+            ),
         };
         // A resized picture is reframed at once.
         let dt_ms = self
@@ -123,10 +131,26 @@ fn on_stage(things: &[Thing], now_ms: f64) -> impl Iterator<Item = Subject> + Cl
     visible(visible(true).next().is_some()).map(move |thing| Subject::of(thing, now_ms))
 }
 
+/// The visible objects that are bundled screens or show a picture, unless they are whole sets.
+fn screens(things: &[Thing], now_ms: f64) -> impl Iterator<Item = Subject> + Clone {
+    let is_screen = |thing: &&Thing| {
+        thing.actor().filter(|actor| actor.is_visible && !actor.is_character).is_some_and(|actor| {
+            let (low, high) = actor.figure.model.bounds;
+            let is_set = ((high - low) * thing.placement.now.scale.abs()).max_element() > SET_SIZE;
+            actor.prop.is_some_and(Prop::is_screen) || thing.shows.is_some() && !is_set
+        })
+    };
+    things.iter().filter(is_screen).map(move |thing| Subject::of(thing, now_ms))
+}
+
 fn shoot(camera: &Camera, position: Vec3, things: &[Thing], now_ms: f64, aspect: f32) -> View {
     let subject = match &camera.look_at {
         Some(Target::Element(id)) => things.iter().find(|thing| thing.id == *id).map(|it| Subject::of(it, now_ms)),
         Some(Target::Point(point)) => Some(Subject::point(*point)),
+        Some(Target::Picture(place)) => things
+            .iter()
+            .find(|thing| thing.id == place.object)
+            .map(|it| Subject::point(place.locate(it.placement.now.to_affine(), it.shows))),
         Some(Target::ActiveCamera) | None => None,
     };
     let fov = camera.fov.unwrap_or(PORTRAIT_FOV);

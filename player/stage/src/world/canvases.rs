@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pml_messages::{ActionKind, Frame, Id, Medium, MediumAction, Screening};
+use pml_messages::{ActionKind, Frame, Id, Medium, MediumAction, Picture, Screening};
 
 /// A video is announced this long before it starts, so that its first frames can be decoded in time.
 const NOTICE_MS: f64 = 1500.0;
@@ -49,11 +49,16 @@ impl Canvases {
         self.shown.retain(|shown| !shown.medium.involves(id));
     }
 
+    /// The one in front on this object's canvas.
+    pub fn picture(&self, object: &Id) -> Option<&Picture> {
+        self.shown.iter().rfind(|shown| shown.medium.object.as_ref() == Some(object))?.medium.picture.as_ref()
+    }
+
     /// Fills in the frame's screenings, and the pictures of its instances.
     pub fn draw<'a>(&'a self, now_ms: f64, agenda: impl Iterator<Item = (f64, &'a ActionKind)>, frame: &mut Frame) {
         for instance in &mut frame.instances {
-            let front = self.shown.iter().rfind(|shown| shown.medium.object.as_ref() == Some(&instance.id));
-            instance.picture = front.and_then(|shown| shown.medium.picture.clone());
+            instance.picture = self.picture(&instance.id).cloned();
+            super::scenery::fit_panel(instance);
         }
         let playing = self.shown.iter().filter(|shown| shown.stop_ms > shown.start_ms);
         let playing = playing.map(|shown| (&shown.medium, shown.start_ms, shown.stop_ms));
@@ -68,7 +73,7 @@ impl Canvases {
         frame.screenings.extend(playing.chain(coming).filter_map(|(medium, start_ms, stop_ms)| {
             Some(Screening {
                 video: medium.video.clone()?,
-                canvas: medium.object.clone()?,
+                canvas: Some(medium.object.clone()?),
                 start_ms,
                 position_ms: now_ms.min(stop_ms) - start_ms,
                 has_stopped: now_ms >= stop_ms,

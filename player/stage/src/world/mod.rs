@@ -77,6 +77,8 @@ struct Thing {
     holds: [Option<f32>; 2],
     /// Its index among the frame's instances, if it is drawn.
     instance: Option<usize>,
+    /// The aspect of the picture on its canvas.
+    shows: Option<f32>,
 }
 
 enum Kind {
@@ -208,7 +210,7 @@ impl World {
             }
             ElementKind::Object(figure) => actor(figure, false),
             ElementKind::Target => Kind::Target,
-            ElementKind::Medium | ElementKind::Control(_) => return self.remove(&element.id),
+            ElementKind::Medium | ElementKind::Control(_) | ElementKind::Decor(_) => return self.remove(&element.id),
             ElementKind::Camera(camera) => {
                 self.directors.switch(&element.id, 0.0, 0);
                 Kind::Camera(camera.clone())
@@ -216,7 +218,8 @@ impl World {
         };
         let course = self.courses.get(&element.id).cloned();
         let (id, placement) = (element.id.clone(), Whereabouts::default());
-        let thing = Thing { id, course, kind, placement, is_held: false, holds: [None; 2], instance: None };
+        let thing =
+            Thing { id, course, kind, placement, is_held: false, holds: [None; 2], instance: None, shows: None };
         if let Some(old) = self.thing_mut(&element.id) {
             *old = thing;
         } else {

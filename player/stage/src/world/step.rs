@@ -41,6 +41,7 @@ impl World {
         self.held.clear();
         for (index, thing) in self.things.iter_mut().enumerate() {
             thing.holds = [None; 2];
+            thing.shows = self.canvases.picture(&thing.id).map(|picture| picture.aspect);
             let Some(course) = &thing.course else { continue };
             let last = thing.placement.now;
             thing.placement = course.at(now_ms);
@@ -97,6 +98,7 @@ impl World {
                 Target::Element(id) => indices.get(id).map(|&index| sights.focus(index)),
                 Target::ActiveCamera => Some(viewer),
                 Target::Point(point) => Some(*point),
+                Target::Picture(place) => indices.get(&place.object).map(|&index| sights.on_picture(index, place)),
             }
         };
         let tops = &self.tops;

@@ -149,6 +149,7 @@ fn describe(errand: &Errand) -> String {
     };
     match &errand.target {
         Some(Target::Element(id)) => format!("{verb}{preposition} `{id}`"),
+        Some(Target::Picture(place)) => format!("{verb}{preposition} `{}`", place.object),
         Some(Target::ActiveCamera) => format!("{verb}{preposition} the camera"),
         Some(Target::Point(point)) => format!("{verb}{preposition} `{} {} {}`", point.x, point.y, point.z),
         None => verb.into(),

@@ -24,6 +24,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use course::{Course, Hold, Whereabouts};
 use glam::Vec3;
+use pml_characters::props::Prop;
 use pml_messages::{Camera, Element, ElementKind, Framing, Id, Plan, SceneChange, Shot, Target};
 use pml_motion::Transform;
 use pml_schema::Diagnostic;
@@ -130,7 +131,9 @@ impl Blocking {
             ElementKind::Character(figure) => (OccupantKind::Character, Some(figure.model.clone())),
             ElementKind::Object(figure) => (OccupantKind::Object, Some(figure.model.clone())),
             ElementKind::Target => (OccupantKind::Target, None),
-            ElementKind::Medium | ElementKind::Control(_) => return self.remove(&element.id, now_ms),
+            ElementKind::Medium | ElementKind::Control(_) | ElementKind::Decor(_) => {
+                return self.remove(&element.id, now_ms);
+            }
             ElementKind::Camera(camera) => (OccupantKind::Camera(camera.clone()), None),
         };
         let placement = element.placement.unwrap_or_else(|| match kind {
@@ -177,13 +180,21 @@ impl Blocking {
         }
     }
 
-    /// The middle of the stage, or the nearest place beside it where no other character is or is going.
+    /// The middle of the stage, or the nearest place beside it where no other character is or is going, and where none
+    /// would hide a screen.
     fn free_spot(&self, own: &Id, now_ms: f64) -> Vec3 {
         let others = self.characters().filter(|it| it.id != *own);
         let places = others.flat_map(|it| [now_ms, it.course.last_ms(now_ms)].map(|ms| it.course.at(ms)));
         let taken: Vec<Vec3> = places.map(|at| at.ground.translation).collect();
         let mut spots = (0..).flat_map(|step: i32| [step, -step]).map(|step| Vec3::X * (step as f32 * SPOT_SPACING));
-        spots.find(|spot| taken.iter().all(|other| other.distance(*spot) > 0.7 * SPOT_SPACING)).unwrap_or_default()
+        let screens =
+            self.occupants.iter().filter(|it| it.course.model().and_then(Prop::of).is_some_and(Prop::is_screen));
+        let screens = Vec::from_iter(screens.map(|it| it.course.at(now_ms).now.translation));
+        // A screen behind the middle of the stage is a backdrop.
+        let hides =
+            |spot: &Vec3, screen: &Vec3| screen.x.abs() > 1.0 && (spot.x - screen.x).abs() < 1.3 && spot.x != 0.0;
+        let is_free = |spot: &Vec3| taken.iter().all(|other| other.distance(*spot) > 0.7 * SPOT_SPACING);
+        spots.find(|spot| is_free(spot) && !screens.iter().any(|screen| hides(spot, screen))).unwrap_or_default()
     }
 
     /// Makes it the active camera, if it is a camera.
@@ -222,6 +233,7 @@ impl Blocking {
     fn named(&self, target: &Target, time_ms: f64) -> Option<&Occupant> {
         let id = match target {
             Target::Element(id) => id,
+            Target::Picture(place) => &place.object,
             Target::ActiveCamera => &self.cuts.iter().rfind(|cut| cut.0 <= time_ms)?.2,
             Target::Point(_) => return None,
         };
@@ -234,6 +246,9 @@ impl Blocking {
             return *point;
         }
         if let Some(occupant) = self.occupant_of(target, time_ms) {
+            if let Target::Picture(place) = target {
+                return place.locate(occupant.course.at(time_ms).now.to_affine(), None);
+            }
             let (at, bounds) = (occupant.course.at(time_ms), occupant.course.model().map(|model| model.bounds));
             let middle = bounds.map_or(Vec3::ZERO, |(low, high)| low.midpoint(high));
             return occupant

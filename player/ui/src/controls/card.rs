@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use egui::{Align, Color32, Galley, Painter, Rect, Stroke, StrokeKind, Ui, UiBuilder, Vec2, pos2, vec2};
+use egui::{Align, Align2, Color32, Galley, Painter, Rect, Stroke, StrokeKind, Ui, UiBuilder, Vec2, pos2, vec2};
 use pml_messages::{ControlKind, ShownControl};
 
 use super::{Pass, field, menu, slider};
-use crate::palette::{ACCENT, CARD, INK, RULE};
 use crate::text::Text;
 
 pub(super) struct Card<'a> {
     pub shown: &'a ShownControl,
+    pub place: Align2,
     pub size: Vec2,
     title: Option<Arc<Galley>>,
     /// A menu's items, or a label's value.
@@ -23,17 +23,17 @@ fn padding(shown: &ShownControl, unit: f32) -> Vec2 {
     (unit * if shown.control.kind == ControlKind::Label { vec2(0.8, 0.5) } else { vec2(0.7, 0.7) }).round()
 }
 
-/// The cards of one column. Labels are as wide as their text, and the others as the widest of them.
+/// The cards of one column. Labels are as wide as their text, and the others as the widest of them, or `narrowest`.
 pub(super) fn measure<'a>(
     painter: &Painter,
-    controls: impl Iterator<Item = &'a ShownControl>,
+    controls: impl Iterator<Item = (&'a ShownControl, Align2)>,
     unit: f32,
-    widest: f32,
+    [narrowest, widest]: [f32; 2],
 ) -> Vec<Card<'a>> {
     let is_label = |card: &Card| card.shown.control.kind == ControlKind::Label;
-    let mut cards: Vec<_> = controls.map(|shown| Card::new(painter, shown, unit, widest)).collect();
+    let mut cards: Vec<_> = controls.map(|(shown, place)| Card::new(painter, shown, place, unit, widest)).collect();
     cards.retain(|card| !is_label(card) || card.title.is_some() || !card.texts.is_empty());
-    let width = cards.iter().filter(|card| !is_label(card)).map(|card| card.size.x).fold(0.0, f32::max);
+    let width = cards.iter().filter(|card| !is_label(card)).map(|card| card.size.x).fold(narrowest, f32::max);
     cards.iter_mut().filter(|card| !is_label(card)).for_each(|card| card.size.x = width);
     cards
 }
@@ -46,7 +46,7 @@ pub(super) fn paint_text(painter: &Painter, area: Rect, galley: &Arc<Galley>, co
 }
 
 impl<'a> Card<'a> {
-    fn new(painter: &Painter, shown: &'a ShownControl, unit: f32, widest: f32) -> Self {
+    fn new(painter: &Painter, shown: &'a ShownControl, place: Align2, unit: f32, widest: f32) -> Self {
         let (control, padding) = (&shown.control, padding(shown, unit));
         let inner = widest - 2.0 * padding.x;
         let write =
@@ -77,7 +77,7 @@ impl<'a> Card<'a> {
         let head = title.as_ref().map_or(Vec2::ZERO, |title| title.size() + vec2(beside_title, 0.0));
         let body_top = (head.y + if title.is_some() && body.y > 0.0 { spacing } else { 0.0 }).round();
         let size = (vec2(head.x.max(body.x).min(inner).max(0.0), body_top + body.y) + 2.0 * padding).ceil();
-        Card { shown, size, title, texts, body_top }
+        Card { shown, place, size, title, texts, body_top }
     }
 
     pub fn show(&self, ui: &mut Ui, rect: Rect, pass: &mut Pass) {
@@ -89,10 +89,16 @@ impl<'a> Card<'a> {
         }
         ui.set_opacity(shown.opacity);
         let painter = ui.painter().clone();
-        painter.rect(rect, 0.6 * unit, CARD, Stroke::new((unit / 22.0).round().max(1.0), RULE), StrokeKind::Inside);
+        painter.rect(
+            rect,
+            0.6 * unit,
+            pass.colours.card,
+            Stroke::new((unit / 22.0).round().max(1.0), pass.colours.rule),
+            StrokeKind::Inside,
+        );
         let inside = rect.shrink2(padding(shown, unit));
         let (mut head, body) = inside.split_top_bottom_at_y(inside.top() + self.body_top);
-        let mut title_colour = INK;
+        let mut title_colour = pass.colours.ink;
         match (&shown.control.kind, self.texts.first()) {
             (ControlKind::Menu(items), _) => menu::show(&ui, body, shown, items, &self.texts, pass),
             (ControlKind::Slider(scale), _) => {
@@ -101,8 +107,8 @@ impl<'a> Card<'a> {
             }
             (ControlKind::TextInput, _) => field::show(&mut ui, body, shown, pass),
             (ControlKind::Label, Some(value)) => {
-                paint_text(&painter, body, value, INK);
-                title_colour = ACCENT;
+                paint_text(&painter, body, value, pass.colours.ink);
+                title_colour = pass.colours.accent_ink;
             }
             (ControlKind::Label, None) => {}
         }

@@ -5,7 +5,6 @@ use pml_messages::ShownControl;
 use pml_schema::limits::CONTROL_CHARACTERS;
 
 use super::{Entry, Pass};
-use crate::palette::{ACCENT, BUTTON, BUTTON_HOVERED, DARK_INK, FAINT, INK};
 
 pub(super) fn show(ui: &mut Ui, area: Rect, shown: &ShownControl, pass: &mut Pass) {
     let (control, unit, painter) = (&shown.control.id, pass.unit, ui.painter().clone());
@@ -16,15 +15,24 @@ pub(super) fn show(ui: &mut Ui, area: Rect, shown: &ShownControl, pass: &mut Pas
         ui.memory_mut(|memory| memory.request_focus(id));
     }
     let has_keyboard = ui.memory(|memory| memory.has_focus(id));
-    let ring = if has_keyboard { Stroke::new(unit / 14.0, ACCENT) } else { Stroke::NONE };
-    painter.rect(well, 0.4 * unit, BUTTON, ring, StrokeKind::Inside);
+    let ring = if has_keyboard { Stroke::new(unit / 14.0, pass.colours.accent) } else { Stroke::NONE };
+    painter.rect(well, 0.4 * unit, pass.colours.button, ring, StrokeKind::Inside);
 
     let mut text = shown.value.to_string();
     let line = well.shrink2(vec2(0.6 * unit, 0.0));
     let edit =
         TextEdit::singleline(&mut text).id(id).frame(Frame::NONE).return_key(None).char_limit(CONTROL_CHARACTERS);
-    let edit = edit.font(FontId::proportional((0.95 * unit).round())).text_color(INK).align(Align2::LEFT_CENTER);
+    let edit =
+        edit.font(FontId::proportional((0.95 * unit).round())).text_color(pass.colours.ink).align(Align2::LEFT_CENTER);
+    ui.visuals_mut().text_cursor.stroke.color = pass.colours.accent_ink;
     let response = ui.put(line, edit.desired_width(line.width()));
+    if response.clicked()
+        || ui.interact(well, id.with("well"), Sense::hover()).contains_pointer()
+            && ui.input(|it| it.pointer.any_click())
+    {
+        response.request_focus();
+        pass.tapped = Some(control.clone());
+    }
     if response.gained_focus() {
         response.scroll_to_me(None);
     }
@@ -37,6 +45,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, shown: &ShownControl, pass: &mut Pas
         response.request_focus();
     }
     if (is_entered || send.clicked()) && !text.trim().is_empty() {
+        pass.has_sent = true;
         // The question comes before any answer to it.
         pass.entries.push(Entry::User("asked"));
         pass.entries
@@ -46,8 +55,12 @@ pub(super) fn show(ui: &mut Ui, area: Rect, shown: &ShownControl, pass: &mut Pas
         pass.entries.push(Entry::User(if text.is_empty() { "silent" } else { "typing" }));
     }
 
-    let resting = if send.hovered() { BUTTON_HOVERED } else { BUTTON };
-    let (fill, ink) = if text.trim().is_empty() { (resting, FAINT) } else { (ACCENT, DARK_INK) };
+    let resting = if send.hovered() { pass.colours.hovered } else { pass.colours.button };
+    let (fill, ink) = if text.trim().is_empty() {
+        (resting, pass.colours.faint)
+    } else {
+        (pass.colours.accent, pass.colours.on_accent)
+    };
     painter.rect_filled(button, 0.4 * unit, fill);
     let (at, stroke) = (|x: f32, y: f32| button.center() + vec2(x, y) * unit, Stroke::new(unit / 9.0, ink));
     painter.line_segment([at(-0.42, 0.0), at(0.36, 0.0)], stroke);

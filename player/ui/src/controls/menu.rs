@@ -7,7 +7,6 @@ use pml_messages::{MenuItem, ShownControl};
 
 use super::card::paint_text;
 use super::{Entry, Pass};
-use crate::palette::{ACCENT, BUTTON, BUTTON_HOVERED, DARK_INK, INK};
 
 /// In units: before the text, where the number is; and that with the margin after the text.
 const INDENT: f32 = 2.0;
@@ -67,11 +66,11 @@ pub(super) fn show(
         }
         let is_chosen = !shown.value.is_empty() && *shown.value == *item.value;
         let (fill, ink, number_ink) = match (is_chosen, response.hovered() || response.has_focus()) {
-            (true, _) => (ACCENT, DARK_INK, DARK_INK),
-            (false, true) => (BUTTON_HOVERED, INK, ACCENT),
-            (false, false) => (BUTTON, INK, ACCENT),
+            (true, _) => (pass.colours.accent, pass.colours.on_accent, pass.colours.on_accent),
+            (false, true) => (pass.colours.hovered, pass.colours.ink, pass.colours.accent_ink),
+            (false, false) => (pass.colours.button, pass.colours.ink, pass.colours.accent_ink),
         };
-        let ring = if response.has_focus() { Stroke::new(unit / 11.0, INK) } else { Stroke::NONE };
+        let ring = if response.has_focus() { Stroke::new(unit / 11.0, pass.colours.ink) } else { Stroke::NONE };
         painter.rect(row, 0.4 * unit, fill, ring, StrokeKind::Inside);
         let (middle, font) =
             (pos2(row.left() + 0.5 * INDENT * unit, row.center().y), FontId::proportional((0.85 * unit).round()));

@@ -4,7 +4,6 @@ use egui::{Align2, CursorIcon, EventFilter, FontId, Id, Key, Painter, Rect, Sens
 use pml_messages::{Scale, ShownControl};
 
 use super::{Entry, Pass};
-use crate::palette::{ACCENT, BUTTON_HOVERED, INK};
 
 fn font(unit: f32) -> FontId {
     FontId::proportional((0.95 * unit).round())
@@ -13,7 +12,9 @@ fn font(unit: f32) -> FontId {
 /// Room for any of its values, so that the title does not move as the knob does.
 pub(super) fn readout_width(painter: &Painter, scale: &Scale, unit: f32) -> f32 {
     let samples = [scale.min, scale.min + scale.step, scale.max - scale.step, scale.max];
-    let widths = samples.map(|it| painter.layout_no_wrap(scale.nearest(it).to_string(), font(unit), INK).size().x);
+    let widths = samples.map(|it| {
+        painter.layout_no_wrap(scale.nearest(it).to_string(), font(unit), egui::Color32::PLACEHOLDER).size().x
+    });
     widths.into_iter().fold(0.0, f32::max) + unit
 }
 
@@ -57,9 +58,9 @@ pub(super) fn show(ui: &Ui, [head, area]: [Rect; 2], shown: &ShownControl, scale
     let painter = ui.painter();
     let knob = pos2(travel.min + travel.span() * ((value - scale.min) / range).clamp(0.0, 1.0) as f32, area.center().y);
     let track = Rect::from_center_size(area.center(), vec2(area.width(), 0.3 * unit));
-    painter.rect_filled(track, unit, BUTTON_HOVERED);
-    painter.rect_filled(track.with_max_x(knob.x), unit, ACCENT);
-    let ring = if response.has_focus() { Stroke::new(unit / 8.0, ACCENT) } else { Stroke::NONE };
-    painter.circle(knob, radius * if response.hovered() { 1.0 } else { 0.88 }, INK, ring);
-    painter.text(head.right_top(), Align2::RIGHT_TOP, value, font(unit), ACCENT);
+    painter.rect_filled(track, unit, pass.colours.hovered);
+    painter.rect_filled(track.with_max_x(knob.x), unit, pass.colours.accent_ink);
+    let ring = if response.has_focus() { Stroke::new(unit / 8.0, pass.colours.accent) } else { Stroke::NONE };
+    painter.circle(knob, radius * if response.hovered() { 1.0 } else { 0.88 }, pass.colours.ink, ring);
+    painter.text(head.right_top(), Align2::RIGHT_TOP, value, font(unit), pass.colours.accent_ink);
 }

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use egui::epaint::text::{FallbackRequest, FontInsert, FontPriority, InsertFontFamily};
-use egui::{Context, FontData, FontFamily};
+use egui::epaint::text::{FallbackRequest, FontInsert};
+use egui::{Context, FontData, FontDefinitions, FontFamily};
 use skrifa::MetadataProvider;
 
 use super::missing;
@@ -28,10 +28,21 @@ pub fn list_system_fonts() {
     LazyLock::force(&SYSTEM);
 }
 
-pub(crate) fn install(context: &Context) {
+/// Puts a theme's font, if there is one, before the bundled one.
+pub(crate) fn set_font(context: &Context, own: Option<&Arc<Vec<u8>>>) {
+    let mut fonts = FontDefinitions::default();
     let inter = FontData::from_static(include_bytes!("../../fonts/Inter-Medium.otf"));
-    let first = InsertFontFamily { family: FontFamily::Proportional, priority: FontPriority::Highest };
-    context.add_font(FontInsert::new("Inter", inter, vec![first]));
+    for (name, data) in
+        [("Inter", inter)].into_iter().chain(own.map(|bytes| ("theme", FontData::from_blob(bytes.clone(), 0))))
+    {
+        fonts.font_data.insert(name.into(), data.into());
+        fonts.families.entry(FontFamily::Proportional).or_default().insert(0, name.into());
+    }
+    context.set_fonts(fonts);
+}
+
+pub(crate) fn install(context: &Context, own: Option<&Arc<Vec<u8>>>) {
+    set_font(context, own);
     context.add_font_provider(Arc::new(|request: &FallbackRequest| {
         let character = request.cluster.chars().next()?;
         let font = SYSTEM.find(character);
