@@ -54,7 +54,7 @@ fn the_screens_stand_reaches_the_floor_from_any_height() {
     let screens = r#"<object id="Low" src="builtin:screen" position="1 1 0" scale="0.5"/><object id="Home" src="builtin:SCREEN"/>"#;
     session.send(&define(screens)).unwrap();
     assert_near(place(&mut session, "Low", 20.0), Vec3::X);
-    assert_near(place(&mut session, "Home", 20.0), Vec3::NEG_Z * 2.0);
+    assert_near(place(&mut session, "Home", 20.0), Vec3::new(-1.65, 0.0, -0.3));
 }
 
 #[test]

@@ -87,6 +87,8 @@ pub struct Camera {
     pub framing: Framing,
     /// Vertical, in degrees.
     pub fov: Option<f32>,
+    /// In a narrower picture, a placed camera's view widens so that it keeps its width.
+    pub aspect: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

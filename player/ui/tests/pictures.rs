@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use egui::{Pos2, RawInput, Rect, ViewportId, vec2};
-use pml_messages::{Frame, Subtitle};
+use egui::{Event, PointerButton, Pos2, RawInput, Rect, ViewportId, vec2};
+use pml_messages::{Control, ControlKind, Entry, Frame, ShownControl, Subtitle};
 use pml_render::{Gpu, Offscreen, Quality, Renderer};
 use pml_ui::{FrameTimes, Ui};
 
@@ -86,4 +86,47 @@ fn any_text_stays_inside_the_picture_and_off_the_face() {
         }
         painter.marks(&[&text], [1, 1], 1.0, Some(&FrameTimes::default()));
     }
+}
+
+#[test]
+fn a_tap_on_a_text_input_brings_up_a_keyboard_only_where_it_is_offered() {
+    let typed = |is_offered: bool| {
+        let (Painter(_, mut ui), target) = (Painter::new(), Offscreen::new(&GPU, [540, 960]).unwrap());
+        if is_offered {
+            ui.offer_keyboard();
+        }
+        let control = Control {
+            id: "q".into(),
+            title: None,
+            place: None,
+            kind: ControlKind::TextInput,
+            value: "".into(),
+            is_visible: true,
+        };
+        let controls =
+            vec![ShownControl { control: control.into(), value: "".into(), opacity: 1.0, is_leaving: false }];
+        let (mut frame, mut facts, mut time) = (Frame { controls, ..Frame::default() }, Vec::new(), 0.0);
+        // The field; shift, Q, W, E and backspace; the digits, 1 and enter.
+        for [x, y] in
+            [[40, 907], [60, 875], [50, 795], [100, 795], [150, 795], [480, 875], [110, 915], [50, 795], [490, 915]]
+        {
+            let (pos, button, modifiers) = (Pos2::new(x as f32, y as f32), PointerButton::Primary, Default::default());
+            let [press, release] =
+                [true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers });
+            for events in [vec![], vec![Event::PointerMoved(pos)], vec![press], vec![release], vec![]] {
+                time += 0.2;
+                let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(540.0, 960.0)));
+                let input = RawInput { screen_rect, events, time: Some(time), ..RawInput::default() };
+                for entry in ui.interact(&frame, target.view(), input, None).entries {
+                    match entry {
+                        Entry::Value(_, value) => frame.controls[0].value = value,
+                        Entry::Fact(_, value) => facts.push(value.to_string()),
+                        Entry::User(_) => {}
+                    }
+                }
+            }
+        }
+        (facts, ui.covers([270.0, 800.0]))
+    };
+    assert_eq!([typed(true), typed(false)], [(vec!["Qw1".into()], false), (Vec::new(), false)]);
 }

@@ -236,6 +236,8 @@ pub struct CameraDefinition {
     pub look_at: Option<LookAt>,
     /// Vertical.
     pub fov: Option<f32>,
+    /// The narrowest picture, as width over height, in which `fov` holds.
+    pub aspect: Option<f32>,
     pub shot: Option<Shot>,
 }
 

@@ -214,6 +214,7 @@ fn camera(f: &mut Fields) -> CameraDefinition {
         position: f.optional("position", position),
         look_at: f.optional("lookAt", look_at),
         fov: f.optional("fov", number(1.0..=170.0)),
+        aspect: f.optional("aspect", number(0.1..=10.0)),
         shot: f.optional("shot", keyword),
     }
 }

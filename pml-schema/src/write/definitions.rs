@@ -35,7 +35,7 @@ fn definition(Definition { id, kind }: &Definition) -> Element {
                 LookAt::Point(point) => vector(*point),
             });
             let element = element.with_some("position", it.position.map(vector)).with_some("lookAt", look_at);
-            element.with_some("fov", it.fov).with_some("shot", it.shot)
+            element.with_some("fov", it.fov).with_some("aspect", it.aspect).with_some("shot", it.shot)
         }
         DefinitionKind::Medium { src, object, .. } => element.with("src", src).with_some("refId", object.as_ref()),
         DefinitionKind::Control(it) => {

@@ -41,6 +41,18 @@
     <slider id="level" title="Level" min="-1" max="9" value="2.5" step="0.5" place="bottomLeft" visible="false"/>
     <textInput id="name" title="Name" value="?"/>
     <label id="score" title="Score" value="0"/>
+    <image id="opening" title="Light" subtitle="Part 1" refId="Screen"/>
+    <target id="bar" refId="opening" at="0.7 0.4"/>
+    <camera id="fixed" position="0 1 4" fov="30" aspect="1.5"/>
+    <background id="hall" src="hall.jpg" visible="false"/>
+    <background id="brand" colour="#f2c14e"/>
+    <lighting id="dusk" look="evening" intensity="0.8" visible="true">
+      <lamp type="key" yaw="30" pitch="20" colour="#ffeedd" intensity="1.2"/>
+    </lighting>
+    <lighting id="outside" environment="sky.hdr" yaw="90"/>
+    <theme id="house" colour="#112233" background="#ffffffe0" size="1.2" place="left" accent="#b0125b" font="a.ttf" keyboard="abc def">
+      <subtitles colour="#ffffff" background="#000000ff" size="1.5" place="top"/>
+    </theme>
     <undefine refId="logo"/>
   </definitions>
   <actions id="all::actions" start="true" mode="append" onError="drop" keep="true">

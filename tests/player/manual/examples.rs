@@ -47,7 +47,7 @@ fn setting(page: &str) -> String {
 /// Writes a stand-in for each file of the reader's own that the page names.
 fn furnish(folder: &Folder, page: &Page) {
     let copy = |path| std::fs::read(repository(path)).unwrap();
-    let files: [(&str, &dyn Fn() -> Vec<u8>); 13] = [
+    let files: [(&str, &dyn Fn() -> Vec<u8>); 15] = [
         ("guest.glb", &|| oddly_named().bytes()),
         ("library.glb", &|| with_clip("Greeting").bytes()),
         ("dance.fbx", &|| with_clip("mixamo.com").bytes()),
@@ -57,6 +57,8 @@ fn furnish(folder: &Folder, page: &Page) {
         ("takes/01_01.bvh", &|| Style::PLAIN.bvh().into()),
         ("sunburn.png", &|| copy("characters/cast/ada/redHead.png")),
         ("logo.png", &|| copy("characters/cast/ada/tears.png")),
+        ("hall.jpg", &|| copy("docs/images/studio.jpg")),
+        ("chart.png", &|| copy("characters/cast/ada/tears.png")),
         ("goal.mp4", &|| copy("examples/quiz/goal.mp4")),
         ("mine.toml", &|| page.blocks_in("toml")[0].into()),
         ("tutor.toml", &|| page.blocks_in("toml")[0].into()),

@@ -244,7 +244,7 @@ impl Definer<'_, '_> {
             None if look_at.is_some() => Framing::Shot(Shot::Full),
             Some(pml_schema::Shot::Group) | None => Framing::Shot(Shot::Group),
         };
-        Ok(Camera { look_at, framing, fov: it.fov })
+        Ok(Camera { look_at, framing, fov: it.fov, aspect: it.aspect })
     }
 
     fn target(&mut self, name: &Name) -> Result<Target> {

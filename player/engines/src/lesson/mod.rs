@@ -86,7 +86,9 @@ fn is_title(definition: &pml_schema::Definition) -> bool {
 
 fn write(source: &Source, aspect: f32) -> std::result::Result<Vec<Element>, Vec<Diagnostic>> {
     let (settings, body_at) = FrontMatter::read(source)?;
-    let parts = outline::read(source.text(), body_at, &script::speakers(&settings));
+    // Lines that end in a lone carriage return would be one paragraph. Offsets stay as they are.
+    let page = if source.text().contains('\n') { source.text().into() } else { source.text().replace('\r', "\n") };
+    let parts = outline::read(&page, body_at, &script::speakers(&settings));
     script::write(&settings, parts, aspect)
         .ok_or_else(|| vec![Diagnostic::unplaced(format!("{} has nothing to say or to show", source.name()))])
 }

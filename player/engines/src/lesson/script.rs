@@ -7,7 +7,7 @@ use pml_schema::Name;
 use pml_schema::xml::Element;
 
 use super::front_matter::FrontMatter;
-use super::layout::{Layout, SLIDE};
+use super::layout::{Layout, SLIDE, Staging, point, rounded};
 use super::outline::Part;
 use crate::files::GUEST;
 
@@ -49,20 +49,24 @@ pub(super) fn write(settings: &FrontMatter, parts: Vec<Part>, aspect: f32) -> Op
     let host = if avatar(settings).is_some() { names.len() - 1 } else { named.unwrap_or(0) };
     let slides = slides(settings, parts, host);
     let has_pictures = slides.first()?.picture.is_some();
-    let mut cast = Vec::from_iter(slides.iter().flat_map(|slide| &slide.speeches).map(|it| it.0).fold(
-        Vec::new(),
-        |mut all, it| {
-            all.extend(Some(it).filter(|it| !all.contains(it)));
-            all
-        },
-    ));
+    let mut cast = Vec::new();
+    for &(speaker, _) in slides.iter().flat_map(|slide| &slide.speeches) {
+        cast.extend((!cast.contains(&speaker)).then_some(speaker));
+    }
     cast.extend(cast.is_empty().then_some(host));
 
     let layout = if has_pictures { settings.layout } else { Layout::Beside };
-    let staging = layout.stage(cast.len(), aspect);
-    let characters = cast.iter().zip(&staging.spots).map(|(&index, (position, scale))| {
-        let character =
-            Element::new("character").with("id", names[index]).with("position", position).with_some("scale", *scale);
+    let staging = Staging::new(layout, cast.len(), aspect);
+    let takes_turns = has_pictures && staging.spots.len() < cast.len();
+    let characters = cast.iter().zip(staging.spots.iter().cycle()).map(|(&index, &x)| {
+        // In a corner, a child is shown as large as an adult.
+        let is_child = [Member::Lily, Member::Sam].map(Member::name).contains(&names[index]);
+        let scale = (layout == Layout::Corner).then(|| rounded(staging.scale * if is_child { 1.2 } else { 1.0 }));
+        let position = has_pictures.then(|| point([x, 0.0, if layout == Layout::Slide { -1.0 } else { 0.0 }]));
+        let character = Element::new("character")
+            .with("id", names[index])
+            .with_some("position", position)
+            .with_some("scale", scale);
         // What is neither a member of the cast nor a file is reported as an unknown model.
         let src = settings.get("character").filter(|_| index == host && named.is_none());
         let src =
@@ -70,12 +74,12 @@ pub(super) fn write(settings: &FrontMatter, parts: Vec<Part>, aspect: f32) -> Op
         let voice = settings.get("voice").filter(|_| index == host).map(|voice| placed("voice", "refId", voice));
         with_name(character, "src", src.as_ref()).with_children(voice)
     });
-    let things = staging.things.iter().filter(|_| has_pictures).cloned();
+    let things = staging.things().into_iter().filter(|_| has_pictures);
     let mut documents = vec![
         Element::new("definitions").with("id", "stage").with_children(things.chain(characters).chain(decor(settings))),
     ];
 
-    let is_seen = |index: usize, speaker: usize| layout != Layout::Slide && (index == speaker || !staging.takes_turns);
+    let is_seen = |index: usize, speaker: usize| layout != Layout::Slide && (index == speaker || !takes_turns);
     let mut speaker = cast[0];
     let mut shown = vec![true; names.len()];
     for (number, slide) in (1..).zip(&slides) {
@@ -139,8 +143,14 @@ fn slides(settings: &FrontMatter, parts: Vec<Part>, mut speaker: usize) -> Vec<S
                 let is_replaced = matches!(parts.peek(), None | Some(Part::Heading(..) | Part::Image(_)));
                 picture = deck.filter(|_| !is_replaced).map(|deck| next_page(deck, None));
             }
-            // A section's first image takes the place of its title slide.
-            Part::Image(src) if std::mem::take(&mut is_under_heading) => last.picture = Some(Picture::File(src)),
+            // A section's first image takes the place of its title slide, unless each of them has text to go with it.
+            Part::Image(src)
+                if std::mem::take(&mut is_under_heading)
+                    && (last.speeches.len() <= usize::from(settings.speaks_headings)
+                        || !matches!(parts.peek(), Some(Part::Text(_) | Part::Speaker(_)))) =>
+            {
+                last.picture = Some(Picture::File(src))
+            }
             Part::Image(src) => picture = Some(Picture::File(src)),
             Part::Heading(depth, text) => {
                 let has_image = matches!(parts.peek(), Some(Part::Image(_)));
@@ -232,7 +242,7 @@ fn is_video(picture: &Picture) -> bool {
 /// A slide that hangs overhead gets only a glance.
 fn look(is_video: bool, is_overhead: bool) -> Element {
     let gaze = Element::new("gesture")
-        .with("type", "gaze")
+        .with("refId", "gaze")
         .with("target", SLIDE)
         .with("influence", if is_overhead { "head" } else { "shoulders" });
     let gaze = gaze.with_some("pitch", is_overhead.then_some(-45));

@@ -31,7 +31,9 @@ fn shelves(p: vec2f, x: f32, blur: f32) -> vec3f {
     // Far out of focus, single books would show as stripes.
     let seen = mix(books, mix(vec3f(0.13, 0.085, 0.05), WALNUT * 0.3, edge(rise - 0.26, 0.1)), saturate(blur * 9.0 - 0.3));
     let wood = max(bars(p.y - 0.1 + 0.5 * SHELF, SHELF, 0.11, blur), bars(x - PANEL + 0.5 * CASE, CASE, 0.075, blur));
-    return mix(seen, WALNUT * 1.25, wood);
+    // Two rows meet in one colour, or their seam would stay sharp.
+    let seam = edge(0.5 * blur - min(rise, SHELF - rise), 0.5 * blur);
+    return mix(mix(seen, WALNUT * 0.75, seam), WALNUT * 1.25, wood);
 }
 
 // `p` is along the wall from the middle of the back, and up.

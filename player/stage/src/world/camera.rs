@@ -161,7 +161,10 @@ fn shoot(camera: &Camera, position: Vec3, things: &[Thing], now_ms: f64, aspect:
             let middle = subject.map(|subject| subject.middle()).or((count > 0.0).then(|| sum / count));
             let look_at = middle.unwrap_or(View::default().look_at);
             let look_at = if look_at.distance(position) > 1e-3 { look_at } else { position - Vec3::Z };
-            Some(View { position, look_at, fov: camera.fov.unwrap_or(PLACED_FOV).to_radians() })
+            let fov = camera.fov.unwrap_or(PLACED_FOV).to_radians();
+            let widened =
+                camera.aspect.filter(|&own| own > aspect).map(|own| 2.0 * ((fov / 2.0).tan() * own / aspect).atan());
+            Some(View { position, look_at, fov: widened.unwrap_or(fov) })
         }
         (Framing::Shot(shot), Some(subject)) if shot != Shot::Group => {
             frame([subject].into_iter(), Crop::of(shot), true, fov, aspect)

@@ -5,7 +5,7 @@ use egui::{Align2, Event, FontId, Id, Key, Modifiers, Rect, Sense, Stroke, Ui, p
 use crate::palette::Colours;
 
 /// The letters' place is taken by these in turn.
-const PAGES: [&str; 2] = ["1234567890 @-_/:;()&\" +=%#€$!'*", "àáâäãåæçèé êëìíîïñòóô öõøœßùúûü"];
+const PAGES: [&str; 2] = ["1234567890 @-_/:;()&\" +=%€$!'", "àáâäãåæçèé êëìíîïñòóô öøœßùúü"];
 /// In units.
 const KEY_HEIGHT: f32 = 2.3;
 const WIDEST: f32 = 36.0;
@@ -43,6 +43,9 @@ impl Keyboard {
         let key_size = inside.size() / vec2(rows.iter().map(width_of).fold(1.0, f32::max), rows.len() as f32);
         let mut stays = true;
         for (line, row) in rows.iter().enumerate() {
+            // The last row is the same on every page, so that no key moves from under a finger.
+            let key_size =
+                if line + 1 == rows.len() { vec2(inside.width() / width_of(row), key_size.y) } else { key_size };
             let mut corner =
                 pos2(inside.center().x - width_of(row) * key_size.x / 2.0, inside.top() + line as f32 * key_size.y);
             for (column, &(cap, width)) in row.iter().enumerate() {
