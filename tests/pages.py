@@ -104,11 +104,17 @@ def fits_a_phone(browser: Browser, engine: Engine) -> None:
     browser.resize(1000, 700)
 
 
+def takes_a_theme(browser: Browser, engine: Engine) -> None:
+    engine.send('<definitions><theme id="theme" background="#ffffff" colour="#102030"/></definitions>')
+    style = "getComputedStyle(document.querySelector('[data-control=menu]'))"
+    browser.awaits(f"{style}.backgroundColor === 'rgb(255, 255, 255)' && {style}.color === 'rgb(16, 32, 48)'")
+
+
 def the_page(browser: Browser) -> None:
     with player("--background", "blue") as port:
         browser.open(f"http://127.0.0.1:{port}/?fps=5")
         engine = Engine(port)
-        for part in (shows_and_plays_the_stage, controls_can_be_used, fits_a_phone):
+        for part in (shows_and_plays_the_stage, controls_can_be_used, fits_a_phone, takes_a_theme):
             part(browser, engine)
     browser.shows("#status", "Reconnecting")
     with player("--background", "red", port=port):

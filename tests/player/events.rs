@@ -30,7 +30,7 @@ fn each_thing_has_a_row_with_its_time_and_no_text_is_a_formula() {
     assert!(rows.is_sorted_by_key(|row| row.split('|').next().unwrap().parse::<u32>().unwrap()));
 
     folder.write("conditions.csv", "name,emotion\n");
-    folder.run("play - --headless --events conditions.csv", &pml).fails(2, "table of events");
+    folder.run("play - --headless --events conditions.csv", &pml).fails(1, "table of events");
 }
 
 #[test]

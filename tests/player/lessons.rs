@@ -8,8 +8,8 @@ const QUICK: &str = "--quality low --fps 10 --strict";
 
 fn folder_with(page: &str) -> Folder {
     let folder = Folder::new();
-    folder.png("in/red.png", [16, 9], |_, _| [255, 0, 0, 255]).png("in/a blue.png", [12, 9], |_, _| [0, 0, 255, 255]);
     folder.write("in/a.md", page);
+    folder.png("in/red.png", [16, 9], |_, _| [255, 0, 0, 255]).png("in/a blue.png", [12, 9], |_, _| [0, 0, 255, 255]);
     folder
 }
 
@@ -115,6 +115,8 @@ fn a_fault_is_reported_with_its_line_before_anything_is_written() {
             outcome.stderr
         );
     }
+    folder_with("Hello.\n![](none.png)").run("check in/a.md", "").fails(1, "a.md:2:");
+    folder_with("Hello.").run("play in/a.md --headless", "").fails(1, "which `present` plays");
     folder_with(" \n").run("present in/a.md --pml", "").fails(1, "nothing to say or to show");
 }
 

@@ -190,7 +190,7 @@ fn bad_media_fail_their_document_with_the_name_and_the_cause() {
         ("cut-a.m4a", cut),
         ("words.mp4", "not a WAV"),
     ];
-    let images = [("cut-a.png", "cannot load"), ("cut-a.jpg", "cannot load"), ("a.wav", "not a readable PNG")];
+    let images = [("cut-a.png", "cannot load"), ("cut-a.jpg", "cannot load"), ("a.wav", "not a readable image")];
     let mut wrong = Vec::new();
     for (element, cases) in [("video", &videos[..]), ("video", &others), ("audio", &sounds), ("image", &images)] {
         for (name, cause) in cases {

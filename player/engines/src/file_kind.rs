@@ -20,6 +20,8 @@ pub enum FileKind {
     Repertoire(Source),
     Gesticon,
     DisplayRules,
+    /// Markdown, which only its name tells from other text.
+    Lesson(Source),
     /// A Piper model's `.onnx.json`.
     Voice,
     /// Any other JSON.
@@ -41,7 +43,9 @@ impl FileKind {
             return Ok(if Model::is_motion(bytes) { Self::Motion } else { Self::Model });
         }
         let source = Source::decode(name, bytes)?;
-        Ok(if source.text().trim_start().starts_with('{') {
+        Ok(if [".md", ".markdown"].iter().any(|end| name.to_lowercase().ends_with(end)) {
+            Self::Lesson(source)
+        } else if source.text().trim_start().starts_with('{') {
             if source.text().contains("\"phoneme_id_map\"") { Self::Voice } else { Self::Json }
         } else if Repertoire::recognises(&source) {
             Self::Repertoire(source)
@@ -62,6 +66,7 @@ impl FileKind {
             Self::Documents | Self::Scripts(_) | Self::Unknown => None,
             Self::Story(_) => Some("a file of a story, whose episode `story` plays"),
             Self::Journal => Some("a journal, which `play` plays alone"),
+            Self::Lesson(_) => Some("a page of Markdown, which `present` plays"),
             Self::Model => Some("a model, which a `src` or `say --model` names"),
             Self::Motion => Some("a clip, which `<multiPoses src>` names"),
             Self::Voice => Some("the settings of a Piper voice, whose .onnx file `--voice` names"),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use pml_console::{self as console, Context, Error, Result};
 use pml_engines::FileKind;
 use pml_engines::files::{self, Contents, Entry, Files};
+use pml_engines::lesson::Lesson;
 use pml_gesticon::Gesticon;
 use pml_liveliness::competition::Repertoire;
 use pml_liveliness::script::Library;
@@ -143,6 +144,13 @@ fn check_file(path: &Path, all: &[PathBuf], files: &mut Files, review: &mut Revi
         Ok(FileKind::Repertoire(source)) => Repertoire::read(&source).err().unwrap_or_default(),
         Ok(FileKind::Gesticon) => Gesticon::bundled().extended_from_bytes(&name, &bytes).err().unwrap_or_default(),
         Ok(FileKind::DisplayRules) => DisplayRules::read(&name, &bytes).1,
+        Ok(FileKind::Lesson(source)) => match Lesson::new(source, path, 16.0 / 9.0) {
+            Ok(lesson) => {
+                lesson.entries().into_iter().for_each(|entry| drop(review.validate(entry, true)));
+                return Ok(());
+            }
+            Err(errors) => errors,
+        },
         Ok(FileKind::Model | FileKind::Motion) => {
             if !path.is_file() {
                 return Err(Error::Failed(format!("{name} is a model, which must be given as a file")));

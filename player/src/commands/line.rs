@@ -88,7 +88,7 @@ pub(crate) enum Command {
     },
     /// Report every error and warning in the files; play nothing
     Check {
-        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, models, clips, gesticons, journals and the files of stories. A folder stands for the .xml files in and below it
+        /// PML files, in the order in which they would be played; also BML, AffectML, display rules, models, clips, gesticons, lessons, journals and the files of stories. A folder stands for the .xml files in and below it
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]

@@ -119,8 +119,15 @@ fn from_environment(panorama: &Panorama, yaw: f32) -> Lighting {
         spill: 0.0,
     };
     // Maps come at any exposure, so it is set for the face, as a photographer would.
-    let on_face = luminance(level + key * (0.25 + 0.75 * way.z).max(0.0));
-    scaled(lighting, 1.0 / (on_face / EXPOSURE).max(luminance(key) / BRIGHTEST_KEY).max(1e-9))
+    let on_face = luminance(1.3 * level + key * (0.25 + 0.75 * way.z).max(0.0));
+    let factor = 1.0 / (on_face / EXPOSURE).max(luminance(key) / BRIGHTEST_KEY).max(1e-9);
+    // Against the light, a reflector makes up most of what is missing.
+    let mut lighting = scaled(lighting, factor);
+    let missing = EXPOSURE - on_face * factor;
+    if missing > 0.01 {
+        lighting.lamps[1] = Lamp::new(-20.0_f32.copysign(yaw), 10.0, Vec3::splat(0.6 * missing));
+    }
+    lighting
 }
 
 #[cfg(test)]

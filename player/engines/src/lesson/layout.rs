@@ -18,7 +18,7 @@ pub(super) enum Layout {
     Slide,
 }
 
-/// All stands at z = 0, in a picture whose middle is at x = 0.
+/// The picture is measured at z = 0, where the presenters stand, and its middle is at x = 0.
 pub(super) struct Staging {
     /// The height of the picture's lower edge, and the picture's width.
     foot: f32,
@@ -29,6 +29,8 @@ pub(super) struct Staging {
     pub spots: Vec<f32>,
     /// Of the presenters. Beside a slide that dwarfed one of full size, the room would have no height left.
     pub scale: f32,
+    /// How far the panel is behind the presenters, so that no hand goes through it.
+    depth: f32,
     aspect: f32,
 }
 
@@ -42,6 +44,7 @@ impl Staging {
             panel,
             spots: spots.into(),
             scale,
+            depth: if layout == Layout::Slide { 0.0 } else { 0.1 },
             aspect,
         };
         // Spare height goes mostly below, down to a little of the floor.
@@ -94,8 +97,10 @@ impl Staging {
     pub fn things(&self) -> [Element; 2] {
         let ([x, y, width], height) = (self.panel, self.width / self.aspect);
         let (middle, fov) = (self.foot + height / 2.0, 2.0 * (height / 2.0 / DISTANCE).atan().to_degrees());
-        let panel =
-            Element::new("object").with("id", SLIDE).with("src", "builtin:panel").with("position", point([x, y, 0.0]));
+        let panel = Element::new("object")
+            .with("id", SLIDE)
+            .with("src", "builtin:panel")
+            .with("position", point([x, y, -self.depth]));
         let camera = Element::new("camera").with("id", "view").with("position", point([0.0, middle, DISTANCE]));
         [
             panel.with("scale", rounded(width / PANEL[0])),

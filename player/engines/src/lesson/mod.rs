@@ -25,13 +25,16 @@ pub struct Lesson {
 impl Lesson {
     /// For pictures that are `aspect` times as wide as high.
     pub fn read(path: &Path, aspect: f32) -> Result<Lesson> {
-        let written = Source::decode(&files::name(path), &files::load(path)?).map_err(|error| vec![error]);
-        let written = written.and_then(|source| Ok((write(&source, aspect)?, source)));
-        let (documents, source) = written.map_err(|errors| {
+        let source = Source::decode(&files::name(path), &files::load(path)?).map_err(|error| vec![error]);
+        source.and_then(|source| Lesson::new(source, path, aspect)).map_err(|errors| {
             errors.iter().for_each(console::report);
             Error::Reported
-        })?;
-        Ok(Lesson { source, origin: Origin::file(path), documents })
+        })
+    }
+
+    /// `source` is the text of the file at `path`.
+    pub fn new(source: Source, path: &Path, aspect: f32) -> std::result::Result<Lesson, Vec<Diagnostic>> {
+        Ok(Lesson { documents: write(&source, aspect)?, source, origin: Origin::file(path) })
     }
 
     /// Leaves the background to the command line.

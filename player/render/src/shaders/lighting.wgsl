@@ -258,7 +258,7 @@ fn light_eye(p: Point, view: vec3f) -> vec3f {
     let up = dot(p.smooth_normal, p.head_up);
     let across = abs(dot(p.smooth_normal, p.head_left));
     let open = (1.0 - 0.68 * ramp(-0.02, 0.42, up + 0.3 * across * across)) * (1.0 - 0.5 * ramp(0.45, 0.95, across));
-    let lit = key_light() * (0.36 + 0.36 * saturate(dot(p.normal, to_key()))) + fill_light() * 0.5 + environment(p.normal, p.behind) * 0.8;
+    let lit = key_light() * (0.36 * saturate(0.6 + 2.0 * to_key().z) + 0.36 * saturate(dot(p.normal, to_key()))) + fill_light() * 0.5 + environment(p.normal, p.behind) * 0.8;
 
     // The catchlight lies lower than the key light would put it, where the upper lid does not hide it.
     let mirrored = reflect(-view, p.smooth_normal);
