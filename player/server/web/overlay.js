@@ -13,6 +13,8 @@ class Overlay {
   #cards = new Map();
   #shownSubtitles = "";
   #send;
+  /** What `show` was last given. */
+  #last = null;
 
   /** `send` takes PML for the player. */
   constructor(send) {
@@ -23,13 +25,16 @@ class Overlay {
       this.element.append(html("div", { className: "column" }, ...places));
     }
     this.#places.bottom.append(this.#subtitles);
+    new ResizeObserver(() => this.#last && this.show(this.#last)).observe(this.element);
   }
 
-  show({ characters, subtitles, controls, theme = {} }) {
+  show(data) {
+    const { characters, subtitles, controls, theme = {} } = (this.#last = data);
     this.element.removeAttribute("style");
     for (const [name, value] of Object.entries(theme)) this.element.style.setProperty(`--${name}`, value);
     this.element.classList.toggle("subtitles-at-top", theme.subtitlePlace === "top");
-    const isPortrait = this.element.clientHeight > this.element.clientWidth;
+    const stage = this.element.parentElement;
+    const isPortrait = stage !== null && stage.clientHeight > stage.clientWidth;
     const shown = JSON.stringify(subtitles);
     if (shown !== this.#shownSubtitles) {
       const lead = (speaker) => (characters.length > 1 ? [html("b", {}, `${speaker}: `)] : []);
@@ -38,7 +43,7 @@ class Overlay {
       this.#shownSubtitles = shown;
     }
     // A card that stays is not touched, so that it keeps the keyboard and what has been typed.
-    const values = new Map(controls.map(({ value, place, portraitPlace, ...rest }) => [JSON.stringify({ ...rest, place: isPortrait ? portraitPlace : place }), value]));
+    const values = new Map(controls.map(({ value, ...definition }) => [JSON.stringify(definition), value]));
     for (const [key, card] of this.#cards) {
       if (values.has(key)) continue;
       card.element.remove();
@@ -47,12 +52,11 @@ class Overlay {
     const followers = {};
     for (const [key, value] of [...values].reverse()) {
       const control = JSON.parse(key);
-      if (!this.#cards.has(key)) {
-        this.#cards.set(key, this.#card(control));
-        this.#places[control.place].insertBefore(this.#cards.get(key).element, followers[control.place] ?? null);
-      }
+      const place = isPortrait ? control.portraitPlace : control.place;
+      if (!this.#cards.has(key)) this.#cards.set(key, this.#card(control));
       const card = this.#cards.get(key);
-      followers[control.place] = card.element;
+      if (card.element.parentElement !== this.#places[place]) this.#places[place].insertBefore(card.element, followers[place] ?? null);
+      followers[place] = card.element;
       if (card.value !== value) card.set((card.value = value));
     }
   }
