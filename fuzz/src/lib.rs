@@ -160,6 +160,20 @@ pub fn ktx2(bytes: &[u8]) -> bool {
     true
 }
 
+/// What is accepted prints as well-formed XML, and each of its faults can be shown.
+pub fn lesson(bytes: &[u8]) -> bool {
+    let Ok(source) = pml_schema::Source::decode("in.md", bytes) else { return false };
+    let lesson = pml_engines::lesson::Lesson::new(source, "in.md".as_ref(), 1.5);
+    let Ok(lesson) = lesson.map_err(|errors| assert!(errors.iter().all(|it| !it.render().is_empty()))) else {
+        return false;
+    };
+    let faults = Vec::from_iter(lesson.entries().into_iter().flat_map(|entry| entry.reading.diagnostics));
+    assert!(faults.iter().all(|fault| !fault.render().is_empty()));
+    let trees = pml_schema::xml::read("in.xml", lesson.to_xml().unwrap().as_bytes());
+    assert!(trees.iter().all(|tree| tree.diagnostics.is_empty()), "{trees:?}");
+    faults.is_empty()
+}
+
 /// Every sample is from -1 to 1.
 pub fn sound(bytes: &[u8]) -> bool {
     let folder = tempfile::tempdir().unwrap();

@@ -131,5 +131,6 @@ targets!(
     chunks,
     text,
     schedule,
-    bml
+    bml,
+    lesson
 );

@@ -113,6 +113,12 @@ fn both_kinds_of_ktx2_decode_and_a_damaged_one_fails_its_model() {
         };
         assert_eq!(with(bytes).load().images[0].rgba(), image.rgba());
         assert!(with(&bytes[..bytes.len() - 20]).error().contains("KTX2"));
+        // The length of the keys and values, and that of the unpacked level.
+        for (at, value) in [(60, 35), (102, 13)] {
+            let mut damaged = bytes.to_vec();
+            damaged[at] = value;
+            assert!(with(&damaged).error().contains("KTX2"));
+        }
     }
 }
 
