@@ -77,7 +77,10 @@ class Avatar(PlayerTest):
         self.assertAlmostEqual(cycles(self.sound), 300, delta=3)
         self.assertEqual([end.interrupted for end in self.ends], [False])
         await until(lambda: "<text>Hello.</text>" in self.journal.read_text())
-        self.assertAlmostEqual(self.ends[0].playback_position, len(self.sound) / 2 / RATE, delta=0.001)
+        # The stage's own sound may follow the speech, and is no part of its position.
+        played = 2 * round(self.ends[0].playback_position * RATE)
+        self.assertLessEqual(played, len(self.sound))
+        self.assertAlmostEqual(cycles(self.sound[:played]), 300, delta=3)
         await until(lambda: len({bytes(picture.data) for picture in self.pictures}) > 1)
         self.assertEqual((self.pictures[0].width, self.pictures[0].height, self.pictures[0].data[3]), (*SIZE, 255))
 
