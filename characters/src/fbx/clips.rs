@@ -41,7 +41,7 @@ struct Take {
 }
 
 impl Take {
-    /// A take may be a part of its curves, as when one timeline holds several. It lasts no longer than they do.
+    /// A take spans its stated time within that of its keys, since one timeline may hold several takes.
     fn new(stack: &AnimStack) -> Take {
         let values = stack.layers.iter().flat_map(|layer| &layer.anim_values);
         let curves = values.flat_map(|value| value.curves.iter().flatten());

@@ -222,7 +222,7 @@ fn decor(settings: &FrontMatter) -> impl Iterator<Item = Element> {
     })
 }
 
-/// Also frees the slide before the last, which is no longer seen.
+/// Also frees the slide two before this one. The previous one stays on the panel until this one is shown.
 fn define(picture: &Picture, id: &str, number: usize) -> Element {
     let medium = match picture {
         Picture::Title(title, subtitle) => with_name(placed("image", "title", title), "subtitle", subtitle.as_ref()),
