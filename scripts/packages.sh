@@ -4,6 +4,11 @@ BUILD_PACKAGES=(gcc g++ libc6-dev pkg-config libasound2-dev)
 # Vulkan with Mesa's drivers (lavapipe draws without a GPU), what winit loads on X11, ffmpeg for recordings, and certificates for voices.
 PLAY_PACKAGES=(libvulkan1 mesa-vulkan-drivers libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 ffmpeg ca-certificates)
 
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
 need_packages() {
   local package missing=() root=()
   if ! command -v dpkg-query >/dev/null; then

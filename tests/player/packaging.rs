@@ -1,4 +1,4 @@
-//! What goes to the registry, and the licences of all that it depends on. scripts/check-install also builds it.
+//! What goes to the registry, and the licences of all that it depends on. `scripts/check-install --from-source` also builds it.
 
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;

@@ -5,13 +5,13 @@ import contextlib
 import json
 import logging
 import os
-import shutil
 from collections import deque
 from collections.abc import AsyncIterator, Iterable
 from subprocess import DEVNULL, PIPE
 
 from ._errors import PlayerError
 from ._player import Player, connect
+from ._program import find_program
 
 logger = logging.getLogger("pml_player.process")
 
@@ -32,13 +32,12 @@ async def start(
 ) -> AsyncIterator[Player]:
     """Runs `pml-player serve` with these start-up files and further `options`, and connects. Leaving ends it.
 
-    `executable` defaults to `PML_PLAYER`, or else to `pml-player` on the `PATH`. Its log goes to `logging`.
+    `executable` defaults to `PML_PLAYER`, then to the program that came with this package, and then to `pml-player` on
+    the `PATH`. Its log goes to `logging`.
     """
     if isinstance(options, str):
         raise TypeError('options is a list of arguments, such as ["--quality", "low"]')
-    name = executable or os.environ.get("PML_PLAYER") or "pml-player"
-    if not (program := shutil.which(name)):
-        raise PlayerError(f"cannot find the program {name}. Install pml-player, or name it in PML_PLAYER")
+    program = find_program(executable)
     arguments = [
         "serve",
         "--end-with-stdin",
