@@ -12,6 +12,7 @@ mod privacy;
 mod reel;
 mod reserved;
 mod sound;
+mod spelling;
 mod src;
 mod video;
 
@@ -27,6 +28,7 @@ pub use privacy::withhold;
 pub use reel::Reel;
 pub use reserved::{ReservedPath, note_input, note_standard_input};
 pub use sound::Samples;
+pub use spelling::file_address;
 pub use src::{Repository, Src, unescaped};
 pub use video::Footage;
 

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf, Prefix};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crate::spelling::is_written_below;
 use crate::src::readings;
 use crate::{Error, FILE_BYTES, Repository, Src, TEXT_BYTES};
 
@@ -14,6 +15,8 @@ pub struct Origin {
     base: Arc<Path>,
     /// With symlinks resolved.
     roots: Option<Arc<[PathBuf]>>,
+    /// Other names of the roots, which lead through symlinks.
+    aliases: Arc<[PathBuf]>,
     /// Whether the hidden files and folders below the roots count as outside them.
     hides: bool,
 }
@@ -37,7 +40,7 @@ impl Origin {
     pub fn folder(folder: impl AsRef<Path>) -> Origin {
         let folder = Path::new(".").join(folder);
         let base = folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder);
-        Origin { base: base.into(), roots: None, hides: false }
+        Origin { base: base.into(), roots: None, aliases: Arc::default(), hides: false }
     }
 
     /// For documents from a socket, which may name files only below `roots`. With none, that is the working directory
@@ -50,9 +53,20 @@ impl Origin {
             folder.map_err(|cause| Error::Unreadable { src: root.display().to_string(), cause })
         };
         let (default, hides) = ([PathBuf::from(".")], roots.is_empty());
-        let roots = if hides { &default } else { roots };
-        let roots: Arc<[PathBuf]> = roots.iter().map(resolve).collect::<Result<_, _>>()?;
-        Ok(Origin { base: roots[0].as_path().into(), roots: Some(roots), hides })
+        let given = if hides { &default } else { roots };
+        let roots: Arc<[PathBuf]> = given.iter().map(resolve).collect::<Result<_, _>>()?;
+        let aliases = given.iter().zip(&*roots).flat_map(|(given, root)| aliases(given, root)).collect();
+        Ok(Origin { base: roots[0].as_path().into(), roots: Some(roots), aliases, hides })
+    }
+
+    /// The other names by which a sender may call its roots.
+    pub fn aliases(&self) -> &[PathBuf] {
+        &self.aliases
+    }
+
+    /// The same, with the [`Origin::aliases`] that another one had.
+    pub fn with_aliases(self, aliases: &[PathBuf]) -> Origin {
+        Origin { aliases: aliases.into(), ..self }
     }
 
     /// The same, without the hidden files and folders below its roots if it `hides` them.
@@ -129,6 +143,8 @@ impl Origin {
         }
         let first = folders[0].clone();
         folders.retain(|folder| folder.is_dir());
+        // Resolved, so that a client can use the user's repository whatever that calls a root.
+        let folders = Vec::from_iter(folders.into_iter().map(|folder| folder.canonicalize().unwrap_or(folder)));
         Ok(Repository { folders: if folders.is_empty() { vec![first] } else { folders } })
     }
 
@@ -165,10 +181,8 @@ impl Origin {
     /// Whether as much of `path` as exists lies below a root, and the way there leads through nothing hidden.
     fn would_allow(&self, path: &Path) -> bool {
         let Some(roots) = &self.roots else { return true };
-        // Windows would log in to the machine that the path names just to look for it.
-        let is_remote = matches!(path.components().next(), Some(Component::Prefix(prefix))
-            if !matches!(prefix.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_)));
-        if is_remote && !roots.iter().any(|root| path.starts_with(root)) {
+        // Just looking for a path can mount a share, wait for a dead server, or make Windows log in to another machine.
+        if !roots.iter().chain(&*self.aliases).any(|root| is_written_below(path, root)) {
             return false;
         }
         let is_allowed = |part: &Path| part.canonicalize().is_ok_and(|resolved| self.allows(&resolved));
@@ -177,6 +191,17 @@ impl Origin {
         let mut hidden = path.ancestors().filter(|part| self.hides && is_hidden(part));
         existing.next().is_some_and(is_allowed) && !hidden.any(|part| part.parent().is_some_and(is_allowed))
     }
+}
+
+/// What else the user knows `root` as: the name that was `given`, also from the shell's own name for the working directory.
+fn aliases(given: &Path, root: &Path) -> Vec<PathBuf> {
+    let in_shell = std::env::var_os("PWD").map(|folder| Path::new(&folder).join(given));
+    // macOS keeps `/tmp` and `/var` in `/private`.
+    let public = root.strip_prefix("/private").ok().map(|rest| Path::new("/").join(rest));
+    let names = [std::path::absolute(given).ok(), in_shell, public].into_iter().flatten().map(|name| tidy(&name));
+    let mut names = Vec::from_iter(names.filter(|name| name != root && name.canonicalize().is_ok_and(|it| it == root)));
+    names.dedup();
+    names
 }
 
 fn is_hidden(path: &Path) -> bool {

@@ -77,6 +77,27 @@ fn a_confined_sender_reads_only_below_its_roots() {
     assert!(matches!(content(&neighbours, "../out"), Err(Error::OutsideRoots { .. })));
 }
 
+#[cfg(unix)]
+#[test]
+fn nothing_outside_the_roots_is_looked_at_for_a_confined_sender() {
+    let folder = folder_with(&["root/in"]);
+    let path = |name: &str| folder.path().join(name);
+    for link in ["given", "other"] {
+        std::os::unix::fs::symlink(path("root"), path(link)).unwrap();
+    }
+    let origin = Origin::confined(&[path("given")]).unwrap();
+    let through = |origin: &Origin, name: &str| content(origin, path(name).join("in").to_str().unwrap());
+    assert_eq!(["root", "given"].map(|name| through(&origin, name).unwrap()), ["root/in"; 2]);
+    // Only by following the link could the player know that it leads into the root.
+    assert!(matches!(through(&origin, "other"), Err(Error::OutsideRoots { .. })));
+
+    let users = Origin::folder(folder.path()).repository("other", |_| None).unwrap();
+    assert!(origin.find("rep://r/in", |_| Some(&users)).is_ok());
+    let replayed = Origin::confined(&[path("root")]).unwrap();
+    assert!(through(&replayed, "given").is_err());
+    assert!(through(&replayed.with_aliases(origin.aliases()), "given").is_ok());
+}
+
 #[test]
 fn the_default_root_is_without_its_hidden_files() {
     let folder = folder_with(&["open", ".token", ".cache/app/token", "media/.secret"]);
@@ -85,6 +106,7 @@ fn the_default_root_is_without_its_hidden_files() {
     let origin = named.hiding(true);
     assert_eq!(content(&origin, "./media/../open").unwrap(), "open");
     let whole = format!("file://{}/.token", folder.path().display());
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut hidden =
         vec![".token", "%2Etoken", ".cache/app/token", r"media\.secret", ".missing", ".cache/gone", &whole];
     #[cfg(unix)]

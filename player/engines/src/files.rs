@@ -174,7 +174,5 @@ pub fn clip_src(path: &Path) -> Result<String> {
 /// `path` as the value of a `src` attribute, in which some characters of file names have a meaning.
 pub fn src(path: &Path) -> Result<String> {
     let whole = path.metadata().and_then(|_| std::path::absolute(path));
-    let whole = whole.context(format_args!("cannot read {}", path.display()))?;
-    let text = whole.to_string_lossy().replace('%', "%25").replace('#', "%23").replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(format!("file:///{}", text.trim_start_matches('/')))
+    Ok(pml_assets::file_address(&whole.context(format_args!("cannot read {}", path.display()))?))
 }

@@ -73,6 +73,7 @@ impl Replay {
             inbox: crossbeam_channel::unbounded(),
             confined: Origin::confined(&roots)
                 .unwrap_or_else(|_| Origin::folder(&home))
+                .with_aliases(&journal.header.root_aliases)
                 .hiding(journal.header.is_default_root),
             home,
             own_entries,

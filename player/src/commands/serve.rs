@@ -57,7 +57,8 @@ pub(super) fn serve(
     crate::output::check()?;
     let cannot_write = format!("cannot write {}", journal.unwrap_or(Path::new("")).display());
     let create = |path| {
-        let header = Header::new(super::replay::settings(options), roots(network), network.root.is_empty());
+        let mut header = Header::new(super::replay::settings(options), roots(network), network.root.is_empty());
+        header.root_aliases = origin.aliases().into();
         let on_set_aside = |aside: &Path| console::info(format_args!("the last journal is now {}", aside.display()));
         Writer::create(path, header, guard.token.as_deref(), on_set_aside).context(&cannot_write)
     };

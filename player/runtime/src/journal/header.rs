@@ -23,6 +23,9 @@ pub struct Header {
     #[serde(flatten)]
     pub settings: Settings,
     pub(crate) roots: Vec<PathBuf>,
+    /// The other names that clients could call them by.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub root_aliases: Vec<PathBuf>,
     /// Whether the root was the default one, which is without its hidden files.
     #[serde(default)]
     pub(crate) is_default_root: bool,
@@ -58,7 +61,17 @@ impl Header {
     pub fn new(settings: Settings, roots: Vec<PathBuf>, is_default_root: bool) -> Header {
         let began = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
         let (version, speech) = (VERSION.into(), SPEECH_REVISION);
-        Header { format: FORMAT, version, began, settings, roots, is_default_root, workers: true, speech }
+        Header {
+            format: FORMAT,
+            version,
+            began,
+            settings,
+            roots,
+            root_aliases: Vec::new(),
+            is_default_root,
+            workers: true,
+            speech,
+        }
     }
 
     /// Whether its speech was timed as this player's is, so that a replay can be exact.
