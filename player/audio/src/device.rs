@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use kira::backend::cpal::cpal;
-use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use kira::backend::cpal::cpal::traits::StreamTrait;
 use pml_messages::Cue;
 
 use crate::backlog::Backlog;
+use crate::hardware::{self, Source};
 use crate::mixer::{Mixer, Pump, SharedTime};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -222,59 +223,24 @@ impl Keeper {
         None
     }
 
-    fn find_device(&self) -> Result<cpal::Device, String> {
-        let host = cpal::default_host();
-        let Some(name) = &self.name else {
-            return host.default_output_device().ok_or_else(|| "the system has none".to_owned());
-        };
-        let label = |device: &cpal::Device| match device.id() {
-            Ok(id) => format!("{device} [{id}]"),
-            Err(_) => device.to_string(),
-        };
-        let devices: Vec<_> = host.output_devices().map_err(|error| error.to_string())?.collect();
-        let found = devices.iter().find(|device| label(device).to_lowercase().contains(&name.to_lowercase()));
-        found.cloned().ok_or_else(|| match devices.iter().map(label).collect::<Vec<_>>().join(", ") {
-            known if known.is_empty() => format!("none is called \"{name}\", and the system has none"),
-            known => format!("none is called \"{name}\"; there are: {known}"),
-        })
-    }
-
     fn start_stream(&self) -> Result<cpal::Stream, String> {
-        // ALSA prints several lines for each device that it cannot open. This collects them instead.
-        #[cfg(target_os = "linux")]
-        let _complaints = alsa::Output::local_error_handler();
-
-        let device = self.find_device()?;
-        let supported = device.default_output_config().map_err(|error| error.to_string())?;
+        let _complaints = hardware::collect_complaints();
+        let (device, supported) = hardware::find(self.name.as_deref())?;
         let usual = supported.config();
         lock(&self.shared.pump).set_sample_rate(usual.sample_rate);
-        let build = |config| match supported.sample_format() {
-            cpal::SampleFormat::I16 => self.build_stream::<i16>(&device, config),
-            cpal::SampleFormat::I32 => self.build_stream::<i32>(&device, config),
-            _ => self.build_stream::<f32>(&device, config),
+        let open = |config| {
+            let feeder = Feeder { shared: self.shared.clone(), config, next_ms: f64::NAN, mixed: Vec::new() };
+            let shared = self.shared.clone();
+            let on_error = move |error: cpal::Error| {
+                log::debug!("the sound device reports: {error}");
+                *lock(&shared.error) = Some((error, shared.wall_ms()));
+            };
+            hardware::open(&device, supported.sample_format(), config, feeder, on_error, OPEN_TIMEOUT)
         };
         let prompt = cpal::StreamConfig { buffer_size: cpal::BufferSize::Fixed(BUFFER_FRAMES), ..usual };
-        let stream = build(prompt).or_else(|_| build(usual)).map_err(|error| error.to_string())?;
+        let stream = open(prompt).or_else(|_| open(usual))?;
         stream.play().map_err(|error| error.to_string())?;
         Ok(stream)
-    }
-
-    fn build_stream<T>(&self, device: &cpal::Device, config: cpal::StreamConfig) -> Result<cpal::Stream, cpal::Error>
-    where
-        T: cpal::SizedSample + cpal::FromSample<f32>,
-    {
-        let mut feeder = Feeder { shared: self.shared.clone(), config, next_ms: f64::NAN, mixed: Vec::new() };
-        let shared = self.shared.clone();
-        let on_data = move |out: &mut [T], info: &cpal::OutputCallbackInfo| {
-            let latency = info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
-            let mixed = feeder.mix(out.len(), latency.as_secs_f64() * 1000.0);
-            out.iter_mut().zip(mixed).for_each(|(out, &sample)| *out = T::from_sample(sample));
-        };
-        let on_error = move |error: cpal::Error| {
-            log::debug!("the sound device reports: {error}");
-            *lock(&shared.error) = Some((error, shared.wall_ms()));
-        };
-        device.build_output_stream(config, on_data, on_error, Some(OPEN_TIMEOUT))
     }
 }
 
@@ -287,8 +253,7 @@ struct Feeder {
     mixed: Vec<f32>,
 }
 
-impl Feeder {
-    /// The next `length` samples, of which the device says that the first will be heard in `reported_ms`.
+impl Source for Feeder {
     fn mix(&mut self, length: usize, reported_ms: f64) -> &[f32] {
         let shared = &self.shared;
         let latency_ms = reported_ms + shared.delay_ms;

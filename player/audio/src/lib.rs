@@ -5,6 +5,7 @@
 
 mod backlog;
 mod device;
+mod hardware;
 mod mixer;
 mod resample;
 mod sound;
@@ -12,6 +13,7 @@ mod space;
 mod tap;
 
 pub use device::{DeviceOutput, Playback};
+pub use hardware::describe_device;
 pub use resample::Resampler;
 pub use space::Hearing;
 pub use tap::Tap;
