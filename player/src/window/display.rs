@@ -11,6 +11,8 @@ use winit::window::{Fullscreen, Window};
 
 use super::dropped::MakeWay;
 use super::interface::Interface;
+use super::overlay::Overlay;
+use super::pace::Pace;
 use crate::cli::StageOptions;
 use crate::monitors::Monitors;
 use crate::painter::{self, CANNOT_DRAW};
@@ -26,8 +28,7 @@ pub(super) struct Display {
     pub interface: Interface,
     /// Of the stage's picture in the last frame, in pixels.
     pub stage_size: [u32; 2],
-    /// The least time from one frame to the next.
-    pub interval: Duration,
+    pub pace: Pace,
     pub is_covered: bool,
     /// Whether the system has destroyed the window.
     pub is_gone: bool,
@@ -39,9 +40,11 @@ pub(super) struct Display {
     pub window: Arc<Window>,
 }
 
+/// All in the window that holds the device. Direct3D gives a new one only once every hold on a lost one has gone.
 pub(super) struct Graphics {
     pub screen: Screen,
     pub renderer: Renderer,
+    pub overlay: Overlay,
 }
 
 impl Graphics {
@@ -58,9 +61,9 @@ impl Graphics {
         {
             screen.bypass_surface(put);
         }
-        let mut renderer = Renderer::automatic(screen.gpu(), screen.format(), options.look.request());
-        renderer.set_display_ms(1000.0 / hertz(window));
-        Ok(Self { screen, renderer })
+        let renderer = Renderer::automatic(screen.gpu(), screen.format(), options.look.request());
+        let overlay = Overlay::open(&screen, window, options.kiosk);
+        Ok(Self { screen, renderer, overlay })
     }
 }
 
@@ -73,13 +76,11 @@ impl Display {
     ) -> Result<Self> {
         let window = open_window(event_loop, options)?;
         let graphics = Graphics::open(&window, options)?;
-        // A little above the display's rate, so that its vertical sync sets the pace wherever there is one.
-        let fps = options.fps.unwrap_or(1.1 * hertz(&window));
         Ok(Self {
             stage_size: graphics.screen.size(),
-            interface: Interface::new(&graphics.screen, &window, options, monitors, make_way),
+            interface: Interface::new(options, monitors, make_way),
             graphics: Some(graphics),
-            interval: Duration::from_secs_f64(1.0 / fps),
+            pace: Pace::new(options.fps),
             is_covered: false,
             is_gone: false,
             is_minimised: false,
@@ -120,7 +121,6 @@ impl Display {
             }
             let mut graphics = Graphics::open(&self.window, options)?;
             painter::load_in_background(&mut graphics.renderer)?;
-            self.interface.renew(&graphics.screen, &self.window);
             Ok(graphics)
         };
         match painter::guarded(reopen) {
@@ -135,6 +135,12 @@ fn open_window(event_loop: &ActiveEventLoop, options: &StageOptions) -> Result<A
         .with_title("pml-player")
         .with_transparent(options.look.is_transparent())
         .with_inner_size(LogicalSize::new(options.size[0], options.size[1]));
+    // By this name a desktop finds the player's entry and icon. It serves X11 too.
+    #[cfg(all(unix, not(target_vendor = "apple")))]
+    {
+        use winit::platform::wayland::WindowAttributesExtWayland;
+        attributes = attributes.with_name("pml-player", "pml-player");
+    }
     if options.fullscreen || options.kiosk {
         attributes = attributes.with_fullscreen(Some(Fullscreen::Borderless(None)));
         // A kiosk often runs on X without a window manager, where nobody would carry that wish out.
@@ -147,9 +153,4 @@ fn open_window(event_loop: &ActiveEventLoop, options: &StageOptions) -> Result<A
     let window = event_loop.create_window(attributes).context("cannot open a window")?;
     window.set_cursor_visible(!options.kiosk);
     Ok(Arc::new(window))
-}
-
-fn hertz(window: &Window) -> f64 {
-    let millihertz = window.current_monitor().and_then(|it| it.refresh_rate_millihertz()).filter(|&it| it >= 1000);
-    f64::from(millihertz.unwrap_or(60_000)) / 1000.0
 }

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use glam::Vec2;
 use pml_messages::{ControlKind, Frame};
-use pml_render::Screen;
 use pml_runtime::UserInput;
 use pml_ui::{FrameTimes, Ui};
 use winit::event::{ElementState, KeyEvent, WindowEvent};
@@ -12,6 +11,7 @@ use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
 use super::dropped::{Dropped, MakeWay};
+use super::overlay::Overlay;
 use super::panels::{Panels, Sources};
 use super::viewing::Viewing;
 use crate::cli::StageOptions;
@@ -25,11 +25,9 @@ const POINTER_REST: Duration = Duration::from_secs(3);
 const POINTER_SAMPLE: Duration = Duration::from_millis(200);
 
 pub(super) struct Interface {
-    pub ui: Ui,
     pub viewing: Viewing,
     pub times: FrameTimes,
     pub dropped: Dropped,
-    input: egui_winit::State,
     panels: Panels,
     monitors: Monitors,
     is_kiosk: bool,
@@ -41,21 +39,12 @@ pub(super) struct Interface {
 }
 
 impl Interface {
-    pub fn new(
-        screen: &Screen,
-        window: &Window,
-        options: &StageOptions,
-        monitors: Monitors,
-        make_way: Option<MakeWay>,
-    ) -> Self {
-        let (ui, input) = open_ui(screen, window, options.kiosk);
+    pub fn new(options: &StageOptions, monitors: Monitors, make_way: Option<MakeWay>) -> Self {
         Self {
-            ui,
             viewing: Viewing::new(!options.kiosk),
             times: FrameTimes::default(),
             dropped: Dropped::new(make_way),
             monitors,
-            input,
             panels: Panels::new(options),
             is_kiosk: options.kiosk,
             takes_files: !(options.kiosk || options.is_replay),
@@ -65,18 +54,19 @@ impl Interface {
         }
     }
 
-    /// Moves to a new device, with its panels and its view as they are.
-    pub fn renew(&mut self, screen: &Screen, window: &Window) {
-        (self.ui, self.input) = open_ui(screen, window, self.is_kiosk);
-    }
-
-    /// `frame` is the one on the screen.
-    pub fn take(&mut self, event: &WindowEvent, window: &Window, frame: &Frame) {
+    /// `frame` is the one on the screen. There is no `overlay` while the graphics are lost.
+    pub fn take(&mut self, event: &WindowEvent, window: &Window, frame: &Frame, overlay: Option<&mut Overlay>) {
         if self.takes_files {
             self.dropped.take(event);
         }
-        let _ = self.input.on_window_event(window, event);
-        self.viewing.point(event, window, |pixel| self.ui.covers(pixel.into()));
+        let ui = overlay.map(|Overlay { ui, input }| {
+            let _ = input.on_window_event(window, event);
+            if matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed()) {
+                input.egui_input_mut().focused = true;
+            }
+            &*ui
+        });
+        self.viewing.point(event, window, |pixel| covers(ui, pixel));
         if matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::CursorLeft { .. }) {
             self.pointer_due_at.get_or_insert_with(|| Instant::now() + POINTER_SAMPLE);
             self.viewing.cursor.take_if(|_| matches!(event, WindowEvent::CursorLeft { .. }));
@@ -88,9 +78,8 @@ impl Interface {
                 is_synthetic,
                 ..
             } => {
-                self.input.egui_input_mut().focused = true;
                 let key = logical_key.as_ref();
-                if !(self.is_kiosk || *repeat || *is_synthetic || self.is_typing(&key, frame)) {
+                if !(self.is_kiosk || *repeat || *is_synthetic || is_typing(&key, frame, ui)) {
                     self.panels.press(&key);
                     self.viewing.press(&key, window);
                 }
@@ -99,25 +88,15 @@ impl Interface {
         }
     }
 
-    /// Whether `key` belongs to a control. While a text input is shown all letters do, or a Q would end the player.
-    fn is_typing(&self, key: &Key<&str>, frame: &Frame) -> bool {
-        let has_field = || frame.controls.iter().any(|shown| shown.control.kind == ControlKind::TextInput);
-        match key {
-            Key::Character(_) => has_field() || self.ui.context().text_edit_focused(),
-            Key::Named(NamedKey::Home | NamedKey::Escape) => self.ui.context().egui_wants_keyboard_input(),
-            _ => false,
-        }
-    }
-
     /// Reports the clicks on the frame that is on the screen, where the stage has `size`.
-    pub fn report_clicks(&mut self, player: &Player, size: [u32; 2]) {
+    pub fn report_clicks(&mut self, player: &Player, size: [u32; 2], ui: Option<&Ui>) {
         let size = Vec2::new(size[0] as f32, size[1] as f32);
         let pick = |pixel| player.frame.pick(player.frame.view, pixel, size);
         for id in self.viewing.clicks.drain(..).filter_map(pick) {
             player.hub.send_user_input(UserInput::Fact { name: "selection".into(), value: id.to_string() });
         }
         if self.pointer_due_at.take_if(|at| *at <= Instant::now()).is_some() {
-            let pixel = self.viewing.cursor.filter(|pixel| !self.ui.covers((*pixel).into()));
+            let pixel = self.viewing.cursor.filter(|&pixel| !covers(ui, pixel));
             let id = pixel.and_then(pick).unwrap_or_default();
             if std::mem::replace(&mut self.pointed, id.clone()) != id {
                 player.hub.send_user_input(UserInput::Context(vec![("pointer".into(), id.to_string())]));
@@ -126,9 +105,9 @@ impl Interface {
     }
 
     /// Draws over the stage's picture, and carries out what the user has entered.
-    pub fn draw(&mut self, player: &mut Player, window: &Window, target: &wgpu::TextureView) {
+    pub fn draw(&mut self, player: &mut Player, window: &Window, overlay: &mut Overlay, target: &wgpu::TextureView) {
         let is_pointer_hidden = self.is_kiosk && self.pointer_moved_at.is_none_or(|at| at.elapsed() > POINTER_REST);
-        let mut input = self.input.take_egui_input(window);
+        let mut input = overlay.input.take_egui_input(window);
         if is_pointer_hidden && self.pointer_moved_at.take().is_some() {
             // Any event brings about the pass that hides it.
             input.events.push(egui::Event::WindowFocused(input.focused));
@@ -148,7 +127,7 @@ impl Interface {
             }
         };
         let response =
-            self.ui.interact(&player.frame, target, input, if has_panels { Some(&mut panels) } else { None });
+            overlay.ui.interact(&player.frame, target, input, if has_panels { Some(&mut panels) } else { None });
         for entry in response.entries {
             player.enter(entry);
         }
@@ -156,21 +135,21 @@ impl Interface {
             if is_pointer_hidden {
                 output.cursor_icon = egui::CursorIcon::None;
             }
-            self.input.handle_platform_output(window, output);
+            overlay.input.handle_platform_output(window, output);
         }
     }
 }
 
-fn open_ui(screen: &Screen, window: &Window, is_kiosk: bool) -> (Ui, egui_winit::State) {
-    let gpu = screen.gpu();
-    let mut ui = Ui::new(&gpu.device, &gpu.queue, screen.format());
-    if is_kiosk {
-        ui.offer_keyboard();
+fn covers(ui: Option<&Ui>, pixel: Vec2) -> bool {
+    ui.is_some_and(|ui| ui.covers(pixel.into()))
+}
+
+/// Whether `key` belongs to a control. While a text input is shown all letters do, or a Q would end the player.
+fn is_typing(key: &Key<&str>, frame: &Frame, ui: Option<&Ui>) -> bool {
+    let has_field = || frame.controls.iter().any(|shown| shown.control.kind == ControlKind::TextInput);
+    match key {
+        Key::Character(_) => has_field() || ui.is_some_and(|ui| ui.context().text_edit_focused()),
+        Key::Named(NamedKey::Home | NamedKey::Escape) => ui.is_some_and(|ui| ui.context().egui_wants_keyboard_input()),
+        _ => false,
     }
-    let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d.min(4096));
-    let (context, viewport) = (ui.context().clone(), egui::ViewportId::ROOT);
-    let mut input = egui_winit::State::new(context, viewport, window, Some(scale), None, Some(side as usize));
-    // Without a window manager keys arrive, though the window is never told that it has the keyboard.
-    input.egui_input_mut().focused = true;
-    (ui, input)
 }

@@ -5,6 +5,8 @@ mod dropped;
 mod interface;
 mod minds;
 mod orbit;
+mod overlay;
+mod pace;
 mod panels;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
@@ -22,6 +24,7 @@ pub(crate) use dropped::MakeWay;
 use interface::Interface;
 use pml_console::{Context, Error, Result};
 use pml_engines::Status;
+use pml_ui::Ui;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
@@ -130,7 +133,7 @@ impl<'a> App<'a> {
         let drawn = match display.graphics {
             Some(_) => painter::guarded(|| draw(self.player, display, is_drawn, began, elapsed)),
             None => {
-                step(self.player, &mut display.interface, display.stage_size, display.stage_size);
+                step(self.player, &mut display.interface, None, display.stage_size, display.stage_size);
                 Ok(())
             }
         };
@@ -142,7 +145,7 @@ impl<'a> App<'a> {
         }
         self.player.capture()?;
         if is_first {
-            if let Some(Graphics { screen, renderer }) = &mut display.graphics {
+            if let Some(Graphics { screen, renderer, .. }) = &mut display.graphics {
                 screen.gpu().wait().context(CANNOT_DRAW)?;
                 painter::load_in_background(renderer)?;
             }
@@ -160,8 +163,8 @@ impl<'a> App<'a> {
 }
 
 /// Works out the frame of the present moment, for a picture of `size`. The one on the screen has `shown_size`.
-fn step(player: &mut Player, interface: &mut Interface, shown_size: [u32; 2], size: [u32; 2]) {
-    interface.report_clicks(player, shown_size);
+fn step(player: &mut Player, interface: &mut Interface, ui: Option<&Ui>, shown_size: [u32; 2], size: [u32; 2]) {
+    interface.report_clicks(player, shown_size, ui);
     interface.dropped.attend(&player.hub);
     player.frame(player.now_ms(), size[0].max(1) as f32 / size[1].max(1) as f32);
     let view = interface.viewing.orbit.apply(player.frame.view);
@@ -171,7 +174,9 @@ fn step(player: &mut Player, interface: &mut Interface, shown_size: [u32; 2], si
 
 /// Steps, and with `is_drawn` shows the result. The frame `began` when the last had taken `elapsed`.
 fn draw(player: &mut Player, display: &mut Display, is_drawn: bool, began: Instant, elapsed: Duration) -> Result<()> {
-    let Display { graphics: Some(Graphics { screen, renderer }), interface, stage_size, window, .. } = display else {
+    let Display { graphics: Some(Graphics { screen, renderer, overlay }), interface, stage_size, window, pace, .. } =
+        display
+    else {
         return Ok(());
     };
     // A device that has been destroyed says so only when it is polled.
@@ -179,9 +184,9 @@ fn draw(player: &mut Player, display: &mut Display, is_drawn: bool, began: Insta
     screen.gpu().check().context(CANNOT_DRAW)?;
     // Getting the back buffer may wait for the display, so the clock is read after it.
     let back_buffer = if is_drawn { screen.acquire() } else { None };
-    let inset = interface.ui.inset(screen.size());
+    let inset = overlay.ui.inset(screen.size());
     let size = inset.as_ref().map_or(screen.size(), |it| [it.texture().width(), it.texture().height()]);
-    step(player, interface, std::mem::replace(stage_size, size), size);
+    step(player, interface, Some(&overlay.ui), std::mem::replace(stage_size, size), size);
 
     let Some(back_buffer) = back_buffer else { return Ok(()) };
     interface.times.push(elapsed.as_secs_f32() * 1000.0);
@@ -189,13 +194,15 @@ fn draw(player: &mut Player, display: &mut Display, is_drawn: bool, began: Insta
         painter::upload_for(renderer, &player.frame);
     }
     renderer.draw(&player.frame, inset.as_ref().unwrap_or(back_buffer.view()));
-    interface.draw(player, window, back_buffer.view());
+    interface.draw(player, window, overlay, back_buffer.view());
 
     player.meter.mark(crate::meter::Part::Encoding);
     window.pre_present_notify();
     screen.present(back_buffer);
     player.meter.end(&player.frame, screen.gpu(), renderer, size)?;
-    renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
+    pace.follow(began, || window.current_monitor()?.refresh_rate_millihertz());
+    renderer.set_display_ms(pace.refresh_ms());
+    renderer.pace(pace.cost_ms(began, Instant::now()));
     Ok(())
 }
 
@@ -227,7 +234,10 @@ impl ApplicationHandler for App<'_> {
             }
             WindowEvent::Occluded(is_covered) => display.is_covered = is_covered,
             WindowEvent::RedrawRequested => self.frame(event_loop, true),
-            _ => display.interface.take(&event, &display.window, &self.player.frame),
+            _ => {
+                let overlay = display.graphics.as_mut().map(|graphics| &mut graphics.overlay);
+                display.interface.take(&event, &display.window, &self.player.frame, overlay);
+            }
         }
     }
 
@@ -237,18 +247,19 @@ impl ApplicationHandler for App<'_> {
         }
         let Some(display) = &mut self.display else { return };
         let now = Instant::now();
-        let due = self.last_frame + display.interval;
+        let due = self.last_frame + display.pace.interval();
         if now < due {
             return event_loop.set_control_flow(ControlFlow::WaitUntil(due));
         }
         let is_hidden = display.is_hidden();
         if !is_hidden {
             display.window.request_redraw();
+            display.pace.want(now);
         }
         // A recording or a viewer needs every frame, whether or not anyone sees the window.
         let patience = match self.player.is_filmed() {
             true if is_hidden => Duration::ZERO,
-            true => display.interval.min(UNSEEN_INTERVAL),
+            true => display.pace.interval().min(UNSEEN_INTERVAL),
             false => UNSEEN_INTERVAL,
         };
         let overdue = *self.asked_at.get_or_insert(now) + patience;

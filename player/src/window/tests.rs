@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, Weak};
 
 use clap::Parser;
 use crossbeam_channel::{Receiver, TryRecvError};
@@ -18,6 +19,20 @@ const IS_INNER: &str = "PML_TEST_HAS_DISPLAY";
 struct Saboteur<'a> {
     app: App<'a>,
     orders: Receiver<()>,
+    /// It lives as long as anything holds the device that has been taken.
+    taken: Weak<()>,
+}
+
+impl Saboteur<'_> {
+    /// While the window is without graphics, it must not hold the old device.
+    fn expect_release(&self) {
+        let since = Instant::now();
+        // The thread of the uploads ends in its own time.
+        while self.app.display.as_ref().is_some_and(|it| it.graphics.is_none()) && self.taken.strong_count() > 0 {
+            assert!(since.elapsed() < Duration::from_secs(60), "the lost device is still held");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
 }
 
 impl ApplicationHandler for Saboteur<'_> {
@@ -27,6 +42,7 @@ impl ApplicationHandler for Saboteur<'_> {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
         self.app.window_event(event_loop, id, event);
+        self.expect_release();
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
@@ -40,9 +56,13 @@ impl ApplicationHandler for Saboteur<'_> {
         if let Some(graphics) = graphics
             && order.is_ok()
         {
-            graphics.screen.gpu().device.destroy();
+            let (device, token) = (&graphics.screen.gpu().device, Arc::new(()));
+            self.taken = Arc::downgrade(&token);
+            device.on_uncaptured_error(Arc::new(move |_| drop(Arc::clone(&token))));
+            device.destroy();
         }
         self.app.about_to_wait(event_loop);
+        self.expect_release();
     }
 
     fn exiting(&mut self, event_loop: &ActiveEventLoop) {
@@ -92,7 +112,8 @@ fn lose_the_device() {
     let event_loop = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
     let capture = crate::capture::Capture::new(&options, None, true).unwrap();
     let mut player = Player::new(scheduler, None, capture, &options, true);
-    let mut saboteur = Saboteur { app: App::new(&mut player, Monitors::default(), &options, None), orders };
+    let mut saboteur =
+        Saboteur { app: App::new(&mut player, Monitors::default(), &options, None), orders, taken: Weak::new() };
     event_loop.run_app(&mut saboteur).unwrap();
     saboteur.app.outcome.unwrap();
     assert!(hound::WavReader::open(recording).unwrap().duration() > 0, "the recording was completed on the way out");
