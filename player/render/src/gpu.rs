@@ -4,6 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use crate::shortcuts::{EarlyFlush, Shortcuts};
 
+/// That of the largest image, in pixels. Vulkan, Metal and Direct3D promise it, but OpenGL ES does not.
+const LEAST_TEXTURE_SIDE: u32 = 4096;
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum RenderError {
     #[error("no graphics adapter was found ({0}); without a GPU, install Mesa's lavapipe (mesa-vulkan-drivers)")]
@@ -66,6 +69,9 @@ impl Gpu {
         let unsuitable = |reason: String| format!("{} cannot be used: {reason}", info.name);
         if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) {
             return Err(unsuitable("it has no compute shaders".into()));
+        }
+        if adapter.limits().max_texture_dimension_2d < LEAST_TEXTURE_SIDE {
+            return Err(unsuitable(format!("it has no textures of {LEAST_TEXTURE_SIDE} pixels a side")));
         }
         let shortcuts = Shortcuts::of(&info);
         let flushes = if shortcuts.cpu_geometry { EarlyFlush::FEATURE } else { wgpu::Features::empty() };

@@ -17,8 +17,8 @@ const BLOCK: usize = 32;
 const WORKGROUP: usize = 64;
 const REST_WIDTH: usize = 2048;
 const POSE_WIDTH: usize = 256;
-/// What every adapter's textures can hold.
-const MAX_REST_TEXELS: usize = REST_WIDTH * 8192;
+/// It bounds the memory that a model's morphs take, where the adapter allows more.
+const MOST_REST_ROWS: u32 = 8192;
 
 /// What does not change: a model's vertices at rest, then its morphs.
 pub struct Rest {
@@ -40,11 +40,12 @@ impl Rest {
         }
         texels.resize(vertices * 2, [0; 4]);
 
+        let most_texels = REST_WIDTH * gpu.device.limits().max_texture_dimension_2d.min(MOST_REST_ROWS) as usize;
         let mut morphs = vec![Vec::new(); geometry.morphs.len()];
         'morphs: for (blocks, deltas) in morphs.iter_mut().zip(&geometry.morphs) {
             for run in deltas.chunk_by(|a, b| a.vertex as usize / BLOCK == b.vertex as usize / BLOCK) {
                 let start = texels.len();
-                if start + BLOCK > MAX_REST_TEXELS {
+                if start + BLOCK > most_texels {
                     log::warn!("a model's morph targets are too large for the graphics adapter; the last do not show");
                     blocks.clear();
                     break 'morphs;
@@ -156,6 +157,19 @@ fn table(gpu: &Gpu, width: usize, texels: usize) -> wgpu::TextureView {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn morphs_beyond_the_devices_largest_texture_are_left_out() {
+        let mut gpu = Gpu::headless().unwrap();
+        let required_limits = wgpu::Limits { max_texture_dimension_2d: 2048, ..gpu.device.limits() };
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        (gpu.device, gpu.queue) = pollster::block_on(gpu.adapter.request_device(&descriptor)).unwrap();
+        // Each morph fills 1,024 rows.
+        let delta = |vertex| pml_characters::MorphDelta { vertex, position: Vec3::X, normal: Vec3::ZERO };
+        let morph = Vec::from_iter((0..1024 * REST_WIDTH as u32).step_by(BLOCK).map(delta));
+        let rest = Rest::new(&gpu, &Geometry { morphs: vec![morph; 3], ..Geometry::default() });
+        assert_eq!(Vec::from_iter(rest.morphs.iter().map(Vec::is_empty)), [false, false, true]);
+    }
 
     #[test]
     fn a_block_lists_only_the_morphs_that_are_active_in_it() {
