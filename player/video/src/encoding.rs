@@ -68,7 +68,7 @@ pub struct Format {
 
 impl Format {
     /// The name of its codec, and the encoders to try.
-    pub(crate) fn encoders(self) -> (&'static str, &'static [&'static str]) {
+    pub fn encoders(self) -> (&'static str, &'static [&'static str]) {
         match self.container {
             Container::WebM => ("VP9", &["libvpx-vp9"]),
             Container::Mov => ("ProRes", &["prores_aw", "prores_ks"]),
@@ -78,7 +78,7 @@ impl Format {
     }
 
     /// Reads a [`matroska`](crate::matroska) stream from standard input. The output is still to be added.
-    pub(crate) fn command(self, encoder: &str) -> Command {
+    pub fn command(self, encoder: &str) -> Command {
         let mut command = crate::ffmpeg::command();
         if encoder == "h264_vaapi" {
             command.args(["-init_hw_device", "vaapi=gpu", "-filter_hw_device", "gpu"]);
