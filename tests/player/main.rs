@@ -12,6 +12,7 @@ mod crowd;
 mod daemon;
 mod decor;
 mod definitions;
+mod doctor;
 mod endurance;
 mod events;
 mod guards;

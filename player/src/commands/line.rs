@@ -104,6 +104,8 @@ pub(crate) enum Command {
     Story(super::story::Options),
     /// List the voices, or download natural ones
     Voices(super::voices::Options),
+    /// Say what the player finds on this machine, and how to mend what is missing
+    Doctor(super::doctor::Options),
     /// Measure frame times with speaking, gesturing characters
     Bench(super::bench::Options),
     /// Print the script with which a shell completes these commands

@@ -5,6 +5,7 @@ pub(crate) mod bench;
 mod check;
 mod completions;
 mod demo;
+mod doctor;
 pub(crate) mod gesticon;
 pub(crate) mod inspect;
 mod line;
@@ -55,6 +56,7 @@ fn claim_outputs(cli: &Cli) -> Result<()> {
             | Command::Check { .. }
             | Command::Inspect(_)
             | Command::Voices(_)
+            | Command::Doctor(_)
             | Command::Completions { .. },
         ) => Ok(()),
     }
@@ -82,6 +84,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Affect(options)) => affect::run(&options),
         Some(Command::Story(options)) => story::run(options),
         Some(Command::Voices(options)) => voices::run(&options),
+        Some(Command::Doctor(options)) => doctor::run(&options),
         Some(Command::Bench(options)) => bench::bench(&options),
         Some(Command::Completions { shell }) => completions::run(shell, <Cli as clap::CommandFactory>::command()),
     }

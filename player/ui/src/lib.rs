@@ -25,7 +25,7 @@ use egui_wgpu::{RendererOptions, ScreenDescriptor};
 pub use frame_times::FrameTimes;
 pub use notice::show_notice;
 use pml_messages::{DEFAULT_THEME, Entry, Frame, ShownControl, Subtitle, Theme};
-pub use text::fonts::list_system_fonts;
+pub use text::fonts::{list_system_fonts, system_has_glyph};
 pub use time_plot::TimePlot;
 pub use title_slide::draw_title;
 

@@ -28,6 +28,11 @@ pub fn list_system_fonts() {
     LazyLock::force(&SYSTEM);
 }
 
+/// Whether one of the system's fonts can draw `character`.
+pub fn system_has_glyph(character: char) -> bool {
+    SYSTEM.face_with(character).is_some()
+}
+
 /// Puts a theme's font, if there is one, before the bundled one.
 pub(crate) fn set_font(context: &Context, own: Option<&Arc<Vec<u8>>>) {
     let mut fonts = FontDefinitions::default();
@@ -70,12 +75,16 @@ impl System {
         System { database, faces }
     }
 
-    fn find(&self, character: char) -> Option<FontInsert> {
-        let face = self.faces.iter().find(|face| {
+    fn face_with(&self, character: char) -> Option<&Face> {
+        self.faces.iter().find(|face| {
             let read = || self.database.with_face_data(face.id, coverage).flatten().unwrap_or_default();
             let (ranges, code) = (face.coverage.get_or_init(read), u32::from(character));
             ranges.get(ranges.partition_point(|range| *range.end() < code)).is_some_and(|range| range.contains(&code))
-        })?;
+        })
+    }
+
+    fn find(&self, character: char) -> Option<FontInsert> {
+        let face = self.face_with(character)?;
         let copy = |bytes: &[u8], index| FontData::from_blob(Arc::new(bytes.to_vec()), index);
         let data = self.database.with_face_data(face.id, copy)?;
         Some(FontInsert::new(&format!("system {}", face.id), data, Vec::new()))
