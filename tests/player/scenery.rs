@@ -3,8 +3,7 @@
 use glam::Vec3;
 use pml_player::{Session, Settings};
 
-use crate::support::media::{SCREEN, colour_at};
-use crate::support::{Folder, Outcome, ada, define, difference, object, pause};
+use crate::support::{Folder, ada, define, difference, object, pause};
 
 fn session(size: [u32; 2]) -> Session {
     let mut settings = Settings::default();
@@ -101,6 +100,9 @@ fn the_kept_studio_is_the_same_as_a_fresh_one_and_follows_the_camera() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_thousand_rounds_of_define_play_and_undefine_leave_memory_flat() {
+    use crate::support::Outcome;
+    use crate::support::media::{SCREEN, colour_at};
+
     const ALONE: &str = "PML_TEST_ALONE";
     if std::env::var_os(ALONE).is_none() {
         let mut own = std::process::Command::new(std::env::current_exe().unwrap());

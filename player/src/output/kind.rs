@@ -9,6 +9,7 @@ pub(crate) enum Kind {
     Mp4,
     WebM,
     Mov,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only standard output takes it, which there has no name"))]
     Matroska,
     Wav,
     SubRip,
