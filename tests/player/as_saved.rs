@@ -12,7 +12,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::support::{Folder, Outcome, ada, phonemes, player, repository, speak};
+use crate::support::{Folder, player, repository};
+#[cfg(unix)]
+use crate::support::{Outcome, ada, phonemes, speak};
 
 #[derive(Clone, Copy, Debug, Default)]
 enum Encoding {

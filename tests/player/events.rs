@@ -1,6 +1,6 @@
 //! `--events`, and the example that makes stimuli with it.
 
-use crate::support::{Folder, ada, repository};
+use crate::support::{Folder, ada};
 
 #[test]
 fn each_thing_has_a_row_with_its_time_and_no_text_is_a_formula() {
@@ -50,7 +50,7 @@ fn the_stimuli_example_gives_equal_onsets_from_a_spreadsheets_csv() {
     let path = format!("{}:{}", folder.path("bin").display(), std::env::var("PATH").unwrap());
     let mut python = crate::support::python();
     python
-        .arg(repository("examples/stimuli/make.py"))
+        .arg(crate::support::repository("examples/stimuli/make.py"))
         .args(["c.csv", "out"])
         .current_dir(folder.path(""))
         .env("PATH", path);
