@@ -65,6 +65,13 @@ impl Graphics {
         let overlay = Overlay::open(&screen, window, options.kiosk);
         Ok(Self { screen, renderer, overlay })
     }
+
+    /// Whether the GPU has yet to finish what it has been given.
+    pub fn is_busy(&self) -> bool {
+        let poll = || self.screen.gpu().device.poll(wgpu::PollType::Poll).context(CANNOT_DRAW);
+        // A fault shows in the next frame.
+        painter::guarded(poll).is_ok_and(|status| !status.is_queue_empty())
+    }
 }
 
 impl Display {

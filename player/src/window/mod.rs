@@ -254,7 +254,7 @@ impl ApplicationHandler for App<'_> {
         let is_hidden = display.is_hidden();
         if !is_hidden {
             display.window.request_redraw();
-            display.pace.want(now);
+            display.pace.fall_due(|| display.graphics.as_ref().is_some_and(Graphics::is_busy));
         }
         // A recording or a viewer needs every frame, whether or not anyone sees the window.
         let patience = match self.player.is_filmed() {

@@ -6,8 +6,6 @@ use std::time::{Duration, Instant};
 const ASKING_INTERVAL: Duration = Duration::from_secs(1);
 /// What a display is taken to have until it says.
 const USUAL_MILLIHERTZ: u32 = 60_000;
-/// A compositor that holds a frame back for this long is not showing the window.
-const HIDDEN_WAIT: Duration = Duration::from_millis(750);
 
 pub(super) struct Pace {
     /// What `--fps` asks for.
@@ -18,13 +16,13 @@ pub(super) struct Pace {
     asked_at: Option<Instant>,
     /// When the last drawn frame ended.
     drawn_at: Option<Instant>,
-    /// When the system was first asked for the frame that has yet to be drawn.
-    wanted_at: Option<Instant>,
+    /// Whether the GPU was still at that frame when the next fell due. `None` until then.
+    is_behind: Option<bool>,
 }
 
 impl Pace {
     pub fn new(fps: Option<f64>) -> Pace {
-        Pace { fps, refresh: period(USUAL_MILLIHERTZ), asked_at: None, drawn_at: None, wanted_at: None }
+        Pace { fps, refresh: period(USUAL_MILLIHERTZ), asked_at: None, drawn_at: None, is_behind: None }
     }
 
     /// Asks for the display's rate in `millihertz`, unless it has given that a moment ago.
@@ -45,24 +43,19 @@ impl Pace {
         self.fps.map_or(self.refresh.div_f64(1.1), |fps| Duration::from_secs_f64(1.0 / fps))
     }
 
-    /// Notes that the system has been asked for a frame.
-    pub fn want(&mut self, now: Instant) {
-        self.wanted_at.get_or_insert(now);
+    /// Notes that a frame is due. Only the first call for each frame counts.
+    pub fn fall_due(&mut self, is_gpu_busy: impl FnOnce() -> bool) {
+        self.is_behind.get_or_insert_with(is_gpu_busy);
     }
 
     /// The milliseconds that a frame has cost, which was drawn from `began` to `ended`.
     ///
     /// Most systems make a frame wait for the GPU while it is drawn. Wayland does not let it begin until the last one
-    /// has been shown, so a frame that was let in late also counts the time since that one.
+    /// has been shown, so while the GPU is behind, all the time since that one counts.
     pub fn cost_ms(&mut self, began: Instant, ended: Instant) -> f64 {
-        let mut cost = ended - began;
-        if let (Some(wanted_at), Some(drawn_at)) = (self.wanted_at.take(), self.drawn_at.replace(ended))
-            && (self.refresh / 2..HIDDEN_WAIT).contains(&(began - wanted_at))
-        {
-            // A longer sleep was `--fps`'s doing.
-            cost += (began - wanted_at) + (wanted_at - drawn_at).min(self.refresh);
-        }
-        cost.as_secs_f64() * 1000.0
+        let is_behind = self.is_behind.take() == Some(true);
+        let since = self.drawn_at.replace(ended).filter(|_| is_behind).unwrap_or(began);
+        (ended - since).as_secs_f64() * 1000.0
     }
 }
 
@@ -86,23 +79,16 @@ mod tests {
         assert_eq!(pace.refresh_ms().round(), 33.0);
     }
 
-    /// Of a frame of 3 ms after another, which is asked for after a sleep and let in after a wait.
-    fn cost_ms(fps: Option<f64>, sleep_ms: u64, wait_ms: u64) -> f64 {
-        let (mut pace, start) = (Pace::new(fps), Instant::now());
-        let at = |ms| start + Duration::from_millis(ms);
-        pace.cost_ms(at(0), at(3));
-        pace.want(at(3 + sleep_ms));
-        // Asking again does not shorten the wait.
-        pace.want(at(3 + sleep_ms + wait_ms));
-        pace.cost_ms(at(3 + sleep_ms + wait_ms), at(6 + sleep_ms + wait_ms)).round()
-    }
-
     #[test]
-    fn a_wait_before_the_frame_counts_only_where_the_gpu_is_behind() {
-        assert_eq!(cost_ms(None, 12, 2), 3.0, "it keeps to the display");
-        assert_eq!(cost_ms(None, 12, 18), 33.0, "it gets every second refresh");
-        assert_eq!(cost_ms(None, 12, 285), 300.0);
-        assert_eq!(cost_ms(None, 12, 985), 3.0, "the window is hidden");
-        assert_eq!([cost_ms(Some(5.0), 197, 0), cost_ms(Some(5.0), 197, 10)], [3.0, 30.0]);
+    fn the_wait_before_a_frame_counts_only_while_the_gpu_is_behind() {
+        let (mut pace, start) = (Pace::new(None), Instant::now());
+        let at = |ms| start + Duration::from_millis(ms);
+        let costs = [(0, true), (50, true), (100, false), (400, true), (1400, false)].map(|(began_ms, is_busy)| {
+            pace.fall_due(|| is_busy);
+            // By the time that the frame is let in, the GPU has always caught up.
+            pace.fall_due(|| false);
+            pace.cost_ms(at(began_ms), at(began_ms + 3)).round()
+        });
+        assert_eq!(costs, [3.0, 50.0, 3.0, 300.0, 3.0]);
     }
 }
