@@ -127,6 +127,22 @@ fn a_replay_finds_files_beside_the_journal_and_says_when_it_differs() {
     assert!(moved.run("play study/j --headless", "").succeeds().stderr.contains("and now gets"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_root_that_was_named_through_a_link_replays_by_that_name() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink(crate::support::repository("examples/quiz"), folder.path("link")).unwrap();
+    let image = format!(r#"<image id="i" src="{}" refId="Screen"/>"#, folder.path("link/kick.jpg").display());
+    let pml = format!(r#"<definitions id="d"><object id="Screen" src="builtin:screen"/>{image}</definitions>"#);
+    let live = folder.run("serve --headless --stdio --root link --journal j", &pml).succeeds();
+    assert_eq!(live.summaries(), ["fetched d"]);
+    assert_eq!(folder.run("play j --headless --strict", "").succeeds().stdout, live.stdout);
+
+    // As an older player wrote it.
+    folder.write("old", String::from_utf8(folder.read("j")).unwrap().replace("root_aliases", "unknown"));
+    folder.run("play old --headless --strict", "").fails(1, "the replay differs");
+}
+
 #[test]
 fn a_journal_is_read_as_people_save_it_and_its_faults_are_named() {
     let folder = Folder::new();
