@@ -63,6 +63,14 @@ def parse() -> argparse.Namespace:
     return options
 
 
+def raise_interrupt(error: BaseException | None) -> None:
+    """Ctrl-C also ends the programs that a case has started, so its tidying up may fail and hide the interrupt."""
+    while error:
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        error = error.__context__
+
+
 def attempt(case: Case, size: int, player: Path, result: Result, options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         random = Random(f"{options.seed} {case.work} {size}")
@@ -72,9 +80,11 @@ def attempt(case: Case, size: int, player: Path, result: Result, options: argpar
             result.lack = str(lack)
         except Failure as failure:
             result.failure = str(failure)
+            raise_interrupt(failure)
         # Output that cannot be read raises anything, and ChromeDriver's refusals are exits. Neither must end the run.
         except (Exception, SystemExit) as error:  # noqa: BLE001
             result.failure = repr(error)[:300]
+            raise_interrupt(error)
 
 
 def measure(case: Case, size: int, smaller: Row | None, options: argparse.Namespace) -> Row:

@@ -13,7 +13,8 @@ from .case import ROOT, Trial
 
 CAST = ["Ada", "Ben", "Mei"]
 STAGE = "<definitions>" + "".join(f'<character id="{name}"/>' for name in CAST) + "</definitions>"
-GESTURES = ["nod", "shake", "shrug", "wave", "think", "thumbsUp", "present", "welcome", "clap", "bow"]
+# Older builds know these too.
+GESTURES = ["nod", "shake", "shrug", "wave", "ponder", "thumbsUp", "present", "welcome", "clap", "bow"]
 FACES = ["Joy", "Distress", "Anger", "Fear", "Pride", "Relief"]
 CUES = ["happy", "surprised", "sceptical", "nod", "shrug", "think", "present", "idea"]
 PEOPLE = ["Anna", "Carlos", "the doctor", "my neighbour", "Priya", "our teacher", "Tom", "the driver", "Yusuf", "Grace"]

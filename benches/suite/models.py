@@ -22,6 +22,7 @@ MODELS = [
 
 
 def find(name: str, trial: Trial) -> Path:
+    trial.needs("inspect", Path(name).suffix[1:].upper())
     if not trial.corpus or not (trial.corpus / name).is_file():
         raise Unavailable("needs that file in PML_CORPUS")
     return trial.corpus / name

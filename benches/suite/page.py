@@ -22,7 +22,7 @@ SHADES = """new Set(document.querySelector("canvas").getContext("2d").getImageDa
 
 
 def first_picture(trial: Trial) -> Figures:
-    trial.needs("serve", "web page")
+    trial.needs("serve", "the web page")
     if not shutil.which("chromedriver"):
         raise Unavailable("needs Chromium and ChromeDriver")
     width, height = SHAPES[trial.size]

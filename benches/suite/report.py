@@ -94,7 +94,7 @@ def table_line(row: Row) -> str:
         for name, value in row.own.figures.items()
         if name not in (TIME, PEAK)
     )
-    size = f"{row.size:,} {row.case.unit}" if row.case.unit else ""
+    size = f"{row.case.unit}: {row.size:,}" if row.case.unit else ""
     growth = number(row.growth(TIME)) + " **steep**" * row.is_steep
     other = [*cells(row.other), number(row.ratio(TIME))] if row.other else []
     return line(row.case.interface, row.case.work, size, *cells(row.own), growth, *other, "; ".join(also))

@@ -91,7 +91,8 @@ def clients(trial: Trial) -> Figures:
 
 
 def watch(carrier: Carrier, trial: Trial) -> Figures:
-    trial.needs("serve", "web page")
+    # Watching came with the page.
+    trial.needs("serve", "the web page")
     width, height = SHAPES[trial.size]
     with carrier(trial) as (wire, memory):
         began = time.perf_counter()
