@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 const HALF_WIDTH: usize = 12;
 /// Table entries between two zero crossings.
 const RESOLUTION: usize = 256;
+/// One table entry in fixed point. Turning a float into an index is too slow to do for each tap.
+const ENTRY: u64 = 1 << 24;
 
 pub struct Resampler {
     /// One side of the kernel.
@@ -43,12 +45,14 @@ impl Resampler {
         let reach = Self::reach(step);
         let first = (position - reach).ceil().max(0.0) as usize;
         let end = ((position + reach).ceil().max(0.0) as usize).min(samples.len());
-        let scale = RESOLUTION as f64 / stretch;
+        let scale = RESOLUTION as f64 * ENTRY as f64 / stretch;
+        let (start, stride) = (((first as f64 - position) * scale) as i64, scale as i64);
         let mut sum = 0.0;
-        for (index, sample) in samples.iter().enumerate().take(end).skip(first) {
-            let distance = ((index as f64 - position).abs() * scale) as f32;
-            if let Some(&[near, far]) = self.kernel.get(distance as usize..distance as usize + 2) {
-                sum += sample * (near + (far - near) * (distance - (distance as usize) as f32));
+        for (index, sample) in samples.get(first..end).unwrap_or_default().iter().enumerate() {
+            let distance = (start + index as i64 * stride).unsigned_abs();
+            let (entry, fraction) = ((distance / ENTRY) as usize, (distance % ENTRY) as u32 as f32 / ENTRY as f32);
+            if let Some(&[near, far]) = self.kernel.get(entry..entry + 2) {
+                sum += sample * (near + (far - near) * fraction);
             }
         }
         sum / stretch as f32
