@@ -1,217 +1,209 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- What pml-player plays when it is given no command. To try a change: pml-player play examples/demo.xml
-     Without ffmpeg the bare command shows a still in place of each clip, so pauses, not the clips, set the pace. -->
+     Without ffmpeg the bare command shows a still in place of each clip, so pauses, not the clips, set the pace.
+     Each character is defined off camera just before its scene, so that the demo starts after loading only one. -->
 <pml>
   <definitions id="stage">
-    <object id="Screen" src="builtin:screen" position="-0.3 1.5 -1" rotation="0 4 0"/>
-    <object id="Desk" src="builtin:desk" position="1.31 0 0.61" rotation="0 -25 0"/>
-    <object id="BensChair" src="builtin:chair" position="1.38 0 -0.62" rotation="0 -25 0"/>
-    <object id="MeisChair" src="builtin:chair" position="2.2 0 -0.23" rotation="0 -25 0"/>
-    <video id="kick" src="quiz/kick.mp4" refId="Screen"/>
-    <video id="goal" src="quiz/goal.mp4" refId="Screen"/>
+    <character id="Ada" position="-0.5 0 -0.8" rotation="0 22 0"/>
+    <object id="Slide" src="builtin:panel" position="0 -2 0"/>
+    <image id="title" title="The perfect penalty" subtitle="Lesson 1" refId="Slide"/>
+    <video id="kick" src="quiz/kick.mp4" refId="Slide"/>
+    <video id="goal" src="quiz/goal.mp4" refId="Slide"/>
 
-    <character id="Ada" position="-2.05 0 -1.1" rotation="0 25 0"/>
-    <character id="Ben" position="1.16 0 -0.15" rotation="0 -25 0"/>
-    <character id="Mei" position="1.98 0 0.24" rotation="0 -25 0"/>
+    <background id="office" src="builtin:office" visible="false"/>
+    <background id="library" src="builtin:library" visible="false"/>
+    <background id="laboratory" colour="#8d939c" visible="false"/>
+    <lighting id="day" look="daylight" visible="false"/>
+    <lighting id="evening" look="evening" intensity="1.3" visible="false"/>
+    <lighting id="soft" look="soft" visible="false"/>
 
-    <camera id="onHost" position="-0.8 1.5 3.3" lookAt="-0.85 1.38 0" fov="22"/>
-    <camera id="onScreen" position="-0.1 1.5 2.4" lookAt="-0.3 1.46 -1" fov="21"/>
-    <camera id="onQuestion" position="0.4 1.55 3.5" lookAt="-0.62 1.35 -0.4" fov="25"/>
-    <camera id="onDesk" position="0.5 1.3 2.6" lookAt="1.78 1.02 -0.4" fov="19"/>
-    <camera id="onBen" position="0.5 1.25 2" lookAt="1.38 1.14 -0.58" fov="15"/>
-    <camera id="onMei" position="1.4 1.2 2.2" lookAt="2.2 1.12 -0.2" fov="13"/>
-    <camera id="onWinner" position="0 1.5 2.9" lookAt="1.6 1.38 -0.25" fov="23"/>
-    <!-- The camera defined last is the first to be active. -->
-    <camera id="onAll" position="0.1 1.7 6.4" lookAt="0.2 1.1 0" fov="26"/>
-
-    <menu id="guess" title="What happens next?" place="bottomRight" visible="false">
-      <item value="goal">It is a goal</item>
-      <item value="save">The keeper saves it</item>
-      <item value="miss">It flies over the bar</item>
+    <label id="forLessons" title="Use it for" value="Videos from slides" visible="false"/>
+    <label id="forGuides" title="Use it for" value="Guides and kiosks" visible="false"/>
+    <label id="forStudies" title="Use it for" value="Experiments" visible="false"/>
+    <label id="forStories" title="Use it for" value="Stories and role play" visible="false"/>
+    <label id="hint" title="F1: timeline    F2: feelings" value="Drop your own avatar here" visible="false"/>
+    <menu id="topic" title="What would you like to see?" visible="false">
+      <item value="fossils">The fossils</item>
+      <item value="maps">The old maps</item>
+      <item value="cafe">The café</item>
     </menu>
-    <label id="names" title="Tonight's experts" value="Ben and Mei" visible="false"/>
-    <label id="hint" title="F1: timeline    F2: feelings" value="Drop a file here to play it" visible="false"/>
     <textInput id="demo::line" title="Give Ada a line" visible="false"/>
+
+    <camera id="onHost" position="0 1.5 3.3" lookAt="0 1.3 0.4" fov="22"/>
+    <camera id="onLesson" position="0 1.45 4" lookAt="0 1.36 0" fov="23" aspect="1.778"/>
+    <camera id="onGuides" position="0.2 1.5 3.4" lookAt="0.2 1.4 0" fov="22" aspect="1.778"/>
+    <camera id="onChildren" position="0 1.15 2.7" lookAt="0 1.07 0" fov="22" aspect="1.778"/>
+    <camera id="onAll" position="0 1.5 6" lookAt="0 0.95 0" fov="28.5" aspect="1.778"/>
+    <!-- The camera defined last is the first to be active. -->
+    <camera id="onStudio" position="0 1.5 5" lookAt="-0.2 1.05 0" fov="27"/>
   </definitions>
 
-  <!-- What each thing that happens means to each expert. Their faces, blushes and stances follow from this. -->
+  <!-- No time is given for a gesture. A cue in brackets lands on its word, and gestures="auto" adds the rest. -->
+  <actions id="welcome" start="true">
+    <object refId="Slide"><hide/></object>
+    <object refId="camera"><setCamera refId="onHost" begin="200" dur="2400"/></object>
+    <character refId="Ada">
+      <walk id="enter" target="0 0 0.4"/>
+      <turn id="face" target="0 0 3.3" alignTo="enter" alignType="metBy"/>
+      <speak id="hello" gestures="auto" begin="1400">
+        <text>[happy] [wave] Hello, I am Ada! Send me words, from a [offer] script, or from a [tapTemple] language model.
+          [smile] I will [self] do the acting.</text>
+      </speak>
+    </character>
+  </actions>
+
+  <definitions id="teacher"><character id="Mei" position="4.5 0 0"/></definitions>
+  <actions id="lesson" start="true">
+    <object refId="camera">
+      <setCamera refId="onLesson"/><show refId="office"/><show refId="day"/><show refId="forLessons"/>
+    </object>
+    <object refId="Slide">
+      <transform position="0.5 1.42 -0.2"/><show/><show refId="title"/>
+      <startVideo id="runUp" refId="kick"><sync point="start" to="intro:watch"/></startVideo>
+      <pause id="suspense" dur="3600" alignTo="runUp" alignType="startsWith"/>
+      <startVideo id="shot" refId="goal" alignTo="suspense" alignType="metBy"/>
+      <pause id="flight" dur="1500" alignTo="shot" alignType="startsWith"/>
+    </object>
+    <character refId="Ada"><hide/></character>
+    <character refId="Mei">
+      <transform position="-0.95 0 0.1" rotation="0 14 0"/>
+      <speak id="intro" begin="400" gestures="auto">
+        <text>I turn your slides into a lesson. <mark id="watch"/>Now watch.
+          The best place to aim is [point Slide 0.28 0.32] this corner.</text>
+      </speak>
+      <animate alignTo="flight" alignType="equals"><gesture refId="gaze" target="Slide"/></animate>
+      <speak alignTo="flight" alignType="metBy"><text>[happy] [fistPump] Just like that! <break dur="600"/></text></speak>
+    </character>
+  </actions>
+
+  <definitions id="guides">
+    <character id="Omar" position="4.5 0 0"/>
+    <character id="Rosa" position="-4.5 0 0"/>
+  </definitions>
+  <actions id="museum" start="true">
+    <object refId="camera">
+      <setCamera refId="onGuides"/><show refId="library"/><show refId="evening"/>
+      <hide refId="forLessons"/><show refId="forGuides"/>
+      <show refId="topic" alignTo="offer" alignType="startsWith"/>
+      <setValue refId="topic" value="cafe" alignTo="offer" alignType="metBy"/>
+    </object>
+    <object refId="Slide"><hide/></object>
+    <character refId="Mei"><hide/></character>
+    <character refId="Omar">
+      <transform position="-0.36 0 -0.1" rotation="0 10 0"/>
+      <speak id="ask" begin="400" gestures="auto">
+        <text>[smile] In a museum, we answer [you] your visitors' questions.</text>
+      </speak>
+    </character>
+    <character refId="Rosa">
+      <transform position="0.32 0 0" rotation="0 -6 0"/>
+      <speak id="offer" gestures="auto" alignTo="ask" alignType="metBy">
+        <text>They can type, or just tap. <break dur="500"/></text>
+      </speak>
+      <animate alignTo="offer" alignType="startsWith"><gesture refId="present" hand="left"/></animate>
+      <speak alignTo="offer" alignType="metBy">
+        <text><break dur="400"/>[happy] Ah. It is [shrug] always the café. <break dur="600"/></text>
+      </speak>
+    </character>
+  </actions>
+
+  <definitions id="model">
+    <character id="Ben" position="4.5 0 0"/>
+    <camera id="onBen" position="0 1.68 1.7" lookAt="0 1.65 0" fov="17"/>
+  </definitions>
+  <actions id="study" start="true">
+    <object refId="camera">
+      <setCamera refId="onBen"/><show refId="laboratory"/><show refId="soft"/>
+      <hide refId="topic"/><hide refId="forGuides"/><show refId="forStudies"/>
+    </object>
+    <character refId="Omar"><hide/></character>
+    <character refId="Rosa"><hide/></character>
+    <character refId="Ben">
+      <transform position="0 0 0" rotation="0 0 0"/>
+      <speak id="faces" begin="400">
+        <text>In a study, I keep time to the millisecond.
+          <mark id="joy"/>Joy. <break dur="700"/><mark id="anger"/>Anger. <break dur="700"/>
+          <mark id="surprise"/>Surprise! <break dur="800"/></text>
+      </speak>
+      <animate alignTo="faces" alignType="equals"><gesture refId="gaze" target="camera"/></animate>
+      <animate dur="1200" onset="200" offset="200"><face refId="Joy"/><sync to="faces:joy"/></animate>
+      <animate dur="1200" onset="200" offset="200"><face refId="Anger"/><sync to="faces:anger"/></animate>
+      <animate dur="1400" onset="200" offset="200"><face refId="surprise"/><sync to="faces:surprise"/></animate>
+    </character>
+  </actions>
+
+  <definitions id="children">
+    <character id="Sam" position="-4.5 0 0"/>
+    <character id="Lily" position="4.5 0 0"/>
+  </definitions>
+  <!-- No face is asked for in this scene. These rules say how much each thing matters, and an appraisal says what a
+       line means to its speaker. The blush, the anger and the postures follow from that. -->
   <AffectDefinition id="natures">
-    <CharacterAffect name="Ben">
-      <PersonalitySpecification extraversion="0.3" agreeableness="0.1" neurotism="0.4"/>
-      <Appraisal>
-        <Basic><GoodEvent desirability="1"/><GoodActSelf praiseworthiness="0.3"/></Basic>
-        <IndirectEmotion emotion="Anger" performer="Mei"><GoodEvent desirability="0.9"/></IndirectEmotion>
-      </Appraisal>
+    <CharacterAffect name="Sam">
+      <Appraisal><Basic><BadActSelf praiseworthiness="-0.8"/></Basic></Appraisal>
     </CharacterAffect>
-    <CharacterAffect name="Mei">
-      <Appraisal>
-        <Basic>
-          <BadActSelf praiseworthiness="-0.8"/><BadEvent desirability="-1"/><BadActOther praiseworthiness="-1"/>
-        </Basic>
-      </Appraisal>
+    <CharacterAffect name="Lily">
+      <Appraisal><Basic><BadEvent desirability="-1"/><BadActOther praiseworthiness="-1"/></Basic></Appraisal>
     </CharacterAffect>
   </AffectDefinition>
-
-  <!-- A sync puts a gesture's stroke on a mark in the text. The player works out every time. -->
-  <actions id="welcome" start="true">
+  <actions id="story" start="true">
     <object refId="camera">
-      <show refId="kick"/>
-      <setCamera refId="onHost" begin="600" dur="3000"/>
+      <setCamera refId="onChildren"/><hide refId="laboratory"/><hide refId="library"/>
+      <hide refId="soft"/><hide refId="evening"/><hide refId="forStudies"/><show refId="forStories"/>
     </object>
-    <character refId="Ben">
-      <sit target="BensChair"/>
-      <animate begin="2500" dur="2000" hold="true"><posture refId="handsClasped"/></animate>
-    </character>
-    <character refId="Mei"><sit target="MeisChair" begin="400"/></character>
-    <character refId="Ada">
-      <walk id="enter" target="-1.45 0 0.2"/>
-      <turn id="face" target="-0.4 0 3.3" alignTo="enter" alignType="metBy"/>
-      <speak id="hello" alignTo="face" alignType="startsWith">
-        <text>Good <mark id="evening"/>evening, and <mark id="welcome"/>welcome to Stop the Ball!</text>
+    <character refId="Ben"><hide/></character>
+    <character refId="Sam">
+      <transform position="-0.35 0 0" rotation="0 25 0"/>
+      <speak id="lead" begin="400" gestures="auto"><text>In a story, we have feelings of our own.</text></speak>
+      <animate alignTo="lead" alignType="equals"><gesture refId="gaze" target="camera"/></animate>
+      <speak id="confession" alignTo="lead" alignType="metBy">
+        <text><break dur="600"/>Lily, I ate your cake.</text>
+        <appraisal tag="BadActSelf" elicitor="the cake"/>
       </speak>
-      <animate alignTo="hello" alignType="equals"><face refId="Joy" intensity="0.6"/></animate>
-      <animate><gesture refId="welcome"/><sync point="stroke" to="hello:welcome"/></animate>
+      <animate dur="1500" alignTo="confession" alignType="startsWith"><gesture refId="gaze" target="Lily"/></animate>
     </character>
-  </actions>
-
-  <actions id="experts" start="true">
-    <object refId="camera">
-      <setCamera id="cut" refId="onDesk"><sync point="start" to="names:experts"/></setCamera>
-      <show refId="names" alignTo="cut" alignType="startsWith"/>
-      <hide refId="names" alignTo="wave" alignType="metBy"/>
-    </object>
-    <character refId="Ada">
-      <speak id="names" gestures="auto">
-        <text>With me are our <mark id="experts"/>experts, <mark id="ben"/>Ben, and <mark id="mei"/>Mei.</text>
+    <character refId="Lily">
+      <transform position="0.35 0 0" rotation="0 -25 0"/>
+      <speak id="protest" alignTo="confession" alignType="metBy">
+        <text><break dur="500"/>You did what? That was my [shakeFist] birthday cake! <break dur="900"/></text>
+        <appraisal tag="BadEvent" elicitor="the cake"/>
+        <appraisal tag="BadActOther" elicitor="the cake"/>
       </speak>
-    </character>
-    <character refId="Ben">
-      <animate><gesture refId="nod"/><sync point="start" to="names:ben"/></animate>
-      <animate dur="2600" alignTo="cut" alignType="startsWith"><gesture refId="gaze" target="camera"/></animate>
-      <animate dur="2600" alignTo="cut" alignType="startsWith"><face refId="Joy" intensity="0.5"/></animate>
-    </character>
-    <character refId="Mei">
-      <animate id="wave" dur="1900"><gesture refId="wave" hand="left"/><sync point="stroke" to="names:mei"/></animate>
-      <animate alignTo="wave" alignType="equals"><gesture refId="gaze" target="camera"/></animate>
-    </character>
-  </actions>
-
-  <actions id="penalty" start="true">
-    <object refId="camera">
-      <setCamera refId="onHost"/>
-      <setCamera refId="onScreen" dur="1200"><sync point="start" to="intro:watch"/></setCamera>
-      <startVideo id="clip" refId="kick" alignTo="intro" alignType="metBy"/>
-      <pause id="suspense" dur="3700" alignTo="clip" alignType="startsWith"/>
-      <setCamera refId="onQuestion" alignTo="question" alignType="startsWith"/>
-      <show refId="guess" alignTo="question" alignType="startsWith"/>
-    </object>
-    <character refId="Ada">
-      <speak id="intro" gestures="auto">
-        <text>The cup final. The last minute. <mark id="watch"/>Watch closely.</text>
-      </speak>
-      <animate><gesture refId="present" hand="left"/><sync point="stroke" to="intro:watch"/></animate>
-      <speak id="question" gestures="auto" alignTo="suspense" alignType="metBy">
-        <text>Stop! What happens next? <break dur="300"/>Ben, what do you say?</text>
-      </speak>
-    </character>
-  </actions>
-
-  <!-- No face is asked for from here on. An appraisal says what a line means to its speaker. -->
-  <actions id="bens-guess" start="true">
-    <object refId="camera"><hide refId="guess"/><setCamera refId="onBen"/></object>
-    <character refId="Ben">
-      <speak id="sure" begin="300">
-        <text>That is a <mark id="goal"/>goal. Trust <mark id="me"/>me, I am never wrong.</text>
-        <appraisal tag="GoodActSelf" elicitor="his guess"/>
-      </speak>
-      <animate><gesture refId="nodAccent"/><sync point="stroke" to="sure:goal"/></animate>
-      <animate><gesture refId="self"/><sync point="stroke" to="sure:me"/></animate>
-      <animate alignTo="sure" alignType="equals"><gesture refId="gaze" target="camera"/></animate>
-    </character>
-  </actions>
-
-  <actions id="meis-guess" start="true">
-    <object refId="camera"><setCamera refId="onMei"/></object>
-    <character refId="Mei">
-      <speak id="guess" begin="300"><text>I say the keeper saves it.</text></speak>
-      <speak id="doubt" alignTo="guess" alignType="metBy">
-        <text><break dur="700"/>Oh dear. Was that a silly answer?</text>
-        <appraisal tag="BadActSelf" elicitor="her guess"/>
-      </speak>
-      <animate alignTo="guess" alignType="equals"><gesture refId="gaze" target="camera"/></animate>
-      <pause dur="900" alignTo="doubt" alignType="metBy"/>
-    </character>
-  </actions>
-
-  <actions id="vote" start="true">
-    <object refId="camera">
-      <setCamera refId="onQuestion"/>
-      <show refId="guess"/>
-      <setValue refId="guess" value="goal"><sync point="start" to="result:ben"/></setValue>
-      <setCamera refId="onMei" alignTo="protest" alignType="startsWith"/>
-      <hide refId="guess" alignTo="protest" alignType="startsWith"/>
-      <setCamera refId="onDesk"><sync point="start" to="protest:he"/></setCamera>
-      <setCamera refId="onBen" alignTo="tease" alignType="startsWith"/>
-    </object>
-    <character refId="Ada">
-      <speak id="result" gestures="auto">
-        <text>Our viewers have voted, and <mark id="ben"/>they side with Ben. <break dur="500"/></text>
-      </speak>
-    </character>
-    <character refId="Mei">
-      <speak id="protest" alignTo="result" alignType="metBy">
-        <text><break dur="500"/>With Ben? I don't believe it!
-          <mark id="he"/>He has <mark id="never"/>never kicked a ball in his life!</text>
-        <appraisal tag="BadEvent" elicitor="the vote"/>
-        <appraisal tag="BadActOther" elicitor="the vote"/>
-      </speak>
-      <animate><gesture refId="shakeFist" hand="left"/><sync point="stroke" to="protest:never"/></animate>
-    </character>
-    <character refId="Ben">
-      <speak id="tease" alignTo="protest" alignType="metBy">
-        <text><break dur="600"/>Oh, I am enjoying this. <break dur="500"/></text>
-        <appraisal tag="GoodEvent" elicitor="the vote"/>
-      </speak>
-      <animate alignTo="tease" alignType="equals"><gesture refId="gaze" target="camera"/></animate>
-    </character>
-  </actions>
-
-  <actions id="outcome" start="true">
-    <object refId="camera">
-      <setCamera refId="onScreen"/>
-      <startVideo id="clip" refId="goal" alignTo="roll" alignType="metBy"/>
-      <pause id="flight" dur="3300" alignTo="clip" alignType="startsWith"/>
-      <setCamera refId="onWinner" alignTo="flight" alignType="metBy"/>
-    </object>
-    <character refId="Ada"><speak id="roll"><text>Let's find out.</text></speak></character>
-    <character refId="Ben">
-      <release type="posture"/>
-      <stand alignTo="flight" alignType="endsWith"/>
-      <speak id="triumph" alignTo="flight" alignType="metBy">
-        <text><break dur="400"/><mark id="yes"/>Yes! <break dur="400"/>What did I tell you?</text>
-        <appraisal tag="GoodEvent" elicitor="the goal"/>
-      </speak>
-      <animate><gesture refId="cheer"/><sync point="stroke" to="triumph:yes" offset="200"/></animate>
-    </character>
-    <character refId="Mei">
-      <animate id="sulk" alignTo="flight" alignType="metBy" hold="true"><posture refId="armsFolded"/></animate>
-      <speak id="luck" alignTo="triumph" alignType="after"><text>Beginner's luck.</text></speak>
-      <animate alignTo="luck" alignType="startsWith"><gesture refId="rollEyes"/></animate>
     </character>
   </actions>
 
   <actions id="invitation" start="true">
     <object refId="camera">
-      <setCamera refId="onHost"/>
-      <setCamera refId="onAll" dur="2500"><sync point="start" to="bye:now"/></setCamera>
+      <setCamera refId="onAll"/><hide refId="office"/><hide refId="day"/><hide refId="forStories"/>
       <show refId="demo::line" alignTo="bye" alignType="metBy"/>
       <show refId="hint" alignTo="bye" alignType="metBy"/>
     </object>
+    <character refId="Omar">
+      <transform position="-2.1 0 0.2" rotation="0 16 0"/><show/>
+      <animate><gesture refId="bow"/><sync point="stroke" to="bye:cast" offset="300"/></animate>
+    </character>
+    <character refId="Rosa">
+      <transform position="-1.45 0 0" rotation="0 10 0"/><show/>
+      <animate><gesture refId="wave"/><sync point="stroke" to="bye:cast" offset="150"/></animate>
+    </character>
+    <character refId="Sam"><transform position="-0.78 0 0" rotation="0 6 0"/></character>
+    <character refId="Lily">
+      <transform position="0.78 0 0" rotation="0 -6 0"/>
+      <animate dur="5000"><posture refId="armsFolded"/></animate>
+    </character>
+    <character refId="Mei">
+      <transform position="1.45 0 0" rotation="0 -10 0"/><show/>
+      <animate><gesture refId="wave" hand="left"/><sync point="stroke" to="bye:cast"/></animate>
+    </character>
+    <character refId="Ben">
+      <transform position="2.1 0 0.2" rotation="0 -16 0"/><show/>
+      <animate><gesture refId="thumbsUp" hand="left"/><sync point="stroke" to="bye:cast" offset="400"/></animate>
+    </character>
     <character refId="Ada">
-      <speak id="bye" begin="300" gestures="auto">
-        <text>A script gave them their lines, but the feelings were their own.
-          <mark id="now"/>Now it is your turn.</text>
-        <appraisal tag="GoodEvent" elicitor="the show"/>
+      <show/>
+      <speak id="bye" begin="600" gestures="auto">
+        <text>[happy] That is <mark id="cast"/>all seven of us, and your own avatar can join in.
+          [smile] Now it is [you] your turn.</text>
       </speak>
       <animate hold="true"><gesture refId="gaze" target="camera"/></animate>
       <pause dur="1200" alignTo="bye" alignType="metBy"/>

@@ -130,7 +130,7 @@ fn everyone_in_the_demo_speaks() {
     let folder = Folder::new();
     folder.run("--headless --fps 10 --trace t", "").succeeds();
     let trace = Trace::parse(&folder.read("t"));
-    for member in ["Ada", "Ben", "Mei"] {
+    for member in ["Ada", "Ben", "Mei", "Rosa", "Omar", "Lily", "Sam"] {
         assert!(trace.of(member).any(|state| state.weight("visemes", "aa") > 0.3), "{member} speaks");
     }
 }
@@ -143,8 +143,9 @@ fn the_demo_needs_no_file_and_no_ffmpeg_and_its_feelings_show() {
     let outcome = crate::support::Outcome::of(&mut command, "").succeeds();
     assert!(outcome.stderr.contains("stills") && outcome.stderr.contains("ffmpeg"), "{}", outcome.stderr);
     let trace = Trace::parse(&folder.read("t"));
-    let first = |complexion| trace.of("Mei").position(|state| state.weight("complexion", complexion) > 0.4).unwrap();
-    assert!(first("redCheeks") < first("redHead"));
+    for (member, complexion) in [("Sam", "redCheeks"), ("Lily", "redHead")] {
+        assert!(trace.of(member).any(|state| state.weight("complexion", complexion) > 0.4), "{member}");
+    }
 }
 
 #[test]
