@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- What pml-player plays when it is given no command. To try a change: pml-player play examples/demo.xml
-     Without ffmpeg the bare command shows a still in place of each clip, so pauses, not the clips, set the pace.
+     Without ffmpeg the bare command shows a still in place of each clip, so pauses, not the clips, set the pace,
+     and no startVideo has an end tag.
      Each character is defined off camera just before its scene, so that the demo starts after loading only one. -->
 <pml>
   <definitions id="stage">
@@ -59,8 +60,8 @@
     </object>
     <object refId="Slide">
       <transform position="0.5 1.42 -0.2"/><show/><show refId="title"/>
-      <startVideo id="runUp" refId="kick"><sync point="start" to="intro:watch"/></startVideo>
-      <pause id="suspense" dur="3600" alignTo="runUp" alignType="startsWith"/>
+      <pause id="suspense" dur="3600"><sync point="start" to="intro:watch"/></pause>
+      <startVideo refId="kick" alignTo="suspense" alignType="startsWith"/>
       <startVideo id="shot" refId="goal" alignTo="suspense" alignType="metBy"/>
       <pause id="flight" dur="1500" alignTo="shot" alignType="startsWith"/>
     </object>
