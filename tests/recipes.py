@@ -165,11 +165,11 @@ class WithoutFrameworks(Recipe):
             facts = wizard.facts()
             await wizard.send(self.blocks("xml")[1])
             await wizard.say("[nod] Take the stairs.")
-            await enter(wizard, "trust", 6)
+            await enter(wizard, "trust", 4)
             await anext(facts)
         self.assertEqual(await self.interrupt(player), 0)
         rows = csv.DictReader(Path("p01.csv").read_text("utf-8-sig").splitlines())
-        self.assertIn(("fact", "trust", "6"), [(row["kind"], row["point"], row["text"]) for row in rows])
+        self.assertIn(("fact", "trust", "4"), [(row["kind"], row["point"], row["text"]) for row in rows])
         self.shell(replay)
         self.assertGreater(self.seconds("p01.mp4"), 1)
 
