@@ -251,11 +251,21 @@ class VoiceAgent(Recipe):
 
 class Pipecat(VoiceAgent):
     async def test_a_caller_sees_and_hears_the_greeting_over_webrtc(self):
+        await self.follow("voice-agents.md")
+        self.assert_typed("bot.py")
+        await self.assert_greeted()
+
+    async def test_the_avatar_takes_a_stage_from_a_file(self):
+        await self.follow("voice-agents.md")
+        bot, count = re.subn(r"AvatarService\(.*\)", self.blocks("python")[-1].strip(), self.files["bot.py"])
+        self.assertEqual(count, 1)
+        Path("bot.py").write_text("import pml_player\n" + bot)
+        await self.assert_greeted()
+
+    async def assert_greeted(self):
         import aiohttp
         from aiortc import RTCConfiguration, RTCPeerConnection, RTCSessionDescription
 
-        await self.follow("voice-agents.md")
-        self.assert_typed("bot.py")
         requests = await self.openai()
         start, _, check = self.commands
         self.shell(check)

@@ -41,5 +41,5 @@ async def main() -> None:
 
 
 logging.basicConfig(level=logging.INFO)
-with contextlib.suppress(KeyboardInterrupt):
+with contextlib.suppress(KeyboardInterrupt, pml_player.ConnectionLost):  # It ends when the player does.
     asyncio.run(main())
