@@ -122,14 +122,17 @@
     <character refId="Ben">
       <transform position="0 0 0" rotation="0 0 0"/>
       <speak id="faces" begin="400">
-        <text>In a study, I keep time to the millisecond.
-          <mark id="joy"/>Joy. <break dur="700"/><mark id="anger"/>Anger. <break dur="700"/>
-          <mark id="surprise"/>Surprise! <break dur="800"/></text>
+        <text>
+          <p>In a study, I keep time to the millisecond.</p>
+          <p><mark id="joy"/>Joy.</p> <break dur="1100"/>
+          <p><mark id="anger"/>Anger.</p> <break dur="1100"/>
+          <p><mark id="surprise"/>Surprise!</p> <break dur="1100"/>
+        </text>
       </speak>
       <animate alignTo="faces" alignType="equals"><gesture refId="gaze" target="camera"/></animate>
-      <animate dur="1200" onset="200" offset="200"><face refId="Joy"/><sync to="faces:joy"/></animate>
-      <animate dur="1200" onset="200" offset="200"><face refId="Anger"/><sync to="faces:anger"/></animate>
-      <animate dur="1400" onset="200" offset="200"><face refId="surprise"/><sync to="faces:surprise"/></animate>
+      <animate dur="1500" onset="200" offset="200"><face refId="Joy"/><sync to="faces:joy"/></animate>
+      <animate dur="1500" onset="200" offset="200"><face refId="Anger"/><sync to="faces:anger"/></animate>
+      <animate dur="1700" onset="200" offset="200"><face refId="surprise"/><sync to="faces:surprise"/></animate>
     </character>
   </actions>
 
