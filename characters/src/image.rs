@@ -4,7 +4,7 @@
 use std::{fmt, io::Cursor, sync::OnceLock};
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage, imageops};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageFormat, ImageReader, Limits, Pixel, RgbaImage, imageops};
 
 use crate::{ktx2, srgb};
 
@@ -63,7 +63,7 @@ impl Image {
             picture = pixels.into();
         }
         picture.apply_orientation(orientation);
-        let pixels = picture.into_rgba8();
+        let pixels = into_rgba(picture);
         Self::from_rgba(pixels.width(), pixels.height(), pixels.into_raw())
             .ok_or_else(|| ImageError::Unreadable("it has no pixels".into()))
     }
@@ -92,7 +92,7 @@ impl Image {
         let opaque = level.as_raw().as_chunks::<4>().0.iter().all(|pixel| pixel[3] == 255);
         let mut levels = Vec::new();
         while level.dimensions() != (1, 1) {
-            let next = halve(&level, opaque);
+            let next = halve::<_, 4>(&level, opaque);
             if level.width().max(level.height()) <= MAX_SIDE {
                 levels.push(level);
             }
@@ -131,10 +131,18 @@ impl Image {
         Ok(Self { levels: OnceLock::new(), packed: bytes.to_vec(), size, opaque, mean: OnceLock::new() })
     }
 
-    fn unpack(&self) -> Vec<RgbaImage> {
-        let [width, height] = self.size;
-        let blank = || Self::from_rgba(width, height, vec![0; width as usize * height as usize * 4]);
-        Self::decode_texture(&self.packed).ok().or_else(blank).and_then(|it| it.levels.into_inner()).unwrap_or_default()
+    /// The mipmaps from level `first` on.
+    fn unpack(&self, first: u32) -> Vec<RgbaImage> {
+        let mut picture = read(&self.packed).unwrap_or_else(|_| DynamicImage::new_rgba8(self.width(), self.height()));
+        for _ in 0..first {
+            picture = match picture {
+                DynamicImage::ImageRgb8(pixels) => halve::<_, 3>(&pixels, true).into(),
+                other => halve::<_, 4>(&other.into_rgba8(), self.opaque).into(),
+            };
+        }
+        let pixels = into_rgba(picture);
+        let image = Self::from_rgba(pixels.width(), pixels.height(), pixels.into_raw());
+        image.and_then(|it| it.levels.into_inner()).unwrap_or_default()
     }
 
     pub fn width(&self) -> u32 {
@@ -147,26 +155,29 @@ impl Image {
 
     /// The pixels at full size.
     pub fn rgba(&self) -> &[u8] {
-        self.levels.get_or_init(|| self.unpack())[0].as_raw()
+        self.levels.get_or_init(|| self.unpack(0))[0].as_raw()
     }
 
     /// The pixels of each mipmap, from full size down to one pixel.
     pub fn levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        self.levels.get_or_init(|| self.unpack()).iter().map(|level| level.as_raw().as_slice())
+        self.levels.get_or_init(|| self.unpack(0)).iter().map(|level| level.as_raw().as_slice())
     }
 
-    /// As [`Image::levels`], each with its number, but a packed picture stays so.
-    pub fn each_level(&self, mut take: impl FnMut(u32, &[u8])) {
-        let unpacked = self.levels.get().is_none().then(|| self.unpack());
-        let levels = unpacked.as_ref().or(self.levels.get()).into_iter().flatten();
-        levels.zip(0..).for_each(|(level, number)| take(number, level));
+    /// As [`Image::levels`] from level `first` on, but a packed picture stays so.
+    pub fn each_level(&self, first: u32, mut take: impl FnMut(&[u8])) {
+        match self.levels.get() {
+            Some(levels) => levels.iter().skip(first as usize).for_each(|level| take(level)),
+            None => self.unpack(first).iter().for_each(|level| take(level)),
+        }
     }
 
     /// RGBA from 0 to 1, as stored.
     pub fn mean(&self) -> [f32; 4] {
         *self.mean.get_or_init(|| {
             let mut mean = [0.0; 4];
-            self.each_level(|_, pixels| mean = std::array::from_fn(|channel| f32::from(pixels[channel]) / 255.0));
+            self.each_level(self.width().max(self.height()).ilog2(), |pixels| {
+                mean = std::array::from_fn(|channel| f32::from(pixels[channel]) / 255.0)
+            });
             mean
         })
     }
@@ -230,28 +241,48 @@ fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
     }
 }
 
-fn halve(source: &RgbaImage, opaque: bool) -> RgbaImage {
+/// As `into_rgba8`, which takes several times as long over RGB.
+fn into_rgba(picture: DynamicImage) -> RgbaImage {
+    let DynamicImage::ImageRgb8(rgb) = picture else { return picture.into_rgba8() };
+    let mut rgba = RgbaImage::new(rgb.width(), rgb.height());
+    for (out, &[red, green, blue]) in rgba.as_chunks_mut::<4>().0.iter_mut().zip(rgb.as_raw().as_chunks().0) {
+        *out = [red, green, blue, 255];
+    }
+    rgba
+}
+
+/// A pixel has `N` channels, of which the last is alpha unless the picture is `opaque`.
+fn halve<P: Pixel<Subpixel = u8> + 'static, const N: usize>(
+    source: &ImageBuffer<P, Vec<u8>>,
+    opaque: bool,
+) -> ImageBuffer<P, Vec<u8>> {
     let (width, height) = ((source.width() / 2).max(1), (source.height() / 2).max(1));
     if source.width() != width * 2 || source.height() != height * 2 {
         return imageops::thumbnail(source, width, height);
     }
-    let mut half = RgbaImage::new(width, height);
-    let row = source.width() as usize * 4;
+    let mut half = ImageBuffer::new(width, height);
+    let row = source.width() as usize * N;
+    let mut means = vec![0; row];
     for (out, rows) in half.chunks_exact_mut(row / 2).zip(source.as_raw().chunks_exact(row * 2)) {
-        let (upper, lower) = (rows[..row].as_chunks::<8>().0, rows[row..].as_chunks::<8>().0);
-        for ((out, upper), lower) in out.as_chunks_mut::<4>().0.iter_mut().zip(upper).zip(lower) {
-            let four = |channel: usize| [upper[channel], upper[channel + 4], lower[channel], lower[channel + 4]];
-            let mean = |channel: usize| {
-                let [a, b, c, d] = four(channel);
-                ((u16::from(a) + u16::from(b) + u16::from(c) + u16::from(d) + 2) / 4) as u8
-            };
-            let alpha = four(3);
-            *out = [mean(0), mean(1), mean(2), mean(3)];
-            if !opaque && alpha != [alpha[0]; 4] {
+        let (upper, lower) = rows.split_at(row);
+        // Every pixel is averaged with the next, which vectorises, and every other result is kept.
+        let fours = upper.iter().zip(&upper[N..]).zip(lower.iter().zip(&lower[N..]));
+        for (mean, ((&a, &b), (&c, &d))) in means.iter_mut().zip(fours) {
+            *mean = ((u16::from(a) + u16::from(b) + u16::from(c) + u16::from(d) + 2) / 4) as u8;
+        }
+        let out = out.as_chunks_mut::<N>().0;
+        out.iter_mut().zip(means.as_chunks::<N>().0.as_chunks::<2>().0).for_each(|(out, [mean, _])| *out = *mean);
+        if opaque {
+            continue;
+        }
+        let [upper, lower] = [upper, lower].map(|row| row.as_chunks::<N>().0.as_chunks::<2>().0);
+        for (out, (&[a, b], &[c, d])) in out.iter_mut().zip(upper.iter().zip(lower)) {
+            let alpha = [a, b, c, d].map(|pixel| u32::from(pixel[N - 1]));
+            if alpha != [alpha[0]; 4] {
                 // Weighted by alpha, or the colour of invisible pixels would bleed into hair and lashes.
-                let total: u32 = alpha.iter().map(|&a| u32::from(a)).sum();
-                for (channel, out) in out[..3].iter_mut().enumerate() {
-                    let sum: u32 = four(channel).iter().zip(alpha).map(|(&c, a)| u32::from(c) * u32::from(a)).sum();
+                let total: u32 = alpha.iter().sum();
+                for (channel, out) in out[..N - 1].iter_mut().enumerate() {
+                    let sum: u32 = [a, b, c, d].iter().zip(alpha).map(|(pixel, a)| u32::from(pixel[channel]) * a).sum();
                     *out = ((sum + total / 2) / total) as u8;
                 }
             }
@@ -277,7 +308,7 @@ mod tests {
         pixels.write_to(&mut file, image::ImageFormat::Png).unwrap();
         let [packed, decoded] = [Image::packed, Image::decode].map(|read| read(file.get_ref()).unwrap());
         let mut levels = Vec::new();
-        packed.each_level(|_, pixels| levels.push(pixels.to_vec()));
+        packed.each_level(0, |pixels| levels.push(pixels.to_vec()));
         assert_eq!(levels, decoded.levels().collect::<Vec<_>>());
         assert!(packed.levels.get().is_none() && !packed.is_opaque());
         assert_eq!((packed.width(), packed.height(), packed.rgba()), (6, 4, decoded.rgba()));

@@ -101,13 +101,7 @@ impl Meter {
 
     /// The time since the last mark, or since the frame began, has gone into `part`.
     pub fn mark(&mut self, part: Part) {
-        let Some(Stopwatch { lap, marked, .. }) = &mut self.watch else { return };
-        let since = std::mem::replace(marked, Instant::now());
-        *match part {
-            Part::Schedule => &mut lap.schedule_ms,
-            Part::Animation => &mut lap.animation_ms,
-            Part::Encoding => &mut lap.encoding_ms,
-        } = ms(*marked - since);
+        self.watch.iter_mut().for_each(|watch| watch.mark(part));
     }
 
     /// Ends a frame that `renderer` has drawn at `size`, and waits for the adapter.
@@ -117,26 +111,30 @@ impl Meter {
 
     /// Ends a frame of a loop without a window, having drawn it if there is a painter.
     pub fn end_unseen(&mut self, frame: &Frame) -> Result<()> {
-        if let Some(painter) = &mut self.painter {
-            if self.watch.as_ref().is_some_and(|watch| watch.log.lock().first_frame_at.is_none()) {
-                crate::painter::upload_for(&painter.renderer, frame);
-                painter.draw(frame);
-                crate::painter::load_in_background(&mut painter.renderer)?;
-            } else {
-                painter.draw(frame);
-            }
-            self.mark(Part::Encoding);
-        }
         let Some(watch) = &mut self.watch else { return Ok(()) };
         let Some(painter) = &mut self.painter else { return watch.end(frame, None) };
-        let size = painter.size();
-        watch.end(frame, Some((&painter.gpu, &mut painter.renderer, size)))?;
-        painter.renderer.pace(watch.lap.frame_ms);
+        let graphics = painter.graphics()?;
+        graphics.draw(frame);
+        if watch.log.lock().first_frame_at.is_none() {
+            crate::painter::load_in_background(&mut graphics.renderer)?;
+        }
+        watch.mark(Part::Encoding);
+        watch.end(frame, Some((&graphics.gpu, &mut graphics.renderer, graphics.target.size())))?;
+        graphics.renderer.pace(watch.lap.frame_ms);
         Ok(())
     }
 }
 
 impl Stopwatch {
+    fn mark(&mut self, part: Part) {
+        let since = std::mem::replace(&mut self.marked, Instant::now());
+        *match part {
+            Part::Schedule => &mut self.lap.schedule_ms,
+            Part::Animation => &mut self.lap.animation_ms,
+            Part::Encoding => &mut self.lap.encoding_ms,
+        } = ms(self.marked - since);
+    }
+
     fn end(&mut self, frame: &Frame, drawn: Option<(&Gpu, &mut Renderer, [u32; 2])>) -> Result<()> {
         self.lap.loop_cpu_ms = ms(self.loop_cpu.elapsed());
         if let Some((gpu, ..)) = drawn {

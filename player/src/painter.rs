@@ -1,12 +1,13 @@
 //! Draws frames with their subtitles, offscreen.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 use image::RgbaImage;
 use pml_console::{Context, Error, Result};
 use pml_messages::Frame;
-use pml_render::{Gpu, LookRequest, Offscreen, Renderer};
+use pml_render::{Gpu, LookRequest, Offscreen, Readback, Renderer};
 use pml_ui::Ui;
 
 pub(crate) const CANNOT_DRAW: &str = "cannot draw";
@@ -33,9 +34,9 @@ pub(crate) fn load_in_background(renderer: &mut Renderer) -> Result<()> {
 }
 
 /// Unpacks and uploads the images of a first frame on two threads. More would only take more memory.
-pub(crate) fn upload_for(renderer: &Renderer, frame: &Frame) {
+pub(crate) fn upload_for(renderer: &Renderer, frame: &Frame, size: [u32; 2]) {
     let (sender, jobs) = crossbeam_channel::unbounded();
-    renderer.uploads(frame).into_iter().for_each(move |job| drop(sender.send(job)));
+    renderer.uploads(frame, size).into_iter().for_each(move |job| drop(sender.send(job)));
     let work = || jobs.iter().for_each(pml_render::Job::run);
     std::thread::scope(|scope| {
         // Without a second thread, this one does it all.
@@ -46,8 +47,13 @@ pub(crate) fn upload_for(renderer: &Renderer, frame: &Frame) {
 
 /// Waits for the picture of `frame`, and gives it with straight alpha.
 pub(crate) fn read(target: &Offscreen, frame: &Frame) -> Result<RgbaImage> {
-    let ([width, height], mut rgba) = (target.size(), Vec::new());
-    target.read(&mut rgba).context(CANNOT_DRAW)?;
+    end_reading(target, target.begin_reading(), frame, Vec::new())
+}
+
+/// `rgba` is memory to use again.
+fn end_reading(target: &Offscreen, readback: Readback, frame: &Frame, mut rgba: Vec<u8>) -> Result<RgbaImage> {
+    let [width, height] = target.size();
+    target.end_reading(readback, &mut rgba).context(CANNOT_DRAW)?;
     if frame.is_transparent {
         pml_render::straighten_alpha(&mut rgba, width as usize);
     }
@@ -55,60 +61,137 @@ pub(crate) fn read(target: &Offscreen, frame: &Frame) -> Result<RgbaImage> {
         .ok_or_else(|| Error::Failed("the picture came back in another size".into()))
 }
 
+/// Draws on a device that it opens again if that is lost.
 pub(crate) struct Painter {
-    pub gpu: Gpu,
-    pub renderer: Renderer,
-    ui: Ui,
-    target: Offscreen,
+    opening: Option<JoinHandle<Result<Graphics>>>,
+    graphics: Option<Graphics>,
     size: [u32; 2],
     request: LookRequest,
+    /// The last frame that was given to [`Painter::pipeline`], and the picture before it.
+    ahead: Option<Frame>,
+    last: RgbaImage,
     /// Automatic quality takes pictures that keep to this interval for fast enough.
     pub interval_ms: f64,
 }
 
-impl Painter {
-    /// For recordings and shots: unless `request` names a level it takes the best, whatever the adapter.
-    pub fn new(size: [u32; 2], request: LookRequest) -> Result<Self> {
-        Self::live(size, LookRequest { quality: Some(request.best().quality), ..request })
-    }
+/// All that holds the device.
+pub(crate) struct Graphics {
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    ui: Ui,
+    pub target: Offscreen,
+    has_drawn: bool,
+    /// The picture of the painter's frame `ahead`.
+    readback: Option<Readback>,
+}
 
-    /// Unless `request` names a level, quality is automatic.
-    pub fn live(size: [u32; 2], request: LookRequest) -> Result<Self> {
+impl Graphics {
+    fn open(size: [u32; 2], request: LookRequest) -> Result<Graphics> {
         let gpu = Gpu::headless().context(CANNOT_DRAW)?;
         let target = Offscreen::new(&gpu, size).context(CANNOT_DRAW)?;
         let renderer = Renderer::automatic(&gpu, Offscreen::FORMAT, request);
         let ui = Ui::new(&gpu.device, &gpu.queue, Offscreen::FORMAT);
-        Ok(Self { gpu, renderer, ui, target, size, request, interval_ms: 0.0 })
-    }
-
-    pub fn size(&self) -> [u32; 2] {
-        self.size
+        Ok(Graphics { gpu, renderer, ui, target, has_drawn: false, readback: None })
     }
 
     /// Returns once the adapter has the work, not once it has done it.
     pub fn draw(&mut self, frame: &Frame) {
+        if !std::mem::replace(&mut self.has_drawn, true) {
+            upload_for(&self.renderer, frame, self.target.size());
+        }
         self.renderer.draw(frame, self.target.view());
         self.ui.draw(frame, self.target.view());
     }
 
-    /// If the device has been lost, it is opened again.
+    fn begin(&mut self, frame: &Frame) -> Readback {
+        self.draw(frame);
+        self.target.begin_reading()
+    }
+}
+
+impl Painter {
+    /// For recordings and shots: unless `request` names a level it takes the best, whatever the adapter.
+    pub fn new(size: [u32; 2], request: LookRequest) -> Self {
+        Self::live(size, LookRequest { quality: Some(request.best().quality), ..request })
+    }
+
+    /// Unless `request` names a level, quality is automatic. The device is opened while the caller loads its models.
+    pub fn live(size: [u32; 2], request: LookRequest) -> Self {
+        // Without a thread, it is opened when it is needed.
+        let opening = std::thread::Builder::new().name("graphics".into()).spawn(move || Graphics::open(size, request));
+        Self {
+            opening: opening.ok(),
+            graphics: None,
+            size,
+            request,
+            ahead: None,
+            last: RgbaImage::default(),
+            interval_ms: 0.0,
+        }
+    }
+
+    /// Waits until the device is open.
+    pub fn graphics(&mut self) -> Result<&mut Graphics> {
+        let graphics = match (self.graphics.take(), self.opening.take()) {
+            (Some(graphics), _) => graphics,
+            (None, Some(opening)) => guarded(|| opening.join().unwrap_or_else(|panic| resume_unwind(panic)))?,
+            (None, None) => guarded(|| Graphics::open(self.size, self.request))?,
+        };
+        Ok(self.graphics.insert(graphics))
+    }
+
+    /// As [`Renderer::model_bytes`].
+    pub fn model_bytes(&self) -> u64 {
+        self.graphics.as_ref().map_or(0, |graphics| graphics.renderer.model_bytes())
+    }
+
     pub fn picture(&mut self, frame: &Frame) -> Result<RgbaImage> {
-        guarded(|| self.try_picture(frame)).or_else(|cause| {
-            log::warn!("{cause}; opening the graphics again");
-            guarded(|| {
-                *self = Painter { interval_ms: self.interval_ms, ..Painter::live(self.size, self.request)? };
-                self.try_picture(frame)
-            })
+        let interval_ms = self.interval_ms;
+        self.attempt(|graphics| {
+            let began = Instant::now();
+            graphics.draw(frame);
+            let picture = read(&graphics.target, frame)?;
+            graphics.renderer.set_display_ms(interval_ms);
+            graphics.renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
+            Ok(picture)
         })
     }
 
-    fn try_picture(&mut self, frame: &Frame) -> Result<RgbaImage> {
-        let began = Instant::now();
-        self.draw(frame);
-        let picture = read(&self.target, frame)?;
-        self.renderer.set_display_ms(self.interval_ms);
-        self.renderer.pace(began.elapsed().as_secs_f64() * 1000.0);
-        Ok(picture)
+    /// Sets the adapter to work on the `next` frame, and returns the picture of the frame from the call before. So the
+    /// caller encodes one picture while the next is drawn.
+    pub fn pipeline(&mut self, next: Option<&Frame>) -> Result<Option<&RgbaImage>> {
+        let (earlier, mut memory) = (self.ahead.take(), std::mem::take(&mut self.last).into_raw());
+        let picture = self.attempt(|graphics| {
+            let readback =
+                earlier.as_ref().map(|frame| graphics.readback.take().unwrap_or_else(|| graphics.begin(frame)));
+            graphics.readback = next.map(|frame| graphics.begin(frame));
+            let end = |(readback, frame)| end_reading(&graphics.target, readback, frame, std::mem::take(&mut memory));
+            readback.zip(earlier.as_ref()).map(end).transpose()
+        })?;
+        self.ahead = next.cloned();
+        Ok(picture.map(|picture| {
+            self.last = picture;
+            &self.last
+        }))
+    }
+
+    fn attempt<T>(&mut self, mut work: impl FnMut(&mut Graphics) -> Result<T>) -> Result<T> {
+        let graphics = self.graphics()?;
+        guarded(|| work(graphics)).or_else(|cause| {
+            log::warn!("{cause}; opening the graphics again");
+            guarded(|| {
+                // Direct3D gives the lost device again for as long as anything holds it.
+                self.graphics = None;
+                work(self.graphics()?)
+            })
+        })
+    }
+}
+
+impl Drop for Painter {
+    /// A process must not end while a driver is being loaded.
+    fn drop(&mut self) {
+        self.opening.take().map(JoinHandle::join);
     }
 }
 
@@ -122,10 +205,23 @@ mod tests {
         session.send(r#"<definitions><character id="Ada"/><label id="l" value="Still here"/></definitions>"#).unwrap();
         let frame = session.step(0.0);
         let request = LookRequest { quality: Some(pml_render::Quality::Low), ..LookRequest::default() };
-        let mut painter = Painter::new([96, 54], request).unwrap();
-        let (before, lost) = (painter.picture(frame).unwrap(), painter.gpu.clone());
+        let mut painter = Painter::new([96, 54], request);
+        let (before, lost) = (painter.picture(frame).unwrap(), painter.graphics().unwrap().gpu.clone());
         lost.device.destroy();
         assert!(painter.picture(frame).unwrap() == before && before.get_pixel(48, 33) != before.get_pixel(2, 33));
-        assert!(lost.wait().is_err() && painter.gpu.check().is_ok());
+        assert!(lost.wait().is_err() && painter.graphics().unwrap().gpu.check().is_ok());
+    }
+
+    #[test]
+    fn the_pipeline_gives_each_picture_in_turn_even_if_the_device_is_lost() {
+        let frames = [0.0, 0.2, 0.4, 0.6].map(|red| Frame { background: Some([red, 0.0, 0.0]), ..Frame::default() });
+        let (mut painter, mut reds) = (Painter::new([8, 8], LookRequest::default()), Vec::new());
+        for (index, frame) in frames.iter().map(Some).chain([None, None]).enumerate() {
+            if index == 2 {
+                painter.graphics().unwrap().gpu.device.destroy();
+            }
+            reds.push(painter.pipeline(frame).unwrap().map(|picture| picture.get_pixel(4, 4)[0]));
+        }
+        assert_eq!(reds, [None, Some(0), Some(51), Some(102), Some(153), None]);
     }
 }

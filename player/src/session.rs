@@ -182,18 +182,13 @@ impl Session {
     /// About how much of the graphics adapter's memory the last picture's models, images and videos take, in bytes.
     #[doc(hidden)]
     pub fn graphics_bytes(&self) -> u64 {
-        self.painter.as_ref().map_or(0, |painter| painter.renderer.model_bytes())
+        self.painter.as_ref().map_or(0, Painter::model_bytes)
     }
 
     /// Draws the last step's frame from a view of the caller's.
     pub fn picture_from(&mut self, view: pml_messages::View) -> Result<RgbaImage, Error> {
-        let painter = match &mut self.painter {
-            Some(painter) => painter,
-            none => none.insert(Painter::new(
-                self.settings.size,
-                LookRequest { quality: self.settings.quality, ..LookRequest::default() },
-            )?),
-        };
+        let request = LookRequest { quality: self.settings.quality, ..LookRequest::default() };
+        let painter = self.painter.get_or_insert_with(|| Painter::new(self.settings.size, request));
         self.player.await_videos()?;
         let own = std::mem::replace(&mut self.player.frame.view, view);
         let picture = painter.picture(&self.player.frame);

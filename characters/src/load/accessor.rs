@@ -120,14 +120,27 @@ impl File<'_> {
         let length = ((run.count - 1) as u64).saturating_mul(stride as u64).saturating_add((size * run.width) as u64);
         let data = super::file::slice(view, run.offset, length)
             .ok_or_else(|| damaged(accessor, "it reaches past the end of its buffer view"))?;
-        let mut numbers = Vec::with_capacity(run.count * run.width);
-        for element in 0..run.count {
-            for component in 0..run.width {
-                let number = T::read(&data[element * stride + component * size..], run.component, run.normalized);
-                numbers.push(number.ok_or_else(|| damaged(accessor, "it holds a number that is out of range"))?);
+        // Each kind of component gets a loop of its own, which is several times as fast.
+        let numbers = match run.component {
+            ComponentType::F32 => run.numbers(data, stride, ComponentType::F32),
+            ComponentType::I16 => run.numbers(data, stride, ComponentType::I16),
+            ComponentType::I8 => run.numbers(data, stride, ComponentType::I8),
+            other => run.numbers(data, stride, other),
+        };
+        numbers.ok_or_else(|| damaged(accessor, "it holds a number that is out of range"))
+    }
+}
+
+impl Run {
+    #[inline(always)]
+    fn numbers<T: Number>(&self, data: &[u8], stride: usize, component: ComponentType) -> Option<Vec<T>> {
+        let mut numbers = vec![T::default(); self.count * self.width];
+        for (numbers, element) in numbers.chunks_exact_mut(self.width).zip(data.chunks(stride)) {
+            for (number, bytes) in numbers.iter_mut().zip(element.chunks_exact(component.size())) {
+                *number = T::read(bytes, component, self.normalized)?;
             }
         }
-        Ok(numbers)
+        Some(numbers)
     }
 }
 

@@ -110,7 +110,7 @@ pub fn read(
     }
 
     let mut targets = Vec::new();
-    let mut deltas = 0;
+    let (mut deltas, is_as_stored) = (0, origins.iter().copied().eq(0..reader.count as u32));
     for target in source.targets.iter().flatten() {
         let moved = match shared.known.entry([target.positions, target.normals].map(|it| it.map(|it| it.value()))) {
             Entry::Occupied(known) => known.into_mut(),
@@ -126,7 +126,7 @@ pub fn read(
         let ours = origins.iter().zip(0..).filter_map(|(origin, vertex)| {
             Some(MorphDelta { vertex, ..moved[moved.binary_search_by_key(origin, |delta| delta.vertex).ok()?] })
         });
-        targets.push(ours.collect::<Vec<_>>());
+        targets.push(if is_as_stored { moved.clone() } else { ours.collect() });
         deltas += targets.last().map_or(0, Vec::len);
         limits::MORPH_DELTAS.check(deltas as u64)?;
         file.reserve(DELTA_BYTES * targets.last().map_or(0, Vec::len))?;

@@ -8,7 +8,7 @@ const STEPS: [(Quality, u8); 5] =
 /// The cheapest step at full resolution.
 const SHARP: usize = 2;
 /// How many times as long each step takes as the one before, at most.
-const SOFTWARE_COSTS: [f32; 5] = [1.0, 1.7, 1.7, 1.6, 2.8];
+const SOFTWARE_COSTS: [f32; 5] = [1.0, 1.7, 1.7, 1.6, 1.6];
 /// A GPU's frames wait for the display, which hides how much room there is. So it tries, and may have to come back.
 const GPU_COSTS: [f32; 5] = [1.0; 5];
 /// What a step up in resolution is taken to cost at least, on any adapter.

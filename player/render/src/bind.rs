@@ -24,6 +24,8 @@ pub struct Layouts {
     pub image: wgpu::BindGroupLayout,
     pub sampled: wgpu::BindGroupLayout,
     pub sheet: wgpu::BindGroupLayout,
+    /// An image, and how its pixels are to be blended.
+    pub blends: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
@@ -57,6 +59,7 @@ impl Layouts {
             image: layout(both, &[image]),
             sampled: layout(both, &[image, sampler]),
             sheet: layout(fragment, &[samples]),
+            blends: layout(fragment, &[image, table]),
         }
     }
 }

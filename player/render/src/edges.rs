@@ -3,15 +3,23 @@
 use glam::{UVec2, Vec4};
 use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
 
-use crate::{Antialiasing, Gpu, bind, gpu::DynamicBuffer, passes, scene::Shared, textures};
+use crate::{
+    Antialiasing, Gpu, bind,
+    gpu::DynamicBuffer,
+    passes,
+    scene::{Scene, Shared},
+    textures,
+};
 
-/// How far smoothing reads from a pixel, in pixels.
+/// How far antialiasing reads from a pixel, in pixels.
 const REACH: u32 = 2;
 
 pub enum Edges {
     Rough,
     /// A shader blurs along the edges that it finds in a copy of the picture.
     Smoothed(Finish),
+    /// A shader mixes the pixels of such a copy as this texture of blends says.
+    Analytic(Finish, TextureView),
     /// The adapter resolves the samples.
     Multisampled(TextureView),
     /// The models are drawn on a clear sheet of samples, which a shader lays over the backdrop.
@@ -33,39 +41,39 @@ impl Edges {
     pub fn new(gpu: &Gpu, shared: &Shared, like: &TextureView) -> Edges {
         let (size, format) = (textures::size(like), like.texture().format());
         let blank = |usage| textures::blank(gpu, "edges", size, format, shared.look.samples(), usage);
-        let finish = |usage, layout, pipeline: &wgpu::RenderPipeline| {
+        let finish = |usage, layout, pipeline: &wgpu::RenderPipeline, blends: Option<&TextureView>| {
             let (source, stream) = (blank(usage), DynamicBuffer::new(gpu, BufferUsages::VERTEX));
-            let group = bind::group(gpu, layout, [BindingResource::TextureView(&source)]);
+            let group = bind::group(gpu, layout, [&source].into_iter().chain(blends).map(BindingResource::TextureView));
             Finish { source, group, pipeline: pipeline.clone(), rectangles: Vec::new(), stream }
         };
         match (shared.look.antialiasing, &shared.pipelines.finish) {
             (Antialiasing::Multisampling, None) => Edges::Multisampled(blank(TextureUsages::RENDER_ATTACHMENT)),
             (Antialiasing::Multisampling, Some(pipeline)) => {
-                Edges::Overlaid(finish(textures::INTERMEDIATE, &shared.layouts.sheet, pipeline))
+                Edges::Overlaid(finish(textures::INTERMEDIATE, &shared.layouts.sheet, pipeline, None))
             }
-            (_, Some(pipeline)) if like.texture().usage().contains(TextureUsages::COPY_SRC) => {
-                Edges::Smoothed(finish(textures::UPLOADED, &shared.layouts.image, pipeline))
+            _ if !like.texture().usage().contains(TextureUsages::COPY_SRC) => Edges::Rough,
+            (Antialiasing::Analytic, Some(pipeline)) => {
+                let blends = textures::blank(gpu, "blends", size, wgpu::TextureFormat::R8Uint, 1, textures::UPLOADED);
+                Edges::Analytic(finish(textures::UPLOADED, &shared.layouts.blends, pipeline, Some(&blends)), blends)
             }
+            (_, Some(pipeline)) => Edges::Smoothed(finish(textures::UPLOADED, &shared.layouts.image, pipeline, None)),
             _ => Edges::Rough,
         }
     }
 
-    /// `covered` are rectangles that do not overlap, each as two corners in pixels.
-    pub fn finish(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        picture: &TextureView,
-        covered: &[[UVec2; 2]],
-    ) {
+    /// Follows the scene's last draw.
+    pub fn finish(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, picture: &TextureView, scene: &Scene) {
         let size = UVec2::from(textures::size(picture));
-        let covered = covered.iter().map(|corners| corners.map(|corner| corner.min(size)));
+        let covered = scene.lists.covered.iter().map(|corners| corners.map(|corner| corner.min(size)));
         let covered = covered.filter(|[low, high]| low.cmplt(*high).all());
         let Some([low, high]) = covered.clone().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else { return };
+        if let (Edges::Analytic(_, texture), Some(blends)) = (&self, scene.blends()) {
+            textures::write_rectangle(gpu, texture.texture(), blends, [low, high]);
+        }
         let finish = match self {
             Edges::Rough | Edges::Multisampled(_) => return,
             Edges::Overlaid(finish) => finish,
-            Edges::Smoothed(finish) => {
+            Edges::Smoothed(finish) | Edges::Analytic(finish, _) => {
                 let (first, end) = (low.saturating_sub(UVec2::splat(REACH)), (high + REACH).min(size));
                 let origin = wgpu::Origin3d { x: first.x, y: first.y, z: 0 };
                 let [from, to] = [picture, &finish.source]

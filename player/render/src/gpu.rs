@@ -112,7 +112,11 @@ impl Gpu {
 
     /// Blocks until all that was submitted is drawn.
     pub fn wait(&self) -> Result<(), RenderError> {
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.wait_for(None)
+    }
+
+    fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), RenderError> {
+        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         self.check()?;
         polled.map(drop).map_err(|error| RenderError::Device(error.to_string()))
     }
@@ -122,11 +126,16 @@ impl Gpu {
         self.fault.get().map_or(Ok(()), |fault| Err(RenderError::Device(fault.clone())))
     }
 
-    /// Waits for the device, and lends `read` the bytes of a mappable buffer.
-    pub(crate) fn read<T>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> T) -> Result<T, RenderError> {
+    /// Waits for a `submission`, or for all, and lends `read` the bytes of a mappable buffer.
+    pub(crate) fn read<T>(
+        &self,
+        buffer: &wgpu::Buffer,
+        submission: Option<wgpu::SubmissionIndex>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, RenderError> {
         // A failure to map shows below, as a failure to get the range.
         buffer.map_async(wgpu::MapMode::Read, .., drop);
-        let value = self.wait().and_then(|()| {
+        let value = self.wait_for(submission).and_then(|()| {
             let bytes = buffer.get_mapped_range(..).map_err(|error| RenderError::Device(error.to_string()))?;
             Ok(read(&bytes))
         });

@@ -68,9 +68,38 @@ pub struct GpuInstance {
     layers: Vec<Layers>,
 }
 
+/// Where an instance is, in world space.
+pub struct Placement {
+    pub bounds: Bounds,
+    /// World units in one of the model's.
+    pub scale: f32,
+}
+
+/// For an instance that has nothing on the device yet.
+pub fn placement(instance: &Instance) -> Placement {
+    let mut world_from_mesh = Vec::new();
+    instance.model.geometry.place_joints(&instance.world_from_node, &mut world_from_mesh);
+    Placement {
+        bounds: joint_bounds(instance, &world_from_mesh).fold(Bounds::EMPTY, Bounds::union),
+        scale: world_from_mesh.first().map_or(1.0, |&first| size(first) / rest_joint_size(instance)),
+    }
+}
+
+fn joint_bounds<'a>(instance: &'a Instance, world_from_mesh: &'a [Affine3A]) -> impl Iterator<Item = Bounds> {
+    instance.model.geometry.joints.iter().zip(world_from_mesh).map(|(joint, world_from_mesh)| {
+        let bounds = joint.bounds.filter(|_| *world_from_mesh != Affine3A::ZERO);
+        bounds.map_or(Bounds::EMPTY, |own| Bounds::new(own).transformed(world_from_mesh))
+    })
+}
+
+fn rest_joint_size(instance: &Instance) -> f32 {
+    let (model_from_node, joints) = (instance.model.armature.skeleton.rest_matrices(), &instance.model.geometry.joints);
+    joints.first().map_or(1.0, |joint| size(model_from_node[joint.node] * joint.node_from_mesh))
+}
+
 impl GpuInstance {
     pub fn new(gpu: &Gpu, layouts: &Layouts, rest: &Rest, instance: &Instance) -> GpuInstance {
-        let (armature, joints) = (&instance.model.armature, &instance.model.geometry.joints);
+        let armature = &instance.model.armature;
         let model_from_node = armature.skeleton.rest_matrices();
         let node_from_head = armature.rig.as_ref().and_then(|rig| {
             let node = rig.node(Bone::Head)?;
@@ -87,9 +116,7 @@ impl GpuInstance {
             shown: None,
             scale: 1.0,
             node_from_head,
-            rest_joint_size: joints
-                .first()
-                .map_or(1.0, |joint| size(model_from_node[joint.node] * joint.node_from_mesh)),
+            rest_joint_size: rest_joint_size(instance),
             layers: Vec::new(),
         }
     }
@@ -100,10 +127,7 @@ impl GpuInstance {
         let geometry = &instance.model.geometry;
         geometry.place_joints(&instance.world_from_node, &mut self.world_from_mesh);
         self.joint_bounds.clear();
-        self.joint_bounds.extend(geometry.joints.iter().zip(&self.world_from_mesh).map(|(joint, world_from_mesh)| {
-            let bounds = joint.bounds.filter(|_| *world_from_mesh != Affine3A::ZERO);
-            bounds.map_or(Bounds::EMPTY, |own| Bounds::new(own).transformed(world_from_mesh))
-        }));
+        self.joint_bounds.extend(joint_bounds(instance, &self.world_from_mesh));
         self.mesh_bounds.clear();
         self.mesh_bounds.extend(joints_of_mesh.iter().map(|joints| {
             let bounds =

@@ -50,7 +50,7 @@ pub use alpha::straighten_alpha;
 pub use gpu::{Gpu, RenderError};
 pub use jobs::Job;
 pub use look::{Antialiasing, Look, LookRequest, UnknownAntialiasing};
-pub use offscreen::Offscreen;
+pub use offscreen::{Offscreen, Readback};
 pub use quality::{Quality, UnknownQuality};
 pub use renderer::Renderer;
 pub use screen::{BackBuffer, Screen};

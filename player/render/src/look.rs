@@ -9,21 +9,26 @@ pub enum Antialiasing {
     Off,
     /// Edges are found and blurred in the finished picture.
     Smoothing,
+    /// Each pixel at an edge is mixed with its neighbour by how much of it the edge's mesh covers. That takes
+    /// the geometry on the CPU, so on a GPU, and with toon outlines, multisampling stands in for it.
+    Analytic,
     /// Four samples a pixel.
     Multisampling,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("\"{0}\" is no kind of antialiasing; use off, smoothing or 4x")]
+#[error("\"{0}\" is no kind of antialiasing; use off, smoothing, analytic or 4x")]
 pub struct UnknownAntialiasing(String);
 
 impl Antialiasing {
-    pub const ALL: [Antialiasing; 3] = [Antialiasing::Off, Antialiasing::Smoothing, Antialiasing::Multisampling];
+    pub const ALL: [Antialiasing; 4] =
+        [Antialiasing::Off, Antialiasing::Smoothing, Antialiasing::Analytic, Antialiasing::Multisampling];
 
     pub fn name(self) -> &'static str {
         match self {
             Antialiasing::Off => "off",
             Antialiasing::Smoothing => "smoothing",
+            Antialiasing::Analytic => "analytic",
             Antialiasing::Multisampling => "4x",
         }
     }
@@ -58,6 +63,12 @@ impl Look {
     pub(crate) fn samples(self) -> u32 {
         if self.antialiasing == Antialiasing::Multisampling { 4 } else { 1 }
     }
+
+    /// For pictures whose edges are not known on the CPU.
+    pub(crate) fn without_silhouettes(self) -> Look {
+        let is_analytic = self.antialiasing == Antialiasing::Analytic;
+        Look { antialiasing: if is_analytic { Antialiasing::Multisampling } else { self.antialiasing }, ..self }
+    }
 }
 
 impl From<Quality> for Look {
@@ -89,7 +100,7 @@ impl LookRequest {
     }
 
     pub(crate) fn at(self, quality: Quality) -> Look {
-        let usual = if quality == Quality::High { Antialiasing::Multisampling } else { Antialiasing::Smoothing };
+        let usual = if quality == Quality::High { Antialiasing::Analytic } else { Antialiasing::Smoothing };
         Look {
             quality,
             antialiasing: self.antialiasing.unwrap_or(usual),

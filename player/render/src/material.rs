@@ -4,10 +4,16 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec4};
-use pml_characters::{Alpha, Image, Material, Surface, Texture};
+use pml_characters::{Alpha, Image, Material, Surface, Texture, Wrap};
 use wgpu::BindingResource;
 
-use crate::{Gpu, Quality, bind, textures::Textures, toon};
+use crate::{
+    Gpu, Quality, bind,
+    mip_streaming::{Levels, StreamedMaps},
+    scene::Shared,
+    shortcuts::cutout::{AlphaMap, Cutout},
+    toon,
+};
 
 /// From this alpha up, a blended surface counts as solid and hides what is behind it.
 const SOLID_ALPHA: f32 = 0.92;
@@ -49,8 +55,11 @@ pub struct GpuMaterial {
     pub opaque: bool,
     /// Whether any of it can be solid. Glass cannot, and casts no shadow.
     pub solid: bool,
-    /// The shortest side among its images that lack their largest mipmap.
-    pub halved_side: Option<u32>,
+    /// Where it is solid, if that has to be known on the CPU.
+    pub cutout: Option<Cutout>,
+    pub maps: StreamedMaps,
+    textures: [Option<Texture>; 5],
+    uniforms: wgpu::Buffer,
 }
 
 /// The maps of a material that are worth reading, and its factors with those that are not.
@@ -86,18 +95,22 @@ impl Maps {
         }
         Maps { maps: toon::maps(material, maps), metal, roughness }
     }
+
+    /// The level whose texture filter the map in this `slot` gets.
+    pub fn filter(gpu: &Gpu, material: &Material, slot: usize, quality: Quality) -> Quality {
+        if gpu.shortcuts.one_mipmap && slot > 0 && material.toon.is_none() { Quality::Medium } else { quality }
+    }
 }
 
 impl GpuMaterial {
     pub fn new(
         gpu: &Gpu,
-        layouts: &bind::Layouts,
-        textures: &Textures,
-        quality: Quality,
+        shared: &Shared,
         material: &Material,
         images: &[Arc<Image>],
+        streamed: StreamedMaps,
     ) -> GpuMaterial {
-        let Maps { maps, metal, roughness } = Maps::of(material, quality, images);
+        let Maps { maps, metal, roughness } = Maps::of(material, shared.look.quality, images);
         let uv_sets = maps.map(|map| map.map_or(0.0, |map| map.uv as f32));
         let coverage = match material.alpha {
             Alpha::Opaque => vec4(0.0, 1.0, 0.0, 0.0),
@@ -115,28 +128,16 @@ impl GpuMaterial {
             uv_sets: Vec4::from_slice(&uv_sets[1..]),
             coverage,
         };
-        let buffer = gpu.buffer_with("material", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
-        let bound: [_; 5] = std::array::from_fn(|slot| {
-            let map = maps[slot];
-            let quality =
-                if gpu.shortcuts.one_mipmap && slot > 0 && material.toon.is_none() { Quality::Medium } else { quality };
-            let view = map.map(|map| textures.map(gpu, &images[map.image]));
-            (view.unwrap_or_else(|| textures.unused.clone()), textures.sampler(gpu, map, quality))
-        });
-        let resources = bound
-            .iter()
-            .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
-        let resources = [buffer.as_entire_binding()].into_iter().chain(resources);
-        let halved = maps.iter().zip(&bound).filter_map(|(map, (view, _))| {
-            let image = &images[(*map)?.image];
-            (view.texture().width() < image.width()).then(|| image.width().min(image.height()))
+        let uniforms = gpu.buffer_with("material", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
+        let solid = material.base_colour.w * coverage.x + coverage.y >= 1.0 && !toon::is_decal(material);
+        let cutout = (gpu.shortcuts.cpu_geometry && solid && material.alpha != Alpha::Opaque).then(|| Cutout {
+            map: maps[0].map_or_else(|| Arc::new(AlphaMap::solid()), |map| shared.textures.alpha(&images[map.image])),
+            wrap: maps[0].map_or([Wrap::Clamp; 2], |map| map.wrap),
+            factor: material.base_colour.w * coverage.x,
+            offset: coverage.y,
         });
         GpuMaterial {
-            halved_side: halved.min(),
-            group: match &material.toon {
-                Some(look) => toon::group(gpu, &layouts.toon, textures, look, images, resources.collect()),
-                None => bind::group(gpu, &layouts.material, resources),
-            },
+            group: group(gpu, shared, (material, images), &uniforms, maps, streamed.bound),
             shading: Shading {
                 surface: material.surface,
                 maps: maps.map(|map| map.is_some()),
@@ -149,7 +150,44 @@ impl GpuMaterial {
                 toon: material.toon.as_ref().map(toon::Features::of),
             },
             opaque: material.alpha == Alpha::Opaque,
-            solid: material.base_colour.w * coverage.x + coverage.y >= 1.0 && !toon::is_decal(material),
+            solid,
+            cutout,
+            maps: streamed,
+            textures: maps,
+            uniforms,
         }
+    }
+
+    /// Whether it is see-through hair, which is modelled as many cards or shells.
+    pub fn is_cards(&self) -> bool {
+        self.shading.surface == Surface::Hair && !self.opaque && self.shading.toon.is_none()
+    }
+
+    /// Follows a change of its mipmaps.
+    pub fn bind_again(&mut self, gpu: &Gpu, shared: &Shared, material: &Material, images: &[Arc<Image>]) {
+        self.group = group(gpu, shared, (material, images), &self.uniforms, self.textures, self.maps.bound);
+    }
+}
+
+fn group(
+    gpu: &Gpu,
+    Shared { look, layouts, textures, .. }: &Shared,
+    (material, images): (&Material, &[Arc<Image>]),
+    uniforms: &wgpu::Buffer,
+    maps: [Option<Texture>; 5],
+    levels: Levels,
+) -> wgpu::BindGroup {
+    let bound: [_; 5] = std::array::from_fn(|slot| {
+        let view = maps[slot].map(|map| textures.view_from(gpu, &images[map.image], levels[slot]));
+        let sampler = textures.sampler(gpu, maps[slot], Maps::filter(gpu, material, slot, look.quality));
+        (view.unwrap_or_else(|| textures.unused.clone()), sampler)
+    });
+    let resources = bound
+        .iter()
+        .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
+    let resources = [uniforms.as_entire_binding()].into_iter().chain(resources);
+    match &material.toon {
+        Some(look) => toon::group(gpu, &layouts.toon, textures, look, images, resources.collect()),
+        None => bind::group(gpu, &layouts.material, resources),
     }
 }

@@ -11,8 +11,9 @@ use wgpu::BufferUsages;
 use crate::{
     Gpu,
     instance::GpuInstance,
+    jobs::Jobs,
     material::{GpuMaterial, Shading},
-    mip_streaming::{self, Halved},
+    mip_streaming::StreamedMaps,
     pipelines::Pass,
     scene::Shared,
     skinning::Rest,
@@ -43,7 +44,8 @@ pub struct GpuModel {
     pub source: Weak<Model>,
     pub geometry: Arc<GpuGeometry>,
     pub materials: Vec<GpuMaterial>,
-    pub halved: Vec<Halved>,
+    /// The smallest size of a pixel that its mipmaps have been chosen for, in its own units.
+    pub pixel: f32,
     /// The meshes, with those first that are likely to hide others.
     pub order: Vec<usize>,
     /// Looked for when a picture is first shown.
@@ -82,20 +84,17 @@ impl GpuGeometry {
 }
 
 impl GpuModel {
-    pub fn new(gpu: &Gpu, shared: &Shared, model: &Arc<Model>) -> GpuModel {
-        let Shared { look, layouts, pipelines, textures, geometries } = shared;
+    /// `pixel` is the size of one, in the model's units.
+    pub fn new(gpu: &Gpu, shared: &Shared, model: &Arc<Model>, pixel: f32) -> GpuModel {
+        let Shared { look, pipelines, geometries, .. } = shared;
         let geometry = &model.geometry;
         let upload = || Ok::<_, Infallible>(Arc::new(GpuGeometry::new(gpu, geometry)));
         let Ok(uploaded) = geometries.get_or_make(Arc::as_ptr(geometry).addr(), upload);
-        let materials: Vec<_> = (model.materials.iter())
-            .map(|material| GpuMaterial::new(gpu, layouts, textures, look.quality, material, &model.images))
+        let materials: Vec<_> = (model.materials.iter().zip(StreamedMaps::of(gpu, model, look.quality, pixel)))
+            .map(|(material, maps)| GpuMaterial::new(gpu, shared, material, &model.images, maps))
             .collect();
         let mut order: Vec<_> = (0..geometry.meshes.len()).collect();
-        order.sort_by_key(|&mesh| match model.materials[geometry.meshes[mesh].material].surface {
-            Surface::Hair | Surface::Cloth | Surface::Plain | Surface::Unlit => 0,
-            Surface::Skin => 1,
-            Surface::Eye | Surface::Mouth => 2,
-        });
+        order.sort_by_key(|&mesh| layer(model.materials[geometry.meshes[mesh].material].surface));
         order.sort_by_key(|&mesh| model.materials[geometry.meshes[mesh].material].toon.as_ref().map(|it| it.queue));
         // Neither the first frame nor a first blush should wait for a shader.
         for material in &materials {
@@ -110,7 +109,10 @@ impl GpuModel {
                 (shadow, material.solid && look.shadows),
                 (Pass::Fringe, !material.opaque),
             ];
-            passes.into_iter().filter(|(_, is_used)| *is_used).for_each(|(pass, _)| build(pass, false));
+            passes
+                .into_iter()
+                .filter(|(pass, is_used)| *is_used && pass.is_on(gpu))
+                .for_each(|(pass, _)| build(pass, false));
             if material.shading.surface == Surface::Skin && material.opaque {
                 build(Pass::Opaque, true);
             }
@@ -118,12 +120,24 @@ impl GpuModel {
         GpuModel {
             source: Arc::downgrade(model),
             geometry: uploaded,
-            halved: mip_streaming::find_halved(model, &materials),
+            pixel,
             materials,
             order,
             canvas: OnceCell::new(),
             actors: Vec::new(),
             actors_taken: 0,
+        }
+    }
+
+    /// Ends a frame: gives each material the mipmaps that it has been shown to need.
+    pub fn stream_mipmaps(&mut self, gpu: &Gpu, shared: &Shared, jobs: &Jobs) {
+        for (index, material) in self.materials.iter_mut().enumerate() {
+            if let Some(pixel) = material.maps.update(gpu, &shared.textures, jobs)
+                && let Some(model) = self.source.upgrade()
+            {
+                self.pixel = self.pixel.min(pixel);
+                material.bind_again(gpu, shared, &model.materials[index], &model.images);
+            }
         }
     }
 
@@ -133,5 +147,15 @@ impl GpuModel {
         let pictures: u64 = self.actors.iter().flat_map(|actor| &actor.shown).map(|shown| shown.bytes()).sum();
         let GpuGeometry { rest, paint, indices, .. } = &*self.geometry;
         pictures + posed + (rest.bytes() + paint.size() + indices.size()) / Arc::strong_count(&self.geometry) as u64
+    }
+}
+
+/// A surface is likely to hide those with a greater number.
+pub fn layer(surface: Surface) -> u8 {
+    match surface {
+        Surface::Cloth | Surface::Plain | Surface::Unlit => 0,
+        Surface::Hair => 1,
+        Surface::Skin => 2,
+        Surface::Eye | Surface::Mouth => 3,
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     jobs::Jobs,
     pipelines::DEPTH,
     scene::Scene,
-    shortcuts::EarlyFlush,
+    shortcuts::{EarlyFlush, shadow_map::ShadowMap},
     studio::{self, Studio},
     textures::{self, Textures},
     timer::Timer,
@@ -67,7 +67,12 @@ impl Passes {
         let layouts = &scene.shared.layouts;
         let floor = Floor::new(gpu, &layouts.image);
         let side = if look.shadows { look.quality.shadow_side() } else { 1 };
-        let shadow_map = textures::blank(gpu, "shadows", [side; 2], DEPTH, 1, textures::INTERMEDIATE);
+        let (depth, usage) = if gpu.shortcuts.cpu_geometry {
+            (ShadowMap::FORMAT, textures::UPLOADED)
+        } else {
+            (DEPTH, textures::INTERMEDIATE)
+        };
+        let shadow_map = textures::blank(gpu, "shadows", [side; 2], depth, 1, usage);
         let uniforms =
             gpu.buffer("studio", size_of::<studio::Uniforms>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let [comparing, bilinear] = [Some(wgpu::CompareFunction::LessEqual), None].map(|compare| {
@@ -101,9 +106,10 @@ impl Passes {
         }
     }
 
-    /// The scene must have admitted the frame. `resolution` is a percentage.
+    /// `resolution` is a percentage.
     pub fn draw(&mut self, frame: &Frame, picture: &TextureView, resolution: u8, timer: Option<&Timer>, jobs: &Jobs) {
         let mut drawing = self.begin(frame, picture, resolution);
+        self.scene.admit(&self.gpu, frame, &drawing.studio, jobs);
         // 1. Skinning: lists what is seen, and poses it once for all that follows.
         self.skin(&mut drawing, timer, jobs);
         // 2. Shadows: the key light's map and the floor's, unless the last frame's still hold.
@@ -114,7 +120,7 @@ impl Passes {
         self.draw_models(&mut drawing, behind);
         // 5. Antialiasing, where the models are.
         let Drawing { mut encoder, target, mut attachments, .. } = drawing;
-        attachments.edges.finish(&self.gpu, &mut encoder, &target, &self.scene.lists.covered);
+        attachments.edges.finish(&self.gpu, &mut encoder, &target, &self.scene);
         // 6. Upscaling, below full resolution.
         if let Some(upscaling) = &attachments.upscaling {
             let mut pass = paint_on(&mut encoder, "upscaling", picture, LoadOp::default());
@@ -174,16 +180,19 @@ impl Passes {
         if !self.scene.shared.look.shadows || !(is_new_view || self.scene.have_casters_changed) {
             return;
         }
-        self.scene.cull_casters(&self.gpu, frame, studio);
+        if let Some(texels) = self.scene.draw_shadow_map(frame, studio) {
+            textures::write_rows(&self.gpu, self.shadow_map.texture(), 0, texels);
+        } else {
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some("shadows"),
+                depth_stencil_attachment: Some(depth_attachment(&self.shadow_map, LoadOp::Clear(1.0), StoreOp::Store)),
+                ..Default::default()
+            });
+            pass.set_bind_group(0, &self.studio, &[]);
+            self.scene.draw(&mut pass, &mut self.flush.clone(), &self.scene.lists.shadow);
+        }
+        self.scene.cull_floor(&self.gpu, frame, studio);
         let (lists, pipelines) = (&self.scene.lists, &self.scene.shared.pipelines);
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("shadows"),
-            depth_stencil_attachment: Some(depth_attachment(&self.shadow_map, LoadOp::Clear(1.0), StoreOp::Store)),
-            ..Default::default()
-        });
-        pass.set_bind_group(0, &self.studio, &[]);
-        self.scene.draw(&mut pass, &mut self.flush.clone(), &lists.shadow);
-        drop(pass);
         if !lists.floor.is_empty() {
             self.floor.draw(encoder, pipelines, lists.floor_texels, |pass| {
                 pass.set_pipeline(&pipelines.floor_caster);
@@ -254,7 +263,7 @@ fn begin_picture<'a>(
 ) -> wgpu::RenderPass<'a> {
     let until_last = if is_last { StoreOp::Discard } else { StoreOp::Store };
     let (view, resolve_target, store) = match &attachments.edges {
-        Edges::Rough | Edges::Smoothed(_) => (target, None, StoreOp::Store),
+        Edges::Rough | Edges::Smoothed(_) | Edges::Analytic(..) => (target, None, StoreOp::Store),
         Edges::Multisampled(samples) => (samples, Some(target), until_last),
         Edges::Overlaid(finish) => (&finish.source, None, StoreOp::Store),
     };

@@ -55,6 +55,13 @@ pub enum Pass {
     Outline,
 }
 
+impl Pass {
+    /// Whether the device draws it, and not the CPU.
+    pub fn is_on(self, gpu: &Gpu) -> bool {
+        !(gpu.shortcuts.cpu_geometry && matches!(self, Pass::Shadow | Pass::CutShadow))
+    }
+}
+
 /// What is drawn behind and under the models.
 pub struct Background {
     pub seamless: RenderPipeline,
@@ -176,6 +183,7 @@ impl Pipelines {
         let over = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let finish = match look.antialiasing {
             Antialiasing::Smoothing => Some(finish(shader!(gpu, "rectangles", "smoothing"), &layouts.image, None)),
+            Antialiasing::Analytic => Some(finish(shader!(gpu, "rectangles", "analytic"), &layouts.blends, None)),
             _ => is_overlaid.then(|| finish(shader!(gpu, "rectangles", "overlay"), &layouts.sheet, over)),
         };
         let target = Some(format.into());
@@ -279,7 +287,8 @@ impl Pipelines {
             ("COMPLEXIONS", shading.complexions),
             ("BRIGHTENED", shading.brightened),
             // Only people are sure to have vertices close enough together.
-            ("SHADOW_AT_VERTICES", self.look.quality == Quality::Low && !is(Surface::Plain)),
+            ("SHADOW_AT_VERTICES", !is(Surface::Plain) && shading.toon.is_none()),
+            ("SHADOW_AT_PIXELS", is(Surface::Plain) || self.look.quality != Quality::Low),
             ("CUT", pass == Pass::Core),
             ("BLENDED", pass == Pass::Fringe),
         ];

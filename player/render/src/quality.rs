@@ -9,7 +9,7 @@ pub enum Quality {
     Low,
     /// Smoothed edges, all maps, and four shadow samples a pixel.
     Medium,
-    /// Four samples a pixel, nine shadow samples from a larger map, and the best texture filtering.
+    /// Analytic or multisampled edges, nine shadow samples from a larger map, and the best texture filtering.
     #[default]
     High,
 }

@@ -2,23 +2,26 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use pml_messages::Frame;
+use pml_messages::{Frame, Lighting};
 use wgpu::{TextureFormat, TextureView};
 
 use crate::{
     Gpu, Look, LookRequest,
     auto_quality::AutoQuality,
     jobs::{Job, Jobs, Pending},
-    material::Maps,
+    mip_streaming::{StreamedMaps, first_pixel},
     passes::Passes,
+    studio::Studio,
     textures::Textures,
     timer::Timer,
+    toon,
 };
 
 pub struct Renderer {
     gpu: Gpu,
     format: TextureFormat,
-    /// The look that `passes` were made for.
+    /// The look that is asked for, and the one that `passes` were made for.
+    wanted: Look,
     look: Look,
     passes: Passes,
     /// The passes for another look, while a job makes them.
@@ -31,6 +34,8 @@ pub struct Renderer {
     sizes: usize,
     /// Whether any frame has had a lighting of its own, which takes slower pipelines.
     has_own_lights: bool,
+    /// Whether the last frame had toon outlines, whose edges only their shader knows.
+    has_outlines: bool,
 }
 
 impl Renderer {
@@ -40,13 +45,14 @@ impl Renderer {
         Renderer::with(gpu, format, look.into(), None)
     }
 
-    fn with(gpu: &Gpu, format: TextureFormat, look: Look, auto_quality: Option<AutoQuality>) -> Renderer {
-        let textures = Textures::new(gpu, auto_quality.is_some() && gpu.shortcuts.small_textures);
+    fn with(gpu: &Gpu, format: TextureFormat, wanted: Look, auto_quality: Option<AutoQuality>) -> Renderer {
+        let (textures, look) = (Textures::new(gpu), possible(gpu, wanted, false));
         let passes = Passes::new(gpu, format, look, false, textures.clone());
         let gpu = gpu.clone();
         Renderer {
             gpu,
             format,
+            wanted,
             look,
             passes,
             next: None,
@@ -56,6 +62,7 @@ impl Renderer {
             timer: None,
             sizes: 1,
             has_own_lights: false,
+            has_outlines: false,
         }
     }
 
@@ -72,18 +79,22 @@ impl Renderer {
         self.jobs = Jobs(Box::new(hand_over));
     }
 
-    /// The uploads of images that a first frame would wait for, the largest first, for several threads to share.
-    pub fn uploads(&self, frame: &Frame) -> Vec<Job> {
+    /// The work that a first frame of this `size` would wait for, the longest first, for several threads to share.
+    pub fn uploads(&self, frame: &Frame, size: [u32; 2]) -> Vec<Job> {
+        let studio = Studio::new(frame, &Lighting::default(), size);
+        let mut models: Vec<_> = frame.instances.iter().map(|instance| &instance.model).collect();
+        models.sort_by_key(|model| Arc::as_ptr(model));
+        models.dedup_by_key(|model| Arc::as_ptr(model));
         let mut images = Vec::new();
-        for model in frame.instances.iter().map(|instance| &instance.model) {
-            let maps = model.materials.iter().flat_map(|it| Maps::of(it, self.look.quality, &model.images).maps);
-            images.extend(maps.flatten().map(|map| Arc::clone(&model.images[map.image])));
+        for model in models {
+            let maps = StreamedMaps::of(&self.gpu, model, self.look.quality, first_pixel(frame, model, &studio));
+            images.extend(maps.iter().flat_map(StreamedMaps::images).map(|(image, level)| (Arc::clone(image), level)));
         }
-        images.sort_by_key(|image| (Reverse(image.width() * image.height()), Arc::as_ptr(image)));
-        images.dedup_by_key(|image| Arc::as_ptr(image));
-        let job = |image| {
+        images.sort_by_key(|(image, level)| (Reverse(image.width() * image.height()), Arc::as_ptr(image), *level));
+        images.dedup_by_key(|(image, _)| Arc::as_ptr(image));
+        let job = |(image, level)| {
             let (textures, gpu) = (self.textures.clone(), self.gpu.clone());
-            Job::new(move || drop(textures.map(&gpu, &image)))
+            Job::new(move || drop(textures.view_from(&gpu, &image, level)))
         };
         images.into_iter().map(job).collect()
     }
@@ -98,13 +109,15 @@ impl Renderer {
         self.sizes = count;
     }
 
+    /// The look in force, whose antialiasing may stand in for one that cannot be had.
     pub fn look(&self) -> Look {
         self.look
     }
 
     /// Unless only the resolution changes, pipelines are built anew, which takes several frames' time.
     pub fn set_look(&mut self, look: impl Into<Look>) {
-        let look = look.into();
+        self.wanted = look.into();
+        let look = possible(&self.gpu, self.wanted, self.has_outlines);
         self.next = None;
         self.look.resolution = look.resolution;
         if look != self.look {
@@ -118,7 +131,7 @@ impl Renderer {
         let models = self.passes.scene.sources();
         let passes = self.jobs.spawn(move || {
             let mut passes = Passes::new(&gpu, format, look, has_own_lights, textures);
-            models.iter().for_each(|model| passes.scene.upload(&gpu, model));
+            models.iter().for_each(|(model, pixel)| passes.scene.upload(&gpu, model, *pixel));
             passes
         });
         self.next = Some((look, passes));
@@ -189,12 +202,19 @@ impl Renderer {
     pub fn draw(&mut self, frame: &Frame, picture: &TextureView) {
         self.take_next_look();
         self.has_own_lights |= frame.lighting.is_some();
+        let has_outlines = frame.instances.iter().any(|it| it.model.materials.iter().any(toon::has_outline));
+        if std::mem::replace(&mut self.has_outlines, has_outlines) != has_outlines {
+            self.set_look(self.wanted);
+        }
         if self.has_own_lights != self.passes.scene.shared.pipelines.has_own_lights && self.next.is_none() {
             self.rebuild(self.look);
         }
         self.textures.free_unused();
-        self.passes.scene.admit(&self.gpu, frame, &self.jobs);
         self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref(), &self.jobs);
         self.passes.keep_sizes(self.sizes);
     }
+}
+
+fn possible(gpu: &Gpu, wanted: Look, has_outlines: bool) -> Look {
+    if gpu.shortcuts.cpu_geometry && !has_outlines { wanted } else { wanted.without_silhouettes() }
 }

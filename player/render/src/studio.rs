@@ -124,10 +124,15 @@ impl Studio {
 
     /// How many metres a pixel spans where the box is nearest.
     pub(crate) fn pixel_size(&self, bounds: Bounds) -> f32 {
-        let (eye, _, [_, up, forward]) = self.camera();
+        let (eye, _, [.., forward]) = self.camera();
         let forward = Vec3A::from(forward);
         let distance = forward.dot(bounds.centre() - Vec3A::from(eye)) - forward.abs().dot(bounds.size() / 2.0);
-        2.0 * up.length() * distance.max(0.0) / self.size[1] as f32
+        self.pixel_angle() * distance.max(0.0)
+    }
+
+    /// The width of a pixel over its distance.
+    pub(crate) fn pixel_angle(&self) -> f32 {
+        2.0 * self.uniforms.ray[1].length() / self.size[1] as f32
     }
 
     pub(crate) fn clip_from_world(&self) -> Mat4 {

@@ -5,12 +5,14 @@ use std::{
     sync::{Arc, Mutex, Weak},
 };
 
+use glam::UVec2;
 use pml_characters::{Image, Texture, Wrap};
 use wgpu::{FilterMode, MipmapFilterMode, TextureFormat, TextureUsages, TextureView};
 
 use crate::{
     Gpu, Quality,
     jobs::{Jobs, Pending, lock},
+    shortcuts::cutout::AlphaMap,
 };
 
 /// Drawn to, then sampled.
@@ -22,17 +24,12 @@ pub(crate) const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(Texture
 /// memory again as the textures take.
 const STAGED_BYTES: u64 = 4 << 20;
 
-/// An image with a shorter side of more than this is worth halving.
-const LARGE_SIDE: u32 = 1024;
-
 /// Clones share the textures, across threads and looks.
 #[derive(Clone)]
 pub struct Textures {
     caches: Arc<Mutex<Caches>>,
     /// Fills the bindings that a shader does not read; transparent black.
     pub unused: TextureView,
-    /// Whether [`Textures::map`] may leave out a largest mipmap.
-    may_halve: bool,
 }
 
 #[derive(Default)]
@@ -41,38 +38,41 @@ struct Caches {
     images: HashMap<usize, (Weak<Image>, TextureView)>,
     /// The images that a job has been started for.
     uploading: HashMap<usize, (Weak<Image>, Pending<()>)>,
+    alphas: HashMap<usize, (Weak<Image>, Arc<AlphaMap>)>,
     samplers: HashMap<([Wrap; 2], bool, bool), wgpu::Sampler>,
 }
 
 impl Textures {
-    pub fn new(gpu: &Gpu, may_halve: bool) -> Textures {
+    pub fn new(gpu: &Gpu) -> Textures {
         Textures {
             caches: Arc::default(),
-            may_halve,
             unused: blank(gpu, "unused", [1, 1], TextureFormat::Rgba8Unorm, 1, UPLOADED),
         }
     }
 
-    /// The same textures, of which none will be halved.
-    pub fn whole(&self) -> Textures {
-        Textures { may_halve: false, ..self.clone() }
-    }
-
     pub fn view(&self, gpu: &Gpu, image: &Arc<Image>) -> TextureView {
-        self.at_least(gpu, image, 0)
+        self.view_from(gpu, image, 0)
     }
 
-    /// For a material, which [`load_full_size`](crate::mip_streaming::load_full_size) can make whole later.
-    pub fn map(&self, gpu: &Gpu, image: &Arc<Image>) -> TextureView {
-        self.at_least(gpu, image, u32::from(self.may_halve && image.width().min(image.height()) > LARGE_SIDE))
+    /// The first of the image's mipmaps that is on the device.
+    pub fn first_level(&self, image: &Arc<Image>) -> Option<u32> {
+        let caches = lock(&self.caches);
+        caches.images.get(&Arc::as_ptr(image).addr()).map(|(_, view)| first_level(image, view.texture()))
     }
 
-    /// With all the mipmaps from `level` on, or more.
-    fn at_least(&self, gpu: &Gpu, image: &Arc<Image>, level: u32) -> TextureView {
+    /// With the mipmaps from `level` on. Larger ones are not uploaded for it, and not read if they have been.
+    pub fn view_from(&self, gpu: &Gpu, image: &Arc<Image>, level: u32) -> TextureView {
         let address = Arc::as_ptr(image).addr();
-        let will_do = |known: &&(Weak<Image>, TextureView)| size(&known.1)[0] >= image.width() >> level;
-        if let Some((_, view)) = lock(&self.caches).images.get(&address).filter(will_do) {
-            return view.clone();
+        if let Some((_, view)) = lock(&self.caches).images.get(&address) {
+            match level.checked_sub(first_level(image, view.texture())) {
+                Some(0) => return view.clone(),
+                Some(base_mip_level) => {
+                    return view
+                        .texture()
+                        .create_view(&wgpu::TextureViewDescriptor { base_mip_level, ..Default::default() });
+                }
+                None => {}
+            }
         }
         // Not under the lock, for which frames would wait.
         let view = upload(gpu, image, level);
@@ -83,6 +83,20 @@ impl Textures {
         }
         lock(&self.caches).images.insert(address, (Arc::downgrade(image), view.clone()));
         view
+    }
+
+    pub fn alpha(&self, image: &Arc<Image>) -> Arc<AlphaMap> {
+        let address = Arc::as_ptr(image).addr();
+        if let Some((_, map)) = lock(&self.caches).alphas.get(&address) {
+            return Arc::clone(map);
+        }
+        let mut map = None;
+        image.each_level(0, |pixels| {
+            _ = map.get_or_insert_with(|| AlphaMap::new([image.width(), image.height()], pixels))
+        });
+        let map = Arc::new(map.unwrap_or_else(AlphaMap::solid));
+        lock(&self.caches).alphas.insert(address, (Arc::downgrade(image), Arc::clone(&map)));
+        map
     }
 
     /// As [`Textures::view`], but `None` until a job has uploaded the image.
@@ -120,6 +134,7 @@ impl Textures {
 
     pub(crate) fn free_unused(&self) {
         lock(&self.caches).images.retain(|_, (image, _)| image.strong_count() > 0);
+        lock(&self.caches).alphas.retain(|_, (image, _)| image.strong_count() > 0);
         lock(&self.caches).uploading.retain(|_, (image, _)| image.strong_count() > 0);
     }
 
@@ -147,12 +162,27 @@ pub(crate) fn upload(gpu: &Gpu, image: &Image, level: u32) -> TextureView {
 
 /// The texture must have the size of one of the image's mipmaps.
 pub(crate) fn overwrite(gpu: &Gpu, texture: &wgpu::Texture, image: &Image) {
-    let first = (image.width() / texture.width()).ilog2();
-    image.each_level(|level, pixels| {
-        if let Some(level) = level.checked_sub(first) {
-            write_rows(gpu, texture, level, pixels);
-        }
+    let mut level = 0;
+    image.each_level(first_level(image, texture), |pixels| {
+        write_rows(gpu, texture, level, pixels);
+        level += 1;
     });
+}
+
+/// Which of the image's mipmaps the texture begins with.
+fn first_level(image: &Image, texture: &wgpu::Texture) -> u32 {
+    (image.width() / texture.width()).ilog2()
+}
+
+/// Writes the part between two corners, given the `bytes` of a whole texture with one to a texel.
+pub(crate) fn write_rectangle(gpu: &Gpu, texture: &wgpu::Texture, bytes: &[u8], [low, high]: [UVec2; 2]) {
+    let offset = u64::from(low.y * texture.width() + low.x);
+    gpu.queue.write_texture(
+        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: low.x, y: low.y, z: 0 }, ..texture.as_image_copy() },
+        bytes,
+        wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(texture.width()), rows_per_image: None },
+        wgpu::Extent3d { width: high.x - low.x, height: high.y - low.y, depth_or_array_layers: 1 },
+    );
 }
 
 /// Writes whole rows, from the top.

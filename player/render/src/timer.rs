@@ -44,7 +44,7 @@ impl Timer {
 
     /// Waits for the last frame.
     pub fn milliseconds(&self, gpu: &Gpu) -> Option<f64> {
-        let [start, stop] = gpu.read(&self.readback, bytemuck::pod_read_unaligned::<[u64; 2]>).ok()?;
+        let [start, stop] = gpu.read(&self.readback, None, bytemuck::pod_read_unaligned::<[u64; 2]>).ok()?;
         let ticks = stop.checked_sub(start).filter(|&ticks| ticks > 0)?;
         Some(ticks as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6)
     }

@@ -65,6 +65,10 @@ pub(crate) fn is_decal(material: &Material) -> bool {
     material.alpha == Alpha::Blend && material.toon.as_ref().is_some_and(|toon| !toon.writes_depth)
 }
 
+pub(crate) fn has_outline(material: &Material) -> bool {
+    material.toon.as_ref().is_some_and(|toon| toon.outline.is_some())
+}
+
 /// The faces that a pass leaves out, whatever the material says.
 pub(crate) fn culled(pass: Pass) -> Option<wgpu::Face> {
     (pass == Pass::Outline).then_some(wgpu::Face::Front)

@@ -64,13 +64,21 @@ pub(crate) struct Moment<'a> {
 impl Moment<'_> {
     /// Drawn for the first sink that asks.
     pub fn picture(&mut self) -> Result<&RgbaImage> {
-        let picture = match (self.picture.take(), &mut self.painter) {
-            (Some(picture), _) => picture,
-            (None, Some(painter)) => painter.picture(self.frame)?,
-            (None, None) => return Err(Error::Failed("this run draws no pictures".into())),
+        let picture = match self.picture.take() {
+            Some(picture) => picture,
+            None => painter(&mut self.painter)?.picture(self.frame)?,
         };
         Ok(self.picture.insert(picture))
     }
+
+    /// Begins to draw this frame if it `is_wanted`, and gives the picture that the call before began. For one sink only.
+    pub fn earlier_picture(&mut self, is_wanted: bool) -> Result<Option<&RgbaImage>> {
+        painter(&mut self.painter)?.pipeline(is_wanted.then_some(self.frame))
+    }
+}
+
+fn painter<'a>(painter: &'a mut Option<&mut Painter>) -> Result<&'a mut Painter> {
+    painter.as_deref_mut().ok_or_else(|| Error::Failed("this run draws no pictures".into()))
 }
 
 /// The sinks of a run.
@@ -115,7 +123,17 @@ impl Capture {
             ));
         }
         output::check()?;
-        let has_live_video = is_live && options.record.iter().any(|it| matches!(it, Recording::Video(..)));
+        let has_video = options.record.iter().any(|it| matches!(it, Recording::Video(..)));
+        let has_live_video = is_live && has_video;
+        let (size, request) = (options.size, options.look.request());
+        let mut painter = if has_live_video {
+            // Its quality follows the machine, with half of each frame left for the encoder and the rest.
+            let mut painter = Painter::live(size, request);
+            painter.interval_ms = 500.0 / options.fps();
+            Some(painter)
+        } else {
+            (has_video || !options.shot.is_empty()).then(|| Painter::new(size, request))
+        };
         let mut sinks: Vec<Box<dyn Sink>> =
             vec![Box::new(Shots::new(options, has_live_video)?), Box::<Trimmer>::default()];
         if let Some(path) = &options.trace {
@@ -134,16 +152,8 @@ impl Capture {
                 }
             }
         }
-        let painter = if has_live_video {
-            // Its quality follows the machine, with half of each frame left for the encoder and the rest.
-            let mut painter = Painter::live(options.size, options.look.request())?;
-            painter.interval_ms = 500.0 / options.fps();
-            Some(painter)
-        } else if sinks.iter().any(|sink| sink.wants_picture(f64::INFINITY)) {
-            Some(Painter::new(options.size, options.look.request())?)
-        } else {
-            None
-        };
+        // On virtual time the first frame waits for the device, and the models are loaded meanwhile.
+        painter.as_mut().filter(|_| is_live).map(Painter::graphics).transpose()?;
         Ok(Self { sinks, painter })
     }
 
@@ -165,6 +175,10 @@ impl Capture {
     }
 
     pub fn take(&mut self, stage: &Stage, frame: &Frame) -> Result<()> {
+        if let Some(Err(error)) = self.painter.as_mut().map(Painter::graphics) {
+            self.sinks.clear();
+            return Err(error);
+        }
         let mut moment = Moment { stage, frame, painter: self.painter.as_mut(), picture: None };
         let (mut outcome, mut index) = (Ok(()), 0);
         while let Some(sink) = self.sinks.get_mut(index) {

@@ -29,7 +29,8 @@ impl Shots {
         }
         let request = options.look.request();
         let draws_apart = has_live_video && request.quality.is_none() && !shots.is_empty();
-        let painter = draws_apart.then(|| Painter::new(options.size, request)).transpose()?;
+        let mut painter = draws_apart.then(|| Painter::new(options.size, request));
+        painter.as_mut().map(Painter::graphics).transpose()?;
         Ok(Self { shots, painter, half_frame_ms: 500.0 / options.fps(), is_strict: options.encoding.strict })
     }
 

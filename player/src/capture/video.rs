@@ -7,7 +7,7 @@ use pml_audio::{BufferOutput, Hearing};
 use pml_console::{self as console, Context, Result};
 use pml_timeline::Direction;
 use pml_video::matroska::{self, Track};
-use pml_video::{Ffmpeg, Format};
+use pml_video::{Ffmpeg, Format, Pictures};
 
 use super::sound::{FRAME_BYTES, LAG_MS, Mix};
 use super::{Moment, Sink};
@@ -27,9 +27,13 @@ pub(super) struct Video {
     fragments: Output,
     format: Format,
     mix: Mix,
+    pictures: Pictures,
     has_header: bool,
+    has_picture: bool,
     /// The number of the first frame that has no picture yet.
     next_frame: u64,
+    /// The number of the frame whose picture is being drawn. Only on virtual time.
+    drawing: Option<u64>,
     /// Since when pictures have been counted, and how many. `None` on virtual time, and after a warning.
     count: Option<(f64, u32)>,
     is_strict: bool,
@@ -43,8 +47,11 @@ impl Video {
             fragments,
             format,
             mix: Mix::default(),
+            pictures: Pictures::new(format),
             has_header: false,
+            has_picture: false,
             next_frame: 0,
+            drawing: None,
             count: format.is_live.then_some((0.0, 0)),
             is_strict: options.encoding.strict,
         })
@@ -55,28 +62,34 @@ impl Video {
     }
 
     /// Sends the sound up to `sound_ms`, and the picture for the last frame that is due by `picture_ms`. Live, frames
-    /// may have been missed: ffmpeg fills them in, which costs far less than sending a picture for each.
+    /// may have been missed: ffmpeg fills them in, which costs far less than sending a picture for each. On virtual
+    /// time a picture is sent by the next call, so that the adapter and the encoder work side by side.
     fn write(&mut self, moment: &mut Moment, sound_ms: f64, picture_ms: f64) -> Result<()> {
         let (frame_ms, due) = (self.frame_ms(), (picture_ms / self.frame_ms()) as u64);
-        let picture = if due >= self.next_frame { Some(moment.picture()?) } else { None };
+        let due = (due >= self.next_frame).then_some(due);
+        self.next_frame = due.map_or(self.next_frame, |due| due + 1);
+        let picture = if self.format.is_live {
+            due.map(|due| moment.picture().map(|picture| (due, picture))).transpose()?
+        } else {
+            std::mem::replace(&mut self.drawing, due).zip(moment.earlier_picture(due.is_some())?)
+        };
         let sent = self.ffmpeg.send(|pipe| {
             if !std::mem::replace(&mut self.has_header, true) {
-                pipe.write_all(&matroska::header(self.format.size, self.format.fps))?;
+                pipe.write_all(&self.pictures.header())?;
             }
             let from_ms = (self.mix.bytes / FRAME_BYTES) as f64 * 1000.0 / f64::from(BufferOutput::SAMPLE_RATE);
             let pcm = self.mix.until(sound_ms);
             if !pcm.is_empty() {
                 matroska::write_block(&mut *pipe, Track::Sound, from_ms, pcm)?;
             }
-            let Some(picture) = picture else { return Ok(()) };
-            if self.next_frame == 0 && due > 0 {
-                matroska::write_block(&mut *pipe, Track::Pictures, 0.0, picture)?;
+            let Some((number, picture)) = picture else { return Ok(()) };
+            if !std::mem::replace(&mut self.has_picture, true) && number > 0 {
+                self.pictures.write(&mut *pipe, 0.0, picture)?;
             }
-            self.next_frame = due + 1;
             if let Some((_, pictures)) = &mut self.count {
                 *pictures += 1;
             }
-            matroska::write_block(pipe, Track::Pictures, due as f64 * frame_ms, picture)
+            self.pictures.write(pipe, number as f64 * frame_ms, picture)
         });
         sent.context(format_args!("cannot write {}", self.fragments.path().display()))
     }
@@ -137,7 +150,11 @@ impl Sink for Video {
 
     fn finish(mut self: Box<Self>, last: &mut Moment, end_ms: f64) -> Result<()> {
         // A file with no sound at all would have no track for it.
-        self.write(last, end_ms.max(1.0), end_ms - self.frame_ms() / 2.0)?;
+        let (sound_ms, picture_ms) = (end_ms.max(1.0), end_ms - self.frame_ms() / 2.0);
+        self.write(last, sound_ms, picture_ms)?;
+        if self.drawing.is_some() {
+            self.write(last, sound_ms, picture_ms)?;
+        }
         let judged = self.judge_rate(end_ms, LEAST_COUNTED_MS);
         self.close().and(judged)
     }

@@ -50,7 +50,7 @@ impl Paint for FeedPainter {
                 self.targets.push((Offscreen::new(&self.gpu, size).context(CANNOT_DRAW)?, None));
             }
             if !self.has_drawn {
-                painter::upload_for(&self.renderer, frame);
+                painter::upload_for(&self.renderer, frame, size);
             }
             self.renderer.set_sizes(self.targets.len());
             self.renderer.draw(frame, self.targets[index].0.view());

@@ -191,7 +191,7 @@ fn draw(player: &mut Player, display: &mut Display, is_drawn: bool, began: Insta
     let Some(back_buffer) = back_buffer else { return Ok(()) };
     interface.times.push(elapsed.as_secs_f32() * 1000.0);
     if !player.has_started() {
-        painter::upload_for(renderer, &player.frame);
+        painter::upload_for(renderer, &player.frame, size);
     }
     renderer.draw(&player.frame, inset.as_ref().unwrap_or(back_buffer.view()));
     interface.draw(player, window, overlay, back_buffer.view());

@@ -94,6 +94,11 @@ impl Format {
         command
     }
 
+    /// Whether pictures reach ffmpeg as YUV 4:2:0 of BT.709, and not as RGBA.
+    pub(crate) fn is_sent_as_yuv(self) -> bool {
+        !self.is_transparent && self.container != Container::Mov && self.size.iter().all(|side| side % 2 == 0)
+    }
+
     fn filters(self, encoder: &str) -> String {
         let pixels = match encoder {
             "utvideo" => "gbrap",
@@ -106,8 +111,9 @@ impl Format {
         let flatten = if self.is_transparent && !self.container.has_alpha() { "premultiply=inplace=1," } else { "" };
         let upload = if encoder == "h264_vaapi" { ",hwupload" } else { "" };
         // Players want even sizes, and take the colours for BT.709. `fps` repeats a picture until the next one is due.
-        let even = "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=black@0";
-        format!("{flatten}{even},scale=out_color_matrix=bt709,format={pixels},fps={}{upload}", self.fps)
+        let convert = "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=black@0,scale=out_color_matrix=bt709,";
+        let convert = if self.is_sent_as_yuv() { "setparams=colorspace=bt709:range=tv," } else { convert };
+        format!("{flatten}{convert}format={pixels},fps={}{upload}", self.fps)
     }
 
     fn picture_options(self, encoder: &str) -> String {

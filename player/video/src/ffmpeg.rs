@@ -10,7 +10,7 @@ use pml_assets::{file_argument, spawn_shielded};
 use pml_console::{Error, Result};
 
 use crate::encoding::{Container, Format};
-use crate::matroska::{self, Track};
+use crate::pictures::Pictures;
 
 /// A running ffmpeg. Dropping it lets it write what it has been given.
 pub struct Ffmpeg {
@@ -19,7 +19,7 @@ pub struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    /// Takes a [`matroska`] stream, and writes `file` in fragments, so that it plays up to wherever it is cut off.
+    /// Takes a [`matroska`](crate::matroska) stream, and writes `file` in fragments, so that it plays up to wherever it is cut off.
     pub fn record(format: Format, file: File) -> Result<Self> {
         let start = || Self::start(format.command(find_encoder(format)?).arg("pipe:1"), file.into());
         let kind = format.container.muxer();
@@ -118,17 +118,12 @@ pub(crate) fn command() -> Command {
 
 /// The first that encodes a picture of this format.
 pub(crate) fn find_encoder(format: Format) -> io::Result<&'static str> {
-    let black = vec![0; format.size[0] as usize * format.size[1] as usize * 4];
+    let trial = Pictures::trial(format)?;
     let mut first_failure = None;
     let (codec, encoders) = format.encoders();
     for encoder in encoders {
         let mut ffmpeg = Ffmpeg::start(format.command(encoder).arg("pipe:1"), Stdio::null())?;
-        let sent = ffmpeg.send(|pipe| {
-            pipe.write_all(&matroska::header(format.size, format.fps))?;
-            matroska::write_block(&mut *pipe, Track::Sound, 0.0, &[0; 4096])?;
-            matroska::write_block(pipe, Track::Pictures, 0.0, &black)
-        });
-        match sent.and_then(|()| ffmpeg.wait()) {
+        match ffmpeg.send(|pipe| pipe.write_all(&trial)).and_then(|()| ffmpeg.wait()) {
             Ok(()) => return Ok(encoder),
             Err(cause) => first_failure = first_failure.or(Some(cause)),
         }

@@ -3,8 +3,10 @@
 mod encoding;
 mod ffmpeg;
 pub mod matroska;
+mod pictures;
 mod stream;
 
 pub use encoding::{Container, Format};
 pub use ffmpeg::Ffmpeg;
+pub use pictures::Pictures;
 pub use stream::{Stream, Target};

@@ -34,15 +34,15 @@ const CLUSTER: u32 = 0x1F43_B675;
 const TIMESTAMP: u32 = 0xE7;
 const SIMPLE_BLOCK: u32 = 0xA3;
 
-/// Announces RGBA pictures and 16-bit stereo sound, with times in microseconds.
-pub fn header([width, height]: [u32; 2], fps: f64) -> Vec<u8> {
+/// Announces pictures of the `layout` that this FourCC names and 16-bit stereo sound, with times in µs.
+pub(crate) fn header([width, height]: [u32; 2], fps: f64, layout: &[u8; 4]) -> Vec<u8> {
     // The tracks are numbered as Matroska numbers their types.
     let track = |track: Track, codec: &str, details: &[Vec<u8>]| {
         let identity = [number(TRACK_NUMBER, track as u64), number(TRACK_TYPE, track as u64)];
         element(TRACK_ENTRY, &[identity.concat(), element(CODEC_ID, codec.as_bytes()), details.concat()].concat())
     };
     let video =
-        [number(PIXEL_WIDTH, width.into()), number(PIXEL_HEIGHT, height.into()), element(UNCOMPRESSED_FOURCC, b"RGBA")];
+        [number(PIXEL_WIDTH, width.into()), number(PIXEL_HEIGHT, height.into()), element(UNCOMPRESSED_FOURCC, layout)];
     let rate = f64::from(BufferOutput::SAMPLE_RATE).to_be_bytes();
     let audio = [element(SAMPLING_FREQUENCY, &rate), number(CHANNELS, 2), number(BIT_DEPTH, 16)];
     let frame_ns = number(DEFAULT_DURATION, (1e9 / fps).round() as u64);

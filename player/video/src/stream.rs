@@ -16,6 +16,7 @@ use pml_schema::{PictureFormat, SoundFormat, Watch};
 use crate::encoding::{Container, Format};
 use crate::ffmpeg::{Ffmpeg, find_encoder};
 use crate::matroska::{self, Track};
+use crate::pictures::Pictures;
 
 /// The wait before a receiver is tried again doubles from the first to the second while it stays away.
 const RETRY: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(8)];
@@ -203,13 +204,14 @@ impl Streamer {
 
     /// Returns without an error once the feed is closed.
     fn pump(&self, mut pipe: ChildStdin) -> io::Result<()> {
-        pipe.write_all(&matroska::header(self.format.size, self.format.fps))?;
+        let mut pictures = Pictures::new(self.format);
+        pipe.write_all(&pictures.header())?;
         let mut timeline = Timeline::default();
         loop {
             match self.viewer.wait() {
                 Some(Ok(packet)) => {
                     let taken = Instant::now();
-                    timeline.write(&mut pipe, packet, 1000.0 / self.format.fps)?;
+                    timeline.write(&mut pipe, &mut pictures, packet, 1000.0 / self.format.fps)?;
                     if self.target.is_standard_output() || taken.elapsed() < STALL {
                         continue;
                     }
@@ -234,7 +236,13 @@ impl Streamer {
 }
 
 impl Timeline {
-    fn write(&mut self, pipe: &mut impl Write, packet: Packet, frame_ms: f64) -> io::Result<()> {
+    fn write(
+        &mut self,
+        pipe: &mut impl Write,
+        pictures: &mut Pictures,
+        packet: Packet,
+        frame_ms: f64,
+    ) -> io::Result<()> {
         match (packet.content, self.origin_ms) {
             (Content::Sound { .. }, Some(_)) => self.write_sound(pipe, &packet.payload),
             (Content::Sound { .. }, None) => {
@@ -247,11 +255,11 @@ impl Timeline {
                 self.origin_ms = Some(origin_ms);
                 let silence = vec![0; (silence_ms * FRAMES_PER_MS).round() as usize * FRAME_BYTES];
                 self.write_sound(pipe, &[&silence[..], &packet.payload].concat())?;
-                self.early.take().map_or(Ok(()), |early| self.write(pipe, early, frame_ms))
+                self.early.take().map_or(Ok(()), |early| self.write(pipe, pictures, early, frame_ms))
             }
             (_, Some(origin_ms)) => {
                 self.has_picture = true;
-                matroska::write_block(pipe, Track::Pictures, (packet.time_ms - origin_ms).max(0.0), &packet.payload)
+                pictures.write(pipe, (packet.time_ms - origin_ms).max(0.0), &packet.payload)
             }
             (_, None) => {
                 self.early = Some(packet);
@@ -275,10 +283,12 @@ mod tests {
     fn frames_stay_whole_and_sound_unbroken_across_a_skip() {
         let content = Content::Sound { rate: 48_000, channels: 2 };
         let sound = |time_ms| Packet { content, time_ms, payload: Arc::new(vec![0; 480 * FRAME_BYTES]) };
-        let mut timeline = Timeline::default();
+        let format =
+            Format { container: Container::Flv, size: [2, 2], fps: 25.0, is_live: true, is_transparent: false };
+        let (mut timeline, mut pictures) = (Timeline::default(), Pictures::new(format));
         for time_ms in [1003.0, 77_031.5] {
             timeline.origin_ms = None;
-            timeline.write(&mut io::sink(), sound(time_ms), 40.0).unwrap();
+            timeline.write(&mut io::sink(), &mut pictures, sound(time_ms), 40.0).unwrap();
             let (origin_ms, sent_ms) = (timeline.origin_ms.unwrap(), timeline.sound_frames as f64 / FRAMES_PER_MS);
             assert_eq!((origin_ms % 40.0, sent_ms), (0.0, time_ms + 10.0 + 20.0 - origin_ms));
             assert!(sent_ms < 100.0);

@@ -17,6 +17,21 @@ pub(crate) fn standing_in(member: Member) -> Result<&'static (Arc<Actor>, Elemen
     CAST[member as usize].get_or_init(|| load(member)).as_ref()
 }
 
+/// Decodes side by side those that have not been used yet.
+pub(crate) fn load_together(members: impl Iterator<Item = Member>) {
+    let mut members: Vec<_> = members.filter(|&member| CAST[member as usize].get().is_none()).collect();
+    members.sort_by_key(|&member| member as usize);
+    members.dedup();
+    let Some((&first, others)) = members.split_first() else { return };
+    std::thread::scope(|scope| {
+        for &member in others {
+            // One that gets no thread is decoded when it is used.
+            std::thread::Builder::new().name("cast".into()).spawn_scoped(scope, move || standing_in(member)).ok();
+        }
+        standing_in(first).ok();
+    });
+}
+
 fn load(member: Member) -> Loaded {
     let name = member.name();
     let (model, complexions) = member.load().map_err(|error| format!("the bundled {name} is damaged: {error}"))?;

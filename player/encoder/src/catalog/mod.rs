@@ -1,7 +1,7 @@
 //! What has been defined, and what the names in a document mean.
 
 mod actor;
-mod cast;
+pub(crate) mod cast;
 mod look;
 mod media;
 

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use pml_assets::{File, Src};
 use pml_characters::Complexion;
+use pml_characters::cast::Member;
 use pml_gesticon::{Gesticon, Source};
 use pml_messages::{Figure, HabitFile, Habits, Liveliness};
 use pml_motion::{Animation, Expression};
-use pml_schema::{CharacterDefinition, ComplexionDefinition, LivelinessDefinition, Name, VisemeOverride};
+use pml_schema::{
+    CharacterDefinition, ComplexionDefinition, Definition, DefinitionKind, LivelinessDefinition, Name, VisemeOverride,
+};
 use pml_speech::Speaker;
 
 use super::{Definer, files};
@@ -18,6 +21,16 @@ use crate::store::read_text;
 
 /// What the stage and the minds keep of a character, whatever its model.
 const CHARACTER_BYTES: usize = 128 << 10;
+
+/// The member of the cast whose model a definition names.
+pub(super) fn bundled_member(Definition { id, kind }: &Definition) -> Option<Member> {
+    let DefinitionKind::Character(character) = kind else { return None };
+    match character.src.as_ref().map(|src| Src::parse(src)) {
+        Some(Src::Builtin(name)) => Member::from_name(name),
+        Some(_) => None,
+        None => Member::from_name(id),
+    }
+}
 
 impl Definer<'_, '_> {
     pub(super) fn character(&mut self, id: &Name, it: &CharacterDefinition) -> Result<(Actor, Figure)> {

@@ -26,7 +26,7 @@ use pml_schema::{
 };
 use pml_speech::Voice;
 
-use crate::catalog::{ANIMATION_BYTES, Actor, Catalog, Defined, Entrances, Look};
+use crate::catalog::{ANIMATION_BYTES, Actor, Catalog, Defined, Entrances, Look, cast};
 use crate::report::{At, Fault, Report, Result};
 use crate::speech::Voices;
 use crate::store::Store;
@@ -55,6 +55,7 @@ pub(crate) fn apply(
             catalog.repositories.insert(id, repository);
         }
     }
+    cast::load_together(document.items.iter().filter_map(character::bundled_member));
     let others = document.items.iter().filter(|it| !is_repository(it));
     let mut definer = Definer {
         voices: &encoder.voices,

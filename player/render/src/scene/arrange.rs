@@ -13,7 +13,6 @@ use crate::{
     canvas::{self, CanvasTexture},
     jobs::Jobs,
     material::Shading,
-    mip_streaming::load_full_size,
     pipelines::Pass,
     studio::Studio,
 };
@@ -22,6 +21,8 @@ use crate::{
 const KEY_SATURATION: f32 = 0.6;
 /// `floor.wgsl` lays the floor's shadows at this height, in metres.
 const FLOOR_SHADOW_LEVEL: f32 = 0.002;
+/// Cards of hair have no sharp outline by which an error would show, and may stray so many times as far.
+const CARD_LEEWAY: f32 = 3.0;
 
 impl Scene {
     /// Fills the lists, fits the studio's shadow maps, and poses all who are drawn, on a GPU by way of `skinning`.
@@ -82,24 +83,25 @@ impl Scene {
             let distance = if actor.casts_shadows { eye.distance(actor.bounds.centre()) } else { f32::MAX };
             let pixel = studio.pixel_size(actor.bounds) / actor.scale;
             let unseen_error = look.quality.unseen_error() * pixel;
-            if seen {
-                load_full_size(
-                    (gpu, &self.shared, jobs),
-                    (&model.source, &mut model.materials),
-                    &mut model.halved,
-                    pixel,
-                );
-            }
             self.drawn.clear();
             for &index in &model.order {
                 let (mesh, bounds) = (&geometry.meshes[index], actor.mesh_bounds[index]);
                 let material = &model.materials[mesh.material];
                 let shading = Shading { complexions: actor.has_complexion(mesh.material), ..material.shading };
                 let mut add = |list: &mut Vec<Draw>, pass: Option<Pass>, indices: Range<u32>, distance: f32| {
-                    let pass = pass.map(|pass| (pass, pipelines.surface(gpu, pass, shading)));
+                    let pipeline = pass.filter(|it| it.is_on(gpu)).map(|pass| pipelines.surface(gpu, pass, shading));
                     let rank = (distance, list.len());
                     self.drawn.push(indices.clone());
-                    list.push(Draw { slot, material: mesh.material, indices, is_culled: false, pass, rank });
+                    list.push(Draw {
+                        slot,
+                        mesh: index,
+                        material: mesh.material,
+                        indices,
+                        is_culled: false,
+                        pass,
+                        pipeline,
+                        rank,
+                    });
                 };
                 let casts =
                     casts_shadows && material.solid && !matches!(shading.surface, Surface::Eye | Surface::Mouth);
@@ -113,6 +115,8 @@ impl Scene {
                 if !studio.frustum.sees(bounds) {
                     continue;
                 }
+                model.materials[mesh.material].maps.show_at(studio.pixel_size(bounds) / actor.scale);
+                let material = &model.materials[mesh.material];
                 if self.cullers.is_none() {
                     cover(covered, studio.in_picture(bounds));
                 }
@@ -120,7 +124,8 @@ impl Scene {
                     add(canvases, None, mesh.indices.clone(), distance);
                     continue;
                 }
-                let indices = level_of_detail(mesh, unseen_error, false);
+                let indices =
+                    level_of_detail(mesh, unseen_error * if material.is_cards() { CARD_LEEWAY } else { 1.0 }, false);
                 if let Some(outline) = instance.model.materials[mesh.material].toon.as_ref().and_then(|it| it.outline) {
                     // After the model's surfaces, which hide nearly all of it.
                     add(solid, Some(Pass::Outline), indices.clone(), distance.next_up());
@@ -154,6 +159,7 @@ impl Scene {
                 self.casters.push(actor.pose_number);
             }
         }
+        self.models.iter_mut().for_each(|model| model.stream_mipmaps(gpu, &self.shared, jobs));
         self.have_casters_changed = self.casters[..last_casters] != self.casters[last_casters..];
         self.casters.drain(..last_casters);
         for list in [solid, blended] {

@@ -5,11 +5,14 @@ use pml_messages::Frame;
 
 use super::{Draw, Lists, Scene};
 use crate::{
-    Gpu,
+    Antialiasing, Gpu, Look,
     gpu::DynamicBuffer,
-    model::GpuModel,
+    model::{self, GpuModel},
     pipelines::Pass,
-    shortcuts::culling::{Culler, Rules},
+    shortcuts::{
+        culling::{Culler, Hides, PosedMesh},
+        shadow_map::ShadowMap,
+    },
     studio::Studio,
 };
 
@@ -18,7 +21,7 @@ const BATCH: usize = 4000;
 
 pub struct Cullers {
     picture: Culler,
-    shadow: Culler,
+    shadow: ShadowMap,
     floor: Culler,
     kept: Vec<[u32; 3]>,
     /// `kept`, on the device.
@@ -26,9 +29,14 @@ pub struct Cullers {
 }
 
 impl Cullers {
-    pub fn new(gpu: &Gpu) -> Cullers {
-        let [picture, shadow, floor] = Default::default();
-        Cullers { picture, shadow, floor, kept: Vec::new(), stream: DynamicBuffer::new(gpu, wgpu::BufferUsages::INDEX) }
+    pub fn new(gpu: &Gpu, look: Look) -> Cullers {
+        Cullers {
+            picture: Culler::default(),
+            shadow: ShadowMap::new(if look.shadows { look.quality.shadow_side() } else { 2 }),
+            floor: Culler::default(),
+            kept: Vec::new(),
+            stream: DynamicBuffer::new(gpu, wgpu::BufferUsages::INDEX),
+        }
     }
 }
 
@@ -37,19 +45,29 @@ impl Scene {
     pub(crate) fn begin_culling(&mut self, studio: &Studio) {
         let Some(cullers) = &mut self.cullers else { return };
         cullers.kept.clear();
-        cullers.picture.begin(studio.size, self.shared.look.samples() > 1);
+        cullers.picture.begin(studio.size, self.shared.look.antialiasing);
     }
 
-    pub(crate) fn cull_casters(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio) {
+    /// The texels of the key light's shadow map, if the CPU draws it.
+    pub(crate) fn draw_shadow_map(&mut self, frame: &Frame, studio: &Studio) -> Option<&[u8]> {
+        let (map, clip_from_world) = (&mut self.cullers.as_mut()?.shadow, studio.reversed_shadow_from_world());
+        map.clear();
+        for draw in &self.lists.shadow {
+            map.draw(&posed_mesh(frame, &self.models, draw, true), |point| clip_from_world * point.extend(1.0));
+        }
+        Some(map.texels())
+    }
+
+    /// How each pixel is to be mixed with a neighbour, under analytic antialiasing.
+    pub(crate) fn blends(&self) -> Option<&[u8]> {
+        Some(&self.cullers.as_ref()?.picture.silhouettes.as_ref()?.blends)
+    }
+
+    pub(crate) fn cull_floor(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio) {
         let Some(cullers) = &mut self.cullers else { return };
         let known = size_of_val(&cullers.kept[..]);
         let mut meshes = MeshCuller { frame, models: &self.models, kept: &mut cullers.kept };
-        cullers.shadow.begin([self.shared.look.quality.shadow_side(); 2], false);
-        let clip_from_world = studio.reversed_shadow_from_world();
-        for draw in &mut self.lists.shadow {
-            meshes.cull(&mut cullers.shadow, draw, true, |point| clip_from_world * point.extend(1.0));
-        }
-        cullers.floor.begin([crate::floor::SIDE; 2], false);
+        cullers.floor.begin([crate::floor::SIDE; 2], Antialiasing::Off);
         for draw in &mut self.lists.floor {
             meshes.cull(&mut cullers.floor, draw, false, |point| studio.flatten(point));
         }
@@ -65,28 +83,35 @@ impl Scene {
         let mut meshes = MeshCuller { frame, models: &self.models, kept: &mut cullers.kept };
         let clip_from_world = studio.clip_from_world();
         let (culler, clip) = (&mut cullers.picture, |point: Vec3A| clip_from_world * point.extend(1.0));
-        let is_opaque = |draw: &&mut Draw| matches!(draw.pass, Some((Pass::Opaque, _)));
-        // Batches grow, as lavapipe falls behind.
+        // Batches grow, as lavapipe falls behind. The first is small, as it has nothing to do yet.
+        let is_outer =
+            |draw: &Draw| model::layer(self.models[draw.slot.model].materials[draw.material].shading.surface) == 0;
+        let clothes = solid
+            .iter()
+            .take_while(|it| it.slot == solid[0].slot && it.pass == Some(Pass::Opaque) && is_outer(it))
+            .count();
+        let last = if start == 0 && clothes > 0 { clothes } else { solid.len() };
         let (mut end, mut indices) = (start, 0);
-        for draws in solid[start..].chunk_by_mut(|a, b| a.slot == b.slot) {
+        for draws in solid[start..last].chunk_by_mut(|a, b| a.slot == b.slot) {
             if indices >= 3 * BATCH && end >= 2 * start {
                 break;
             }
             indices += draws.iter().map(|draw| draw.indices.len()).sum::<usize>();
             end += draws.len();
-            // What hides others goes first. Outlines are left, as their shader moves the vertices.
-            draws.iter_mut().filter(is_opaque).for_each(|draw| meshes.cull(culler, draw, true, clip));
-            for Draw { indices, .. } in draws.iter_mut().filter(is_opaque) {
+            // What hides most goes first. Outlines are left, as their shader moves the vertices.
+            for pass in [Pass::Opaque, Pass::Core] {
+                for draw in draws.iter_mut().filter(|draw| draw.pass == Some(pass)) {
+                    meshes.cull(culler, draw, true, clip);
+                }
+            }
+            for draw in draws.iter_mut().filter(|draw| draw.is_culled) {
+                let Draw { indices, .. } = draw;
                 let count = culler.cull_again(&mut meshes.kept[indices.start as usize / 3..indices.end as usize / 3]);
                 indices.end = indices.start + 3 * count as u32;
             }
-            for core in draws.iter_mut().filter(|draw| matches!(draw.pass, Some((Pass::Core, _)))) {
-                let is_fringe = |it: &&mut Draw| it.slot == core.slot && !it.is_culled && it.indices == core.indices;
-                let fringe = blended.iter_mut().find(is_fringe);
-                meshes.cull(culler, core, true, clip);
-                if let Some(fringe) = fringe {
-                    fringe.indices = core.indices.clone();
-                    fringe.is_culled = true;
+            for core in draws.iter().filter(|draw| draw.pass == Some(Pass::Core)) {
+                if let Some(fringe) = blended.iter_mut().find(|it| (it.slot, it.mesh) == (core.slot, core.mesh)) {
+                    (fringe.indices, fringe.is_culled) = (core.indices.clone(), true);
                 }
             }
         }
@@ -95,7 +120,11 @@ impl Scene {
                 meshes.cull(culler, draw, true, clip);
             }
             covered.drain(..).for_each(|outlined| culler.cover(outlined));
-            covered.extend(culler.covered());
+            culler.find_silhouettes(studio.pixel_angle());
+            match &culler.silhouettes {
+                Some(silhouettes) => covered.extend(silhouettes.blended()),
+                None => covered.extend(culler.covered()),
+            }
         }
         cullers.stream.write(gpu, bytemuck::cast_slice(&cullers.kept), known);
         end
@@ -109,21 +138,32 @@ struct MeshCuller<'a> {
 }
 
 impl MeshCuller<'_> {
-    /// A draw without a pass of its own shows both sides, and hides others only if it `has_depth`.
     fn cull(&mut self, culler: &mut Culler, draw: &mut Draw, has_depth: bool, clip: impl Fn(Vec3A) -> Vec4) {
-        let model = &self.models[draw.slot.model];
-        let rules = match draw.pass {
-            Some((pass, _)) => Rules {
-                is_double_sided: model.materials[draw.material].shading.double_sided,
-                is_opaque: matches!(pass, Pass::Opaque | Pass::Shadow),
-            },
-            None => Rules { is_double_sided: true, is_opaque: has_depth },
-        };
-        let indices = &self.frame.instances[draw.slot.instance].model.geometry.indices;
-        let triangles = indices[draw.indices.start as usize..draw.indices.end as usize].as_chunks().0;
-        let (points, start) = (model.actors[draw.slot.actor].posed.points(), self.kept.len());
-        culler.cull((points, model.geometry.rest.vertices_of(&draw.indices), triangles), clip, rules, self.kept);
+        let start = self.kept.len();
+        culler.cull(&posed_mesh(self.frame, self.models, draw, has_depth), clip, self.kept);
         draw.indices = 3 * start as u32..3 * self.kept.len() as u32;
         draw.is_culled = true;
+    }
+}
+
+/// A draw without a pass of its own shows both sides, and hides others only if it `has_depth`.
+fn posed_mesh<'a>(frame: &'a Frame, models: &'a [GpuModel], draw: &Draw, has_depth: bool) -> PosedMesh<'a> {
+    let (model, geometry) = (&models[draw.slot.model], &*frame.instances[draw.slot.instance].model.geometry);
+    let material = &model.materials[draw.material];
+    let is_sliding = || geometry.material_morphs.iter().any(|it| it.material == draw.material && it.uv != Vec4::ZERO);
+    PosedMesh {
+        points: model.actors[draw.slot.actor].posed.points(),
+        vertices: &geometry.vertices,
+        used: model.geometry.rest.vertices_of(&draw.indices),
+        triangles: geometry.indices[draw.indices.start as usize..draw.indices.end as usize].as_chunks().0,
+        is_double_sided: draw.pass.is_none() || material.shading.double_sided,
+        has_edges: !material.is_cards(),
+        hides: match (draw.pass, &material.cutout) {
+            (Some(Pass::Opaque | Pass::Shadow), _) => Hides::All,
+            (None, _) if has_depth => Hides::All,
+            (Some(Pass::Core), Some(cutout)) if !is_sliding() => Hides::Where(cutout),
+            (Some(Pass::CutShadow), Some(cutout)) => Hides::Where(cutout),
+            _ => Hides::Nothing,
+        },
     }
 }

@@ -18,10 +18,12 @@ use crate::{
     bind::Layouts,
     instance::GpuInstance,
     jobs::{Jobs, Pending},
+    mip_streaming,
     model::{GpuGeometry, GpuModel},
     pipelines::{Pass, Pipelines},
     shortcuts::EarlyFlush,
     skinning::cpu::Offsets,
+    studio::Studio,
     textures::Textures,
 };
 
@@ -45,12 +47,15 @@ struct Slot {
 
 pub struct Draw {
     slot: Slot,
+    mesh: usize,
     material: usize,
     /// Of the model's indices, or once it is culled of the frame's.
     indices: Range<u32>,
     is_culled: bool,
-    /// `None` keeps the pass's own pipeline.
-    pass: Option<(Pass, wgpu::RenderPipeline)>,
+    /// `None` for a draw that ignores its material.
+    pass: Option<Pass>,
+    /// `None` keeps that of the render pass.
+    pipeline: Option<wgpu::RenderPipeline>,
     /// Draws go in ascending order of this: a distance, then a count that keeps equal distances in order.
     rank: (f32, usize),
 }
@@ -69,7 +74,7 @@ pub struct Lists {
     pub floor_texels: [u32; 2],
     /// Whether a model in view may be a floor or a rug.
     pub has_floor: bool,
-    /// The parts of the picture that have meshes in them, each as two corners in pixels. They do not overlap.
+    /// The parts of the picture that antialiasing has to go over, each as two corners in pixels. They do not overlap.
     pub covered: Vec<[UVec2; 2]>,
 }
 
@@ -109,7 +114,7 @@ impl Scene {
             loading: Vec::new(),
             slots: Vec::new(),
             casters: Vec::new(),
-            cullers: gpu.shortcuts.cpu_geometry.then(|| cull::Cullers::new(gpu)),
+            cullers: gpu.shortcuts.cpu_geometry.then(|| cull::Cullers::new(gpu, look)),
             offsets: Offsets::default(),
             drawn: Vec::new(),
             poses: 0,
@@ -125,21 +130,23 @@ impl Scene {
         !self.loading.is_empty()
     }
 
-    pub fn sources(&self) -> Vec<Weak<Model>> {
-        self.models.iter().map(|model| model.source.clone()).collect()
+    /// The models on the device, each with the size of a pixel at which it was last drawn.
+    pub fn sources(&self) -> Vec<(Weak<Model>, f32)> {
+        self.models.iter().map(|model| (model.source.clone(), model.pixel)).collect()
     }
 
-    pub(crate) fn upload(&mut self, gpu: &Gpu, model: &Weak<Model>) {
-        self.models.extend(model.upgrade().map(|model| GpuModel::new(gpu, &self.shared, &model)));
+    pub(crate) fn upload(&mut self, gpu: &Gpu, model: &Weak<Model>, pixel: f32) {
+        self.models.extend(model.upgrade().map(|model| GpuModel::new(gpu, &self.shared, &model, pixel)));
     }
 
     /// Has `jobs` upload what is new, frees what is gone, and gives each instance an actor.
-    pub fn admit(&mut self, gpu: &Gpu, frame: &Frame, jobs: &Jobs) {
+    pub fn admit(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio, jobs: &Jobs) {
         for Instance { model, .. } in &frame.instances {
             let mut known = self.models.iter().map(|it| &it.source).chain(self.loading.iter().map(|it| &it.0));
             if !known.any(|source| source.as_ptr() == Arc::as_ptr(model)) {
                 let (gpu, shared, source) = (gpu.clone(), Arc::clone(&self.shared), Arc::downgrade(model));
-                let upload = jobs.spawn(move || Some(GpuModel::new(&gpu, &shared, &source.upgrade()?)));
+                let pixel = mip_streaming::first_pixel(frame, model, studio);
+                let upload = jobs.spawn(move || Some(GpuModel::new(&gpu, &shared, &source.upgrade()?, pixel)));
                 self.loading.push((Arc::downgrade(model), upload));
             }
         }
@@ -184,7 +191,7 @@ impl Scene {
                 pass.set_vertex_buffer(0, actor.posed.vertices.slice(..));
                 pass.set_vertex_buffer(1, model.geometry.paint.slice(..));
             }
-            if let Some((_, pipeline)) = &draw.pass {
+            if let Some(pipeline) = &draw.pipeline {
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(1, &model.materials[draw.material].group, &[]);
                 pass.set_bind_group(2, actor.group(draw.material), &[]);

@@ -128,8 +128,17 @@ fn shadow_tap(uv: vec2f, depth: f32) -> f32 {
     return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, depth);
 }
 
+// Whether a shadow's filter can stop after its first tap, as that bears out a verdict of all light or all shade from
+// the vertices. A loop is the only thing that lavapipe cuts short.
+fn is_settled(first: f32, at_vertices: f32) -> bool {
+    return abs(first + at_vertices - 1.0) > 0.998;
+}
+
+// For `at_vertices`, where there is no verdict.
+const UNKNOWN = 0.5;
+
 // How much of the key light arrives. Bilinear taps are placed and weighted so that together they make a smooth bell.
-fn key_visibility(place: vec4f, normal: vec3f) -> f32 {
+fn key_visibility(place: vec4f, normal: vec3f, at_vertices: f32) -> f32 {
     if SHADOW_TAPS == 0 {
         return 1.0;
     }
@@ -139,30 +148,34 @@ fn key_visibility(place: vec4f, normal: vec3f) -> f32 {
     let depth = min(place.z - (1.0 + lift * facing) * place.w, 1.0);
     let texel = place.xy + lift * vec2f(dot(normal, map_across()), dot(normal, map_down()));
     let f = fract(texel);
-    let corner = texel - f + 0.5;
-    if SHADOW_TAPS == 2 {
-        let w = (3.0 - 2.0 * f) / 4.0;
-        let a = (corner - 1.0 + (2.0 - f) / (3.0 - 2.0 * f)) * (1.0 / SHADOW_SIDE);
-        let b = (corner + 1.0 + f / (1.0 + 2.0 * f)) * (1.0 / SHADOW_SIDE);
-        let upper = mix(shadow_tap(vec2f(b.x, a.y), depth), shadow_tap(a, depth), w.x);
-        let lower = mix(shadow_tap(b, depth), shadow_tap(vec2f(a.x, b.y), depth), w.x);
-        return mix(lower, upper, w.y);
+    // The taps before, amid and after, across and down: in texels from the corner, and their weights.
+    var offsets = mat3x2f((2.0 - f) / (3.0 - 2.0 * f) - 1.0, f / (1.0 + 2.0 * f) + 1.0, vec2f(0.0));
+    var weights = mat3x2f(0.75 - 0.5 * f, 0.25 + 0.5 * f, vec2f(0.0));
+    if SHADOW_TAPS == 3 {
+        // Texel weights of 1 2 3 2 1, slid by the fraction.
+        offsets = mat3x2f((2.0 + f) / 5.0, offsets[0] - 1.0, offsets[1] + 1.0);
+        weights = mat3x2f(vec2f(5.0 / 9.0), weights[0] * (4.0 / 9.0), weights[1] * (4.0 / 9.0));
     }
-    // Texel weights of 1 2 3 2 1, slid by the fraction.
-    let wa = 3.0 - 2.0 * f;
-    let wc = 1.0 + 2.0 * f;
-    let a = (corner - 2.0 + (2.0 - f) / wa) * (1.0 / SHADOW_SIDE);
-    let b = (corner + (2.0 + f) / 5.0) * (1.0 / SHADOW_SIDE);
-    let c = (corner + 2.0 + f / wc) * (1.0 / SHADOW_SIDE);
-    let us = vec3f(a.x, b.x, c.x);
-    let rows = mat3x3f(shadow_row(us, a.y, depth), shadow_row(us, b.y, depth), shadow_row(us, c.y, depth));
-    return dot(vec3f(wa.x, 5.0, wc.x), rows * vec3f(wa.y, 5.0, wc.y)) / 81.0;
+    var sum = 0.0;
+    var tap = vec2f(0.0);
+    loop {
+        let offset = select(select(offsets[0], offsets[1], tap > vec2f(0.5)), offsets[2], tap > vec2f(1.5));
+        let weight = select(select(weights[0], weights[1], tap > vec2f(0.5)), weights[2], tap > vec2f(1.5));
+        let visible = shadow_tap((texel - f + 0.5 + offset) * (1.0 / SHADOW_SIDE), depth);
+        let is_done = tap.x + tap.y == 0.0 && is_settled(visible, at_vertices);
+        sum += visible * select(weight.x * weight.y, 1.0, is_done);
+        tap = select(tap + vec2f(1.0, 0.0), vec2f(0.0, tap.y + 1.0), tap.x == f32(SHADOW_TAPS - 1));
+        continuing {
+            break if is_done || tap.y == f32(SHADOW_TAPS);
+        }
+    }
+    return sum;
 }
 
-// The same for cloth, on which hands cast their shadows from some way off. The taps lie on a wide spiral, which is turned
-// from `pixel` to pixel; the weave hides the grain of that.
-fn wide_key_visibility(place: vec4f, normal: vec3f, pixel: vec2f) -> f32 {
-    let taps = SHADOW_TAPS * SHADOW_TAPS;
+// The same for cloth, on which hands cast their shadows from some way off. The taps lie on a wide spiral, which is
+// turned by `turns`. That changes from pixel to pixel, and the weave hides the grain.
+fn wide_key_visibility(place: vec4f, normal: vec3f, at_vertices: f32, turns: f32) -> f32 {
+    let taps = f32(SHADOW_TAPS * SHADOW_TAPS);
     let radius = select(2.6, 4.6, SHADOW_TAPS == 3);
     let facing = dot(normal, to_key());
     let tilt = vec2f(dot(normal, map_across()), dot(normal, map_down()));
@@ -170,20 +183,25 @@ fn wide_key_visibility(place: vec4f, normal: vec3f, pixel: vec2f) -> f32 {
     let depth = place.z - 2.6 * place.w;
     // Each tap is compared with the surface's own plane there.
     let slope = tilt * (place.w / max(facing, 0.35));
-    let angle = 6.2832 * fract(dot(pixel, vec2f(0.7548777, 0.5698403)));
-    var spoke = vec2f(cos(angle), sin(angle)) * radius;
+    // Two triangle waves go round a diamond, which takes less than a sine and a cosine.
+    let diamond = abs(fract(turns + vec2f(0.0, 0.25)) - 0.5) - 0.25;
+    var spoke = diamond * (radius * inverseSqrt(dot(diamond, diamond)));
     var sum = 0.0;
-    for (var tap = 0; tap < taps; tap++) {
-        let offset = spoke * sqrt((f32(tap) + 0.5) / f32(taps));
-        sum += shadow_tap(middle + offset * (1.0 / SHADOW_SIDE), min(depth + min(dot(offset, slope), 0.0), 1.0));
+    // From the outside in, so that the first tap is the likeliest to find a shadow's border.
+    var left = taps;
+    loop {
+        let offset = spoke * sqrt((left - 0.5) * (1.0 / taps));
+        let visible = shadow_tap(middle + offset * (1.0 / SHADOW_SIDE), min(depth + min(dot(offset, slope), 0.0), 1.0));
+        let is_done = left == taps && is_settled(visible, at_vertices);
+        sum += visible * select(1.0 / taps, 1.0, is_done);
         // By the golden angle.
         spoke = mat2x2f(-0.737369, 0.675490, -0.675490, -0.737369) * spoke;
+        left -= 1.0;
+        continuing {
+            break if is_done || left == 0.0;
+        }
     }
-    return sum / f32(taps);
-}
-
-fn shadow_row(us: vec3f, v: f32, depth: f32) -> vec3f {
-    return vec3f(shadow_tap(vec2f(us.x, v), depth), shadow_tap(vec2f(us.y, v), depth), shadow_tap(vec2f(us.z, v), depth));
+    return sum;
 }
 
 // Lambert's cosine with its corner rounded off over `wrap`, as under a large light. Red wraps furthest in skin.

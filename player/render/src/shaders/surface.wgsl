@@ -13,6 +13,7 @@ override DOUBLE_SIDED = false;
 override COMPLEXIONS = false;
 override BRIGHTENED = false;
 override SHADOW_AT_VERTICES = false;
+override SHADOW_AT_PIXELS = false;
 override CUT = false;
 override BLENDED = false;
 
@@ -116,19 +117,27 @@ fn morphed_uv(in: Vertex) -> vec4f {
     return vec4f(in.uv.xy * (1.0 + actor.uv_morph.xy) + actor.uv_morph.zw, in.uv.zw);
 }
 
+// How much of the key light arrives, by the filter that suits the surface.
+fn visibility(place: vec4f, normal: vec3f, at_vertices: f32, turns: f32) -> f32 {
+    if CLOTH && SHADOW_AT_PIXELS && SHADOW_TAPS > 0 {
+        return wide_key_visibility(place, normal, at_vertices, turns);
+    }
+    return key_visibility(place, normal, at_vertices);
+}
+
 @vertex
 fn to_camera(in: Vertex) -> Fragment {
     var out: Fragment;
     out.place = studio.clip_from_world * vec4f(in.position, 1.0);
     out.to_eye = studio_from_world(studio.eye.xyz - in.position);
-    out.normal = vec4f(studio_from_world(vertex_normal(in)), 1.0);
+    out.normal = vec4f(studio_from_world(vertex_normal(in)), UNKNOWN);
     out.uv = morphed_uv(in);
     out.colour = vertex_colour(in) * (1.0 + actor.colour_morph);
     out.in_shadow_map = in_shadow_map(in.position);
     out.factors = material.factors;
     out.head_up = vec4f(studio_from_world(actor.head_up.xyz), material.coverage.y);
     if SHADOW_AT_VERTICES {
-        out.normal.w = key_visibility(out.in_shadow_map, unit(out.normal.xyz));
+        out.normal.w = visibility(out.in_shadow_map, unit(out.normal.xyz), UNKNOWN, 0.0);
     }
     out.behind = studio.behind.rgb;
     if COMPLEXIONS || CREASE_MAP {
@@ -259,10 +268,8 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
         p.smooth_normal *= select(1.0, -1.0, flip);
     }
     p.visible = in.normal.w;
-    if CLOTH && !SHADOW_AT_VERTICES && SHADOW_TAPS > 0 {
-        p.visible = wide_key_visibility(in.in_shadow_map, p.smooth_normal, in.place.xy);
-    } else if !SHADOW_AT_VERTICES {
-        p.visible = key_visibility(in.in_shadow_map, p.smooth_normal);
+    if SHADOW_AT_PIXELS {
+        p.visible = visibility(in.in_shadow_map, p.smooth_normal, in.normal.w, dot(in.place.xy, vec2f(0.7548777, 0.5698403)));
     }
     p.normal = p.smooth_normal;
     if NORMAL_MAP {

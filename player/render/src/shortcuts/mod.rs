@@ -1,7 +1,12 @@
 //! Everything that is done differently on a software rasteriser. No other module asks which driver draws.
 
 pub mod culling;
+pub mod cutout;
 mod early_flush;
+mod raster;
+pub mod shadow_map;
+pub mod silhouettes;
+mod tiles;
 
 pub use early_flush::EarlyFlush;
 
@@ -9,6 +14,7 @@ pub use early_flush::EarlyFlush;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shortcuts {
     /// Vertices are skinned and triangles [culled](culling) on the CPU, and drawn in batches with an [`EarlyFlush`].
+    /// The CPU then also draws the [shadow map](shadow_map) and can find [silhouettes].
     pub cpu_geometry: bool,
     /// Only the models are multisampled, since every such pixel is slow, and a shader lays them over the backdrop.
     pub overlaid_samples: bool,
@@ -16,7 +22,7 @@ pub struct Shortcuts {
     pub one_mipmap: bool,
     /// The device's memory is the computer's, to which only whole blocks go back.
     pub small_memory_blocks: bool,
-    /// Large uploads are waited for, and the largest mipmaps [come on demand](crate::mip_streaming).
+    /// Large uploads are waited for, and the larger mipmaps [come on demand](crate::mip_streaming).
     pub small_textures: bool,
     /// Anisotropic filtering would take half as long again for a whole frame.
     pub no_anisotropy: bool,

@@ -28,13 +28,14 @@ pub(super) fn bench(options: &Options) -> Result<()> {
     let began = Instant::now();
     output::check()?;
     let stage = options.stage();
+    let is_offscreen = !options.no_render && !options.window;
+    let mut painter = is_offscreen.then(|| Painter::live(options.size, options.look.request()));
     let (mut scheduler, monitors) = super::scheduler(&stage)?;
     let hub = scheduler.hub().clone();
     let crowd = Crowd::enter(Client::connect(&hub), options)?;
     scheduler.run_until(0.0);
 
-    let is_offscreen = !options.no_render && !options.window;
-    let painter = is_offscreen.then(|| Painter::live(options.size, options.look.request())).transpose()?;
+    painter.as_mut().map(Painter::graphics).transpose()?;
     let log = SharedLog::default();
     let meter = Meter::on(log.clone(), painter);
     let measured = if options.is_live() {

@@ -2,8 +2,7 @@
 
 use std::process::Command;
 
-use pml_video::matroska::{self, Track};
-use pml_video::{Container, Format};
+use pml_video::{Container, Format, Pictures};
 
 use super::Visit;
 use super::finding::{Finding, WAIT_LONGER};
@@ -30,10 +29,7 @@ pub(super) fn espeak(visit: &Visit) -> Finding {
 pub(super) fn encoder(visit: &Visit, container: Container) -> Finding {
     const SIZE: [u32; 2] = [320, 180];
     let format = Format { container, size: SIZE, fps: 30.0, is_live: false, is_transparent: false };
-    let mut input = matroska::header(SIZE, format.fps);
-    for (track, bytes) in [(Track::Sound, 4096), (Track::Pictures, 4 * SIZE[0] * SIZE[1])] {
-        matroska::write_block(&mut input, track, 0.0, &vec![0; bytes as usize]).expect("a vector takes any bytes");
-    }
+    let input = Pictures::trial(format).expect("a vector takes any bytes");
 
     let ((codec, encoders), kind) = (format.encoders(), container.muxer());
     let mut first_cause = None;

@@ -64,7 +64,7 @@ pub(super) fn draw(entries: &[Entry], clips: Vec<Element>, file: Option<&Path>, 
     }
     let mut session = Session::new(Settings { still: true, background: Some(BACKGROUND), ..Settings::default() })?;
     session.send(&definitions(&layout.character, clips, file))?;
-    let mut painter = Painter::new(size, Default::default())?;
+    let mut painter = Painter::new(size, Default::default());
     let mut sheet = RgbaImage::from_pixel(columns as u32 * size[0], rows as u32 * size[1], BLANK);
     let mut places =
         (0..).map(|cell: u32| (i64::from(cell % layout.columns * size[0]), i64::from(cell / layout.columns * size[1])));
