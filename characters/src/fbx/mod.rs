@@ -78,12 +78,16 @@ fn parse(bytes: &[u8], budget: &Budget) -> Result<(SceneRoot, Reservation), Load
 /// A text file has no length by which ufbx could tell that it is cut short, but its last parts are always the same.
 fn whole_text(bytes: &[u8]) -> Result<Cow<'_, [u8]>, LoadError> {
     // The format names no encoding, and a path in the exporter's own must not cost the whole model.
-    let bytes = match text::decode(bytes) {
+    let mut bytes = match text::decode(bytes) {
         Ok(Cow::Owned(text)) => Cow::Owned(text.into_bytes()),
         Ok(Cow::Borrowed(text)) => Cow::Borrowed(text.as_bytes()),
         Err(_) if bytes.contains(&0) => return Err(damaged("it has a NUL byte in its text")),
         Err(_) => Cow::Borrowed(bytes),
     };
+    // ufbx ends a comment only at a line feed.
+    if bytes.windows(2).any(|pair| pair[0] == b'\r' && pair[1] != b'\n') {
+        bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     let starts = |word: &str| bytes.split(|&byte| byte == b'\n').any(|line| line.starts_with(word.as_bytes()));
     let mut lines = bytes.rsplit(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
     let is_closed = lines.find(|line| !line.starts_with(b";")).is_some_and(|line| line.starts_with(b"}"));

@@ -31,7 +31,7 @@ fn picture(top: [u8; 3], bottom: [u8; 3], format: image::ImageFormat) -> Vec<u8>
 fn an_fbx_file_comes_in_metres_with_y_up_and_with_its_skin_shape_and_take() {
     let utf16: Vec<u8> =
         format!("\u{feff}{}", TEXT.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [BINARY, TEXT.as_bytes(), &utf16] {
+    for bytes in [BINARY, TEXT.as_bytes(), &utf16, TEXT.replace('\n', "\r").as_bytes()] {
         let model = Model::load_self_contained(bytes).unwrap();
         assert!(model.bounds.1.abs_diff_eq(vec3(0.5, 2.0, 0.0), 1e-5) && model.geometry.triangle_count() == 2);
         assert_eq!((&*model.armature.morph_names[0], model.armature.rest_morph_weights[0]), ("Billow", 0.25));
