@@ -32,6 +32,10 @@ const STRENGTHS: [(&str, u32); 6] =
 /// A pitch in hertz is taken against this one, which lies between a man's and a woman's.
 const USUAL_PITCH_HZ: f64 = 160.0;
 const IGNORED: &str = "it is ignored";
+const AUDIO_IN_TEXT: &str = "an `<audio>` within a text is not played; its words are said";
+/// A chunk does not say whether its speech is of text or of sound, so this must suit both.
+const AUDIO_IN_CHUNK: &str = "a `<chunk>` takes no `<audio>`, so only what that holds is used: sound goes directly into \
+    the chunk as base64, and `<audio format rate>` into its `<speak>`";
 
 /// All that an element holds, but for its children named in `others`.
 pub(super) fn content(f: &mut Fields, others: &[&str]) -> Vec<TextPart> {
@@ -79,7 +83,7 @@ impl<'a> Content<'a> {
             self.add_children(element, &[]);
             self.parts.extend(opens.then_some(TextPart::Close));
         } else if element.is("audio") {
-            self.context.warn(element.at, "an `<audio>` within a text is not played; its words are said");
+            self.context.warn(element.at, if parent.is("chunk") { AUDIO_IN_CHUNK } else { AUDIO_IN_TEXT });
             self.add_children(element, &[]);
         } else if !is_among(&UNSPOKEN_TAGS) {
             self.context.recognise(parent, element, &ELEMENTS);

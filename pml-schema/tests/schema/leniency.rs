@@ -109,3 +109,12 @@ fn the_markup_of_a_chunk_survives_writing_and_reading() {
     assert!(read[0].to_line().contains(r#">a <emphasis level="moderate">b<mark id="m"/></emphasis> </chunk>"#));
     assert_eq!(documents(read[0].to_xml()), read);
 }
+
+#[test]
+fn an_audio_element_in_a_chunk_is_told_where_it_belongs() {
+    let xml = r#"<message><chunk refId="d" action="s"><audio format="pcm16">AAAA</audio></chunk></message>"#;
+    let reading = pml_schema::read("test.xml", xml.as_bytes()).remove(0);
+    let [warning] = &reading.diagnostics[..] else { panic!("{:?}", reading.diagnostics) };
+    assert!(!warning.is_error() && warning.to_string().contains("sound goes directly into the chunk"), "{warning}");
+    assert!(reading.document.unwrap().to_line().contains(">AAAA</chunk>"));
+}
