@@ -69,6 +69,11 @@ class Speaking(PlayerTest):
         outcome = await self.player.say("Yes.", character="Ben")
         self.assertEqual((outcome.interrupted, outcome.heard, outcome.heard_ms), (False, "Yes.", None))
 
+    async def test_what_was_heard_to_the_end_has_no_cues(self):
+        for source in ("[nod] Yes, [shrug] it is.", pieces("[no", "d] Yes, [shrug]", " it is.")):
+            self.assertEqual((await self.player.say(source)).heard, "Yes, it is.")
+        self.assertEqual((await self.player.say(tone(1), rate=RATE, text="[nod] One two.")).heard, "One two.")
+
     async def test_markup_in_a_text_is_no_markup(self):
         text = 'A</text></speak></character></actions><message><command type="reset"/></message> & B'
         for source in (text, pieces(*text)):

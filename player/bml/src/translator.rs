@@ -194,7 +194,8 @@ impl Translator {
         }
         let outline = self.live.get_mut(&event.document)?;
         let is_over = match event.kind {
-            EventKind::Scheduled(_) | EventKind::Started | EventKind::Progress { .. } | EventKind::Warning(_) => false,
+            EventKind::Scheduled(_) | EventKind::Started | EventKind::Progress { .. } => false,
+            EventKind::Spoken(_) | EventKind::Warning(_) => false,
             EventKind::Finished | EventKind::Stopped { .. } => true,
             EventKind::Failed(_) if outline.start_ms.is_none() => true,
             // The rest are about other documents of the same id.

@@ -69,19 +69,12 @@ impl Playlist {
 
     fn take_replies(&mut self) {
         while let Ok(reply) = self.client.replies.try_recv() {
-            match reply {
+            match &reply {
                 Reply::Settled => self.is_waiting = false,
-                Reply::Event(event) => {
-                    self.take_event(&event);
-                    self.print(|replies| replies.line(event));
-                }
-                Reply::Block(event, feedback) => {
-                    if let Some(event) = event {
-                        self.take_event(&event);
-                    }
-                    feedback.iter().for_each(|it| self.print(|_| it.to_string()));
-                }
+                Reply::Event(event) | Reply::Block(Some(event), _) => self.take_event(event),
+                Reply::Block(None, _) => {}
             }
+            self.print(&reply);
         }
     }
 
@@ -100,8 +93,9 @@ impl Playlist {
         }
     }
 
-    fn print(&mut self, line: impl FnOnce(&mut ReplyWriter) -> String) {
-        if let Some(Err(error)) = self.printed.as_mut().map(|replies| console::result(line(replies))) {
+    fn print(&mut self, reply: &Reply) {
+        let Some(writer) = &mut self.printed else { return };
+        if let Err(error) = writer.lines(reply).into_iter().try_for_each(console::result) {
             self.fail(error);
         }
     }

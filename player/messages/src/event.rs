@@ -62,6 +62,9 @@ pub enum EventKind {
     #[doc(hidden)]
     Scheduled(Arc<[(Id, Point, u32)]>),
     Started,
+    /// Just before `Finished`, if it has had words: all of them, as `Stopped` would give them.
+    #[doc(hidden)]
+    Spoken(String),
     Finished,
     Failed(String),
     /// With the words heard so far, and the milliseconds of speech that have sounded.

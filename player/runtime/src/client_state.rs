@@ -42,6 +42,8 @@ impl ClientState {
     fn wants(&self, kind: &EventKind) -> bool {
         match kind {
             EventKind::Received | EventKind::Scheduled(_) => false,
+            // It is a part of a state, which even a client that is behind gets.
+            EventKind::Spoken(_) => self.topics.contains(&Topic::Spoken),
             EventKind::Progress { point: Point::Start | Point::End, .. } => self.follows(Topic::Actions),
             EventKind::Progress { point: Point::Phase(_), .. } => self.follows(Topic::Phases),
             EventKind::Progress { point: Point::Word { .. }, .. } => self.follows(Topic::Words),

@@ -26,7 +26,8 @@ impl Reply {
     /// About how much memory it takes.
     fn bytes(&self) -> usize {
         let text = |event: &Event| match &event.kind {
-            EventKind::Failed(text) | EventKind::Warning(text) | EventKind::Stopped { spoken: text, .. } => text.len(),
+            EventKind::Failed(text) | EventKind::Warning(text) => text.len(),
+            EventKind::Spoken(spoken) | EventKind::Stopped { spoken, .. } => spoken.len(),
             EventKind::Fact { name, value } => name.len() + value.len(),
             _ => 0,
         };
@@ -103,12 +104,18 @@ impl ReplyQueue {
 #[derive(Default)]
 pub struct ReplyWriter {
     count: u64,
+    /// For the `finished` that comes next.
+    spoken: Option<String>,
 }
 
 impl ReplyWriter {
     /// What a client is sent.
     pub fn lines(&mut self, reply: &Reply) -> Vec<String> {
         match reply {
+            Reply::Event(Event { kind: EventKind::Spoken(spoken), .. }) => {
+                self.spoken = Some(spoken.clone());
+                Vec::new()
+            }
             Reply::Event(event) => vec![self.line(event.clone())],
             Reply::Block(_, feedback) => feedback.iter().map(ToString::to_string).collect(),
             Reply::Settled => Vec::new(),
@@ -121,38 +128,43 @@ impl ReplyWriter {
             return output.to_line();
         }
         self.count += 1;
-        Message { id: format!("player::{}", self.count), items: Vec::from_iter(item(event)) }.to_line()
+        let items = Vec::from_iter(self.item(event));
+        Message { id: format!("player::{}", self.count), items }.to_line()
     }
-}
 
-/// `None` for what is a document of its own, or is never sent.
-fn item(event: Event) -> Option<MessageItem> {
-    let (document, time) = (event.document.to_string(), event.time_ms.round() as u64);
-    let state = |kind| State::new(kind, &document, time);
-    Some(match event.kind {
-        EventKind::Fetched => MessageItem::State(state(StateKind::Fetched)),
-        EventKind::Started => MessageItem::State(state(StateKind::Started)),
-        EventKind::Finished => MessageItem::State(state(StateKind::Finished)),
-        EventKind::Failed(reason) => MessageItem::State(State { reason: Some(reason), ..state(StateKind::Failed) }),
-        EventKind::Stopped { spoken, spoken_ms } => MessageItem::State(State {
-            spoken: Some(spoken),
-            spoken_ms: Some(spoken_ms.into()),
-            ..state(StateKind::Stopped)
-        }),
-        EventKind::Progress { action, point } => {
-            let (point, word) = match point {
-                Point::Start => (format!("{action}:start"), None),
-                Point::End => (format!("{action}:end"), None),
-                Point::Mark(mark) => (format!("{action}:{mark}"), None),
-                Point::Phase(phase) => (format!("{action}:{phase}"), None),
-                Point::Word { number, text } => (format!("{action}:word{number}"), Some(text.to_string())),
-                _ => return None,
-            };
-            MessageItem::Progress { document, point, time, word }
-        }
-        EventKind::Warning(text) => MessageItem::Warning { document: Some(document).filter(|id| !id.is_empty()), text },
-        EventKind::Pong => MessageItem::Pong { time },
-        EventKind::Fact { name, value } => MessageItem::Fact { ref_id: name, value },
-        _ => return None,
-    })
+    /// `None` for what is a document of its own, or is never sent.
+    fn item(&mut self, event: Event) -> Option<MessageItem> {
+        let (document, time) = (event.document.to_string(), event.time_ms.round() as u64);
+        let state = |kind| State::new(kind, &document, time);
+        Some(match event.kind {
+            EventKind::Fetched => MessageItem::State(state(StateKind::Fetched)),
+            EventKind::Started => MessageItem::State(state(StateKind::Started)),
+            EventKind::Finished => {
+                MessageItem::State(State { spoken: self.spoken.take(), ..state(StateKind::Finished) })
+            }
+            EventKind::Failed(reason) => MessageItem::State(State { reason: Some(reason), ..state(StateKind::Failed) }),
+            EventKind::Stopped { spoken, spoken_ms } => MessageItem::State(State {
+                spoken: Some(spoken),
+                spoken_ms: Some(spoken_ms.into()),
+                ..state(StateKind::Stopped)
+            }),
+            EventKind::Progress { action, point } => {
+                let (point, word) = match point {
+                    Point::Start => (format!("{action}:start"), None),
+                    Point::End => (format!("{action}:end"), None),
+                    Point::Mark(mark) => (format!("{action}:{mark}"), None),
+                    Point::Phase(phase) => (format!("{action}:{phase}"), None),
+                    Point::Word { number, text } => (format!("{action}:word{number}"), Some(text.to_string())),
+                    _ => return None,
+                };
+                MessageItem::Progress { document, point, time, word }
+            }
+            EventKind::Warning(text) => {
+                MessageItem::Warning { document: Some(document).filter(|id| !id.is_empty()), text }
+            }
+            EventKind::Pong => MessageItem::Pong { time },
+            EventKind::Fact { name, value } => MessageItem::Fact { ref_id: name, value },
+            _ => return None,
+        })
+    }
 }

@@ -95,7 +95,7 @@ keywords!(
     Overlay { Drawn = "drawn", None = "none", Data = "data" }
 );
 
-keywords!(Topic { Affect = "affect", Actions = "actions", Phases = "phases", Words = "words", Minds = "minds" });
+keywords!(Topic { Affect = "affect", Actions = "actions", Phases = "phases", Words = "words", Minds = "minds", Spoken = "spoken" });
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
@@ -104,7 +104,7 @@ pub struct State {
     pub time: u64,
     /// Why it failed.
     pub reason: Option<String>,
-    /// Of a stopped document: the words heard so far.
+    /// The words heard: of a stopped document, and for subscribers to `spoken` of a finished one.
     pub spoken: Option<String>,
     pub spoken_ms: Option<u64>,
 }

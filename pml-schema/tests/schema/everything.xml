@@ -99,7 +99,7 @@
     <schedule><par><action refId="s1" begin="0" dur="300"/></par></schedule>
   </actions>
   <message id="all::message">
-    <command type="hello" token="t" subscribe="affect actions phases words minds" onDisconnect="stop"/>
+    <command type="hello" token="t" subscribe="affect actions phases words minds spoken" onDisconnect="stop"/>
     <command type="start" refId="all::actions"/>
     <command type="stop" refId="all::actions"/>
     <command type="stop" character="Zoë"/>

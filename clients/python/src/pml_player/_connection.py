@@ -36,7 +36,7 @@ class Connection:
         """Those that the player has more to say about, oldest first."""
         self._writer = writer
         self._numbers = itertools.count(1)
-        self._topics: set[str] = set()
+        self._topics = {"spoken"}
         self._unanswered: deque[Run] = deque()
         self._lost: ConnectionLost | None = None
 
@@ -66,7 +66,7 @@ class Connection:
 
     def subscribe(self, *topics: str) -> Run:
         self._topics.update(topics)
-        wanted = " ".join(sorted(self._topics)) or None
+        wanted = " ".join(sorted(self._topics))
         return self.command("hello", token=self.token, subscribe=wanted, on_disconnect="stop")
 
     def begin(self, run: R, documents: list[Document]) -> R:

@@ -64,9 +64,7 @@ class Player:
         if not is_sound and (text is not None or isinstance(source, bytes | bytearray | memoryview)):
             raise TypeError("a speech of sound needs its rate= or format=")
         if isinstance(source, str):
-            run = self.perform(pml.character(character, pml.speak(source, id=ACTION, **attributes)), mode=mode)
-            run._text.append(source)
-            return run
+            return self.perform(pml.character(character, pml.speak(source, id=ACTION, **attributes)), mode=mode)
         whole_text = text if isinstance(text, str) else ""
         speech = open_speech(self._connection, character, rate, format, mode, attributes, whole_text)
         speech._read_from([text, source] if isinstance(text, AsyncIterable) else [source], self._connection.drain)
@@ -226,7 +224,6 @@ def open_speech(
     actions = pml.element("actions", pml.character(character, speak), start=True, mode=mode)
     documents = split(str(actions), connection.new_id)
     speech = Speech(documents[0], connection.write, is_sound=is_sound)
-    speech._text.append(transcript)
     return connection.begin(speech, documents)
 
 

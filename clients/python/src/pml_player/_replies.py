@@ -17,7 +17,7 @@ _PICTURE_FORMATS: dict[int, PictureFormat] = {1: "rgb", 2: "rgba", 3: "jpeg", 4:
 
 @dataclass(frozen=True, slots=True)
 class State:
-    """What has become of a document. `failed` has a `reason`, and `stopped` has what was heard."""
+    """What has become of a document. `failed` has a `reason`, and `stopped` and `finished` what was heard."""
 
     type: StateType
     document: str

@@ -20,7 +20,7 @@ class Outcome:
 
     interrupted: bool
     heard: str
-    """The words that were heard before an interruption. Without one, all the text that a speech was given."""
+    """The words that were heard, up to an interruption or to the end, without cues and markup."""
     heard_ms: int | None
     """How much of the speech was heard before an interruption, without its dry spells."""
     time_ms: float
@@ -42,7 +42,7 @@ class Run:
         self._playing = [document.id for document in documents if document.plays]
         # The connection sends a ping after the documents. Its pong says that each has been accepted or refused.
         self._pings = [document.id for document in documents for _ in range(document.pings)] + [""]
-        self._text: list[str] = []
+        self._heard: list[str] = []
         self._stops: list[State] = []
         self._warnings: list[str] = []
         self._waiters = 0
@@ -88,6 +88,8 @@ class Run:
     def _take_end(self, state: State) -> None:
         if state.document in self._playing:
             self._playing.remove(state.document)
+        if state.heard:
+            self._heard.append(state.heard)
         if state.type == "failed":
             # A refused message gets no pongs.
             self._pings = [name for name in self._pings if name != state.document]
@@ -103,12 +105,8 @@ class Run:
     def _end_if_complete(self, time_ms: float) -> None:
         if self._playing or self._pings or self.done:
             return
-        if self._stops:
-            heard = " ".join(state.heard for state in self._stops if state.heard)
-            heard_ms = sum(state.heard_ms for state in self._stops)
-            self._end(Outcome(True, heard, heard_ms, time_ms, tuple(self._warnings)))
-        else:
-            self._end(Outcome(False, "".join(self._text), None, time_ms, tuple(self._warnings)))
+        heard_ms = sum(state.heard_ms for state in self._stops) if self._stops else None
+        self._end(Outcome(bool(self._stops), " ".join(self._heard), heard_ms, time_ms, tuple(self._warnings)))
 
     def _fail(self, error: Exception) -> None:
         if self.done:

@@ -57,7 +57,6 @@ class Speech(Run):
         self._stop_reading()
 
     def _write_text(self, text: str) -> None:
-        self._text.append(text)
         # JSON deltas can end between the two halves of an emoji.
         text = self._high_surrogate + text
         self._high_surrogate = text[-1] if "\ud800" <= text[-1:] <= "\udbff" else ""

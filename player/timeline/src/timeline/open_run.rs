@@ -279,8 +279,7 @@ impl OpenRun {
 
     /// Whose open speech is next or under way at `time_ms`, and what that is doing.
     pub fn current_speech(&self, time_ms: f64) -> Option<(&Id, Activity)> {
-        let is_over = |speech: &OpenSpeech| speech.has_all && speech.end_ms().is_some_and(|ms| ms <= time_ms);
-        let (&index, speech) = self.speeches.iter().find(|(_, speech)| !is_over(speech))?;
+        let (&index, speech) = self.speeches.iter().find(|(_, speech)| !speech.is_over(time_ms))?;
         Some((&self.encoded.actions[index].actor, speech.activity(time_ms)))
     }
 

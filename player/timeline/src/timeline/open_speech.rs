@@ -138,6 +138,10 @@ impl OpenSpeech {
         self.placements.back().map(|it| it.start_ms + it.dur_ms).or(self.begin_ms)
     }
 
+    pub fn is_over(&self, time_ms: f64) -> bool {
+        self.has_all && self.end_ms().is_some_and(|end_ms| end_ms <= time_ms)
+    }
+
     /// Puts each waiting piece right after the one before it, or after a dry spell as soon as it can sound.
     pub fn place(&mut self, now_ms: f64) -> Placed {
         let mut placed = Placed::default();
@@ -272,6 +276,8 @@ impl OpenSpeech {
         let Some(last) = self.placements.range(..count).last() else { return ("", 0) };
         let limit_ms = self.placements.get(count).map_or(self.reach_ms - self.pause_ms, |next| next.position_ms);
         let position_ms = (last.position_ms + time_ms - last.start_ms).min(limit_ms).round() as u32;
-        (super::run::heard(&self.text, &self.words, position_ms, u32::MAX), position_ms)
+        // The last words may be timed beyond the sound.
+        let heard_ms = if self.is_over(time_ms) { u32::MAX } else { position_ms };
+        (super::run::heard(&self.text, &self.words, heard_ms, u32::MAX), position_ms)
     }
 }

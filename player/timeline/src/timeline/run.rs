@@ -151,8 +151,14 @@ impl Run {
         self.moments.pop().map(|(_, kind)| kind)
     }
 
-    /// Its final state if it is stopped at `time_ms`. A word counts as heard from its middle on.
+    /// Its final state if it is stopped at `time_ms`.
     pub fn stopped(&self, time_ms: f64) -> EventKind {
+        let (spoken, spoken_ms) = self.spoken(time_ms);
+        EventKind::Stopped { spoken, spoken_ms }
+    }
+
+    /// The words and the milliseconds of speech heard by `time_ms`. A word counts from its middle on.
+    pub fn spoken(&self, time_ms: f64) -> (String, u32) {
         let time_ms = time_ms.max(self.resume_ms);
         let played_ms = self.start_ms.map_or(0, |start_ms| (time_ms - start_ms).round() as u32);
         let whole = || self.plan.actions.iter().filter_map(|action| heard_in(action, played_ms)).collect();
@@ -160,7 +166,7 @@ impl Run {
         begun.sort_by_key(|&(begin_ms, ..)| begin_ms);
         let spoken_ms = begun.iter().map(|&(.., heard_ms)| heard_ms).fold(0, u32::saturating_add);
         let texts: Vec<_> = begun.iter().map(|&(_, text, _)| text).filter(|text| !text.is_empty()).collect();
-        EventKind::Stopped { spoken: texts.join(" "), spoken_ms }
+        (texts.join(" "), spoken_ms)
     }
 }
 

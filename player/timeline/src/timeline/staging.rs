@@ -159,6 +159,12 @@ impl Timeline {
             }
             self.characters.notices.push_back((self.now_ms, Notice::Ended(run.client)));
         }
+        if state == EventKind::Finished
+            && let (spoken, _) = run.spoken(f64::INFINITY)
+            && !spoken.is_empty()
+        {
+            self.emit(run.client, &run.plan.id, EventKind::Spoken(spoken));
+        }
         self.emit(run.client, &run.plan.id, state);
     }
 

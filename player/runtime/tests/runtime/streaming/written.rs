@@ -2,7 +2,7 @@
 
 use super::{Played, wait};
 use crate::shared::chunks::{OPEN, OPEN_SOUND, chunk, encoded, last, tone};
-use crate::shared::{ada, define, speak};
+use crate::shared::{ada, command, define, pause, speak};
 use crate::support::Player;
 
 const DIRECTIONS: &str = "*smiles* Great question! [happy] This is a **Roman amphora** 😊. (laughs) It held:\n\n\
@@ -177,4 +177,17 @@ fn chinese_is_said_and_shown_a_sentence_at_a_time() {
 fn subtitles_do_not_end_at_an_abbreviation_or_an_ordinal() {
     let sentences = ["Das gilt schon lange für alle, z. B. Kinder.", "Es steht hier seit dem 2. Jahrhundert.", "Gut."];
     assert_eq!(whole(&sentences.join(" ")).shown(), sentences);
+}
+
+#[test]
+fn a_subscriber_is_told_the_words_of_a_finished_speech_without_its_cues() {
+    let text = "[nod] It is **good**. (laughs) Is it not?";
+    let documents = [ada("whole", &speak(text)), ada("d", OPEN), last(text), ada("mute", &pause(10))].concat();
+    let told = |hello: &str| {
+        let played = Player::still().play(&(command(hello) + &documents), 10.0, None);
+        let ends = played.lines.iter().filter(|line| line.contains(r#"type="finished""#));
+        Vec::from_iter(ends.map(|line| line.contains(r#" spoken="It is good. Is it not?""#)))
+    };
+    assert_eq!(told(r#"type="hello" subscribe="spoken""#), [true, true, false]);
+    assert_eq!(told(r#"type="hello""#), [false; 3]);
 }
