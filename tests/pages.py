@@ -171,6 +171,18 @@ def play_the_wizard(browser: Browser) -> None:
         browser.type("#marker", marker + ENTER)
 
 
+def the_console_starts_with_who_is_on_stage(browser: Browser) -> None:
+    with player() as port:
+        engine = Engine(port)
+        engine.send('<definitions><character id="Ben"/></definitions>')
+        browser.open(f"http://127.0.0.1:{port}/wizard")
+        browser.awaits("byId('character').value === 'Ben'")
+        browser.type("#character", "Mei")
+        engine.send('<definitions><character id="Ada"/></definitions>')
+        browser.awaits("onStage.length === 2")
+        assert browser.evaluate("byId('character').value") == "Mei"
+
+
 def the_console(browser: Browser, folder: Path) -> None:
     with player("--background", "blue", "--token", TOKEN) as port:
         browser.open(f"http://kiosk.example:{port}/wizard?token={quote('open')}")
@@ -217,6 +229,7 @@ def main() -> None:
         browser.resize(1000, 700)
         the_page(browser)
         the_bare_page(browser, Path(folder))
+        the_console_starts_with_who_is_on_stage(browser)
         the_console(browser, Path(folder))
         thrown = [it for it in browser.call("/se/log", {"type": "browser"}) if it["source"] == "javascript"]
         assert not thrown, thrown

@@ -1,4 +1,4 @@
-/* global byId, html, xml, message, speech, Viewer */
+/* global CAST, byId, html, xml, message, speech, Viewer */
 // The page that shows the stage: in full, or bare for a frame in another page or program.
 
 /** A bare page asks for no more pixels than this, and its browser enlarges them. */
@@ -36,7 +36,7 @@ function showProblem(reply) {
 /** On an empty stage, whoever of the bundled cast is spoken for comes on. */
 function listCharacters(ids) {
   const select = byId("character");
-  const names = ids.length > 0 ? ids : ["Ada", "Ben", "Mei", "Rosa", "Omar", "Lily", "Sam"];
+  const names = ids.length > 0 ? ids : CAST;
   if (JSON.stringify(names) !== JSON.stringify([...select.options].map(({ value }) => value))) {
     const chosen = select.value;
     select.replaceChildren(...names.map((value) => html("option", { value, selected: value === chosen }, value)));

@@ -1,6 +1,9 @@
 /* global html, xml, message, Overlay, Playout */
-/* exported Viewer */
+/* exported CAST, Viewer */
 // The connection to the player that served this page, and its stage in an element. Times are in ms.
+
+/** The bundled characters, who come on when they are spoken for. */
+const CAST = ["Ada", "Ben", "Mei", "Rosa", "Omar", "Lily", "Sam"];
 
 class Viewer {
   static RETRY_MS = 1000;

@@ -1,4 +1,4 @@
-/* global byId, html, xml, message, speech, stored, Log, Viewer */
+/* global CAST, byId, html, xml, message, speech, stored, Log, Viewer */
 // A console for playing a character by hand.
 
 // `pml-player gesticon` lists all the names.
@@ -18,6 +18,8 @@ let documents = 0;
 let rowCount = 0;
 let wasOnline = false;
 let onStage = [];
+/** Until the wizard has chosen a character, the box names one who is on stage. */
+let hasChosen = "character" in stored;
 
 function record(event, details) {
   const stageMs = viewer.timeMs === null ? undefined : Math.round(viewer.timeMs);
@@ -120,7 +122,8 @@ const viewer = new Viewer(byId("stage"), {
   onreply: takeReply,
   oncharacters(ids) {
     onStage = ids;
-    const names = new Set([...ids, "Ada", "Ben", "Mei", "Rosa", "Omar", "Lily", "Sam"]);
+    if (!hasChosen && ids.length > 0 && !ids.includes(byId("character").value)) byId("character").value = ids[0];
+    const names = new Set([...ids, ...CAST]);
     if ([...names].join() === [...byId("cast").options].map(({ value }) => value).join()) return;
     byId("cast").replaceChildren(...[...names].map((value) => html("option", { value })));
   },
@@ -169,6 +172,7 @@ for (const id of ["participant", "character", "phrasebook"]) {
   byId(id).value = stored[id] ?? byId(id).value;
   byId(id).addEventListener("input", () => (stored[id] = byId(id).value));
 }
+byId("character").oninput = () => (hasChosen = true);
 byId("phrasebook").oninput = listPhrases;
 
 listAll();
