@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 use pml_characters::{Level, Mapping, Model};
-use pml_motion::{Bone, FaceControl, FaceUnit, Movement};
+use pml_motion::{Bone, FaceControl, FaceUnit, Liveliness, Movement, Performer, Surroundings};
 use serde_json::{Value, json};
 
 use crate::builder::{Gltf, U8};
@@ -72,6 +72,24 @@ fn a_bust_is_raised_to_a_persons_height_looks_about_and_has_one_warning_for_its_
     let warnings = Vec::from_iter(model.shortcomings().into_iter().map(|it| it.0).filter(|it| !it.contains("emotion")));
     assert!(matches!(&warnings[..], [only] if only.starts_with("it has no arms")), "{warnings:?}");
     assert!(model.mapped(&Mapping { is_prop: true, ..Mapping::default() }).unwrap().armature.rig.is_none());
+}
+
+#[test]
+fn a_lone_head_stays_in_its_place_where_a_bust_sways() {
+    let drift = |parts: &[Part]| {
+        let armature = skinned(parts).load().armature;
+        let rest = armature.rig.as_ref().unwrap().body.joints[Bone::Neck];
+        let mut performer = Performer::new(armature, 0, Liveliness::default());
+        let drifts = (0..1200).map(|frame| {
+            performer.step(f64::from(frame) * 50.0, &Surroundings { locate: &|_| None, attention: None });
+            (performer.joints().unwrap().positions[Bone::Neck] - rest).with_y(0.0).length()
+        });
+        drifts.fold(0.0, f32::max)
+    };
+    let mut head = bust();
+    (head[0].3, head[0].4) = (head[1].3, head[1].4);
+    let (of_head, of_bust) = (drift(&head), drift(&bust()));
+    assert!(of_head < 0.002 && of_bust > 0.02, "{of_head} {of_bust}");
 }
 
 #[test]

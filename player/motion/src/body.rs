@@ -56,6 +56,11 @@ impl Body {
         Bone::ALL.into_iter().all(|bone| !bone.is_required() || self.present.contains(bone))
     }
 
+    /// Whether it ends above the chest.
+    pub(crate) fn is_lone_head(&self) -> bool {
+        self.bottom > self.joints[Bone::UpperChest].y
+    }
+
     /// An adult of 1.72 m, for when there is no model at hand.
     pub fn average() -> Body {
         let mut joints = PerBone::splat(None);

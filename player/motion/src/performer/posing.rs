@@ -121,6 +121,11 @@ impl Posing {
         self.life.move_trunk(body, trunk, hips, pose);
         legs::lower_to_reach(body, feet, trunk.planted, self.life.knee_slack() * hips * trunk.own_stance, pose);
         joints.update(body, pose, TRUNK_BONES);
+        // With no body in view to explain its sway, a head would seem to drift.
+        if body.is_lone_head() {
+            pose.hips_offset += (body.joints[Bone::Neck] - joints.positions[Bone::Neck]).with_y(0.0);
+            joints.update(body, pose, TRUNK_BONES);
+        }
         last.hold_back(body, TRUNK_BONES, speed_limit::TRUNK, pose, joints);
     }
 
