@@ -67,6 +67,13 @@ fn every_dependency_on_any_system_has_an_accepted_licence() {
     assert!(refused.is_empty(), "{refused:#?}");
 }
 
+/// Its own licence is MIT, so the test above cannot see that it generates code from files under the LGPL.
+#[test]
+fn the_notice_names_the_plasma_protocols_for_as_long_as_they_are_linked() {
+    let has = |file: &str| std::fs::read_to_string(repository(file)).unwrap().contains("wayland-protocols-plasma");
+    assert_eq!(has("NOTICE.md"), has("Cargo.lock"));
+}
+
 #[test]
 fn the_crates_are_pinned_to_each_other_and_all_but_two_say_that_they_are_internal() {
     for package in packages("--no-deps") {
