@@ -10,7 +10,7 @@ use pml_messages::{Frame, View};
 
 use crate::lock;
 use crate::picture::Picture;
-use crate::viewer::Subscription;
+use crate::subscription::Subscription;
 
 /// The painter, with all its memory, is dropped when nothing has been drawn for this long.
 const IDLE: Duration = Duration::from_secs(30);

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2};
 use pml_messages::{ControlKind, Entry, Frame, View};
 use pml_schema::limits::CONTROL_CHARACTERS;
 
-use crate::viewer::{Failure, Subscription};
+use crate::subscription::{Failure, Subscription};
 
 pub(crate) enum Input {
     /// `message` is the id that a refusal to `sender` names.

@@ -2,7 +2,7 @@
 //!
 //! The frame loop offers frames and the scheduler's thread offers sound, and neither waits. One thread draws each size
 //! that is due, and each [`Viewer`] converts what it takes on its own thread. A viewer has room for one picture and for
-//! [`BACKLOG_MS`] of sound, so a slow one misses pictures and holds up nobody.
+//! `BACKLOG_MS` of sound, so a slow one misses pictures and holds up nobody.
 
 mod drawing;
 mod input;
@@ -10,6 +10,7 @@ mod overlay;
 mod packet;
 mod picture;
 mod sound;
+mod subscription;
 mod viewer;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -24,10 +25,10 @@ pub use packet::{Content, Packet};
 use pml_budget::Budget;
 use pml_messages::{Entry, Frame, View};
 use pml_schema::{Overlay, Watch};
-pub use sound::BACKLOG_MS;
 use sound::Piece;
-use viewer::Subscription;
-pub use viewer::{Failure, Viewer};
+pub use subscription::Failure;
+use subscription::Subscription;
+pub use viewer::Viewer;
 
 /// How many sizes are drawn at once, besides the player's own.
 pub const SIZE_LIMIT: usize = 4;

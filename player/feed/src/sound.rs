@@ -7,7 +7,7 @@ use pml_audio::{BufferOutput, Resampler};
 use crate::packet::{Content, Packet};
 
 /// A listener may fall this far behind. All share the pieces, so this takes 12 MB however many do.
-pub const BACKLOG_MS: f64 = 30_000.0;
+pub(crate) const BACKLOG_MS: f64 = 30_000.0;
 
 /// A stretch of the stereo mix.
 pub(crate) struct Piece {
