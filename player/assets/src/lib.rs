@@ -4,6 +4,7 @@
 mod container;
 mod decode;
 mod ffmpeg;
+mod file;
 mod mp4;
 mod origin;
 mod partial;
@@ -21,7 +22,8 @@ use std::path::PathBuf;
 pub use container::sound_format;
 pub use decode::{Damage, StreamDecoder};
 pub use ffmpeg::{file_argument, spawn_shielded};
-pub use origin::{File, Origin};
+pub use file::File;
+pub use origin::Origin;
 pub use partial::PartialFile;
 pub use pdf::is_pdf;
 pub use privacy::withhold;

@@ -1,13 +1,13 @@
 //! Where a document comes from, and so which files it means and may read.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::spelling::is_written_below;
 use crate::src::readings;
-use crate::{Error, FILE_BYTES, Repository, Src, TEXT_BYTES};
+use crate::{Error, File, Repository, Src};
 
 /// The folder that a document's relative paths start from, and the roots that confine it, if any do.
 #[derive(Clone, Debug)]
@@ -19,15 +19,6 @@ pub struct Origin {
     aliases: Arc<[PathBuf]>,
     /// Whether the hidden files and folders below the roots count as outside them.
     hides: bool,
-}
-
-/// A regular file that its document may read.
-#[derive(Clone, Debug)]
-pub struct File {
-    src: String,
-    /// With symlinks resolved.
-    path: PathBuf,
-    neighbours: Origin,
 }
 
 impl Origin {
@@ -94,7 +85,7 @@ impl Origin {
                 Ok(path) => {
                     crate::note_input(&path);
                     let base = candidate.parent().unwrap_or(&self.base).into();
-                    return Ok(File { src: src.into(), path, neighbours: Origin { base, ..self.clone() } });
+                    return Ok(File::new(src.into(), path, Origin { base, ..self.clone() }));
                 }
                 Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
                     return Err(Error::Unreadable { src: src.into(), cause });
@@ -229,70 +220,4 @@ fn tidy(path: &Path) -> PathBuf {
         }
     }
     tidied
-}
-
-impl File {
-    /// As the document wrote it.
-    pub fn src(&self) -> &str {
-        &self.src
-    }
-
-    /// Absolute, with symlinks resolved.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// The origin of the files that this one names in its turn. The same roots hold for them.
-    pub fn origin(&self) -> &Origin {
-        &self.neighbours
-    }
-
-    /// Whether a client has named it, who must learn nothing of its content from an error or a warning.
-    pub fn is_private(&self) -> bool {
-        self.neighbours.roots.is_some()
-    }
-
-    /// What its sender may be told of a reader's messages about it. Every such message passes through here.
-    pub fn disclose(&self, messages: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
-        let messages: Vec<String> = messages.into_iter().map(|message| message.to_string()).collect();
-        if self.is_private() { Vec::from_iter(crate::withhold(&self.src, &messages)) } else { messages }
-    }
-
-    /// [`File::disclose`] for the errors of sounds and videos.
-    pub(crate) fn disclosed(&self, error: Error) -> Error {
-        match error {
-            Error::NotSound { .. } | Error::NotVideo { .. } | Error::TooLong { .. } if self.is_private() => {
-                Error::Withheld(self.disclose([error]).concat())
-            }
-            error => error,
-        }
-    }
-
-    pub fn read(&self) -> Result<Vec<u8>, Error> {
-        self.read_up_to(FILE_BYTES)
-    }
-
-    /// Its first bytes, by which its kind is told. Empty if it cannot be read.
-    pub fn start(&self) -> Vec<u8> {
-        let mut start = Vec::new();
-        fs::File::open(&self.path).and_then(|file| file.take(64).read_to_end(&mut start)).ok();
-        start
-    }
-
-    /// The bytes of a file that people write by hand, whose limit is lower.
-    pub fn read_authored(&self) -> Result<Vec<u8>, Error> {
-        self.read_up_to(TEXT_BYTES)
-    }
-
-    fn read_up_to(&self, limit_bytes: u64) -> Result<Vec<u8>, Error> {
-        let unreadable = |cause| Error::Unreadable { src: self.src.clone(), cause };
-        let file = fs::File::open(&self.path).map_err(unreadable)?;
-        let size = file.metadata().map_err(unreadable)?.len();
-        if size > limit_bytes {
-            return Err(Error::TooLarge { src: self.src.clone(), limit_bytes });
-        }
-        let mut bytes = Vec::with_capacity(size as usize);
-        file.take(limit_bytes).read_to_end(&mut bytes).map_err(unreadable)?;
-        Ok(bytes)
-    }
 }
