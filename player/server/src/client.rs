@@ -83,7 +83,7 @@ pub(super) fn serve(
         let sent = write_all(server, connection, &replies, &viewer, |it| connection.writing(|| send(it)));
         viewer.watch("", &Default::default()).ok();
         is_heard.store(false, Ordering::Release);
-        // While a client is read, its replies end only with the conductor.
+        // While a client is read, its replies end only with the scheduler.
         connection.hang_up(sent.is_ok());
     };
     std::thread::scope(|scope| {

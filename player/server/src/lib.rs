@@ -112,7 +112,7 @@ impl Server {
         self.failure.get().map_or(Ok(()), |failure| Err(Error::Failed(failure.clone())))
     }
 
-    /// Once the conductor has ended: gives the last replies time to go out.
+    /// Once the scheduler has ended: gives the last replies time to go out.
     pub fn linger(&self) {
         self.feed.close();
         let since = Instant::now();

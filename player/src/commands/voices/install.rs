@@ -39,7 +39,7 @@ pub(super) fn install(names: impl Iterator<Item = String>, folder: &Path) -> Res
     pml_console::signals::catch_signals();
     let unfinished = folder.join(UNFINISHED);
     let outcome = packages.iter().try_for_each(|Package { name, address, subfolder, files, card }| {
-        if is_usable(name, folder).is_ok() {
+        if try_voice(name, folder).is_ok() {
             return console::result(format_args!("{name} is installed already"));
         }
         let place = |root: &Path, file: &str| {
@@ -49,7 +49,7 @@ pub(super) fn install(names: impl Iterator<Item = String>, folder: &Path) -> Res
         for file in files {
             fetch(&format!("{address}/{file}"), &place(&unfinished, file)?, name)?;
         }
-        let warning = is_usable(name, &unfinished).context("what was downloaded is no good")?;
+        let warning = try_voice(name, &unfinished).context("what was downloaded is no good")?;
         for file in files {
             let (from, to) = (place(&unfinished, file)?, place(folder, file)?);
             File::options().write(true).open(&from).and_then(|file| file.sync_all()).context(&cannot_write)?;
@@ -96,7 +96,7 @@ fn published(name: &str) -> Result<Package> {
 }
 
 /// Has the voice speak. If all it lacks is espeak-ng, that comes back as a warning.
-fn is_usable(name: &str, folder: &Path) -> Result<Option<pml_speech::Error>, pml_speech::Error> {
+fn try_voice(name: &str, folder: &Path) -> Result<Option<pml_speech::Error>, pml_speech::Error> {
     let voice = Voice { model: Model::Named(name.into()), ..Voice::default() };
     let synthesizer = Synthesizer::with_voices(vec![PathBuf::from(folder)])?;
     if name == KOKORO {
