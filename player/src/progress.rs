@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::cli::{Recording, StageOptions};
+use crate::cli::StageOptions;
 
 /// A run that is over by then shows nothing.
 const BAR_AFTER: Duration = Duration::from_secs(2);
@@ -22,8 +22,8 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub fn new(options: &StageOptions) -> Progress {
-        let has_video = options.record.iter().any(|it| matches!(it, Recording::Video(..)));
-        let due = if pml_console::can_redraw() { Some(BAR_AFTER) } else { has_video.then_some(LOG_EVERY) };
+        let due =
+            if pml_console::can_redraw() { Some(BAR_AFTER) } else { options.records_video().then_some(LOG_EVERY) };
         Progress { began: Instant::now(), due, bar: None }
     }
 

@@ -97,6 +97,12 @@ pub fn report_all(mut diagnostics: Vec<Diagnostic>, is_strict: bool) -> Result<(
     if pml_messages::has_errors(&diagnostics) { Err(Error::Reported) } else { Ok(()) }
 }
 
+/// Reports why a command fails, and returns the error that says no more.
+pub fn report_failure(diagnostics: &[Diagnostic]) -> Error {
+    diagnostics.iter().for_each(report);
+    Error::Reported
+}
+
 pub fn report(diagnostic: &Diagnostic) {
     log_either(std::fmt::from_fn(|f| f.write_str(&diagnostic.render())), || {
         let mut entry = entry(if diagnostic.is_error() { "error" } else { "warning" }, &diagnostic.message);

@@ -66,6 +66,12 @@ pub struct Word {
     pub is_emphasised: bool,
 }
 
+impl Word {
+    pub fn ends_clause(&self) -> bool {
+        self.punctuation.is_some_and(|mark| mark != ',')
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mark {
     pub id: Id,

@@ -136,12 +136,15 @@ impl StageOptions {
         StageOptions::from_arg_matches(&matches).expect("every option has a default")
     }
 
+    pub fn records_video(&self) -> bool {
+        self.record.iter().any(|recording| matches!(recording, Recording::Video(..)))
+    }
+
     pub fn encoder(&self) -> Result<Encoder> {
-        let has_video = self.record.iter().any(|recording| matches!(recording, Recording::Video(..)));
         self.encoding.encoder_for(
             None,
             Some(self.played_size.unwrap_or(self.size)),
-            !self.headless || has_video || !self.shot.is_empty(),
+            !self.headless || self.records_video() || !self.shot.is_empty(),
         )
     }
 

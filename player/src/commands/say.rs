@@ -79,11 +79,7 @@ fn speech(options: &Options, has_gestures: bool) -> Result<Element> {
         "-" => Source::decode("standard input", &files::load("-".as_ref())?)?.text().to_owned(),
         text => refuse_file_name(text).map(|()| text.to_owned())?,
     };
-    // What another program prints may hold a terminal's colour codes.
-    let text = anstream::adapter::strip_str(&text)
-        .to_string()
-        .replace('\r', "")
-        .replace(|c: char| c.is_control() && c != '\n', " ");
+    let text = pml_engines::printable(&text.replace('\r', ""));
     let speak = Element::new("speak").with_some("gestures", has_gestures.then_some("auto"));
     let text = (options.audio.is_none() || !text.trim().is_empty()).then(|| Element::new("text").with_text(&text));
     let audio = options.audio.as_deref().map(files::src).transpose()?.map(|src| Element::new("audio").with("src", src));

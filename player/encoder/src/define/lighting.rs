@@ -81,7 +81,7 @@ fn named(look: LightingLook) -> Lighting {
     }
 }
 
-fn luminance(colour: Vec3) -> f32 {
+pub(super) fn luminance(colour: Vec3) -> f32 {
     colour.dot(vec3(0.2126, 0.7152, 0.0722))
 }
 

@@ -7,6 +7,8 @@ use pml_messages::{Anchor, DEFAULT_THEME, Palette, Rgba, SubtitleStyle, Theme};
 use pml_schema::{TextStyle, ThemeDefinition};
 use skrifa::MetadataProvider;
 
+use super::lighting::luminance;
+
 const DARK: Rgba = DEFAULT_THEME.palette.on_accent;
 const WHITE: Rgba = [255; 4];
 /// The accent on a light card, where the usual one is too pale.
@@ -88,7 +90,7 @@ fn legible(colour: Rgba, beside: Rgba, otherwise: Rgba) -> Rgba {
 fn contrast(a: Rgba, b: Rgba) -> f32 {
     let [a, b] = [a, b].map(|colour| {
         let [red, green, blue, _] = colour.map(|channel| srgb::decode(f32::from(channel) / 255.0));
-        0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+        luminance([red, green, blue].into()) + 0.05
     });
     a.max(b) / a.min(b)
 }

@@ -170,7 +170,7 @@ impl Neutral {
                 },
             };
             let rest = &words[words.partition_point(|word| offset + word.span.end <= cue.at)..];
-            let last = rest.iter().find(|word| word.punctuation.is_some_and(|mark| mark != ',')).or(rest.last());
+            let last = rest.iter().find(|word| word.ends_clause()).or(rest.last());
             if let Some((first, last)) = rest.first().zip(last) {
                 self.cued.push((first.begin_ms..last.end_ms, levels(factors, CUE_INTENSITY)));
             }

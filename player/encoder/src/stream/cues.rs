@@ -126,9 +126,8 @@ impl Cues {
         affect::hasten(&mut animation, speaker.speed);
         let natural = animation.phases;
         if matches!(animation.role, Role::Face | Role::Gaze) && cue.form != CueForm::Emoji {
-            let is_last = |word: &&Word| word.punctuation.is_some_and(|mark| mark != ',');
             let held = &words[..words.len().min(HELD_WORDS)];
-            let until_ms = held.iter().find(is_last).or(held.last()).map_or(0, |last| last.end_ms);
+            let until_ms = held.iter().find(|word| word.ends_clause()).or(held.last()).map_or(0, |last| last.end_ms);
             let held_ms = until_ms.saturating_sub(begin_ms) + natural.stroke + natural.end - natural.relax;
             animation.phases = natural.fitted(held_ms.max(natural.end));
         }

@@ -49,7 +49,6 @@ impl SoundStream {
             untimed: UntimedText::new(speaker.clone(), text)?,
             listener: None,
             samples: VecDeque::new(),
-
             count: 0,
             has_news: false,
             has_all: false,

@@ -8,7 +8,7 @@ mod script;
 use std::path::Path;
 
 use pml_assets::Src;
-use pml_console::{self as console, Error, Result};
+use pml_console::{self as console, Result};
 use pml_encoder::{Encoder, Origin};
 use pml_schema::xml::{Element, Node, Tree};
 use pml_schema::{Diagnostic, Document, Reading, Source};
@@ -26,10 +26,7 @@ impl Lesson {
     /// For pictures that are `aspect` times as wide as high.
     pub fn read(path: &Path, aspect: f32) -> Result<Lesson> {
         let source = Source::decode(&files::name(path), &files::load(path)?).map_err(|error| vec![error]);
-        source.and_then(|source| Lesson::new(source, path, aspect)).map_err(|errors| {
-            errors.iter().for_each(console::report);
-            Error::Reported
-        })
+        source.and_then(|source| Lesson::new(source, path, aspect)).map_err(|errors| console::report_failure(&errors))
     }
 
     /// `source` is the text of the file at `path`.

@@ -190,11 +190,10 @@ fn speeches(text: &Name) -> impl Iterator<Item = Name> {
             _ => all.push(String::new()),
         }
     }
-    // What was pasted from a terminal may hold its colour codes.
-    let legal = |words: String| {
-        anstream::adapter::strip_str(&words).to_string().trim().replace(|c: char| c.is_control() && c != '\n', " ")
-    };
-    all.into_iter().map(legal).filter(|it| !it.is_empty()).map(|words| Name { text: words, at: text.at })
+    all.into_iter()
+        .map(|words| crate::printable(&words).trim().to_owned())
+        .filter(|it| !it.is_empty())
+        .map(|words| Name { text: words, at: text.at })
 }
 
 fn decor(settings: &FrontMatter) -> impl Iterator<Item = Element> {

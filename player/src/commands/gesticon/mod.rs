@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use image::{DynamicImage, ImageFormat};
-use pml_console::{self as console, Context, Error, Result};
+use pml_console::{self as console, Context, Result};
 use pml_gesticon::{Entry, Gesticon, Source, Usage};
 use pml_schema::Diagnostic;
 use pml_schema::xml::Element;
@@ -62,7 +62,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         return output::save_picture(&DynamicImage::from(sheet).into_rgb8(), out, format(out).0);
     }
     if options.prompt {
-        return console::result(format_args!("{}", prompt::paragraph(&gesticon)));
+        return console::result(prompt::paragraph(&gesticon));
     }
     if options.json {
         let entries: serde_json::Value = gesticon.entries().iter().map(describe).collect();
@@ -86,14 +86,14 @@ fn extended(file: &Path) -> Result<Gesticon> {
     let bytes = pml_engines::files::read(file).context(format_args!("cannot read {}", file.display()))?;
     Gesticon::bundled()
         .extended_from_bytes(&file.display().to_string(), &bytes)
-        .map_err(|diagnostics| report(&diagnostics))
+        .map_err(|diagnostics| console::report_failure(&diagnostics))
 }
 
 /// An entry for a name that is a file of clips. Adds its definition to `clips`.
 fn clip_entry(gesticon: &Gesticon, name: &str, clips: &mut Vec<Element>) -> Result<Entry> {
     if !name.contains(['.', '/', '\\']) {
         let names = gesticon.entries().iter().map(|entry| entry.name.as_str());
-        return Err(report(&[
+        return Err(console::report_failure(&[
             Diagnostic::unplaced(format!("the gesticon has no entry `{name}`")).suggesting(name, names)
         ]));
     }
@@ -102,11 +102,6 @@ fn clip_entry(gesticon: &Gesticon, name: &str, clips: &mut Vec<Element>) -> Resu
     clips.push(Element::new("multiPoses").with("id", &name).with("src", &src));
     let (aliases, meaning, functions, cues, track) = Default::default();
     Ok(Entry { name, aliases, usage: Usage::Gesture, meaning, functions, cues, track, source: Source::Clip(src) })
-}
-
-fn report(diagnostics: &[Diagnostic]) -> Error {
-    diagnostics.iter().for_each(console::report);
-    Error::Reported
 }
 
 fn describe(entry: &Entry) -> serde_json::Value {
