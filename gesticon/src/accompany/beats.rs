@@ -2,7 +2,7 @@
 
 use pml_motion::{Animation, Hand, Movement};
 
-use super::prosody::{Sentence, Word};
+use super::prosody::{Sentence, Word, accents};
 use super::{Speaker, leading_hand};
 use crate::{Entry, Source};
 
@@ -49,8 +49,7 @@ impl<'a> Speaker<'a> {
     }
 
     fn phrase(&mut self, phrase: &Phrase, threshold: f32, recent: &mut Vec<&'a str>) {
-        let mut accents: Vec<&Word> = phrase.words.iter().filter(|word| word.prominence > 0.0).collect();
-        accents.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
+        let accents = accents(phrase.words);
         let (side, both) = (self.leading_side(), self.random.f32() < self.style.both_hands);
         let Some(mut entry) = self.fresh_beat(phrase, both, recent) else { return };
         let usual_gap_ms = (self.random.u32(750..1150) as f32 / self.style.gesture_rate) as u32;

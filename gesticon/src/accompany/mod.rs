@@ -191,7 +191,7 @@ impl<'a> Speaker<'a> {
         {
             self.show("avert", 1.0, first.start_ms + 400, 500);
         }
-        for (rank, word) in sentence.accents().into_iter().enumerate() {
+        for (rank, word) in prosody::accents(&sentence.words).into_iter().enumerate() {
             if rank == 0 || self.random.f32() < 0.6 {
                 self.show("accent", 0.5 + 0.2 * word.prominence.min(3.0), word.stress_ms, 1100);
             }

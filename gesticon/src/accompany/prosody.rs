@@ -164,14 +164,14 @@ fn median(syllables: &[Syllable], value: impl Fn(&Syllable) -> f32) -> f32 {
     *values.select_nth_unstable_by(syllables.len() / 2, f32::total_cmp).1
 }
 
-impl Sentence {
-    /// The words that stand out, the most prominent first.
-    pub(crate) fn accents(&self) -> Vec<&Word> {
-        let mut accents: Vec<&Word> = self.words.iter().filter(|word| word.prominence > 0.0).collect();
-        accents.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
-        accents
-    }
+/// The words that stand out, the most prominent first.
+pub(super) fn accents(words: &[Word]) -> Vec<&Word> {
+    let mut accents: Vec<&Word> = words.iter().filter(|word| word.prominence > 0.0).collect();
+    accents.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
+    accents
+}
 
+impl Sentence {
     /// The most prominent word of `cue`, if it is said from word `index` on. A `cue` that ends in a comma must end a phrase.
     pub fn says(&self, cue: &str, index: usize) -> Option<&Word> {
         let parts = cue.trim_end_matches(',').split(' ');
