@@ -14,6 +14,7 @@ from pml_player import pml
 
 GUIDE = Path(__file__).parent.parent / "examples/guide/guide.py"
 ANSWER = "It is a jar of clay. " + "People kept their oil in it for many years. " * 30
+WRITTEN = f"[nod] {ANSWER}"
 
 
 class Guide(unittest.IsolatedAsyncioTestCase):
@@ -22,7 +23,7 @@ class Guide(unittest.IsolatedAsyncioTestCase):
         head = await reader.readuntil(b"\r\n\r\n")
         body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head, re.IGNORECASE)[1]))
         writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")
-        for choices in [[], [{"delta": {"content": None}}], *([{"delta": {"content": sign}}] for sign in ANSWER)]:
+        for choices in [[], [{"delta": {"content": None}}], *([{"delta": {"content": sign}}] for sign in WRITTEN)]:
             writer.write(f"data: {json.dumps({'choices': choices})}\n\n".encode())
         self.requests.put_nowait(json.loads(body)["messages"])
         with contextlib.suppress(ConnectionError):

@@ -112,7 +112,7 @@ class Recipe(unittest.IsolatedAsyncioTestCase):
                 tone = f"ffmpeg -v error -f lavfi -i sine=300:r=24000:d=3 -f {wanted} -"
                 kind, reply = "audio/basic", await asyncio.to_thread(subprocess.check_output, tone.split())
             elif b"/chat/completions" in head:
-                chunk = {"choices": [{"delta": {"content": "It is a jar of clay."}}]}
+                chunk = {"choices": [{"delta": {"content": "[nod] It is a jar of clay."}}]}
                 kind, reply = "text/event-stream", f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode()
             writer.write(f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nConnection: close\r\n\r\n".encode() + reply)
             writer.close()
@@ -236,6 +236,9 @@ class Guide(Recipe):
             await until_noted("[show amphora]")
             await until_noted("It is a jar of clay.")
             await visitor.say("Thank you.")  # This waits for the answer's end.
+            await enter(visitor, "question", "Who made it?")
+            sent = [message["content"] for message in (await requests.get())["messages"]]
+            self.assertEqual(sent[1:], ["What is the amphora?", "[nod] It is a jar of clay.", "Who made it?"])
         self.assertNotRegex(Path("test.jsonl").read_text(), 'type=."failed')
 
 
