@@ -53,5 +53,7 @@ async def teach(address: str) -> None:
 if __name__ == "__main__":
     try:
         asyncio.run(teach(sys.argv[1] if len(sys.argv) > 1 else "4848"))
+    except KeyboardInterrupt:
+        pass
     except pml_player.PlayerError as error:
         sys.exit(f"{error}\nThe player must be serving stage.xml.")
