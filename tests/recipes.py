@@ -198,7 +198,8 @@ class WithoutFrameworks(Recipe):
         printed = self.shell(*self.commands)
         self.assertRegex(printed, "lips +works")
         self.assertTrue(Path("sheet.png").exists())
-        self.assertGreater(self.seconds("scene.mp4"), 3)
+        self.assertIn('type="finished" refId="meeting"', printed)
+        self.assertAlmostEqual(self.seconds("scene.mp4"), 6, delta=1)
         self.shell("pml-player play scene.xml --trace trace.jsonl")
         self.assertIn("Standing Greeting", Path("trace.jsonl").read_text())
 
