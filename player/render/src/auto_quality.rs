@@ -20,7 +20,7 @@ const BEARABLE_MS: f32 = 50.0;
 /// A step up must promise to stay within this share of the limit.
 const HEADROOM: f32 = 0.8;
 /// A lower resolution that leaves more than this share of the time is not worth its blur, as with a crowd.
-const WORTHWHILE: f32 = 0.85;
+const WORTHWHILE: f32 = 0.93;
 
 /// The first frames of a look fill caches, and are not judged.
 const UNJUDGED_FRAMES: usize = 2;
@@ -30,17 +30,27 @@ const VERDICT_FRAMES: usize = 5;
 const MOST_FRAMES: usize = 64;
 /// For how many verdicts a step that has failed is left alone. It doubles each time.
 const FIRST_BAN: u32 = 16;
+/// Without a GPU, frame times show the load. A ban then runs only while they differ by this factor from what they were.
+const CHANGED: f32 = 1.3;
+
+/// Keeps a step that has failed from being tried again soon.
+#[derive(Clone, Copy)]
+struct Ban {
+    verdicts_left: u32,
+    next_length: u32,
+    /// The first verdict under it.
+    first_ms: Option<f32>,
+}
 
 pub struct AutoQuality {
     request: LookRequest,
-    costs: [f32; 5],
+    is_software: bool,
     step: usize,
     times_ms: Vec<f32>,
     unjudged: usize,
     /// The verdict that led to this step from the one above, until the next.
     slow_ms: Option<f32>,
-    /// For each step, the verdicts until it may be taken, and the length of its next ban.
-    bans: [(u32, u32); 5],
+    bans: [Ban; 5],
     display_ms: f32,
     /// Resolution goes when frames take longer.
     bearable_ms: f32,
@@ -51,12 +61,12 @@ impl AutoQuality {
     pub fn new(request: LookRequest, is_software: bool) -> AutoQuality {
         AutoQuality {
             request,
-            costs: if is_software { SOFTWARE_COSTS } else { GPU_COSTS },
+            is_software,
             step: if is_software { SHARP } else { STEPS.len() - 1 },
             times_ms: Vec::with_capacity(MOST_FRAMES),
             unjudged: UNJUDGED_FRAMES,
             slow_ms: None,
-            bans: [(0, FIRST_BAN); 5],
+            bans: [Ban { verdicts_left: 0, next_length: FIRST_BAN, first_ms: None }; 5],
             display_ms: 0.0,
             bearable_ms: BEARABLE_MS,
             is_settled: false,
@@ -103,14 +113,19 @@ impl AutoQuality {
     }
 
     fn judge(&mut self, median_ms: f32) -> usize {
-        self.bans.iter_mut().for_each(|(left, _)| *left = left.saturating_sub(1));
+        for ban in &mut self.bans {
+            let change = median_ms / *ban.first_ms.get_or_insert(median_ms);
+            if !self.is_software || !(1.0 / CHANGED..CHANGED).contains(&change) {
+                ban.verdicts_left = ban.verdicts_left.saturating_sub(1);
+            }
+        }
         let step = self.step;
         if self.slow_ms.take().is_some_and(|before_ms| step < SHARP && median_ms > WORTHWHILE * before_ms) {
             self.ban(step);
             return step + 1;
         }
         if median_ms > self.limit_ms(step) {
-            if step == 0 || step <= SHARP && self.bans[step - 1].0 > 0 {
+            if step == 0 || step <= SHARP && self.bans[step - 1].verdicts_left > 0 {
                 return step;
             }
             if step > SHARP {
@@ -120,10 +135,10 @@ impl AutoQuality {
             return step - 1;
         }
         let up = step + 1;
-        let is_open = up < STEPS.len() && (up <= SHARP || self.bans[up].0 == 0);
+        let is_open = up < STEPS.len() && (up <= SHARP || self.bans[up].verdicts_left == 0);
+        let costs = if self.is_software { SOFTWARE_COSTS } else { GPU_COSTS };
         if is_open
-            && median_ms * self.costs[up].max(if up <= SHARP { RESOLUTION_COST } else { 1.0 })
-                < HEADROOM * self.limit_ms(up)
+            && median_ms * costs[up].max(if up <= SHARP { RESOLUTION_COST } else { 1.0 }) < HEADROOM * self.limit_ms(up)
         {
             return up;
         }
@@ -136,8 +151,8 @@ impl AutoQuality {
     }
 
     fn ban(&mut self, step: usize) {
-        let length = self.bans[step].1;
-        self.bans[step] = (length, length.saturating_mul(2));
+        let length = self.bans[step].next_length;
+        self.bans[step] = Ban { verdicts_left: length, next_length: length.saturating_mul(2), first_ms: None };
     }
 }
 
@@ -208,7 +223,20 @@ mod tests {
 
     #[test]
     fn resolution_is_kept_where_giving_it_up_gains_nothing() {
-        assert_eq!(run(&mut software(), [90.0, 95.0, 100.0, 130.0, 250.0], 9.0), [2, 1, 2]);
+        assert_eq!(run(&mut software(), [90.0, 95.0, 100.0, 130.0, 250.0], 900.0), [2, 1, 2]);
+    }
+
+    #[test]
+    fn a_step_that_helped_is_kept() {
+        assert_eq!(run(&mut software(), [44.0, 48.0, 54.0, 70.0, 110.0], 900.0), [2, 1]);
+        assert_eq!(run(&mut software(), [72.0, 80.0, 90.0, 110.0, 170.0], 900.0), [2, 1, 0]);
+    }
+
+    #[test]
+    fn without_a_gpu_a_step_that_failed_is_tried_again_only_when_the_load_changes() {
+        let mut auto_quality = software();
+        assert_eq!(run(&mut auto_quality, [5.0, 8.0, 10.0, 12.0, 40.0], 900.0), [2, 3, 4, 3]);
+        assert_eq!(run(&mut auto_quality, [3.0, 4.0, 5.0, 6.0, 20.0], 60.0), [3, 4]);
     }
 
     #[test]

@@ -26,6 +26,9 @@ pub struct Layouts {
     pub sheet: wgpu::BindGroupLayout,
     /// An image, and how its pixels are to be blended.
     pub blends: wgpu::BindGroupLayout,
+    /// Group 3 of deferred shading, and of putting its colours in their places.
+    pub quads: wgpu::BindGroupLayout,
+    pub placing: wgpu::BindGroupLayout,
 }
 
 impl Layouts {
@@ -60,6 +63,8 @@ impl Layouts {
             sampled: layout(both, &[image, sampler]),
             sheet: layout(fragment, &[samples]),
             blends: layout(fragment, &[image, table]),
+            quads: layout(fragment, &[table]),
+            placing: layout(fragment, &[table, table, image]),
         }
     }
 }

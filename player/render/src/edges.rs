@@ -1,12 +1,11 @@
 //! Antialiasing. Whatever it does after the picture's pass, it does only where something stands.
 
-use glam::{UVec2, Vec4};
-use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
+use glam::UVec2;
+use wgpu::{BindingResource, TextureUsages, TextureView};
 
 use crate::{
-    Antialiasing, Gpu, bind,
-    gpu::DynamicBuffer,
-    passes,
+    Antialiasing, Gpu, bind, passes,
+    rectangles::Rectangles,
     scene::{Scene, Shared},
     textures,
 };
@@ -31,9 +30,7 @@ pub struct Finish {
     pub source: TextureView,
     group: wgpu::BindGroup,
     pipeline: wgpu::RenderPipeline,
-    /// Left, top, right and bottom in clip space.
-    rectangles: Vec<Vec4>,
-    stream: DynamicBuffer,
+    rectangles: Rectangles,
 }
 
 impl Edges {
@@ -42,9 +39,9 @@ impl Edges {
         let (size, format) = (textures::size(like), like.texture().format());
         let blank = |usage| textures::blank(gpu, "edges", size, format, shared.look.samples(), usage);
         let finish = |usage, layout, pipeline: &wgpu::RenderPipeline, blends: Option<&TextureView>| {
-            let (source, stream) = (blank(usage), DynamicBuffer::new(gpu, BufferUsages::VERTEX));
+            let source = blank(usage);
             let group = bind::group(gpu, layout, [&source].into_iter().chain(blends).map(BindingResource::TextureView));
-            Finish { source, group, pipeline: pipeline.clone(), rectangles: Vec::new(), stream }
+            Finish { source, group, pipeline: pipeline.clone(), rectangles: Rectangles::new(gpu) }
         };
         match (shared.look.antialiasing, &shared.pipelines.finish) {
             (Antialiasing::Multisampling, None) => Edges::Multisampled(blank(TextureUsages::RENDER_ATTACHMENT)),
@@ -64,35 +61,27 @@ impl Edges {
     /// Follows the scene's last draw.
     pub fn finish(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, picture: &TextureView, scene: &Scene) {
         let size = UVec2::from(textures::size(picture));
-        let covered = scene.lists.covered.iter().map(|corners| corners.map(|corner| corner.min(size)));
-        let covered = covered.filter(|[low, high]| low.cmplt(*high).all());
-        let Some([low, high]) = covered.clone().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else { return };
-        if let (Edges::Analytic(_, texture), Some(blends)) = (&self, scene.blends()) {
-            textures::write_rectangle(gpu, texture.texture(), blends, [low, high]);
-        }
-        let finish = match self {
+        let (finish, is_copied, blends) = match self {
             Edges::Rough | Edges::Multisampled(_) => return,
-            Edges::Overlaid(finish) => finish,
-            Edges::Smoothed(finish) | Edges::Analytic(finish, _) => {
-                let (first, end) = (low.saturating_sub(UVec2::splat(REACH)), (high + REACH).min(size));
-                let origin = wgpu::Origin3d { x: first.x, y: first.y, z: 0 };
-                let [from, to] = [picture, &finish.source]
-                    .map(|view| wgpu::TexelCopyTextureInfo { origin, ..view.texture().as_image_copy() });
-                let [width, height] = (end - first).to_array();
-                encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
-                finish
-            }
+            Edges::Overlaid(finish) => (finish, false, None),
+            Edges::Smoothed(finish) => (finish, true, None),
+            Edges::Analytic(finish, blends) => (finish, true, Some(blends.texture())),
         };
-        finish.rectangles.clear();
-        finish.rectangles.extend(covered.map(|corners| {
-            let [low, high] = corners.map(|corner| corner.as_vec2() / size.as_vec2() * 2.0 - 1.0);
-            Vec4::new(low.x, -low.y, high.x, -high.y)
-        }));
-        finish.stream.write(gpu, bytemuck::cast_slice(&finish.rectangles), 0);
+        let Some([low, high]) = finish.rectangles.set(gpu, scene.lists.covered.iter().copied(), size) else { return };
+        if let Some((texture, blends)) = blends.zip(scene.blends()) {
+            textures::write_rectangle(gpu, texture, (blends, size.x as usize), [low, high]);
+        }
+        if is_copied {
+            let (first, end) = (low.saturating_sub(UVec2::splat(REACH)), (high + REACH).min(size));
+            let origin = wgpu::Origin3d { x: first.x, y: first.y, z: 0 };
+            let [from, to] = [picture, &finish.source]
+                .map(|view| wgpu::TexelCopyTextureInfo { origin, ..view.texture().as_image_copy() });
+            let [width, height] = (end - first).to_array();
+            encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
+        }
         let mut pass = passes::paint_on(encoder, "edges", picture, wgpu::LoadOp::Load);
         pass.set_pipeline(&finish.pipeline);
         pass.set_bind_group(0, &finish.group, &[]);
-        pass.set_vertex_buffer(0, finish.stream.buffer.slice(..));
-        pass.draw(0..6, 0..finish.rectangles.len() as u32);
+        finish.rectangles.draw(&mut pass);
     }
 }

@@ -219,6 +219,12 @@ impl GpuInstance {
             .any(|it| it.material == Some(material) && it.uniforms.complexion_weights != [0.0; COMPLEXION_LAYERS])
     }
 
+    pub(crate) fn reads_second_uv(&self, material: usize) -> bool {
+        self.layers
+            .iter()
+            .any(|it| it.material == Some(material) && it.uniforms.complexion_uvs != [0.0; COMPLEXION_LAYERS])
+    }
+
     pub fn group(&self, material: usize) -> Option<&wgpu::BindGroup> {
         let of = |material| self.layers.iter().find(|layers| layers.material == material);
         of(Some(material)).or(of(None)).map(|layers| &layers.group)

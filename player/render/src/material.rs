@@ -36,6 +36,28 @@ pub struct Shading {
     pub toon: Option<toon::Features>,
 }
 
+impl Shading {
+    /// Without complexions.
+    pub fn of(material: &Material, maps: [Option<Texture>; 5]) -> Shading {
+        Shading {
+            surface: material.surface,
+            maps: maps.map(|map| map.is_some()),
+            creases: material.crease_texture.is_some() && maps[4].is_some(),
+            emits: material.emissive != Vec3::ZERO,
+            second_uv: maps.iter().flatten().any(|map| map.uv == 1),
+            double_sided: material.double_sided,
+            complexions: false,
+            brightened: material.base_colour.truncate().max_element() > 1.0,
+            toon: material.toon.as_ref().map(toon::Features::of),
+        }
+    }
+
+    /// Whether the visibility buffer holds all that its shader reads.
+    pub fn can_defer(self) -> bool {
+        !self.second_uv && self.toon.is_none()
+    }
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Uniforms {
@@ -112,15 +134,7 @@ impl GpuMaterial {
     ) -> GpuMaterial {
         let Maps { maps, metal, roughness } = Maps::of(material, shared.look.quality, images);
         let uv_sets = maps.map(|map| map.map_or(0.0, |map| map.uv as f32));
-        let coverage = match material.alpha {
-            Alpha::Opaque => vec4(0.0, 1.0, 0.0, 0.0),
-            // A steep ramp through the cutoff, so that cut edges are smooth.
-            Alpha::Mask(cutoff) => {
-                let slope = 1.0 / cutoff.min(1.0 - cutoff).clamp(1e-3, 0.25);
-                vec4(slope, 1.0 - slope * (cutoff + 0.5 / slope).min(cutoff.max(1.0)) + 1e-3, 0.0, 0.0)
-            }
-            Alpha::Blend => vec4(1.0 / SOLID_ALPHA, 0.0, 0.0, 0.0),
-        };
+        let coverage = coverage(material);
         let uniforms = Uniforms {
             base_colour: material.base_colour,
             emissive: material.emissive.extend(0.0),
@@ -129,7 +143,7 @@ impl GpuMaterial {
             coverage,
         };
         let uniforms = gpu.buffer_with("material", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
-        let solid = material.base_colour.w * coverage.x + coverage.y >= 1.0 && !toon::is_decal(material);
+        let solid = is_solid(material);
         let cutout = (gpu.shortcuts.cpu_geometry && solid && material.alpha != Alpha::Opaque).then(|| Cutout {
             map: maps[0].map_or_else(|| Arc::new(AlphaMap::solid()), |map| shared.textures.alpha(&images[map.image])),
             wrap: maps[0].map_or([Wrap::Clamp; 2], |map| map.wrap),
@@ -138,17 +152,7 @@ impl GpuMaterial {
         });
         GpuMaterial {
             group: group(gpu, shared, (material, images), &uniforms, maps, streamed.bound),
-            shading: Shading {
-                surface: material.surface,
-                maps: maps.map(|map| map.is_some()),
-                creases: material.crease_texture.is_some() && maps[4].is_some(),
-                emits: material.emissive != Vec3::ZERO,
-                second_uv: uv_sets.contains(&1.0),
-                double_sided: material.double_sided,
-                complexions: false,
-                brightened: material.base_colour.truncate().max_element() > 1.0,
-                toon: material.toon.as_ref().map(toon::Features::of),
-            },
+            shading: Shading::of(material, maps),
             opaque: material.alpha == Alpha::Opaque,
             solid,
             cutout,
@@ -167,6 +171,25 @@ impl GpuMaterial {
     pub fn bind_again(&mut self, gpu: &Gpu, shared: &Shared, material: &Material, images: &[Arc<Image>]) {
         self.group = group(gpu, shared, (material, images), &self.uniforms, self.textures, self.maps.bound);
     }
+}
+
+/// Coverage is alpha times x plus y.
+fn coverage(material: &Material) -> Vec4 {
+    match material.alpha {
+        Alpha::Opaque => vec4(0.0, 1.0, 0.0, 0.0),
+        // A steep ramp through the cutoff, so that cut edges are smooth.
+        Alpha::Mask(cutoff) => {
+            let slope = 1.0 / cutoff.min(1.0 - cutoff).clamp(1e-3, 0.25);
+            vec4(slope, 1.0 - slope * (cutoff + 0.5 / slope).min(cutoff.max(1.0)) + 1e-3, 0.0, 0.0)
+        }
+        Alpha::Blend => vec4(1.0 / SOLID_ALPHA, 0.0, 0.0, 0.0),
+    }
+}
+
+/// Whether any of it can be solid.
+pub fn is_solid(material: &Material) -> bool {
+    let coverage = coverage(material);
+    material.base_colour.w * coverage.x + coverage.y >= 1.0 && !toon::is_decal(material)
 }
 
 fn group(

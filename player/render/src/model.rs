@@ -9,13 +9,7 @@ use pml_characters::{Canvas, Geometry, Model, Surface};
 use wgpu::BufferUsages;
 
 use crate::{
-    Gpu,
-    instance::GpuInstance,
-    jobs::Jobs,
-    material::{GpuMaterial, Shading},
-    mip_streaming::StreamedMaps,
-    pipelines::Pass,
-    scene::Shared,
+    Gpu, instance::GpuInstance, jobs::Jobs, material::GpuMaterial, mip_streaming::StreamedMaps, scene::Shared,
     skinning::Rest,
 };
 
@@ -96,27 +90,7 @@ impl GpuModel {
         let mut order: Vec<_> = (0..geometry.meshes.len()).collect();
         order.sort_by_key(|&mesh| layer(model.materials[geometry.meshes[mesh].material].surface));
         order.sort_by_key(|&mesh| model.materials[geometry.meshes[mesh].material].toon.as_ref().map(|it| it.queue));
-        // Neither the first frame nor a first blush should wait for a shader.
-        for material in &materials {
-            let build =
-                |pass, complexions| drop(pipelines.surface(gpu, pass, Shading { complexions, ..material.shading }));
-            let (solid, shadow) =
-                if material.opaque { (Pass::Opaque, Pass::Shadow) } else { (Pass::Core, Pass::CutShadow) };
-            let is_outlined = material.shading.toon.is_some_and(|toon| toon.outlined);
-            let passes = [
-                (Pass::Outline, is_outlined),
-                (solid, material.solid),
-                (shadow, material.solid && look.shadows),
-                (Pass::Fringe, !material.opaque),
-            ];
-            passes
-                .into_iter()
-                .filter(|(pass, is_used)| *is_used && pass.is_on(gpu))
-                .for_each(|(pass, _)| build(pass, false));
-            if material.shading.surface == Surface::Skin && material.opaque {
-                build(Pass::Opaque, true);
-            }
-        }
+        model.materials.iter().zip(&materials).for_each(|(material, it)| pipelines.prepare(gpu, material, it.shading));
         GpuModel {
             source: Arc::downgrade(model),
             geometry: uploaded,

@@ -7,6 +7,7 @@ use crate::{
     Gpu, Look,
     backdrop::{Backdrops, Behind},
     bind,
+    deferred::Deferred,
     edges::Edges,
     floor::Floor,
     jobs::Jobs,
@@ -41,6 +42,8 @@ struct Attachments {
     depth: TextureView,
     edges: Edges,
     backdrops: Backdrops,
+    /// Made when it is first needed.
+    deferred: Option<Deferred>,
     /// `None` at full resolution.
     upscaling: Option<Upscaling>,
 }
@@ -157,7 +160,7 @@ impl Passes {
                 Backdrops::new(gpu, shared, &self.bilinear, target, matches!(edges, Edges::Multisampled(_)));
             let samples = shared.look.samples();
             let depth = textures::blank(gpu, "depth", size, DEPTH, samples, TextureUsages::RENDER_ATTACHMENT);
-            Attachments { depth, edges, backdrops, upscaling }
+            Attachments { depth, edges, backdrops, deferred: None, upscaling }
         });
         let target = attachments.upscaling.as_ref().map_or(picture, |it| &it.small).clone();
         let encoder = gpu.device.create_command_encoder(&Default::default());
@@ -168,7 +171,7 @@ impl Passes {
     fn skin(&mut self, Drawing { frame, studio, encoder, .. }: &mut Drawing, timer: Option<&Timer>, jobs: &Jobs) {
         let pass = wgpu::ComputePassDescriptor { label: Some("skinning"), timestamp_writes: timer.map(Timer::start) };
         self.scene.arrange(&self.gpu, frame, studio, &mut encoder.begin_compute_pass(&pass), jobs);
-        self.scene.begin_culling(studio);
+        self.scene.begin_culling(&self.gpu, studio);
     }
 
     /// Also writes the studio's uniforms, which are complete once the shadow maps are fitted.
@@ -189,7 +192,7 @@ impl Passes {
                 ..Default::default()
             });
             pass.set_bind_group(0, &self.studio, &[]);
-            self.scene.draw(&mut pass, &mut self.flush.clone(), &self.scene.lists.shadow);
+            self.scene.draw(&self.gpu, &mut pass, &mut self.flush.clone(), &self.scene.lists.shadow);
         }
         self.scene.cull_floor(&self.gpu, frame, studio);
         let (lists, pipelines) = (&self.scene.lists, &self.scene.shared.pipelines);
@@ -197,7 +200,7 @@ impl Passes {
             self.floor.draw(encoder, pipelines, lists.floor_texels, |pass| {
                 pass.set_pipeline(&pipelines.floor_caster);
                 pass.set_bind_group(0, &self.studio, &[]);
-                self.scene.draw(pass, &mut self.flush.clone(), &lists.floor);
+                self.scene.draw(&self.gpu, pass, &mut self.flush.clone(), &lists.floor);
             });
         }
     }
@@ -232,24 +235,36 @@ impl Passes {
             }
             let end = self.scene.cull_picture(&self.gpu, frame, studio, start);
             let is_last = end == self.scene.lists.solid.len();
+            if let Some(visibility) = self.scene.visibility() {
+                let deferred = attachments.deferred.get_or_insert_with(|| Deferred::new(&self.gpu, target));
+                if let Some(mut pass) = deferred.begin(&self.gpu, &self.scene.shared, encoder, visibility) {
+                    pass.set_bind_group(0, &self.lit_studio, &[]);
+                    self.scene.shade_quads(&self.gpu, &mut pass, &self.scene.lists.solid[start..end]);
+                }
+            }
             let mut pass = begin_picture(encoder, attachments, target, first.take(), is_last);
             let mut flush = self.flush.clone();
+            if let Some((deferred, pipeline)) =
+                attachments.deferred.as_ref().zip(self.scene.shared.pipelines.placing.as_ref())
+            {
+                deferred.place(&mut pass, pipeline);
+            }
             pass.set_bind_group(0, &self.lit_studio, &[]);
-            self.scene.draw(&mut pass, &mut flush, &self.scene.lists.solid[start..end]);
+            self.scene.draw(&self.gpu, &mut pass, &mut flush, &self.scene.lists.solid[start..end]);
             if is_last {
                 break (pass, flush);
             }
             start = end;
         };
         let (lists, pipelines) = (&self.scene.lists, &self.scene.shared.pipelines.behind);
-        self.scene.draw_canvases(&mut pass, &mut flush);
+        self.scene.draw_canvases(&self.gpu, &mut pass, &mut flush);
         attachments.backdrops.draw(&mut pass, pipelines, &self.lit_studio, behind);
         // On a sheet, shadows are needed only for a floor that is a model.
         if !lists.floor.is_empty() && (lists.has_floor || !matches!(attachments.edges, Edges::Overlaid(_))) {
             pass.set_pipeline(&pipelines.floor_shadow);
             pass.draw(0..6, 0..1);
         }
-        self.scene.draw(&mut pass, &mut flush, &lists.blended);
+        self.scene.draw(&self.gpu, &mut pass, &mut flush, &lists.blended);
     }
 }
 

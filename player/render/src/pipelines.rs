@@ -1,11 +1,11 @@
-//! Every pipeline. Those for surfaces and backdrops are built when they are first needed, and shared from then on.
+//! Every pipeline. Most are built when they are first needed, and shared from then on.
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, OnceLock},
+    sync::{LazyLock, Mutex, OnceLock},
 };
 
-use pml_characters::Surface;
+use pml_characters::{Alpha, Material, Surface};
 use pml_messages::Room;
 use wgpu::{
     BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, RenderPipeline, TextureFormat,
@@ -13,7 +13,13 @@ use wgpu::{
 };
 
 use crate::{
-    Antialiasing, Gpu, Look, Quality, bind::Layouts, floor, jobs::lock, material::Shading, model::Attributes, toon,
+    Antialiasing, Gpu, Look, Quality,
+    bind::Layouts,
+    floor,
+    jobs::lock,
+    material::{self, Shading},
+    model::Attributes,
+    toon,
 };
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
@@ -47,6 +53,8 @@ pub enum Pass {
     Shadow,
     CutShadow,
     Opaque,
+    /// The same, from the quads of the visibility buffer.
+    Deferred,
     /// Draws what is solid, and writes its depth.
     Core,
     /// Blends what lies in front of that.
@@ -55,19 +63,14 @@ pub enum Pass {
     Outline,
 }
 
-impl Pass {
-    /// Whether the device draws it, and not the CPU.
-    pub fn is_on(self, gpu: &Gpu) -> bool {
-        !(gpu.shortcuts.cpu_geometry && matches!(self, Pass::Shadow | Pass::CutShadow))
-    }
-}
+pub type Lazy = LazyLock<RenderPipeline, Box<dyn FnOnce() -> RenderPipeline + Send>>;
 
 /// What is drawn behind and under the models.
 pub struct Background {
-    pub seamless: RenderPipeline,
+    pub seamless: Lazy,
     /// Stretches the traced set.
-    pub set: RenderPipeline,
-    pub floor_shadow: RenderPipeline,
+    pub set: Lazy,
+    pub floor_shadow: Lazy,
 }
 
 pub struct Pipelines {
@@ -80,17 +83,20 @@ pub struct Pipelines {
     pub behind: Background,
     pub alone: Background,
     /// Stretches a stage of less than full resolution.
-    pub enlarge_stage: RenderPipeline,
-    pub canvas: RenderPipeline,
-    pub floor_caster: RenderPipeline,
+    pub enlarge_stage: Lazy,
+    pub canvas: Lazy,
+    pub floor_caster: Lazy,
+    /// Puts deferred fragments into the picture. `None` where nothing is deferred.
+    pub placing: Option<Lazy>,
     /// Across, then down.
-    pub blurs: [RenderPipeline; 2],
+    pub blurs: [Lazy; 2],
     /// The pass that [`Edges`](crate::edges::Edges) ends with, if it has one.
     pub finish: Option<RenderPipeline>,
     surfaces: Mutex<HashMap<(Pass, Shading), RenderPipeline>>,
     shader: wgpu::ShaderModule,
     lit: wgpu::PipelineLayout,
     unlit: wgpu::PipelineLayout,
+    deferred: wgpu::PipelineLayout,
     /// Those two, for toon materials.
     toon: [wgpu::PipelineLayout; 2],
     format: TextureFormat,
@@ -137,13 +143,13 @@ impl Pipelines {
 
         let set = shader!(gpu, "colour", "common", "backdrop", "floor");
         let enlarging = shader!(gpu, "colour", "enlarge");
-        let constants = [("LINEAR_TARGET", f64::from(wants_linear(format)))];
+        let constants: &[_] = if wants_linear(format) { &[("LINEAR_TARGET", 1.0)] } else { &[("LINEAR_TARGET", 0.0)] };
         let is_overlaid = gpu.shortcuts.overlaid_samples && look.antialiasing == Antialiasing::Multisampling;
         let background = |is_behind: bool| {
             let spec = |vertex, fragment, blend| Spec {
                 vertex,
                 fragment: Some(fragment),
-                constants: &constants,
+                constants,
                 target: Some(wgpu::ColorTargetState { blend, ..format.into() }),
                 depth: is_behind.then_some((CompareFunction::GreaterEqual, false)),
                 samples: is_behind.then_some(look.samples()),
@@ -153,9 +159,9 @@ impl Pipelines {
             let floor = if is_behind && is_overlaid { "premultiplied_floor_shadow" } else { "floor_shadow" };
             let lit = layout(&[&layouts.lit_studio]);
             Background {
-                seamless: build(gpu, &set, &lit, spec("backdrop_corner", "backdrop", None)),
-                set: build(gpu, &enlarging, &layout(&[&layouts.sampled]), spec("stretch", "enlarge", None)),
-                floor_shadow: build(gpu, &set, &lit, spec("floor_corner", floor, Some(blend))),
+                seamless: lazy(gpu, &set, &lit, spec("backdrop_corner", "backdrop", None)),
+                set: lazy(gpu, &enlarging, &layout(&[&layouts.sampled]), spec("stretch", "enlarge", None)),
+                floor_shadow: lazy(gpu, &set, &lit, spec("floor_corner", floor, Some(blend))),
             }
         };
         let max =
@@ -172,7 +178,7 @@ impl Pipelines {
         let blurs = ["across", "down"].map(|way| {
             let target = Some(floor::FORMAT.into());
             let spec = Spec { vertex: "cover", fragment: Some(way), target, ..Spec::default() };
-            build(gpu, &blur, &layout(&[&layouts.image]), spec)
+            lazy(gpu, &blur, &layout(&[&layouts.image]), spec)
         });
         let finish = |shader, group, blend| {
             let target = Some(wgpu::ColorTargetState { blend, ..format.into() });
@@ -192,26 +198,55 @@ impl Pipelines {
             vertex: "place_canvas",
             fragment: Some("show_picture"),
             buffers: &[Some(POSED), Some(ATTRIBUTES)],
-            constants: &constants,
+            constants,
             target: Some(format.into()),
             depth: Some((CompareFunction::GreaterEqual, true)),
             samples: Some(look.samples()),
             ..Spec::default()
         };
         let on_canvas = layout(&[&layouts.lit_studio, &layouts.canvas]);
+        let shader = shader!(
+            gpu,
+            "colour",
+            "common",
+            "lighting",
+            "shadows",
+            "tears",
+            "surface",
+            "hair",
+            "toon",
+            "rectangles",
+            "deferred"
+        );
+        let placing = (gpu.shortcuts.cpu_geometry && look.samples() == 1).then(|| {
+            let (target, depth) = (Some(format.into()), Some((CompareFunction::GreaterEqual, true)));
+            let spec = Spec {
+                vertex: "cover_picture",
+                fragment: Some("place_fragment"),
+                buffers: &[Some(RECTANGLE)],
+                target,
+                depth,
+                ..Spec::default()
+            };
+            let bind_group_layouts = &[None, None, None, Some(&layouts.placing)];
+            let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+            lazy(gpu, &shader, &gpu.device.create_pipeline_layout(&descriptor), spec)
+        });
         Pipelines {
             skinning,
+            placing,
             rooms: Default::default(),
             picture: OnceLock::new(),
             behind: background(true),
             alone: background(false),
-            enlarge_stage: build(gpu, &enlarging, &layout(&[&layouts.sampled]), enlarge),
-            canvas: build(gpu, &shader!(gpu, "colour", "common", "canvas"), &on_canvas, canvas),
+            enlarge_stage: lazy(gpu, &enlarging, &layout(&[&layouts.sampled]), enlarge),
+            canvas: lazy(gpu, &shader!(gpu, "colour", "common", "canvas"), &on_canvas, canvas),
             finish,
-            floor_caster: build(gpu, &set, &layout(&[&layouts.studio]), floor_caster),
+            floor_caster: lazy(gpu, &set, &layout(&[&layouts.studio]), floor_caster),
             blurs,
             surfaces: Mutex::default(),
-            shader: shader!(gpu, "colour", "common", "lighting", "tears", "surface", "hair", "toon"),
+            shader,
+            deferred: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor, &layouts.quads]),
             lit: layout(&[&layouts.lit_studio, &layouts.material, &layouts.actor]),
             unlit: layout(&[&layouts.studio, &layouts.material]),
             toon: [
@@ -239,6 +274,24 @@ impl Pipelines {
         self.picture.get_or_init(|| tracing(gpu, &shader!(gpu, "picture"), &layouts.canvas))
     }
 
+    /// Builds those that a material takes, so that neither a first frame nor a first blush waits for them.
+    pub fn prepare(&self, gpu: &Gpu, material: &Material, shading: Shading) {
+        let (is_opaque, is_solid) = (material.alpha == Alpha::Opaque, material::is_solid(material));
+        // Which of the two it will be depends on the view, and people mostly have small triangles.
+        let opaque = if self.placing.is_some() && shading.can_defer() { Pass::Deferred } else { Pass::Opaque };
+        let (solid, shadow) = if is_opaque { (opaque, Pass::Shadow) } else { (Pass::Core, Pass::CutShadow) };
+        let passes = [
+            (Pass::Outline, shading.toon.is_some_and(|toon| toon.outlined)),
+            (solid, is_solid),
+            (shadow, is_solid && self.look.shadows && !gpu.shortcuts.cpu_geometry),
+            (Pass::Fringe, !is_opaque),
+        ];
+        passes.into_iter().filter(|(_, is_used)| *is_used).for_each(|(pass, _)| drop(self.surface(gpu, pass, shading)));
+        if shading.surface == Surface::Skin && is_opaque && !gpu.shortcuts.late_pipelines {
+            self.surface(gpu, opaque, Shading { complexions: true, ..shading });
+        }
+    }
+
     pub fn surface(&self, gpu: &Gpu, pass: Pass, shading: Shading) -> RenderPipeline {
         // Passes that only write depth share their pipelines among nearly all materials.
         let bare = Shading {
@@ -254,7 +307,7 @@ impl Pipelines {
         let shading = match pass {
             Pass::Shadow => bare,
             Pass::CutShadow => Shading { maps: [shading.maps[0], false, false, false, false], ..bare },
-            Pass::Opaque | Pass::Core | Pass::Fringe | Pass::Outline => shading,
+            Pass::Opaque | Pass::Deferred | Pass::Core | Pass::Fringe | Pass::Outline => shading,
         };
         if let Some(known) = lock(&self.surfaces).get(&(pass, shading)) {
             return known.clone();
@@ -287,8 +340,8 @@ impl Pipelines {
             ("COMPLEXIONS", shading.complexions),
             ("BRIGHTENED", shading.brightened),
             // Only people are sure to have vertices close enough together.
-            ("SHADOW_AT_VERTICES", !is(Surface::Plain) && shading.toon.is_none()),
-            ("SHADOW_AT_PIXELS", is(Surface::Plain) || self.look.quality != Quality::Low),
+            ("SHADOW_AT_VERTICES", self.look.quality == Quality::Low && !is(Surface::Plain) && pass != Pass::Deferred),
+            ("WIDE_SHADOWS", is(Surface::Cloth) && self.look.quality != Quality::Low),
             ("CUT", pass == Pass::Core),
             ("BLENDED", pass == Pass::Fringe),
         ];
@@ -299,6 +352,11 @@ impl Pipelines {
         let (place, shade) = if is_cards { ("light_card", "shade_card") } else { ("to_camera", "shade") };
         let (place, shade) = shading.toon.map_or((place, shade), |it| it.specialise(pass, &mut constants));
         let (vertex, fragment, depth) = match pass {
+            Pass::Deferred => {
+                let (vertex, fragment, target) = ("cover_atlas", Some("shade_quads"), Some(self.format.into()));
+                let spec = Spec { vertex, fragment, constants: &constants, target, ..Spec::default() };
+                return build(gpu, &self.shader, &self.deferred, spec);
+            }
             Pass::Shadow => ("to_light", None, (CompareFunction::Less, true)),
             Pass::CutShadow => ("cut_to_light", Some("cut_shadow"), (CompareFunction::Less, true)),
             Pass::Opaque | Pass::Core | Pass::Outline => (place, Some(shade), (CompareFunction::GreaterEqual, true)),
@@ -339,6 +397,16 @@ fn tracing(gpu: &Gpu, shader: &wgpu::ShaderModule, group: &wgpu::BindGroupLayout
 /// Whether the target does the sRGB encoding itself.
 pub(crate) fn wants_linear(format: TextureFormat) -> bool {
     format.is_srgb() || format == TextureFormat::Rgba16Float
+}
+
+/// On lavapipe a pipeline takes 2 MB, and its first draw waits for the compiler anyway. A GPU gets it at once.
+fn lazy(gpu: &Gpu, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout, spec: Spec<'static>) -> Lazy {
+    let (own, module, layout) = (gpu.clone(), module.clone(), layout.clone());
+    let pipeline: Lazy = LazyLock::new(Box::new(move || build(&own, &module, &layout, spec)));
+    if !gpu.shortcuts.late_pipelines {
+        LazyLock::force(&pipeline);
+    }
+    pipeline
 }
 
 fn build(gpu: &Gpu, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout, spec: Spec) -> RenderPipeline {

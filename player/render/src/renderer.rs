@@ -9,6 +9,7 @@ use crate::{
     Gpu, Look, LookRequest,
     auto_quality::AutoQuality,
     jobs::{Job, Jobs, Pending},
+    material::{Maps, Shading},
     mip_streaming::{StreamedMaps, first_pixel},
     passes::Passes,
     studio::Studio,
@@ -85,6 +86,14 @@ impl Renderer {
         let mut models: Vec<_> = frame.instances.iter().map(|instance| &instance.model).collect();
         models.sort_by_key(|model| Arc::as_ptr(model));
         models.dedup_by_key(|model| Arc::as_ptr(model));
+        let (gpu, shared) = (self.gpu.clone(), Arc::clone(&self.passes.scene.shared));
+        let owned: Vec<_> = models.iter().map(|model| Arc::clone(model)).collect();
+        let pipelines = Job::new(move || {
+            for (model, material) in owned.iter().flat_map(|model| model.materials.iter().map(move |it| (model, it))) {
+                let maps = Maps::of(material, shared.look.quality, &model.images).maps;
+                shared.pipelines.prepare(&gpu, material, Shading::of(material, maps));
+            }
+        });
         let mut images = Vec::new();
         for model in models {
             let maps = StreamedMaps::of(&self.gpu, model, self.look.quality, first_pixel(frame, model, &studio));
@@ -96,7 +105,7 @@ impl Renderer {
             let (textures, gpu) = (self.textures.clone(), self.gpu.clone());
             Job::new(move || drop(textures.view_from(&gpu, &image, level)))
         };
-        images.into_iter().map(job).collect()
+        [pipelines].into_iter().chain(images.into_iter().map(job)).collect()
     }
 
     /// Whether the last frame was drawn without a model or a look that is still being prepared elsewhere.

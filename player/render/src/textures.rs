@@ -174,13 +174,22 @@ fn first_level(image: &Image, texture: &wgpu::Texture) -> u32 {
     (image.width() / texture.width()).ilog2()
 }
 
-/// Writes the part between two corners, given the `bytes` of a whole texture with one to a texel.
-pub(crate) fn write_rectangle(gpu: &Gpu, texture: &wgpu::Texture, bytes: &[u8], [low, high]: [UVec2; 2]) {
-    let offset = u64::from(low.y * texture.width() + low.x);
+/// Writes the part between two corners, given all the `texels` in rows of some `width`.
+pub(crate) fn write_rectangle<T: bytemuck::Pod>(
+    gpu: &Gpu,
+    texture: &wgpu::Texture,
+    (texels, width): (&[T], usize),
+    [low, high]: [UVec2; 2],
+) {
+    let bytes = bytemuck::cast_slice(&texels[low.y as usize * width + low.x as usize..]);
     gpu.queue.write_texture(
         wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: low.x, y: low.y, z: 0 }, ..texture.as_image_copy() },
         bytes,
-        wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(texture.width()), rows_per_image: None },
+        wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some((width * size_of::<T>()) as u32),
+            rows_per_image: None,
+        },
         wgpu::Extent3d { width: high.x - low.x, height: high.y - low.y, depth_or_array_layers: 1 },
     );
 }

@@ -123,7 +123,7 @@ impl Capture {
             ));
         }
         output::check()?;
-        let has_video = options.record.iter().any(|it| matches!(it, Recording::Video(..)));
+        let has_video = options.records_video();
         let has_live_video = is_live && has_video;
         let (size, request) = (options.size, options.look.request());
         let mut painter = if has_live_video {

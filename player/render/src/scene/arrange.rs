@@ -89,7 +89,6 @@ impl Scene {
                 let material = &model.materials[mesh.material];
                 let shading = Shading { complexions: actor.has_complexion(mesh.material), ..material.shading };
                 let mut add = |list: &mut Vec<Draw>, pass: Option<Pass>, indices: Range<u32>, distance: f32| {
-                    let pipeline = pass.filter(|it| it.is_on(gpu)).map(|pass| pipelines.surface(gpu, pass, shading));
                     let rank = (distance, list.len());
                     self.drawn.push(indices.clone());
                     list.push(Draw {
@@ -99,7 +98,8 @@ impl Scene {
                         indices,
                         is_culled: false,
                         pass,
-                        pipeline,
+                        shading,
+                        quads: None,
                         rank,
                     });
                 };

@@ -6,12 +6,14 @@ use pml_messages::Frame;
 use super::{Draw, Lists, Scene};
 use crate::{
     Antialiasing, Gpu, Look,
+    deferred::Deferred,
     gpu::DynamicBuffer,
     model::{self, GpuModel},
     pipelines::Pass,
     shortcuts::{
         culling::{Culler, Hides, PosedMesh},
         shadow_map::ShadowMap,
+        visibility::Visibility,
     },
     studio::Studio,
 };
@@ -42,10 +44,11 @@ impl Cullers {
 
 impl Scene {
     /// Follows [`Scene::arrange`].
-    pub(crate) fn begin_culling(&mut self, studio: &Studio) {
+    pub(crate) fn begin_culling(&mut self, gpu: &Gpu, studio: &Studio) {
         let Some(cullers) = &mut self.cullers else { return };
         cullers.kept.clear();
-        cullers.picture.begin(studio.size, self.shared.look.antialiasing);
+        let defers = self.shared.pipelines.placing.is_some() && Deferred::fits(gpu, studio.size);
+        cullers.picture.begin(studio.size, self.shared.look.antialiasing, defers);
     }
 
     /// The texels of the key light's shadow map, if the CPU draws it.
@@ -63,11 +66,16 @@ impl Scene {
         Some(&self.cullers.as_ref()?.picture.silhouettes.as_ref()?.blends)
     }
 
+    /// With the quads of the last batch.
+    pub(crate) fn visibility(&self) -> Option<&Visibility> {
+        self.cullers.as_ref()?.picture.visibility.as_ref()
+    }
+
     pub(crate) fn cull_floor(&mut self, gpu: &Gpu, frame: &Frame, studio: &Studio) {
         let Some(cullers) = &mut self.cullers else { return };
         let known = size_of_val(&cullers.kept[..]);
         let mut meshes = MeshCuller { frame, models: &self.models, kept: &mut cullers.kept };
-        cullers.floor.begin([crate::floor::SIDE; 2], Antialiasing::Off);
+        cullers.floor.begin([crate::floor::SIDE; 2], Antialiasing::Off, false);
         for draw in &mut self.lists.floor {
             meshes.cull(&mut cullers.floor, draw, false, |point| studio.flatten(point));
         }
@@ -83,6 +91,7 @@ impl Scene {
         let mut meshes = MeshCuller { frame, models: &self.models, kept: &mut cullers.kept };
         let clip_from_world = studio.clip_from_world();
         let (culler, clip) = (&mut cullers.picture, |point: Vec3A| clip_from_world * point.extend(1.0));
+        culler.visibility.iter_mut().for_each(Visibility::begin_batch);
         // Batches grow, as lavapipe falls behind. The first is small, as it has nothing to do yet.
         let is_outer =
             |draw: &Draw| model::layer(self.models[draw.slot.model].materials[draw.material].shading.surface) == 0;
@@ -104,6 +113,8 @@ impl Scene {
                     meshes.cull(culler, draw, true, clip);
                 }
             }
+            let deferred = draws.iter_mut().filter_map(|draw| draw.quads.as_mut());
+            deferred.zip(culler.make_quads()).for_each(|(quads, made)| *quads = made);
             for draw in draws.iter_mut().filter(|draw| draw.is_culled) {
                 let Draw { indices, .. } = draw;
                 let count = culler.cull_again(&mut meshes.kept[indices.start as usize / 3..indices.end as usize / 3]);
@@ -140,7 +151,8 @@ struct MeshCuller<'a> {
 impl MeshCuller<'_> {
     fn cull(&mut self, culler: &mut Culler, draw: &mut Draw, has_depth: bool, clip: impl Fn(Vec3A) -> Vec4) {
         let start = self.kept.len();
-        culler.cull(&posed_mesh(self.frame, self.models, draw, has_depth), clip, self.kept);
+        let is_deferred = culler.cull(&posed_mesh(self.frame, self.models, draw, has_depth), clip, self.kept);
+        draw.quads = is_deferred.then_some(0..0);
         draw.indices = 3 * start as u32..3 * self.kept.len() as u32;
         draw.is_culled = true;
     }
@@ -149,14 +161,17 @@ impl MeshCuller<'_> {
 /// A draw without a pass of its own shows both sides, and hides others only if it `has_depth`.
 fn posed_mesh<'a>(frame: &'a Frame, models: &'a [GpuModel], draw: &Draw, has_depth: bool) -> PosedMesh<'a> {
     let (model, geometry) = (&models[draw.slot.model], &*frame.instances[draw.slot.instance].model.geometry);
-    let material = &model.materials[draw.material];
+    let (material, actor) = (&model.materials[draw.material], &model.actors[draw.slot.actor]);
     let is_sliding = || geometry.material_morphs.iter().any(|it| it.material == draw.material && it.uv != Vec4::ZERO);
     PosedMesh {
-        points: model.actors[draw.slot.actor].posed.points(),
+        points: actor.posed.points(),
         vertices: &geometry.vertices,
         used: model.geometry.rest.vertices_of(&draw.indices),
         triangles: geometry.indices[draw.indices.start as usize..draw.indices.end as usize].as_chunks().0,
         is_double_sided: draw.pass.is_none() || material.shading.double_sided,
+        can_defer: draw.pass == Some(Pass::Opaque)
+            && material.shading.can_defer()
+            && !actor.reads_second_uv(draw.material),
         has_edges: !material.is_cards(),
         hides: match (draw.pass, &material.cutout) {
             (Some(Pass::Opaque | Pass::Shadow), _) => Hides::All,

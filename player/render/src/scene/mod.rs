@@ -16,8 +16,10 @@ use pml_messages::{Frame, Instance};
 use crate::{
     Gpu, Look,
     bind::Layouts,
+    deferred::Deferred,
     instance::GpuInstance,
     jobs::{Jobs, Pending},
+    material::Shading,
     mip_streaming,
     model::{GpuGeometry, GpuModel},
     pipelines::{Pass, Pipelines},
@@ -52,10 +54,11 @@ pub struct Draw {
     /// Of the model's indices, or once it is culled of the frame's.
     indices: Range<u32>,
     is_culled: bool,
-    /// `None` for a draw that ignores its material.
+    /// `None` for a draw that ignores its material, and keeps the render pass's pipeline.
     pass: Option<Pass>,
-    /// `None` keeps that of the render pass.
-    pipeline: Option<wgpu::RenderPipeline>,
+    shading: Shading,
+    /// Its part of the batch's quads, if it is in the visibility buffer.
+    quads: Option<Range<u32>>,
     /// Draws go in ascending order of this: a distance, then a count that keeps equal distances in order.
     rank: (f32, usize),
 }
@@ -168,16 +171,33 @@ impl Scene {
         self.models.iter_mut().for_each(|model| model.actors.truncate(model.actors_taken));
     }
 
-    pub(crate) fn draw_canvases(&self, pass: &mut wgpu::RenderPass, flush: &mut EarlyFlush) {
+    pub(crate) fn draw_canvases(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, flush: &mut EarlyFlush) {
         for draw in &self.lists.canvases {
             let shown = self.models[draw.slot.model].actors[draw.slot.actor].shown.as_ref();
             pass.set_pipeline(&self.shared.pipelines.canvas);
             pass.set_bind_group(1, shown.map(|shown| &shown.group), &[]);
-            self.draw(pass, flush, std::slice::from_ref(draw));
+            self.draw(gpu, pass, flush, std::slice::from_ref(draw));
         }
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, flush: &mut EarlyFlush, list: &[Draw]) {
+    /// Shades those of the batch's draws that are in the visibility buffer, in the pass that `deferred` has begun.
+    pub(crate) fn shade_quads(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, batch: &[Draw]) {
+        for draw in batch {
+            if let Some(quads) = draw.quads.clone().filter(|quads| !quads.is_empty()) {
+                self.set_material(gpu, pass, draw, Pass::Deferred);
+                Deferred::shade(pass, quads);
+            }
+        }
+    }
+
+    fn set_material(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, draw: &Draw, kind: Pass) {
+        let model = &self.models[draw.slot.model];
+        pass.set_pipeline(&self.shared.pipelines.surface(gpu, kind, draw.shading));
+        pass.set_bind_group(1, &model.materials[draw.material].group, &[]);
+        pass.set_bind_group(2, model.actors[draw.slot.actor].group(draw.material), &[]);
+    }
+
+    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, flush: &mut EarlyFlush, list: &[Draw]) {
         let mut bound = None;
         for draw in list.iter().filter(|draw| !draw.indices.is_empty()) {
             let model = &self.models[draw.slot.model];
@@ -191,10 +211,8 @@ impl Scene {
                 pass.set_vertex_buffer(0, actor.posed.vertices.slice(..));
                 pass.set_vertex_buffer(1, model.geometry.paint.slice(..));
             }
-            if let Some(pipeline) = &draw.pipeline {
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(1, &model.materials[draw.material].group, &[]);
-                pass.set_bind_group(2, actor.group(draw.material), &[]);
+            if let Some(kind) = draw.pass {
+                self.set_material(gpu, pass, draw, kind);
             }
             flush.before_draw(pass, draw.indices.len() as u32 / 3);
             pass.draw_indexed(draw.indices.clone(), 0, 0..1);

@@ -16,7 +16,7 @@ fn light_card(in: Vertex) -> LitCard {
     let normal = unit(studio_from_world(vertex_normal(in)));
     let view = unit(studio_from_world(studio.eye.xyz - in.position));
     p.normal = normal - view * (2.0 * min(dot(normal, view), 0.0));
-    p.visible = key_visibility(in_shadow_map(in.position), p.normal, UNKNOWN);
+    p.visible = key_visibility_at_vertex(vec4f(vec4f(in.position, 1.0) * map_from_world(), texel_depth()), p.normal);
     // Seen from behind, it is the inside of that volume.
     let outside = 0.35 + 0.65 * ramp(-0.6, -0.15, dot(normal, view));
     p.albedo = colour.rgb * material.base_colour.rgb * outside;

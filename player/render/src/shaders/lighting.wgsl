@@ -10,10 +10,6 @@ override EYE = false;
 override HAIR = false;
 override MOUTH = false;
 override CLOTH = false;
-// Across and down: 2 or 3, or 0 without shadows.
-override SHADOW_TAPS = 2;
-// In texels.
-override SHADOW_SIDE = 512.0;
 
 // Toward each light. `studio.rs` aims the shadows along the first.
 const TO_KEY = vec3f(-0.514088, 0.484810, 0.707582);
@@ -110,98 +106,17 @@ struct Point {
     behind: vec3f,
 }
 
-fn studio_from_world(direction: vec3f) -> vec3f {
-    let right = unit(studio.ray[0].xyz).xz;
+// The camera's right, as x and z in world space.
+fn camera_right() -> vec2f {
+    return unit(studio.ray[0].xyz).xz;
+}
+
+fn turned(direction: vec3f, right: vec2f) -> vec3f {
     return vec3f(dot(direction.xz, right), direction.y, direction.z * right.x - direction.x * right.y);
 }
 
-// Where a point is in the shadow map: across and down in texels, its depth, and the depth in a texel's width.
-fn in_shadow_map(position: vec3f) -> vec4f {
-    if SHADOW_TAPS == 0 {
-        return vec4f(0.0);
-    }
-    let place = (studio.shadow_from_world * vec4f(position, 1.0)).xyz;
-    return vec4f((place.xy * vec2f(0.5, -0.5) + 0.5) * SHADOW_SIDE - 0.5, place.z, studio.shadow.x * studio.shadow.w);
-}
-
-fn shadow_tap(uv: vec2f, depth: f32) -> f32 {
-    return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, depth);
-}
-
-// Whether a shadow's filter can stop after its first tap, as that bears out a verdict of all light or all shade from
-// the vertices. A loop is the only thing that lavapipe cuts short.
-fn is_settled(first: f32, at_vertices: f32) -> bool {
-    return abs(first + at_vertices - 1.0) > 0.998;
-}
-
-// For `at_vertices`, where there is no verdict.
-const UNKNOWN = 0.5;
-
-// How much of the key light arrives. Bilinear taps are placed and weighted so that together they make a smooth bell.
-fn key_visibility(place: vec4f, normal: vec3f, at_vertices: f32) -> f32 {
-    if SHADOW_TAPS == 0 {
-        return 1.0;
-    }
-    // Stepping off the surface, further where it slopes, keeps it from shading itself under so wide a filter.
-    let facing = dot(normal, to_key());
-    let lift = 0.6 + (0.5 + 0.55 * f32(SHADOW_TAPS)) * sqrt(saturate(1.0 - facing * facing));
-    let depth = min(place.z - (1.0 + lift * facing) * place.w, 1.0);
-    let texel = place.xy + lift * vec2f(dot(normal, map_across()), dot(normal, map_down()));
-    let f = fract(texel);
-    // The taps before, amid and after, across and down: in texels from the corner, and their weights.
-    var offsets = mat3x2f((2.0 - f) / (3.0 - 2.0 * f) - 1.0, f / (1.0 + 2.0 * f) + 1.0, vec2f(0.0));
-    var weights = mat3x2f(0.75 - 0.5 * f, 0.25 + 0.5 * f, vec2f(0.0));
-    if SHADOW_TAPS == 3 {
-        // Texel weights of 1 2 3 2 1, slid by the fraction.
-        offsets = mat3x2f((2.0 + f) / 5.0, offsets[0] - 1.0, offsets[1] + 1.0);
-        weights = mat3x2f(vec2f(5.0 / 9.0), weights[0] * (4.0 / 9.0), weights[1] * (4.0 / 9.0));
-    }
-    var sum = 0.0;
-    var tap = vec2f(0.0);
-    loop {
-        let offset = select(select(offsets[0], offsets[1], tap > vec2f(0.5)), offsets[2], tap > vec2f(1.5));
-        let weight = select(select(weights[0], weights[1], tap > vec2f(0.5)), weights[2], tap > vec2f(1.5));
-        let visible = shadow_tap((texel - f + 0.5 + offset) * (1.0 / SHADOW_SIDE), depth);
-        let is_done = tap.x + tap.y == 0.0 && is_settled(visible, at_vertices);
-        sum += visible * select(weight.x * weight.y, 1.0, is_done);
-        tap = select(tap + vec2f(1.0, 0.0), vec2f(0.0, tap.y + 1.0), tap.x == f32(SHADOW_TAPS - 1));
-        continuing {
-            break if is_done || tap.y == f32(SHADOW_TAPS);
-        }
-    }
-    return sum;
-}
-
-// The same for cloth, on which hands cast their shadows from some way off. The taps lie on a wide spiral, which is
-// turned by `turns`. That changes from pixel to pixel, and the weave hides the grain.
-fn wide_key_visibility(place: vec4f, normal: vec3f, at_vertices: f32, turns: f32) -> f32 {
-    let taps = f32(SHADOW_TAPS * SHADOW_TAPS);
-    let radius = select(2.6, 4.6, SHADOW_TAPS == 3);
-    let facing = dot(normal, to_key());
-    let tilt = vec2f(dot(normal, map_across()), dot(normal, map_down()));
-    let middle = (place.xy + 0.5 + 1.6 * tilt) * (1.0 / SHADOW_SIDE);
-    let depth = place.z - 2.6 * place.w;
-    // Each tap is compared with the surface's own plane there.
-    let slope = tilt * (place.w / max(facing, 0.35));
-    // Two triangle waves go round a diamond, which takes less than a sine and a cosine.
-    let diamond = abs(fract(turns + vec2f(0.0, 0.25)) - 0.5) - 0.25;
-    var spoke = diamond * (radius * inverseSqrt(dot(diamond, diamond)));
-    var sum = 0.0;
-    // From the outside in, so that the first tap is the likeliest to find a shadow's border.
-    var left = taps;
-    loop {
-        let offset = spoke * sqrt((left - 0.5) * (1.0 / taps));
-        let visible = shadow_tap(middle + offset * (1.0 / SHADOW_SIDE), min(depth + min(dot(offset, slope), 0.0), 1.0));
-        let is_done = left == taps && is_settled(visible, at_vertices);
-        sum += visible * select(1.0 / taps, 1.0, is_done);
-        // By the golden angle.
-        spoke = mat2x2f(-0.737369, 0.675490, -0.675490, -0.737369) * spoke;
-        left -= 1.0;
-        continuing {
-            break if is_done || left == 0.0;
-        }
-    }
-    return sum;
+fn studio_from_world(direction: vec3f) -> vec3f {
+    return turned(direction, camera_right());
 }
 
 // Lambert's cosine with its corner rounded off over `wrap`, as under a large light. Red wraps furthest in skin.

@@ -13,7 +13,7 @@ override DOUBLE_SIDED = false;
 override COMPLEXIONS = false;
 override BRIGHTENED = false;
 override SHADOW_AT_VERTICES = false;
-override SHADOW_AT_PIXELS = false;
+override WIDE_SHADOWS = false;
 override CUT = false;
 override BLENDED = false;
 
@@ -113,44 +113,75 @@ fn vertex_colour(in: Vertex) -> vec4f {
     return in.colour * vec4f(in.colour.rgb, material.base_colour.a * material.coverage.x);
 }
 
-fn morphed_uv(in: Vertex) -> vec4f {
-    return vec4f(in.uv.xy * (1.0 + actor.uv_morph.xy) + actor.uv_morph.zw, in.uv.zw);
+// What `prepare` takes from the uniforms. Deferred shading runs that for each pixel, where they are slow to read.
+struct Constants {
+    // And the depth in the width of a texel of the shadow map.
+    eye: vec4f,
+    right: vec2f,
+    map_from_world: mat3x4f,
+    // A factor, then an offset.
+    uv_morph: vec4f,
+    // On the vertex's colour.
+    tint: vec4f,
+    // As in `Fragment`.
+    factors: vec4f,
+    head_up: vec4f,
+    behind: vec3f,
+    // Its columns give `on_face`.
+    face_from_world: mat2x4f,
 }
 
-// How much of the key light arrives, by the filter that suits the surface.
-fn visibility(place: vec4f, normal: vec3f, at_vertices: f32, turns: f32) -> f32 {
-    if CLOTH && SHADOW_AT_PIXELS && SHADOW_TAPS > 0 {
-        return wide_key_visibility(place, normal, at_vertices, turns);
+fn constants() -> Constants {
+    var out: Constants;
+    out.eye = vec4f(studio.eye.xyz, texel_depth());
+    out.right = camera_right();
+    out.map_from_world = map_from_world();
+    out.uv_morph = actor.uv_morph + vec4f(1.0, 1.0, 0.0, 0.0);
+    out.tint = vec4f(1.0, 1.0, 1.0, material.base_colour.a * material.coverage.x) * (1.0 + actor.colour_morph);
+    if !COMPLEXIONS && !BRIGHTENED {
+        out.tint *= vec4f(material.base_colour.rgb, 1.0);
     }
-    return key_visibility(place, normal, at_vertices);
-}
-
-@vertex
-fn to_camera(in: Vertex) -> Fragment {
-    var out: Fragment;
-    out.place = studio.clip_from_world * vec4f(in.position, 1.0);
-    out.to_eye = studio_from_world(studio.eye.xyz - in.position);
-    out.normal = vec4f(studio_from_world(vertex_normal(in)), UNKNOWN);
-    out.uv = morphed_uv(in);
-    out.colour = vertex_colour(in) * (1.0 + actor.colour_morph);
-    out.in_shadow_map = in_shadow_map(in.position);
     out.factors = material.factors;
-    out.head_up = vec4f(studio_from_world(actor.head_up.xyz), material.coverage.y);
-    if SHADOW_AT_VERTICES {
-        out.normal.w = visibility(out.in_shadow_map, unit(out.normal.xyz), UNKNOWN, 0.0);
-    }
+    out.head_up = vec4f(turned(actor.head_up.xyz, out.right), material.coverage.y);
     out.behind = studio.behind.rgb;
     if COMPLEXIONS || CREASE_MAP {
-        let offset = (in.position - actor.eyes.xyz) / actor.eyes.w;
-        out.on_face = vec2f(dot(offset, actor.head_left.xyz), -dot(offset, actor.head_up.xyz));
+        let left = actor.head_left.xyz / actor.eyes.w;
+        let down = -actor.head_up.xyz / actor.eyes.w;
+        out.face_from_world = mat2x4f(vec4f(left, -dot(left, actor.eyes.xyz)), vec4f(down, -dot(down, actor.eyes.xyz)));
+    }
+    return out;
+}
+
+// All but the place in the picture.
+fn prepare(in: Vertex, given: Constants) -> Fragment {
+    var out: Fragment;
+    out.to_eye = turned(given.eye.xyz - in.position, given.right);
+    out.normal = vec4f(turned(vertex_normal(in), given.right), 1.0);
+    out.uv = vec4f(in.uv.xy * given.uv_morph.xy + given.uv_morph.zw, in.uv.zw);
+    out.colour = in.colour * vec4f(in.colour.rgb, 1.0) * given.tint;
+    if SHADOW_TAPS > 0 {
+        out.in_shadow_map = vec4f(vec4f(in.position, 1.0) * given.map_from_world, given.eye.w);
+    }
+    out.factors = given.factors;
+    out.head_up = given.head_up;
+    out.behind = given.behind;
+    if COMPLEXIONS || CREASE_MAP {
+        out.on_face = vec4f(in.position, 1.0) * given.face_from_world;
     }
     if CREASE_MAP {
         let right = ramp(0.15, -0.15, out.on_face.x);
         let upper = mix(actor.creases[0].rgb, actor.creases[1].rgb, right);
         out.creases = mix(upper, mix(actor.creases[2].rgb, actor.creases[3].rgb, right), ramp(-0.2, -0.08, out.on_face.y));
     }
-    if !COMPLEXIONS && !BRIGHTENED {
-        out.colour *= vec4f(material.base_colour.rgb, 1.0);
+    return out;
+}
+
+@vertex
+fn to_camera(in: Vertex) -> Fragment {
+    var out = prepare(in, constants());
+    out.place = studio.clip_from_world * vec4f(in.position, 1.0);
+    if SHADOW_AT_VERTICES {
+        out.normal.w = key_visibility_at_vertex(out.in_shadow_map, unit(out.normal.xyz));
     }
     return out;
 }
@@ -237,6 +268,10 @@ fn bumped(in: Fragment, normal: vec3f, uv: vec2f) -> vec3f {
 
 @fragment
 fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return surface_colour(in, front);
+}
+
+fn surface_colour(in: Fragment, front: bool) -> vec4f {
     let texel = base(in.uv.xy);
     var p: Point;
     p.albedo = linear_from_srgb(texel.rgb);
@@ -268,8 +303,10 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
         p.smooth_normal *= select(1.0, -1.0, flip);
     }
     p.visible = in.normal.w;
-    if SHADOW_AT_PIXELS {
-        p.visible = visibility(in.in_shadow_map, p.smooth_normal, in.normal.w, dot(in.place.xy, vec2f(0.7548777, 0.5698403)));
+    if WIDE_SHADOWS {
+        p.visible = wide_key_visibility(in.in_shadow_map, p.smooth_normal, in.place.xy);
+    } else if !SHADOW_AT_VERTICES {
+        p.visible = key_visibility(in.in_shadow_map, p.smooth_normal, in.place.xy);
     }
     p.normal = p.smooth_normal;
     if NORMAL_MAP {

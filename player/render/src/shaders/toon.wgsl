@@ -45,7 +45,7 @@ fn toon_light(in: Fragment, normal: vec3f) -> f32 {
     if EYE || MOUTH || BLENDED {
         return light;
     }
-    let visible = key_visibility(in.in_shadow_map - vec4f(0.0, 0.0, TOON_SHADOW_GAP * studio.shadow.w, 0.0), normal, UNKNOWN);
+    let visible = key_visibility(in.in_shadow_map - vec4f(0.0, 0.0, TOON_SHADOW_GAP * studio.shadow.w, 0.0), normal, in.place.xy);
     return light * ramp(0.2, 0.8, visible);
 }
 

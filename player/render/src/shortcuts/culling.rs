@@ -4,19 +4,28 @@
 //! It rasterises depth alone. A triangle is tested a little larger and nearer than it is, and hides others a little
 //! smaller and further, so the driver's own rounding can never leave a hole.
 
+use bytemuck::cast;
 use glam::{BVec4A, UVec2, Vec3A, Vec4};
 use pml_characters::Vertex;
+use wide::u32x4;
 
 use super::{
     cutout::{Cutout, Solid},
     raster::{self, Corner, Grid, Rectangle},
     silhouettes::Silhouettes,
     tiles::Tiles,
+    visibility::Visibility,
 };
 use crate::{Antialiasing, skinning::cpu::Point};
 
 /// The driver's largest texel spans fewer pixels than this, when it blends two mipmaps.
 const FILTER_REACH: f32 = 1.7;
+
+/// A mesh goes into the visibility buffer if its triangles have fewer pixels than this, on average. Larger ones waste
+/// less in the driver than it takes to interpolate them here.
+const SMALL_PIXELS: f32 = 56.0;
+/// Every so many triangles are measured for that.
+const MEASURED: usize = 7;
 
 /// One level of detail of a mesh, in its pose.
 pub struct PosedMesh<'a> {
@@ -29,6 +38,8 @@ pub struct PosedMesh<'a> {
     pub hides: Hides<'a>,
     /// Cards of hair fade out before their sides, and so have none.
     pub has_edges: bool,
+    /// Whether it may go into the visibility buffer.
+    pub can_defer: bool,
 }
 
 /// What a mesh hides of what lies behind it.
@@ -51,15 +62,17 @@ pub struct Culler {
     backs: Vec<[u32; 3]>,
     /// With analytic antialiasing.
     pub silhouettes: Option<Silhouettes>,
+    pub visibility: Option<Visibility>,
 }
 
 impl Culler {
-    /// Starts an empty picture.
-    pub fn begin(&mut self, pixels: [u32; 2], antialiasing: Antialiasing) {
+    /// Starts an empty picture, with a visibility buffer if it `defers`.
+    pub fn begin(&mut self, pixels: [u32; 2], antialiasing: Antialiasing, defers: bool) {
         let grid = Grid::new(pixels, antialiasing == Antialiasing::Multisampling);
         if std::mem::replace(&mut self.grid, grid) != grid {
             (self.depths, self.tiles) = (bytemuck::zeroed_vec(grid.len()), Tiles::new(grid.cells));
             self.silhouettes = (antialiasing == Antialiasing::Analytic).then(|| Silhouettes::new(grid));
+            self.visibility = defers.then(|| Visibility::new(grid));
         }
         self.tiles.spans().for_each(|span| self.depths[span].fill(Vec4::ZERO));
         if let Some(silhouettes) = &mut self.silhouettes {
@@ -76,9 +89,7 @@ impl Culler {
 
     /// Rectangles that hold all that was kept, each as two corners in pixels. They do not overlap.
     pub fn covered(&self) -> impl Iterator<Item = [UVec2; 2]> {
-        let pixels_in_cell = self.grid.pixels_in_cell as u32;
-        let corner = move |x: usize, y: usize| UVec2::new(x as u32, y as u32) * pixels_in_cell;
-        self.tiles.runs().map(move |[left, top, right, bottom]| [corner(left, top), corner(right, bottom)])
+        self.tiles.corners(self.grid.pixels_in_cell as u32)
     }
 
     /// Follows the last mesh. `pixel_angle` is the width of a pixel over its distance.
@@ -88,36 +99,88 @@ impl Culler {
         }
     }
 
-    /// Adds to `kept` those of a mesh's triangles that may show, the backs last. `clip` gives clip space, with
-    /// reversed depth.
-    pub fn cull(&mut self, mesh: &PosedMesh, clip: impl Fn(Vec3A) -> Vec4, kept: &mut Vec<[u32; 3]>) {
-        let (mut corners, mut backs) = (std::mem::take(&mut self.corners), std::mem::take(&mut self.backs));
+    /// Adds to `kept` those of a mesh's triangles that may show and that the driver is to draw. Returns whether the mesh
+    /// has gone into the visibility buffer, which leaves few or none. `clip` gives clip space, with reversed depth.
+    pub fn cull(&mut self, mesh: &PosedMesh, clip: impl Fn(Vec3A) -> Vec4, kept: &mut Vec<[u32; 3]>) -> bool {
+        let mut corners = std::mem::take(&mut self.corners);
         self.grid.project_all((mesh.points, mesh.used), &clip, &mut corners);
         if let Some(silhouettes) = &mut self.silhouettes {
             silhouettes.add_mesh(mesh, &corners);
         }
+        let visibility = self.visibility.as_mut().filter(|_| mesh.can_defer && is_dense(&self.grid, mesh, &corners));
+        let is_deferred = visibility.map(|visibility| visibility.begin_mesh(mesh)).is_some();
+        if is_deferred {
+            self.draw_all::<true>(mesh, &corners, &clip, kept);
+        } else {
+            self.draw_all::<false>(mesh, &corners, &clip, kept);
+        }
+        self.corners = corners;
+        is_deferred
+    }
+
+    /// For each mesh that has gone into the visibility buffer since the last call, its range of the batch's quads.
+    pub fn make_quads(&mut self) -> Vec<std::ops::Range<u32>> {
+        self.visibility.as_mut().map_or_else(Vec::new, |visibility| visibility.make_quads(&self.depths))
+    }
+
+    /// The backs go last, as the fronts hide most of them.
+    fn draw_all<const IS_DEFERRED: bool>(
+        &mut self,
+        mesh: &PosedMesh,
+        corners: &[Corner],
+        clip: &dyn Fn(Vec3A) -> Vec4,
+        kept: &mut Vec<[u32; 3]>,
+    ) {
+        let mut backs = std::mem::take(&mut self.backs);
         let corners_of = |triangle: [u32; 3]| triangle.map(|vertex| corners[vertex as usize]);
         for &triangle in mesh.triangles {
             let ([a, b, c], [i, j, k]) = (corners_of(triangle), triangle);
             let area = raster::area([a, b, c]);
-            let shows = if area < 0.0 {
-                self.draw(mesh, [i, k, j], [a, c, b], -area)
+            if area < 0.0 {
+                if IS_DEFERRED {
+                    self.defer([i, k, j], [a, c, b], -area, true);
+                } else if self.draw(mesh, [i, k, j], [a, c, b], -area) {
+                    kept.push(triangle);
+                }
             } else if area.is_nan() {
-                self.draw_clipped(mesh, triangle.map(|vertex| clip(raster::position(mesh.points[vertex as usize]))))
-            } else {
-                backs.extend(mesh.is_double_sided.then_some(triangle));
-                false
-            };
-            if shows {
-                kept.push(triangle);
+                let places = triangle.map(|vertex| clip(raster::position(mesh.points[vertex as usize])));
+                kept.extend(self.draw_clipped(mesh, places).then_some(triangle));
+            } else if mesh.is_double_sided {
+                backs.push(triangle);
             }
         }
         for triangle in backs.drain(..) {
-            if self.draw(mesh, triangle, corners_of(triangle), raster::area(corners_of(triangle))) {
+            let (corners, area) = (corners_of(triangle), raster::area(corners_of(triangle)));
+            if IS_DEFERRED {
+                self.defer(triangle, corners, area, false);
+            } else if self.draw(mesh, triangle, corners, area) {
                 kept.push(triangle);
             }
         }
-        (self.corners, self.backs) = (corners, backs);
+        self.backs = backs;
+    }
+
+    /// Draws a triangle whose corners run clockwise into the visibility buffer. No driver's rounding comes into that.
+    #[inline(always)]
+    fn defer(&mut self, triangle: [u32; 3], corners: [Corner; 3], area: f32, is_front: bool) {
+        let (Some(cells), Some(visibility)) = (self.grid.cells_of(corners), &mut self.visibility) else { return };
+        let (number, mut any_shows) = (u32x4::splat(visibility.next_number()), BVec4A::FALSE);
+        let (depths, nearest) = (&mut self.depths[..], &mut visibility.nearest[..]);
+        let mut surfaces = self.silhouettes.as_mut().map(Silhouettes::surfaces);
+        self.grid.scan(corners, area, cells, |cell, it| {
+            let shows = it.inside & it.depth.cmpgt(depths[cell]);
+            depths[cell] = Vec4::select(shows, it.depth, depths[cell]);
+            nearest[cell] = cast(Vec4::select(shows, cast(number), cast(nearest[cell])));
+            if let Some(surfaces) = &mut surfaces {
+                surfaces.write(cell, it.depth, shows);
+            }
+            any_shows |= shows;
+            false
+        });
+        if any_shows.any() {
+            visibility.keep(triangle, corners, area, cells, is_front);
+            self.mark(cells);
+        }
     }
 
     /// Goes over kept triangles again, now that later ones may hide them. Those that may still show are moved to the
@@ -173,12 +236,16 @@ impl Culler {
         solid: impl Fn(&raster::Samples, BVec4A) -> Solid,
     ) -> bool {
         let (depths, mut any_shows) = (&mut self.depths[..], BVec4A::FALSE);
+        let mut nearest = self.visibility.as_mut().map(|visibility| &mut visibility.nearest[..]);
         let mut surfaces = self.silhouettes.as_mut().map(Silhouettes::surfaces);
         self.grid.scan(corners, area, cells, |cell, it| {
             let shows = it.inside & (it.depth + it.slack).cmpge(depths[cell]);
             let solid = solid(&it, shows);
-            depths[cell] =
-                depths[cell].max(Vec4::select(it.well_inside & solid.surely, it.depth - it.slack, Vec4::ZERO));
+            let hides = it.well_inside & solid.surely & (it.depth - it.slack).cmpgt(depths[cell]);
+            depths[cell] = Vec4::select(hides, it.depth - it.slack, depths[cell]);
+            if let Some(nearest) = &mut nearest {
+                nearest[cell] = cast(Vec4::select(hides, Vec4::ZERO, cast(nearest[cell])));
+            }
             if let Some(surfaces) = &mut surfaces {
                 surfaces.write(cell, it.depth, shows & solid.mostly);
             }
@@ -216,4 +283,13 @@ impl Culler {
 
 fn fan(polygon: &[Corner]) -> impl Iterator<Item = [Corner; 3]> {
     (2..polygon.len()).map(|last| [0, last - 1, last].map(|corner| polygon[corner]))
+}
+
+/// Whether the triangles in the picture are small.
+fn is_dense(grid: &Grid, mesh: &PosedMesh, corners: &[Corner]) -> bool {
+    let measured = mesh.triangles.iter().step_by(MEASURED).map(|it| it.map(|vertex| corners[vertex as usize]));
+    let areas =
+        measured.filter(|&it| grid.cells_of(it).is_some()).map(|it| raster::area(it).abs()).filter(|it| !it.is_nan());
+    let (sum, count) = areas.fold((0.0, 0.0), |(sum, count), area| (sum + area, count + 1.0));
+    sum / 2.0 * grid.pixels_in_cell.powi(2) <= SMALL_PIXELS * count && (count > 0.0 || mesh.triangles.len() > MEASURED)
 }

@@ -7,6 +7,7 @@ mod raster;
 pub mod shadow_map;
 pub mod silhouettes;
 mod tiles;
+pub mod visibility;
 
 pub use early_flush::EarlyFlush;
 
@@ -14,7 +15,8 @@ pub use early_flush::EarlyFlush;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shortcuts {
     /// Vertices are skinned and triangles [culled](culling) on the CPU, and drawn in batches with an [`EarlyFlush`].
-    /// The CPU then also draws the [shadow map](shadow_map) and can find [silhouettes].
+    /// The CPU then also draws the [shadow map](shadow_map) and the [visibility] buffer, and can find
+    /// [silhouettes].
     pub cpu_geometry: bool,
     /// Only the models are multisampled, since every such pixel is slow, and a shader lays them over the backdrop.
     pub overlaid_samples: bool,
@@ -24,6 +26,8 @@ pub struct Shortcuts {
     pub small_memory_blocks: bool,
     /// Large uploads are waited for, and the larger mipmaps [come on demand](crate::mip_streaming).
     pub small_textures: bool,
+    /// Pipelines that may never be used are built at their first draw.
+    pub late_pipelines: bool,
     /// Anisotropic filtering would take half as long again for a whole frame.
     pub no_anisotropy: bool,
 }
@@ -38,6 +42,7 @@ impl Shortcuts {
             overlaid_samples: is_lavapipe,
             one_mipmap: is_lavapipe,
             small_memory_blocks: is_lavapipe,
+            late_pipelines: is_lavapipe,
             small_textures: is_software,
             no_anisotropy: is_software,
         }

@@ -171,8 +171,7 @@ impl Silhouettes {
 
     /// Rectangles that hold all the pixels with a share, each as two corners. They do not overlap.
     pub fn blended(&self) -> impl Iterator<Item = [UVec2; 2]> {
-        let corner = |x: usize, y: usize| UVec2::new(x as u32, y as u32);
-        self.blended.runs().map(move |[left, top, right, bottom]| [corner(left, top), corner(right, bottom)])
+        self.blended.corners(1)
     }
 
     #[inline(always)]
@@ -278,6 +277,6 @@ impl Silhouettes {
         self.blends[pixel] =
             if is_opposite { ((known >> 2) + share).min(MOST_SHARE) << 2 | greater & 3 } else { greater };
         let (x, y) = (pixel % self.grid.pixels.x as usize, pixel / self.grid.pixels.x as usize);
-        self.blended.mark([x, y, x + 1, y + 1]);
+        self.blended.mark_one(x, y);
     }
 }

@@ -1,5 +1,7 @@
 //! Keeps track of the parts of a grid that are in use, so that no others need to be cleared or drawn.
 
+use glam::UVec2;
+
 use super::raster::Rectangle;
 
 /// The side of a tile, in the grid's units.
@@ -32,6 +34,17 @@ impl Tiles {
         } else {
             rows.for_each(|row| columns.clone().for_each(|column| mark(row, column)));
         }
+    }
+
+    #[inline(always)]
+    pub fn mark_one(&mut self, x: usize, y: usize) {
+        self.is_marked[y / SIDE * self.size[0].div_ceil(SIDE) + x / SIDE] = true;
+    }
+
+    /// The runs as two corners in pixels, of which a unit of the grid has `scale`.
+    pub fn corners(&self, scale: u32) -> impl Iterator<Item = [UVec2; 2]> {
+        let corner = move |x: usize, y: usize| UVec2::new(x as u32, y as u32) * scale;
+        self.runs().map(move |[left, top, right, bottom]| [corner(left, top), corner(right, bottom)])
     }
 
     /// Each row's runs of marked tiles.
