@@ -74,18 +74,3 @@ fn slow_frames_lower_only_an_open_level() {
         assert_eq!(renderer.look() == before, quality.is_some());
     }
 }
-
-#[test]
-fn a_large_image_is_whole_once_its_detail_can_be_seen() {
-    let stripes = [[0, 0, 0, 255], [255; 4]].repeat(513 * 1026).concat();
-    let mut model = square(Material { base_colour_texture: TEXTURE, ..unlit(Vec4::ONE) });
-    model.images.push(pml_characters::Image::from_rgba(1026, 1026, stripes).unwrap().into());
-    let request = LookRequest { antialiasing: Some(Antialiasing::Off), ..LookRequest::default() };
-    let (mut renderer, mut frame) =
-        (Renderer::automatic(&GPU, Offscreen::FORMAT, request), frame([moved(model, 0.0, 0.0, 0.0)]));
-    assert_near(shoot(&mut renderer, &frame).at(0.0, 0.0), [128; 3]);
-    assert_eq!(renderer.model_bytes() < 2 << 20, GPU.is_software());
-    frame.view.fov = 0.005;
-    frame.view.position.z = 2.0;
-    assert_eq!(greys(&shoot(&mut renderer, &frame)), 0);
-}

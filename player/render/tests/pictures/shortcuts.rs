@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
+use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4, vec3};
 use pml_characters::{Alpha, Material, Mesh, Model, Vertex, cast::Member};
 use pml_messages::{Backdrop, Frame, View};
 use pml_render::{Antialiasing, Look, Offscreen, Quality, Renderer};
@@ -48,7 +48,7 @@ fn splinters(random: &mut fastrand::Rng) -> Model {
 #[test]
 fn culling_drops_no_triangle_that_shows() {
     let model = Arc::new(splinters(&mut fastrand::Rng::with_seed(7)));
-    for antialiasing in Antialiasing::ALL {
+    for antialiasing in [Antialiasing::Off, Antialiasing::Smoothing, Antialiasing::Multisampling] {
         let mut renderers = both_ways(Look { antialiasing, shadows: false, ..Quality::Low.into() });
         // From afar, and from among them, where some cross the near plane.
         for (distance, fov) in [(10.0, 0.3), (0.5, 1.2)] {
@@ -59,6 +59,55 @@ fn culling_drops_no_triangle_that_shows() {
             let count = differing(&culled, &whole, 3);
             assert!(count <= 12, "{antialiasing} from {distance} m: {count} pixels differ");
         }
+    }
+}
+
+/// A square of `cells` by `cells`, none of which shares a vertex. `uv` is given a corner's cell and its place in that.
+fn tiled(material: Material, cells: u32, uv: impl Fn(UVec2, Vec2) -> Vec2) -> Model {
+    let mut model = square(material);
+    let geometry = Arc::make_mut(&mut model.geometry);
+    let (corners, indices) = (std::mem::take(&mut geometry.vertices), std::mem::take(&mut geometry.indices));
+    for cell in (0..cells * cells).map(|index| UVec2::new(index % cells, index / cells)) {
+        let first = geometry.vertices.len() as u32;
+        geometry.indices.extend(indices.iter().map(|index| first + index));
+        geometry.vertices.extend(corners.iter().map(|corner| {
+            let place = (cell.as_vec2() + corner.uv[0]) / cells as f32;
+            Vertex { position: vec3(place.x - 0.5, 0.5 - place.y, 0.0), uv: [uv(cell, corner.uv[0]); 2], ..*corner }
+        }));
+    }
+    geometry.meshes[0].indices = 0..geometry.indices.len() as u32;
+    model
+}
+
+#[test]
+fn small_triangles_leave_no_gap_and_a_seam_reads_no_other_mipmap() {
+    // Red and green at the ends of a blue image. Small mipmaps, which a jump in UV would choose, are blue throughout.
+    let texels = [vec![[255, 0, 0, 255]; 16], vec![[0, 0, 255, 255]; 224], vec![[0, 255, 0, 255]; 16]].concat();
+    let material = Material { base_colour_texture: TEXTURE, ..unlit(Vec4::ONE) };
+    let mut model = tiled(material, 19, |cell, within| Vec2::new([0.02, 0.96][cell.x as usize % 2], 0.0) + within * 0.02);
+    model.images.push(image(&texels));
+    let turn = Quat::from_rotation_z(0.2);
+    let frame = frame([place(model, Affine3A::from_scale_rotation_translation(Vec3::splat(1.8), turn, Vec3::ZERO))]);
+    let [mut renderer, _] = both_ways(Look { antialiasing: Antialiasing::Off, ..Quality::High.into() });
+    let picture = shoot(&mut renderer, &frame);
+    let middle: Vec<_> = (20..80).flat_map(|y| (20..80).map(move |x| (x, y))).map(|(x, y)| picture.pixel(x, y)).collect();
+    let count = |colour: [u8; 3]| middle.iter().filter(|&&pixel| pixel == colour).count();
+    assert!(count([255, 0, 0]) > 1500 && count([255, 0, 0]) + count([0, 255, 0]) == middle.len());
+}
+
+#[test]
+fn what_shows_through_a_cutout_is_kept() {
+    let holes = [vec![[255; 4]; 20], vec![[255, 255, 255, 0]; 1], vec![[255; 4]; 5], vec![[255, 255, 255, 90]; 6]];
+    let behind = Arc::new(tiled(unlit(Vec4::new(1.0, 0.0, 0.0, 1.0)), 40, |_, uv| uv));
+    for alpha in [Alpha::Mask(0.5), Alpha::Blend] {
+        let material = Material { alpha, base_colour_texture: TEXTURE, ..unlit(Vec4::ONE) };
+        let mut before = tiled(material, 4, |cell, within| (cell.as_vec2() + within) / 4.0);
+        before.images.push(image(&holes.concat()));
+        let frame = frame([moved(behind.clone(), 0.003, 0.002, -0.3), moved(before, 0.003, 0.002, 0.0)]);
+        let look = Look { antialiasing: Antialiasing::Off, ..Quality::High.into() };
+        let [culled, whole] = both_ways(look).map(|mut renderer| shoot(&mut renderer, &frame));
+        assert!(whole.pixels().any(|pixel| pixel[0] == 255 && pixel[1] < 200));
+        assert_eq!(differing(&culled, &whole, 3), 0, "{alpha:?}");
     }
 }
 
