@@ -241,14 +241,19 @@ fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
     }
 }
 
-/// As `into_rgba8`, which takes several times as long over RGB.
+/// As `into_rgba8`, which takes several times as long over these.
 fn into_rgba(picture: DynamicImage) -> RgbaImage {
-    let DynamicImage::ImageRgb8(rgb) = picture else { return picture.into_rgba8() };
-    let mut rgba = RgbaImage::new(rgb.width(), rgb.height());
-    for (out, &[red, green, blue]) in rgba.as_chunks_mut::<4>().0.iter_mut().zip(rgb.as_raw().as_chunks().0) {
-        *out = [red, green, blue, 255];
+    fn widen<const N: usize>(picture: &DynamicImage, pixel: impl Fn([u8; N]) -> [u8; 4]) -> RgbaImage {
+        let mut rgba = RgbaImage::new(picture.width(), picture.height());
+        let pixels = rgba.as_chunks_mut().0.iter_mut().zip(picture.as_bytes().as_chunks().0);
+        pixels.for_each(|(out, &channels)| *out = pixel(channels));
+        rgba
     }
-    rgba
+    match picture {
+        DynamicImage::ImageRgb8(_) => widen(&picture, |[red, green, blue]| [red, green, blue, 255]),
+        DynamicImage::ImageLumaA8(_) => widen(&picture, |[grey, alpha]| [grey, grey, grey, alpha]),
+        other => other.into_rgba8(),
+    }
 }
 
 /// A pixel has `N` channels, of which the last is alpha unless the picture is `opaque`.

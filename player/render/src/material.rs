@@ -12,6 +12,7 @@ use crate::{
     mip_streaming::{Levels, StreamedMaps},
     scene::Shared,
     shortcuts::cutout::{AlphaMap, Cutout},
+    textures::Textures,
     toon,
 };
 
@@ -143,19 +144,12 @@ impl GpuMaterial {
             coverage,
         };
         let uniforms = gpu.buffer_with("material", bytemuck::bytes_of(&uniforms), wgpu::BufferUsages::UNIFORM);
-        let solid = is_solid(material);
-        let cutout = (gpu.shortcuts.cpu_geometry && solid && material.alpha != Alpha::Opaque).then(|| Cutout {
-            map: maps[0].map_or_else(|| Arc::new(AlphaMap::solid()), |map| shared.textures.alpha(&images[map.image])),
-            wrap: maps[0].map_or([Wrap::Clamp; 2], |map| map.wrap),
-            factor: material.base_colour.w * coverage.x,
-            offset: coverage.y,
-        });
         GpuMaterial {
             group: group(gpu, shared, (material, images), &uniforms, maps, streamed.bound),
             shading: Shading::of(material, maps),
             opaque: material.alpha == Alpha::Opaque,
-            solid,
-            cutout,
+            solid: is_solid(material),
+            cutout: cutout(gpu, &shared.textures, material, images),
             maps: streamed,
             textures: maps,
             uniforms,
@@ -190,6 +184,17 @@ fn coverage(material: &Material) -> Vec4 {
 pub fn is_solid(material: &Material) -> bool {
     let coverage = coverage(material);
     material.base_colour.w * coverage.x + coverage.y >= 1.0 && !toon::is_decal(material)
+}
+
+/// `None` unless the CPU has to know where the material is solid.
+pub fn cutout(gpu: &Gpu, textures: &Textures, material: &Material, images: &[Arc<Image>]) -> Option<Cutout> {
+    let (coverage, map) = (coverage(material), material.base_colour_texture);
+    (gpu.shortcuts.cpu_geometry && is_solid(material) && material.alpha != Alpha::Opaque).then(|| Cutout {
+        map: map.map_or_else(|| Arc::new(AlphaMap::solid()), |map| textures.alpha(&images[map.image])),
+        wrap: map.map_or([Wrap::Clamp; 2], |map| map.wrap),
+        factor: material.base_colour.w * coverage.x,
+        offset: coverage.y,
+    })
 }
 
 fn group(

@@ -54,7 +54,7 @@ impl GpuGeometry {
         let paint: Vec<_> = (geometry.vertices.iter())
             .map(|vertex| {
                 let [r, g, b, a] = vertex.colour;
-                let colour = [r.sqrt(), g.sqrt(), b.sqrt(), a].map(|channel| (channel * 255.0).round() as u8);
+                let colour = [r.sqrt(), g.sqrt(), b.sqrt(), a].map(|channel| (channel * 255.0 + 0.5) as u8);
                 Attributes { uv: bytemuck::cast(vertex.uv), colour }
             })
             .collect();

@@ -119,7 +119,8 @@ impl Passes {
         self.draw_shadows(&mut drawing);
         // 3. Backdrop: traced, or copied while the view stands still.
         let behind = self.draw_backdrop(&mut drawing);
-        // 4. Models: solid meshes from near to far, canvases, what shows of backdrop and floor, then blended meshes.
+        // 4. Models: solid meshes from near to far, on lavapipe the dense ones by way of deferred shading; then
+        // canvases, what shows of backdrop and floor, then blended meshes.
         self.draw_models(&mut drawing, behind);
         // 5. Antialiasing, where the models are.
         let Drawing { mut encoder, target, mut attachments, .. } = drawing;

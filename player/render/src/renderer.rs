@@ -9,7 +9,7 @@ use crate::{
     Gpu, Look, LookRequest,
     auto_quality::AutoQuality,
     jobs::{Job, Jobs, Pending},
-    material::{Maps, Shading},
+    material::{self, Maps, Shading},
     mip_streaming::{StreamedMaps, first_pixel},
     passes::Passes,
     studio::Studio,
@@ -92,6 +92,7 @@ impl Renderer {
             for (model, material) in owned.iter().flat_map(|model| model.materials.iter().map(move |it| (model, it))) {
                 let maps = Maps::of(material, shared.look.quality, &model.images).maps;
                 shared.pipelines.prepare(&gpu, material, Shading::of(material, maps));
+                material::cutout(&gpu, &shared.textures, material, &model.images);
             }
         });
         let mut images = Vec::new();

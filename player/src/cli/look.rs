@@ -18,7 +18,7 @@ pub(crate) struct LookOptions {
     /// auto, low, medium or high. Recordings and shots take auto as high
     #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = level)]
     quality: Level,
-    /// off, smoothing or 4x [default: 4x at high quality, else smoothing]
+    /// off, smoothing, analytic or 4x [default: analytic at high quality (4x on a GPU), else smoothing]
     #[arg(long, value_name = "KIND")]
     antialiasing: Option<Antialiasing>,
     /// Of the key light, and on the floor

@@ -18,8 +18,8 @@ use crate::{
     studio::Studio,
 };
 
-/// The driver is given a batch of draws once it had at least this many triangles before culling.
-const BATCH: usize = 4000;
+/// The driver is given a batch of draws once it has this many triangles before culling: at least, and at the latest.
+const BATCH: std::ops::Range<usize> = 4000..20_000;
 
 pub struct Cullers {
     picture: Culler,
@@ -102,7 +102,7 @@ impl Scene {
         let last = if start == 0 && clothes > 0 { clothes } else { solid.len() };
         let (mut end, mut indices) = (start, 0);
         for draws in solid[start..last].chunk_by_mut(|a, b| a.slot == b.slot) {
-            if indices >= 3 * BATCH && end >= 2 * start {
+            if indices >= 3 * BATCH.start && end >= 2 * start || indices >= 3 * BATCH.end {
                 break;
             }
             indices += draws.iter().map(|draw| draw.indices.len()).sum::<usize>();

@@ -98,7 +98,7 @@ fn wide_key_visibility(place: vec4f, normal: vec3f, pixel: vec2f) -> f32 {
     if SHADOW_TAPS == 0 {
         return 1.0;
     }
-    let taps = f32(SHADOW_TAPS * SHADOW_TAPS);
+    let taps = f32(max(SHADOW_TAPS * SHADOW_TAPS, 1));
     let radius = select(2.6, 4.6, SHADOW_TAPS == 3);
     let tilt = vec2f(dot(normal, map_across()), dot(normal, map_down()));
     let middle = place.xy + 1.6 * tilt;

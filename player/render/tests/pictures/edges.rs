@@ -28,7 +28,10 @@ fn errors(frame: &Frame) -> [u32; 3] {
 #[track_caller]
 fn assert_as_good_as_four_samples(what: &str, frame: &Frame) {
     let [off, multisampled, analytic] = errors(frame);
-    assert!(analytic <= multisampled && multisampled < off, "{what}: {off} off, {multisampled} 4x, {analytic} analytic");
+    assert!(
+        analytic <= multisampled && multisampled < off,
+        "{what}: {off} off, {multisampled} 4x, {analytic} analytic"
+    );
 }
 
 fn turned(material: Material, turn: Quat) -> pml_messages::Instance {
@@ -52,7 +55,8 @@ fn so_are_the_edges_of_cutouts_of_glass_and_of_what_passes_the_camera() {
         let material = Material { alpha, ..unlit(Vec4::ONE.with_w(opacity)) };
         assert_as_good_as_four_samples(&format!("{alpha:?}"), &frame([turned(material, turn)]));
     }
-    let road = Affine3A::from_scale_rotation_translation(vec3(1.0, 40.0, 1.0), Quat::from_rotation_x(-1.57), Vec3::ZERO);
+    let road =
+        Affine3A::from_scale_rotation_translation(vec3(1.0, 40.0, 1.0), Quat::from_rotation_x(-1.57), Vec3::ZERO);
     let view = View { position: vec3(0.2, 0.4, 3.0), look_at: Vec3::ZERO, fov: 0.8 };
     assert_as_good_as_four_samples("a road", &Frame { view, ..frame([place(square(unlit(Vec4::ONE)), road)]) });
 }
@@ -69,7 +73,9 @@ fn so_is_the_line_where_two_meshes_cross_and_a_hidden_edge_leaves_no_mark() {
     striped.images.push(image(&[[0, 0, 0, 255], [255; 4]].repeat(20)));
     let striped = place(striped, Affine3A::from_scale_rotation_translation(Vec3::splat(2.4), Quat::IDENTITY, Vec3::Z));
     let (alone, hidden) = (frame([striped.clone()]), turned(unlit(Vec4::ONE), Quat::from_rotation_z(0.3)));
-    assert!(shoot(&mut renderer(Quality::High), &alone) == shoot(&mut renderer(Quality::High), &frame([striped, hidden])));
+    assert!(
+        shoot(&mut renderer(Quality::High), &alone) == shoot(&mut renderer(Quality::High), &frame([striped, hidden]))
+    );
 }
 
 #[test]

@@ -84,13 +84,15 @@ fn small_triangles_leave_no_gap_and_a_seam_reads_no_other_mipmap() {
     // Red and green at the ends of a blue image. Small mipmaps, which a jump in UV would choose, are blue throughout.
     let texels = [vec![[255, 0, 0, 255]; 16], vec![[0, 0, 255, 255]; 224], vec![[0, 255, 0, 255]; 16]].concat();
     let material = Material { base_colour_texture: TEXTURE, ..unlit(Vec4::ONE) };
-    let mut model = tiled(material, 19, |cell, within| Vec2::new([0.02, 0.96][cell.x as usize % 2], 0.0) + within * 0.02);
+    let mut model =
+        tiled(material, 19, |cell, within| Vec2::new([0.02, 0.96][cell.x as usize % 2], 0.0) + within * 0.02);
     model.images.push(image(&texels));
     let turn = Quat::from_rotation_z(0.2);
     let frame = frame([place(model, Affine3A::from_scale_rotation_translation(Vec3::splat(1.8), turn, Vec3::ZERO))]);
     let [mut renderer, _] = both_ways(Look { antialiasing: Antialiasing::Off, ..Quality::High.into() });
     let picture = shoot(&mut renderer, &frame);
-    let middle: Vec<_> = (20..80).flat_map(|y| (20..80).map(move |x| (x, y))).map(|(x, y)| picture.pixel(x, y)).collect();
+    let middle: Vec<_> =
+        (20..80).flat_map(|y| (20..80).map(move |x| (x, y))).map(|(x, y)| picture.pixel(x, y)).collect();
     let count = |colour: [u8; 3]| middle.iter().filter(|&&pixel| pixel == colour).count();
     assert!(count([255, 0, 0]) > 1500 && count([255, 0, 0]) + count([0, 255, 0]) == middle.len());
 }
@@ -146,6 +148,19 @@ fn a_character_looks_the_same_on_a_gpu_and_with_every_triangle() {
     });
     let count = differing(&usual, &shoot_at(&mut renderers[0], &whole, SIZE), 32);
     assert!((1..300).contains(&count), "{count} pixels differ");
+}
+
+#[test]
+fn a_character_is_drawn_at_every_look() {
+    let frame = ada(|_| {});
+    let bare = Frame { instances: Vec::new(), ..frame.clone() };
+    for (quality, antialiasing) in Quality::ALL.into_iter().cycle().zip(Antialiasing::ALL) {
+        for shadows in [true, false] {
+            let mut renderer = Renderer::new(&GPU, Offscreen::FORMAT, Look { antialiasing, shadows, ..quality.into() });
+            let [with, without] = [&frame, &bare].map(|frame| shoot(&mut renderer, frame));
+            assert!(differing(&with, &without, 20) > 500, "{}", renderer.look());
+        }
+    }
 }
 
 #[test]

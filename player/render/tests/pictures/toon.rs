@@ -88,3 +88,15 @@ fn the_queue_decides_which_blended_surface_is_on_top() {
         assert_eq!(shoot(&mut renderer, &frame([moved(model, 0.0, 0.0, 0.0)])).at(0.0, 0.2), expected);
     }
 }
+
+#[test]
+fn outlines_get_four_samples_for_as_long_as_they_are_on_stage() {
+    let outline = Outline { width: 0.02, on_screen: false, colour: Vec3::ZERO, tint: 0.0, width_texture: None };
+    let outlined = frame([moved(column(toon(Toon { outline: Some(outline), ..Toon::default() })), 0.0, 0.0, 0.0)]);
+    let mut renderer = renderer(Quality::High);
+    let usual = renderer.look();
+    shoot(&mut renderer, &outlined);
+    assert_eq!(renderer.look().antialiasing, pml_render::Antialiasing::Multisampling);
+    shoot(&mut renderer, &frame([]));
+    assert_eq!(renderer.look(), usual);
+}
