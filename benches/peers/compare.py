@@ -12,7 +12,8 @@ from take import BACKGROUND, Json, Rig, take
 
 SIZE = [1280, 720]
 FRAMINGS = {1: "head-and-shoulders", 3: "whole-body", 25: "whole-body"}
-ANTIALIASING = {"off": 1, "4x": 4}
+# The player's kinds, each with the samples a pixel that the peers take beside it.
+ANTIALIASING = {"off": 1, "analytic": 4, "4x": 4}
 CONTESTANTS = ["player", "three.js", "Bevy"]
 WINDOW_WARM_UP_S = 5
 WINDOW_DURATION_S = 15
@@ -30,6 +31,7 @@ class Contest:
     def __init__(self, options: argparse.Namespace) -> None:
         self.player, self.model, self.frames = options.player, options.model, options.frames
         self.bevy = options.work / "bevy/release/peer-bevy"
+        self.names = CONTESTANTS[:2] if options.without_bevy else CONTESTANTS
         self.out = options.work / "results"
         self.out.mkdir(exist_ok=True)
         self.take, self.trace = options.work / "take.json", options.work / "trace.jsonl"
@@ -43,7 +45,7 @@ class Contest:
 
     def same_scene(self, characters: int, antialiasing: str) -> dict[str, float]:
         """Each contestant's median milliseconds a frame. The peers replay the player's frames."""
-        pictures = [self.out / f"{characters}-{antialiasing}-{name}.png" for name in CONTESTANTS]
+        pictures = [self.out / f"{characters}-{antialiasing}-{name}.png" for name in self.names]
         report = self.bench(
             *("--characters", characters, "--frames", self.frames, "--framing", FRAMINGS[characters]),
             *("--quality", "high", "--antialiasing", antialiasing, "--shadows", "off"),
@@ -52,12 +54,12 @@ class Contest:
         self.take.write_text(json.dumps(take(self.rig, report, self.trace, ANTIALIASING[antialiasing])))
         peers = [
             browser.run_page("three.html", self.served, SIZE, pictures[1]),
-            printed(self.bevy, self.take, self.model, pictures[2]),
+            *(printed(self.bevy, self.take, self.model, picture) for picture in pictures[2:]),
         ]
         if len({"llvmpipe" in result["adapter"] for result in [report, *peers]}) > 1:
             raise SystemExit(f"The adapters differ: {[result['adapter'] for result in [report, *peers]]}")
         medians = [report["frame_ms"]["p50"], *(statistics.median(peer["frame_ms"]) for peer in peers)]
-        return dict(zip(CONTESTANTS, medians, strict=True))
+        return dict(zip(self.names, medians, strict=True))
 
     def defaults(self) -> Json:
         """Frames a second in a window, each at its own default settings."""
@@ -72,9 +74,9 @@ class Contest:
         return {"player": report["fps"], "TalkingHead": head["fps"], "look": look}
 
     def contact_sheet(self, scenes: list[str]) -> None:
-        pictures = [self.out / f"{scene}-{name}.png" for scene in scenes for name in CONTESTANTS]
+        pictures = [self.out / f"{scene}-{name}.png" for scene in scenes for name in self.names]
         pictures += [self.out / f"defaults-{name}.png" for name in ("player", "TalkingHead")]
-        layout = ["-tile", f"{len(CONTESTANTS)}x", "-geometry", "640x360+2+2", "-background", "#b0b0b0"]
+        layout = ["-tile", f"{len(self.names)}x", "-geometry", "640x360+2+2", "-background", "#b0b0b0"]
         labels = ["-font", "DejaVu-Sans", "-label", "%t"]
         subprocess.run(["montage", *labels, *pictures, *layout, self.out / "all.png"], check=True)
 
@@ -88,15 +90,17 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="the contestants take turns, so that noise falls on all")
     parser.add_argument("--characters", type=int, nargs="+", choices=FRAMINGS, default=list(FRAMINGS))
     parser.add_argument("--antialiasing", nargs="+", choices=ANTIALIASING, default=list(ANTIALIASING))
+    parser.add_argument("--without-bevy", action="store_true", help="leave out Bevy and its long build")
     options = parser.parse_args()
     contest = Contest(options)
 
-    print("| characters | antialiasing | player, ms | three.js | Bevy | fastest peer / player |\n" + "|---" * 6 + "|")
+    heads = ["characters", "antialiasing", *(f"{name}, ms" for name in contest.names), "fastest peer / player"]
+    print("|", " | ".join(heads), "|\n" + "|---" * len(heads) + "|")
     results: Json = {}
     for antialiasing in options.antialiasing:
         for characters in options.characters:
             rounds = [contest.same_scene(characters, antialiasing) for _ in range(options.rounds)]
-            ours, *peers = (statistics.median(times[name] for times in rounds) for name in CONTESTANTS)
+            ours, *peers = (statistics.median(times[name] for times in rounds) for name in contest.names)
             cells = [characters, antialiasing, *(f"{time:.1f}" for time in [ours, *peers]), f"{min(peers) / ours:.2f}"]
             print("|", " | ".join(map(str, cells)), "|", flush=True)
             results[f"{characters}-{antialiasing}"] = rounds
