@@ -1,7 +1,7 @@
 //! On a software adapter textures take the computer's own memory, and each mipmap three times as much as all smaller
 //! ones. So a material has only the mipmaps that its size in the picture can show, and gets more as it comes nearer.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 use pml_characters::{Geometry, Image, Model};
@@ -38,9 +38,10 @@ pub struct StreamedMaps {
     upload: Option<Pending<()>>,
 }
 
-#[derive(Clone)]
 struct StreamedMap {
-    image: Arc<Image>,
+    image: Weak<Image>,
+    /// The most that its sides are divided by.
+    most: u32,
     /// The second mipmap is the first to be read from this size of a pixel on, in the model's units.
     halving_pixel: f32,
 }
@@ -59,7 +60,7 @@ impl StreamedMaps {
                 .filter(|_| !is_sliding && maps.iter().flatten().any(|map| is_large(map.image)))
                 .map_or(f32::INFINITY, |at_rest| uv_length(&model.geometry, at_rest, index));
             let maps = std::array::from_fn(|slot| {
-                let (map, image) = maps[slot].map(|map| (map, Arc::clone(&model.images[map.image])))?;
+                let (map, image) = maps[slot].map(|map| (map, &model.images[map.image]))?;
                 // Shaders read colours half a level sharper, and the nearest mipmap is up to half a level softer.
                 let blends = Maps::filter(gpu, material, slot, quality) == Quality::High;
                 let bias = f32::from(slot == 0 || is_toon) / 2.0 - f32::from(!blends) / 2.0;
@@ -68,7 +69,8 @@ impl StreamedMaps {
                 let follows_uv = map.uv == 0 && !(is_toon && slot == 3);
                 Some(StreamedMap {
                     halving_pixel: if follows_uv { texel * (1.0 + bias).exp2() } else { f32::INFINITY },
-                    image,
+                    most: image.width().min(image.height()) / LEAST_SIDE,
+                    image: Arc::downgrade(image),
                 })
             });
             let mut maps = StreamedMaps { maps, bound: [0; 5], pixel: f32::MAX, upload: None };
@@ -80,15 +82,13 @@ impl StreamedMaps {
 
     fn levels_at(&self, pixel: f32) -> Levels {
         self.maps.each_ref().map(|map| {
-            let Some(StreamedMap { image, halving_pixel }) = map else { return 0 };
-            let most = image.width().min(image.height()) / LEAST_SIDE;
-            ((2.0 * (pixel / halving_pixel)) as u32).min(most).max(1).ilog2()
+            map.as_ref().map_or(0, |map| ((2.0 * (pixel / map.halving_pixel)) as u32).min(map.most).max(1).ilog2())
         })
     }
 
     /// Each image, with the first mipmap that is bound.
-    pub fn images(&self) -> impl Iterator<Item = (&Arc<Image>, u32)> {
-        self.maps.iter().zip(self.bound).filter_map(|(map, level)| Some((&map.as_ref()?.image, level)))
+    pub fn images(&self) -> impl Iterator<Item = (Arc<Image>, u32)> {
+        images(&self.maps, self.bound)
     }
 
     /// The material is in this frame's picture, at this size of a pixel.
@@ -105,8 +105,8 @@ impl StreamedMaps {
             return None;
         }
         let lacking = || {
-            let maps = self.maps.iter().zip(wanted).filter_map(|(map, level)| Some((map.clone()?.image, level)));
-            maps.filter(|(image, level)| textures.first_level(image).is_none_or(|first| first > *level))
+            images(&self.maps, wanted)
+                .filter(|(image, level)| textures.first_level(image).is_none_or(|first| first > *level))
         };
         self.upload.take_if(|upload| upload.take().is_some());
         if self.upload.is_none() && lacking().next().is_some() {
@@ -119,6 +119,10 @@ impl StreamedMaps {
             pixel
         })
     }
+}
+
+fn images(maps: &[Option<StreamedMap>], levels: Levels) -> impl Iterator<Item = (Arc<Image>, u32)> {
+    maps.iter().zip(levels).filter_map(|(map, level)| Some((map.as_ref()?.image.upgrade()?, level)))
 }
 
 /// The size of a pixel, in the model's units, for which a model of the frame is first loaded.

@@ -98,7 +98,7 @@ impl Renderer {
         let mut images = Vec::new();
         for model in models {
             let maps = StreamedMaps::of(&self.gpu, model, self.look.quality, first_pixel(frame, model, &studio));
-            images.extend(maps.iter().flat_map(StreamedMaps::images).map(|(image, level)| (Arc::clone(image), level)));
+            images.extend(maps.iter().flat_map(StreamedMaps::images));
         }
         images.sort_by_key(|(image, level)| (Reverse(image.width() * image.height()), Arc::as_ptr(image), *level));
         images.dedup_by_key(|(image, _)| Arc::as_ptr(image));

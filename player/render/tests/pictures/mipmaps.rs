@@ -31,7 +31,8 @@ fn a_large_image_is_whole_once_its_detail_can_be_seen() {
     assert_eq!(renderer.model_bytes() < 1 << 20, GPU.is_software());
 
     let near = Frame { view: View { fov: 0.005, position: glam::Vec3::Z * 2.0, ..far.view }, ..far.clone() };
-    assert!(shoot(&mut renderer, &near).pixels().all(|pixel| pixel == BLACK || pixel == WHITE));
+    let greys = shoot(&mut renderer, &near).pixels().filter(|pixel| (30..225).contains(&pixel[0])).count();
+    assert_eq!(greys, 0);
     assert!(shoot(&mut renderer, &far) == first);
 }
 

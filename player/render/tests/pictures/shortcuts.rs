@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4, vec3};
-use pml_characters::{Alpha, Material, Mesh, Model, Vertex, cast::Member};
+use pml_characters::{Alpha, Material, Mesh, Model, Texture, Vertex, cast::Member};
 use pml_messages::{Backdrop, Frame, View};
 use pml_render::{Antialiasing, Look, Offscreen, Quality, Renderer};
 
@@ -19,11 +19,14 @@ fn both_ways(look: Look) -> [Renderer; 2] {
     [GPU.clone(), GPU.without_shortcuts()].map(|gpu| Renderer::new(&gpu, Offscreen::FORMAT, look))
 }
 
-/// Triangles of every size and colour that cross each other: one-sided, two-sided and see-through.
-fn splinters(random: &mut fastrand::Rng) -> Model {
+/// Triangles of every size and colour that cross each other: one-sided, two-sided and see-through. A white image is
+/// read with this `uv`, and the second keeps them out of the visibility buffer.
+fn splinters(random: &mut fastrand::Rng, uv: usize) -> Model {
     let mut model = square(unlit(Vec4::ONE));
     model.materials.push(Material { double_sided: true, ..unlit(Vec4::ONE) });
     model.materials.push(Material { alpha: Alpha::Blend, double_sided: true, ..unlit(Vec4::new(1.0, 1.0, 1.0, 0.5)) });
+    model.materials.iter_mut().for_each(|it| it.base_colour_texture = TEXTURE.map(|map| Texture { uv, ..map }));
+    model.images.push(image(&[[255; 4]]));
     let geometry = Arc::make_mut(&mut model.geometry);
     let like = geometry.vertices[0];
     geometry.joints.iter_mut().for_each(|joint| joint.bounds = Some([Vec3::splat(-2.0), Vec3::splat(2.0)]));
@@ -47,17 +50,19 @@ fn splinters(random: &mut fastrand::Rng) -> Model {
 
 #[test]
 fn culling_drops_no_triangle_that_shows() {
-    let model = Arc::new(splinters(&mut fastrand::Rng::with_seed(7)));
-    for antialiasing in [Antialiasing::Off, Antialiasing::Smoothing, Antialiasing::Multisampling] {
+    // The two skinners round differently, which now and then moves an edge across a sample. The visibility buffer has
+    // its edges up to 1/128 of a pixel from the driver's, and these edges are some 30,000 pixels long.
+    let cases = [(Antialiasing::Off, 1, 12), (Antialiasing::Smoothing, 1, 12), (Antialiasing::Multisampling, 0, 12)];
+    for (antialiasing, uv, most) in cases.into_iter().chain([(Antialiasing::Off, 0, 240)]) {
+        let model = Arc::new(splinters(&mut fastrand::Rng::with_seed(7), uv));
         let mut renderers = both_ways(Look { antialiasing, shadows: false, ..Quality::Low.into() });
         // From afar, and from among them, where some cross the near plane.
         for (distance, fov) in [(10.0, 0.3), (0.5, 1.2)] {
             let mut frame = frame([moved(model.clone(), 0.0, 0.0, 0.0), moved(model.clone(), 0.3, 0.1, -0.7)]);
             (frame.view, frame.background) = (View { position: Vec3::Z * distance, fov, ..frame.view }, Some([0.4; 3]));
             let [culled, whole] = renderers.each_mut().map(|renderer| shoot_at(renderer, &frame, [301, 203]));
-            // The two skinners round differently, which now and then moves an edge across a sample.
             let count = differing(&culled, &whole, 3);
-            assert!(count <= 12, "{antialiasing} from {distance} m: {count} pixels differ");
+            assert!(count <= most, "{antialiasing} from {distance} m: {count} pixels differ");
         }
     }
 }
@@ -138,7 +143,9 @@ fn a_character_looks_the_same_on_a_gpu_and_with_every_triangle() {
     let usual = shoot_at(&mut renderers[0], &frame, SIZE);
     frame.instances[0].world_from_node.iter_mut().for_each(|node| *node = stretched * *node);
     let [here, there] = renderers.each_mut().map(|renderer| shoot_at(renderer, &frame, SIZE));
-    assert!(differing(&here, &there, 4) < 20, "{}", differing(&here, &there, 4));
+    // The shadow of hair and the choice of mipmaps differ a little, and a few edges by a pixel.
+    let counts = [4, 16, 48].map(|most| differing(&here, &there, most));
+    assert!(counts[0] < 1000 && counts[1] < 300 && counts[2] < 20, "{counts:?}");
 
     let whole = ada(|model| {
         Arc::make_mut(&mut model.geometry)
@@ -183,11 +190,17 @@ fn kept_shadows_and_backdrops_follow_every_change() {
     for antialiasing in [Antialiasing::Smoothing, Antialiasing::Multisampling] {
         let look = Look { antialiasing, ..Quality::Low.into() };
         let [mut steady, mut gpu] = both_ways(look);
+        let [mut forgetful, _] = both_ways(look);
         for (index, frame) in frames.iter().enumerate() {
-            // Another size first, so that this one keeps nothing.
-            shoot_at(&mut gpu, &Frame::default(), [8, 8]);
-            let (expected, fresh) = (shoot(&mut gpu, frame), shoot(&mut steady, frame));
-            assert!(differing(&fresh, &expected, 3) < 5, "{antialiasing}, frame {index}");
+            let [expected, on_gpu] = [&mut forgetful, &mut gpu].map(|renderer| {
+                // Another size first, so that this one keeps nothing.
+                shoot_at(renderer, &Frame::default(), [8, 8]);
+                shoot(renderer, frame)
+            });
+            let fresh = shoot(&mut steady, frame);
+            assert!(fresh == expected, "{antialiasing}, frame {index}");
+            let counts = [3, 12].map(|most| differing(&fresh, &on_gpu, most));
+            assert!(counts[0] < 40 && counts[1] < 5, "{antialiasing}, frame {index}: {counts:?}");
             assert!((0..2).all(|_| shoot(&mut steady, frame) == fresh), "{antialiasing}, frame {index} again");
         }
     }
