@@ -62,7 +62,7 @@ impl Layouts {
             image: layout(both, &[image]),
             sampled: layout(both, &[image, sampler]),
             sheet: layout(fragment, &[samples]),
-            blends: layout(fragment, &[image, table]),
+            blends: layout(both, &[image, table]),
             quads: layout(fragment, &[table]),
             placing: layout(fragment, &[table, table, image]),
         }

@@ -21,8 +21,6 @@ use crate::{
 const KEY_SATURATION: f32 = 0.6;
 /// `floor.wgsl` lays the floor's shadows at this height, in metres.
 const FLOOR_SHADOW_LEVEL: f32 = 0.002;
-/// Cards of hair have no sharp outline by which an error would show, and may stray this many pixels further.
-const CARD_LEEWAY: f32 = 1.0;
 
 impl Scene {
     /// Fills the lists, fits the studio's shadow maps, and poses all who are drawn, on a GPU by way of `skinning`.
@@ -124,11 +122,7 @@ impl Scene {
                     add(canvases, None, mesh.indices.clone(), distance);
                     continue;
                 }
-                let indices = level_of_detail(
-                    mesh,
-                    unseen_error + if material.is_cards() { CARD_LEEWAY * pixel } else { 0.0 },
-                    false,
-                );
+                let indices = level_of_detail(mesh, unseen_error, false);
                 if let Some(outline) = instance.model.materials[mesh.material].toon.as_ref().and_then(|it| it.outline) {
                     // After the model's surfaces, which hide nearly all of it.
                     add(solid, Some(Pass::Outline), indices.clone(), distance.next_up());

@@ -123,7 +123,7 @@ impl Culler {
         self.visibility.as_mut().map_or_else(Vec::new, |visibility| visibility.make_quads(&self.depths))
     }
 
-    /// The backs go last, as the fronts hide most of them.
+    /// The backs of an opaque mesh go last, as its fronts hide most of them. What is blended keeps its order.
     fn draw_all<const IS_DEFERRED: bool>(
         &mut self,
         mesh: &PosedMesh,
@@ -145,8 +145,10 @@ impl Culler {
             } else if area.is_nan() {
                 let places = triangle.map(|vertex| clip(raster::position(mesh.points[vertex as usize])));
                 kept.extend(self.draw_clipped(mesh, places).then_some(triangle));
-            } else if mesh.is_double_sided {
+            } else if mesh.is_double_sided && matches!(mesh.hides, Hides::All) {
                 backs.push(triangle);
+            } else if mesh.is_double_sided && self.draw(mesh, triangle, [a, b, c], area) {
+                kept.push(triangle);
             }
         }
         for triangle in backs.drain(..) {
@@ -222,6 +224,9 @@ impl Culler {
         };
         if shows {
             self.mark(cells);
+            if let Some(silhouettes) = self.silhouettes.as_mut().filter(|_| !mesh.has_edges) {
+                silhouettes.add_card(corners, area, cells);
+            }
         }
         shows
     }

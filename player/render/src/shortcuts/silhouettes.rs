@@ -2,7 +2,8 @@
 //! each pixel is to take. The picture itself is drawn with one sample a pixel.
 //!
 //! An edge is the border of what faces the camera of a mesh, which takes in silhouettes, open ends, hard creases and
-//! seams. Where two meshes pass through each other, the crossing is found from their depths.
+//! seams. Where two meshes pass through each other, the crossing is found from their depths. Cards of hair have no edges,
+//! and are softened where they are seen as slivers before something far.
 
 use glam::{BVec4A, UVec2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 use wide::u32x4;
@@ -19,6 +20,14 @@ const MESH_BITS: u32 = 0b1_1111;
 const WHOLE: f32 = 64.0;
 /// A line that is thinner than a pixel is still to show.
 const MOST_SHARE: u8 = 54;
+/// The blend of a pixel that takes a little of all four neighbours.
+const SOFT: u8 = 1;
+/// A card's triangle is a sliver if it is no wider than this, in pixels.
+const SLIVER: f32 = 2.5;
+/// What has less than this share of a card's depth is far behind it.
+const FAR_BEHIND: f32 = 0.97;
+/// An edge fades over this many pixels. A little more than one hides the steps that the shading at its side has.
+const EDGE_WIDTH: f32 = 1.15;
 
 pub struct Silhouettes {
     grid: Grid,
@@ -30,8 +39,11 @@ pub struct Silhouettes {
     /// Each has its mesh on the right.
     edges: Vec<[Corner; 2]>,
     crossings: Vec<Crossing>,
+    /// The cells with pixels to soften, and for each cell a bit for each such pixel.
+    soft_cells: Vec<usize>,
+    soft: Vec<u8>,
     /// For each pixel: its share of a neighbour in the upper six bits, and in the lower two which that is, of left,
-    /// right, up and down.
+    /// right, up and down. Or [`SOFT`].
     pub blends: Vec<u8>,
     /// Where any pixel has a share.
     blended: Tiles,
@@ -82,6 +94,8 @@ impl Silhouettes {
             borders: Vec::new(),
             edges: Vec::new(),
             crossings: Vec::new(),
+            soft_cells: Vec::new(),
+            soft: vec![0; grid.len()],
             blends: vec![0; grid.pixels.element_product() as usize],
             blended: Tiles::new(grid.pixels.to_array().map(|side| side as usize)),
         }
@@ -136,6 +150,21 @@ impl Silhouettes {
         }
     }
 
+    /// Takes a triangle of hair that shows, whose corners run clockwise. `area` is twice its own.
+    #[inline(always)]
+    pub fn add_card(&mut self, [a, b, c]: [Corner; 3], area: f32, cells: Rectangle) {
+        let length = (a.max(b).max(c) - a.min(b).min(c)).xy().length();
+        if area * self.grid.pixels_in_cell > SLIVER * length {
+            return;
+        }
+        self.grid.scan([a, b, c], area, cells, |cell, it| {
+            let lanes = (it.inside & (it.depth * FAR_BEHIND).cmpgt(self.depths[cell])).bitmask() as u8;
+            self.soft_cells.extend((lanes != 0 && self.soft[cell] == 0).then_some(cell));
+            self.soft[cell] |= lanes;
+            false
+        });
+    }
+
     /// Takes a piece of a clipped triangle, whose corners run clockwise. Any side of it may be an edge.
     pub fn add_clipped(&mut self, [a, b, c]: [Corner; 3], cells: Rectangle, is_solid: bool) {
         self.edges.extend([[a, b], [b, c], [c, a]]);
@@ -163,10 +192,33 @@ impl Silhouettes {
         for crossing in crossings.chunk_by(|a, b| a.gap == b.gap).filter_map(|in_gap| in_gap.iter().max()) {
             let (first, axis) = (crossing.gap as usize / 2, (crossing.gap % 2) as u8);
             let [place, squareness] = [crossing.place, crossing.squareness].map(|it| f32::from(it) / 255.0);
-            self.blend(first, 2 * axis + 1, 0.5 - place * squareness);
-            self.blend(first + if axis == 0 { 1 } else { width }, 2 * axis, 0.5 - (1.0 - place) * squareness);
+            self.blend(first, 2 * axis + 1, 0.5 - place * squareness / EDGE_WIDTH);
+            self.blend(
+                first + if axis == 0 { 1 } else { width },
+                2 * axis,
+                0.5 - (1.0 - place) * squareness / EDGE_WIDTH,
+            );
         }
         self.crossings = crossings;
+        self.soften();
+    }
+
+    /// Marks the pixels of slivers and those beside them, unless they lie at an edge.
+    fn soften(&mut self) {
+        let ([width, height], cells_across) =
+            (self.grid.pixels.to_array().map(|side| side as usize), self.grid.cells[0]);
+        for cell in self.soft_cells.drain(..) {
+            let lanes = std::mem::take(&mut self.soft[cell]);
+            for lane in (0..4).filter(|lane| lanes >> lane & 1 == 1) {
+                let (x, y) = (cell % cells_across * 2 + lane % 2, cell / cells_across * 2 + lane / 2);
+                for (x, y) in [(x, y), (x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)] {
+                    if x < width && y < height && self.blends[y * width + x] == 0 {
+                        self.blends[y * width + x] = SOFT;
+                        self.blended.mark_one(x, y);
+                    }
+                }
+            }
+        }
     }
 
     /// Rectangles that hold all the pixels with a share, each as two corners. They do not overlap.

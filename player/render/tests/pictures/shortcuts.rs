@@ -103,6 +103,21 @@ fn small_triangles_leave_no_gap_and_a_seam_reads_no_other_mipmap() {
 }
 
 #[test]
+fn fronts_and_backs_of_a_blended_mesh_keep_their_order() {
+    let film = Material { alpha: Alpha::Blend, double_sided: true, ..unlit(Vec4::ONE.with_w(0.8)) };
+    let mut model = square(film);
+    let geometry = Arc::make_mut(&mut model.geometry);
+    geometry
+        .vertices
+        .extend(geometry.vertices.clone().into_iter().map(|it| Vertex { colour: [0.0, 0.0, 0.0, 1.0], ..it }));
+    // A black back, and over it a white front.
+    (geometry.indices, geometry.meshes[0].indices) = (vec![4, 6, 5, 4, 7, 6, 0, 1, 2, 0, 2, 3], 0..12);
+    let frame = frame([moved(model, 0.0, 0.0, 0.0)]);
+    let [here, there] = both_ways(Quality::Low.into()).map(|mut renderer| shoot(&mut renderer, &frame).at(0.2, 0.0));
+    assert!(here == there && here[0] > 200, "{here:?}, {there:?}");
+}
+
+#[test]
 fn what_shows_through_a_cutout_is_kept() {
     let holes = [vec![[255; 4]; 20], vec![[255, 255, 255, 0]; 1], vec![[255; 4]; 5], vec![[255, 255, 255, 90]; 6]];
     let behind = Arc::new(tiled(unlit(Vec4::new(1.0, 0.0, 0.0, 1.0)), 40, |_, uv| uv));
