@@ -81,8 +81,14 @@ pub(crate) struct Graphics {
     ui: Ui,
     pub target: Offscreen,
     has_drawn: bool,
-    /// The picture of the painter's frame `ahead`.
-    readback: Option<Readback>,
+    /// How far the painter's frame `ahead` has got.
+    ahead: Option<Progress>,
+}
+
+enum Progress {
+    /// The target is getting its stage, and is yet to get its text.
+    Drawing(Box<Frame>),
+    Reading(Readback),
 }
 
 impl Graphics {
@@ -91,21 +97,43 @@ impl Graphics {
         let target = Offscreen::new(&gpu, size).context(CANNOT_DRAW)?;
         let renderer = Renderer::automatic(&gpu, Offscreen::FORMAT, request);
         let ui = Ui::new(&gpu.device, &gpu.queue, Offscreen::FORMAT);
-        Ok(Graphics { gpu, renderer, ui, target, has_drawn: false, readback: None })
+        Ok(Graphics { gpu, renderer, ui, target, has_drawn: false, ahead: None })
     }
 
     /// Returns once the adapter has the work, not once it has done it.
     pub fn draw(&mut self, frame: &Frame) {
-        if !std::mem::replace(&mut self.has_drawn, true) {
-            upload_for(&self.renderer, frame, self.target.size());
-        }
+        self.ahead = self.read_ahead().map(Progress::Reading);
+        self.prepare(frame);
         self.renderer.draw(frame, self.target.view());
         self.ui.draw(frame, self.target.view());
     }
 
-    fn begin(&mut self, frame: &Frame) -> Readback {
-        self.draw(frame);
-        self.target.begin_reading()
+    fn prepare(&mut self, frame: &Frame) {
+        if !std::mem::replace(&mut self.has_drawn, true) {
+            upload_for(&self.renderer, frame, self.target.size());
+        }
+    }
+
+    /// Culls the `next` frame while the adapter draws the one ahead, and then has that one read back.
+    fn advance(&mut self, next: Option<&Frame>) -> Option<Readback> {
+        let commands = next.map(|frame| {
+            self.prepare(frame);
+            self.renderer.encode(frame, self.target.view())
+        });
+        let readback = self.read_ahead();
+        self.gpu.queue.submit(commands);
+        self.ahead = next.map(|frame| Progress::Drawing(Box::new(frame.clone())));
+        readback
+    }
+
+    fn read_ahead(&mut self) -> Option<Readback> {
+        self.ahead.take().map(|progress| match progress {
+            Progress::Drawing(frame) => {
+                self.ui.draw(&frame, self.target.view());
+                self.target.begin_reading()
+            }
+            Progress::Reading(readback) => readback,
+        })
     }
 }
 
@@ -162,9 +190,11 @@ impl Painter {
     pub fn pipeline(&mut self, next: Option<&Frame>) -> Result<Option<&RgbaImage>> {
         let (earlier, mut memory) = (self.ahead.take(), std::mem::take(&mut self.last).into_raw());
         let picture = self.attempt(|graphics| {
-            let readback =
-                earlier.as_ref().map(|frame| graphics.readback.take().unwrap_or_else(|| graphics.begin(frame)));
-            graphics.readback = next.map(|frame| graphics.begin(frame));
+            if graphics.ahead.is_none() && earlier.is_some() {
+                // It went with a lost device.
+                graphics.advance(earlier.as_ref());
+            }
+            let readback = graphics.advance(next);
             let end = |(readback, frame)| end_reading(&graphics.target, readback, frame, std::mem::take(&mut memory));
             readback.zip(earlier.as_ref()).map(end).transpose()
         })?;
@@ -213,12 +243,15 @@ mod tests {
     }
 
     #[test]
-    fn the_pipeline_gives_each_picture_in_turn_even_if_the_device_is_lost() {
+    fn the_pipeline_gives_each_picture_in_turn_despite_a_lost_device_and_a_shot() {
         let frames = [0.0, 0.2, 0.4, 0.6].map(|red| Frame { background: Some([red, 0.0, 0.0]), ..Frame::default() });
         let (mut painter, mut reds) = (Painter::new([8, 8], LookRequest::default()), Vec::new());
         for (index, frame) in frames.iter().map(Some).chain([None, None]).enumerate() {
             if index == 2 {
                 painter.graphics().unwrap().gpu.device.destroy();
+            }
+            if index == 3 {
+                assert_eq!(painter.picture(&frames[0]).unwrap().get_pixel(4, 4)[0], 0);
             }
             reds.push(painter.pipeline(frame).unwrap().map(|picture| picture.get_pixel(4, 4)[0]));
         }

@@ -37,6 +37,13 @@ pub struct Passes {
     flush: EarlyFlush,
 }
 
+/// Whether parts of a frame may go to the device before the rest is ready.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Submission {
+    Early,
+    None,
+}
+
 /// What must match the size at which the stage is drawn.
 struct Attachments {
     depth: TextureView,
@@ -109,8 +116,15 @@ impl Passes {
         }
     }
 
-    /// `resolution` is a percentage.
-    pub fn draw(&mut self, frame: &Frame, picture: &TextureView, resolution: u8, timer: Option<&Timer>, jobs: &Jobs) {
+    /// Returns the commands that are still to be submitted. `resolution` is a percentage.
+    pub fn draw(
+        &mut self,
+        frame: &Frame,
+        picture: &TextureView,
+        (resolution, submission): (u8, Submission),
+        timer: Option<&Timer>,
+        jobs: &Jobs,
+    ) -> wgpu::CommandBuffer {
         let mut drawing = self.begin(frame, picture, resolution);
         self.scene.admit(&self.gpu, frame, &drawing.studio, jobs);
         // 1. Skinning: lists what is seen, and poses it once for all that follows.
@@ -121,7 +135,7 @@ impl Passes {
         let behind = self.draw_backdrop(&mut drawing);
         // 4. Models: solid meshes from near to far, on lavapipe the dense ones by way of deferred shading; then
         // canvases, what shows of backdrop and floor, then blended meshes.
-        self.draw_models(&mut drawing, behind);
+        self.draw_models(&mut drawing, behind, submission);
         // 5. Antialiasing, where the models are.
         let Drawing { mut encoder, target, mut attachments, .. } = drawing;
         attachments.edges.finish(&self.gpu, &mut encoder, &target, &self.scene);
@@ -134,8 +148,8 @@ impl Passes {
         if let Some(timer) = timer {
             timer.stop(&mut encoder);
         }
-        self.gpu.queue.submit([encoder.finish()]);
         self.attachments.push(attachments);
+        encoder.finish()
     }
 
     /// Frees the attachments of all but the last `count` sizes.
@@ -223,18 +237,27 @@ impl Passes {
         Behind::Colour(wgpu::Color::TRANSPARENT)
     }
 
-    fn draw_models(&mut self, Drawing { frame, studio, encoder, target, attachments }: &mut Drawing, behind: Behind) {
+    fn draw_models(
+        &mut self,
+        Drawing { frame, studio, encoder, target, attachments }: &mut Drawing,
+        behind: Behind,
+        submission: Submission,
+    ) {
         let (mut first, mut start) = (Some(behind), 0);
         // One pass on a GPU. With culling on the CPU there is one for each batch, drawn while the next is culled.
         let (mut pass, mut flush) = loop {
-            if self.gpu.shortcuts.cpu_geometry {
+            if self.gpu.shortcuts.cpu_geometry && submission == Submission::Early {
                 if first.is_some() {
                     drop(begin_picture(encoder, attachments, target, first.take(), false));
                 }
                 let next = self.gpu.device.create_command_encoder(&Default::default());
                 self.gpu.queue.submit([std::mem::replace(encoder, next).finish()]);
             }
-            let end = self.scene.cull_picture(&self.gpu, frame, studio, start);
+            self.scene.begin_batch();
+            let mut end = self.scene.cull_picture(&self.gpu, frame, studio, start);
+            while submission == Submission::None && end < self.scene.lists.solid.len() {
+                end = self.scene.cull_picture(&self.gpu, frame, studio, end);
+            }
             let is_last = end == self.scene.lists.solid.len();
             if let Some(visibility) = self.scene.visibility() {
                 let deferred = attachments.deferred.get_or_insert_with(|| Deferred::new(&self.gpu, target));

@@ -11,7 +11,7 @@ use crate::{
     jobs::{Job, Jobs, Pending},
     material::{self, Maps, Shading},
     mip_streaming::{StreamedMaps, first_pixel},
-    passes::Passes,
+    passes::{Passes, Submission},
     studio::Studio,
     textures::Textures,
     timer::Timer,
@@ -210,6 +210,17 @@ impl Renderer {
 
     /// Submits the frame, all but its subtitles, and does not wait for it. `picture` may change size at any time.
     pub fn draw(&mut self, frame: &Frame, picture: &TextureView) {
+        let commands = self.record(frame, picture, Submission::Early);
+        self.gpu.queue.submit([commands]);
+    }
+
+    /// As [`Renderer::draw`], but the caller is to submit the commands, before the next frame. On lavapipe a submission
+    /// waits for the one before, so only this way can a frame be prepared while the last one is drawn.
+    pub fn encode(&mut self, frame: &Frame, picture: &TextureView) -> wgpu::CommandBuffer {
+        self.record(frame, picture, Submission::None)
+    }
+
+    fn record(&mut self, frame: &Frame, picture: &TextureView, submission: Submission) -> wgpu::CommandBuffer {
         self.take_next_look();
         self.has_own_lights |= frame.lighting.is_some();
         let has_outlines = frame.instances.iter().any(|it| it.model.materials.iter().any(toon::has_outline));
@@ -220,8 +231,10 @@ impl Renderer {
             self.rebuild(self.look);
         }
         self.textures.free_unused();
-        self.passes.draw(frame, picture, self.look.resolution, self.timer.as_ref(), &self.jobs);
+        let commands =
+            self.passes.draw(frame, picture, (self.look.resolution, submission), self.timer.as_ref(), &self.jobs);
         self.passes.keep_sizes(self.sizes);
+        commands
     }
 }
 

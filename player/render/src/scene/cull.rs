@@ -66,6 +66,10 @@ impl Scene {
         Some(&self.cullers.as_ref()?.picture.silhouettes.as_ref()?.blends)
     }
 
+    pub(crate) fn begin_batch(&mut self) {
+        self.cullers.iter_mut().flat_map(|cullers| &mut cullers.picture.visibility).for_each(Visibility::begin_batch);
+    }
+
     /// With the quads of the last batch.
     pub(crate) fn visibility(&self) -> Option<&Visibility> {
         self.cullers.as_ref()?.picture.visibility.as_ref()
@@ -91,7 +95,6 @@ impl Scene {
         let mut meshes = MeshCuller { frame, models: &self.models, kept: &mut cullers.kept };
         let clip_from_world = studio.clip_from_world();
         let (culler, clip) = (&mut cullers.picture, |point: Vec3A| clip_from_world * point.extend(1.0));
-        culler.visibility.iter_mut().for_each(Visibility::begin_batch);
         // Batches grow, as lavapipe falls behind. The first is small, as it has nothing to do yet.
         let is_outer =
             |draw: &Draw| model::layer(self.models[draw.slot.model].materials[draw.material].shading.surface) == 0;
