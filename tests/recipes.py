@@ -175,13 +175,13 @@ class WithoutFrameworks(Recipe):
 
     async def test_a_kiosk(self):
         await self.follow("kiosk.md")
-        self.assert_printed_from("examples/kiosk", "stage.xml", "engine.py")
+        self.assert_printed_from("examples/kiosk", "stage.xml", "kiosk.py")
         check, trial, _ = self.commands
         self.shell(check)
         engine, _ = await self.launch(trial, "http://")
         self.assertEqual(await self.interrupt(engine), 0)
 
-        Path("engine.py").write_text(self.files["engine.py"].replace("60_000", "1000"))
+        Path("kiosk.py").write_text(self.files["kiosk.py"].replace("60_000", "1000"))
         unit = re.search(r"ExecStart=%h/kiosk/.venv/bin/(.*)", self.files["kiosk.service"])[1]
         engine, address = await self.launch(f"{unit} --journal test.jsonl", "http://(.*)/")
         async with pml_player.connect(address[1]) as visitor:

@@ -1,4 +1,4 @@
-<!-- An upright kiosk in a brand's colours. engine.py starts the player with it. -->
+<!-- An upright kiosk in a brand's colours. kiosk.py starts the player with it. -->
 <pml>
   <definitions id="kiosk">
     <background id="room" src="builtin:office"/>

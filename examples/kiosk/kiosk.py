@@ -1,4 +1,4 @@
-"""Runs the kiosk and answers its visitors: python3 engine.py [OPTIONS OF THE PLAYER]"""
+"""Runs the kiosk and answers its visitors: python3 kiosk.py [OPTIONS OF THE PLAYER]"""
 
 import asyncio
 import contextlib
