@@ -92,7 +92,11 @@ class Recipe(unittest.IsolatedAsyncioTestCase):
     async def interrupt(self, process):
         if process.returncode is None:
             process.send_signal(signal.SIGINT)
-            await process.communicate()
+            try:
+                await asyncio.wait_for(process.communicate(), 60)
+            except TimeoutError:
+                process.kill()
+                raise
         return process.returncode
 
     def seconds(self, video):
@@ -330,4 +334,6 @@ class LiveKit(VoiceAgent):
 
 
 if __name__ == "__main__":
+    # A shell that starts this in the background has it ignore Ctrl-C, and the recipes would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     unittest.main()
